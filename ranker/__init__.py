@@ -1,0 +1,1 @@
+"""Find the blocks of text that answer a question."""

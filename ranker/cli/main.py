@@ -1,0 +1,125 @@
+"""The `ranker` command: pick a subcommand, run it, and turn what goes wrong into a sentence and a status."""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ranker.cli.terminal import printable
+from ranker.errors import InputError, RankerError
+from splitters.errors import SplitError
+
+# Each name is a module here with EXAMPLES, configure(parser) and run(arguments) -> exit status.
+# Only the chosen one is imported, which keeps start-up short.
+COMMANDS = {
+    "rank": "Find the blocks that answer a question.",
+    "locate": "Find the answering blocks, then their best sentences.",
+    "split": "Print a document's blocks as JSON Lines.",
+    "ask": "Answer one typed question about a state.",
+    "run": "Answer a set of typed questions about a state.",
+    "decide": "Answer a request document with a local language model.",
+    "index": "Keep a stored collection up to date.",
+    "batch": "Rank or split in a large job that can be resumed.",
+    "eval": "Measure a provider on labelled data.",
+    "calibrate": "Fit scores to your own outcomes.",
+    "serve": "Answer over HTTP.",
+}
+
+_EXAMPLES = """\
+examples:
+  ranker rank "What is the refund policy?" terms.md --provider local --format pretty
+  ranker locate "When is checkout?" handbook/ --provider local
+  ranker split docs/ --merge 800
+  ranker rank --help
+
+exit status: 0 done, 1 a guard was not met, 2 bad usage or input, 3 a provider, model or storage failed
+"""
+
+_BAD_INPUT, _FAILED, _INTERRUPTED, _CLOSED_PIPE = 2, 3, 130, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: object) -> None:
+        # An abbreviation that works today would break when a later release adds a flag.
+        super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **settings)  # type: ignore[arg-type]
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see {self.prog} --help")
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _say(record.getMessage())
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status."""
+    logger, handler = logging.getLogger("ranker"), _Warnings()
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except (InputError, SplitError) as error:
+        return _fail(str(error), _BAD_INPUT)
+    except RankerError as error:
+        return _fail(str(error), _FAILED)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return _CLOSED_PIPE
+    except OSError as error:
+        _discard_output()
+        return _fail(f"reading or writing failed ({error}); check the disk and the permissions", _FAILED)
+    except MemoryError:
+        return _fail("there is not enough memory; try a smaller input or --model fast", _FAILED)
+    except Exception as error:
+        # Python's own status for a crash is 1, which a script would read as "no".
+        if os.environ.get("RANKER_DEBUG"):
+            raise
+        return _fail(f"an internal {type(error).__name__} occurred; set RANKER_DEBUG=1 to see where", _FAILED)
+    finally:
+        logger.removeHandler(handler)
+    return status
+
+
+def _run(argv: list[str]) -> int:
+    if not argv or argv[0] not in COMMANDS:
+        _explain_commands(argv)
+    name = argv[0]
+    command = importlib.import_module(f"ranker.cli.{name}")
+    parser = _Parser(prog=f"ranker {name}", description=COMMANDS[name], epilog=command.EXAMPLES)
+    command.configure(parser)
+    # Intermixed, so that paths may follow flags.
+    status: int = command.run(parser.parse_intermixed_args(argv[1:]))
+    return status
+
+
+def _explain_commands(argv: list[str]) -> NoReturn:
+    from importlib.metadata import version
+
+    parser = _Parser(prog="ranker", description="Find the text that answers a question.", epilog=_EXAMPLES)
+    parser.add_argument("--version", action="version", version=f"noulrank {version('noulrank')}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    parser.parse_args(argv)
+    parser.error("the command must come first")
+
+
+def _say(message: str) -> None:
+    sys.stderr.write(f"ranker: {printable(message)}\n")
+
+
+def _fail(message: str, status: int) -> int:
+    _say(message)
+    return status
+
+
+def _discard_output() -> None:
+    # Python flushes standard output once more at exit, and would report the same failure with a traceback.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,1 @@
+"""Terms, and BM25 over them."""

@@ -1,0 +1,1 @@
+"""The fixed order of stages: split, filter, shortlist, judge, select."""

@@ -1,0 +1,1 @@
+"""The models and services that score blocks and answer typed questions."""

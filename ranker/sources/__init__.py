@@ -1,0 +1,1 @@
+"""Files, folders and records, read into documents."""

@@ -1,0 +1,1 @@
+"""Split text into blocks with exact offsets."""

@@ -1,0 +1,115 @@
+"""The values that splitting gives: blocks, skipped spans and the document that holds them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Block:
+    """An exact slice of a document: `document[start:end] == text`, counted in code points."""
+
+    id: str
+    text: str
+    start: int
+    end: int
+    line: int
+    end_line: int
+    kind: str
+    #: The text as a reader sees it: no markup or link targets, and a row's cells beside their column names.
+    plain: str
+    heading: str | None = None
+    #: What the block needs to make sense: a list's or code block's lead-in, a sentence's neighbourhood.
+    lead: str | None = None
+    url: str | None = None
+    source: str | None = None
+    page: int | None = None
+    #: Survives edits elsewhere in the document, unlike `id`.
+    key: str | None = None
+    #: True for text that only points to other text: a heading with a body, a contents link, a header row.
+    pointer: bool = False
+    #: True when `text` is HTML, so that the JSON needs `plain` beside it.
+    html: bool = False
+    #: For a sentence: its parent's id, its index there, and its position in the parent's text.
+    block: str | None = None
+    sentence: int | None = None
+    sentence_offset: int | None = None
+    #: The document's own metadata, such as front matter.
+    metadata: Mapping[str, Any] | None = field(default=None, hash=False)
+    #: Set for a block that the caller supplied: their other fields. Its positions are then not reported.
+    fields: Mapping[str, Any] | None = field(default=None, hash=False)
+
+    def __post_init__(self) -> None:
+        if self.start < 0 or self.end - self.start != len(self.text):
+            raise ValueError(
+                f"block {self.id} has {len(self.text)} characters, not {self.start} to {self.end}"
+            )
+
+    @property
+    def offset(self) -> int:
+        """Where the block starts; for a sentence, where its parent starts."""
+        return self.start - (self.sentence_offset or 0)
+
+    @property
+    def context(self) -> str:
+        """What BM25 and judges read, ready to embed: the heading path, the lead-in and the plain text."""
+        if self.kind == "heading" and self.heading and self.heading.endswith(self.plain):
+            return self.heading
+        return "\n".join(part for part in (self.heading, self.lead, self.plain) if part)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the block's JSON form. Absent values are left out, and a caller's fields win over ours."""
+        values: dict[str, Any] = {"id": self.id, "text": self.text}
+        if self.fields is None:
+            values |= {
+                "plain": self.plain if self.html else None,
+                "heading": self.heading,
+                "url": self.url,
+                "offset": self.offset,
+                "start": self.start,
+                "end": self.end,
+                "line": self.line,
+                "endLine": self.end_line,
+                "page": self.page,
+                "kind": self.kind,
+                "source": self.source,
+                "key": self.key,
+                "metadata": dict(self.metadata) if self.metadata else None,
+            }
+        values |= {"block": self.block, "sentence": self.sentence, "sentenceOffset": self.sentence_offset}
+        return {name: value for name, value in values.items() if value is not None} | dict(self.fields or {})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Skipped:
+    """A span that was left out as machine data, and why. A caller's block has an id but no position."""
+
+    id: str
+    reason: str
+    start: int | None = None
+    end: int | None = None
+    line: int | None = None
+    end_line: int | None = None
+    source: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the span's JSON form."""
+        values = {
+            "id": self.id,
+            "reason": self.reason,
+            "start": self.start,
+            "end": self.end,
+            "line": self.line,
+            "endLine": self.end_line,
+            "source": self.source,
+        }
+        return {name: value for name, value in values.items() if value is not None}
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """One text after splitting: its blocks in reading order, and the spans left out."""
+
+    blocks: tuple[Block, ...]
+    skipped: tuple[Skipped, ...] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)

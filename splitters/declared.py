@@ -1,0 +1,65 @@
+"""Declare an option once, as a dataclass field. Flags, keywords and request fields all derive from it."""
+
+import dataclasses
+import math
+import types
+import typing
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text", tuple: "a list"}
+
+
+def option(
+    default: T,
+    help: str,
+    *,
+    metavar: str | None = None,
+    choices: Sequence[str] | None = None,
+    least: float | None = None,
+    most: float | None = None,
+    secret: bool = False,
+) -> T:
+    """Return a dataclass field that carries its own help and bounds. A secret stays out of `repr`."""
+    rules = {"metavar": metavar, "choices": choices, "least": least, "most": most, "secret": secret}
+    return dataclasses.field(default=default, repr=not secret, metadata={"help": help, **rules})
+
+
+def flag(name: str) -> str:
+    """Return the flag for an option's name: `max_block_chars` gives `--maxBlockChars`."""
+    first, *rest = name.split("_")
+    return "--" + first + "".join(word.capitalize() for word in rest)
+
+
+def accepted_types(field: "dataclasses.Field[Any]") -> tuple[Any, ...]:
+    """Return the classes that a field's annotation allows."""
+    union = typing.get_origin(field.type) in (types.UnionType, typing.Union)
+    members = typing.get_args(field.type) if union else (field.type,)
+    return tuple(typing.get_origin(member) or member for member in members)
+
+
+def faults(options: Any) -> Iterator[str]:
+    """Yield one sentence for each field of a dataclass that breaks its declared type or bounds."""
+    for field in dataclasses.fields(options):
+        value, accepted, rules = getattr(options, field.name), accepted_types(field), field.metadata
+        if Any in accepted or (value is None and types.NoneType in accepted):
+            continue
+        name, shown = flag(field.name), "the value given" if rules["secret"] else f"{value!r:.60}"
+        if not _is_one_of(value, accepted):
+            yield f"{name} must be {_TYPE_NAMES.get(accepted[0], 'a path')}, not {shown}"
+        elif rules["choices"] and value not in rules["choices"]:
+            yield f"{name} cannot be {shown}; choose from {', '.join(rules['choices'])}"
+        elif rules["least"] is not None and value < rules["least"]:
+            yield f"{name} must be at least {rules['least']}, not {shown}"
+        elif rules["most"] is not None and value > rules["most"]:
+            yield f"{name} must be at most {rules['most']}, not {shown}"
+
+
+def _is_one_of(value: object, accepted: tuple[Any, ...]) -> bool:
+    if isinstance(value, bool):
+        return bool in accepted
+    if isinstance(value, int) and float in accepted:
+        return True
+    return isinstance(value, accepted) and not (isinstance(value, float) and not math.isfinite(value))
