@@ -1,0 +1,45 @@
+"""How files and folders are read."""
+
+import codecs
+from dataclasses import dataclass
+
+from ranker.errors import InputError
+from splitters.declared import faults, option
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReadOptions:
+    """The settings that decide which files are read, and how their bytes become text."""
+
+    encoding: str | None = option(None, "the text's encoding, if it is not detected rightly", metavar="NAME")
+    include: tuple[str, ...] = option(
+        (), "in folders, read only files that match; may be repeated", metavar="GLOB"
+    )
+    exclude: tuple[str, ...] = option(
+        (), "in folders, pass over whatever matches; may be repeated", metavar="GLOB"
+    )
+    no_ignore: bool = option(False, "in folders, also read hidden files and those that .gitignore lists")
+    max_document_bytes: int = option(64 * 2**20, "refuse a larger document, after decompression too", least=1)
+    max_json_depth: int = option(200, "refuse JSON that is nested more deeply", least=1, most=900)
+
+    def __post_init__(self) -> None:
+        for name in ("include", "exclude"):
+            globs = getattr(self, name)
+            if isinstance(globs, str | list):
+                object.__setattr__(self, name, (globs,) if isinstance(globs, str) else tuple(globs))
+        for fault in faults(self):
+            raise InputError(fault)
+        if not all(isinstance(glob, str) and glob.strip() for glob in self.include + self.exclude):
+            raise InputError("--include and --exclude take globs, such as '*.md'")
+        if self.encoding is not None:
+            check_encoding(self.encoding)
+
+
+def check_encoding(name: str) -> None:
+    """Raise InputError unless Python can decode text in the named encoding."""
+    try:
+        "".encode(codecs.lookup(name).name)
+    except (LookupError, ValueError) as error:
+        raise InputError(
+            f"--encoding {name!r:.60} is unknown; use a name such as utf-8, cp1251 or shift_jis"
+        ) from error
