@@ -17,7 +17,7 @@ class ProviderOptions:
         "bm25", "who scores: bm25, local, lm, jev, openai, rerank or static", metavar="NAME"
     )
     model: str | os.PathLike[str] | None = option(
-        None, "for local: balanced, fast, multilingual, a hub name or a folder", metavar="NAME"
+        None, "balanced, fast, multilingual, a hub name, a folder or a service's model", metavar="NAME"
     )
     revision: str | None = option(None, "a hub model's branch, tag or commit", metavar="REV")
     device: str = option("cpu", "where a local model runs", choices=("cpu", "cuda"))
@@ -29,6 +29,33 @@ class ProviderOptions:
         "auto", "for lm: use the model's chat template", choices=("auto", "on", "off")
     )
     permutations: int = option(0, "for lm: option orders to average; 0 means all rotations", least=0)
+    base_url: str | None = option(None, "a service's address", metavar="URL", secret=True)
+    api_key: str | None = option(
+        None, "a service's key; its usual environment variable is safer", metavar="KEY", secret=True
+    )
+    broker_url: str | None = option(
+        None, "for jev: a proxy that takes the place of the address", metavar="URL", secret=True
+    )
+    broker_token: str | None = option(None, "for jev: the proxy's key", metavar="KEY", secret=True)
+    rerank_format: str = option("cohere", "for rerank: the service's format", choices=("cohere", "tei"))
+    timeout: float = option(
+        60.0, "seconds that one attempt at a request may take", metavar="SECONDS", least=0.001, most=86_400
+    )
+    retries: int = option(2, "further attempts after a passing failure", least=0, most=20)
+    concurrency: int = option(4, "requests under way at once", least=1, most=256)
+    window_blocks: int | None = option(
+        None, "the most blocks in one request; what the service allows by default", least=1
+    )
+    max_input_tokens: int | None = option(None, "stop before sending a service more than this", least=0)
+    cache: str | os.PathLike[str] | None = option(
+        None, "keep a service's answers in this folder and reuse them", metavar="DIR"
+    )
+    record: str | os.PathLike[str] | None = option(
+        None, "add each request and its answers to this file, for static", metavar="FILE"
+    )
+    recording: str | os.PathLike[str] | None = option(
+        None, "for static: the file that --record wrote", metavar="FILE"
+    )
 
     def __post_init__(self) -> None:
         for fault in faults(self):

@@ -1,0 +1,147 @@
+"""Rank through any decider: one noul for each block, and one for the whole set."""
+
+from collections.abc import Sequence
+
+from ranker.decisions.decider import Decider, ask
+from ranker.decisions.decision import Decision
+from ranker.decisions.questions import Noul, Request, as_text
+from ranker.errors import InputError
+from ranker.judgment import Judgment, Scale, Usage
+from ranker.providers.parallel import side_by_side
+from ranker.providers.spending import Metered
+from ranker.providers.windows import Overflow, estimate_tokens, halving, pack
+from splitters.block import Block
+
+_WHOLE_SET = "answered"
+# An answer that is in the set at all is almost surely among this many of its best blocks.
+_BEST_BLOCKS = 10
+
+
+class DeciderJudge:
+    """A judge made from a decider that answers nouls.
+
+    The state holds only the user's question. Each block's text is inside its own noul, so that a model
+    never has to find a block by its position, and a block's score does not depend on its window.
+    """
+
+    def __init__(self, decider: Decider, *, window_blocks: int | None = None) -> None:
+        if Noul.type not in decider.limits.types:
+            raise InputError(f"{decider.name} answers no nouls, so it cannot rank; choose another provider")
+        self._decider, self._limits = decider, decider.limits
+        self.name, self.model = decider.name, decider.model
+        self.scale: Scale = decider.scale
+        questions = _least(self._limits.window_questions, self._limits.max_questions)
+        self._window_blocks = _least(window_blocks or questions, self._limits.max_questions)
+        self._window_questions = _least(
+            window_blocks + 1 if window_blocks else questions, self._limits.max_questions
+        )
+
+    def judge(self, question: str, blocks: Sequence[Block]) -> Judgment:
+        """Score each block. If any window fails, so does the ranking."""
+        state, texts = f"Question: {question}", [block.context for block in blocks]
+        nouls = [_about_block(text) for text in texts]
+        names = [f"block {position + 1} ({block.id})" for position, block in enumerate(blocks)]
+        decisions = self._all_at_once(state, dict(zip(names, nouls, strict=True)), _about_set(texts))
+        decisions = decisions or self._by_windows(state, names, nouls, texts)
+        scores = _nouls(decisions)
+        if _WHOLE_SET not in scores:
+            order = sorted(range(len(blocks)), key=lambda position: -scores[names[position]])
+            decisions.append(self._whole_set(state, [texts[position] for position in order]))
+        requests = [decision.requests for decision in decisions if decision.requests is not None]
+        return Judgment(
+            scores=[scores[name] for name in names],
+            answered=_nouls(decisions)[_WHOLE_SET],
+            scale="probability" if all(decision.calibrated for decision in decisions) else "estimate",
+            model=", ".join(dict.fromkeys(decision.model for decision in decisions if decision.model))
+            or None,
+            revision=decisions[0].details.get("revision"),
+            windows=sum(requests) if requests else 1,
+            usage=sum((decision.usage for decision in decisions), Usage()),
+        )
+
+    def _all_at_once(self, state: str, nouls: dict[str, Noul], whole_set: Noul) -> list[Decision]:
+        """Return the one decision that covers everything, or none if that does not fit."""
+        questions = nouls | {_WHOLE_SET: whole_set}
+        room = _room(self._limits.window_tokens, state)
+        windows = pack(map(_tokens, questions.values()), most_items=self._window_questions, most_size=room)
+        set_room = _room(self._limits.question_tokens, state)
+        if len(windows) > 1 or (set_room is not None and _tokens(whole_set) > set_room):
+            return []
+        try:
+            return [ask(self._decider, Request(state, questions))]
+        except Overflow:
+            return []
+
+    def _by_windows(
+        self, state: str, names: list[str], nouls: list[Noul], texts: list[str]
+    ) -> list[Decision]:
+        def request(window: Sequence[int]) -> Request:
+            return Request(state, {names[position]: nouls[position] for position in window})
+
+        def answer(window: Sequence[int]) -> list[Decision]:
+            return halving(lambda part: ask(self._decider, request(part)), window)
+
+        room = _room(self._limits.window_tokens, state)
+        windows = pack(map(_tokens, nouls), most_items=self._window_blocks, most_size=room)
+        if isinstance(self._decider, Metered):
+            # The best blocks are not known yet, so the first stand in for them.
+            last = Request(state, {_WHOLE_SET: _about_set(self._that_fit(state, texts))})
+            self._decider.check_affordable([*map(request, windows), last])
+        answered = side_by_side(answer, windows, self._limits.concurrency)
+        return [decision for decisions in answered for decision in decisions]
+
+    def _whole_set(self, state: str, best_first: list[str]) -> Decision:
+        texts = self._that_fit(state, best_first)
+        while True:
+            try:
+                return ask(self._decider, Request(state, {_WHOLE_SET: _about_set(texts)}))
+            except Overflow:
+                if len(texts) == 1:
+                    raise
+                texts = texts[: len(texts) // 2]
+
+    def _that_fit(self, state: str, texts: list[str]) -> list[str]:
+        """Return the first texts, as many as one question has room for, and at least one."""
+        room = _room(_least(self._limits.question_tokens, self._limits.window_tokens), state)
+        texts = texts[:_BEST_BLOCKS]
+        while len(texts) > 1 and room is not None and _tokens(_about_set(texts)) > room:
+            texts.pop()
+        return texts
+
+
+def _about_block(text: str) -> Noul:
+    return Noul(
+        f"{_passage(text)}Does this passage answer the question?",
+        true="it states the answer",
+        false="it is unrelated, or only on the same topic",
+    )
+
+
+def _about_set(texts: Sequence[str]) -> Noul:
+    passages = "".join(map(_passage, texts))
+    return Noul(
+        f"{passages}Do these passages answer the question?",
+        true="one or more of them state the answer",
+        false="they are unrelated, or only on the same topic",
+    )
+
+
+def _passage(text: str) -> str:
+    # A block must not be able to end its own quotation.
+    return "<passage>\n" + text.replace("</passage>", "< /passage>") + "\n</passage>\n"
+
+
+def _nouls(decisions: Sequence[Decision]) -> dict[str, float]:
+    return {name: decision.noul(name).noul for decision in decisions for name in decision.answers}
+
+
+def _tokens(noul: Noul) -> int:
+    return estimate_tokens(as_text(noul.to_dict()))
+
+
+def _room(limit: int | None, state: str) -> int | None:
+    return None if limit is None else limit - estimate_tokens(state)
+
+
+def _least(*limits: int | None) -> int | None:
+    return min((limit for limit in limits if limit is not None), default=None)
