@@ -1,15 +1,32 @@
 """What a judge is asked and what it answers."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, Self, runtime_checkable
 
 from ranker.errors import ReplyError
 from splitters.block import Block
 
 Scale = Literal["relative", "estimate", "probability"]
 SCALES: tuple[Scale, ...] = ("relative", "estimate", "probability")
+
+_BLOCK_FIELDS = tuple(field.name for field in dataclasses.fields(Block))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Candidate(Block):
+    """A shortlisted block, with its BM25 score: 0 when it shares no term with the question."""
+
+    bm25: float = 0.0
+    #: In the sentence step of `locate`, the score that the sentence's block was given.
+    parent_score: float | None = None
+
+    @classmethod
+    def of(cls, block: Block, **values: Any) -> Self:
+        """Return `block` as this class, with `values` added or replaced."""
+        return cls(**{name: getattr(block, name) for name in _BLOCK_FIELDS} | values)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +108,15 @@ class Judge(Protocol):
     @property
     def scale(self) -> Scale: ...
 
-    def judge(self, question: str, blocks: Sequence[Block]) -> Judgment:
+    def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Score each block by its `context`. There is at least one block."""
+        ...
+
+
+@runtime_checkable
+class Scout(Protocol):
+    """A judge that can also say cheaply which blocks are worth a shortlist's spare places."""
+
+    def promise(self, question: str, blocks: Sequence[Block]) -> Sequence[float] | None:
+        """Return a number a block, higher for the more promising, or None to leave the choice to chance."""
         ...

@@ -1,13 +1,11 @@
 """The result of asking a question: scored blocks, best first."""
 
-import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-from ranker.judgment import Scale, Usage
+from ranker.context import render_context
+from ranker.judgment import Candidate, Scale, Usage
 from splitters.block import Block, Skipped
-
-_BLOCK_FIELDS = tuple(field.name for field in dataclasses.fields(Block))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -15,12 +13,11 @@ class Explanation:
     """Why a block scored as it did."""
 
     terms: tuple[str, ...]
-    bm25: float
     read: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Hit(Block):
+class Hit(Candidate):
     """A block with its score."""
 
     score: float
@@ -31,10 +28,10 @@ class Hit(Block):
     before: tuple[Block, ...] = ()
     after: tuple[Block, ...] = ()
 
-    @classmethod
-    def of(cls, block: Block, **values: Any) -> "Hit":
-        """Return `block` with a score and the other values of a hit."""
-        return cls(**{name: getattr(block, name) for name in _BLOCK_FIELDS}, **values)
+    @property
+    def passage(self) -> tuple[Block, ...]:
+        """The hit between its neighbours."""
+        return (*self.before, self, *self.after)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the hit's JSON form. A caller's own `score` comes back as `inputScore`."""
@@ -45,7 +42,11 @@ class Hit(Block):
         if self.truncated:
             ours["truncated"] = True
         if self.explain:
-            ours["explain"] = dataclasses.asdict(self.explain) | {"terms": list(self.explain.terms)}
+            ours["explain"] = {
+                "terms": list(self.explain.terms),
+                "bm25": self.bm25,
+                "read": self.explain.read,
+            }
         for name, neighbours in (("before", self.before), ("after", self.after)):
             if neighbours:
                 ours[name] = [neighbour.to_dict() for neighbour in neighbours]
@@ -109,3 +110,7 @@ class Ranking:
         if self.skipped_spans is not None:
             values["skippedSpans"] = [span.to_dict() for span in self.skipped_spans]
         return values
+
+    def to_context(self) -> str:
+        """Return the hits and their neighbours as text for a prompt: in document order, with citations."""
+        return render_context(block for hit in self.blocks for block in hit.passage)

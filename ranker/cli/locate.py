@@ -1,0 +1,15 @@
+"""`ranker locate`: the answering blocks, then their best sentences."""
+
+from functools import partial
+
+from ranker.cli import ranking_command
+
+EXAMPLES = """\
+examples:
+  ranker locate "What is the refund policy?" terms.md --provider local --top 1
+  ranker locate "When is checkout?" handbook/ --provider local --format pretty
+  cat terms.md | ranker locate "Who may open an account?"
+"""
+
+configure = ranking_command.configure
+run = partial(ranking_command.run, locating=True)

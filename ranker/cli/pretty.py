@@ -1,0 +1,91 @@
+"""Show a ranking to a person: where each hit stands, its score, and the answer highlighted."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+
+import splitters
+from ranker.cli.terminal import printable
+from ranker.context import place
+from ranker.lexical.terms import matched_terms, matching_spans
+from ranker.ranking import Hit, Ranking
+from splitters.block import Block
+
+_BOLD, _DIM, _MARK = "1", "2", "1;33"
+_SCALES = {
+    "estimate": "an estimate, not checked against your data",
+    "probability": "a calibrated probability",
+}
+
+
+def lines(ranking: Ranking, language: str) -> Iterator[str]:
+    """Yield the lines of the view. Colour is used on a terminal, and follows NO_COLOR and FORCE_COLOR."""
+    if ranking.answered is None:
+        yield _styled(
+            f"{ranking.provider} only orders blocks; --provider local also says whether they answer", _DIM
+        )
+    else:
+        yield _styled(f"answered {ranking.answered:.2f}", _BOLD) + _styled(
+            f"  ({_SCALES[ranking.scale]})", _DIM
+        )
+    if not ranking.blocks:
+        yield from ("", "No block matches." if ranking.candidates else "There is no text to search.")
+    for hit in ranking.blocks:
+        yield ""
+        yield from _hit_lines(hit, ranking.question, language)
+    yield ""
+    for span in ranking.skipped_spans or ():
+        where = f"{span.source or 'input'}:{span.line}" if span.line else span.id
+        yield _styled(f"skipped {where}: {span.reason}", _DIM)
+    yield _styled(
+        f"{ranking.candidates} candidates, {ranking.judged} judged, {ranking.skipped} skipped", _DIM
+    )
+
+
+def _hit_lines(hit: Hit, question: str, language: str) -> Iterator[str]:
+    title = [_styled(f"{hit.score:.2f}", _BOLD), printable(place(hit, hit)), _styled(hit.heading or "", _DIM)]
+    yield "  ".join(title).rstrip()
+    for block in hit.passage:
+        text = _shown(block)
+        if block is hit:
+            yield from _marked(
+                text, _answer_span(hit, question, language), matching_spans(question, text, language)
+            )
+        else:
+            yield from ("      " + _styled(line, _DIM) for line in text.splitlines())
+    if hit.truncated:
+        yield _styled("      (the judge read only the start; see --maxBlockChars)", _DIM)
+    if hit.explain:
+        yield _styled(f"      bm25 {hit.bm25:.2f}, terms: {', '.join(hit.explain.terms) or 'none'}", _DIM)
+        yield _styled(f"      read: {' '.join(hit.explain.read.split())}", _DIM)
+
+
+def _shown(block: Block) -> str:
+    return block.plain if block.html else block.text
+
+
+def _answer_span(hit: Hit, question: str, language: str) -> tuple[int, int]:
+    """Return the sentence that shares most terms with the question, or else the whole text."""
+    if hit.sentence is None and not hit.html:
+        sentences = splitters.sentences(hit, language=language)
+        shared = [len(matched_terms(question, sentence.plain, language)) for sentence in sentences]
+        if any(shared):
+            best = sentences[shared.index(max(shared))]
+            return best.start - hit.start, best.end - hit.start
+    return 0, len(_shown(hit))
+
+
+def _marked(text: str, answer: tuple[int, int], words: list[tuple[int, int]]) -> Iterator[str]:
+    styles = [""] * len(text)
+    for (start, end), style in [(answer, _BOLD), *((word, _MARK) for word in words)]:
+        styles[start:end] = [style] * (end - start)
+    for line in re.finditer(r"[^\r\n]+", text):
+        cuts = [at for at in range(line.start() + 1, line.end()) if styles[at] != styles[at - 1]]
+        runs = zip([line.start(), *cuts], [*cuts, line.end()], strict=True)
+        yield "      " + "".join(_styled(text[start:end], styles[start]) for start, end in runs)
+
+
+def _styled(text: str, style: str) -> str:
+    coloured = not os.environ.get("NO_COLOR") and (sys.stdout.isatty() or os.environ.get("FORCE_COLOR"))
+    return f"\x1b[{style}m{printable(text)}\x1b[0m" if coloured and style and text else printable(text)

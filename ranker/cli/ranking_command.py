@@ -1,0 +1,94 @@
+"""What `rank` and `locate` share: their flags, their input and their output."""
+
+import argparse
+import sys
+from dataclasses import dataclass
+
+from ranker.cli import config, estimate, flags, inputs
+from ranker.cli.terminal import printable, write_line
+from ranker.errors import InputError
+from ranker.lexical.corpus import Corpus
+from ranker.lexical.search import Collection
+from ranker.pipeline.checks import check_question, open_scorer, with_split_of
+from ranker.pipeline.options import GROUPS, RankOptions, Settings
+from ranker.pipeline.rank import answer
+from ranker.providers.options import ProviderOptions
+from ranker.ranking import Ranking
+from ranker.sources.json_text import dumps
+from splitters.declared import faults, option
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CommandOptions:
+    """The options that only the command has."""
+
+    index: str | None = option(None, "search a stored index instead of paths", metavar="INDEX")
+    format: str = option("json", "for a program, a person or a prompt", choices=("json", "pretty", "context"))
+    min_answered: float | None = option(
+        None, "exit with 1 if answered is lower", metavar="P", least=0, most=1
+    )
+
+    def __post_init__(self) -> None:
+        for fault in faults(self):
+            raise InputError(fault)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("question", nargs="?", metavar="QUESTION", help="what you want to know")
+    inputs.add_inputs(parser)
+    flags.add_options(parser, "ranking", RankOptions)
+    flags.add_options(parser, "index and output", CommandOptions)
+    flags.add_options(parser, "provider", ProviderOptions)
+    estimate.add_estimate(parser)
+    config.add_config(parser)
+    parser.set_defaults(parser=parser)
+
+
+def run(arguments: argparse.Namespace, *, locating: bool) -> int:
+    config.apply_config(arguments.parser, arguments)
+    command = CommandOptions(**flags.keywords(arguments, CommandOptions))
+    settings = Settings.from_keywords(flags.keywords(arguments, *GROUPS))
+    # Checked here too, so that a mistake is reported before standard input is waited for.
+    check_question(arguments.question, settings)
+    index = _index(arguments, command)
+    if index is not None:
+        settings = with_split_of(index, settings)
+    scorer = open_scorer(settings, locating=locating)
+    if command.min_answered is not None and scorer.relative:
+        raise InputError(
+            f"--minAnswered needs `answered`, which {scorer.name} does not give; use --provider local"
+        )
+    collection = index or Corpus(inputs.read_inputs(arguments, settings.split, settings.read), settings.split)
+
+    def ask() -> Ranking:
+        return answer(arguments.question, collection, settings, locating=locating)
+
+    if arguments.estimate:
+        write_line(dumps(estimate.estimated(ask), indent=True))
+        return 0
+    ranking = ask()
+    _print(ranking, command.format, settings.split.language)
+    return int(command.min_answered is not None and (ranking.answered or 0) < command.min_answered)
+
+
+def _index(arguments: argparse.Namespace, command: CommandOptions) -> Collection | None:
+    if command.index is None:
+        return None
+    if inputs.has_inputs(arguments):
+        raise InputError("--index takes the place of paths, --text and --blocks; give one or the other")
+    from ranker.index import Index
+
+    return Index(command.index)
+
+
+def _print(ranking: Ranking, format: str, language: str) -> None:
+    if format == "json":
+        write_line(dumps(ranking.to_dict(), indent=True))
+    elif format == "pretty":
+        from ranker.cli.pretty import lines
+
+        for line in lines(ranking, language):
+            write_line(line)
+    elif context := ranking.to_context():
+        # A pipe gets the text verbatim; a terminal must not obey what is in it.
+        write_line("\n".join(map(printable, context.splitlines())) if sys.stdout.isatty() else context)

@@ -1,0 +1,48 @@
+"""Write blocks as numbered, cited passages for a language model's prompt."""
+
+from collections.abc import Iterable
+
+from splitters.block import Block
+
+
+def render_context(blocks: Iterable[Block]) -> str:
+    """Return the blocks in document order, each once. Neighbours of one section share a citation."""
+    distinct = {(block.source or "", block.line, block.start, block.id): block for block in blocks}
+    passages: list[list[Block]] = []
+    for _, block in sorted(distinct.items(), key=lambda item: item[0]):
+        if passages and _continues(passages[-1][-1], block):
+            passages[-1].append(block)
+        else:
+            passages.append([block])
+    return "\n\n".join(_passage(number, passage) for number, passage in enumerate(passages, 1))
+
+
+def place(first: Block, last: Block) -> str:
+    """Return where a run of blocks stands, such as `terms.md:19-21`. A caller's block is named by its id."""
+    if first.fields is not None:
+        return " ".join(str(part) for part in (first.source or first.fields.get("source"), first.id) if part)
+    if first.page is not None:
+        return f"{first.source or 'input'} page {first.page}"
+    lines = f"{first.line}" if first.line == last.end_line else f"{first.line}-{last.end_line}"
+    return f"{first.source or 'input'}:{lines}"
+
+
+def _continues(previous: Block, block: Block) -> bool:
+    same_section = (previous.source, previous.heading, previous.page) == (
+        block.source,
+        block.heading,
+        block.page,
+    )
+    return same_section and block.fields is None and _next_id(previous.id) == block.id
+
+
+def _next_id(block_id: str) -> str:
+    stem = block_id.rstrip("0123456789")
+    return stem + str(int(block_id[len(stem) :] or 0) + 1)
+
+
+def _passage(number: int, blocks: list[Block]) -> str:
+    heading = f" ({blocks[0].heading})" if blocks[0].heading else ""
+    # Tags waste a prompt's tokens, and a row means little without its column names.
+    texts = (block.plain if block.html or block.kind == "row" else block.text for block in blocks)
+    return "\n".join([f"[{number}] {place(blocks[0], blocks[-1])}{heading}", *texts])

@@ -1,0 +1,96 @@
+"""The options of a ranking, and the sorting of keyword arguments into their groups."""
+
+import dataclasses
+import difflib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ranker.errors import InputError
+from ranker.providers.options import ProviderOptions
+from ranker.sources.options import ReadOptions
+from splitters.declared import faults, option
+from splitters.errors import SplitError
+from splitters.options import SplitOptions
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RankOptions:
+    """How many blocks are judged, and which of them are returned."""
+
+    top: int | None = option(
+        None, "how many to return; 0 means all (default: 5, or all that fit --budget)", least=0
+    )
+    threshold: float | None = option(None, "keep scores at or above this", metavar="P", least=0, most=1)
+    shortlist: int = option(150, "how many blocks a judge reads; 0 means all", least=0)
+    locate_blocks: int = option(3, "how many of the best blocks locate reads by sentence", least=1)
+    by: str = option("block", "rank blocks, or documents by their best blocks", choices=("block", "document"))
+    per_source: int | None = option(None, "the most hits from one document", least=1)
+    where: tuple[str, ...] | Mapping[str, Any] = option(
+        (), "search only blocks with this source or metadata value; may be repeated", metavar="NAME=VALUE"
+    )
+    neighbours: int = option(0, "add this many blocks from before and after each hit", least=0)
+    budget: int | None = option(None, "return the best passages that fit this many tokens", least=1)
+    explain: bool = option(False, "show matched terms, what the judge read, and skipped spans")
+    calibration: str | os.PathLike[str] | None = option(
+        None, "apply a file from ranker calibrate", metavar="FILE"
+    )
+    log: str | os.PathLike[str] | None = option(
+        None, "append each result to this decision log", metavar="FILE"
+    )
+    max_question_chars: int = option(8000, "refuse a longer question", least=1)
+
+    def __post_init__(self) -> None:
+        for fault in faults(self):
+            raise InputError(fault)
+
+    @property
+    def conditions(self) -> Mapping[str, Any]:
+        """`where` as a mapping from each name to its wanted values."""
+        return _conditions(self.where) if isinstance(self.where, tuple) else self.where
+
+    @property
+    def most_hits(self) -> int | None:
+        """The number that `top` stands for, or None for no limit."""
+        return (None if self.budget else 5) if self.top is None else self.top or None
+
+
+def _conditions(pairs: tuple[str, ...]) -> dict[str, list[str]]:
+    conditions: dict[str, list[str]] = {}
+    for pair in pairs:
+        name, equals, value = str(pair).partition("=")
+        if not (name and equals):
+            raise InputError(f"--where takes NAME=VALUE, such as source=docs/*.md, not {pair!r}")
+        conditions.setdefault(name, []).append(value)
+    return conditions
+
+
+#: The groups of options that a ranking takes, in the order of the fields of Settings.
+GROUPS = (SplitOptions, ReadOptions, RankOptions, ProviderOptions)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """Every option of a ranking, validated."""
+
+    split: SplitOptions
+    read: ReadOptions
+    rank: RankOptions
+    provider: ProviderOptions
+
+    @classmethod
+    def from_keywords(cls, keywords: Mapping[str, Any]) -> "Settings":
+        """Sort keyword arguments into their groups. An unknown one is an error."""
+        owners = {field.name: group for group in GROUPS for field in dataclasses.fields(group)}
+        grouped: dict[Any, dict[str, Any]] = {group: {} for group in GROUPS}
+        for name, value in keywords.items():
+            if name not in owners:
+                close = difflib.get_close_matches(name, owners, n=1)
+                remedy = f"did you mean {close[0]}?" if close else "see docs/reference.md for the list"
+                raise InputError(f"there is no option {name!r}; {remedy}")
+            grouped[owners[name]][name] = tuple(value) if isinstance(value, list) else value
+        try:
+            return cls(*(group(**values) for group, values in grouped.items()))
+        except SplitError as error:
+            raise InputError(str(error)) from error

@@ -1,0 +1,77 @@
+"""Write an ONNX graph node by node. This is the only importer of `onnx`, and runs only on a model's first use."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+Array = NDArray[Any]
+
+#: The input that every graph has: a single unpadded sequence, of shape (1, length).
+IDS = "input_ids"
+
+# AVX2 adds pairs of uint8 x int8 products in 16 bits, which full-range weights can saturate.
+_WEIGHT_RANGE = 63
+_FUSED = frozenset(
+    {"DynamicQuantizeMatMul", "FastGelu", "Gelu", "MultiHeadAttention", "SkipLayerNormalization"}
+)
+
+
+class Graph:
+    """A graph under construction. Values are named by strings; arrays become constants."""
+
+    def __init__(self, *, quantized: bool) -> None:
+        self.quantized = quantized
+        self._model = helper.make_model(
+            helper.make_graph([], "noulrank", [], []),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
+            ir_version=8,
+        )
+        self.input(IDS)
+
+    def input(self, name: str) -> str:
+        """Declare an input with one whole number a token."""
+        self._model.graph.input.append(
+            helper.make_tensor_value_info(name, TensorProto.INT64, [1, f"{name}_length"])
+        )
+        return name
+
+    def constant(self, value: Array | Sequence[int] | int) -> str:
+        """Store a value in the graph. Python numbers are indices, so they become int64."""
+        array = value if isinstance(value, np.ndarray) else np.array(value, np.int64)
+        name = f"c{len(self._model.graph.initializer)}"
+        self._model.graph.initializer.append(numpy_helper.from_array(array, name))
+        return name
+
+    def op(self, kind: str, *inputs: str | Array | Sequence[int] | int, **attributes: Any) -> str:
+        """Add a node and return its output."""
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
+        output = f"v{len(self._model.graph.node)}"
+        domain = "com.microsoft" if kind in _FUSED else ""
+        self._model.graph.node.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
+        return output
+
+    def lookup(self, table: Array, rows: str) -> str:
+        """Read rows of an embedding table. Most of a small model is this table, so int8 graphs halve it."""
+        if not self.quantized:
+            return self.op("Gather", table, rows)
+        return self.op("Cast", self.op("Gather", table.astype(np.float16), rows), to=TensorProto.FLOAT)
+
+    def linear(self, x: str, weight: Array, bias: Array | None = None, *, exact: bool = False) -> str:
+        """Apply a PyTorch-style (outputs, inputs) matrix: in int8 with a scale a column, unless `exact`."""
+        if exact or not self.quantized:
+            product = self.op("MatMul", x, weight.T)
+            return product if bias is None else self.op("Add", product, bias)
+        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12).astype(np.float32) / _WEIGHT_RANGE
+        whole = np.rint(weight / scale[:, None]).astype(np.int8).T
+        return self.op("DynamicQuantizeMatMul", x, whole, scale, *([] if bias is None else ["", bias]))
+
+    def save(self, path: Path, output: str) -> None:
+        """Write the model, with one value as its output."""
+        self._model.graph.output.append(helper.make_tensor_value_info(output, TensorProto.FLOAT, None))
+        # Weights in a file of their own are mapped, not parsed, so loading does not hold them twice.
+        onnx.save_model(self._model, path, save_as_external_data=True, location=f"{path.name}_data")

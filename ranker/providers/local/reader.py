@@ -1,0 +1,40 @@
+"""Ask an instruction-tuned reader about a text, and read its answer from the logits of a few words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ranker.providers.local.pieces import pieces, question_ids, run_groups
+from ranker.providers.local.runtime import Floats, Model, Tokens
+
+_YES, _NO = ("yes", "Yes"), ("no", "No")
+
+
+def word_logits(
+    model: Model, before: str, texts: Sequence[str], after: str, words: Sequence[str], threads: int
+) -> tuple[list[list[Floats]], int]:
+    """Put each text between two parts of a prompt. Return the words' logits piece by piece, and the tokens read.
+
+    A word stands for its first token.
+    """
+    [opening], closing = (
+        model.encode([before]),
+        question_ids(model, after) + tuple(model.tokenizer.encode("").ids),
+    )
+    wanted = tuple(ids[0] for ids in model.encode(words))
+    room = model.built.window_tokens - len(opening) - len(closing)
+    groups = [
+        [Tokens(opening + piece + closing, words=wanted) for piece in pieces(ids, room)]
+        for ids in model.encode(texts)
+    ]
+    return run_groups(model, groups, threads)
+
+
+def yes_logits(
+    model: Model, before: str, texts: Sequence[str], after: str, threads: int
+) -> tuple[list[float], int]:
+    """Return the log-odds of "yes" against "no" for each text, from its best piece, and the tokens read."""
+    groups, tokens = word_logits(model, before, texts, after, _YES + _NO, threads)
+    return [
+        max(float(np.logaddexp(*row[:2]) - np.logaddexp(*row[2:])) for row in group) for group in groups
+    ], tokens
