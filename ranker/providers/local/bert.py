@@ -30,9 +30,7 @@ def classifier(graph: Graph, weights: Weights, config: Config) -> str:
         else ("classifier.dense", "classifier.out_proj")
     )
     pooled = graph.linear(first, weights[f"{pooler}.weight"], weights[f"{pooler}.bias"], exact=True)
-    return graph.linear(
-        graph.op("Tanh", pooled), weights[f"{head}.weight"], weights[f"{head}.bias"], exact=True
-    )
+    return graph.linear(graph.op("Tanh", pooled), weights[f"{head}.weight"], weights[f"{head}.bias"], exact=True)
 
 
 def embedder(graph: Graph, weights: Weights, config: Config) -> str:
@@ -62,9 +60,7 @@ class _Encoder:
         table = weights["embeddings.position_embeddings.weight"][first:]
         positions = graph.op("Slice", table, [0], graph.op("Shape", IDS, start=1), [0])
         segments = weights["embeddings.token_type_embeddings.weight"]
-        segment = (
-            graph.op("Gather", segments, graph.input("token_type_ids")) if len(segments) > 1 else segments
-        )
+        segment = graph.op("Gather", segments, graph.input("token_type_ids")) if len(segments) > 1 else segments
         return self._add_and_norm(words, graph.op("Add", positions, segment), "embeddings")
 
     def _layer(self, queries: str, states: str, name: str) -> str:

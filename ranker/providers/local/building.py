@@ -91,9 +91,7 @@ def _tokenizer(files: ModelFiles) -> Tokenizer:
             raise ValueError(f"tokenizer.json: {error}") from error
     settings = files.settings("tokenizer_config.json")
     if words := files.find("vocab.txt"):
-        parts = implementations.BertWordPieceTokenizer(
-            str(words), lowercase=settings.get("do_lower_case", True)
-        )
+        parts = implementations.BertWordPieceTokenizer(str(words), lowercase=settings.get("do_lower_case", True))
     elif (words := files.find("vocab.json")) and (merges := files.find("merges.txt")):
         parts = implementations.ByteLevelBPETokenizer(str(words), str(merges))
         parts.post_processor = processors.RobertaProcessing(

@@ -24,10 +24,7 @@ def embed(model: Model, texts: Sequence[str], threads: int) -> tuple[list[Floats
 
     The count includes remembered texts, so that a request's result never depends on earlier ones.
     """
-    keys = [
-        (model, hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest())
-        for text in texts
-    ]
+    keys = [(model, hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()) for text in texts]
     with _guard:
         known = {key: _recent[key] for key in keys if key in _recent}
     new = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}

@@ -16,9 +16,7 @@ IDS = "input_ids"
 
 # AVX2 adds pairs of uint8 x int8 products in 16 bits, which full-range weights can saturate.
 _WEIGHT_RANGE = 63
-_FUSED = frozenset(
-    {"DynamicQuantizeMatMul", "FastGelu", "Gelu", "MultiHeadAttention", "SkipLayerNormalization"}
-)
+_FUSED = frozenset({"DynamicQuantizeMatMul", "FastGelu", "Gelu", "MultiHeadAttention", "SkipLayerNormalization"})
 
 
 class Graph:
@@ -35,9 +33,7 @@ class Graph:
 
     def input(self, name: str) -> str:
         """Declare an input with one whole number a token."""
-        self._model.graph.input.append(
-            helper.make_tensor_value_info(name, TensorProto.INT64, [1, f"{name}_length"])
-        )
+        self._model.graph.input.append(helper.make_tensor_value_info(name, TensorProto.INT64, [1, f"{name}_length"]))
         return name
 
     def constant(self, value: Array | Sequence[int] | int) -> str:

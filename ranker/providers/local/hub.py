@@ -45,9 +45,7 @@ class ModelFiles:
 
     def _download(self, file: str, *, again: bool) -> Path | None:
         try:
-            return Path(
-                huggingface_hub.hf_hub_download(self.name, file, revision=self.revision, force_download=again)
-            )
+            return Path(huggingface_hub.hf_hub_download(self.name, file, revision=self.revision, force_download=again))
         except errors.RemoteEntryNotFoundError:
             return None
         except errors.HFValidationError as error:
@@ -74,9 +72,7 @@ def _intact(path: Path) -> bool:
         return sha256(path) == expected
     if re.fullmatch("[0-9a-f]{40}", expected):
         content = path.read_bytes()
-        return (
-            hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest() == expected
-        )
+        return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest() == expected
     return True
 
 

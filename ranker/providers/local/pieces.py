@@ -29,15 +29,11 @@ def question_ids(model: Model, question: str) -> Ids:
     [ids], room = model.encode([question]), model.built.window_tokens // 2
     if len(ids) <= room:
         return ids
-    _log.warning(
-        "the question has %d tokens; %s reads only its first and last %d", len(ids), model.name, room // 2
-    )
+    _log.warning("the question has %d tokens; %s reads only its first and last %d", len(ids), model.name, room // 2)
     return ids[: room // 2] + ids[-(room // 2) :]
 
 
-def run_groups(
-    model: Model, groups: Sequence[Sequence[Tokens]], threads: int
-) -> tuple[list[list[Floats]], int]:
+def run_groups(model: Model, groups: Sequence[Sequence[Tokens]], threads: int) -> tuple[list[list[Floats]], int]:
     """Run every piece of every text together. Return the outputs text by text, and the tokens read."""
     flat = [tokens for group in groups for tokens in group]
     outputs = iter(model.run(flat, threads))

@@ -24,17 +24,12 @@ def word_logits(
     wanted = tuple(ids[0] for ids in model.encode(words))
     room = model.built.window_tokens - len(opening) - len(closing)
     groups = [
-        [Tokens(opening + piece + closing, words=wanted) for piece in pieces(ids, room)]
-        for ids in model.encode(texts)
+        [Tokens(opening + piece + closing, words=wanted) for piece in pieces(ids, room)] for ids in model.encode(texts)
     ]
     return run_groups(model, groups, threads)
 
 
-def yes_logits(
-    model: Model, before: str, texts: Sequence[str], after: str, threads: int
-) -> tuple[list[float], int]:
+def yes_logits(model: Model, before: str, texts: Sequence[str], after: str, threads: int) -> tuple[list[float], int]:
     """Return the log-odds of "yes" against "no" for each text, from its best piece, and the tokens read."""
     groups, tokens = word_logits(model, before, texts, after, _YES + _NO, threads)
-    return [
-        max(float(np.logaddexp(*row[:2]) - np.logaddexp(*row[2:])) for row in group) for group in groups
-    ], tokens
+    return [max(float(np.logaddexp(*row[:2]) - np.logaddexp(*row[2:])) for row in group) for group in groups], tokens

@@ -55,18 +55,13 @@ class Model:
         settings.log_severity_level = 4
         wanted = _EXECUTION_PROVIDERS[device]
         try:
-            self._session = onnxruntime.InferenceSession(
-                self.built.folder / GRAPH, settings, providers=[wanted]
-            )
+            self._session = onnxruntime.InferenceSession(self.built.folder / GRAPH, settings, providers=[wanted])
         except Exception as error:  # Its errors share no base class.
             raise self._failure(error) from error
         if wanted not in self._session.get_providers():
-            raise ProviderError(
-                "ONNX Runtime could not start CUDA; check the driver and cuDNN, or use --device cpu"
-            )
+            raise ProviderError("ONNX Runtime could not start CUDA; check the driver and cuDNN, or use --device cpu")
         self._inputs = {
-            value.name: np.int32 if "int32" in value.type else np.int64
-            for value in self._session.get_inputs()
+            value.name: np.int32 if "int32" in value.type else np.int64 for value in self._session.get_inputs()
         }
 
     def encode(self, texts: Sequence[str]) -> list[Ids]:

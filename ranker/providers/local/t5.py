@@ -59,9 +59,7 @@ class _Model:
         values = self._weights[f"{name}.EncDecAttention.v.weight"].reshape(heads, width, -1)
         query = self._linear(self._norm(state, f"{name}.layer_norm"), f"{name}.EncDecAttention.q")
         probes = graph.op("MatMul", graph.op("Reshape", query, [heads, 1, width]), keys)
-        attention = graph.op(
-            "Softmax", graph.op("MatMul", graph.op("Reshape", probes, [1, heads, -1]), transposed)
-        )
+        attention = graph.op("Softmax", graph.op("MatMul", graph.op("Reshape", probes, [1, heads, -1]), transposed))
         mixes = graph.op("Reshape", graph.op("MatMul", attention, encoded), [heads, 1, -1])
         attended = graph.op("Reshape", graph.op("MatMul", mixes, values.transpose(0, 2, 1)), [1, 1, -1])
         return graph.op("Add", state, self._linear(attended, f"{name}.EncDecAttention.o"))
@@ -90,19 +88,13 @@ class _Model:
         exact, farthest = half // 2, self._config.get("relative_attention_max_distance", 128)
         offsets = np.arange(WINDOW_TOKENS)[None, :] - np.arange(WINDOW_TOKENS)[:, None]
         distance = np.abs(offsets)
-        far = exact + np.log2(np.maximum(distance, exact) / exact) / np.log2(farthest / exact) * (
-            half - exact
-        )
-        buckets: Array = np.where(distance < exact, distance, np.minimum(far, half - 1)) + half * (
-            offsets > 0
-        )
+        far = exact + np.log2(np.maximum(distance, exact) / exact) / np.log2(farthest / exact) * (half - exact)
+        buckets: Array = np.where(distance < exact, distance, np.minimum(far, half - 1)) + half * (offsets > 0)
         return buckets.astype(np.int32)
 
     def _norm(self, x: str, name: str) -> str:
         epsilon = self._config["layer_norm_epsilon"]
-        return self._graph.op(
-            "SimplifiedLayerNormalization", x, self._weights[f"{name}.weight"], epsilon=epsilon
-        )
+        return self._graph.op("SimplifiedLayerNormalization", x, self._weights[f"{name}.weight"], epsilon=epsilon)
 
     def _linear(self, x: str, name: str) -> str:
         return self._graph.linear(x, self._weights[f"{name}.weight"])

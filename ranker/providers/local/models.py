@@ -1,0 +1,44 @@
+"""The published models that the presets are made of, each pinned to a commit, and how to load one."""
+
+import dataclasses
+from typing import TYPE_CHECKING
+
+from ranker.errors import InputError
+from ranker.providers.local.cores import allowed_cores
+from ranker.providers.local.store import ModelSpec
+from ranker.providers.options import ProviderOptions
+
+if TYPE_CHECKING:
+    from ranker.providers.local.runtime import Model
+
+CROSS_ENCODER = ModelSpec("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "score")
+MULTILINGUAL_CROSS_ENCODER = ModelSpec(
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "1427fd652930e4ba29e8149678df786c240d8825", "score"
+)
+EMBEDDER = ModelSpec("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "embed")
+READER = ModelSpec("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", "read")
+
+
+class Machine:
+    """Where and how local models run. Making one checks the options and loads nothing."""
+
+    def __init__(self, options: ProviderOptions) -> None:
+        self._device = options.device
+        self.threads = options.threads or allowed_cores()
+        usable = ("int8", "float32") if options.device == "cpu" else ("float32",)
+        if options.precision not in (None, *usable):
+            raise InputError(
+                f"--provider local cannot run in {options.precision} on {options.device}; "
+                f"use --precision {' or '.join(usable)}"
+            )
+        self._quantized = (options.precision or usable[0]) == "int8"
+        if options.device != "cpu":
+            from ranker.providers.local.runtime import check_device
+
+            check_device(options.device)
+
+    def load(self, spec: ModelSpec) -> "Model":
+        """Return a model, which is loaded once a process."""
+        from ranker.providers.local.runtime import load
+
+        return load(dataclasses.replace(spec, quantized=self._quantized), self._device)
