@@ -66,9 +66,7 @@ def check_supported(decider: Decider, questions: Mapping[str, Question]) -> None
         refusal = f"{decider.name} cannot answer the {question.type} question {name!r:.60}"
         if question.type not in limits.types:
             types = " or ".join(limits.types)
-            raise InputError(
-                f"{refusal}: it answers only {types}; pass --provider local, or ask a {types} instead"
-            )
+            raise InputError(f"{refusal}: it answers only {types}; pass --provider local, or ask a {types} instead")
         if isinstance(question, Choice):
             count, most, unit = len(question.options), limits.max_options, "options"
         elif isinstance(question, Score):

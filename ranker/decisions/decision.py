@@ -60,16 +60,13 @@ class Decision:
             raise InputError(f"there is no answer {name!r}; the answers are {', '.join(self.answers):.200}")
         answer = self.answers[name]
         if not isinstance(answer, kind):
-            raise InputError(
-                f"the answer {name!r} is a {answer.type}, not a {kind.type}; use .{answer.type}()"
-            )
+            raise InputError(f"the answer {name!r} is a {answer.type}, not a {kind.type}; use .{answer.type}()")
         return answer
 
     def to_dict(self) -> dict[str, Any]:
         """Return exactly the command's JSON."""
         answers = {
-            name: answer.to_dict()
-            | ({"explain": self.explanations[name]} if name in self.explanations else {})
+            name: answer.to_dict() | ({"explain": self.explanations[name]} if name in self.explanations else {})
             for name, answer in self.answers.items()
         }
         head: dict[str, Any] = {"provider": self.provider, "model": self.model, "scale": self.scale}

@@ -32,9 +32,7 @@ class DeciderJudge:
         self.scale: Scale = decider.scale
         questions = _least(self._limits.window_questions, self._limits.max_questions)
         self._window_blocks = _least(window_blocks or questions, self._limits.max_questions)
-        self._window_questions = _least(
-            window_blocks + 1 if window_blocks else questions, self._limits.max_questions
-        )
+        self._window_questions = _least(window_blocks + 1 if window_blocks else questions, self._limits.max_questions)
 
     def judge(self, question: str, blocks: Sequence[Block]) -> Judgment:
         """Score each block. If any window fails, so does the ranking."""
@@ -52,8 +50,7 @@ class DeciderJudge:
             scores=[scores[name] for name in names],
             answered=_nouls(decisions)[_WHOLE_SET],
             scale="probability" if all(decision.calibrated for decision in decisions) else "estimate",
-            model=", ".join(dict.fromkeys(decision.model for decision in decisions if decision.model))
-            or None,
+            model=", ".join(dict.fromkeys(decision.model for decision in decisions if decision.model)) or None,
             revision=decisions[0].details.get("revision"),
             windows=sum(requests) if requests else 1,
             usage=sum((decision.usage for decision in decisions), Usage()),
@@ -72,9 +69,7 @@ class DeciderJudge:
         except Overflow:
             return []
 
-    def _by_windows(
-        self, state: str, names: list[str], nouls: list[Noul], texts: list[str]
-    ) -> list[Decision]:
+    def _by_windows(self, state: str, names: list[str], nouls: list[Noul], texts: list[str]) -> list[Decision]:
         def request(window: Sequence[int]) -> Request:
             return Request(state, {names[position]: nouls[position] for position in window})
 

@@ -96,9 +96,7 @@ def _decider(options: ProviderOptions) -> Decider:
         from ranker.providers.custom import CallableDecider
 
         return CallableDecider(provider, (options.model and os.fspath(options.model)) or None)
-    raise InputError(
-        f"the provider must be a name, a Judge, a Decider or a callable, not a {type(provider).__name__}"
-    )
+    raise InputError(f"the provider must be a name, a Judge, a Decider or a callable, not a {type(provider).__name__}")
 
 
 def _construct(path: str, options: ProviderOptions) -> Any:

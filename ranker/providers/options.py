@@ -8,14 +8,16 @@ from ranker.errors import InputError
 from splitters.declared import faults, option
 
 
+class FoundAddress(str):
+    """An address from a file that the user did not name. It is sent no other service's environment key."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ProviderOptions:
     """The settings that every provider's constructor takes."""
 
     #: A name, or the caller's own Judge, Decider or callable.
-    provider: Any = option(
-        "bm25", "who scores: bm25, local, lm, jev, openai, rerank or static", metavar="NAME"
-    )
+    provider: Any = option("bm25", "who scores: bm25, local, lm, jev, openai, rerank or static", metavar="NAME")
     model: str | os.PathLike[str] | None = option(
         None, "balanced, fast, multilingual, a hub name, a folder or a service's model", metavar="NAME"
     )
@@ -25,9 +27,7 @@ class ProviderOptions:
         None, "a local model's number format", choices=("int8", "float32", "float16", "bfloat16")
     )
     threads: int | None = option(None, "cores for a local model; all that are allowed by default", least=1)
-    chat_template: str = option(
-        "auto", "for lm: use the model's chat template", choices=("auto", "on", "off")
-    )
+    chat_template: str = option("auto", "for lm: use the model's chat template", choices=("auto", "on", "off"))
     permutations: int = option(0, "for lm: option orders to average; 0 means all rotations", least=0)
     base_url: str | None = option(None, "a service's address", metavar="URL", secret=True)
     api_key: str | None = option(
@@ -53,9 +53,7 @@ class ProviderOptions:
     record: str | os.PathLike[str] | None = option(
         None, "add each request and its answers to this file, for static", metavar="FILE"
     )
-    recording: str | os.PathLike[str] | None = option(
-        None, "for static: the file that --record wrote", metavar="FILE"
-    )
+    recording: str | os.PathLike[str] | None = option(None, "for static: the file that --record wrote", metavar="FILE")
 
     def __post_init__(self) -> None:
         for fault in faults(self):

@@ -12,11 +12,10 @@ from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request, as_text, read_questions
 from ranker.decisions.reading import read_answers
 from ranker.errors import InputError, ProviderError, RankerError, StorageError
-from ranker.judgment import Judge, Judgment, Scale, Usage
+from ranker.judgment import Candidate, Judge, Judgment, Scale, Usage
 from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import Metered
 from ranker.sources.json_text import dumps, loads
-from splitters.block import Block
 
 _VERSION = 1
 _NAME = "static"
@@ -54,7 +53,7 @@ class RecordingJudge:
         self.name, self.model = judge.name, judge.model
         self.scale: Scale = judge.scale
 
-    def judge(self, question: str, blocks: Sequence[Block]) -> Judgment:
+    def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return the recorded judge's own judgment."""
         with _appending(self._path) as file:
             judgment = self._judge.judge(question, blocks)
@@ -76,14 +75,12 @@ class StaticDecider:
             with _reading(self._path, number):
                 questions, recorded = read_questions(entry["questions"]), entry["decision"]
                 answers = read_answers(self.name, questions, recorded["answers"])
-                self._decisions[_digest(entry["state"], sorted(map(_content, questions.values())))] = (
-                    Decision(
-                        provider=self.name,
-                        model=recorded.get("model"),
-                        scale=recorded.get("scale", "estimate"),
-                        answers={_content(questions[name]): answer for name, answer in answers.items()},
-                        usage=Usage(**recorded.get("usage", {})),
-                    )
+                self._decisions[_digest(entry["state"], sorted(map(_content, questions.values())))] = Decision(
+                    provider=self.name,
+                    model=recorded.get("model"),
+                    scale=recorded.get("scale", "estimate"),
+                    answers={_content(questions[name]): answer for name, answer in answers.items()},
+                    usage=Usage(**recorded.get("usage", {})),
                 )
         self.model, self.scale = _model_and_scale(list(self._decisions.values()))
 
@@ -113,7 +110,7 @@ class StaticJudge:
                 self._judgments[_digest(entry["question"], sorted(entry["blocks"]))] = scores, judgment
         self.model, self.scale = _model_and_scale([judgment for _, judgment in self._judgments.values()])
 
-    def judge(self, question: str, blocks: Sequence[Block]) -> Judgment:
+    def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return the last judgment recorded for the ranking. Raises ProviderError if there is none."""
         texts = [block.context for block in blocks]
         recorded = self._judgments.get(_digest(question, sorted(texts)))
@@ -129,9 +126,7 @@ def _appending(path: Path) -> Iterator[BinaryIO]:
     try:
         file = open(path, "ab", buffering=0)  # noqa: SIM115
     except OSError as error:
-        raise StorageError(
-            f"cannot record to {os.fspath(path)} ({error.strerror}); check --record"
-        ) from error
+        raise StorageError(f"cannot record to {os.fspath(path)} ({error.strerror}); check --record") from error
     with file:
         yield file
 
@@ -193,6 +188,4 @@ def _model_and_scale(recorded: Sequence[Decision | Judgment]) -> tuple[str | Non
 
 
 def _unrecorded(path: str, what: str) -> ProviderError:
-    return ProviderError(
-        f"{path} holds no recording of {what}; run it once with a real provider and --record"
-    )
+    return ProviderError(f"{path} holds no recording of {what}; run it once with a real provider and --record")

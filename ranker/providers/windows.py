@@ -26,11 +26,7 @@ def pack(sizes: Iterable[int], *, most_items: int | None, most_size: int | None)
     windows: list[list[int]] = []
     used = 0
     for position, size in enumerate(sizes):
-        if (
-            not windows
-            or len(windows[-1]) == most_items
-            or (most_size is not None and used + size > most_size)
-        ):
+        if not windows or len(windows[-1]) == most_items or (most_size is not None and used + size > most_size):
             windows.append([])
             used = 0
         windows[-1].append(position)

@@ -13,11 +13,10 @@ from ranker.decisions.answers import near_uniform
 from ranker.decisions.decider import Decider
 from ranker.decisions.questions import TYPES, Choice, Noul, Score
 from ranker.errors import InputError
-from ranker.judgment import Judge
+from ranker.judgment import Candidate, Judge
 from ranker.pipeline.decide import decide
 from ranker.providers.catalog import open_decider, open_judge
 from ranker.providers.options import ProviderOptions
-from splitters.block import Block
 
 STATE = "The kettle leaks at the base and I want it repaired."
 QUESTIONS = {
@@ -37,7 +36,7 @@ TEXTS = ["The lid is blue.", "The warranty lasts two years.", "Descale it monthl
 
 def blocks_of(texts):
     return [
-        Block(id=f"b{n}", text=text, plain=text, start=0, end=len(text), line=1, end_line=1, kind="paragraph")
+        Candidate(id=f"b{n}", text=text, plain=text, start=0, end=len(text), line=1, end_line=1, kind="paragraph")
         for n, text in enumerate(texts)
     ]
 
