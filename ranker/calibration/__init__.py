@@ -1,0 +1,1 @@
+"""Fit scores to outcomes, check the fit, and store it. Nothing here runs a provider."""

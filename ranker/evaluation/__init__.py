@@ -1,0 +1,1 @@
+"""Measure providers on labelled data."""
