@@ -4,6 +4,7 @@ import argparse
 import importlib
 import logging
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -47,6 +48,10 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **settings)  # type: ignore[arg-type]
 
     def error(self, message: str) -> NoReturn:
+        unknown, _, words = message.partition("unrecognized arguments: ")
+        if words:
+            # Only the flags are repeated: the value after a mistyped --apiKey is a key.
+            message = f"{unknown}unknown arguments {' '.join(re.findall(r'(?<![^ ])--?[A-Za-z-]+', words))}".strip()
         raise InputError(f"{message}; see {self.prog} --help")
 
 

@@ -9,6 +9,7 @@ from ranker.pipeline.opening import Source, open_collection
 from ranker.pipeline.options import Settings
 from ranker.pipeline.scoring import score_blocks, score_sentences, search
 from ranker.pipeline.selection import select
+from ranker.providers.spending import rehearsal
 from ranker.ranking import Ranking
 
 
@@ -42,7 +43,9 @@ def answer(question: str, source: Source, settings: Settings, *, locating: bool)
     scored = blocks = score_blocks(question, found, settings, scorer.judge)
     if locating:
         scored = score_sentences(question, blocks, settings, scorer.judge)
-    if scorer.calibration:
+    # An estimate's scores are placeholders, which must be neither calibrated nor logged.
+    real = rehearsal() is None
+    if real and scorer.calibration:
         scored = dataclasses.replace(scored, judgment=scorer.calibration.apply(scored.judgment))
     hits, documents = select(question, scored, collection, settings, judged=scorer.judge is not None)
     # A caller's own block is never left out without saying which.
@@ -63,7 +66,7 @@ def answer(question: str, source: Source, settings: Settings, *, locating: bool)
         windows=scored.judgment.windows,
         usage=scored.judgment.usage,
     )
-    if settings.rank.log is not None:
+    if real and settings.rank.log is not None:
         from ranker.calibration.log import append_ranking
 
         append_ranking(settings.rank.log, ranking, granularity=unit(settings, locating))

@@ -3,15 +3,18 @@
 import hashlib
 import json
 import logging
+import os
 import re
 from pathlib import Path
 from typing import Any
 
-import httpx
+from ranker.errors import InputError, ProviderError
+
+# Without this the client also reports on its environment, in requests of its own.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
 import huggingface_hub
 from huggingface_hub import errors
-
-from ranker.errors import InputError, ProviderError
 
 _log = logging.getLogger("ranker")
 
@@ -58,7 +61,7 @@ class ModelFiles:
             raise ProviderError(
                 f"there is no folder or public hub model {wanted}; check the name, or set HF_TOKEN if it is private"
             ) from error
-        except (OSError, ValueError, httpx.HTTPError, errors.HTTPError) as error:
+        except Exception as error:  # Which HTTP library raises depends on the client's version.
             raise ProviderError(
                 f"{file} of {self.name} could not be downloaded ({type(error).__name__}); check the name, "
                 "the network and the free disk space and try again, or give --model a folder"

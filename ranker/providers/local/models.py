@@ -18,6 +18,12 @@ MULTILINGUAL_CROSS_ENCODER = ModelSpec(
 EMBEDDER = ModelSpec("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "embed")
 READER = ModelSpec("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", "read")
 
+#: The presets of one model, by the SHA-256 of its model.safetensors.
+PRESET_BY_WEIGHTS = {
+    "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae": "fast",
+    "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4": "multilingual",
+}
+
 
 class Machine:
     """Where and how local models run. Making one checks the options and loads nothing."""

@@ -33,3 +33,10 @@ def yes_logits(model: Model, before: str, texts: Sequence[str], after: str, thre
     """Return the log-odds of "yes" against "no" for each text, from its best piece, and the tokens read."""
     groups, tokens = word_logits(model, before, texts, after, _YES + _NO, threads)
     return [max(float(np.logaddexp(*row[:2]) - np.logaddexp(*row[2:])) for row in group) for group in groups], tokens
+
+
+def verdicts(model: Model, question: str, texts: Sequence[str], threads: int) -> tuple[list[float], int]:
+    """Return the log-odds that each text answers the question, and the tokens read."""
+    return yes_logits(
+        model, "", texts, f"Question: {question} Does the passage answer the question? yes or no", threads
+    )

@@ -1,0 +1,49 @@
+"""Gather each model's signal for a set of blocks, spending the costly models on the best blocks only."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ranker.judgment import Candidate
+from ranker.providers.local import cross_encoder, embedder, reader
+from ranker.providers.local.fusion import Flags, Numbers, Signals, Weights, best_first, weigh
+from ranker.providers.local.models import Machine
+from ranker.providers.local.presets import Stage
+
+#: The signal that a model gives, by its task.
+SIGNALS = {"embed": "similarity", "score": "relevance", "read": "verdict"}
+_READERS = {"embed": embedder.similarity, "score": cross_encoder.relevance, "read": reader.verdicts}
+
+
+def gather(
+    question: str, blocks: Sequence[Candidate], stages: Sequence[Stage], merit: Sequence[Weights], machine: Machine
+) -> tuple[Signals, int]:
+    """Return every signal for every block, and the tokens read.
+
+    A block that a stage passes over gets that stage's lowest signal, since it looked worse than all that were read.
+    """
+    signals, tokens = _given_signals(blocks), 0
+    for depth, stage in enumerate(stages):
+        chosen = np.arange(len(blocks))
+        if stage.blocks is not None:
+            chosen = best_first(weigh(merit[depth - 1], signals), pointers_of(blocks))[: stage.blocks]
+        texts = [blocks[index].context for index in chosen]
+        values, read = _READERS[stage.model.task](machine.load(stage.model), question, texts, machine.threads)
+        signal = signals[SIGNALS[stage.model.task]] = np.full(len(blocks), min(values))
+        signal[chosen] = values
+        tokens += read
+    return signals, tokens
+
+
+def pointers_of(blocks: Sequence[Candidate]) -> Flags:
+    """Return which blocks only point to other text."""
+    return np.array([block.pointer for block in blocks])
+
+
+def _given_signals(blocks: Sequence[Candidate]) -> dict[str, Numbers]:
+    bm25 = np.array([block.bm25 for block in blocks])
+    return {
+        # BM25's own size grows with the collection and the question, so only its share of the best is used.
+        "lexical": bm25 / (bm25.max() or 1),
+        "parent": np.log([max(block.parent_score or 0, 1e-9) for block in blocks]),
+    }

@@ -1,0 +1,75 @@
+"""Turn models' raw signals into scores from 0 to 1, with the weights that `benchmarks.fit` wrote."""
+
+import functools
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Signals = Mapping[str, Numbers]
+#: A weight for each named signal, and optionally a "bias".
+Weights = Mapping[str, float]
+
+FITS_FILE = Path(__file__).with_name("fits.json")
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """The fitted parameters of one cascade for one kind of unit."""
+
+    #: After each stage: how the signals so far add up to a block's merit. Only differences in merit matter.
+    merit: tuple[Weights, ...]
+    #: The log-odds that the text answers, from the best block's own signals. The number of blocks plays no part.
+    answered: Weights
+    #: The log-odds that a block is right, given that the text answers.
+    share: Weights
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "Fit":
+        return cls(tuple(values["merit"]), values["answered"], values["share"])
+
+
+@functools.cache
+def shipped_fits() -> dict[str, dict[str, Fit]]:
+    """Return the fits by preset, and then by unit."""
+    stored = json.loads(FITS_FILE.read_bytes())
+    return {preset: {unit: Fit.from_dict(fit) for unit, fit in units.items()} for preset, units in stored.items()}
+
+
+def weigh(weights: Weights, signals: Signals) -> Numbers:
+    """Return each block's weighted sum of signals."""
+    total = np.full(len(next(iter(signals.values()))), weights.get("bias", 0.0))
+    for name, weight in weights.items():
+        if name != "bias":
+            total += weight * signals[name]
+    return total
+
+
+def best_first(merit: Numbers, pointers: Flags) -> NDArray[np.intp]:
+    """Return the blocks' indices by merit, with pointers last: they cannot be the answer."""
+    return np.lexsort((-merit, pointers))
+
+
+def standing(merit: Numbers, pointers: Flags) -> Signals:
+    """Return how far each block is behind the best, and how closely the best is contested."""
+    gap = np.minimum(merit - merit[best_first(merit, pointers)[0]], 0)
+    rivals = np.log(max(1.0, float(np.exp(gap[~pointers]).sum())))
+    return {"gap": gap, "rivals": np.full(len(gap), rivals)}
+
+
+def nouls(fit: Fit, signals: Signals, pointers: Flags) -> tuple[Numbers, float]:
+    """Return each block's score and `answered`. A score is P(the text answers) x P(this block is right, if so)."""
+    merit = weigh(fit.merit[-1], signals)
+    answered = float(sigmoid(weigh(fit.answered, signals))[best_first(merit, pointers)[0]])
+    return answered * sigmoid(weigh(fit.share, standing(merit, pointers))), answered
+
+
+def sigmoid(logits: Numbers) -> Numbers:
+    """Return the logistic function, without overflow."""
+    return np.exp(-np.logaddexp(0, -logits))
