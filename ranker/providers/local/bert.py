@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from ranker.providers.local.graph import IDS, Graph
 from ranker.providers.local.weights import Weights
 
@@ -81,5 +79,5 @@ class _Encoder:
 
     def _add_and_norm(self, x: str, skip: str, name: str) -> str:
         scale, shift = self._weights[f"{name}.LayerNorm.weight"], self._weights[f"{name}.LayerNorm.bias"]
-        epsilon = float(np.float32(self._config.get("layer_norm_eps", 1e-12)))
-        return self._graph.op("SkipLayerNormalization", x, skip, scale, shift, epsilon=epsilon)
+        epsilon = self._config.get("layer_norm_eps", 1e-12)
+        return self._graph.op("LayerNormalization", self._graph.op("Add", x, skip), scale, shift, epsilon=epsilon)

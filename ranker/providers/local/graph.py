@@ -16,7 +16,7 @@ IDS = "input_ids"
 
 # AVX2 adds pairs of uint8 x int8 products in 16 bits, which full-range weights can saturate.
 _WEIGHT_RANGE = 63
-_FUSED = frozenset({"DynamicQuantizeMatMul", "FastGelu", "Gelu", "MultiHeadAttention", "SkipLayerNormalization"})
+_FUSED = ("DynamicQuantizeMatMul", "FastGelu", "Gelu", "MultiHeadAttention")
 
 
 class Graph:

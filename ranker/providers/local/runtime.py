@@ -55,7 +55,10 @@ class Model:
         settings.log_severity_level = 4
         wanted = _EXECUTION_PROVIDERS[device]
         try:
-            self._session = onnxruntime.InferenceSession(self.built.folder / GRAPH, settings, providers=[wanted])
+            # On the CPU, the fused form of an addition and a layer norm makes a whole run 15% slower.
+            self._session = onnxruntime.InferenceSession(
+                self.built.folder / GRAPH, settings, providers=[wanted], disabled_optimizers=["SkipLayerNormFusion"]
+            )
         except Exception as error:  # Its errors share no base class.
             raise self._failure(error) from error
         if wanted not in self._session.get_providers():
