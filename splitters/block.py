@@ -41,9 +41,7 @@ class Block:
 
     def __post_init__(self) -> None:
         if self.start < 0 or self.end - self.start != len(self.text):
-            raise ValueError(
-                f"block {self.id} has {len(self.text)} characters, not {self.start} to {self.end}"
-            )
+            raise ValueError(f"block {self.id} has {len(self.text)} characters, not {self.start} to {self.end}")
 
     @property
     def offset(self) -> int:

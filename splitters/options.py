@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from splitters.declared import faults, option
 from splitters.errors import SplitError
+from splitters.languages import language_code
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,14 +19,11 @@ class SplitOptions:
         "auto", "how the input is read", choices=("auto", "markdown", "html", "text", "pdf", "docx", "blocks")
     )
     language: str = option("en", "the text's language, for stems and sentences", metavar="CODE")
-    segmenter: str = option(
-        "auto", "the library that finds sentences", choices=("auto", "pysbd", "sentencex")
-    )
-    merge: int = option(
-        0, "pack neighbours of one section up to N characters, or tokens with --tokenizer", least=0
-    )
+    segmenter: str = option("auto", "the library that finds sentences", choices=("auto", "pysbd", "sentencex"))
+    merge: int = option(0, "pack neighbours of one section up to N characters, or tokens with --tokenizer", least=0)
     tokenizer: str | None = option(None, "count tokens with this hub name, folder or file", metavar="NAME")
 
     def __post_init__(self) -> None:
         for fault in faults(self):
             raise SplitError(fault)
+        object.__setattr__(self, "language", language_code(self.language))

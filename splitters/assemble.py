@@ -1,0 +1,171 @@
+"""Put the stages together: read, set machine data apart, divide, cut, merge, number."""
+
+import dataclasses
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from hashlib import blake2b
+from typing import Any
+
+from splitters import segmenters, tokens
+from splitters.block import Block, Document, Skipped
+from splitters.errors import SplitError
+from splitters.front_matter import read_front_matter
+from splitters.html import looks_like_html
+from splitters.inline import read_fragment
+from splitters.lines import LINE_END, line_starts, with_line_feeds
+from splitters.merging import merged
+from splitters.modes import units
+from splitters.options import SplitOptions
+from splitters.sentence import sentences_of
+from splitters.span import Span, Syntax, trimmed
+from splitters.structure import Structure
+
+_SUFFIXES: dict[str, Syntax] = {
+    **dict.fromkeys(("html", "htm", "xhtml"), "html"),
+    **dict.fromkeys(("md", "mdx", "markdown"), "markdown"),
+}
+
+
+def split(text: str, *, source: str | None = None, **options: Any) -> list[Block]:
+    """Return the text's blocks in reading order, without machine data. Each is an exact slice.
+
+    The options are the flags of `ranker split`, in snake case. `source` names the text in each block, and
+    its suffix helps to tell HTML from Markdown. Raises SplitError for an option that cannot be used.
+    """
+    known = [field.name for field in dataclasses.fields(SplitOptions)]
+    for name in options:
+        if name not in known:
+            raise SplitError(f"split has no option {name!r}; choose from {', '.join(known)}")
+    return list(split_document(text, SplitOptions(**options), source=source).blocks)
+
+
+def split_document(text: str, options: SplitOptions, *, source: str | None = None) -> Document:
+    """Return the text's blocks or sentences, the spans that were left out, and its front matter."""
+    if not isinstance(text, str):
+        raise SplitError(f"the text to split must be a str, not {type(text).__name__}; decode it first")
+    segmenters.chosen(options.segmenter, options.language)
+    size = tokens.counter(options.tokenizer) if options.merge and options.tokenizer else len
+    start = int(text.startswith("\ufeff"))
+    suffix = (source or "").rpartition(".")[2].lower()
+    syntax = _syntax(text, start, suffix, options.input_format)
+    body, metadata = read_front_matter(text, start) if syntax == "markdown" else (start, {})
+    structure = Structure(text, body, syntax, mdx=suffix == "mdx")
+    if metadata is None:
+        structure.prepend(Span(*trimmed(text, start, body), "data", syntax, skip="unreadable front matter"))
+    if options.keep_machine_data:
+        structure.keep_machine_data()
+    spans: Iterable[Span] = units(structure, options)
+    if options.merge:
+        spans = merged(structure, spans, options.merge, size)
+
+    blocks, skipped = _numbered(text, spans, source, metadata or None)
+    if options.granularity == "sentence":
+        blocks = [sentence for block in blocks for sentence in sentences_of(block, options)]
+    return Document(tuple(blocks), tuple(skipped), metadata or {})
+
+
+def _syntax(text: str, start: int, suffix: str, input_format: str) -> Syntax:
+    match input_format:
+        case "auto":
+            return _SUFFIXES.get(suffix) or ("html" if looks_like_html(text, start) else "markdown")
+        case "markdown" | "html" | "text":
+            return input_format
+    raise SplitError(f"--inputFormat {input_format} is for files; text is read as markdown, html or text")
+
+
+def _numbered(
+    text: str, spans: Iterable[Span], source: str | None, metadata: Mapping[str, Any] | None
+) -> tuple[list[Block], list[Skipped]]:
+    blocks, skipped = [], []
+    starts = line_starts(text)
+    seen: dict[str, int] = {}
+    for number, span in enumerate(spans):
+        start, end, name = span.start, span.end, f"b{number}"
+        line, end_line = bisect_right(starts, start), bisect_right(starts, end - 1)
+        if span.skip:
+            skipped.append(
+                Skipped(id=name, reason=span.skip, start=start, end=end, line=line, end_line=end_line, source=source)
+            )
+            continue
+        blocks.append(
+            Block(
+                id=name,
+                text=(words := text[start:end]),
+                start=start,
+                end=end,
+                line=line,
+                end_line=end_line,
+                kind=span.kind,
+                plain=span.plain,
+                heading=span.heading,
+                lead=span.lead,
+                url=span.url,
+                source=source,
+                key=_key(span.heading, words, seen),
+                pointer=span.pointer or not span.plain,
+                html=span.syntax == "html",
+                metadata=metadata,
+            )
+        )
+    return blocks, skipped
+
+
+def _key(heading: str | None, text: str, seen: dict[str, int]) -> str:
+    """Hash the text under its heading path, so that a copy in another section cannot renumber it."""
+    content = f"{heading or ''}\n{with_line_feeds(text)}".encode(errors="surrogatepass")
+    key = blake2b(content, digest_size=8).hexdigest()
+    seen[key] = count = seen.get(key, 0) + 1
+    return key if count == 1 else f"{key}-{count}"
+
+
+def given_block(text: str, *, id: str, fields: Mapping[str, Any]) -> Block:
+    """Return a block for a caller's own text, which is neither trimmed nor cut.
+
+    A record that `ranker split` wrote is read as it was there, through its `kind`, `plain` and `context`.
+    """
+    heading, kind, plain, context = (
+        value if isinstance(value := fields.get(name), str) else None
+        for name in ("heading", "kind", "plain", "context")
+    )
+    # A caller's `context` or `plain` may mean anything, so they count only beside our other fields.
+    is_ours = kind is not None and all(name in fields for name in ("offset", "start", "end", "endLine"))
+    html = (is_ours and plain is not None) or looks_like_html(text)
+    if not is_ours or kind is None:
+        kind, plain, context = "paragraph", None, None
+    lead, pointer = None, kind in ("heading", "label", "definition", "markup")
+    if plain is None:
+        plain, only_links = _read_given(text, html)
+        pointer = pointer or (is_ours and only_links)
+    if context is not None and context != heading:
+        rest = context.removeprefix(f"{heading}\n") if heading else context
+        if rest == plain or rest.endswith(f"\n{plain}"):
+            lead = rest[: -len(plain) - 1] if plain else rest
+        elif kind in ("code", "section", "passage", "list", "table"):
+            plain = rest
+        else:
+            lead, _, plain = rest.rpartition("\n")
+    return Block(
+        id=id,
+        text=text,
+        start=0,
+        end=len(text),
+        line=1,
+        end_line=1 + len(LINE_END.findall(text)),
+        kind=kind,
+        plain=plain,
+        heading=heading or None,
+        lead=lead or None,
+        pointer=pointer,
+        html=html,
+        fields=dict(fields),
+    )
+
+
+def _read_given(text: str, html: bool) -> tuple[str, bool]:
+    """Return a caller's text without markup, and whether it is only links."""
+    if not html and not LINE_END.search(text):
+        plain, _, only_links = read_fragment(text)
+        return plain or text.strip(), only_links
+    structure = Structure(text, 0, "html" if html else "markdown")
+    plain = "\n".join(span.plain for span in structure.spans if span.plain and not span.skip)
+    return plain or text.strip(), all(span.pointer for span in structure.spans)

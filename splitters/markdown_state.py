@@ -1,0 +1,97 @@
+"""markdown-it's parsing state, made to record spans instead of tokens."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+from splitters.lines import line_starts, with_line_feeds
+from splitters.span import Span, trimmed
+
+
+@dataclass(slots=True)
+class Container:
+    """An open item, quote, footnote, admonition or component."""
+
+    kind: str
+    #: The parent of the spans inside. For an item, that is its own first span, once there is one.
+    parent: Span | None
+    empty: bool = True
+
+
+class MarkdownState(StateBlock):
+    """The parser sees LF line ends and no front matter; spans refer to the text as it was given."""
+
+    def __init__(self, text: str, start: int, parser: MarkdownIt, *, mdx: bool) -> None:
+        super().__init__(with_line_feeds(text[start:]), parser, {"references": {}}, [])
+        self.text = text
+        self.starts = [start + offset for offset in line_starts(text[start:])] + [len(text)]
+        self.mdx = mdx
+        self.spans: list[Span] = []
+        self.containers = [Container("paragraph", None)]
+        #: For each span whose words are read once all link definitions are known: its inline source.
+        self.contents: dict[Span, str] = {}
+        #: For each row, its table's header row.
+        self.headers: dict[Span, Span] = {}
+        #: Ends that were sought in vain, so that nobody searches the rest of the text for them again.
+        self.missing: set[str] = set()
+        #: The token that a rule filled in last.
+        self.last = Token("", "", 0)
+
+    def push(self, ttype: str, tag: str, nesting: Literal[-1, 0, 1]) -> Token:
+        """Follow items and quotes, and keep no tokens: they take a hundred times the text's memory."""
+        self.level += nesting
+        if ttype == "list_item_open":
+            self.open("item")
+        elif ttype == "blockquote_open":
+            self.open("quote")
+        elif ttype == "list_item_close":
+            self.close("item")
+        elif ttype == "blockquote_close":
+            self.close("quote")
+        return self.last
+
+    def is_code_block(self, line: int) -> bool:
+        """In MDX and inside components, indentation is only layout."""
+        if self.sCount[line] - self.blkIndent < 4 or self.mdx:
+            return False
+        return not any(container.kind[0] in "<:" for container in self.containers)
+
+    def open(self, kind: str, label: Span | None = None) -> None:
+        """Enter a container, whose spans will be read after its label."""
+        self.containers.append(Container(kind, label or self.containers[-1].parent))
+
+    def close(self, kind: str) -> None:
+        """Leave the innermost container of this kind, and any left open inside it."""
+        while self.containers.pop().kind != kind:
+            pass
+
+    def line_text(self, line: int) -> str:
+        """Return a line without its indentation and the marks of its containers."""
+        return self.src[self.bMarks[line] + self.tShift[line] : self.eMarks[line]]
+
+    def add(self, kind: str, first: int, after: int, content: str | None = None) -> Span:
+        """Record the lines from `first` up to `after` as a span, and move past them."""
+        start, end = trimmed(self.text, self.starts[first], self.starts[after] - (after < len(self.starts) - 1))
+        container = self.containers[-1]
+        span = Span(start, end, kind, "markdown", parent=container.parent)
+        if kind == "paragraph" and container.kind in ("quote", "footnote"):
+            span.kind = container.kind
+        elif kind == "paragraph" and container.kind == "item" and container.empty:
+            span.kind, container.parent = "item", span
+        container.empty = False
+        if start < end:
+            self.spans.append(span)
+            if content is not None:
+                self.contents[span] = content
+        self.line = after
+        return span
+
+    @cached_property
+    def closed_components(self) -> set[str]:
+        """The names that have an end tag somewhere."""
+        return set(re.findall(r"</([A-Z][\w.]*+)", self.src))

@@ -1,0 +1,90 @@
+"""Give each span its surroundings: the heading path and the lead-in."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain, repeat
+
+from splitters.span import Span
+
+# Whatever is repeated in many blocks is bounded, or one long line could multiply the output.
+LABEL_CHARS = 80
+_TITLE_CHARS = 300
+_SENTENCE_CHARS = 200
+_LEAD_CHARS = 320
+
+_SENTENCE_START = re.compile(r"(?<!\b[A-Z][a-z]\.)(?<=[\w)\"”]{2}[.!?])\s++(?=[^a-z])|[。！？](?=.)")
+_PROSE = ("paragraph", "quote")
+
+
+def outline(spans: Sequence[Span]) -> None:
+    """Set `heading`, `lead` and `follows` on every span, and mark the headings that have a body."""
+    open_headings: list[Span] = []
+    path: str | None = None
+    # For each parent, the span just before among its children, and the lead-in that that one had.
+    before: dict[Span | None, tuple[Span, str | None]] = {}
+    trails: dict[Span, str] = {}
+    for span in spans:
+        if span.furniture:
+            continue
+        if span.level:
+            while open_headings and open_headings[-1].level >= span.level:
+                open_headings.pop()
+        is_body = not span.skip and span.kind not in ("markup", "definition")
+        if open_headings and is_body:
+            open_headings[-1].pointer = True
+        if span.level:
+            open_headings.append(span)
+            path = " > ".join(one.plain[:_TITLE_CHARS] for one in open_headings if one.plain) or None
+            before.clear()
+        elif is_body:
+            parent = span.parent
+            lead_in = _lead_in(span, *before[parent]) if parent in before else None
+            before[parent] = span, lead_in
+            if parent and parent not in trails:
+                trails[parent] = _joined(parent.lead, head(parent.plain))
+            span.lead = (_joined(trails[parent], lead_in) if parent else lead_in) or None
+            span.follows = span.lead is not None
+        span.heading = path
+
+
+def _lead_in(span: Span, previous: Span, previous_lead_in: str | None) -> str | None:
+    if span.kind == previous.kind and span.kind in ("item", "row", "code", "label"):
+        return previous_lead_in
+    if previous.kind not in _PROSE or previous.pointer:
+        return None
+    announces = previous.bold or previous.plain.endswith((":", "："))
+    asks = previous.plain.endswith(("?", "？")) and len(previous.plain) <= _SENTENCE_CHARS
+    if span.kind in ("item", "code") or ((announces or asks) and not span.bold):
+        return _last_sentence(previous.plain)
+    return None
+
+
+def _last_sentence(text: str) -> str:
+    text = tail(text, _SENTENCE_CHARS)
+    # "For example:" says nothing without the sentence before it.
+    starts = [found.end() for found in _SENTENCE_START.finditer(text) if len(text) - found.end() >= 30]
+    return text[starts[-1] :] if starts else text
+
+
+def _joined(first: str | None, second: str | None) -> str:
+    return tail("\n".join(part for part in (first, second) if part), _LEAD_CHARS)
+
+
+def head(text: str, most_chars: int = _SENTENCE_CHARS) -> str:
+    """Return the start of the text, in whole words where it has any."""
+    if len(text) <= most_chars:
+        return text
+    return text[: most_chars + 1].rpartition(" ")[0] or text[:most_chars]
+
+
+def tail(text: str, most_chars: int = _SENTENCE_CHARS) -> str:
+    """Return the end of the text, in whole words where it has any."""
+    if len(text) <= most_chars:
+        return text
+    return text[-most_chars - 1 :].partition(" ")[2] or text[-most_chars:]
+
+
+def row_text(columns: Sequence[str], cells: Sequence[str]) -> str:
+    """Return a row as `Column: cell; Column: cell`, without its empty cells."""
+    named = zip(chain(columns, repeat("")), cells, strict=False)
+    return "; ".join(f"{name.rstrip(':')}: {cell}" if name else cell for name, cell in named if cell)

@@ -1,0 +1,118 @@
+"""Turn a block into its sentences, from the block alone."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from splitters.block import Block
+from splitters.boundaries import may_hold_sentences, sentence_ends
+from splitters.lines import LINE_END
+from splitters.options import SplitOptions
+from splitters.outline import tail
+from splitters.prose import Prose
+from splitters.span import Span, Syntax, collapsed, trimmed
+from splitters.structure import GROUPS, Structure, read_slice
+
+_WHOLE = ("code", "data", "definition", "heading", "label", "markup", "row")
+_STRUCTURE = re.compile(r"[\r\n][ \t]*+(?:[\r\n#|>]|[-*+•] |\d{1,9}[.)] |```|~~~)|\A\s*+(?:```|~~~)")
+#: A caller's fields that describe the whole block, and would be wrong for a part of it.
+_OWN_FIELDS = ("id", "text", "context", "plain", "block", "sentence", "sentenceOffset")
+
+
+def sentences(block: Block, *, language: str = "en", segmenter: str = "auto") -> list[Block]:
+    """Return the block's sentences in reading order. Only white space is left out.
+
+    Offsets count characters in the original document. Code, a row or a heading stays one unit.
+    """
+    return sentences_of(block, SplitOptions(language=language, segmenter=segmenter))
+
+
+def sentences_of(block: Block, options: SplitOptions) -> list[Block]:
+    """Return the block's sentences, given options that are already checked."""
+    if block.sentence is not None:
+        return [block]
+    found: list[Block] = []
+    text, line, done = block.text, block.line, 0
+    for index, span in enumerate(_sentence_spans(block, options)):
+        source = text[span.start : span.end]
+        line += len(LINE_END.findall(text, done, span.start))
+        done = span.start
+        fields = None if block.fields is None else _fields(block.fields, block, span, index, line)
+        found.append(
+            Block(
+                id=f"{block.id}.s{index}",
+                text=source,
+                start=block.start + span.start,
+                end=block.start + span.end,
+                line=line,
+                end_line=line + len(LINE_END.findall(source)),
+                kind=block.kind,
+                plain=span.plain,
+                heading=block.heading,
+                lead="\n".join(filter(None, (block.lead, span.lead))) or None,
+                url=block.url,
+                source=block.source,
+                page=block.page,
+                key=block.key and f"{block.key}.s{index}",
+                pointer=block.pointer or span.pointer,
+                html=block.html,
+                block=block.id,
+                sentence=index,
+                sentence_offset=span.start,
+                metadata=block.metadata,
+                fields=fields,
+            )
+        )
+    return found
+
+
+def _sentence_spans(block: Block, options: SplitOptions) -> Iterator[Span]:
+    text = block.text
+    syntax: Syntax = "html" if block.html else "text" if block.plain == collapsed(text) else "markdown"
+    start, end = trimmed(text, 0, len(text))
+    spans = [Span(start, end, block.kind, syntax, block.plain)] if start < end else []
+    if block.kind in GROUPS or (block.fields is not None and block.kind not in _WHOLE and _STRUCTURE.search(text)):
+        spans = _inner_spans(text, syntax) or spans
+    for span in spans:
+        source = text[span.start : span.end]
+        ends = []
+        if span.kind not in _WHOLE and may_hold_sentences(source):
+            ends = sentence_ends(source, Prose(source, span.syntax), options.language, options.segmenter)
+        if not ends:
+            yield span
+            continue
+        before = ""
+        for left, right in zip([0, *ends], [*ends, len(source)], strict=True):
+            left, right = trimmed(source, left, right)
+            if left < right:
+                plain = read_slice(source[left:right], span.kind, span.syntax).plain
+                lead = "\n".join(filter(None, (span.lead, before)))
+                yield Span(span.start + left, span.start + right, span.kind, span.syntax, plain, lead=lead)
+                before = tail(f"{before} {plain}".lstrip())
+
+
+def _inner_spans(text: str, syntax: Syntax) -> list[Span]:
+    """Return the paragraphs, items and rows of a block that has several, stretched to leave nothing out."""
+    spans = [span for span in Structure(text, 0, syntax).spans if span.plain and not span.skip]
+    cuts = [0]
+    for previous, span in zip(spans, spans[1:], strict=False):  # noqa: RUF007
+        opening = text.rfind("</", previous.end, span.start) if syntax == "html" else -1
+        cuts.append(text.find(">", opening, span.start) + 1 or span.start if opening >= 0 else span.start)
+    for span, start, end in zip(spans, cuts, [*cuts[1:], len(text)], strict=False):
+        span.start, span.end = trimmed(text, start, end)
+    return spans
+
+
+def _fields(given: Mapping[str, Any], block: Block, span: Span, index: int, line: int) -> dict[str, Any]:
+    """Return the caller's fields for one sentence, with positions moved if they are the block's own."""
+    fields = {name: value for name, value in given.items() if name not in _OWN_FIELDS}
+    start, end = fields.get("start"), fields.get("end")
+    if type(start) is int and type(end) is int and end - start == len(block.text):
+        fields |= {"start": start + span.start, "end": start + span.end}
+        first, last = fields.get("line"), fields.get("endLine")
+        if type(first) is int and type(last) is int and last - first == block.end_line - block.line:
+            first += line - block.line
+            fields |= {"line": first, "endLine": first + len(LINE_END.findall(block.text, span.start, span.end))}
+        if "context" in given and isinstance(fields.get("key"), str):
+            fields["key"] += f".s{index}"
+    return fields

@@ -1,0 +1,59 @@
+"""The working unit between a reader and a finished block."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Syntax = Literal["markdown", "html", "text"]
+Range = tuple[int, int]
+
+
+class Reading(NamedTuple):
+    """What a person sees in a piece of markup."""
+
+    plain: str
+    url: str | None = None
+    #: True when every word is the label of a link.
+    only_links: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Span:
+    """One structural element. A reader creates it, and `outline` fills in its surroundings."""
+
+    start: int
+    end: int
+    kind: str
+    syntax: Syntax
+    plain: str = ""
+    url: str | None = None
+    #: The list item, term or label that holds it.
+    parent: "Span | None" = None
+    pointer: bool = False
+    #: A heading's level, from 1.
+    level: int = 0
+    #: Why it is left out, if it is.
+    skip: str | None = None
+    #: Navigation or a footer, which belongs to no section.
+    furniture: bool = False
+    #: A short line set in bold, which people use in place of a heading.
+    bold: bool = False
+    heading: str | None = None
+    lead: str | None = None
+    #: True when it continues what the span before it began, as a list continues its lead-in.
+    follows: bool = False
+
+
+def trimmed(text: str, start: int, end: int) -> Range:
+    """Return the range without the white space at its ends. It is empty if nothing else is there."""
+    if start < end and (text[start].isspace() or text[end - 1].isspace()):
+        rest = text[start:end].lstrip()
+        start = end - len(rest)
+        return start, start + len(rest.rstrip())
+    return start, end
+
+
+def collapsed(text: str) -> str:
+    """Return the text on one line, with single spaces."""
+    if text.isprintable() and "  " not in text:
+        return text.strip()
+    return " ".join(text.split())

@@ -1,0 +1,156 @@
+"""A text's spans, and what any range of it says."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+
+from splitters import machine_data
+from splitters.html import html_spans
+from splitters.inline import References, bare_url, read_fragment
+from splitters.outline import LABEL_CHARS, head, outline
+from splitters.plain import plain_spans
+from splitters.span import Range, Reading, Span, Syntax, collapsed, trimmed
+from splitters.tags import read_html, tokens
+
+_FENCE_LINE = re.compile(r"\A[ \t>]*+(?:```|~~~)[^\r\n]*+|[\r\n][ \t>]*+(?:`{3,}+|~{3,}+)\Z")
+_CELL_WALLS = re.compile(r"\|(?<!\\\|)[\s|]*+")
+_GROUP_KINDS = {frozenset(["item"]): "list", frozenset(["row"]): "table"}
+#: The kinds of blocks that hold several spans.
+GROUPS = ("section", "passage", *_GROUP_KINDS.values())
+
+
+class Structure:
+    """Spans in reading order and without overlaps, with machine data set apart and the outline applied."""
+
+    def __init__(self, text: str, start: int, syntax: Syntax, *, mdx: bool = False) -> None:
+        self.text, self.syntax = text, syntax
+        self.references: References | None = None
+        self._tags: dict[Span, list[Range]] = {}
+        if syntax == "markdown":
+            # markdown-it takes longer to import than the rest of the package.
+            from splitters.markdown import markdown_spans
+
+            spans, self.references = markdown_spans(text, start, mdx=mdx)
+        else:
+            spans = html_spans(text, start) if syntax == "html" else plain_spans(text, start)
+        self.spans = []
+        for span in spans:
+            found = None if span.skip else self._machine_data(span)
+            self.spans += self._set_apart(span, found) if found else [span]
+        outline(self.spans)
+        self._starts = [span.start for span in self.spans]
+
+    def prepend(self, span: Span) -> None:
+        """Add a span for what comes before the part that was read."""
+        self.spans.insert(0, span)
+        self._starts.insert(0, span.start)
+
+    def keep_machine_data(self) -> None:
+        """Make ordinary spans of those that would be skipped."""
+        for span in self.spans:
+            if span.skip:
+                span.plain, span.skip = self.text[span.start : span.end], None
+
+    def within(self, start: int, end: int) -> list[Span]:
+        """Return the spans that a range touches."""
+        first = max(0, bisect_right(self._starts, start) - 1)
+        return [span for span in self.spans[first : bisect_left(self._starts, end)] if span.end > start]
+
+    def describe(self, start: int, end: int) -> Span:
+        """Return a span for any range: one of the text's own, a part of one, or several together."""
+        spans = self.within(start, end)
+        if len(spans) == 1:
+            return self.part(spans[0], start, end)
+        parts = [self.part(span, max(start, span.start), min(end, span.end)) for span in spans]
+        read = [part for part in parts if part.kind != "markup" and not part.skip] or parts[:1]
+        kind = read[0].kind if len(read) == 1 else _GROUP_KINDS.get(frozenset(one.kind for one in read), "passage")
+        # The heading is already in the path, and a row already names its columns.
+        said = [one for one in read if not one.level and one.kind != "definition"] or read
+        return replace(
+            read[0],
+            start=start,
+            end=end,
+            kind=kind,
+            syntax=read[0].syntax if len(read) == 1 else self.syntax,
+            plain="\n".join(one.plain for one in said if one.plain),
+            url=next((one.url for one in read if one.url), None),
+            pointer=all(one.pointer for one in read),
+        )
+
+    def part(self, span: Span, start: int, end: int) -> Span:
+        """Return a span for a range inside `span`, with the same surroundings."""
+        if (start, end) == (span.start, span.end):
+            return span
+        first, last = self._outside_tags(span, start, end) if span.syntax == "html" else (start, end)
+        plain, url, _ = read_slice(self.text[first:last], span.kind, span.syntax, self.references)
+        lead = span.lead
+        if span.kind == "row" and start > span.start:
+            lead = "\n".join(filter(None, (lead, head(span.plain, LABEL_CHARS).partition("; ")[0])))
+        pointer = span.pointer or not plain
+        return replace(span, start=start, end=end, plain=plain, url=url, lead=lead, pointer=pointer)
+
+    def _outside_tags(self, span: Span, start: int, end: int) -> Range:
+        """Leave out the halves of tags, which would otherwise be read as words."""
+        if span not in self._tags:
+            found = tokens(self.text[span.start : span.end])
+            self._tags = {span: [(span.start + t.start, span.start + t.end) for t in found if t.kind != "text"]}
+        tags = self._tags[span]
+        if (index := bisect_left(tags, (start, 0))) and tags[index - 1][1] > start:
+            start = tags[index - 1][1]
+        if (index := bisect_left(tags, (end, 0))) and tags[index - 1][1] > end:
+            end = tags[index - 1][0]
+        return start, max(start, end)
+
+    def _machine_data(self, span: Span) -> list[machine_data.Found]:
+        source, code = self.text[span.start : span.end], span.kind == "code"
+        if span.syntax != "html":
+            return machine_data.find(source, code=code)
+        # Attributes hold JSON and styles of their own, so the judgment is of what a person would see.
+        if not code and (why := machine_data.reason(span.plain)) and why not in ("script", "style"):
+            return [(0, len(source), why)]
+        if "data:" in source or machine_data.find(span.plain, code=code):
+            return machine_data.find(source, code=code)
+        return []
+
+    def _set_apart(self, span: Span, found: list[machine_data.Found]) -> Iterator[Span]:
+        """Yield the machine data in a span and the text beside it. Bare marks beside it go with it."""
+        pieces: list[Span] = []
+        done = span.start
+        for start, end, why in [*found, (span.end - span.start, 0, "")]:
+            start, end = span.start + start, span.start + end
+            left, right = trimmed(self.text, done, start)
+            if left < right:
+                beside = self.part(span, left, right)
+                if any(map(str.isalnum, beside.plain)):
+                    pieces.append(beside)
+                elif why:
+                    start = left
+                else:
+                    pieces[-1].end = right
+            if why:
+                pieces.append(Span(*trimmed(self.text, start, end), "data", span.syntax, skip=why))
+                done = end
+        kept = [piece for piece in pieces if not piece.skip]
+        for piece in kept[1:]:
+            piece.level = 0
+        # Nested items name this span as their parent, and must not be led by a payload.
+        span.plain = kept[0].plain if kept else ""
+        yield from pieces
+
+
+def read_slice(source: str, kind: str, syntax: Syntax, references: References | None = None) -> Reading:
+    """Read part of a span of the given kind."""
+    if kind == "markup":
+        return Reading("")
+    if kind == "data":
+        return Reading(source)
+    if syntax == "html":
+        return read_html(source, code=kind == "code")
+    if kind == "code":
+        return Reading(_FENCE_LINE.sub("", source).strip())
+    if syntax == "text":
+        return Reading(collapsed(source), bare_url(source))
+    if kind == "row":
+        source = "; ".join(filter(None, map(str.strip, _CELL_WALLS.split(source))))
+    return read_fragment(source, references)

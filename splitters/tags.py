@@ -1,0 +1,104 @@
+"""Cut HTML into tags and text, with offsets, in linear time.
+
+`html.parser` is quadratic on unclosed tags, raises on `<![x]>` and differs between patch releases.
+Guarding it would take this same scan, so the scan is used directly and the tests compare the two.
+"""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+from typing import NamedTuple
+
+from splitters.span import Reading, collapsed
+
+# The last `>` is optional so that a failed tag is consumed, and never scanned again from within.
+_TAG = re.compile(
+    r"""<(?:(/?)([A-Za-z][^\s/<>]*+)((?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?)*+)(>?)"""
+    r"""|(!--)|!\[CDATA\[|[!?][^<>]*+>)"""
+)
+_ATTRIBUTE = re.compile(r"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")
+_OPAQUE = {"script": "script", "style": "style", "svg": "inline SVG", "template": "template"}
+_CLOSERS = {name: re.compile(rf"</{name}\s*+>", re.I) for name in _OPAQUE} | {"!--": re.compile("--!?>")}
+_RESUMES = re.compile(r"<(?:p|div|h[1-6]|/?body|/head|main|article)[\s>]", re.I)
+_LONG_NUMBER = re.compile(r"&#(?=\d{10})")
+
+BLOCK_TAGS = frozenset(
+    """address article aside blockquote body button caption center dd details dialog div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu nav
+    noscript ol option p pre section select summary table tbody td textarea tfoot th thead title tr ul
+    """.split()  # noqa: SIM905
+)
+
+
+class Token(NamedTuple):
+    """`kind` is text, open, close or opaque. An opaque token's name says why nobody reads it."""
+
+    kind: str
+    start: int
+    end: int
+    name: str = ""
+    attributes: str = ""
+
+
+def tokens(html: str) -> Iterator[Token]:
+    """Yield tokens that cover the HTML. A script, style, drawing or comment is one opaque token."""
+    done = position = 0
+    never_closed: set[str] = set()
+    while found := _TAG.search(html, position):
+        start, position = found.span()
+        slash, name, attributes, bracket, comment = found.groups()
+        name = (name or comment or "").lower()
+        if bracket == "":
+            continue
+        if name in _CLOSERS and not slash and not (attributes or "").endswith("/"):
+            search_from = start + 2 if comment else position
+            closer = None if name in never_closed else _CLOSERS[name].search(html, search_from)
+            if closer:
+                position = closer.end()
+            else:
+                never_closed.add(name)
+                if comment:
+                    continue
+                # A browser would drop the rest of the page, but a lost end tag should not cost that.
+                resumes = _RESUMES.search(html, position)
+                position = resumes.start() if resumes else len(html)
+            token = Token("opaque", start, position, _OPAQUE.get(name, "comment"))
+        else:
+            token = Token("close" if slash else "open", start, position, name, attributes or "")
+        if done < start:
+            yield Token("text", done, start)
+        yield token
+        done = position
+    if done < len(html):
+        yield Token("text", done, len(html))
+
+
+def attributes(source: str) -> dict[str, str]:
+    """Return a tag's attributes by their lower-case names."""
+    return {name.lower(): decoded(a or b or c) for name, a, b, c in reversed(_ATTRIBUTE.findall(source))}
+
+
+def decoded(text: str) -> str:
+    """Return the text with its character references resolved."""
+    # `unescape` raises on a number of several thousand digits.
+    return unescape(_LONG_NUMBER.sub("&amp;#", text)) if "&" in text else text
+
+
+def read_html(html: str, *, code: bool = False) -> Reading:
+    """Return the visible text of a fragment and its first link. Code keeps its white space."""
+    parts: list[str] = []
+    url, in_link, unlinked = None, False, False
+    for kind, start, end, name, source in tokens(html):
+        if kind == "text":
+            parts.append(text := decoded(html[start:end]))
+            unlinked = unlinked or (not in_link and any(map(str.isalpha, text)))
+        elif name == "a":
+            target = attributes(source).get("href") if kind == "open" else None
+            in_link = target is not None
+            url = url or target
+        elif name == "img" and (alt := attributes(source).get("alt")):
+            parts.append(f" {alt} ")
+        elif name == "br" or name in BLOCK_TAGS:
+            parts.append("\n")
+    plain = "".join(parts)
+    return Reading(plain.strip() if code else collapsed(plain), url or None, bool(url) and not unlinked)

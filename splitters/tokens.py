@@ -1,0 +1,49 @@
+"""Count tokens, with a named tokenizer or by estimate."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from splitters.errors import SplitError
+
+_PIECE = re.compile(r"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}|\d{1,2}|\n| {2,4}|[^ ]")
+_THREE_BYTES = re.compile("[\u0800-\U0010ffff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def counter(tokenizer: str | None) -> Callable[[str], int]:
+    """Return a function that counts a text's tokens, without special ones.
+
+    `tokenizer` is a hub name, a folder or a `tokenizer.json`. None gives an estimate that errs high.
+    """
+    return _estimate if tokenizer is None else _load(tokenizer)
+
+
+def _estimate(text: str) -> int:
+    # Byte-level vocabularies spend about two tokens on a Chinese or Indic character.
+    return len(_PIECE.findall(text)) + (0 if text.isascii() else len(_THREE_BYTES.findall(text)))
+
+
+@cache
+def _load(name: str) -> Callable[[str], int]:
+    from tokenizers import Tokenizer
+
+    path = Path(name)
+    try:
+        file = path / "tokenizer.json" if path.is_dir() else path if path.exists() else _download(name)
+        loaded = Tokenizer.from_file(str(file))
+    except Exception as error:  # `tokenizers` raises nothing more exact.
+        raise SplitError(
+            f"cannot load the tokenizer {name!r}; give a tokenizer.json, or a folder or hub name that has one"
+        ) from error
+    loaded.no_truncation()
+    loaded.no_padding()
+    return lambda text: len(loaded.encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False))
+
+
+def _download(name: str) -> str:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    cached = try_to_load_from_cache(name, "tokenizer.json")
+    return cached if isinstance(cached, str) else hf_hub_download(name, "tokenizer.json")
