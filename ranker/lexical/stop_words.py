@@ -22,8 +22,7 @@ _OWN = {
     "es": "qué cuál cuáles cuándo cuánto cuánta cuántos cuántas cómo dónde adónde quién quiénes",
     "fi": "milloin missä miten miksi kuinka paljonko",
     "fr": "quel quelle quels quelles quand comment combien pourquoi quoi où qu est puis",
-    "hi": "क्या कौन किस किसे किसने किसका किसकी किसके कब कहाँ कहां क्यों कैसे कितना कितनी कितने "
-    "का की के को में से पर ने है हैं था थी थे और",
+    "hi": "क्या कौन किस किसे किसने किसका किसकी किसके कब कहाँ कहां क्यों कैसे कितना कितनी कितने का की के को में से पर ने है हैं था थी थे और",
     "it": "cosa quando quale quali quanto quanta quanti quante",
     "nl": "waar waarom wanneer welk welke hoeveel",
     "no": "hva hvem hvor hvordan hvorfor når hvilken hvilket hvilke",

@@ -47,9 +47,7 @@ def forms(word: str) -> list[str]:
     if word.isascii() and word.isalpha() and (word.islower() or word.istitle()):
         return [word.lower()]
     pieces = [_without_clitics(piece) for piece in _PIECE.findall(_normal(word).translate(_APOSTROPHES))]
-    whole = "".join(
-        f"{a}-" if a[-1:].isdigit() and b[:1].isdigit() else a for a, b in pairwise([*pieces, ""])
-    )
+    whole = "".join(f"{a}-" if a[-1:].isdigit() and b[:1].isdigit() else a for a, b in pairwise([*pieces, ""]))
     if len(pieces) > 1 and whole.isalpha() and len(whole) == len(pieces):
         return [whole.casefold()]  # An abbreviation such as U.S.
     found = [whole.casefold(), *(part for piece in pieces for part in _parts(piece))]

@@ -18,17 +18,15 @@ _NOT_A_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++', re.DOTALL)
 _STEP = {"[": 1, "{": 1, "]": -1, "}": -1}
 # Controls that JSON allows raw, characters that some readers take for line ends, and overrides of direction.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_OURS_TO_WRITE = (
-    orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_PASSTHROUGH_DATETIME | orjson.OPT_PASSTHROUGH_SUBCLASS
-)
+_OURS_TO_WRITE = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_PASSTHROUGH_DATETIME | orjson.OPT_PASSTHROUGH_SUBCLASS
 
 
 class JsonError(InputError):
     """Text is not valid JSON. `position` is where reading stopped, in characters."""
 
-    def __init__(self, message: str, position: int = 0) -> None:
+    def __init__(self, message: str, position: int = 0, *, cut_short: bool = False) -> None:
         super().__init__(message)
-        self.position = position
+        self.position, self.cut_short = position, cut_short
 
 
 class TypedNumber(float):
@@ -61,13 +59,11 @@ def loads(text: str | bytes, *, max_depth: int = 200) -> Any:
     if text.count("[") + text.count("{") > max_depth:
         brackets = _NOT_A_BRACKET.sub("", text)
         if max(accumulate(map(_STEP.__getitem__, brackets)), default=0) > max_depth:
-            raise InputError(
-                f"the JSON is nested more than {max_depth} deep; flatten it or raise --maxJsonDepth"
-            )
+            raise InputError(f"the JSON is nested more than {max_depth} deep; flatten it or raise --maxJsonDepth")
     try:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
-        raise JsonError(_explain(error), error.pos) from error
+        raise JsonError(_explain(error), error.pos, cut_short=_is_cut_short(error)) from error
     except RecursionError as error:
         raise InputError("the JSON is nested too deeply to read; flatten it") from error
 
@@ -88,9 +84,7 @@ def dumps(value: Any, *, indent: bool = False) -> bytes:
             _write(value, parts, "\n" if indent else "")
             text = "".join(parts)
     except RecursionError as error:
-        raise InputError(
-            "a value holds itself or is nested too deeply to write as JSON; flatten it"
-        ) from error
+        raise InputError("a value holds itself or is nested too deeply to write as JSON; flatten it") from error
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode()
 
 
@@ -111,13 +105,21 @@ def _constant(name: str) -> NoReturn:
 _DECODER = json.JSONDecoder(parse_float=_float, parse_int=_integer, parse_constant=_constant)
 
 
-def _explain(error: json.JSONDecodeError) -> str:
-    place = (
-        f"line {error.lineno}, column {error.colno}" if "\n" in error.doc.strip() else f"column {error.colno}"
+def _is_cut_short(error: json.JSONDecodeError) -> bool:
+    rest = error.doc[error.pos :].rstrip()
+    if error.msg.startswith("Invalid \\u"):
+        return '"' not in rest
+    inside_word = error.msg != "Extra data" and any(
+        word.startswith(rest) for word in ("true", "false", "null", "-", ".")
     )
+    return inside_word or error.msg.startswith("Unterminated")
+
+
+def _explain(error: json.JSONDecodeError) -> str:
+    place = f"line {error.lineno}, column {error.colno}" if "\n" in error.doc.strip() else f"column {error.colno}"
     if not error.doc.strip():
         return "the JSON is empty; give an object or an array"
-    if error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated"):
+    if _is_cut_short(error):
         return f"the JSON is cut short at {place}; supply the whole of it"
     fault = error.msg.removesuffix(" at")
     return f"the JSON is malformed at {place} ({fault[0].lower()}{fault[1:]}); correct it there"
@@ -165,6 +167,4 @@ def _scalar(value: Any) -> str:
     try:
         return json.dumps(value.isoformat() if hasattr(value, "isoformat") else value, ensure_ascii=False)
     except (TypeError, ValueError) as error:
-        raise InputError(
-            f"a value of type {type(value).__name__} cannot be written as JSON; convert it"
-        ) from error
+        raise InputError(f"a value of type {type(value).__name__} cannot be written as JSON; convert it") from error

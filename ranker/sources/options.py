@@ -12,12 +12,8 @@ class ReadOptions:
     """The settings that decide which files are read, and how their bytes become text."""
 
     encoding: str | None = option(None, "the text's encoding, if it is not detected rightly", metavar="NAME")
-    include: tuple[str, ...] = option(
-        (), "in folders, read only files that match; may be repeated", metavar="GLOB"
-    )
-    exclude: tuple[str, ...] = option(
-        (), "in folders, pass over whatever matches; may be repeated", metavar="GLOB"
-    )
+    include: tuple[str, ...] = option((), "in folders, read only files that match; may be repeated", metavar="GLOB")
+    exclude: tuple[str, ...] = option((), "in folders, pass over whatever matches; may be repeated", metavar="GLOB")
     no_ignore: bool = option(False, "in folders, also read hidden files and those that .gitignore lists")
     max_document_bytes: int = option(64 * 2**20, "refuse a larger document, after decompression too", least=1)
     max_json_depth: int = option(200, "refuse JSON that is nested more deeply", least=1, most=900)
@@ -33,6 +29,12 @@ class ReadOptions:
             raise InputError("--include and --exclude take globs, such as '*.md'")
         if self.encoding is not None:
             check_encoding(self.encoding)
+
+    def too_large(self, name: str) -> InputError:
+        """Return the error for something that is past `max_document_bytes`."""
+        size = self.max_document_bytes
+        limit = f"{size} bytes" if size % 2**20 else f"{size // 2**20} MiB"
+        return InputError(f"{name} is larger than the limit of {limit}; divide it, or raise --maxDocumentBytes")
 
 
 def check_encoding(name: str) -> None:

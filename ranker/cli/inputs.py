@@ -1,0 +1,106 @@
+"""The arguments that say what to read, shared by the commands that read documents."""
+
+import argparse
+import dataclasses
+import os
+import sys
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import TypeVar
+
+from ranker.cli.flags import Parser, add_options
+from ranker.errors import InputError
+from ranker.sources.loading import read_each
+from ranker.sources.options import ReadOptions
+from ranker.sources.reading import extracted_text, file_bytes, read_bytes, read_text, stream_bytes
+from ranker.sources.walking import existing
+from splitters.block import Document
+from splitters.options import SplitOptions
+
+T = TypeVar("T")
+
+
+def add_inputs(parser: Parser) -> None:
+    """Add the paths, `--text`, `--blocks`, and the flags for splitting and reading."""
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help="files and folders; standard input by default, or as -"
+    )
+    group = parser.add_argument_group("other inputs")
+    group.add_argument("--text", help="the text itself")
+    group.add_argument("--blocks", metavar="JSON|FILE", help="your own blocks, as a JSON array or JSON Lines")
+    add_options(parser, "splitting", SplitOptions)
+    add_options(parser, "reading", ReadOptions)
+
+
+def has_inputs(arguments: argparse.Namespace) -> bool:
+    """Tell whether paths, `--text` or `--blocks` were given."""
+    return bool(arguments.paths) or arguments.text is not None or arguments.blocks is not None
+
+
+def read_inputs(
+    arguments: argparse.Namespace, split_options: SplitOptions, read_options: ReadOptions
+) -> Iterator[Document]:
+    """Yield the documents that the arguments name, one at a time."""
+    _refuse_mixed(arguments)
+    paths = arguments.paths
+    if arguments.blocks is not None:
+        split_options = dataclasses.replace(split_options, input_format="blocks")
+        if _is_inline(arguments.blocks):
+            yield read_text(arguments.blocks, split_options, read_options)
+        else:
+            # As on standard input, the blocks are the caller's alone, and the file is not their source.
+            name = arguments.blocks
+            data = _standard_input(read_options) if name == "-" else file_bytes(name, read_options)
+            yield read_bytes(data, None, split_options, read_options, called=None if name == "-" else name)
+    elif arguments.text is not None:
+        yield read_text(arguments.text, split_options, read_options)
+    else:
+        yield from _each(paths, read_options, lambda data, name: read_bytes(data, name, split_options, read_options))
+
+
+def read_extracted(arguments: argparse.Namespace, split_options: SplitOptions, read_options: ReadOptions) -> str:
+    """Return the text that the offsets of the one input refer to."""
+    _refuse_mixed(arguments)
+    if arguments.blocks is not None or len(arguments.paths) > 1 or any(map(os.path.isdir, arguments.paths)):
+        raise InputError("--extractedText prints one document's text; name one file")
+    if arguments.text is not None:
+        return str(arguments.text)
+    return next(
+        _each(
+            arguments.paths,
+            read_options,
+            lambda data, name: extracted_text(data, name, split_options, read_options),
+        )
+    )
+
+
+def _refuse_mixed(arguments: argparse.Namespace) -> None:
+    if bool(arguments.paths) + (arguments.text is not None) + (arguments.blocks is not None) > 1:
+        raise InputError("paths, --text and --blocks cannot be combined; give one of them")
+    if arguments.paths.count("-") > 1:
+        raise InputError("standard input can be read only once; give - once")
+
+
+def _is_inline(blocks: str) -> bool:
+    if blocks == "-" or os.path.exists(blocks):
+        return False
+    return blocks.lstrip("\ufeff \t\r\n")[:1] in ("", "[", "{", '"')
+
+
+def _each(paths: list[str], read_options: ReadOptions, read: Callable[[bytes, str | None], T]) -> Iterator[T]:
+    for path in paths:
+        if path != "-":
+            existing(path)
+    for piped, group in groupby(paths or ["-"], key=lambda path: path == "-"):
+        if piped:
+            yield read(_standard_input(read_options), None)
+        else:
+            yield from read_each(
+                group, read_options, lambda path: read(file_bytes(path, read_options), path.as_posix())
+            )
+
+
+def _standard_input(read_options: ReadOptions) -> bytes:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InputError("there is no input; name a file or folder, give --text or --blocks, or pipe text in")
+    return stream_bytes(sys.stdin.buffer, "standard input", read_options)

@@ -1,0 +1,65 @@
+"""`ranker split`: print blocks as JSON Lines."""
+
+import argparse
+import logging
+import sys
+
+from ranker.cli.flags import Parser, add_flag, keywords
+from ranker.cli.inputs import add_inputs, read_extracted, read_inputs
+from ranker.cli.terminal import printable, write_line
+from ranker.sources.json_text import dumps
+from ranker.sources.options import ReadOptions
+from splitters.block import Skipped
+from splitters.options import SplitOptions
+
+EXAMPLES = """\
+examples:
+  ranker split handbook.md
+  ranker split docs/ --include '*.md' --merge 800 > chunks.jsonl
+  ranker split page.html --granularity sentence --explain
+  ranker split report.pdf --extractedText > report.txt
+"""
+
+
+def configure(parser: Parser) -> None:
+    add_inputs(parser)
+    group = parser.add_argument_group("output")
+    add_flag(group, "explain", action="store_true", help="list the skipped spans on standard error")
+    add_flag(
+        group,
+        "extracted_text",
+        action="store_true",
+        help="print the text that a PDF's or DOCX's offsets refer to, instead of blocks",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    split_options = SplitOptions(**keywords(arguments, SplitOptions))
+    read_options = ReadOptions(**keywords(arguments, ReadOptions))
+    if arguments.extracted_text:
+        _write_text(read_extracted(arguments, split_options, read_options))
+        return 0
+    for document in read_inputs(arguments, split_options, read_options):
+        for block in document.blocks:
+            row = block.to_dict()
+            row.setdefault("context", block.context)
+            write_line(dumps(row))
+        sys.stdout.flush()
+        for span in document.skipped:
+            # A caller counts on getting their own blocks back, so those never go without a word.
+            if arguments.explain or span.start is None:
+                logging.getLogger("ranker").warning(_describe(span))
+    return 0
+
+
+def _write_text(text: str) -> None:
+    if sys.stdout.isatty():
+        text = "\n".join(map(printable, text.splitlines())) + "\n"
+    sys.stdout.buffer.write(text.encode(errors="replace"))
+
+
+def _describe(span: Skipped) -> str:
+    where = f" of {span.source}" if span.source else ""
+    if span.start is not None:
+        where += f" (lines {span.line} to {span.end_line}, characters {span.start} to {span.end})"
+    return f"skipped {span.id}{where}: {span.reason}"

@@ -1,0 +1,62 @@
+"""Read whatever a Python caller passes as the thing to search."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ranker.errors import InputError
+from ranker.sources.given import described, given_document
+from ranker.sources.options import ReadOptions
+from ranker.sources.reading import read_file, read_text
+from ranker.sources.walking import find_files
+from splitters.block import Block, Document
+from splitters.options import SplitOptions
+
+Source = str | os.PathLike[str] | Iterable[os.PathLike[str]] | Iterable[str | Mapping[str, Any] | Block]
+T = TypeVar("T")
+
+_log = logging.getLogger("ranker")
+
+
+def load(source: Source, split_options: SplitOptions, read_options: ReadOptions) -> Iterator[Document]:
+    """Yield the documents in text, one or more paths, or the caller's blocks. A string is never a path."""
+    if isinstance(source, str):
+        yield read_text(source, split_options, read_options)
+        return
+    if isinstance(source, bytes | bytearray | Mapping) or not isinstance(source, os.PathLike | Iterable):
+        raise InputError(f"cannot search {described(source)}; give a string, a Path, or a list of blocks or Paths")
+    items: list[Any] = [source] if isinstance(source, os.PathLike) else list(source)
+    paths = sum(isinstance(item, os.PathLike) for item in items)
+    if not paths:
+        yield given_document(((f"block {n}", item) for n, item in enumerate(items, 1)), split_options)
+    elif paths == len(items):
+        yield from read_each(items, read_options, lambda path: read_file(path, split_options, read_options))
+    else:
+        raise InputError("the list mixes paths with blocks; give only Paths, or only blocks")
+
+
+def read_each(
+    paths: Iterable[str | os.PathLike[str]], read_options: ReadOptions, read: Callable[[Path], T]
+) -> Iterator[T]:
+    """Yield `read` of each file under the paths.
+
+    A file that was named must be readable. One found in a folder is warned about and passed over, unless
+    none could be read at all: an empty result would then look like "not found".
+    """
+    paths = list(paths)
+    named, failed, succeeded = set(map(Path, paths)), 0, False
+    for path in find_files(paths, read_options):
+        try:
+            result = read(path)
+        except InputError as error:
+            if path in named:
+                raise
+            _log.warning(f"passed over: {error}")
+            failed += 1
+        else:
+            succeeded = True
+            yield result
+    if failed and not succeeded:
+        raise InputError(f"none of the {failed} files found could be read; see the warnings for the causes")

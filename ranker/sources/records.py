@@ -1,0 +1,128 @@
+"""Stream a JSON Lines corpus, BEIR's included, in which each line is a document."""
+
+import dataclasses
+import gzip
+import io
+import logging
+import os
+import re
+import zlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+from ranker.errors import InputError
+from ranker.sources.decoding import HEAD_BYTES, guess, wide_encoding
+from ranker.sources.given import checked_id, checked_text, described
+from ranker.sources.json_blocks import JSON_LINES_SUFFIXES, is_blank, parse_line
+from ranker.sources.options import ReadOptions
+from ranker.sources.reading import GZIP_MARK, split_text
+from ranker.sources.walking import unreadable
+from splitters.block import Document
+from splitters.options import SplitOptions
+
+_log = logging.getLogger("ranker")
+
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_LONGEST_ID = 2000
+
+
+def is_corpus(path: str | os.PathLike[str], split_options: SplitOptions, read_options: ReadOptions) -> bool:
+    """Tell whether a file is JSON Lines of documents, rather than of blocks such as `split` prints."""
+    name = os.fspath(path)
+    if split_options.input_format == "blocks" or not name.lower().removesuffix(".gz").endswith(JSON_LINES_SUFFIXES):
+        return False
+    for number, line in read_lines(path, read_options):
+        first = parse_line(line, f"{name}, line {number}", read_options.max_json_depth)
+        return isinstance(first, dict) and not {"offset", "end"} <= first.keys()
+    return False
+
+
+def read_records(
+    path: str | os.PathLike[str], split_options: SplitOptions, read_options: ReadOptions
+) -> Iterator[Document]:
+    """Yield a document for each line. A malformed line or a repeated id is an InputError naming the line."""
+    name, seen = Path(path).as_posix(), set[str]()
+    for number, line in read_lines(path, read_options):
+        place = f"{name}, line {number}"
+        record = parse_line(line, place, read_options.max_json_depth)
+        id = record_id(record, place) or f"{name}:{number}"
+        if id in seen:
+            raise InputError(f"{place}: the duplicate id {id!r:.60} was used before; give each record its own")
+        seen.add(id)
+        yield record_document(record, id, place, split_options)
+
+
+def record_id(record: Any, place: str) -> str | None:
+    """Return a record's `_id` or `id` as text, or None if it has neither."""
+    given = record.get("_id", record.get("id")) if isinstance(record, Mapping) else None
+    id = None if given is None else checked_id(given, place)
+    if id and len(id) > _LONGEST_ID:
+        raise InputError(f"{place}: the id has more than {_LONGEST_ID} characters; shorten it")
+    return id
+
+
+def record_document(record: Any, id: str, place: str, split_options: SplitOptions) -> Document:
+    """Split a record's `text`, with `id` as the source, its title as the heading and the rest as metadata."""
+    record = {"text": record} if isinstance(record, str) else record
+    # Pyserini's corpora call the text "contents".
+    field = "contents" if isinstance(record, Mapping) and "contents" in record and "text" not in record else "text"
+    text, title = checked_text(record, place, field), record.get("title")
+    if isinstance(title, Mapping | list):
+        raise InputError(f'{place}: "title" is {described(title)}; give a string')
+    title = "" if title is None else " ".join(str(title).split())
+    metadata = {name: value for name, value in record.items() if name not in ("_id", "id", "title", field)}
+    if isinstance(metadata.get("metadata"), Mapping):
+        metadata = {**metadata.pop("metadata"), **metadata}
+    if not text.strip():
+        text, title = str(record.get("title") or ""), ""
+    document = split_text(text, split_options, id)
+    if not title and not metadata:
+        return document
+    metadata = {**document.metadata, **metadata}
+    blocks = (
+        dataclasses.replace(block, heading=_under(title, block.heading), metadata=metadata or None)
+        for block in document.blocks
+    )
+    return Document(tuple(blocks), document.skipped, metadata)
+
+
+def read_lines(path: str | os.PathLike[str], read_options: ReadOptions) -> Iterator[tuple[int, str]]:
+    """Yield each line of a file that is not blank, with its number from 1, without holding the whole file."""
+    try:
+        with open(path, "rb") as file:
+            yield from stream_lines(file, os.fspath(path), read_options)
+    except OSError as error:
+        raise unreadable(os.fspath(path), error) from error
+
+
+def stream_lines(stream: IO[bytes], name: str, read_options: ReadOptions) -> Iterator[tuple[int, str]]:
+    """Like `read_lines`, for an open binary stream, which may be gzipped. The size limit applies to a line."""
+    limit, number, warned = read_options.max_document_bytes, 0, False
+    try:
+        reader: Any = io.BufferedReader(stream, HEAD_BYTES)  # type: ignore[type-var]
+        if reader.peek(len(GZIP_MARK)).startswith(GZIP_MARK):
+            reader = gzip.GzipFile(fileobj=reader)
+        encoding = read_options.encoding or wide_encoding(reader.peek(HEAD_BYTES), name)
+        text = io.TextIOWrapper(reader, encoding or "utf-8", "strict" if encoding else "surrogateescape")
+        while line := text.readline(limit + 1):
+            number += 1
+            if len(line) > limit:
+                raise read_options.too_large(f"{name}, line {number},")
+            if not encoding and not line.isascii() and _UNDECODED.search(line):
+                line, doubt = guess(line.encode(errors="surrogateescape"), f"{name}, line {number},")
+                if doubt and not warned:
+                    _log.warning(doubt)
+                    warned = True
+            if not is_blank(line):
+                yield number, line.removesuffix("\n").removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise InputError(f"{name} is not valid {encoding} after line {number}; check --encoding") from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{name} is a damaged or incomplete gzip file; fetch it again") from error
+
+
+def _under(title: str, heading: str | None) -> str | None:
+    if not title or not heading:
+        return title or heading
+    return heading if heading.partition(" > ")[0] == title else f"{title} > {heading}"

@@ -1,0 +1,182 @@
+"""Find the files to read under the paths that a caller names."""
+
+import logging
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ranker.errors import InputError
+from ranker.sources.decoding import HEAD_BYTES, is_binary
+from ranker.sources.options import ReadOptions
+
+_log = logging.getLogger("ranker")
+
+_READABLE_BINARIES = (".pdf", ".docx", ".jsonl.gz", ".ndjson.gz")
+_NEVER_READ = (".git", ".hg", ".svn")
+
+
+def find_files(paths: Iterable[str | os.PathLike[str]], read_options: ReadOptions) -> Iterator[Path]:
+    """Yield each named file, and the readable files in each named folder, in a fixed order and once each.
+
+    A path that does not exist is an InputError, raised before anything is yielded.
+    """
+    named = [existing(path) for path in paths]
+    # A named file is read under that name, even where a named folder holds it too.
+    files = {os.path.realpath(path): path for path in reversed(named) if not path.is_dir()}
+    seen = set(files)
+    for path in named:
+        real = os.path.realpath(path)
+        if files.get(real) is path:
+            yield path
+        elif real not in seen:
+            empty = True
+            for file in _Walk(path, read_options, seen).files():
+                empty = False
+                yield file
+            if empty:
+                _log.warning(f"{path} has no text, PDF or DOCX files that pass --include, --exclude and .gitignore")
+
+
+def existing(path: str | os.PathLike[str]) -> Path:
+    """Return the path, or raise InputError if nothing is there."""
+    try:
+        os.stat(path)
+    except (OSError, ValueError) as error:
+        raise unreadable(os.fspath(path), error) from error
+    return Path(path)
+
+
+def unreadable(name: str, error: Exception) -> InputError:
+    """Return the error for a path that cannot be opened or read."""
+    if isinstance(error, FileNotFoundError):
+        return InputError(f"{name:.300} does not exist; check the path" if name else "a path is empty; name a file")
+    cause = getattr(error, "strerror", None) or error
+    return InputError(f"{name:.300} cannot be read ({cause}); check the path and its permissions")
+
+
+@dataclass(frozen=True, slots=True)
+class _Rules:
+    """One ignore file. A path's name for it is `prefix` plus the path from the walk's top, less `strip`."""
+
+    spec: Any
+    prefix: str = ""
+    strip: int = 0
+
+    def verdict(self, relative: str) -> bool | None:
+        verdict: bool | None = self.spec.check_file(self.prefix + relative[self.strip :]).include
+        return verdict
+
+
+class _Walk:
+    def __init__(self, top: Path, options: ReadOptions, seen: set[str]) -> None:
+        self._top, self._options, self._seen = top, options, seen
+        self._include = _compile(options.include, "--include") if options.include else None
+        self._exclude = _compile(options.exclude, "--exclude") if options.exclude else None
+
+    def files(self) -> Iterator[Path]:
+        top = os.path.realpath(self._top)
+        # Each entry: the path from the top (a folder's ends in a slash), the real path, the rules in force.
+        pending = [("", top, () if self._options.no_ignore else _inherited_rules(Path(top)))]
+        # Links wait until the end, so that a file is known by its own name where it has one.
+        links: deque[tuple[str, str, tuple[_Rules, ...]]] = deque()
+        while pending or links:
+            relative, real, rules = pending.pop() if pending else links.popleft()
+            if real in self._seen:
+                continue
+            self._seen.add(real)
+            path = self._top / relative
+            try:
+                if relative and not relative.endswith("/"):
+                    if self._is_readable(path):
+                        yield path
+                    continue
+                with os.scandir(path) as listing:
+                    entries = sorted(listing, key=lambda entry: entry.name)
+            except OSError as error:
+                if not relative:
+                    raise unreadable(str(path), error) from error
+                _log.warning(f"passed over: {unreadable(str(path), error)}")
+                continue
+            if not self._options.no_ignore and (spec := _read_rules(path / ".gitignore")):
+                rules = (_Rules(spec, strip=len(relative)), *rules)
+            children = []
+            for entry in entries:
+                child = relative + entry.name + ("/" if os.path.isdir(entry) else "")
+                if not self._is_wanted(entry, child, rules):
+                    continue
+                if entry.is_symlink():
+                    links.append((child, os.path.realpath(entry), rules))
+                else:
+                    children.append((child, os.path.join(real, entry.name), rules))
+            pending += reversed(children)
+
+    def _is_wanted(self, entry: os.DirEntry[str], relative: str, rules: tuple[_Rules, ...]) -> bool:
+        folder = relative.endswith("/")
+        # Pipes, devices and broken links are neither. Word leaves ~$ files beside open documents.
+        if entry.name in _NEVER_READ or entry.name.startswith("~$") or not (folder or os.path.isfile(entry)):
+            return False
+        if not self._options.no_ignore:
+            verdict = next((found for rule in rules if (found := rule.verdict(relative)) is not None), None)
+            if verdict or entry.name.startswith("."):
+                return False
+        if self._exclude and self._matches(self._exclude, relative):
+            return False
+        return folder or not self._include or self._matches(self._include, relative)
+
+    def _matches(self, spec: Any, relative: str) -> bool:
+        # A glob may start from the named folder, or spell the path as it was typed; the latter needs a slash.
+        typed = f"{self._top.as_posix()}/"
+        return bool(spec.match_file(relative) or (spec.match_file(typed + relative) and not spec.match_file(typed)))
+
+    def _is_readable(self, path: Path) -> bool:
+        if path.name.lower().endswith(_READABLE_BINARIES):
+            return True
+        with path.open("rb") as file:
+            return not is_binary(file.read(HEAD_BYTES))
+
+
+def _inherited_rules(top: Path) -> tuple[_Rules, ...]:
+    """Return the rules that reach `top` from the rest of its repository, nearest first."""
+    folders = [top, *top.parents]
+    root = next((folder for folder in folders if os.path.exists(folder / ".git")), None)
+    if root is None:
+        return ()
+    files = [(folder, folder / ".gitignore") for folder in folders[1 : folders.index(root) + 1]]
+    found = []
+    for folder, file in [*files, (root, root / ".git/info/exclude")]:
+        if spec := _read_rules(file):
+            rules = _Rules(spec, prefix="" if folder == top else f"{top.relative_to(folder).as_posix()}/")
+            # Whoever names an ignored folder wants it read.
+            if not rules.prefix or not (rules.verdict("") or rules.verdict("\0")):
+                found.append(rules)
+    return tuple(found)
+
+
+def _read_rules(file: Path) -> Any:
+    if not os.path.isfile(file):
+        return None
+    try:
+        lines = os.fsdecode(file.read_bytes()).removeprefix("\ufeff").splitlines()
+    except OSError as error:
+        _log.warning(f"passed over: {unreadable(str(file), error)}")
+        return None
+    valid = []
+    for line in lines:
+        with suppress(InputError):  # Git passes over a malformed line too.
+            _compile([line], str(file))
+            valid.append(line)
+    return _compile(valid, str(file))
+
+
+def _compile(globs: Iterable[str], origin: str) -> Any:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(glob.removeprefix("./") for glob in globs)
+    except (ValueError, re.error) as error:
+        raise InputError(f"{origin} has a malformed glob ({error}); write it as in .gitignore") from error
