@@ -1,1 +1,79 @@
-"""Find the blocks of text that answer a question."""
+"""Find the blocks of text that answer a question, and say how likely it is that the text answers at all.
+
+Start with `rank`, `locate` and `decide`. Only the names in `__all__` and the adapters in `ranker.integrations`
+are public.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+# Each name is imported when first used, so that a command pays only for what it runs.
+_HOMES = {
+    "decisions.answers": ("ChoiceAnswer", "NoulAnswer", "ScoreAnswer", "near_uniform"),
+    "decisions.decider": ("Decider", "Limits"),
+    "decisions.decision": ("Decision",),
+    "decisions.questions": ("Choice", "Noul", "Request", "Score"),
+    "errors": ("InputError", "ProviderError", "RankerError", "ReplyError", "StorageError", "TransportError"),
+    "index": ("Index",),
+    "judgment": ("Candidate", "Judge", "Judgment", "Usage"),
+    "pipeline.asynchronous": ("adecide", "arank"),
+    "pipeline.decide": ("decide",),
+    "pipeline.rank": ("locate", "rank"),
+    "ranking": ("Hit", "Ranking"),
+}
+
+if TYPE_CHECKING:
+    from ranker.decisions.answers import ChoiceAnswer, NoulAnswer, ScoreAnswer, near_uniform
+    from ranker.decisions.decider import Decider, Limits
+    from ranker.decisions.decision import Decision
+    from ranker.decisions.questions import Choice, Noul, Request, Score
+    from ranker.errors import InputError, ProviderError, RankerError, ReplyError, StorageError, TransportError
+    from ranker.index import Index
+    from ranker.judgment import Candidate, Judge, Judgment, Usage
+    from ranker.pipeline.asynchronous import adecide, arank
+    from ranker.pipeline.decide import decide
+    from ranker.pipeline.rank import locate, rank
+    from ranker.ranking import Hit, Ranking
+else:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(importlib.import_module(f"ranker.{module}"), name)
+        raise AttributeError(f"module 'ranker' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+__all__ = [
+    "Candidate",
+    "Choice",
+    "ChoiceAnswer",
+    "Decider",
+    "Decision",
+    "Hit",
+    "Index",
+    "InputError",
+    "Judge",
+    "Judgment",
+    "Limits",
+    "Noul",
+    "NoulAnswer",
+    "ProviderError",
+    "RankerError",
+    "Ranking",
+    "ReplyError",
+    "Request",
+    "Score",
+    "ScoreAnswer",
+    "StorageError",
+    "TransportError",
+    "Usage",
+    "adecide",
+    "arank",
+    "decide",
+    "locate",
+    "near_uniform",
+    "rank",
+]
