@@ -74,6 +74,8 @@ class Block:
                 "key": self.key,
                 "metadata": dict(self.metadata) if self.metadata else None,
             }
+        else:
+            values["source"] = self.source
         values |= {"block": self.block, "sentence": self.sentence, "sentenceOffset": self.sentence_offset}
         return {name: value for name, value in values.items() if value is not None} | dict(self.fields or {})
 

@@ -30,8 +30,11 @@ _FURNITURE_NAME = re.compile(
 _PERMALINK = re.compile(r"^[#¶§🔗]\s|\s?(?:\[ ?edit ?\]|[¶🔗\u200b])$|\s#$")
 _ANCHOR_SIGN = re.compile(r">\s*+#\s*+</a>")
 _BOLD = re.compile(r"<(b|strong)>[^<>]{1,100}</\1>:?", re.I)
+_PICTURES = re.compile(r"(?:<[^<>]*+>\s*+)++")
+#: Shorter alternative text names a picture ("logo") and does not describe it.
+_CAPTION_CHARS = 40
 #: An end tag may be left out before these, so opening the key closes an open value.
-_CLOSES = {"li": ("li",), "dt": ("dt", "dd"), "dd": ("dt", "dd"), "option": ("option",), "body": ("head",)}
+_CLOSES = {"li": ("li",), "dt": ("dt", "dd"), "dd": ("dt", "dd"), "body": ("head",)}
 _CLOSES |= {"tr": ("td", "th", "tr"), "td": ("td", "th"), "th": ("td", "th")}
 _CLOSES |= {"tbody": ("td", "th", "tr", "thead", "caption")}
 #: An icon or comment up to this size may stay inside a block's text.
@@ -235,7 +238,8 @@ class _Reader:
             element.table.caption = span
         elif element.name in ("summary", "dt", "legend"):
             span.parent, self.stack[-2].parent = self.stack[-3:][0].parent, span
-        span.pointer = pointer or span.furniture or span.kind == "label"
+        is_picture = _PICTURES.fullmatch(source) is not None and len(plain) < _CAPTION_CHARS
+        span.pointer = pointer or is_picture or span.furniture or span.kind == "label"
         span.bold = _BOLD.fullmatch(source) is not None
         self.spans.append(span)
 

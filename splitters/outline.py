@@ -38,6 +38,8 @@ def outline(spans: Sequence[Span]) -> None:
             before.clear()
         elif is_body:
             parent = span.parent
+            if parent and parent.kind == "item" and parent.heading != path:
+                parent = None
             lead_in = _lead_in(span, *before[parent]) if parent in before else None
             before[parent] = span, lead_in
             if parent and parent not in trails:

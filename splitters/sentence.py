@@ -32,12 +32,16 @@ def sentences_of(block: Block, options: SplitOptions) -> list[Block]:
     if block.sentence is not None:
         return [block]
     found: list[Block] = []
-    text, line, done = block.text, block.line, 0
+    text, above, done = block.text, 0, 0
     for index, span in enumerate(_sentence_spans(block, options)):
         source = text[span.start : span.end]
-        line += len(LINE_END.findall(text, done, span.start))
+        above += len(LINE_END.findall(text, done, span.start))
         done = span.start
-        fields = None if block.fields is None else _fields(block.fields, block, span, index, line)
+        if block.fields is None:
+            fields, line, end_line = None, block.line + above, block.line + above + len(LINE_END.findall(source))
+        else:
+            # The lines of a caller's block are its place in their list.
+            fields, line, end_line = _fields(block.fields, text, span, index, above), block.line, block.end_line
         found.append(
             Block(
                 id=f"{block.id}.s{index}",
@@ -45,7 +49,7 @@ def sentences_of(block: Block, options: SplitOptions) -> list[Block]:
                 start=block.start + span.start,
                 end=block.start + span.end,
                 line=line,
-                end_line=line + len(LINE_END.findall(source)),
+                end_line=end_line,
                 kind=block.kind,
                 plain=span.plain,
                 heading=block.heading,
@@ -103,16 +107,16 @@ def _inner_spans(text: str, syntax: Syntax) -> list[Span]:
     return spans
 
 
-def _fields(given: Mapping[str, Any], block: Block, span: Span, index: int, line: int) -> dict[str, Any]:
+def _fields(given: Mapping[str, Any], text: str, span: Span, index: int, lines_above: int) -> dict[str, Any]:
     """Return the caller's fields for one sentence, with positions moved if they are the block's own."""
     fields = {name: value for name, value in given.items() if name not in _OWN_FIELDS}
     start, end = fields.get("start"), fields.get("end")
-    if type(start) is int and type(end) is int and end - start == len(block.text):
+    if type(start) is int and type(end) is int and end - start == len(text):
         fields |= {"start": start + span.start, "end": start + span.end}
         first, last = fields.get("line"), fields.get("endLine")
-        if type(first) is int and type(last) is int and last - first == block.end_line - block.line:
-            first += line - block.line
-            fields |= {"line": first, "endLine": first + len(LINE_END.findall(block.text, span.start, span.end))}
+        if type(first) is int and type(last) is int and last - first == len(LINE_END.findall(text)):
+            first += lines_above
+            fields |= {"line": first, "endLine": first + len(LINE_END.findall(text, span.start, span.end))}
         if "context" in given and isinstance(fields.get("key"), str):
             fields["key"] += f".s{index}"
     return fields

@@ -25,7 +25,7 @@ _LONG_NUMBER = re.compile(r"&#(?=\d{10})")
 BLOCK_TAGS = frozenset(
     """address article aside blockquote body button caption center dd details dialog div dl dt fieldset
     figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu nav
-    noscript ol option p pre section select summary table tbody td textarea tfoot th thead title tr ul
+    noscript ol p pre section select summary table tbody td textarea tfoot th thead title tr ul
     """.split()  # noqa: SIM905
 )
 
@@ -87,7 +87,7 @@ def decoded(text: str) -> str:
 def read_html(html: str, *, code: bool = False) -> Reading:
     """Return the visible text of a fragment and its first link. Code keeps its white space."""
     parts: list[str] = []
-    url, in_link, unlinked = None, False, False
+    url, in_link, linked, unlinked = None, False, False, False
     for kind, start, end, name, source in tokens(html):
         if kind == "text":
             parts.append(text := decoded(html[start:end]))
@@ -95,10 +95,10 @@ def read_html(html: str, *, code: bool = False) -> Reading:
         elif name == "a":
             target = attributes(source).get("href") if kind == "open" else None
             in_link = target is not None
-            url = url or target
+            url, linked = url or target, linked or in_link
         elif name == "img" and (alt := attributes(source).get("alt")):
             parts.append(f" {alt} ")
-        elif name == "br" or name in BLOCK_TAGS:
+        elif name in ("br", "option") or name in BLOCK_TAGS:
             parts.append("\n")
     plain = "".join(parts)
-    return Reading(plain.strip() if code else collapsed(plain), url or None, bool(url) and not unlinked)
+    return Reading(plain.strip() if code else collapsed(plain), url or None, linked and not unlinked)

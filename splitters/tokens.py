@@ -1,5 +1,6 @@
 """Count tokens, with a named tokenizer or by estimate."""
 
+import os
 import re
 from collections.abc import Callable
 from functools import cache
@@ -43,6 +44,8 @@ def _load(name: str) -> Callable[[str], int]:
 
 
 def _download(name: str) -> str:
+    # Otherwise the client makes requests of its own.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     cached = try_to_load_from_cache(name, "tokenizer.json")
