@@ -78,8 +78,9 @@ def _opens_json_lines(line: str, rest: str, max_depth: int) -> bool:
     following = rest.lstrip()[:1]
     try:
         return "text" in loads(line, max_depth=max_depth) and following in ("", "{", '"', "\x1a", "\ufeff")
-    except InputError:
-        return following == "{" or (not following and line.startswith(('{"text"', '{"id"')))
+    except InputError as error:
+        cut_short = isinstance(error, JsonError) and error.cut_short
+        return following == "{" or (cut_short and not following and line.startswith(('{"text"', '{"id"')))
 
 
 def _lines(text: str, name: str, max_depth: int) -> list[Placed]:

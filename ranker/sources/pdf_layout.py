@@ -78,10 +78,12 @@ def lay_out(pages: Sequence[Sequence[Line]]) -> tuple[str, list[Heading]]:
     return "".join(parts), headings
 
 
-def with_headings(document: Document, headings: Sequence[Heading]) -> Document:
-    """Return the document with each block under the last heading that starts at or before it."""
+def with_places(document: Document, text: str, headings: Sequence[Heading]) -> Document:
+    """Return the document with each block on the page where it starts, and under the heading before it."""
     starts, blocks = [heading.start for heading in headings], []
+    page_ends = [match.start() for match in re.finditer("\f", text)]
     for block in document.blocks:
+        block = dataclasses.replace(block, page=bisect.bisect_left(page_ends, block.start) + 1)
         if place := bisect.bisect_right(starts, block.start):
             heading = headings[place - 1]
             block = dataclasses.replace(block, heading=heading.path)

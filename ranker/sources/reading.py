@@ -48,10 +48,10 @@ def read_bytes(
     kind = _kind(data, shown, split_options.input_format)
     if kind == "pdf":
         from ranker.sources.pdf import read_pdf
-        from ranker.sources.pdf_layout import with_headings
+        from ranker.sources.pdf_layout import with_places
 
         text, headings = read_pdf(data, shown, read_options)
-        return with_headings(split_text(text, split_options, name, input_format="text"), headings)
+        return with_places(split_text(text, split_options, name, input_format="text"), text, headings)
     text = extracted_text(data, shown, split_options, read_options)
     if kind == "docx":
         return split_text(text, split_options, name, input_format="markdown")

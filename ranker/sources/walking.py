@@ -17,7 +17,8 @@ from ranker.sources.options import ReadOptions
 _log = logging.getLogger("ranker")
 
 _READABLE_BINARIES = (".pdf", ".docx", ".jsonl.gz", ".ndjson.gz")
-_NEVER_READ = (".git", ".hg", ".svn")
+# Version control, and the parts of a stored index.
+_NEVER_READ = (".git", ".hg", ".svn", "noulrank-blocks", "noulrank.json", "noulrank.lock")
 
 
 def find_files(paths: Iterable[str | os.PathLike[str]], read_options: ReadOptions) -> Iterator[Path]:
@@ -75,8 +76,8 @@ class _Rules:
 class _Walk:
     def __init__(self, top: Path, options: ReadOptions, seen: set[str]) -> None:
         self._top, self._options, self._seen = top, options, seen
-        self._include = _compile(options.include, "--include") if options.include else None
-        self._exclude = _compile(options.exclude, "--exclude") if options.exclude else None
+        self._include = _compile(_from_top(options.include, top), "--include") if options.include else None
+        self._exclude = _compile(_from_top(options.exclude, top), "--exclude") if options.exclude else None
 
     def files(self) -> Iterator[Path]:
         top = os.path.realpath(self._top)
@@ -124,20 +125,24 @@ class _Walk:
             verdict = next((found for rule in rules if (found := rule.verdict(relative)) is not None), None)
             if verdict or entry.name.startswith("."):
                 return False
-        if self._exclude and self._matches(self._exclude, relative):
+        if self._exclude and self._exclude.match_file(relative):
             return False
-        return folder or not self._include or self._matches(self._include, relative)
-
-    def _matches(self, spec: Any, relative: str) -> bool:
-        # A glob may start from the named folder, or spell the path as it was typed; the latter needs a slash.
-        typed = f"{self._top.as_posix()}/"
-        return bool(spec.match_file(relative) or (spec.match_file(typed + relative) and not spec.match_file(typed)))
+        return folder or not self._include or bool(self._include.match_file(relative))
 
     def _is_readable(self, path: Path) -> bool:
         if path.name.lower().endswith(_READABLE_BINARIES):
             return True
         with path.open("rb") as file:
             return not is_binary(file.read(HEAD_BYTES))
+
+
+def _from_top(globs: Iterable[str], top: Path) -> Iterator[str]:
+    """Yield globs that start from the named folder. They may also spell the path to it, as it was typed."""
+    typed = f"{top.as_posix()}/"
+    for glob in globs:
+        yield glob[1:] if glob.startswith("./") else glob
+        if (path := glob.removeprefix("./")).startswith(typed) and path != typed:
+            yield "/" + path.removeprefix(typed)
 
 
 def _inherited_rules(top: Path) -> tuple[_Rules, ...]:
@@ -177,6 +182,6 @@ def _compile(globs: Iterable[str], origin: str) -> Any:
     from pathspec import GitIgnoreSpec
 
     try:
-        return GitIgnoreSpec.from_lines(glob.removeprefix("./") for glob in globs)
+        return GitIgnoreSpec.from_lines(globs)
     except (ValueError, re.error) as error:
         raise InputError(f"{origin} has a malformed glob ({error}); write it as in .gitignore") from error
