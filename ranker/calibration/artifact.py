@@ -1,0 +1,173 @@
+"""Load a stored calibration, refuse it for what it was not fitted on, and apply it."""
+
+import dataclasses
+import functools
+import logging
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ranker.calibration.cases import Origin, digest, question_form
+from ranker.calibration.curve import Curve
+from ranker.calibration.log import CalibratedDecision, CalibratedJudgment
+from ranker.calibration.temperature import Scaling
+from ranker.decisions.decision import Decision
+from ranker.decisions.questions import Question, as_text
+from ranker.errors import InputError
+from ranker.judgment import Judgment, Scale
+from ranker.sources.decoding import decode
+from ranker.sources.json_text import loads
+from ranker.sources.options import ReadOptions
+from ranker.sources.reading import file_bytes
+
+FORMAT = "noulrank-calibration"
+VERSION = 1
+
+_REMEDY = "fit one for this with ranker calibrate, or leave out --calibration"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Calibration:
+    """Curves for rankings, or a scaling for each of some typed questions."""
+
+    name: str
+    origin: Origin
+    passed: bool
+    answered: Curve | None = None
+    blocks: Curve | None = None
+    #: Each question's form, with its scaling.
+    questions: tuple[tuple[Mapping[str, Any], Scaling], ...] = field(default=(), hash=False)
+
+    def check_ranking(self, *, provider: str, model: str | None, granularity: str) -> None:
+        """Raise InputError unless this was fitted on such rankings. No model needs to be loaded."""
+        self._curves()
+        self._check_provider(provider, model)
+        if granularity != self.origin.granularity:
+            raise self._refusal("granularity", self.origin.granularity, granularity)
+
+    def apply(self, judgment: Judgment, *, candidates: int = 0) -> Judgment:
+        """Return the judgment as probabilities, with its scores in the same order of merit.
+
+        With no scores, `answered` is 0, unless there were `candidates` that BM25 did not match.
+        """
+        answered, blocks = self._curves()
+        self._check_answerer(judgment.model, judgment.revision)
+        signal = max(judgment.scores, default=0.0) if judgment.answered is None else judgment.answered
+        scale = self._scale()
+        if self.passed and self.blocks is None:
+            _warn_once(f"{self.name} had no block labels, so only `answered` is checked and block scores follow it")
+        return CalibratedJudgment(
+            **_fields(judgment, Judgment)
+            | {
+                "scores": blocks.keeping_order(judgment.scores),
+                "answered": float(answered(signal)) if judgment.scores or candidates else 0.0,
+                "scale": scale,
+            },
+            uncalibrated=judgment,
+        )
+
+    def check_questions(self, *, provider: str, model: str | None, questions: Mapping[str, Question]) -> None:
+        """Raise InputError unless this was fitted on every one of the questions. No model needs to be loaded."""
+        if not self.questions:
+            raise InputError(f"{self.name} calibrates rankings, not typed questions; {_REMEDY}")
+        self._check_provider(provider, model)
+        for name, question in questions.items():
+            self._scaling(name, question)
+
+    def apply_to_decision(self, decision: Decision, questions: Mapping[str, Question]) -> Decision:
+        """Return the decision with each answer rescaled by its own question's temperature."""
+        self._check_answerer(decision.model, decision.details.get("revision"))
+        scalings = {name: self._scaling(name, questions[name]) for name in decision.answers}
+        temperatures = {name: scaling.temperature for name, scaling in scalings.items()}
+        shared = set(temperatures.values())
+        details = {"temperature": shared.pop() if len(shared) == 1 else temperatures, "calibration": self.name}
+        return CalibratedDecision(
+            **_fields(decision, Decision)
+            | {
+                "answers": {name: scalings[name].apply(answer) for name, answer in decision.answers.items()},
+                "scale": self._scale(),
+                "details": {**decision.details, **details},
+            },
+            uncalibrated=decision,
+        )
+
+    def _curves(self) -> tuple[Curve, Curve]:
+        if self.answered is None:
+            raise InputError(f"{self.name} calibrates typed questions, not rankings; {_REMEDY}")
+        return self.answered, self.blocks or self.answered
+
+    def _scaling(self, name: str, question: Question) -> Scaling:
+        for any_instructions in (False, True):
+            wanted = digest(question_form(question, any_instructions=any_instructions))
+            for form, scaling in self.questions:
+                if digest(form) == wanted:
+                    return scaling
+        worded = [form["instructions"] for form, _ in self.questions]
+        if question.instructions in worded or None in worded:
+            raise InputError(f"{self.name} was fitted for question {name!r:.60} with other outcomes; {_REMEDY}")
+        fitted = ", ".join(f"{as_text(instructions)!r:.60}" for instructions in worded[:3])
+        raise self._refusal("question", fitted, f"{as_text(question.instructions)!r:.60}")
+
+    def _check_provider(self, provider: str, model: str | None) -> None:
+        origin = self.origin
+        if provider != origin.provider:
+            raise self._refusal("provider", _joined(origin.provider, origin.model), _joined(provider, model))
+        # With no model named, it is for the reply to say which one answered.
+        if model is not None and model not in (origin.model, origin.requested_model):
+            raise self._refusal("model", origin.model, model)
+
+    def _check_answerer(self, model: str | None, revision: str | None) -> None:
+        if model is not None and model != self.origin.model:
+            raise self._refusal("model", self.origin.model, model)
+        if revision is not None and revision != self.origin.revision:
+            raise self._refusal("revision", self.origin.revision, revision)
+
+    def _refusal(self, what: str, fitted: str | None, asked: str) -> InputError:
+        return InputError(f"{self.name} was fitted for the {what} {fitted or '(unnamed)'}, not {asked}; {_REMEDY}")
+
+    def _scale(self) -> Scale:
+        if not self.passed:
+            _warn_once(f"{self.name} did not pass its held-out check, so the scale is estimate, not probability")
+        return "probability" if self.passed else "estimate"
+
+
+def load(path: str | os.PathLike[str]) -> Calibration:
+    """Return the calibration in a file that `ranker calibrate` wrote, or raise InputError."""
+    name = os.fspath(path)
+    data = file_bytes(name, ReadOptions())
+    try:
+        stored = loads(decode(data, name))
+        if stored["format"] != FORMAT:
+            raise ValueError("another format")
+        if stored["version"] <= VERSION:
+            return _read(name, stored)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{name} is not a calibration, or is damaged; write one with ranker calibrate") from error
+    raise InputError(
+        f"{name} has format version {stored['version']}, and this release reads up to {VERSION}; upgrade noulrank"
+    )
+
+
+def _read(name: str, stored: Mapping[str, Any]) -> Calibration:
+    calibration = Calibration(name=name, origin=Origin.from_dict(stored), passed=stored["passed"] is True)
+    if stored["kind"] == "ranking":
+        blocks = Curve(**stored["blocks"]["curve"]) if stored["blocks"] else None
+        return dataclasses.replace(calibration, answered=Curve(**stored["answered"]["curve"]), blocks=blocks)
+    questions = tuple((part["question"], Scaling(**part["scaling"])) for part in stored["questions"])
+    if not questions or not all("instructions" in form for form, _ in questions):
+        raise ValueError("no questions")
+    return dataclasses.replace(calibration, questions=questions)
+
+
+def _fields(value: Any, kind: Any) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(kind)}
+
+
+def _joined(provider: str, model: str | None) -> str:
+    return f"{provider} ({model})" if model else provider
+
+
+@functools.lru_cache(maxsize=64)
+def _warn_once(message: str) -> None:
+    logging.getLogger("ranker").warning("%s", message)

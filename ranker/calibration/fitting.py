@@ -1,0 +1,168 @@
+"""Fit a calibration, measure it on held-out documents, and give the JSON that is both its report and its file."""
+
+import dataclasses
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ranker.calibration.artifact import FORMAT, VERSION
+from ranker.calibration.cases import DecisionCase, Origin, RankingCase, digest, one_origin, question_form
+from ranker.calibration.checking import Mask, Places, assign_folds, check, held_out, suggest_threshold
+from ranker.calibration.curve import fit_curve
+from ranker.calibration.reliability import Floats, auroc, brier, ece, reliability_table
+from ranker.calibration.temperature import fit_noul, fit_temperature, is_relative, log_scores, outcome_scores
+from ranker.decisions.questions import Noul, as_text
+from ranker.errors import InputError
+
+_log = logging.getLogger("ranker")
+
+_LEAST_LABELS = 30
+_LEAST_OF_A_CLASS = 5
+
+
+def check_labels(labels: Sequence[object], what: str) -> None:
+    """Raise InputError if the labels are too few, or too alike, to fit anything on."""
+    if len(labels) < _LEAST_LABELS:
+        raise InputError(
+            f"too few labels for {what}: there are {len(labels)}, and a calibration needs at least "
+            f"{_LEAST_LABELS}; label more, ideally 300"
+        )
+    commonest = max(dict.fromkeys(labels), key=labels.count)
+    others = len(labels) - labels.count(commonest)
+    if others < _LEAST_OF_A_CLASS:
+        found = f"too few labels for {what} differ: all but {others}" if others else f"{what} has only one class: all"
+        raise InputError(
+            f"{found} of the {len(labels)} labels are {commonest}; add at least "
+            f"{_LEAST_OF_A_CLASS - others} with another outcome"
+        )
+
+
+def check_answerable(answerable: Sequence[bool]) -> None:
+    """Like `check_labels`, for whether each question is answered by its text."""
+    check_labels(["answerable" if label else "unanswerable" for label in answerable], "`answered`")
+
+
+def fit_rankings(cases: Sequence[RankingCase], target_precision: float) -> dict[str, Any]:
+    """Return a calibration of `answered`, and of block scores where blocks are labelled."""
+    check_answerable([case.answerable for case in cases])
+    origin, relative = one_origin(case.origin for case in cases), cases[0].relative
+    unit, groups = _groups([case.document for case in cases], [case.question for case in cases], "question")
+    pairs = [(case.score, case.answerable) for case in cases]
+    block_pairs = [pair for case in cases for pair in case.blocks or ()]
+    block_groups = [group for case, group in zip(cases, groups, strict=True) for _ in case.blocks or ()]
+    readings: tuple[str, ...] = ("logit", "linear")
+    if relative:
+        # Some rerankers' scores lie from 0 to 1. BM25's have no upper bound, whatever these happen to be.
+        bounded = origin.provider != "bm25" and all(0 <= score <= 1 for score, _ in pairs + block_pairs)
+        readings = readings if bounded else ("asinh", "linear")
+    answered, blocks = _fit_scores(pairs, groups, readings, relative, target_precision), None
+    try:
+        check_labels([right for _, right in block_pairs], "block scores")
+        if len(set(block_groups)) > 1:
+            blocks = _fit_scores(block_pairs, block_groups, readings, relative, target_precision)
+    except InputError:
+        _log.warning("too few blocks are marked right or wrong, so only `answered` is fitted and checked")
+    head = _head("ranking", origin, [answered, *([blocks] if blocks else [])], target_precision)
+    return head | {"heldOutBy": unit, "answered": answered, "blocks": blocks}
+
+
+def fit_decisions(cases: Sequence[DecisionCase], target_precision: float) -> dict[str, Any]:
+    """Return a temperature for each question with enough labels. Cases that no option fits play no part."""
+    by_question: dict[str, list[DecisionCase]] = {}
+    for case in cases:
+        if case.outcome is not None:
+            form = question_form(case.question, any_instructions=case.any_instructions)
+            by_question.setdefault(digest(form), []).append(case)
+    usable, refusals = [], []
+    for group in sorted(by_question.values(), key=len, reverse=True) or [[]]:
+        try:
+            what = f"{as_text(group[0].question.instructions)!r:.60}" if group else "any question"
+            check_labels([case.outcome for case in group], what)
+            usable.append(group)
+        except InputError as error:
+            refusals.append(error)
+    if not usable:
+        raise refusals[0]
+    if refusals:
+        _log.warning("%d of %d questions are left out; %s", len(refusals), len(by_question), refusals[0])
+    origin = one_origin(case.origin for group in usable for case in group)
+    questions = [_fit_question(group, target_precision) for group in usable]
+    return _head("decision", origin, questions, target_precision) | {"questions": questions}
+
+
+def _head(kind: str, origin: Origin, parts: Sequence[dict[str, Any]], target_precision: float) -> dict[str, Any]:
+    verdict = {"passed": all(part["check"]["passed"] for part in parts), "targetPrecision": target_precision}
+    return {"format": FORMAT, "version": VERSION, "kind": kind, **origin.to_dict(), **verdict}
+
+
+def _groups(documents: Sequence[str | None], inputs: Sequence[str], unit: str) -> tuple[str, list[str]]:
+    """Return what is held out together, and each case's group: its document, or failing that its input."""
+    if len(set(documents) - {None}) > 1:
+        return "document", [document or input for document, input in zip(documents, inputs, strict=True)]
+    if len(set(inputs)) < 2:
+        raise InputError(f"every label is for one {unit}, so nothing can be held out; label others too")
+    if unit == "question":
+        _log.warning("the labels name fewer than two documents, so the check says nothing about other documents")
+    return unit, list(inputs)
+
+
+def _fit_scores(
+    pairs: Sequence[tuple[float, bool]], groups: Sequence[str], readings: Sequence[str], relative: bool, target: float
+) -> dict[str, Any]:
+    scores, truth = np.array(pairs, dtype=float).T
+    folds = assign_folds(groups)
+    after = held_out(folds, lambda seen, unseen: fit_curve(scores[seen], truth[seen], readings)(scores[unseen]))
+    raw, predicted, claims = np.column_stack([-scores, scores]), np.column_stack([1 - after, after]), (after, truth > 0)
+    return {
+        "curve": dataclasses.asdict(fit_curve(scores, truth, readings)),
+        "labels": len(pairs),
+        "positives": int(truth.sum()),
+        "groups": len(set(groups)),
+        "before": _figures(scores, truth > 0, relative),
+        "after": _figures(*claims, False),
+        "check": check(raw, predicted, truth.astype(np.intp), folds, claims),
+        "threshold": suggest_threshold(*claims, target),
+    }
+
+
+def _fit_question(cases: Sequence[DecisionCase], target: float) -> dict[str, Any]:
+    first, noul = cases[0], isinstance(cases[0].question, Noul)
+    # Options may have been offered in different orders.
+    names, given = list(outcome_scores(first.answer)), [outcome_scores(case.answer) for case in cases]
+    raw = np.array([[scores[name] for name in names] for scores in given])
+    by_name = (dict(zip(s, log_scores(case.answer), strict=True)) for s, case in zip(given, cases, strict=True))
+    logs = np.array([[scores[name] for name in names] for scores in by_name])
+    labels = np.array([names.index(str(case.outcome)) for case in cases], dtype=np.intp)
+    unit, groups = _groups([case.document for case in cases], [case.state_key for case in cases], "state")
+    fit, folds = fit_noul if noul else fit_temperature, assign_folds(groups)
+    predicted = held_out(folds, lambda seen, unseen: fit(logs[seen], labels[seen])(logs[unseen]))
+    claims = claims_of(predicted, labels, noul)
+    return {
+        "question": question_form(first.question, any_instructions=first.any_instructions),
+        "scaling": dataclasses.asdict(fit(logs, labels)),
+        "labels": len(cases),
+        "heldOutBy": unit,
+        "groups": len(set(groups)),
+        "before": _figures(*claims_of(raw, labels, noul), is_relative(first.answer)),
+        "after": _figures(*claims, False),
+        "check": check(raw, predicted, labels, folds, claims),
+        "threshold": suggest_threshold(*claims, target),
+    }
+
+
+def claims_of(distributions: Floats, labels: Places, noul: bool) -> tuple[Floats, Mask]:
+    """Return the number that a caller acts on, and whether it came true: yes for a noul, else the best outcome."""
+    if noul:
+        return distributions[:, 1], labels == 1
+    return distributions.max(axis=1), distributions.argmax(axis=1) == labels
+
+
+def _figures(scores: Floats, came_true: Mask, relative: bool) -> dict[str, Any]:
+    return {
+        "auroc": auroc(scores, came_true),
+        "brier": None if relative else brier(scores, came_true),
+        "ece": None if relative else ece(scores, came_true),
+        "reliability": None if relative else list(map(dataclasses.asdict, reliability_table(scores, came_true))),
+    }
