@@ -41,7 +41,7 @@ class Noul:
         if not isinstance(sides, Mapping) or set(sides) - {"true", "false"}:
             raise InputError('a noul\'s criteria must be an object with only "true" and "false"')
         for side, value in (("true", true), ("false", false)):
-            given = _either(**{side: value, "criteria": sides.get(side)})
+            given = _either(None, **{side: value, "criteria": sides.get(side)})
             object.__setattr__(self, side, _description(given, f"the {side} side"))
 
     def to_dict(self) -> dict[str, Any]:
@@ -61,7 +61,7 @@ class Choice:
     def __init__(self, instructions: Any, options: _Options = None, *, criteria: _Options = None) -> None:
         _set_instructions(self, instructions)
         described: dict[str, Any] = {}
-        for name, description in _named_options(_either(options=options, criteria=criteria) or ()):
+        for name, description in _named_options(_either((), options=options, criteria=criteria)):
             if not isinstance(name, str):
                 raise InputError(f"the option name {name!r:.40} is not text; put it in quotes")
             if not name.strip():
@@ -90,7 +90,7 @@ class Score:
         self, instructions: Any, levels: Sequence[Any] | None = None, *, criteria: Sequence[Any] | None = None
     ) -> None:
         _set_instructions(self, instructions)
-        levels = _either(levels=levels, criteria=criteria) or ()
+        levels = _either((), levels=levels, criteria=criteria)
         if not isinstance(levels, list | tuple):
             raise InputError("a score's levels must be a list, lowest first")
         for number, level in enumerate(levels):
@@ -155,7 +155,7 @@ def _from_json(form: Any) -> Question:
         if name not in known and value is not None:
             raise InputError(f"a {kind} has no field {name!r:.40}; its fields are {', '.join(known)}")
     instructions = form.get("instructions")
-    outcomes = _either(**{name: form.get(name) for name in _OUTCOME_FIELDS})
+    outcomes = _either(None, **{name: form.get(name) for name in _OUTCOME_FIELDS})
     if kind == "noul":
         return Noul(instructions, form.get("true"), form.get("false"), criteria=outcomes)
     return Choice(instructions, outcomes) if kind == "choice" else Score(instructions, outcomes)
@@ -177,11 +177,11 @@ def _named_option(option: Any) -> tuple[Any, Any]:
     return option["name"], option.get("description")
 
 
-def _either(**synonyms: Any) -> Any:
+def _either(default: Any, /, **synonyms: Any) -> Any:
     given = [name for name, value in synonyms.items() if value is not None]
     if len(given) > 1:
         raise InputError(f"both {given[0]} and {given[1]} are given, and they mean the same; keep one")
-    return synonyms[given[0]] if given else None
+    return synonyms[given[0]] if given else default
 
 
 def _set_instructions(question: Question, instructions: Any) -> None:

@@ -45,13 +45,8 @@ def decide(state: Any, questions: Mapping[str, Any], **options: Any) -> Decision
 
 
 def decide_each(states: Sequence[Any], questions: Mapping[str, Any], **options: Any) -> list[Decision]:
-    """Return one decision a state, in order. Every request is checked before any is answered."""
-    ours = {field.name for field in dataclasses.fields(DecideOptions)}
-    theirs = {field.name for field in dataclasses.fields(ProviderOptions)}
-    for name in options.keys() - ours - theirs:
-        raise InputError(f"there is no option {name!r}; choose from {', '.join(sorted(ours | theirs))}")
-    settings = DecideOptions(**{name: options[name] for name in options.keys() & ours})
-    provider = ProviderOptions(**{name: options[name] for name in options.keys() & theirs})
+    """Return one decision a state, in order. Everything is checked first, so no states means only the checks."""
+    settings, provider = _grouped(options)
     asked = read_questions(questions)
     requests = []
     for number, state in enumerate(states, 1):
@@ -64,3 +59,14 @@ def decide_each(states: Sequence[Any], questions: Mapping[str, Any], **options: 
     if isinstance(decider, Metered):
         decider.check_affordable(requests)
     return side_by_side(lambda request: ask(decider, request), requests, decider.limits.concurrency)
+
+
+def _grouped(options: Mapping[str, Any]) -> tuple[DecideOptions, ProviderOptions]:
+    ours = {field.name for field in dataclasses.fields(DecideOptions)}
+    theirs = {field.name for field in dataclasses.fields(ProviderOptions)}
+    for name in options.keys() - ours - theirs:
+        raise InputError(f"there is no option {name!r}; choose from {', '.join(sorted(ours | theirs))}")
+    return (
+        DecideOptions(**{name: options[name] for name in options.keys() & ours}),
+        ProviderOptions(**{name: options[name] for name in options.keys() & theirs}),
+    )

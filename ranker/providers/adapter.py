@@ -78,7 +78,7 @@ class DeciderJudge:
 
         room = _room(self._limits.window_tokens, state)
         windows = pack(map(_tokens, nouls), most_items=self._window_blocks, most_size=room)
-        if isinstance(self._decider, Metered):
+        if isinstance(self._decider, Metered) and self._decider.check_affordable([*map(request, windows)]):
             # The best blocks are not known yet, so the first stand in for them.
             last = Request(state, {_WHOLE_SET: _about_set(self._that_fit(state, texts))})
             self._decider.check_affordable([*map(request, windows), last])

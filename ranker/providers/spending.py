@@ -50,8 +50,8 @@ def rehearsal() -> Rehearsal | None:
 class Metered(Protocol):
     """A decider that can refuse a whole plan before paying for any part of it."""
 
-    def check_affordable(self, requests: Sequence[Request]) -> None:
-        """Raise InputError if the requests together would pass the budget."""
+    def check_affordable(self, requests: Sequence[Request]) -> int:
+        """Return the tokens that the requests would take from the budget, or raise InputError if it has too few."""
         ...
 
 

@@ -31,10 +31,9 @@ class RecordingDecider:
         self.name, self.model, self.limits = decider.name, decider.model, decider.limits
         self.scale: Scale = decider.scale
 
-    def check_affordable(self, requests: Sequence[Request]) -> None:
+    def check_affordable(self, requests: Sequence[Request]) -> int:
         """Apply the recorded decider's budget, if it has one."""
-        if isinstance(self._decider, Metered):
-            self._decider.check_affordable(requests)
+        return self._decider.check_affordable(requests) if isinstance(self._decider, Metered) else 0
 
     def decide(self, request: Request) -> Decision:
         """Return the recorded decider's own decision."""

@@ -40,6 +40,6 @@ def halving(send: Callable[[Sequence[int]], R], window: Sequence[int]) -> list[R
         return [send(window)]
     except Overflow as error:
         if len(window) == 1:
-            raise Overflow(f"{error}; one block is too long, so lower --maxBlockChars") from error
+            raise Overflow(f"{error} (this was a single block: lower --maxBlockChars)") from error
     middle = len(window) // 2
     return halving(send, window[:middle]) + halving(send, window[middle:])

@@ -3,13 +3,13 @@
 import hashlib
 import logging
 import os
-import secrets
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ranker.errors import InputError, ReplyError, StorageError
+from ranker.calibration.publishing import publish
+from ranker.errors import InputError, RankerError, ReplyError, StorageError
 from ranker.sources.json_text import dumps, loads
 
 R = TypeVar("R")
@@ -26,13 +26,14 @@ class Cache:
     def __init__(self, folder: str | os.PathLike[str] | None, service: Any, *, read_only: bool) -> None:
         self._folder, self._service = None if folder is None else Path(folder), service
         self._writing = self._folder is not None and not read_only
-        if self._folder is not None and self._writing:
-            try:
+
+    def prepare(self) -> None:
+        """Make the folder, so that a bad path is found before anything is paid for."""
+        try:
+            if self._folder is not None:
                 self._folder.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise StorageError(
-                    f"cannot keep a cache in {folder} ({error.strerror}); give --cache a folder"
-                ) from error
+        except OSError as error:
+            raise StorageError(f"cannot keep a cache in {self._folder} ({error.strerror}); check --cache") from error
 
     def get(self, subject: Any, items: Sequence[Any], read: Callable[[int, Any], R]) -> dict[int, R]:
         """Return what `read` makes of each item's entry, by position. A damaged entry counts as absent."""
@@ -53,18 +54,12 @@ class Cache:
         if not self._writing:
             return
         for path, entry in zip(self._paths(subject, items), entries, strict=True):
-            aside = path.with_suffix(f".{secrets.token_hex(8)}.tmp")
             try:
                 path.parent.mkdir(exist_ok=True)
-                aside.write_bytes(dumps({"version": _VERSION, **entry}))
-                aside.replace(path)
-            except OSError as error:
-                with suppress(OSError):
-                    aside.unlink()
+                publish(path, dumps({"version": _VERSION, **entry}))
+            except (OSError, RankerError) as error:
                 self._writing = False
-                logging.getLogger("ranker").warning(
-                    "answers are not being kept in %s (%s); check the disk", self._folder, error.strerror
-                )
+                logging.getLogger("ranker").warning("answers are not being kept in %s: %s", self._folder, error)
                 return
 
     def _paths(self, subject: Any, items: Sequence[Any]) -> list[Path]:

@@ -44,8 +44,8 @@ class RemoteDecider(ABC):
     def _calibrated(self, reply: Mapping[str, Any], model: str) -> bool:
         return False
 
-    def check_affordable(self, requests: Sequence[Request]) -> None:
-        """Raise InputError if what the cache lacks would pass the budget."""
+    def check_affordable(self, requests: Sequence[Request]) -> int:
+        """Hold what the cache lacks to the budget."""
 
         def payloads() -> Iterator[Any]:
             for request in requests:
@@ -53,7 +53,7 @@ class RemoteDecider(ABC):
                 if unknown := [asked for name, asked in request.questions.items() if name not in known]:
                     yield self._payload(request.state, _anonymous(unknown))
 
-        self._service.check_affordable(payloads())
+        return self._service.check_affordable(payloads())
 
     def decide(self, request: Request) -> Decision:
         """Send what the cache lacks in one request."""

@@ -10,7 +10,6 @@ from urllib.parse import SplitResult, urlsplit
 
 from ranker.errors import InputError
 from ranker.providers.options import FoundAddress
-from ranker.providers.spending import rehearsal
 
 _log = logging.getLogger("ranker")
 
@@ -24,6 +23,9 @@ class Endpoint:
     #: The flags and variables that set them, for messages.
     address_from: str
     key_from: str
+    needs_key: bool
+    #: The variable whose key was kept back from this address.
+    withheld: str | None
 
     @property
     def shown(self) -> str:
@@ -31,7 +33,26 @@ class Endpoint:
 
     @property
     def loopback(self) -> bool:
-        return _is_loopback(urlsplit(self.url))
+        host = urlsplit(self.url).hostname or ""
+        try:
+            return host == "localhost" or ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            return False
+
+    def check_key(self) -> None:
+        """Before the first request: refuse a missing key, and warn of one that is withheld or exposed."""
+        host = urlsplit(self.url).hostname
+        if self.withheld:
+            _log.warning(
+                "%s is not sent to %s, since that address comes from a config file that was only found in "
+                "this folder; if you trust the file, name it with --configFile",
+                self.withheld,
+                host,
+            )
+        if self.key is None and self.needs_key:
+            raise InputError(f"{host} needs a key; set {self.key_from}, or pass {self.address_from} for another server")
+        if self.key is not None and self.url.startswith("http:") and not self.loopback:
+            _log.warning("the key travels to %s unencrypted; use an https address", host)
 
     def scrub(self, text: str) -> str:
         """Return text from the service without the key, which some echo."""
@@ -65,24 +86,14 @@ def resolve(
     own_variable = hosted.get(parts.hostname or "") if parts.scheme == "https" else None
     if key is None:
         key = environment(own_variable)
-    if key is None and environment(variable):
-        if isinstance(address, FoundAddress):
-            _log.warning(
-                "%s is not sent to %s, since that address comes from a config file that was only found in "
-                "this folder; if you trust the file, name it with --configFile",
-                variable,
-                parts.hostname,
-            )
-        else:
-            key = environment(variable)
+    withheld = variable if key is None and environment(variable) and isinstance(address, FoundAddress) else None
+    if key is None and not withheld:
+        key = environment(variable)
     key, key_from = (key or "").strip() or None, " or ".join(filter(None, (own_variable or variable, flags[1])))
-    if key is None and own_variable and not rehearsal():
-        raise InputError(f"{parts.hostname} needs a key; set {key_from}, or pass {flags[0]} for another server")
     if key is not None and not re.fullmatch("[!-~]+", key):
         raise InputError(f"the key holds a space or a character that no key has; check {key_from}")
-    if key is not None and parts.scheme == "http" and not _is_loopback(parts):
-        _log.warning("the key travels to %s unencrypted; use an https address", parts.hostname)
-    return Endpoint(parts._replace(path=route(parts.path.rstrip("/")), fragment="").geturl(), key, flags[0], key_from)
+    url = parts._replace(path=route(parts.path.rstrip("/")), fragment="").geturl()
+    return Endpoint(url, key, flags[0], key_from, needs_key=own_variable is not None, withheld=withheld)
 
 
 def _parsed(address: str, flag: str) -> SplitResult:
@@ -97,10 +108,3 @@ def _parsed(address: str, flag: str) -> SplitResult:
     if "@" in parts.netloc:
         raise InputError(f"{flag} holds a user name or password; leave it out and give the key separately")
     return parts
-
-
-def _is_loopback(parts: SplitResult) -> bool:
-    try:
-        return parts.hostname == "localhost" or ipaddress.ip_address(parts.hostname or "").is_loopback
-    except ValueError:
-        return False

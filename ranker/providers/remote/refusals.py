@@ -32,7 +32,7 @@ def refusal(reply: Reply, endpoint: Endpoint) -> TransportError:
     notes = ", ".join(filter(None, (said[:300], request_id and f"request {endpoint.scrub(request_id):.80}")))
     cause = f"{endpoint.shown} answered {reply.status}" + (f" ({notes})" if notes else "")
     if reply.status == 413 or (reply.status in (400, 422, 500) and _TOO_LARGE.search(said)):
-        return Overflow(f"{cause}; the request is too large for it")
+        return Overflow(f"{cause}; the request is too large for it, so send less at once")
     return TransportError(f"{cause}; {_remedy(reply.status, endpoint)}")
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import threading
 import time
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -33,13 +34,15 @@ class Service:
         self._rehearsal = rehearsal()
         if self._rehearsal:
             self._rehearsal.provider, self._rehearsal.model = name, model
+        self._prepared, self._preparing = False, threading.Lock()
         self._budget = Budget(options.max_input_tokens)
         self.cache = Cache(options.cache, (name, endpoint.url, model), read_only=bool(self._rehearsal))
 
-    def check_affordable(self, payloads: Iterable[Any]) -> None:
-        """Raise InputError if the payloads together would pass the budget."""
-        if self._budget.most is not None and not self._rehearsal:
-            self._budget.check(sum(_tokens(dumps(payload)) for payload in payloads))
+    def check_affordable(self, payloads: Iterable[Any]) -> int:
+        """Return the tokens that the payloads would take from the budget, or raise InputError if it has too few."""
+        if self._budget.most is None or self._rehearsal:
+            return 0
+        return self._budget.check(sum(_tokens(dumps(payload)) for payload in payloads))
 
     def exchange(self, payload: Any, read: Callable[[Any], R]) -> tuple[R, Usage] | None:
         """Return what `read` makes of the reply, and the usage. In a rehearsal, only count the request."""
@@ -48,6 +51,12 @@ class Service:
         if self._rehearsal:
             self._rehearsal.requests.append(estimate)
             return None
+        with self._preparing:
+            # Not on construction, since an estimate or a full cache needs no key.
+            if not self._prepared:
+                self._endpoint.check_key()
+                self.cache.prepare()
+                self._prepared = True
         received, reserved = self._send(body, estimate)
         constants: list[str] = []
         reply = self._parse(received, constants)

@@ -1,0 +1,82 @@
+"""`ranker run`: a set of typed questions, and the whole response as JSON."""
+
+import argparse
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from ranker.cli import config, deciding_command, flags
+from ranker.cli.terminal import write_line
+from ranker.decisions.decision import Decision
+from ranker.decisions.documents import read_json
+from ranker.decisions.questions import Question, read_questions
+from ranker.errors import InputError
+from ranker.judgment import Usage
+from ranker.sources.decoding import decode
+from ranker.sources.json_text import dumps
+from ranker.sources.options import ReadOptions
+from ranker.sources.reading import file_bytes
+from splitters.declared import faults, option
+
+EXAMPLES = """\
+examples:
+  ranker run --state "My invoice is wrong" \\
+      --questions '{"team": {"type": "choice", "instructions": "Which team?",
+                             "options": {"billing": "invoices", "shipping": "parcels"}}}'
+  ranker run --config triage --provider local < mail.txt
+"""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunOptions:
+    """How much of each answer is printed."""
+
+    top: int = option(0, "keep this many of each choice's scores, best first; 0 means all, as defined", least=0)
+
+    def __post_init__(self) -> None:
+        for fault in faults(self):
+            raise InputError(fault)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--questions", metavar="JSON|FILE", help="an object from each question's id to its definition")
+    flags.add_options(parser, "output", RunOptions)
+    deciding_command.configure(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    config.apply_config(arguments.parser, arguments)
+    top = RunOptions(**flags.keywords(arguments, RunOptions)).top
+    decisions = deciding_command.decisions(arguments, _questions(arguments.questions))
+    if len(decisions) == 1:
+        write_line(dumps(_response(decisions[0], top), indent=True))
+    elif decisions:
+        results = [{"index": number, **_response(decision, top)} for number, decision in enumerate(decisions, 1)]
+        agreed = {
+            name: results[0][name]
+            for name in ("provider", "model", "scale", "calibrated")
+            if all(result[name] == results[0][name] for result in results)
+        }
+        usage = sum((decision.usage for decision in decisions), Usage())
+        write_line(dumps(agreed | {"results": results, "usage": usage.to_dict()}, indent=True))
+    return 0
+
+
+def _questions(given: Any) -> dict[str, Question]:
+    if given is None:
+        raise InputError("there are no questions; pass --questions JSON, or --config with a section that has them")
+    if not isinstance(given, str):
+        return read_questions(given)
+    if given.lstrip()[:1] in ("{", "[", ""):
+        return read_questions(read_json(given, "--questions"))
+    if not os.path.exists(given):
+        raise InputError(f"--questions {given!r:.60} is neither a JSON object nor a file; give one of them")
+    return read_questions(read_json(decode(file_bytes(given, ReadOptions()), given), given))
+
+
+def _response(decision: Decision, top: int) -> dict[str, Any]:
+    response = decision.to_dict()
+    for answer in response["answers"].values():
+        if top and "scores" in answer:
+            answer["scores"] = dict(deciding_command.best_first(answer["scores"], top))
+    return response
