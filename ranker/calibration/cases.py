@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ranker.decisions.answers import Answer
+from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Noul, Question
 from ranker.errors import InputError
 from ranker.sources.json_text import dumps
@@ -36,6 +37,12 @@ class Origin:
     def __str__(self) -> str:
         model, revision = self.model and f" {self.model}", self.revision and f" at revision {self.revision}"
         return f"{self.provider}{model or ''}{revision or ''}" + (f" by {self.granularity}" if self.granularity else "")
+
+    @classmethod
+    def of(cls, decision: Decision, requested_model: str | None) -> "Origin":
+        """Return who made a decision."""
+        revision = decision.details.get("revision")
+        return cls(provider=decision.provider, model=decision.model, requested_model=requested_model, revision=revision)
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Origin":
@@ -90,7 +97,9 @@ def one_origin(origins: Iterable[Origin]) -> Origin:
     distinct = {str(origin): origin for origin in origins}
     if len(distinct) > 1:
         first, second, *_ = distinct
-        raise InputError(f"the scores come from both {first} and {second}; calibrate each on its own")
+        raise InputError(
+            f"the scores come from both {first} and {second}; take one at a time, as with --provider and --model"
+        )
     return next(iter(distinct.values()))
 
 

@@ -81,10 +81,6 @@ def append_decision(
     requested_model: str | None = None,
 ) -> None:
     """Add a state, its questions, and every alternative's probability."""
-    revision = decision.details.get("revision")
-    origin = Origin(
-        provider=decision.provider, model=decision.model, requested_model=requested_model, revision=revision
-    )
     entry = {
         "state": state,
         "questions": {name: question.to_dict() for name, question in questions.items()},
@@ -93,7 +89,7 @@ def append_decision(
     }
     if isinstance(decision, CalibratedDecision):
         entry["uncalibrated"] = _answers(decision.uncalibrated)
-    _append(path, "decision", origin, entry)
+    _append(path, "decision", Origin.of(decision, requested_model), entry)
 
 
 def _answers(decision: Decision) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import logging
-import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -13,23 +13,23 @@ from ranker.decisions.questions import read_questions
 from ranker.decisions.reading import read_answer
 from ranker.errors import InputError, ReplyError
 from ranker.sources.json_text import JsonError, loads
-from ranker.sources.options import ReadOptions
-from ranker.sources.records import read_lines
 
 _Entry = dict[str, Any]
+_Lines = Sequence[tuple[int, str]]
+
+_MARK = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
 
 
-def is_log(path: str | os.PathLike[str], read_options: ReadOptions) -> bool:
-    """Tell from its first line whether `--log` wrote a file."""
-    _, first = next(read_lines(path, read_options), (0, ""))
-    return first.lstrip().startswith("{") and f'"{FORMAT}"' in first
+def is_log(lines: _Lines) -> bool:
+    """Tell from the first of a file's numbered lines whether `--log` wrote it."""
+    return bool(lines) and bool(_MARK.search(lines[0][1]))
 
 
-def read_log(path: str | os.PathLike[str], read_options: ReadOptions) -> tuple[list[RankingCase], list[DecisionCase]]:
+def read_log(lines: _Lines, name: str, max_depth: int) -> tuple[list[RankingCase], list[DecisionCase]]:
     """Return the labelled rankings and decisions, with the providers' own numbers. A repeat counts once."""
     rankings: dict[object, RankingCase] = {}
     decisions: dict[object, DecisionCase] = {}
-    entries = _entries(os.fspath(path), read_options)
+    entries = read_entries(lines, name, max_depth)
     for place, entry in entries:
         try:
             if entry["kind"] == "ranking":
@@ -44,19 +44,19 @@ def read_log(path: str | os.PathLike[str], read_options: ReadOptions) -> tuple[l
             raise InputError(f"{place} is a damaged log entry; change only its outcomes, or remove it") from error
     if not rankings and not decisions:
         raise InputError(
-            f'none of the {len(entries)} entries in {os.fspath(path)} is labelled; set each one\'s "outcome" '
+            f'none of the {len(entries)} entries in {name} is labelled; set each one\'s "outcome" '
             "to true or false for a ranking, or to the right answer for a decision"
         )
     return _balanced(list(rankings.values())), list(decisions.values())
 
 
-def _entries(name: str, read_options: ReadOptions) -> list[tuple[str, _Entry]]:
+def read_entries(lines: _Lines, name: str, max_depth: int) -> list[tuple[str, _Entry]]:
     """Return each entry with its place, after applying the later lines that give an `id` its outcome."""
     entries: dict[str, tuple[str, _Entry]] = {}
-    for number, line in read_lines(name, read_options):
+    for number, line in lines:
         place = f"{name}, line {number}"
         try:
-            entry = loads(line, max_depth=read_options.max_json_depth + 5)
+            entry = loads(line, max_depth=max_depth + 5)
         except InputError as error:
             if isinstance(error, JsonError) and error.cut_short:
                 logging.getLogger("ranker").warning("%s is cut short, and is passed over", place)

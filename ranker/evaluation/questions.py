@@ -10,14 +10,14 @@ from typing import Any
 
 from ranker.errors import InputError
 from ranker.evaluation.quotes import Span, find_quote
-from ranker.evaluation.rows import read_rows, sampled
+from ranker.evaluation.rows import DataFile, sampled
 from ranker.sources.given import checked_id, checked_text, described
 from ranker.sources.json_text import loads
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import extracted_text, file_bytes
 from splitters.options import SplitOptions
 
-_COLUMNS = {
+COLUMNS = {
     "question": ("query",),
     "document": ("doc", "file", "path", "text"),
     "quote": ("quotes", "answer", "evidence"),
@@ -59,21 +59,21 @@ class LabelledDocument:
 
 
 def read_question_set(
-    path: str | os.PathLike[str], split_options: SplitOptions | None = None, read_options: ReadOptions | None = None
+    data: str | os.PathLike[str] | DataFile, split_options: SplitOptions | None = None
 ) -> list[LabelledDocument]:
     """Return the documents of a file in either form: a document a line, or a question a row.
 
     If some question is known to be unanswerable only within its `scope`, every scope becomes a document of its
     own, with offsets to match: asking only those questions over less text would give their label away.
     """
-    read_options = read_options or ReadOptions()
-    rows = list(read_rows(path, _COLUMNS, read_options))
+    file = data if isinstance(data, DataFile) else DataFile(data, ReadOptions())
+    rows = list(file.rows(COLUMNS))
     if rows and "questions" in rows[0][1]:
         documents = _from_spans(rows)
     else:
-        documents = _from_quotes(rows, Path(path).parent, split_options or SplitOptions(), read_options)
+        documents = _from_quotes(rows, Path(file.name).parent, split_options or SplitOptions(), file.read_options)
     if not documents:
-        raise InputError(f"{os.fspath(path)} holds no questions; add rows with a question, a document and a quote")
+        raise InputError(f"{file.name} holds no questions; add rows with a question, a document and a quote")
     return documents
 
 

@@ -3,7 +3,6 @@
 import os
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
 from typing import Any, TypeVar
 
 from ranker.errors import InputError
@@ -18,29 +17,37 @@ T = TypeVar("T")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
-def read_rows(
-    path: str | os.PathLike[str], required: Columns, read_options: ReadOptions
-) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    """Yield each row's place and fields. `required` finds a table's header, and names its synonyms."""
-    name, lines = os.fspath(path), read_lines(path, read_options)
-    first = next(lines, None)
-    if first is None:
-        raise InputError(f"{name} is empty; give it rows with {', '.join(required)}")
-    lines, opening = chain([first], lines), first[1].lstrip()[:1]
-    named_json = name.lower().removesuffix(".gz").endswith(_JSON_SUFFIXES)
-    if opening != "{" and not named_json:
-        for row in table_rows(lines, name, required, read_options):
-            if row.fault:
-                raise InputError(row.fault)
-            yield row.place, row.cells
-    elif opening == "[":
-        items = parse_line("\n".join(line for _, line in lines), name, read_options.max_json_depth)
-        for number, item in enumerate(items, 1):
-            yield _fields(f"{name}, item {number}", item, required)
-    else:
-        for number, line in lines:
-            place = f"{name}, line {number}"
-            yield _fields(place, parse_line(line, place, read_options.max_json_depth), required)
+class DataFile:
+    """A file's lines, read once, so that its form can be told before its rows are asked for."""
+
+    def __init__(self, path: str | os.PathLike[str], read_options: ReadOptions) -> None:
+        self.name, self.read_options = os.fspath(path), read_options
+        self.lines = list(read_lines(path, read_options))
+        if not self.lines:
+            raise InputError(f"{self.name} is empty; give a file with labelled rows")
+
+    def rows(self, required: Columns) -> Iterator[tuple[str, Mapping[str, Any]]]:
+        """Yield each row's place and fields. `required` finds a table's header, and names its synonyms."""
+        name, depth, opening = self.name, self.read_options.max_json_depth, self.lines[0][1].lstrip()[:1]
+        if opening != "{" and not name.lower().removesuffix(".gz").endswith(_JSON_SUFFIXES):
+            for row in table_rows(self.lines, name, required, self.read_options):
+                if row.fault:
+                    raise InputError(row.fault)
+                yield row.place, row.cells
+        elif opening == "[":
+            for number, item in enumerate(parse_line("\n".join(line for _, line in self.lines), name, depth), 1):
+                yield _fields(f"{name}, item {number}", item, required)
+        else:
+            for number, line in self.lines:
+                place = f"{name}, line {number}"
+                yield _fields(place, parse_line(line, place, depth), required)
+
+    def columns(self, required: Columns) -> set[str]:
+        """Return the names of the first row's fields, or none if it cannot be read this way."""
+        try:
+            return set(next(self.rows(required), ("", ()))[1])
+        except InputError:
+            return set()
 
 
 def sampled(items: Sequence[T], count: int | None, seed: int) -> list[T]:

@@ -1,0 +1,122 @@
+"""`ranker eval`: measure a provider on labelled questions, a BEIR collection, or typed decisions."""
+
+import argparse
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ranker.calibration.outcomes import is_log
+from ranker.calibration.publishing import publish
+from ranker.calibration.reliability import Bin
+from ranker.cli import estimate, flags, labelled_data, report_view
+from ranker.cli.labelled_data import RANKING_ONLY, Job
+from ranker.cli.terminal import write_line
+from ranker.errors import InputError
+from ranker.evaluation import beir
+from ranker.evaluation.deciding import reordered
+from ranker.evaluation.decision_report import decision_report
+from ranker.evaluation.examples import read_examples
+from ranker.evaluation.plots import plot_reliability
+from ranker.evaluation.question_report import question_report
+from ranker.evaluation.rows import DataFile, sampled
+from ranker.providers.spending import rehearsal
+from ranker.sources.json_text import dumps
+from splitters.declared import faults, option
+
+EXAMPLES = """\
+examples:
+  ranker eval corpora/questions.jsonl --format pretty
+  ranker eval questions.csv --provider local --sample 200 --plot reliability.png
+  ranker eval scifact/ --qrels test --run scifact.run
+  ranker eval tickets.csv --questions triage.json --provider local --reorder
+"""
+
+_COLLECTION_ONLY = ("qrels", "run", "index")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EvalOptions:
+    """The options that only `eval` has."""
+
+    misses: int = option(5, "how many of the worst misses of each sort to list", least=0)
+    reorder: bool = option(False, "for typed decisions: shuffle the options, ask again and count the flips")
+    qrels: str = option("test", "for a BEIR folder: the judgements to use", metavar="SPLIT|FILE")
+    run: str | None = option(None, "for a BEIR folder: write a TREC run, --top (100) documents deep", metavar="FILE")
+    index: str | None = option(None, "for a BEIR folder: search this stored index of its corpus", metavar="INDEX")
+
+    def __post_init__(self) -> None:
+        for fault in faults(self):
+            raise InputError(fault)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help="a CSV or JSON Lines file with labels, or a BEIR folder")
+    flags.add_options(parser, "measuring", EvalOptions)
+    labelled_data.configure(parser, ["calibration"])
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options = EvalOptions(**flags.keywords(arguments, EvalOptions))
+    job = Job(arguments, [options.run])
+    if arguments.estimate:
+        write_line(dumps(estimate.estimated(lambda: _measure(job, options)), indent=True))
+        return 0
+    report = _measure(job, options)
+    for line in report_view.eval_lines(report) if job.data.format == "pretty" else [dumps(report, indent=True)]:
+        write_line(line)
+    if job.data.plot is not None:
+        _plot(report, job.data.plot)
+    return 0
+
+
+def _measure(job: Job, options: EvalOptions) -> dict[str, Any]:
+    if Path(job.path).is_dir():
+        return _collection(job, options)
+    job.refuse(_COLLECTION_ONLY, "a file, only to a BEIR folder")
+    file = job.open()
+    if job.holds_decisions(file):
+        return _decisions(job, options, file)
+    if is_log(file.lines):
+        raise InputError(f"{file.name} is a log of rankings, which holds no documents; pass it to ranker calibrate")
+    job.refuse(["reorder"], "questions over documents")
+    trials = job.trials(job.question_set(file), with_sentences=True)
+    return question_report(trials, top=job.settings.rank.most_hits, misses=options.misses)
+
+
+def _decisions(job: Job, options: EvalOptions, file: DataFile) -> dict[str, Any]:
+    job.refuse(RANKING_ONLY, "typed decisions")
+    examples = read_examples(file, job.data.questions) if options.reorder else job.labelled_examples(file)
+    examples = sampled(examples, job.data.sample, job.data.seed)
+    shuffled = reordered(examples, job.data.seed) if options.reorder else []
+    decided = job.decisions([*(example.request for example in examples), *shuffled])
+    return decision_report(examples, decided[: len(examples)], again=decided[len(examples) :], misses=options.misses)
+
+
+def _collection(job: Job, options: EvalOptions) -> dict[str, Any]:
+    job.refuse(["plot", "locate", "locate_blocks", "questions", "reorder", "misses"], "a BEIR folder")
+    folder, index = Path(job.path), None
+    queries = sampled(beir.read_queries(folder, options.qrels, job.settings.read), job.data.sample, job.data.seed)
+    if options.index is not None:
+        from ranker.index import Index
+
+        index = Index(options.index)
+    with labelled_data.progress(len(queries), beir.retrieve(folder, queries, job.options, index)) as bar:
+        retrievals = list(bar)
+    if options.run is not None and rehearsal() is None:
+        publish(options.run, beir.trec_run(retrievals))
+    return beir.retrieval_report(retrievals, job.options.get("top", beir.DEPTH) or None)
+
+
+def _plot(report: dict[str, Any], path: str) -> None:
+    if report["kind"] == "questions":
+        parts = {"answered": report["answered"], "block scores": report["blocks"]}
+    else:
+        parts = {question["name"]: question["scores"] for question in report["questions"]}
+    series = {name: [Bin(**bin) for bin in part["reliability"]] for name, part in parts.items() if part["reliability"]}
+    if series:
+        plot_reliability(series, path, title=report["provider"])
+    else:
+        logging.getLogger("ranker").warning(
+            "%s is not drawn, since a diagram needs labels and scores from 0 to 1; try --provider local", path
+        )

@@ -1,0 +1,141 @@
+"""What `eval` and `calibrate` share: their flags, telling what the data is, and asking it with a progress bar."""
+
+import argparse
+import dataclasses
+import logging
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tqdm import tqdm
+
+from ranker.calibration.cases import Origin
+from ranker.calibration.outcomes import is_log
+from ranker.calibration.publishing import check_writable
+from ranker.cli import estimate, flags
+from ranker.decisions.decision import Decision
+from ranker.decisions.questions import Request
+from ranker.errors import InputError
+from ranker.evaluation import examples, questions
+from ranker.evaluation.asking import Trial, ask_questions
+from ranker.evaluation.deciding import decide_all
+from ranker.evaluation.plots import check_plot
+from ranker.evaluation.rows import DataFile
+from ranker.pipeline.options import GROUPS, RankOptions, Settings
+from ranker.providers.options import ProviderOptions
+from ranker.sources.options import ReadOptions
+from splitters.declared import faults, flag, option
+from splitters.options import SplitOptions
+
+#: Flags that mean nothing for typed decisions.
+RANKING_ONLY = (
+    *(field.name for field in dataclasses.fields(SplitOptions) if field.name != "language"),
+    *("locate", "top", "shortlist", "locate_blocks"),
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DataOptions:
+    """Which of the data is used, and how the result is shown."""
+
+    sample: int | None = option(None, "use only this many questions or rows, drawn at random", least=1)
+    seed: int = option(0, "decides the sample", least=0)
+    locate: bool = option(False, "take the scores of locate's sentences, not those of rank")
+    questions: str | None = option(None, "for typed decisions: the questions to ask", metavar="JSON|FILE")
+    format: str = option("json", "for a program or a person", choices=("json", "pretty"))
+    plot: str | None = option(None, "draw a reliability diagram, as .png, .svg or .pdf", metavar="FILE")
+
+    def __post_init__(self) -> None:
+        for fault in faults(self):
+            raise InputError(fault)
+
+
+def configure(parser: argparse.ArgumentParser, ranking: Collection[str]) -> None:
+    """Add the flags that both commands take, and those of a ranking that `ranking` names."""
+    flags.add_options(parser, "data and report", DataOptions)
+    kept = ("shortlist", "locate_blocks", "max_question_chars", *ranking)
+    unused = [field.name for field in dataclasses.fields(RankOptions) if field.name not in kept]
+    flags.add_options(parser, "ranking", RankOptions, without=unused)
+    flags.add_flag(
+        parser,
+        "top",
+        type=int,
+        metavar="N",
+        default=argparse.SUPPRESS,
+        help="how many of each question's best blocks count as block scores; 0 means all (default: 5)",
+    )
+    flags.add_options(parser, "splitting", SplitOptions)
+    flags.add_options(parser, "reading", ReadOptions, without=("include", "exclude", "no_ignore"))
+    flags.add_options(parser, "provider", ProviderOptions)
+    estimate.add_estimate(parser)
+
+
+class Job:
+    """One run of either command. Making it refuses what would otherwise fail only after the long part."""
+
+    def __init__(self, arguments: argparse.Namespace, outputs: Sequence[str | None]) -> None:
+        self.arguments, self.path = arguments, str(arguments.data)
+        self.data = DataOptions(**flags.keywords(arguments, DataOptions))
+        self.options = flags.keywords(arguments, *GROUPS)
+        self.settings = Settings.from_keywords(self.options)
+        if self.data.plot is not None:
+            check_plot(self.data.plot)
+        for output in (*outputs, self.data.plot):
+            if output is not None:
+                check_writable(output)
+                if os.path.realpath(output) == os.path.realpath(self.path):
+                    raise InputError(f"{output} is the data itself; write to another file")
+
+    def refuse(self, names: Collection[str], what: str) -> None:
+        """Raise InputError if any of these flags was given, since it would be ignored without a word."""
+        for name in names:
+            if name in self.arguments:
+                raise InputError(f"{flag(name)} does not apply to {what}; leave it out")
+
+    def open(self) -> DataFile:
+        """Read the data."""
+        return DataFile(self.path, self.settings.read)
+
+    def holds_decisions(self, file: DataFile) -> bool:
+        """Tell typed decisions from questions over documents."""
+        columns = file.columns(questions.COLUMNS)
+        if is_log(file.lines):
+            return "state" in columns
+        if "state" not in columns and ("quote" in columns or "questions" in columns):
+            return False
+        if self.data.questions is not None:
+            return True
+        return "quote" not in columns and "state" in (columns or file.columns({"state": ()}))
+
+    def question_set(self, file: DataFile) -> list[questions.LabelledDocument]:
+        """Return the sampled questions over documents."""
+        self.refuse(["questions"], "questions over documents")
+        documents = questions.read_question_set(file, self.settings.split)
+        return questions.sample_questions(documents, self.data.sample, self.data.seed)
+
+    def trials(self, documents: Sequence[questions.LabelledDocument], *, with_sentences: bool) -> list[Trial]:
+        """Ask every question."""
+        asking = ask_questions(documents, self.options, locating=self.data.locate, with_sentences=with_sentences)
+        with progress(sum(len(document.questions) for document in documents), asking) as bar:
+            return list(bar)
+
+    def labelled_examples(self, file: DataFile) -> list[examples.Example]:
+        """Return the rows of typed decisions that have a label."""
+        rows = examples.read_examples(file, self.data.questions)
+        labelled = [example for example in rows if example.outcomes]
+        if not labelled:
+            raise InputError(f'no row of {file.name} has a "label"; add labels, or run ranker eval --reorder')
+        if len(labelled) < len(rows):
+            logging.getLogger("ranker").warning("%d rows have no label, and are left out", len(rows) - len(labelled))
+        return labelled
+
+    def decisions(self, requests: Sequence[Request]) -> list[tuple[Origin, Decision]]:
+        """Answer every request."""
+        with progress(len(requests)) as bar:
+            return decide_all(requests, self.options, bar.update)
+
+
+def progress(total: int, steps: Any = None) -> Any:
+    """Return a bar with the rate and the time left. It shows on a terminal only."""
+    return tqdm(steps, total=total, desc="asking", unit=" questions", disable=None, leave=False)
