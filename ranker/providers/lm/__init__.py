@@ -1,0 +1,1 @@
+"""Typed decisions from the next-token distribution of a causal language model."""

@@ -1,0 +1,175 @@
+"""A loaded causal language model. This is the only importer of `torch` and `transformers`."""
+
+import copy
+import inspect
+import logging
+import os
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ranker.errors import InputError, ProviderError
+from ranker.judgment import Usage
+from ranker.providers.lm.files import locate
+from ranker.providers.parallel import check_wanted
+
+# Without this the hub's client also reports on its environment, in requests of its own.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+import torch
+import transformers
+
+_OWN_FILES_ONLY: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+# Transformers 5 renamed this argument along the way.
+_CACHE_NAMES = ("cache", "past_key_values")
+_LENGTH_NAMES = ("max_position_embeddings", "max_seq_len", "seq_length", "context_length")
+# For a model that states no length, such as a recurrent one.
+_UNSTATED_WINDOW_TOKENS = 32_768
+_PROGRESS_SECONDS = 5
+
+_log = logging.getLogger("ranker")
+# PyTorch's thread count and transformers' verbosity belong to the process, so models take turns.
+_turn = threading.Lock()
+
+
+class LanguageModel:
+    """A network and its tokenizer. Safe to use from several threads."""
+
+    def __init__(self, name: str, revision: str | None, device: str, precision: str) -> None:
+        if device == "cuda" and not torch.cuda.is_available():
+            raise InputError("PyTorch finds no CUDA device; install its CUDA build and a driver, or use --device cpu")
+        self.name, self._device = name, device
+        folder, self.revision = locate(name, revision)
+        _log.info("loading %s in %s", name, precision)
+        with self._translating("loaded"), _quiet():
+            self._network = self._load_network(folder, precision).to(device).eval()
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, **_OWN_FILES_ONLY)
+        config = self._network.config.get_text_config()
+        lengths = (getattr(config, length, None) or 0 for length in _LENGTH_NAMES)
+        self.window_tokens: int = next((length for length in lengths if length > 0), _UNSTATED_WINDOW_TOKENS)
+        takes = inspect.signature(self._network.forward).parameters
+        self._last_only = {"logits_to_keep": 1} if "logits_to_keep" in takes else {}
+        self._cache_name = next((word for word in _CACHE_NAMES if word in takes), "")
+        self._resumes = bool(self._cache_name) and self._caches_only_attention()
+
+    def next_token(
+        self, head: list[int], prompts: Sequence[list[int]], wanted: list[int], threads: int
+    ) -> tuple[list[list[float]], Usage]:
+        """Return the log-probabilities of the `wanted` tokens after each prompt, and the work done.
+
+        As much of `head` as opens every prompt is read once.
+        """
+        # A token can span the place where the head ends, so the tokens are compared.
+        shared = min(_agreeing(head, prompt[:-1]) for prompt in prompts) if self._resumes else 0
+        rows = []
+        with _turn, _cores(threads), self._translating("run"), _quiet(), torch.inference_mode():
+            reported = time.monotonic()
+            cache = self._forward(head[:shared], use_cache=True)[self._cache_name] if shared else None
+            for number, prompt in enumerate(prompts, 1):
+                check_wanted()
+                # A pass adds to its cache, and a sliding window's cannot be cut back afterwards.
+                past = {self._cache_name: copy.deepcopy(cache)} if shared else {}
+                logits = self._forward(prompt[shared:], use_cache=bool(shared), **past).logits[0, -1]
+                row = logits.double().log_softmax(-1)[wanted]
+                if not row.isfinite().all():
+                    raise ProviderError(f"{self.name} gave a number that is not finite; try --precision float32")
+                rows.append(row.tolist())
+                if time.monotonic() - reported > _PROGRESS_SECONDS:
+                    _log.info("read %d of %d renderings", number, len(prompts))
+                    reported = time.monotonic()
+        tokens = shared + sum(len(prompt) - shared for prompt in prompts)
+        return rows, Usage(tokens, forward_passes=bool(shared) + len(prompts))
+
+    def _caches_only_attention(self) -> bool:
+        # Recurrent layers go on from a cache one token at a time; given several, Mamba's give wrong numbers.
+        with _cores(1), self._translating("run"), _quiet(), torch.inference_mode():
+            layers = getattr(self._forward([0, 0], use_cache=True).get(self._cache_name), "layers", ())
+        return bool(layers) and all(hasattr(layer, "keys") and not hasattr(layer, "conv_states") for layer in layers)
+
+    def _forward(self, ids: list[int], **settings: Any) -> Any:
+        return self._network(input_ids=torch.tensor([ids], device=self._device), **self._last_only, **settings)
+
+    def _load_network(self, folder: Path, precision: str) -> Any:
+        config = transformers.AutoConfig.from_pretrained(folder, **_OWN_FILES_ONLY)
+        kind = type(config)
+        encoder = kind in transformers.MODEL_FOR_MASKED_LM_MAPPING and not getattr(config, "is_decoder", False)
+        if encoder or config.is_encoder_decoder or kind not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+            raise ProviderError(
+                f"{self.name} is a {config.model_type} model, not a causal language model; choose another --model"
+            )
+        # A configuration can name a pickle as its weights, and code on the hub as its attention.
+        config.transformers_weights = None
+        network, report = transformers.AutoModelForCausalLM.from_pretrained(
+            folder,
+            config=config,
+            attn_implementation=None,
+            dtype=getattr(torch, precision),
+            use_safetensors=True,
+            output_loading_info=True,
+            **_OWN_FILES_ONLY,
+        )
+        if report["missing_keys"]:
+            # Transformers fills them with random numbers, which would give answers that mean nothing.
+            raise ProviderError(
+                f"the weights of {self.name} lack {min(report['missing_keys'])}; choose a whole causal language model"
+            )
+        return network
+
+    @contextmanager
+    def _translating(self, action: str) -> Iterator[None]:
+        try:
+            yield
+        except (ProviderError, MemoryError):
+            raise
+        except Exception as error:  # The libraries' errors share no base class.
+            reason = " ".join(str(error).split())[:200]
+            if "trust_remote_code" in str(error):
+                reason = "it needs code of its own, which is never run"
+            raise ProviderError(
+                f"{self.name} could not be {action} ({reason}); check its files and the free memory, "
+                "or choose another --model"
+            ) from error
+
+
+def _agreeing(first: list[int], second: list[int]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((at for at, (ours, theirs) in pairs if ours != theirs), min(len(first), len(second)))
+
+
+@contextmanager
+def _cores(threads: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    settings: Any = transformers.utils.logging
+    verbosity, bars = settings.get_verbosity(), settings.is_progress_bar_enabled()
+    settings.set_verbosity_error()
+    settings.disable_progress_bar()
+    try:
+        yield
+    finally:
+        settings.set_verbosity(verbosity)
+        if bars:
+            settings.enable_progress_bar()
+
+
+_loaded: dict[tuple[str, str | None, str, str], LanguageModel] = {}
+
+
+def load(name: str, revision: str | None, device: str, precision: str) -> LanguageModel:
+    """Return a model, loading it once a process."""
+    key = (name, revision, device, precision)
+    with _turn:
+        if key not in _loaded:
+            _loaded[key] = LanguageModel(*key)
+        return _loaded[key]
