@@ -13,7 +13,7 @@ from ranker.errors import InputError
 from ranker.providers.catalog import open_decider
 from ranker.providers.options import ProviderOptions
 from ranker.providers.parallel import side_by_side
-from ranker.providers.spending import Metered
+from ranker.providers.spending import Metered, rehearsal
 from splitters.declared import faults, option
 
 
@@ -56,9 +56,28 @@ def decide_each(states: Sequence[Any], questions: Mapping[str, Any], **options: 
             raise InputError(f"sample {number}: {error}" if len(states) > 1 else str(error)) from None
     decider = open_decider(provider, language=settings.language)
     check_supported(decider, asked)
+    calibration = None
+    if settings.calibration is not None:
+        from ranker.calibration.artifact import load
+
+        calibration = load(settings.calibration)
+        calibration.check_questions(provider=decider.name, model=decider.model, questions=asked)
     if isinstance(decider, Metered):
         decider.check_affordable(requests)
-    return side_by_side(lambda request: ask(decider, request), requests, decider.limits.concurrency)
+    # An estimate's answers are placeholders, which must be neither calibrated nor logged.
+    real = rehearsal() is None
+
+    def answer(request: Request) -> Decision:
+        decision = ask(decider, request)
+        return calibration.apply_to_decision(decision, asked) if calibration and real else decision
+
+    decisions = side_by_side(answer, requests, decider.limits.concurrency)
+    if settings.log is not None and real:
+        from ranker.calibration.log import append_decision
+
+        for state, decision in zip(states, decisions, strict=True):
+            append_decision(settings.log, state, asked, decision, requested_model=decider.model)
+    return decisions
 
 
 def _grouped(options: Mapping[str, Any]) -> tuple[DecideOptions, ProviderOptions]:

@@ -1,6 +1,7 @@
 """The remote providers against outsiders: jevcompat's mock server, and the vendors' own types."""
 
 import json
+import threading
 
 import pydantic
 import pytest
@@ -40,7 +41,7 @@ REFUSING = {"wrong-route": "404", "reject-jev-latest": "404", "no-null-descripti
 class Mock(Running):
     def __enter__(self):
         # The default pause between polls would make each shutdown take half a second.
-        self.thread._args = (0.005,)
+        self.thread = threading.Thread(target=self.server.serve_forever, args=(0.005,), daemon=True)
         return super().__enter__()
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from ranker.cli.estimate import estimated
 from ranker.decisions.questions import Noul
 from ranker.errors import InputError, StorageError
 from ranker.pipeline.asynchronous import adecide, arank
@@ -97,6 +98,23 @@ def test_an_estimate_of_several_states_meets_no_threshold(command, server):
     remote = ("--provider", "jev", "--baseUrl", server.url)
     done = command("ask", "Is it?", *remote, "--state", "a", "--state", "b", "--threshold", 0.9, "--estimate")
     assert (done.returncode, json.loads(done.stdout)["requests"], server.received) == (0, 2, [])
+
+
+def test_a_calibration_is_checked_before_sending_and_the_log_holds_only_real_answers(server, jev, tmp_path):
+    asked, log, path = {"fault": QUESTIONS["fault"]}, tmp_path / "log.jsonl", tmp_path / "calibration.json"
+    stored = {"format": "noulrank-calibration", "version": 1, "kind": "decision", "passed": True}
+    origin = {"provider": "jev", "model": "jev-1.14.0", "requestedModel": "jev-latest"}
+    scaled = {"question": asked["fault"].to_dict(), "scaling": {"temperature": 2}}
+    path.write_text(json.dumps(stored | origin | {"questions": [scaled]}))
+    options = jev | {"calibration": path, "log": log}
+    with pytest.raises(InputError, match="was fitted for the question"):
+        decide(STATE, QUESTIONS, **options)
+    estimated(lambda: decide(STATE, asked, **options))
+    assert (server.received, log.exists()) == ([], False)
+    server.tamper(lambda reply: reply["answers"]["q0"].update(noul=0.9))
+    decisions = decide_each(["first", "second"], asked, **options)
+    assert [decision.noul("fault").noul for decision in decisions] == pytest.approx([0.75, 0.75], abs=1e-4)
+    assert [json.loads(line)["state"] for line in log.read_text().splitlines()] == ["first", "second"]
 
 
 @pytest.mark.parametrize("provider", ["jev", "rerank"])

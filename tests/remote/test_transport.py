@@ -1,6 +1,7 @@
 import email.utils
 import logging
 import socket
+import threading
 import time
 import traceback
 
@@ -90,6 +91,23 @@ def test_a_stall_or_a_trickle_times_out(server, jev, fault):
     server.answer = lambda request: Response(honest(request), **fault)
     with pytest.raises(TransportError, match=r"timed out after 0.2 s.*--timeout"):
         ask(jev, timeout=0.2, retries=0)
+
+
+def test_headers_that_never_end_time_out():
+    def drip(listener):
+        with listener.accept()[0] as connection:
+            connection.sendall(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+            while not done.wait(0.02):
+                connection.sendall(b"z")
+
+    done = threading.Event()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=drip, args=(listener,), daemon=True).start()
+        with pytest.raises(TransportError, match="timed out"):
+            ask(
+                {"provider": "jev", "base_url": f"http://127.0.0.1:{listener.getsockname()[1]}"}, timeout=0.3, retries=0
+            )
+        done.set()
 
 
 def test_a_cut_body_is_retried_and_never_read(server, jev, waits):
