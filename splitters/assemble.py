@@ -17,7 +17,7 @@ from splitters.merging import merged
 from splitters.modes import units
 from splitters.options import SplitOptions
 from splitters.sentence import sentences_of
-from splitters.span import Span, Syntax, trimmed
+from splitters.span import STATEMENT, Span, Syntax, trimmed
 from splitters.structure import Structure
 
 _SUFFIXES: dict[str, Syntax] = {
@@ -46,10 +46,9 @@ def split_document(text: str, options: SplitOptions, *, source: str | None = Non
     segmenters.chosen(options.segmenter, options.language)
     size = tokens.counter(options.tokenizer) if options.merge and options.tokenizer else len
     start = int(text.startswith("\ufeff"))
-    suffix = (source or "").rpartition(".")[2].lower()
-    syntax = _syntax(text, start, suffix, options.input_format)
+    syntax = syntax_of(text, options, source)
     body, metadata = read_front_matter(text, start) if syntax == "markdown" else (start, {})
-    structure = Structure(text, body, syntax, mdx=suffix == "mdx")
+    structure = Structure(text, body, syntax, mdx=(source or "").lower().endswith(".mdx"))
     if metadata is None:
         structure.prepend(Span(*trimmed(text, start, body), "data", syntax, skip="unreadable front matter"))
     if options.keep_machine_data:
@@ -64,13 +63,15 @@ def split_document(text: str, options: SplitOptions, *, source: str | None = Non
     return Document(tuple(blocks), tuple(skipped), metadata or {})
 
 
-def _syntax(text: str, start: int, suffix: str, input_format: str) -> Syntax:
-    match input_format:
+def syntax_of(text: str, options: SplitOptions, source: str | None) -> Syntax:
+    """Return how the text is read: as the options say, or else by its suffix, or else by its content."""
+    match options.input_format:
         case "auto":
-            return _SUFFIXES.get(suffix) or ("html" if looks_like_html(text, start) else "markdown")
-        case "markdown" | "html" | "text":
-            return input_format
-    raise SplitError(f"--inputFormat {input_format} is for files; text is read as markdown, html or text")
+            suffix = (source or "").rpartition(".")[2].lower()
+            return _SUFFIXES.get(suffix) or ("html" if looks_like_html(text) else "markdown")
+        case "markdown" | "html" | "text" as syntax:
+            return syntax
+    raise SplitError(f"--inputFormat {options.input_format} is for files; text is read as markdown, html or text")
 
 
 def _numbered(
@@ -167,5 +168,7 @@ def _read_given(text: str, html: bool) -> tuple[str, bool]:
         plain, _, only_links = read_fragment(text)
         return plain or text.strip(), only_links
     structure = Structure(text, 0, "html" if html else "markdown")
-    plain = "\n".join(span.plain for span in structure.spans if span.plain and not span.skip)
+    # In a caller's block, an import is more likely the code that they want found than a page's plumbing.
+    said = (text[span.start : span.end] if span.skip == STATEMENT else span.plain for span in structure.spans)
+    plain = "\n".join(filter(None, said))
     return plain or text.strip(), all(span.pointer for span in structure.spans)

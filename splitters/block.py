@@ -53,7 +53,9 @@ class Block:
         """What BM25 and judges read, ready to embed: the heading path, the lead-in and the plain text."""
         if self.kind == "heading" and self.heading and self.heading.endswith(self.plain):
             return self.heading
-        return "\n".join(part for part in (self.heading, self.lead, self.plain) if part)
+        title, _, body = self.plain.partition("\n")
+        opens_section = self.kind in ("section", "passage") and f" > {self.heading}".endswith(f" > {title}")
+        return "\n".join(part for part in (self.heading, self.lead, body if opens_section else self.plain) if part)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the block's JSON form. Absent values are left out, and a caller's fields win over ours."""

@@ -10,11 +10,12 @@ from splitters.prose import Prose
 _FULL_STOPS = "。！？।॥؟۔።։။។"
 # Wherever a sentence might end: after a stop, or before the next entry of a list run into one line.
 _CANDIDATE = re.compile(
-    rf"[.!?…．{_FULL_STOPS}]++[\"'”’»)\]」』）]*+(?!\s*+\Z)(?:(?<=[^.])|(?![a-z0-9]))"
+    rf"[.!?…．{_FULL_STOPS}]++[\"'”’»)\]」』）]*+(?!\s*+\Z)(?:(?<![ -~])|(?![a-z0-9=/,;:.-]))"
     r"|\)(?:(?<=\s[a-z\d]\))|(?<=\s\d\d\)))(?=\s)|[•⁃]"
 )
 _GREEK_CANDIDATE = re.compile(rf"{_CANDIDATE.pattern}|[;\u037e](?=\s++\S)")
 _LAST_WORD = re.compile(r"(?<!\S)[^\W\d_]{3,30}+\Z")
+_ITEM_NUMBER = re.compile(r"\s*+\d++[.)]")
 _NEXT_WORD = re.compile(r"\s++([^\W\d_])(?![.)])")
 _QUOTES = re.compile(r"[\"“”„«»()\[\]「」『』（）‘]|'(?<!\w')")
 _PAIRS = ("()", "[]", "“”", "«»", "「」", "『』", "（）")
@@ -39,6 +40,9 @@ def sentence_ends(source: str, prose: Prose, language: str, segmenter: str) -> l
     for end in _ends(text, language, segmenters.chosen(segmenter, language)):
         if end <= previous or end > last_word or not _WORD_CHARACTER.search(text, previous, end):
             continue
+        # pysbd's Arabic and Persian rules end a sentence at every comma and colon.
+        if text[end - 1] in ",،:" or (end < 12 and _ITEM_NUMBER.fullmatch(text, 0, end)):
+            continue
         previous, offset = end, prose.after(end)
         if text[end].isspace():
             # Whatever was hidden before the space, such as a closing mark or a citation, stays behind.
@@ -55,6 +59,8 @@ def _ends(text: str, language: str, library: str) -> Iterator[int]:
     """Take the stops that leave no doubt, and ask the library about the stretches between them."""
     start, doubtful = 0, []
     for stop in (_GREEK_CANDIDATE if language == "el" else _CANDIDATE).finditer(text):
+        if stop.end() < 12 and _ITEM_NUMBER.fullmatch(text, 0, stop.end()):
+            continue
         if _is_certain(text, start, stop, language, library):
             yield from _asked(text, start, stop.end(), doubtful, language, library)
             yield stop.end()

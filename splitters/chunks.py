@@ -9,9 +9,11 @@ from splitters.boundaries import sentence_ends
 from splitters.lines import LINE_END
 from splitters.options import SplitOptions
 from splitters.prose import Prose
+from splitters.rows import cell_starts
 from splitters.span import Range, Span
 
 _LAST_SPACE = re.compile(r".*\s", re.S)
+_HTML_LINE_END = re.compile(rf"{LINE_END.pattern}|<br ?/?>")
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -22,8 +24,11 @@ def cut(text: str, start: int, end: int, span: Span, options: SplitOptions) -> I
     prose = Prose(source, span.syntax) if is_prose or (span.syntax, span.kind) == ("html", "code") else None
     if prose and is_prose:
         ends = sentence_ends(source, prose, options.language, options.segmenter)
+        if span.kind == "row":
+            ends = sorted(ends + cell_starts(source, span.syntax))
     else:
-        ends = [found.start() for found in LINE_END.finditer(source)]
+        ends = [found.start() for found in (_HTML_LINE_END if prose else LINE_END).finditer(source)]
+        ends = [end for end in ends if not (prose and prose.mark_at(end))]
     done = 0
     while found := _NOT_SPACE.search(source, done):
         first = found.start()

@@ -3,6 +3,7 @@
 import re
 
 from splitters.markdown_state import MarkdownState
+from splitters.span import STATEMENT
 
 #: Deeper marks are read as text, which keeps recursion and the cost of a line bounded.
 MOST_DEPTH = 32
@@ -19,6 +20,7 @@ _STATEMENT = re.compile(
 _COMPONENT = re.compile(r"<(/?)([A-Z][A-Z0-9]*+[a-z][\w.]*+(?=[\s/>]|$)|(?=>))")
 _TAG_PART = re.compile(r""""[^"]*+"|'[^'\n]*+'|`[^`]*+`|[{}<>]""")
 _TITLE = re.compile(r"""\b(?:title|label|header|summary|caption|description|alt)=(?:"([^"]*+)"|'([^']*+)')""")
+_NAME = re.compile(r"""\s(?:value|name|path|query|body)=(?:"([^"]*+)"|'([^']*+)')""")
 _TEMPLATE = re.compile(r"(?:\{%[^{}]*%\}\s*+|\{\{[<%][^{}]*[>%]\}\}\s*+|\{:[^{}]*+\}\s*+)++")
 
 
@@ -49,13 +51,12 @@ def fenced_admonition(state: MarkdownState, line: int, end: int, silent: bool) -
     name, title = found[1], found[2].strip(" \t|[]")
     if not name and not title:
         state.add("markup", line, line + 1)
-        if state.containers[-1].kind == ":::":
-            state.close(":::")
+        state.end(":::")
     elif title.endswith(":::"):
         state.add("paragraph", line, line + 1, _label(name, title.rstrip(":")))
     else:
         label = state.add("label", line, line + 1, _label(name, "" if title.startswith("{") else title))
-        if len(state.containers) <= MOST_DEPTH:
+        if state.bMarks[line] < state.last_fence_end and len(state.containers) <= MOST_DEPTH:
             state.open(":::", label)
     return True
 
@@ -81,7 +82,7 @@ def statement(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
         if following > after and depth <= 0:
             break
         after = following
-    state.add("data", line, min(after, end)).skip = "MDX import or export"
+    state.add("data", line, min(after, end)).skip = STATEMENT
     return True
 
 
@@ -93,13 +94,12 @@ def component(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
     if silent:
         return True
     after, kind = line + tag.count("\n") + 1, "<" + found[2]
-    title = ". ".join(double or single for double, single in _TITLE.findall(tag))
+    title = ". ".join(double or single for double, single in _TITLE.findall(tag) or _NAME.findall(tag)[:1])
     if tag.endswith("/>"):
         state.add("paragraph" if title else "markup", line, after, title or None)
     elif found[1]:
         state.add("markup", line, after)
-        if state.containers[-1].kind == kind:
-            state.close(kind)
+        state.end(kind)
     else:
         label = state.add("label" if title else "markup", line, after, title or None)
         if found[2] in state.closed_components and len(state.containers) <= MOST_DEPTH:

@@ -1,5 +1,6 @@
 """Read the YAML or TOML header of a Markdown file."""
 
+import contextlib
 import datetime
 import math
 import re
@@ -28,15 +29,13 @@ def read_front_matter(text: str, start: int) -> tuple[int, dict[str, Any] | None
     lines = [line for line in re.split(r"[\r\n]", found[2]) if not _CONTINUATION.match(line)]
     is_toml = found[1] == "+++"
     # Prose between two thematic breaks has the same outline.
-    if not lines or not _KEY.match(lines[0]) or not (is_toml or all(map(_KEY.match, lines))):
+    if not lines or not _KEY.match(lines[0]):
         return start, {}
-    if len(found[2]) > _MOST_CHARS:
-        return found.end(), None
-    try:
-        values = _json_safe(_load_toml(found[2]) if is_toml else _load_yaml(found[2]), 0)
-    except (ValueError, RecursionError):
-        return found.end(), None
-    return (found.end(), values) if isinstance(values, dict) else (start, {})
+    if len(found[2]) <= _MOST_CHARS:
+        with contextlib.suppress(ValueError, RecursionError):
+            values = _json_safe(_load_toml(found[2]) if is_toml else _load_yaml(found[2]), 0)
+            return (found.end(), values) if isinstance(values, dict) else (start, {})
+    return (found.end(), None) if all(map(_KEY.match, lines)) else (start, {})
 
 
 def _load_toml(source: str) -> object:

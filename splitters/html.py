@@ -9,7 +9,7 @@ from splitters.span import Span, trimmed
 from splitters.tags import BLOCK_TAGS, Token, attributes, read_html, tokens
 
 _PAGE = re.compile(
-    r"(?:\s++|<\?xml[^<>]*+>|<!--(?:[^-]++|-(?!->))*+-->)*+"
+    r"\ufeff?(?:\s++|<\?xml[^<>]*+>|<!--(?:[^-]++|-(?!->))*+-->)*+"
     r"(?:(<!doctype\s++html|<(?:html|head|body)[\s>])|<([a-z][a-z0-9]*+)[\s>])",
     re.I,
 )
@@ -17,13 +17,15 @@ _MARKDOWN_LINE = re.compile(r"[\r\n](?:#{1,6} |```|[-*] |\|)|\]\(|[\r\n][\r\n]{2
 _KINDS = {
     **{f"h{level}": "heading" for level in range(1, 7)},
     **dict.fromkeys(("title", "summary", "dt", "caption", "legend"), "label"),
-    "li": "item", "pre": "code", "blockquote": "quote",
+    "li": "item",
+    "pre": "code",
+    "blockquote": "quote",
 }
 _FURNITURE_TAGS = frozenset(("nav", "footer", "menu", "button", "select", "noscript", "dialog", "title"))
 _FURNITURE_ROLES = frozenset(("navigation", "contentinfo", "banner", "search", "menu", "menubar", "dialog"))
 _FURNITURE_NAME = re.compile(
     r"(?:^|\s)(?:(?:site|page|main|top|global|primary|mw)[-_]?)?"
-    r"(?:nav(?:bar|box|igation)?|menu|footer|sidebar|breadcrumbs?|toc|masthead|catlinks|pagination"
+    r"(?:nav(?:bar|box|igation)?|(?<=[-_])menu|footer|sidebar|breadcrumbs?|toc|masthead|catlinks|pagination"
     r"|cookie[-_]?(?:banner|consent|notice|bar))(?!\S)",
     re.I,
 )
@@ -56,12 +58,12 @@ class _Element:
     item: "_Element | None" = None
 
 
-def looks_like_html(text: str, start: int = 0) -> bool:
+def looks_like_html(text: str) -> bool:
     """Say whether the text is a page or a fragment of one, and not Markdown that opens with a tag."""
-    found = _PAGE.match(text, start)
+    found = _PAGE.match(text)
     if not found or found[1]:
         return bool(found)
-    is_structure = found[2].islower() and found[2] in BLOCK_TAGS | {"meta", "link"}
+    is_structure = found[2].islower() and found[2] in BLOCK_TAGS | {"meta", "link", "script", "style"}
     outside_code = (text[token.start : token.end] for token in _outermost_text(text))
     return is_structure and text.rstrip().endswith(">") and not any(map(_MARKDOWN_LINE.search, outside_code))
 
@@ -225,7 +227,7 @@ class _Reader:
         span = Span(start, end, element.kind, "html", plain, url, element.parent, furniture=element.furniture)
         if self.in_row and element.table and not element.table.is_layout:
             span.kind, span.parent = "row", element.table.caption or span.parent
-            span.plain, pointer = element.table.read_row(source)
+            span.plain, span.columns, pointer = element.table.read_row(source)
         elif span.kind == "heading":
             span.plain = _PERMALINK.sub("", plain.strip("#") if _ANCHOR_SIGN.search(source) else plain).strip()
             span.level, pointer = 0 if span.furniture else element.level, False
@@ -249,5 +251,7 @@ def _is_furniture(name: str, given: dict[str, str], in_content: bool) -> bool:
         return True
     if name in ("header", "aside") and not in_content:
         return True
-    names = f"{given.get('id', '') if name != 'section' else ''} {given.get('class', '')}"
+    # A section's id is its subject, which may well be "pagination".
+    classes = given.get("class", "")
+    names = classes if "section" in (name, *classes.split()) else f"{given.get('id', '')} {classes}"
     return _FURNITURE_NAME.search(names) is not None

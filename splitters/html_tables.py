@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from splitters.outline import LABEL_CHARS, row_text
+from splitters.outline import LABEL_CHARS
+from splitters.rows import row_text
 from splitters.span import Reading, Span
 from splitters.tags import attributes, read_html, tokens
 
@@ -22,10 +23,11 @@ class Table:
     #: By column: a cell that reaches down from above, and for how many more rows.
     hanging: dict[int, tuple[str, int]] = field(default_factory=dict)
 
-    def read_row(self, html: str) -> tuple[str, bool]:
-        """Return the row's text, and whether it only points to other text."""
+    def read_row(self, html: str) -> tuple[str, list[str], bool]:
+        """Return the row's text, the name of each of its own cells, and whether it only points to other text."""
         cells = _cells(html)
-        names, words = self._placed(cells)
+        names, words, places = self._placed(cells)
+        own: list[str] = []
         filled = [(is_name, reading) for is_name, reading, _ in cells if reading.plain]
         is_header = self.in_head or (len(cells) > 1 and all(is_name for is_name, _ in filled))
         if is_header:
@@ -42,10 +44,12 @@ class Table:
             text = row_text([filled[0][1].plain], [reading.plain for _, reading in filled[1:]])
         else:
             text = row_text(self.columns, words)
-        return text, is_header or all(reading.only_links for _, reading in filled)
+            own = [self.columns[place] for place in places if place < len(self.columns)]
+        return text, own, is_header or all(reading.only_links for _, reading in filled)
 
-    def _placed(self, cells: list[tuple[bool, Reading, str]]) -> tuple[list[str], list[str]]:
-        """Return the cells by column, twice: a wide cell in each of its columns, and only in its first."""
+    def _placed(self, cells: list[tuple[bool, Reading, str]]) -> tuple[list[str], list[str], list[int]]:
+        """Return the words by column, with a wide cell repeated and not repeated, and each cell's column."""
+        places: list[int] = []
         everywhere: list[str] = []
         once: list[str] = []
         above, self.hanging = self.hanging, {}
@@ -63,9 +67,10 @@ class Table:
                 if height > 1 and len(once) < _MOST_COLUMNS:
                     for column in range(width):
                         self.hanging[len(once) + column] = "" if column else words[:LABEL_CHARS], height - 1
+                places.append(len(once))
                 everywhere += [words] * width
                 once += [words] + [""] * (width - 1)
-        return everywhere, once
+        return everywhere, once, places
 
 
 def _cells(html: str) -> list[tuple[bool, Reading, str]]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from splitters.span import Reading, collapsed
 from splitters.tags import BLOCK_TAGS, attributes, tokens
+from splitters.tags import Token as Tag
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -30,10 +31,11 @@ _DIALECT = re.compile(
     r"""|<[A-Z][\w.]*+\s(?:[^<>{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+>"""
 )
 _FULL_REFERENCE = re.compile(r"(`[^`]++`)|(?<![\w\]])\[([^\[\]]++)\]\[[^\[\]]*+\]")
-_OPENING_MARKS = re.compile(r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?:[ \t]|$)))*+")
+_OPENING_MARKS = re.compile(r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,3}[.)]|#{1,6})(?:[ \t]|$)))*+")
 _QUOTE_MARKS = re.compile(r"[\r\n][ \t]*+>[ \t>]*+")
 _BOX = re.compile(r"\[(?:[ xX]|!(\w+))\](?:\s|$)")
 _LONE_EMPHASIS = re.compile(r"^[*_]{1,3}(?=\w)(?!\w*_\b)|(?<=[.!?])[*_]{1,3}$")
+_INLINE_TAGS = frozenset("b br code del em i ins kbd mark q s small span strong sub sup u wbr".split())  # noqa: SIM905
 _LETTER = re.compile(r"[^\W\d_]")
 # Several inline rules are quadratic in the length of one call.
 _PARSED_CHARS = 4000
@@ -120,6 +122,8 @@ def read_parsed(content: str, references: References | None) -> Reading:
                 url, in_link, linked = url or target, bool(target), linked or bool(target)
             elif tag.name == "img":
                 words = attributes(tag.attributes).get("alt", "")
+            elif _is_placeholder(tag, token.content, content):
+                words = token.content
         elif kind == "image":
             words = "".join(child.content or " " * child.type.endswith("break") for child in token.children or ())
         elif kind.endswith("break"):
@@ -131,8 +135,16 @@ def read_parsed(content: str, references: References | None) -> Reading:
     return Reading(collapsed("".join(parts)), url or None, linked and not unlinked)
 
 
+def _is_placeholder(tag: Tag, source: str, content: str) -> bool:
+    """Say whether this is the `<T>` of `List<T>` or a `<your-key>`, which a browser would hide."""
+    is_known = tag.name in BLOCK_TAGS or tag.name in _INLINE_TAGS
+    if tag.kind != "open" or not tag.name or tag.attributes or is_known:
+        return False
+    return len(content) > _PARSED_CHARS or f"</{source[1:]}" not in content
+
+
 def _inline_tokens(content: str, references: References) -> Iterator["Token"]:
-    start, inline = 0, parser()
+    start, inline = 0, _parser()
     while start < len(content):
         end = start + _PARSED_CHARS
         if end < len(content):
@@ -143,9 +155,12 @@ def _inline_tokens(content: str, references: References) -> Iterator["Token"]:
 
 
 @cache
-def parser() -> "MarkdownIt":
+def _parser() -> "MarkdownIt":
     """Return the shared parser for inline rules."""
-    return new_parser().enable("strikethrough")
+    shared = new_parser().enable("strikethrough")
+    # The rule chains are built on first use, which two threads must not do at once.
+    shared.parseInline("*a*")
+    return shared
 
 
 def new_parser() -> "MarkdownIt":

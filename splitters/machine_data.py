@@ -108,6 +108,8 @@ def _base64(text: str) -> Iterator[Found]:
         mixed = len(_CASE_CHANGE.findall(sample)) * 10 > len(sample) or (
             sample.count("AAAA") * 8 > len(sample) and not sample.isupper()
         )
+        size = len("".join(run[0].split()))
+        mixed = mixed or (size >= 400 and size % 4 == 0 and len(set(sample)) > 2 and sample != sample.lower())
         word_start = text.rfind(" ", max(0, run.start() - 500), run.start()) + 1
         in_address = "://" in text[max(word_start, run.start() - 500) : run.start()].rpartition("\n")[2]
         is_digests = "\n" in sample and not re.search("[G-Zg-z]", sample)

@@ -5,10 +5,10 @@ import re
 from splitters import machine_data
 from splitters.inline import References, read_inline
 from splitters.markdown_rules import parse
-from splitters.outline import LABEL_CHARS, row_text
+from splitters.outline import LABEL_CHARS
+from splitters.rows import markdown_cells, row_text
 from splitters.span import Span, trimmed
 
-_CELL_WALL = re.compile(r"\|(?<!\\\|)")
 _ANCHOR = re.compile(r"\\?\{[#:.][^{}]*+\}\s*+$")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_\n]{1,100}\1:?")
 
@@ -23,14 +23,14 @@ def markdown_spans(text: str, start: int = 0, *, mdx: bool = False) -> tuple[lis
         if len(content) > 5000 and machine_data.reason(content):
             span.plain = content
         elif span in state.headers:
-            cells = [read_inline(cell, references) for cell in _cells(content)]
+            cells = [read_inline(cell, references) for cell in markdown_cells(content)]
             words = [cell.plain for cell in cells]
             span.url = next((cell.url for cell in cells if cell.url), None)
             if state.headers[span] is span:
                 columns = [name[:LABEL_CHARS] for name in words]
                 span.plain, span.pointer = row_text([], words), True
             else:
-                span.plain = row_text(columns, words)
+                span.plain, span.columns = row_text(columns, words), columns
                 span.pointer = all(cell.only_links or not cell.plain for cell in cells)
         else:
             if span.level:
@@ -41,11 +41,6 @@ def markdown_spans(text: str, start: int = 0, *, mdx: bool = False) -> tuple[lis
             if not span.plain and not span.url and not span.level:
                 span.kind = "markup"
     return _with_leftovers(text, start, state.spans), references
-
-
-def _cells(row: str) -> list[str]:
-    cells = _CELL_WALL.split(row.strip())
-    return [cell.strip().replace("\\|", "|") for cell in cells[not cells[0] : len(cells) - (not cells[-1])]]
 
 
 def _with_leftovers(text: str, done: int, spans: list[Span]) -> list[Span]:

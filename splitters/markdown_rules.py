@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt, rules_block
 
 from splitters import dialects
 from splitters.html import html_spans
-from splitters.inline import new_parser
+from splitters.inline import new_parser, read_inline
 from splitters.markdown_state import MarkdownState
 from splitters.span import trimmed
 
@@ -19,7 +19,9 @@ Rule = Callable[[Any, int, int, bool], bool]
 _MOST_LAZY_LINES = 6
 _MOST_DEFINITION_LINES = 20
 _UNDERLINE = re.compile(r"(?:=++|-++)[ \t]*+")
+_BREAK = re.compile(r"[-*_ \t]++")
 _RAW_HTML = re.compile(r"<(?:(!--)|(script|style|pre|textarea)(?![^\s>])|(\?)|(!\[CDATA\[)|![A-Za-z])", re.I)
+_INLINE_MARKS = re.compile(r"\]\(|\*\*|`")
 _CLOSING_TAGS = re.compile(r"(?:\s*+</[^<>]*+>)*+")
 
 
@@ -49,8 +51,9 @@ def _interrupts(state: MarkdownState, line: int, end: int, silent: bool = True) 
     return rules is not None and not state.is_code_block(line) and any(r(state, line, end, True) for r in rules)
 
 
-def _ends_list(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
-    return rules_block.hr(state, line, end, True)
+def _thematic_break(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
+    could_be = _BREAK.fullmatch(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
+    return could_be is not None and rules_block.hr(state, line, end, silent)
 
 
 def _paragraph(state: MarkdownState, line: int) -> bool:
@@ -167,7 +170,16 @@ def _add_html(state: MarkdownState, first: int, after: int) -> None:
         start, done = done, closing.end() if closing and following else len(html)
         span.start, span.end = trimmed(state.text, base + start, base + done)
         span.parent = span.parent or state.containers[-1].parent
+        # MDX and most site generators go on reading Markdown inside a tag.
+        if span.kind != "code" and _INLINE_MARKS.search(span.plain):
+            span.plain, url, _ = read_inline(span.plain)
+            span.url = span.url or url
         state.spans.append(span)
+    opened = html.count("<details") - html.count("</details")
+    if opened < 0:
+        state.end("<details")
+    elif spans and spans[-1].kind == "label" and "<summary" in html and len(state.containers) <= dialects.MOST_DEPTH:
+        state.open("<details", spans[-1])
 
 
 _INTERRUPTIONS: dict[str, tuple[Rule, ...]] = {
@@ -176,9 +188,9 @@ _INTERRUPTIONS: dict[str, tuple[Rule, ...]] = {
     "<": (dialects.component, _html),
     "[": (dialects.footnote,),
     "{": (dialects.template_tag,),
-    "_": (rules_block.hr,),
+    "_": (_thematic_break,),
     **dict.fromkeys("`~", (_fence,)),
-    **dict.fromkeys("-*", (rules_block.hr, _list)),
+    **dict.fromkeys("-*", (_thematic_break, _list)),
     **dict.fromkeys("+0123456789", (_list,)),
     **dict.fromkeys("!?=", (dialects.indented_admonition,)),
     **dict.fromkeys(":/", (dialects.fenced_admonition,)),
@@ -199,8 +211,10 @@ def _parser() -> MarkdownIt:
     chains: list[tuple[Rule, list[str]]] = [
         (_start_block, []),
         (_interrupts, ["reference", "blockquote"]),
-        (_ends_list, ["list"]),
+        (_thematic_break, ["list"]),
     ]
     for rule, interrupted in chains:
         ruler.push(rule.__name__, rule, {"alt": interrupted})
+    # The chains are built on first use, which two threads must not do at once.
+    ruler.getRules("")
     return parser

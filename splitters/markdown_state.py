@@ -59,7 +59,7 @@ class MarkdownState(StateBlock):
         """In MDX and inside components, indentation is only layout."""
         if self.sCount[line] - self.blkIndent < 4 or self.mdx:
             return False
-        return not any(container.kind[0] in "<:" for container in self.containers)
+        return not any(one.kind[0] in "<:" and one.kind != "<details" for one in self.containers)
 
     def open(self, kind: str, label: Span | None = None) -> None:
         """Enter a container, whose spans will be read after its label."""
@@ -69,6 +69,14 @@ class MarkdownState(StateBlock):
         """Leave the innermost container of this kind, and any left open inside it."""
         while self.containers.pop().kind != kind:
             pass
+
+    def end(self, kind: str) -> None:
+        """Leave a container at its end mark, which may stand inside an item or quote that goes on."""
+        for index in range(len(self.containers) - 1, 0, -1):
+            if self.containers[index].kind == kind:
+                still_open = [one for one in self.containers[index + 1 :] if one.kind[0] not in "<:"]
+                self.containers[index:] = still_open
+                return
 
     def line_text(self, line: int) -> str:
         """Return a line without its indentation and the marks of its containers."""
@@ -90,6 +98,11 @@ class MarkdownState(StateBlock):
                 self.contents[span] = content
         self.line = after
         return span
+
+    @cached_property
+    def last_fence_end(self) -> int:
+        """Where the last bare `:::` or `///` is. An admonition that opens after it has no end."""
+        return max((found.start() for found in re.finditer(r"(?::::|///)[ \t]*+$", self.src, re.M)), default=-1)
 
     @cached_property
     def closed_components(self) -> set[str]:

@@ -1,6 +1,8 @@
 """Pack neighbouring blocks into passages of a given size."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 
 from splitters.span import Span
 from splitters.structure import Structure
@@ -14,35 +16,34 @@ def merged(structure: Structure, units: Iterable[Span], most: int, size: Callabl
         return size(text[spans[0].start : spans[-1].end]) <= most
 
     for run in _runs(units):
-        if run[0].skip:
-            yield from run
-            continue
-        groups = [group for cluster in _clusters(run) for group in _kept_together(cluster, fits)]
+        # Bare tags stay in a passage's text when they fall inside one.
+        skipped = deque(unit for unit in run if unit.skip)
+        clusters = _clusters([unit for unit in run if not unit.skip])
+        groups = [group for cluster in clusters for group in _kept_together(cluster, fits)]
         first = 0
         while first < len(groups):
             count = _most_that_fit(groups, first, fits)
             left, right = groups[first][0], groups[first + count - 1][-1]
+            while skipped and skipped[0].start < right.end:
+                if (tag := skipped.popleft()).start < left.start:
+                    yield tag
             yield left if left is right else structure.describe(left.start, right.end)
             first += count
+        yield from skipped
 
 
 def _runs(units: Iterable[Span]) -> Iterator[list[Span]]:
-    """Yield stretches of one section. Machine data ends one; bare tags inside one stay in its text."""
+    """Yield stretches of one section. Machine data starts a new one, so that no passage holds it."""
     run: list[Span] = []
-    tags: list[Span] = []
+    section = None
     for unit in units:
-        if unit.skip == "markup" and run:
-            tags.append(unit)
-            continue
-        if run and (unit.skip or unit.level or (unit.heading, unit.furniture) != (run[-1].heading, run[-1].furniture)):
-            yield from filter(None, (run, tags))
-            run = []
-        tags = []
-        if unit.skip:
-            yield [unit]
-        else:
-            run.append(unit)
-    yield from filter(None, (run, tags))
+        if unit.skip != "markup":
+            if unit.skip or unit.level or (unit.heading, unit.furniture) != section:
+                yield run
+                run = []
+            section = unit.heading, unit.furniture
+        run.append(unit)
+    yield run
 
 
 def _clusters(run: list[Span]) -> list[list[Span]]:
@@ -61,7 +62,7 @@ def _kept_together(cluster: list[Span], fits: Callable[[list[Span]], bool]) -> l
     if len(cluster) == 1 or fits(cluster):
         return [cluster]
     groups = [[cluster[0]]]
-    for previous, unit in zip(cluster, cluster[1:], strict=False):  # noqa: RUF007
+    for previous, unit in pairwise(cluster):
         if unit.lead != previous.lead and previous.kind not in ("code", "row") and fits([groups[-1][0], unit]):
             groups[-1].append(unit)
         else:

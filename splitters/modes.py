@@ -8,30 +8,30 @@ from splitters.chunks import cut
 from splitters.lines import BLANK_LINE, LINE_END
 from splitters.options import SplitOptions
 from splitters.span import Range, Span, trimmed
-from splitters.structure import Structure
+from splitters.structure import GROUPS, Structure
 
 _WORD_CHARACTER = re.compile(r"[^\W_]")
 
 
 def units(structure: Structure, options: SplitOptions) -> Iterator[Span]:
-    """Yield what will become blocks and skipped spans, in order."""
+    """Yield what will become blocks and skipped spans, in order. A page's bare tags are neither."""
+    found = _units(structure, options)
+    return (span for span in found if span.plain or span.skip) if structure.syntax == "html" else found
+
+
+def _units(structure: Structure, options: SplitOptions) -> Iterator[Span]:
     text, mode = structure.text, options.split
     # A page's blank lines say nothing about its paragraphs.
-    if mode == "auto" or (mode == "paragraph" and structure.syntax == "html"):
-        runs: Iterator[list[Span]] = ([span] for span in structure.spans)
+    if structure.syntax == "html" and mode == "paragraph":
         mode = "auto"
-    elif mode == "line" and structure.syntax == "html":
-        runs = ([span] for span in structure.spans)
-    else:
-        runs = _runs(structure.spans, mode)
-    for run in runs:
+    is_by_span = mode == "auto" or (structure.syntax == "html" and mode == "line")
+    for run in ([span] for span in structure.spans) if is_by_span else _runs(structure.spans, mode):
         first, start, end = run[0], run[0].start, run[-1].end
         if first.skip:
             yield first
         elif mode in ("line", "paragraph"):
             for left, right in _between(text, start, end, LINE_END if mode == "line" else BLANK_LINE):
-                found = _capped(structure, left, right, options)
-                yield from (span for span in found if span.plain or structure.syntax != "html")
+                yield from _capped(structure, left, right, options)
         elif first.kind == "markup" and all(span.kind == "markup" or span.skip for span in run):
             if _WORD_CHARACTER.search(text, start, end):
                 yield Span(start, end, "markup", first.syntax, skip="markup")
@@ -39,7 +39,7 @@ def units(structure: Structure, options: SplitOptions) -> Iterator[Span]:
             yield first
         else:
             for span in _capped(structure, start, end, options):
-                yield replace(span, kind="section") if span.kind in ("passage", "list", "table") else span
+                yield replace(span, kind="section") if span.kind in GROUPS else span
 
 
 def _runs(spans: list[Span], mode: str) -> Iterator[list[Span]]:

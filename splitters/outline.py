@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain, repeat
 
 from splitters.span import Span
 
@@ -84,9 +83,3 @@ def tail(text: str, most_chars: int = _SENTENCE_CHARS) -> str:
     if len(text) <= most_chars:
         return text
     return text[-most_chars - 1 :].partition(" ")[2] or text[-most_chars:]
-
-
-def row_text(columns: Sequence[str], cells: Sequence[str]) -> str:
-    """Return a row as `Column: cell; Column: cell`, without its empty cells."""
-    named = zip(chain(columns, repeat("")), cells, strict=False)
-    return "; ".join(f"{name.rstrip(':')}: {cell}" if name else cell for name, cell in named if cell)

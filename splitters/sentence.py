@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from splitters.block import Block
@@ -15,6 +17,7 @@ from splitters.structure import GROUPS, Structure, read_slice
 
 _WHOLE = ("code", "data", "definition", "heading", "label", "markup", "row")
 _STRUCTURE = re.compile(r"[\r\n][ \t]*+(?:[\r\n#|>]|[-*+•] |\d{1,9}[.)] |```|~~~)|\A\s*+(?:```|~~~)")
+_FILLED_LINE = re.compile(r"\S[^\r\n]*+")
 #: A caller's fields that describe the whole block, and would be wrong for a part of it.
 _OWN_FIELDS = ("id", "text", "context", "plain", "block", "sentence", "sentenceOffset")
 
@@ -24,7 +27,12 @@ def sentences(block: Block, *, language: str = "en", segmenter: str = "auto") ->
 
     Offsets count characters in the original document. Code, a row or a heading stays one unit.
     """
-    return sentences_of(block, SplitOptions(language=language, segmenter=segmenter))
+    return sentences_of(block, _checked(language, segmenter))
+
+
+@lru_cache(maxsize=16)
+def _checked(language: str, segmenter: str) -> SplitOptions:
+    return SplitOptions(language=language, segmenter=segmenter)
 
 
 def sentences_of(block: Block, options: SplitOptions) -> list[Block]:
@@ -72,7 +80,7 @@ def sentences_of(block: Block, options: SplitOptions) -> list[Block]:
 
 def _sentence_spans(block: Block, options: SplitOptions) -> Iterator[Span]:
     text = block.text
-    syntax: Syntax = "html" if block.html else "text" if block.plain == collapsed(text) else "markdown"
+    syntax: Syntax = "html" if block.html else "text" if collapsed(block.plain) == collapsed(text) else "markdown"
     start, end = trimmed(text, 0, len(text))
     spans = [Span(start, end, block.kind, syntax, block.plain)] if start < end else []
     if block.kind in GROUPS or (block.fields is not None and block.kind not in _WHOLE and _STRUCTURE.search(text)):
@@ -97,14 +105,25 @@ def _sentence_spans(block: Block, options: SplitOptions) -> Iterator[Span]:
 
 def _inner_spans(text: str, syntax: Syntax) -> list[Span]:
     """Return the paragraphs, items and rows of a block that has several, stretched to leave nothing out."""
-    spans = [span for span in Structure(text, 0, syntax).spans if span.plain and not span.skip]
+    found = [span for span in Structure(text, 0, syntax).spans if span.plain and not span.skip]
+    spans = [row for span in found for row in _rows(text, span)]
     cuts = [0]
-    for previous, span in zip(spans, spans[1:], strict=False):  # noqa: RUF007
+    for previous, span in pairwise(spans):
         opening = text.rfind("</", previous.end, span.start) if syntax == "html" else -1
         cuts.append(text.find(">", opening, span.start) + 1 or span.start if opening >= 0 else span.start)
     for span, start, end in zip(spans, cuts, [*cuts[1:], len(text)], strict=False):
         span.start, span.end = trimmed(text, start, end)
     return spans
+
+
+def _rows(text: str, span: Span) -> list[Span]:
+    """Rows that were cut off from their header parse as one paragraph."""
+    if span.kind != "paragraph" or not text.startswith("|", span.start):
+        return [span]
+    return [
+        Span(*row.span(), "row", span.syntax, read_slice(row[0], "row", span.syntax).plain)
+        for row in _FILLED_LINE.finditer(text, span.start, span.end)
+    ]
 
 
 def _fields(given: Mapping[str, Any], text: str, span: Span, index: int, lines_above: int) -> dict[str, Any]:

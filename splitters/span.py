@@ -1,10 +1,12 @@
 """The working unit between a reader and a finished block."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 Syntax = Literal["markdown", "html", "text"]
 Range = tuple[int, int]
+STATEMENT = "MDX import or export"
 
 
 class Reading(NamedTuple):
@@ -37,6 +39,8 @@ class Span:
     furniture: bool = False
     #: A short line set in bold, which people use in place of a heading.
     bold: bool = False
+    #: For a row, the name of each of its cells.
+    columns: Sequence[str] = ()
     heading: str | None = None
     lead: str | None = None
     #: True when it continues what the span before it began, as a list continues its lead-in.

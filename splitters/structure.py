@@ -4,17 +4,18 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from splitters import machine_data
 from splitters.html import html_spans
 from splitters.inline import References, bare_url, read_fragment
-from splitters.outline import LABEL_CHARS, head, outline
+from splitters.outline import head, outline
 from splitters.plain import plain_spans
+from splitters.rows import cell_starts, markdown_cells, row_text
 from splitters.span import Range, Reading, Span, Syntax, collapsed, trimmed
 from splitters.tags import read_html, tokens
 
 _FENCE_LINE = re.compile(r"\A[ \t>]*+(?:```|~~~)[^\r\n]*+|[\r\n][ \t>]*+(?:`{3,}+|~{3,}+)\Z")
-_CELL_WALLS = re.compile(r"\|(?<!\\\|)[\s|]*+")
 _GROUP_KINDS = {frozenset(["item"]): "list", frozenset(["row"]): "table"}
 #: The kinds of blocks that hold several spans.
 GROUPS = ("section", "passage", *_GROUP_KINDS.values())
@@ -26,7 +27,9 @@ class Structure:
     def __init__(self, text: str, start: int, syntax: Syntax, *, mdx: bool = False) -> None:
         self.text, self.syntax = text, syntax
         self.references: References | None = None
+        # The tags and cells of the span that was cut last.
         self._tags: dict[Span, list[Range]] = {}
+        self._cells: dict[Span, list[int]] = {}
         if syntax == "markdown":
             # markdown-it takes longer to import than the rest of the package.
             from splitters.markdown import markdown_spans
@@ -65,8 +68,7 @@ class Structure:
         parts = [self.part(span, max(start, span.start), min(end, span.end)) for span in spans]
         read = [part for part in parts if part.kind != "markup" and not part.skip] or parts[:1]
         kind = read[0].kind if len(read) == 1 else _GROUP_KINDS.get(frozenset(one.kind for one in read), "passage")
-        # The heading is already in the path, and a row already names its columns.
-        said = [one for one in read if not one.level and one.kind != "definition"] or read
+        said = [one for one in read if one.kind != "definition"] or read
         return replace(
             read[0],
             start=start,
@@ -85,10 +87,25 @@ class Structure:
         first, last = self._outside_tags(span, start, end) if span.syntax == "html" else (start, end)
         plain, url, _ = read_slice(self.text[first:last], span.kind, span.syntax, self.references)
         lead = span.lead
-        if span.kind == "row" and start > span.start:
-            lead = "\n".join(filter(None, (lead, head(span.plain, LABEL_CHARS).partition("; ")[0])))
+        if span.kind == "row":
+            plain, is_in_first_cell = self._row_part(span, first, last)
+            if not is_in_first_cell:
+                lead = "\n".join(filter(None, (lead, head(span.plain).partition("; ")[0])))
         pointer = span.pointer or not plain
         return replace(span, start=start, end=end, plain=plain, url=url, lead=lead, pointer=pointer)
+
+    def _row_part(self, span: Span, start: int, end: int) -> tuple[str, bool]:
+        """Return the named cells that a range touches, and whether the first cell is among them."""
+        if span not in self._cells:
+            self._cells = {span: [span.start + at for at in cell_starts(self.text[span.start : span.end], span.syntax)]}
+        starts = self._cells[span]
+        first = bisect_right(starts, start) - 1
+        edges = [start, *starts[first + 1 : bisect_left(starts, end)], end]
+        cells = [
+            read_slice(self.text[left:right], "row", span.syntax, self.references).plain
+            for left, right in pairwise(edges)
+        ]
+        return row_text(span.columns[first : first + len(cells)], cells), first == 0
 
     def _outside_tags(self, span: Span, start: int, end: int) -> Range:
         """Leave out the halves of tags, which would otherwise be read as words."""
@@ -152,5 +169,5 @@ def read_slice(source: str, kind: str, syntax: Syntax, references: References | 
     if syntax == "text":
         return Reading(collapsed(source), bare_url(source))
     if kind == "row":
-        source = "; ".join(filter(None, map(str.strip, _CELL_WALLS.split(source))))
+        source = row_text((), markdown_cells(source))
     return read_fragment(source, references)
