@@ -44,7 +44,7 @@ def shipped_fits() -> dict[str, dict[str, Fit]]:
 
 def weigh(weights: Weights, signals: Signals) -> Numbers:
     """Return each block's weighted sum of signals."""
-    total = np.full(len(next(iter(signals.values()))), weights.get("bias", 0.0))
+    total = np.full(len(next(iter(signals.values()))), weights.get("bias", 0), dtype=float)
     for name, weight in weights.items():
         if name != "bias":
             total += weight * signals[name]
