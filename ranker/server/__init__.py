@@ -1,0 +1,1 @@
+"""The HTTP service. It translates to and from the library, and needs the server extra."""

@@ -1,0 +1,74 @@
+"""Receive and decompress a request's body, never holding more of it than the limit."""
+
+import asyncio
+import gzip
+import io
+import sys
+import zlib
+
+from starlette.requests import ClientDisconnect, Request
+
+from ranker.server.options import ServerOptions
+from ranker.server.refusals import Refusal, too_large
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+# HTTP's zstd coding allows windows of up to 8 MB (RFC 9659), which bounds a decoder's memory.
+_ZSTD_LIMITS: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 23}
+_ENCODINGS = ("identity", "gzip", "zstd")
+
+
+def encoding_of(request: Request, options: ServerOptions) -> str:
+    """Return the body's content coding, having refused what the headers alone rule out."""
+    encoding = ", ".join(request.headers.getlist("content-encoding")).strip().lower() or "identity"
+    if encoding not in _ENCODINGS:
+        raise Refusal(
+            415,
+            f"the Content-Encoding {encoding!r:.40} is not supported; use gzip, zstd or none",
+            headers={"Accept-Encoding": "gzip, zstd"},
+        )
+    if int(request.headers.get("content-length", 0)) > options.max_body_bytes:
+        raise _too_large(options)
+    return encoding
+
+
+async def receive(request: Request, options: ServerOptions) -> bytes:
+    """Return the body as it was sent."""
+    data = bytearray()
+    try:
+        async with asyncio.timeout(options.body_timeout):
+            async for chunk in request.stream():
+                data += chunk
+                if len(data) > options.max_body_bytes:
+                    raise _too_large(options)
+    except TimeoutError:
+        raise Refusal(
+            408,
+            f"the body did not arrive within {options.body_timeout:g} seconds; send it again",
+            headers={"Connection": "close"},
+        ) from None
+    except ClientDisconnect:
+        raise Refusal(400, "the body was cut short; send it again") from None
+    return bytes(data)
+
+
+def decompress(data: bytes, encoding: str, options: ServerOptions) -> bytes:
+    """Return the body without its content coding."""
+    if encoding == "identity":
+        return data
+    packed = io.BytesIO(data)
+    try:
+        with gzip.open(packed) if encoding == "gzip" else zstd.ZstdFile(packed, options=_ZSTD_LIMITS) as stream:
+            data = stream.read(options.max_body_bytes + 1)
+    except (OSError, EOFError, zlib.error, zstd.ZstdError):
+        raise Refusal(400, f"the body is not valid {encoding}; compress it again, or send it plain") from None
+    if len(data) > options.max_body_bytes:
+        raise _too_large(options)
+    return data
+
+
+def _too_large(options: ServerOptions) -> Refusal:
+    return too_large("the body's bytes", options.max_body_bytes, "--maxBodyBytes", "send less text")

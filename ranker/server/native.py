@@ -1,0 +1,72 @@
+"""The routes that mirror the commands: rank, locate and split."""
+
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, WithJsonSchema
+
+from ranker.errors import InputError
+from ranker.server.fields import RANK_FIELDS, SPLIT_FIELDS, Body, given_options, option_fields
+from ranker.server.service import Given, Service
+
+# The library checks each block, and says which is wrong.
+_GivenBlock = Annotated[
+    Any,
+    WithJsonSchema(
+        {
+            "anyOf": [
+                {"type": "string"},
+                {"type": "object", "required": ["text"], "properties": {"text": {"type": "string"}}},
+            ]
+        }
+    ),
+]
+
+
+class _Input(Body):
+    # A misspelt option must not pass for its default.
+    model_config = ConfigDict(extra="forbid")
+
+    text: str | None = Field(None, description="Markdown, HTML or plain text; never a path or an address")
+    blocks: list[_GivenBlock] | None = Field(None, description="your own blocks, in place of text")
+
+    def given(self) -> Given | None:
+        if self.text is not None and self.blocks is not None:
+            raise InputError("text and blocks cannot be combined; give one of them")
+        return self.blocks if self.text is None else self.text
+
+
+class SplitRequest(option_fields("SplitFields", SPLIT_FIELDS), _Input):  # type: ignore[misc]
+    """Text or blocks, and how to split them. An option that is absent or null takes the operator's setting."""
+
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"text": "# Pets\n\nDogs stay free."}]})
+
+
+class RankRequest(option_fields("RankFields", RANK_FIELDS), _Input):  # type: ignore[misc]
+    """A question over text, blocks or, with neither, the server's index."""
+
+    model_config = ConfigDict(
+        extra="forbid", json_schema_extra={"examples": [{"question": "Can I bring a dog?", "text": "Dogs stay free."}]}
+    )
+
+    question: str = Field(description="what you want to know")
+    provider: str | None = Field(None, description="refuse the request unless this is the server's provider")
+    model: str | None = Field(None, description="refuse the request unless this is the server's model")
+
+
+def rank(service: Service, body: RankRequest, *, locating: bool = False) -> dict[str, Any]:
+    """Return the JSON of `ranker rank` or `ranker locate`."""
+    service.check_offered(body.provider, body.model)
+    return service.rank(body.question, body.given(), given_options(body), locating=locating).to_dict()
+
+
+def split(service: Service, body: SplitRequest) -> dict[str, Any]:
+    """Return the lines of `ranker split` as `blocks`, with what was skipped."""
+    given = body.given()
+    if given is None:
+        raise InputError("there is nothing to split; give text or blocks")
+    document = service.split(given, given_options(body))
+    rows = [block.to_dict() for block in document.blocks]
+    for row, block in zip(rows, document.blocks, strict=True):
+        row.setdefault("context", block.context)
+    spans = [span.to_dict() for span in document.skipped]
+    return {"blocks": rows, "skipped": len(spans), "skippedSpans": spans}

@@ -1,0 +1,90 @@
+"""Turn what goes wrong into a status and one JSON shape that both Cohere and System One clients can read."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+from typing import Any
+
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+
+from ranker.errors import InputError, ProviderError, RankerError
+from ranker.server.fields import in_field_names
+from splitters.errors import SplitError
+
+_log = logging.getLogger("ranker")
+
+_ERROR_TYPES = {
+    401: "authentication_error",
+    403: "permission_error",
+    413: "request_too_large",
+    429: "rate_limit_error",
+    499: "client_left",
+    502: "provider_error",
+}
+_MOST_FAULTS = 10
+
+
+class Refusal(Exception):
+    """A request that gets no answer. `faults` locate what is wrong in the body, for status 422."""
+
+    def __init__(
+        self,
+        status: int,
+        message: str,
+        *,
+        headers: Mapping[str, str] | None = None,
+        faults: Sequence[Mapping[str, Any]] = (),
+    ) -> None:
+        super().__init__(message)
+        self.status, self.headers, self._faults = status, headers, faults
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the reply's body."""
+        message = str(self)
+        if self.status == 422:
+            faults = self._faults or [{"loc": ["body"], "msg": message, "type": "value_error"}]
+            return {"message": message, "detail": faults}
+        kind = _ERROR_TYPES.get(self.status) or HTTPStatus(self.status).name.lower()
+        return {"message": message, "detail": {"error_type": kind, "message": message}}
+
+
+def too_large(what: str, limit: int, flag: str, remedy: str) -> Refusal:
+    """Return the refusal for something past one of the operator's limits."""
+    return Refusal(413, f"{what} would pass the limit of {limit}; {remedy}, or have the operator raise {flag}")
+
+
+def refusal_for(error: Exception) -> Refusal:
+    """Return the reply to any exception. The server's own failures are logged, and not described to clients."""
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, ValidationError):
+        return _invalid(error)
+    if isinstance(error, InputError | SplitError):
+        return Refusal(422, in_field_names(str(error)))
+    if isinstance(error, HTTPException):
+        return Refusal(
+            error.status_code, f"{error.detail.lower()}; /openapi.json lists the routes", headers=error.headers
+        )
+    # Their messages may name the operator's files and addresses.
+    if isinstance(error, RankerError):
+        _log.error("a request failed: %s", error)
+    else:
+        _log.error("a request failed with an internal %s", type(error).__name__, exc_info=error)
+    if isinstance(error, ProviderError):
+        return Refusal(502, "the server's provider could not answer; the server's log has the cause")
+    return Refusal(500, "the server failed; its log has the cause")
+
+
+def _invalid(error: ValidationError) -> Refusal:
+    faults = []
+    for fault in error.errors(include_url=False, include_context=False, include_input=False)[:_MOST_FAULTS]:
+        place = [part[:60] if isinstance(part, str) else part for part in fault["loc"]]
+        said = fault["msg"][:200]
+        if fault["type"] == "extra_forbidden":
+            said = "A request cannot set this; /openapi.json lists the fields"
+        elif fault["type"] == "model_type":
+            said = "Input should be a JSON object"
+        faults.append({"loc": ["body", *place], "msg": said, "type": fault["type"]})
+    first = faults[0]
+    return Refusal(422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}", faults=faults)

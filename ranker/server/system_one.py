@@ -1,0 +1,123 @@
+"""The System One format, as TypeSafe's clients send and read it."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field
+
+from ranker.decisions.answers import Answer, ChoiceAnswer, ScoreAnswer
+from ranker.errors import InputError
+from ranker.server.fields import Body
+from ranker.server.refusals import too_large
+from ranker.server.service import Service
+
+_Text = str | dict[str, Any] | list[Any]
+# The format lets the criteria speak for themselves, whereas a decider always gets instructions.
+_INSTRUCTIONS = {
+    "noul": "Is this true of the text?",
+    "choice": "Which option fits the text best?",
+    "score": "Which level fits the text best?",
+}
+
+
+class NoulCriteria(Body):
+    """What yes and no mean."""
+
+    true: _Text | None = None
+    false: _Text | None = None
+
+
+class NoulQuestion(Body):
+    """A yes/no question. It needs instructions or a described side."""
+
+    type: Literal["noul"]
+    instructions: _Text | None = None
+    criteria: NoulCriteria | None = None
+
+
+class ChoiceQuestion(Body):
+    """One of several options, from name to description."""
+
+    type: Literal["choice"]
+    instructions: _Text | None = None
+    criteria: dict[str, _Text | None] = Field(min_length=2)
+
+
+class ScoreQuestion(Body):
+    """A position on ordered levels, lowest first."""
+
+    type: Literal["score"]
+    instructions: _Text | None = None
+    criteria: list[_Text] = Field(min_length=2)
+
+
+_Question = NoulQuestion | ChoiceQuestion | ScoreQuestion
+
+
+class SystemOneRequest(Body):
+    """A state and named questions. Other fields are ignored."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {"state": "The kettle leaks.", "questions": {"fault": {"type": "noul", "instructions": "A fault?"}}}
+            ]
+        }
+    )
+
+    state: _Text
+    questions: dict[str, Annotated[_Question, Field(discriminator="type")]] = Field(min_length=1)
+    model: str | None = Field(None, description="selects nothing; the reply names the model that answered")
+
+
+def decide(service: Service, body: SystemOneRequest) -> dict[str, Any]:
+    """Return one answer a question. Fields that the format lacks start with `x_`, but for `calibrated`."""
+    if service.scorer.name == "bm25":
+        raise InputError("this server runs bm25, which gives no probabilities; start it with --provider local")
+    outcomes = sum(1 if isinstance(asked, NoulQuestion) else len(asked.criteria) for asked in body.questions.values())
+    if outcomes > service.options.max_judged:
+        raise too_large("the nouls, options and levels", service.options.max_judged, "--maxJudged", "ask fewer")
+    decision = service.decide(body.state, {name: _question(asked) for name, asked in body.questions.items()})
+    return {
+        "model": decision.model or decision.provider,
+        "answers": {name: _answer(answer) for name, answer in decision.answers.items()},
+        "usage": {"input_tokens": decision.usage.input_tokens, "output_tokens": decision.usage.output_tokens},
+        # Clients take a reply that lacks this for a calibrated one.
+        "calibrated": decision.calibrated,
+        "x_provider": decision.provider,
+        "x_scale": decision.scale,
+    }
+
+
+def _question(asked: _Question) -> dict[str, Any]:
+    criteria: Any = asked.criteria
+    if isinstance(criteria, NoulCriteria):
+        criteria = {side: meaning for side, meaning in criteria if meaning}
+    instructions = asked.instructions or (_INSTRUCTIONS[asked.type] if criteria else None)
+    return {"type": asked.type, "instructions": instructions, "criteria": criteria}
+
+
+def _answer(answer: Answer) -> dict[str, Any]:
+    """Return an answer with the format's own `confidence`, since its clients' thresholds assume that one."""
+    if isinstance(answer, ChoiceAnswer):
+        even = 1 / len(answer.scores)
+        values = {
+            "type": answer.type,
+            "choice": answer.choice,
+            "probabilities": dict(answer.scores),
+            "confidence": max(0.0, (max(answer.scores.values()) - even) / (1 - even)),
+            "x_near_uniform": answer.near_uniform,
+        }
+        return values if answer.fit is None else values | {"x_fit": answer.fit}
+    if isinstance(answer, ScoreAnswer):
+        chances = list(answer.probabilities.values())
+        likeliest, middle = chances.index(max(chances)), (len(chances) - 1) / 2
+        spread = sum(chance * abs(level - likeliest) for level, chance in enumerate(chances))
+        even_spread = sum(abs(level - middle) for level in range(len(chances))) / len(chances)
+        return {
+            "type": answer.type,
+            "score": answer.score,
+            "probabilities": dict(answer.probabilities),
+            "legend": dict(answer.legend),
+            "confidence": max(0.0, 1 - spread / even_spread),
+        }
+    return answer.to_dict()
