@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from splitters.options import SplitOptions
 FORMAT_VERSION = 1
 
 _SETTINGS, _LOCK, _BLOCKS = "noulrank.json", "noulrank.lock", "noulrank-blocks"
+_FORBIDDEN = re.compile("Permission ?denied|Read-only", re.IGNORECASE)
 _SEGMENT_FILE = re.compile(r"([0-9a-f]{32})\.(?:(\d+)\.del|[\w.]+)")
 
 
@@ -59,10 +61,18 @@ class Folder:
         aside.replace(self.path / _SETTINGS)
 
     def open(self) -> tantivy.Index:
-        index = tantivy.Index.open(str(self.path / _BLOCKS))
-        # By default a thread would watch the folder for as long as the process lives.
-        index.config_reader("manual")
-        return index
+        blocks = self.path / _BLOCKS
+        try:
+            return _opened(blocks)
+        except ValueError as error:
+            if not _FORBIDDEN.search(str(error)):
+                raise
+        # Even a reader writes a lock file. Where it may not, it reads through links from a folder where it may.
+        with tempfile.TemporaryDirectory() as links:
+            for file in blocks.iterdir():
+                if file.suffix != ".lock":
+                    Path(links, file.name).symlink_to(file)
+            return _opened(Path(links))
 
     def state(self) -> bytes:
         """Return what changes with every commit: tantivy's list of segments."""
@@ -150,6 +160,13 @@ class Folder:
             tantivy.Index(SCHEMA, str(self.path / _BLOCKS)).config_reader("manual")
 
 
+def _opened(blocks: Path) -> tantivy.Index:
+    index = tantivy.Index.open(str(blocks))
+    # By default a thread would watch the folder for as long as the process lives.
+    index.config_reader("manual")
+    return index
+
+
 def _deletion_stamp(segment: dict[str, Any]) -> str | None:
     return str(segment["deletes"]["opstamp"]) if segment.get("deletes") else None
 
@@ -158,6 +175,6 @@ def _diagnosis(error: BaseException) -> str:
     cause = " ".join(str(error).split())
     if re.search("No space left|File too large|quota exceeded", cause, re.IGNORECASE):
         return "because the disk is full; free some space and try again"
-    if re.search("Permission ?denied|Read-only", cause, re.IGNORECASE):
-        return "for lack of permission; even a reader needs to write a lock file in its folder"
+    if _FORBIDDEN.search(cause):
+        return "for lack of permission; check who may read and write its folder"
     return f"({cause:.200}); check the disk, or delete the index and build it again"

@@ -7,6 +7,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
+import orjson
 import tantivy
 
 from ranker.lexical.bm25 import searched_texts
@@ -89,7 +90,10 @@ def entry_of(row: tantivy.Document) -> Entry:
 
 
 def block_of(row: tantivy.Document) -> Block:
-    values: dict[str, Any] = loads(row["block"][0], max_depth=1000)
+    data = row["block"][0]
+    # orjson is five times as fast, but changes a caller's numbers and refuses lone surrogates.
+    exact = b'"fields":' in data or b'"metadata":' in data or b"\\ud" in data
+    values: dict[str, Any] = loads(data, max_depth=1000) if exact else orjson.loads(data)
     values.setdefault("plain", values["text"])
     return Block(end=values["start"] + len(values["text"]), **values)
 

@@ -6,7 +6,7 @@ import hashlib
 import os
 import stat
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -34,6 +34,9 @@ class Update:
 
     def __init__(self, folder: Folder, index: tantivy.Index, entries: Mapping[str, Entry]) -> None:
         self._folder, self._index, self._entries = folder, index, dict(entries)
+        self._named: defaultdict[str, list[Entry]] = defaultdict(list)
+        for entry in entries.values():
+            self._named[entry.name].append(entry)
         self._home = os.path.realpath(folder.path)
         self._opened: tantivy.IndexWriter | None = None
         self.counts = Counter({"added": 0, "updated": 0, "unchanged": 0, "removed": 0})
@@ -130,9 +133,9 @@ class Update:
 
     def _under(self, path: Path) -> list[Entry]:
         """Return the files at or below a path: by where they are, or by name if they are there no longer."""
-        key = self._key(path)
-        if key in self._entries and not path.is_dir():
-            return [self._entries[key]]
+        if path.is_file():
+            keys = {self._key(path), *(entry.path for entry in self._named[path.as_posix()] if not self._exists(entry))}
+            return [self._entries[key] for key in keys if key in self._entries]
         top = os.path.join(os.path.realpath(path), "")
         return [
             entry

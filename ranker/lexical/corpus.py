@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ranker.lexical.bm25 import LEAD_WEIGHT, Bm25, searched_texts
 from ranker.lexical.filters import Filter
 from ranker.lexical.search import Found, Match
-from splitters.block import Block, Document
+from splitters.block import Block, Document, Skipped
 from splitters.options import SplitOptions
 
 
@@ -24,7 +25,7 @@ class Corpus:
         leads = [lead for _, lead in texts]
         self._own = Bm25((own for own, _ in texts), split_options.language)
         self._leads = Bm25(leads, split_options.language) if any(leads) else None
-        self._skipped = tuple((span, doc.metadata) for doc in self._documents for span in doc.skipped)
+        self._last_scope: tuple[Filter, NDArray[np.intp], tuple[Skipped, ...]] | None = None
 
     def search(self, question: str, *, limit: int, spare: bool, where: Mapping[str, Any]) -> Found:
         """Return every match that passes `where`, and with `spare` every other block that does.
@@ -34,14 +35,10 @@ class Corpus:
         scores = self._own.score_array(question)
         if self._leads:
             scores += LEAD_WEIGHT * self._leads.score_array(question)
-        wanted, places = Filter.of(where), np.arange(len(self.blocks))
-        if where:
-            passing = [wanted.accepts(block.source, block.metadata, block.fields) for block in self.blocks]
-            places = np.flatnonzero(passing)
+        places, skipped = self._scope(Filter.of(where))
         matching = places[scores[places] > 0]
         best = matching[np.argsort(-scores[matching], kind="stable")]
         others = places[scores[places] == 0].tolist() if spare else []
-        skipped = [span for span, metadata in self._skipped if wanted.accepts(span.source, metadata)]
         return Found(
             matches=list(map(Match, map(self.blocks.__getitem__, best.tolist()), scores[best].tolist())),
             others=[self.blocks[place] for place in others],
@@ -58,8 +55,22 @@ class Corpus:
         for name in (block.id, block.block):
             for blocks, place in self._places.get((block.source, name), ()):
                 if block.text in blocks[place].text:
-                    return blocks[max(0, place - count) : place], blocks[place + 1 : place + 1 + count]
+                    # A caller's list may hold the blocks of several sources.
+                    before, after = blocks[max(0, place - count) : place], blocks[place + 1 : place + 1 + count]
+                    return [b for b in before if b.source == block.source], [
+                        b for b in after if b.source == block.source
+                    ]
         return (), ()
+
+    def _scope(self, wanted: Filter) -> tuple[NDArray[np.intp], tuple[Skipped, ...]]:
+        """Return the places of the blocks that pass a filter, and the skipped spans that do."""
+        scope = self._last_scope
+        if scope is None or scope[0] != wanted:
+            passing = [wanted.accepts(block.source, block.metadata, block.fields) for block in self.blocks]
+            spans = ((span, document) for document in self._documents for span in document.skipped)
+            skipped = tuple(span for span, document in spans if wanted.accepts(span.source, document.metadata))
+            scope = self._last_scope = wanted, np.flatnonzero(passing), skipped
+        return scope[1:]
 
     @functools.cached_property
     def _places(self) -> dict[tuple[str | None, str | None], list[tuple[tuple[Block, ...], int]]]:

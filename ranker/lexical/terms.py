@@ -1,6 +1,7 @@
 """Turn questions and text into the terms that BM25 compares."""
 
 import functools
+import sys
 import threading
 from collections.abc import Iterator
 from itertools import chain
@@ -75,7 +76,7 @@ class _Analyzer(dict[str, tuple[str, ...]]):
         found: list[str] = []
         for word in WORD.finditer(chunk):
             if word["unspaced"]:
-                found += (gram[:_LONGEST_TERM] for gram in grams(word[0]))
+                found += map(sys.intern, grams(word[0]))
             else:
                 found += dict.fromkeys(stem for form in forms(word[0]) for stem in self.stems(form))
         result = tuple(found)
@@ -109,7 +110,7 @@ def _content_terms(question: str, language: str) -> tuple[str, ...]:
     content: list[str] = []
     for word in words:
         if word["unspaced"]:
-            content += (gram[:_LONGEST_TERM] for gram in grams(word[0]) if not is_stop_word(gram, language))
+            content += (gram for gram in grams(word[0]) if not is_stop_word(gram, language))
             continue
         named = capitals_matter and _is_name(word[0], question[max(0, word.start() - 4) : word.start()])
         for form in forms(word[0]):

@@ -16,13 +16,16 @@ _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}{_INVISIBLE}]*+"
 _JOINER = r"(?:_++|::|[-‐‑.'’]|(?<=\d),(?=\d{3}(?!\d)))"
 
 WORD = regex.compile(
-    rf"(?P<unspaced>{_UNSPACED}[{_UNSPACED}\p{{M}}{_INVISIBLE}]*+)"
+    r"\x1b\[[\d;]{0,20}m(*SKIP)(*FAIL)"  # A log's colour code would stick to the word after it.
+    rf"|(?P<unspaced>{_UNSPACED}[{_UNSPACED}\p{{M}}{_INVISIBLE}]*+)"
     rf"|{_RUN}(?:{_JOINER}{_RUN}){{0,15}}(?:\+\+|(?<=\b\pL)#(?!\pL))?"
     r"|\p{Emoji_Presentation}",
     regex.V1,
 )
 
 _HIDDEN = regex.compile(rf"[{_INVISIBLE}]+|(?<=\d),(?=\d)")
+# No script stacks eight marks, and normalising a taller stack takes quadratic time.
+_STACK = regex.compile(r"([\pMﾞﾟ]{8})[\pMﾞﾟ]++")
 # A point between digits belongs to a number or a version, and separates nothing.
 _PIECE = regex.compile(r"(?:[\pL\pM\pN']++|(?<=\d)\.(?=\d))++(?:\+\+|#)?|\p{Emoji_Presentation}")
 _HUMP = regex.compile(r"(?<=[\p{Ll}\d])(?=\p{Lu}\p{Ll})|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
@@ -75,7 +78,9 @@ def unaccented(form: str) -> str:
 
 
 def _normal(word: str) -> str:
-    return unicodedata.normalize("NFKC", _HIDDEN.sub("", word))
+    if word.isascii() and "," not in word:
+        return word
+    return unicodedata.normalize("NFKC", _STACK.sub(r"\1", _HIDDEN.sub("", word)))
 
 
 def _without_dot_above(form: str) -> str:

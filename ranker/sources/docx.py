@@ -234,7 +234,7 @@ def _find(parent: Any, *names: str) -> Iterator[Any]:
 
 def _value(element: Any, *path: str) -> str | None:
     found = element.find("/".join(_W + name for name in path))
-    return None if found is None else found.get(f"{_W}val")  # type: ignore[no-any-return]
+    return None if found is None else found.get(f"{_W}val")
 
 
 def _setting(owners: list[Any], *path: str) -> str | None:

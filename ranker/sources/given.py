@@ -4,11 +4,10 @@ import dataclasses
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from splitters.assemble import given_block
-
 from ranker.errors import InputError
 from ranker.sources.json_blocks import Placed
 from splitters import machine_data, sentences
+from splitters.assemble import given_block
 from splitters.block import Block, Document, Skipped
 from splitters.errors import SplitError
 from splitters.options import SplitOptions

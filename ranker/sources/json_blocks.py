@@ -29,8 +29,8 @@ def json_blocks(text: str, name: str, *, expected: bool, max_depth: int) -> list
         return _array(text, start, name, expected or suffix.endswith(".json"), max_depth)
     if expected or _opens_json_lines(line, text[start + len(line) :], max_depth):
         return _lines(text, name, max_depth)
-    if suffix.endswith(".json") and line.startswith(("//", "/*")):
-        raise InputError(f"{name} starts with a comment, which JSON does not allow; remove it")
+    if suffix.endswith(".json") and line.startswith(("//", "/*", "#", "```")):
+        parse_line(line, name, max_depth)
     return None
 
 

@@ -18,6 +18,11 @@ _NOT_A_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++', re.DOTALL)
 _STEP = {"[": 1, "{": 1, "]": -1, "}": -1}
 # Controls that JSON allows raw, characters that some readers take for line ends, and overrides of direction.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SLIPS = (
+    (("//", "/*", "#"), "a comment"),
+    ("```", "a Markdown fence"),
+    (("'", "“", "‘"), "quotes other than straight double ones"),
+)
 _OURS_TO_WRITE = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_PASSTHROUGH_DATETIME | orjson.OPT_PASSTHROUGH_SUBCLASS
 
 
@@ -58,7 +63,7 @@ def loads(text: str | bytes, *, max_depth: int = 200) -> Any:
         text = " " + text[1:]
     if text.count("[") + text.count("{") > max_depth:
         brackets = _NOT_A_BRACKET.sub("", text)
-        if max(accumulate(map(_STEP.__getitem__, brackets)), default=0) > max_depth:
+        if max_depth + 1 in accumulate(map(_STEP.__getitem__, brackets)):
             raise InputError(f"the JSON is nested more than {max_depth} deep; flatten it or raise --maxJsonDepth")
     try:
         return _DECODER.decode(text)
@@ -121,7 +126,11 @@ def _explain(error: json.JSONDecodeError) -> str:
         return "the JSON is empty; give an object or an array"
     if _is_cut_short(error):
         return f"the JSON is cut short at {place}; supply the whole of it"
-    fault = error.msg.removesuffix(" at")
+    fault, rest = error.msg.removesuffix(" at"), error.doc[error.pos : error.pos + 3]
+    if rest.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(","):
+        fault = "a comma after the last item"
+    elif fault.startswith("Expecting"):
+        fault = next((slip for opening, slip in _SLIPS if rest.startswith(opening)), fault)
     return f"the JSON is malformed at {place} ({fault[0].lower()}{fault[1:]}); correct it there"
 
 

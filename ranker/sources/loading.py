@@ -1,6 +1,5 @@
 """Read whatever a Python caller passes as the thing to search."""
 
-import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -10,14 +9,12 @@ from ranker.errors import InputError
 from ranker.sources.given import described, given_document
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import read_file, read_text
-from ranker.sources.walking import find_files
+from ranker.sources.walking import find_files, warn_passed_over
 from splitters.block import Block, Document
 from splitters.options import SplitOptions
 
 Source = str | os.PathLike[str] | Iterable[os.PathLike[str]] | Iterable[str | Mapping[str, Any] | Block]
 T = TypeVar("T")
-
-_log = logging.getLogger("ranker")
 
 
 def load(source: Source, split_options: SplitOptions, read_options: ReadOptions) -> Iterator[Document]:
@@ -53,7 +50,7 @@ def read_each(
         except InputError as error:
             if path in named:
                 raise
-            _log.warning(f"passed over: {error}")
+            warn_passed_over(path, error)
             failed += 1
         else:
             succeeded = True

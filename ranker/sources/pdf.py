@@ -10,7 +10,7 @@ from contextlib import closing
 
 from ranker.errors import InputError, missing_extra
 from ranker.sources.options import ReadOptions
-from ranker.sources.pdf_layout import Heading, Line, lay_out
+from ranker.sources.pdf_layout import Line, Paragraph, lay_out
 
 _log = logging.getLogger("ranker")
 
@@ -24,8 +24,8 @@ _CLEAN = str.maketrans("\f\v\0", "   ", _HYPHEN_MARKS)
 _PASSWORD_ERRORS = (4, 5)
 
 
-def read_pdf(data: bytes, name: str, read_options: ReadOptions) -> tuple[str, list[Heading]]:
-    """Return the text and its headings. A blank line ends a paragraph, and a form feed parts pages."""
+def read_pdf(data: bytes, name: str, read_options: ReadOptions) -> tuple[str, list[Paragraph]]:
+    """Return the text and its paragraphs. A blank line ends a paragraph, and a form feed a page."""
     try:
         import pypdfium2
     except ImportError as error:

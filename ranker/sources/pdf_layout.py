@@ -12,7 +12,9 @@ from splitters.block import Document
 
 _ITEM = re.compile(r"[•◦▪‣●○■\uf0b7\uf0a7]|[-–*]\s|\(?(?:\d{1,2}|[a-z])[.)]\s")
 _SENTENCE_END = re.compile(r"""[.!?:。！？]["'”’)]?$""")
+_LEADER = re.compile(r"(?:\. ?){5}\d{1,4}$")
 _LONGEST_HEADING = 150
+_RUNNING_PAGES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,68 +31,86 @@ class Line:
 
 
 @dataclass(frozen=True, slots=True)
-class Heading:
-    """A span of the extracted text that is set in larger type, and the path of headings down to it."""
+class Paragraph:
+    """A span of the extracted text, and what its look says about it."""
 
     start: int
     end: int
-    path: str
-    has_body: bool
+    page: int
+    #: The size of its type if it is a heading, else 0.
+    heading_size: float
+    #: True for a running header, a page number or a line of the contents, which answer nothing.
+    furniture: bool
 
 
-def lay_out(pages: Sequence[Sequence[Line]]) -> tuple[str, list[Heading]]:
-    """Return the pages as text, and the headings in it."""
+def lay_out(pages: Sequence[Sequence[Line]]) -> tuple[str, list[Paragraph]]:
+    """Return the pages as text, and the paragraphs in it."""
+    body, spacing = _usual_setting(pages)
+    edges = Counter(shape for lines in pages if lines for shape in {_shape(lines[0]), _shape(lines[-1])})
+    parts: list[str] = []
+    paragraphs: list[Paragraph] = []
+    position = 0
+    for page, lines in enumerate(pages, 1):
+        for group in _paragraphs(lines, spacing):
+            text, first = "\n".join(line.text for line in group), group[0]
+            large = first.size > 1.12 * body and any(map(str.isalpha, text))
+            at_edge = len(group) == 1 and not large and first in (lines[0], lines[-1])
+            running = at_edge and (edges[_shape(first)] >= _RUNNING_PAGES or text.isdigit())
+            furniture = running or bool(_LEADER.search(text))
+            is_heading = large and not furniture and len(text) <= _LONGEST_HEADING and not text.endswith(".")
+            paragraphs.append(Paragraph(position, position + len(text), page, first.size * is_heading, furniture))
+            parts.append(text + "\n\n")
+            position += len(parts[-1])
+        parts.append("\f")
+        position += 1
+    return "".join(parts), paragraphs
+
+
+def with_places(document: Document, text: str, paragraphs: Sequence[Paragraph]) -> Document:
+    """Return the document with each block on the page where it starts, and under the headings before it."""
+    starts, paths = [paragraph.start for paragraph in paragraphs], list(_heading_paths(text, paragraphs))
+    blocks = []
+    for block in document.blocks:
+        place = bisect.bisect_right(starts, block.start) - 1
+        paragraph = paragraphs[place]
+        block = dataclasses.replace(block, page=paragraph.page, heading=paths[place])
+        if block.end <= paragraph.end and paragraph.furniture:
+            block = dataclasses.replace(block, heading=None, pointer=True)
+        elif block.end <= paragraph.end and paragraph.heading_size:
+            following = paragraphs[place + 1 : place + 2]
+            has_body = bool(following) and following[0].heading_size < paragraph.heading_size
+            block = dataclasses.replace(block, kind="heading", pointer=has_body)
+        blocks.append(block)
+    return dataclasses.replace(document, blocks=tuple(blocks))
+
+
+def _usual_setting(pages: Sequence[Sequence[Line]]) -> tuple[float, float]:
+    """Return the size of the body's type, and the distance between its lines as a multiple of that."""
     sizes: Counter[float] = Counter()
     steps: Counter[int] = Counter()
     for lines in pages:
         for line in lines:
             sizes[line.size] += len(line.text)
-        # A step inside a sentence is the spacing of lines, and not that of paragraphs.
-        within = (pair for pair in pairwise(lines) if not _SENTENCE_END.search(pair[0].text[-2:]))
-        steps.update(
-            round(a.bottom - b.top) for a, b in within if a.size == b.size and 0 < a.bottom - b.top < 3 * a.size
-        )
+        for above, line in pairwise(lines):
+            # A step inside a sentence is the spacing of lines, and not that of paragraphs.
+            step, within = above.bottom - line.top, not _SENTENCE_END.search(above.text[-2:])
+            if within and above.size == line.size and 0 < step < 3 * line.size:
+                steps[round(step)] += 1
     body = sizes.most_common(1)[0][0]
-    spacing = steps.most_common(1)[0][0] / body if steps and body else 1.2
-
-    parts: list[str] = []
-    headings: list[Heading] = []
-    open_headings: list[tuple[float, str]] = []
-    position = 0
-    for number, lines in enumerate(pages):
-        if number:
-            parts.append("\f")
-            position += 1
-        for paragraph in _paragraphs(lines, max(spacing, 1.0)):
-            text, size = "\n".join(line.text for line in paragraph), paragraph[0].size
-            is_heading = size > 1.12 * body and len(text) <= _LONGEST_HEADING and any(map(str.isalpha, text))
-            if headings and not headings[-1].has_body and not is_heading:
-                headings[-1] = dataclasses.replace(headings[-1], has_body=True)
-            if is_heading:
-                open_headings = [above for above in open_headings if above[0] > size + 0.4][:5]
-                if open_headings:
-                    headings[-1] = dataclasses.replace(headings[-1], has_body=True)
-                open_headings.append((size, " ".join(text.split())))
-                path = " > ".join(title for _, title in open_headings)
-                headings.append(Heading(position, position + len(text), path, has_body=False))
-            parts.append(text + "\n\n")
-            position += len(parts[-1])
-    return "".join(parts), headings
+    return body, max(steps.most_common(1)[0][0] / body, 1.0) if steps and body else 1.2
 
 
-def with_places(document: Document, text: str, headings: Sequence[Heading]) -> Document:
-    """Return the document with each block on the page where it starts, and under the heading before it."""
-    starts, blocks = [heading.start for heading in headings], []
-    page_ends = [match.start() for match in re.finditer("\f", text)]
-    for block in document.blocks:
-        block = dataclasses.replace(block, page=bisect.bisect_left(page_ends, block.start) + 1)
-        if place := bisect.bisect_right(starts, block.start):
-            heading = headings[place - 1]
-            block = dataclasses.replace(block, heading=heading.path)
-            if block.end <= heading.end:
-                block = dataclasses.replace(block, kind="heading", pointer=heading.has_body)
-        blocks.append(block)
-    return dataclasses.replace(document, blocks=tuple(blocks))
+def _shape(line: Line) -> str:
+    return re.sub(r"\d+", "0", line.text)
+
+
+def _heading_paths(text: str, paragraphs: Sequence[Paragraph]) -> Iterator[str | None]:
+    above: list[tuple[float, str]] = []
+    for paragraph in paragraphs:
+        if size := paragraph.heading_size:
+            above = [heading for heading in above if heading[0] > size + 0.4][:5]
+            above.append((size, " ".join(text[paragraph.start : paragraph.end].split())))
+        yield " > ".join(title for _, title in above) or None
 
 
 def _paragraphs(lines: Sequence[Line], spacing: float) -> Iterator[Sequence[Line]]:

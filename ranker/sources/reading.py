@@ -7,14 +7,13 @@ import re
 from pathlib import Path
 from typing import IO
 
-from splitters.assemble import split_document
-
 from ranker.errors import InputError
 from ranker.sources.decoding import decode
 from ranker.sources.given import given_document
 from ranker.sources.json_blocks import json_blocks
 from ranker.sources.options import ReadOptions
 from ranker.sources.walking import unreadable
+from splitters.assemble import split_document
 from splitters.block import Document
 from splitters.errors import SplitError
 from splitters.options import SplitOptions
@@ -50,8 +49,8 @@ def read_bytes(
         from ranker.sources.pdf import read_pdf
         from ranker.sources.pdf_layout import with_places
 
-        text, headings = read_pdf(data, shown, read_options)
-        return with_places(split_text(text, split_options, name, input_format="text"), text, headings)
+        text, paragraphs = read_pdf(data, shown, read_options)
+        return with_places(split_text(text, split_options, name, input_format="text"), text, paragraphs)
     text = extracted_text(data, shown, split_options, read_options)
     if kind == "docx":
         return split_text(text, split_options, name, input_format="markdown")

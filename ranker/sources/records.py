@@ -98,19 +98,36 @@ def read_lines(path: str | os.PathLike[str], read_options: ReadOptions) -> Itera
 
 def stream_lines(stream: IO[bytes], name: str, read_options: ReadOptions) -> Iterator[tuple[int, str]]:
     """Like `read_lines`, for an open binary stream, which may be gzipped. The size limit applies to a line."""
+    for number, line in stream_lines_or_faults(stream, name, read_options):
+        if isinstance(line, InputError):
+            raise line
+        yield number, line
+
+
+def stream_lines_or_faults(
+    stream: IO[bytes], name: str, read_options: ReadOptions
+) -> Iterator[tuple[int, str | InputError]]:
+    """Like `stream_lines`, but a line that is too long or cannot be decoded gives its error, and reading goes on."""
     limit, number, warned = read_options.max_document_bytes, 0, False
     try:
-        reader: Any = io.BufferedReader(stream, HEAD_BYTES)  # type: ignore[type-var]
+        reader: Any = io.BufferedReader(stream, HEAD_BYTES)
         if reader.peek(len(GZIP_MARK)).startswith(GZIP_MARK):
             reader = gzip.GzipFile(fileobj=reader)
         encoding = read_options.encoding or wide_encoding(reader.peek(HEAD_BYTES), name)
         text = io.TextIOWrapper(reader, encoding or "utf-8", "strict" if encoding else "surrogateescape")
         while line := text.readline(limit + 1):
             number += 1
-            if len(line) > limit:
-                raise read_options.too_large(f"{name}, line {number},")
+            if len(line) > limit and not line.endswith("\n"):
+                yield number, read_options.too_large(f"{name}, line {number},")
+                while line and not line.endswith("\n"):
+                    line = text.readline(2**20)
+                continue
             if not encoding and not line.isascii() and _UNDECODED.search(line):
-                line, doubt = guess(line.encode(errors="surrogateescape"), f"{name}, line {number},")
+                try:
+                    line, doubt = guess(line.encode(errors="surrogateescape"), f"{name}, line {number},")
+                except InputError as fault:
+                    yield number, fault
+                    continue
                 if doubt and not warned:
                     _log.warning(doubt)
                     warned = True

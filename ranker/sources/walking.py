@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,8 @@ from ranker.errors import InputError
 from ranker.sources.decoding import HEAD_BYTES, is_binary
 from ranker.sources.options import ReadOptions
 
+OnFault = Callable[[Path, InputError], object]
+
 _log = logging.getLogger("ranker")
 
 _READABLE_BINARIES = (".pdf", ".docx", ".jsonl.gz", ".ndjson.gz")
@@ -21,10 +23,18 @@ _READABLE_BINARIES = (".pdf", ".docx", ".jsonl.gz", ".ndjson.gz")
 _NEVER_READ = (".git", ".hg", ".svn", "noulrank-blocks", "noulrank.json", "noulrank.lock")
 
 
-def find_files(paths: Iterable[str | os.PathLike[str]], read_options: ReadOptions) -> Iterator[Path]:
+def warn_passed_over(path: Path, error: InputError) -> None:
+    """Say that something inside a folder could not be read."""
+    _log.warning(f"passed over: {error}")
+
+
+def find_files(
+    paths: Iterable[str | os.PathLike[str]], read_options: ReadOptions, on_fault: OnFault = warn_passed_over
+) -> Iterator[Path]:
     """Yield each named file, and the readable files in each named folder, in a fixed order and once each.
 
-    A path that does not exist is an InputError, raised before anything is yielded.
+    A path that does not exist is an InputError, raised before anything is yielded. `on_fault` hears of
+    whatever cannot be opened inside a folder.
     """
     named = [existing(path) for path in paths]
     # A named file is read under that name, even where a named folder holds it too.
@@ -36,7 +46,7 @@ def find_files(paths: Iterable[str | os.PathLike[str]], read_options: ReadOption
             yield path
         elif real not in seen:
             empty = True
-            for file in _Walk(path, read_options, seen).files():
+            for file in _Walk(path, read_options, seen, on_fault).files():
                 empty = False
                 yield file
             if empty:
@@ -74,8 +84,8 @@ class _Rules:
 
 
 class _Walk:
-    def __init__(self, top: Path, options: ReadOptions, seen: set[str]) -> None:
-        self._top, self._options, self._seen = top, options, seen
+    def __init__(self, top: Path, options: ReadOptions, seen: set[str], on_fault: OnFault) -> None:
+        self._top, self._options, self._seen, self._on_fault = top, options, seen, on_fault
         self._include = _compile(_from_top(options.include, top), "--include") if options.include else None
         self._exclude = _compile(_from_top(options.exclude, top), "--exclude") if options.exclude else None
 
@@ -101,7 +111,7 @@ class _Walk:
             except OSError as error:
                 if not relative:
                     raise unreadable(str(path), error) from error
-                _log.warning(f"passed over: {unreadable(str(path), error)}")
+                self._on_fault(path, unreadable(str(path), error))
                 continue
             if not self._options.no_ignore and (spec := _read_rules(path / ".gitignore")):
                 rules = (_Rules(spec, strip=len(relative)), *rules)
@@ -168,7 +178,7 @@ def _read_rules(file: Path) -> Any:
     try:
         lines = os.fsdecode(file.read_bytes()).removeprefix("\ufeff").splitlines()
     except OSError as error:
-        _log.warning(f"passed over: {unreadable(str(file), error)}")
+        warn_passed_over(file, unreadable(str(file), error))
         return None
     valid = []
     for line in lines:

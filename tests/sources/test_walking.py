@@ -1,0 +1,91 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from ranker.errors import InputError
+from ranker.sources.loading import load
+from ranker.sources.options import ReadOptions
+from ranker.sources.walking import find_files
+from splitters.options import SplitOptions
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(*names, content=b"Some text.\n"):
+    for name in names:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content)
+
+
+def found(*paths, **options):
+    return [path.as_posix() for path in find_files(paths, ReadOptions(**options))]
+
+
+def test_folders_are_read_in_a_fixed_order_and_each_file_once():
+    write("d/b.md", "d/a/z.md", "d/c.txt")
+    assert found("d", "d/a", "./d/c.txt", "d/c.txt") == ["d/a/z.md", "d/b.md", "d/c.txt"]
+
+
+def test_binaries_pipes_and_hidden_files_are_passed_over_unless_named():
+    write("d/a.md", "d/.env", "d/.git/config", "d/~$open.docx")
+    write("d/logo.png", content=b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01")
+    write("d/wide.txt", content="Some text.".encode("utf-16"))
+    os.mkfifo("d/pipe")
+    assert found("d") == ["d/a.md", "d/wide.txt"]
+    assert found("d", no_ignore=True) == ["d/.env", "d/a.md", "d/wide.txt"]
+    assert found("d/.env") == ["d/.env"]
+
+
+@pytest.mark.parametrize(
+    ("options", "names"),
+    [
+        ({"include": "*.md"}, ["a.md", "old/c.md"]),
+        ({"include": ["*.txt", "old/**"]}, ["b.txt", "old/c.md"]),
+        ({"include": "d/*.md"}, ["a.md"]),
+        ({"exclude": "old"}, ["a.md", "b.txt"]),
+        ({"exclude": "./d/old/"}, ["a.md", "b.txt"]),
+        ({"exclude": "d/**"}, []),
+        ({"exclude": "d"}, ["a.md", "b.txt", "old/c.md"]),
+        ({"include": "*.md", "exclude": "c.*"}, ["a.md"]),
+    ],
+)
+def test_globs_choose_files(options, names):
+    write("d/a.md", "d/b.txt", "d/old/c.md")
+    assert found("d", **options) == [f"d/{name}" for name in names]
+
+
+def test_gitignore_files_nest_and_reach_down_from_the_repository():
+    write(".git/HEAD", "d/a.md", "d/a.log", "d/top.md", "d/s/keep.log", "d/s/top.md", "d/build/x.md", "d/s/no.md")
+    write(".gitignore", content=b"\xef\xbb\xbf*.log\r\nbuild/\r\n/d/top.md\r\nbad\\\n")
+    write("d/s/.gitignore", content=b"!keep.log\n/no.md\n")
+    assert found("d") == found(".") == ["d/a.md", "d/s/keep.log", "d/s/top.md"]
+    assert found("d/build") == ["d/build/x.md"]
+    assert len(found("d", no_ignore=True, exclude=".gitignore")) == 7
+
+
+def test_links_are_followed_once_and_loops_end():
+    write("d/z/a.md", "elsewhere/b.md")
+    for link, target in {"d/z/up": "..", "d/alias": "z", "d/out": "../elsewhere", "d/me": "me", "d/x": "gone"}.items():
+        os.symlink(target, link)
+    assert found("d") == ["d/z/a.md", "d/out/b.md"]
+
+
+def test_a_missing_path_is_an_error_before_anything_is_read():
+    write("a.md")
+    with pytest.raises(InputError, match=r"b\.md does not exist"):
+        next(find_files(["a.md", "b.md"], ReadOptions()))
+
+
+def test_an_unreadable_file_is_passed_over_in_a_folder_and_an_error_when_named(caplog):
+    write("d/a.md")
+    write("d/b.json", "only/b.json", content=b'[{"text": "cut')
+    assert len(list(load(Path("d"), SplitOptions(), ReadOptions()))) == 1
+    assert "d/b.json" in caplog.text
+    with pytest.raises(InputError, match="cut short"):
+        list(load([Path("d"), Path("d/b.json")], SplitOptions(), ReadOptions()))
+    with pytest.raises(InputError, match="could be read"):
+        list(load(Path("only"), SplitOptions(), ReadOptions()))
