@@ -1,13 +1,12 @@
 """Answer a question with blocks or with sentences. Start here to follow a question to its ranking."""
 
-import dataclasses
 from typing import Any
 
 from ranker.lexical.search import Collection
 from ranker.pipeline.checks import check_question, open_scorer, unit, with_split_of
 from ranker.pipeline.opening import Source, open_collection
 from ranker.pipeline.options import Settings
-from ranker.pipeline.scoring import score_blocks, score_sentences, search
+from ranker.pipeline.scoring import Scored, score_blocks, score_sentences, search
 from ranker.pipeline.selection import select
 from ranker.providers.spending import rehearsal
 from ranker.ranking import Ranking
@@ -44,9 +43,9 @@ def answer(question: str, source: Source, settings: Settings, *, locating: bool)
     if locating:
         scored = score_sentences(question, blocks, settings, scorer.judge)
     # An estimate's scores are placeholders, which must be neither calibrated nor logged.
-    real = rehearsal() is None
+    real, raw = rehearsal() is None, scored.judgment
     if real and scorer.calibration:
-        scored = dataclasses.replace(scored, judgment=scorer.calibration.apply(scored.judgment))
+        scored = Scored(scored.matches, scorer.calibration.apply(scored.judgment, candidates=found.candidates))
     hits, documents = select(question, scored, collection, settings, judged=scorer.judge is not None)
     # A caller's own block is never left out without saying which.
     listing = settings.rank.explain or any(span.start is None for span in found.skipped_spans)
@@ -69,5 +68,7 @@ def answer(question: str, source: Source, settings: Settings, *, locating: bool)
     if real and settings.rank.log is not None:
         from ranker.calibration.log import append_ranking
 
-        append_ranking(settings.rank.log, ranking, granularity=unit(settings, locating))
+        append_ranking(
+            settings.rank.log, ranking, granularity=unit(settings, locating), judgment=raw, requested_model=scorer.model
+        )
     return ranking

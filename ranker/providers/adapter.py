@@ -7,6 +7,7 @@ from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Noul, Request, as_text
 from ranker.errors import InputError
 from ranker.judgment import Judgment, Scale, Usage
+from ranker.lexical.bm25 import searched_texts
 from ranker.providers.parallel import side_by_side
 from ranker.providers.spending import Metered
 from ranker.providers.windows import Overflow, estimate_tokens, halving, pack
@@ -37,7 +38,7 @@ class DeciderJudge:
     def judge(self, question: str, blocks: Sequence[Block]) -> Judgment:
         """Score each block. If any window fails, so does the ranking."""
         state, texts = f"Question: {question}", [block.context for block in blocks]
-        nouls = [_about_block(text) for text in texts]
+        nouls = [_about_block(block) for block in blocks]
         names = [f"block {position + 1} ({block.id})" for position, block in enumerate(blocks)]
         decisions = self._all_at_once(state, dict(zip(names, nouls, strict=True)), _about_set(texts))
         decisions = decisions or self._by_windows(state, names, nouls, texts)
@@ -104,16 +105,18 @@ class DeciderJudge:
         return texts
 
 
-def _about_block(text: str) -> Noul:
+def _about_block(block: Block) -> Noul:
+    # The sentences before are set apart, or the one after an answer would be judged to hold it.
+    own, before = searched_texts(block)
     return Noul(
-        f"{_passage(text)}Does this passage answer the question?",
+        f"{_quoted(before, 'background') if before else ''}{_quoted(own, 'passage')}Does this passage answer the question?",
         true="it states the answer",
         false="it is unrelated, or only on the same topic",
     )
 
 
 def _about_set(texts: Sequence[str]) -> Noul:
-    passages = "".join(map(_passage, texts))
+    passages = "".join(_quoted(text, "passage") for text in texts)
     return Noul(
         f"{passages}Do these passages answer the question?",
         true="one or more of them state the answer",
@@ -121,9 +124,9 @@ def _about_set(texts: Sequence[str]) -> Noul:
     )
 
 
-def _passage(text: str) -> str:
+def _quoted(text: str, tag: str) -> str:
     # A block must not be able to end its own quotation.
-    return "<passage>\n" + text.replace("</passage>", "< /passage>") + "\n</passage>\n"
+    return f"<{tag}>\n" + text.replace(f"</{tag}>", f"< /{tag}>") + f"\n</{tag}>\n"
 
 
 def _nouls(decisions: Sequence[Decision]) -> dict[str, float]:

@@ -10,8 +10,6 @@ from ranker.providers.local.fusion import Flags, Numbers, Signals, Weights, best
 from ranker.providers.local.models import Machine
 from ranker.providers.local.presets import Stage
 
-#: The signal that a model gives, by its task.
-SIGNALS = {"embed": "similarity", "score": "relevance", "read": "verdict"}
 _READERS = {"embed": embedder.similarity, "score": cross_encoder.relevance, "read": reader.verdicts}
 
 
@@ -26,13 +24,22 @@ def gather(
     for depth, stage in enumerate(stages):
         chosen = np.arange(len(blocks))
         if stage.blocks is not None:
-            chosen = best_first(weigh(merit[depth - 1], signals), pointers_of(blocks))[: stage.blocks]
-        texts = [blocks[index].context for index in chosen]
+            so_far = weigh(merit[depth - 1], signals)
+            chosen = best_first(so_far, pointers_of(blocks))[: stage.blocks]
+            chosen = chosen[so_far[chosen] >= so_far[chosen[0]] - stage.margin]
+        texts = [blocks[index].plain if stage.bare else blocks[index].context for index in chosen]
         values, read = _READERS[stage.model.task](machine.load(stage.model), question, texts, machine.threads)
-        signal = signals[SIGNALS[stage.model.task]] = np.full(len(blocks), min(values))
+        signal = signals[stage.signal] = np.full(len(blocks), min(values))
         signal[chosen] = values
         tokens += read
     return signals, tokens
+
+
+def unit_of(blocks: Sequence[Candidate]) -> str:
+    """Return which of a preset's cascades suits these blocks."""
+    if blocks[0].parent_score is not None:
+        return "locate"
+    return "block" if all(block.sentence is None for block in blocks) else "sentence"
 
 
 def pointers_of(blocks: Sequence[Candidate]) -> Flags:

@@ -2,7 +2,6 @@
 
 import functools
 import logging
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from ranker.judgment import Candidate, Judgment, Scale, Usage
 from ranker.providers.local import fusion, models
 from ranker.providers.local.presets import preset_for
+from ranker.providers.local.scripts import in_another_script
 from ranker.providers.options import ProviderOptions
 from splitters.block import Block
 
@@ -28,23 +28,23 @@ class LocalJudge:
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return a score for each block, and `answered`."""
-        from ranker.providers.local.cascade import gather, pointers_of
+        from ranker.providers.local.cascade import gather, pointers_of, unit_of
 
-        if self._preset.english_only and _in_another_script(blocks):
+        if self._preset.english_only and in_another_script(block.plain for block in blocks):
             _warn_once(
                 f"the {self._preset.name} model reads English, and this text is in another script; "
                 "use --model multilingual"
             )
         # An order of their own, so that neither a tie nor a rounding depends on the order given.
-        order = sorted(range(len(blocks)), key=lambda index: (blocks[index].context, blocks[index].bm25))
-        ordered = [blocks[index] for index in order]
-        fit = self._fit("sentence" if blocks[0].parent_score is not None else "block")
-        signals, tokens = gather(question, ordered, self._preset.stages, fit.merit, self._machine)
+        order = sorted(range(len(blocks)), key=lambda at: (blocks[at].context, blocks[at].bm25, blocks[at].pointer))
+        ordered, unit = [blocks[at] for at in order], unit_of(blocks)
+        fit = self._fit(unit)
+        signals, tokens = gather(question, ordered, self._preset.stages[unit], fit.merit, self._machine)
         scores, answered = fusion.nouls(fit, signals, pointers_of(ordered))
         return Judgment(
             scores=scores[np.argsort(order)].tolist(),
             answered=answered,
-            revision="+".join(self._machine.load(stage.model).built.revision for stage in self._preset.stages),
+            revision="+".join(self._machine.load(spec).built.revision for spec in self._preset.specs),
             usage=Usage(tokens),
         )
 
@@ -52,7 +52,7 @@ class LocalJudge:
         """Return each block's similarity to the question, if this cascade starts with an embedder."""
         from ranker.providers.local.embedder import similarity
 
-        first = self._preset.stages[0].model
+        first = self._preset.specs[0]
         if first.task != "embed":
             return None
         return similarity(self._machine.load(first), question, [b.context for b in blocks], self._machine.threads)[0]
@@ -61,19 +61,13 @@ class LocalJudge:
         name = self._preset.name
         if name is None:
             # A copy of a preset's model, in a folder or at another commit, is known by its weights.
-            name = models.PRESET_BY_WEIGHTS.get(self._machine.load(self._preset.stages[0].model).built.weights_sha256)
+            name = models.PRESET_BY_WEIGHTS.get(self._machine.load(self._preset.specs[0]).built.weights_sha256)
         if name is None:
             _warn_once(
                 f"{self.model} has no fitted scale, so its scores borrow that of --model fast; "
                 "fit your own with ranker calibrate before you rely on a threshold"
             )
         return (self._fits or fusion.shipped_fits()[name or "fast"])[unit]
-
-
-def _in_another_script(blocks: Sequence[Block]) -> bool:
-    letters = [letter for block in blocks for letter in block.plain[:100] if letter.isalpha()]
-    foreign = sum(not letter.isascii() and "LATIN" not in unicodedata.name(letter, "") for letter in letters)
-    return foreign > len(letters) / 2
 
 
 @functools.cache

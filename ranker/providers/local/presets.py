@@ -1,6 +1,8 @@
 """What `--model` names: a cascade of models, each reading the best blocks of the one before."""
 
+import math
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ranker.errors import InputError
@@ -11,37 +13,63 @@ from ranker.providers.options import ProviderOptions
 
 @dataclass(frozen=True, slots=True)
 class Stage:
-    """One model of a cascade, and how many of the best blocks it reads. None means all."""
+    """One step of a cascade: the signal that it gives, the model that gives it, and what that model reads."""
 
+    signal: str
     model: ModelSpec
+    #: How many of the best blocks so far are read. None means all.
     blocks: int | None = None
+    #: A block further behind the best than this, in log-odds, is not worth reading.
+    margin: float = math.inf
+    #: Read a sentence by itself. With its context alone, the sentence after an answer looks as good as the answer.
+    bare: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Preset:
-    """A cascade. A caller's own cross-encoder is a cascade of one, with no name."""
+    """A cascade for each unit: "block", "sentence", and "locate" for the sentences of blocks already judged."""
 
     name: str | None
-    stages: tuple[Stage, ...]
+    stages: Mapping[str, tuple[Stage, ...]]
     english_only: bool = False
 
     @property
+    def specs(self) -> list[ModelSpec]:
+        """Every model, in the order that they read."""
+        return [stage.model for stage in self.stages["block"]]
+
+    @property
     def model(self) -> str:
-        """Every model that answers, in the order that they read."""
-        return "+".join(stage.model.name for stage in self.stages)
+        return "+".join(spec.name for spec in self.specs)
+
+
+def _one_model(name: str | None, model: ModelSpec, *, english_only: bool = False) -> Preset:
+    relevance = Stage("relevance", model)
+    sentences = (relevance, Stage("bare_relevance", model, bare=True))
+    return Preset(name, {"block": (relevance,), "sentence": sentences, "locate": sentences}, english_only)
+
+
+def _balanced() -> Preset:
+    # On the sample questions, similarity keeps 98% of the answers among its best 30 blocks.
+    similarity, relevance = Stage("similarity", models.EMBEDDER), Stage("relevance", models.CROSS_ENCODER, 32)
+    bare_relevance = Stage("bare_relevance", models.CROSS_ENCODER, 32, bare=True)
+    verdict = Stage("verdict", models.READER, 4, margin=3.5)
+    stages = {
+        "block": (similarity, relevance, verdict),
+        "sentence": (similarity, relevance, bare_relevance, verdict),
+        "locate": (
+            Stage("bare_similarity", models.EMBEDDER, bare=True),
+            bare_relevance,
+            Stage("relevance", models.CROSS_ENCODER, 4),
+        ),
+    }
+    return Preset("balanced", stages, english_only=True)
 
 
 PRESETS = {
-    preset.name: preset
-    for preset in (
-        Preset("fast", (Stage(models.CROSS_ENCODER),), english_only=True),
-        Preset(
-            "balanced",
-            (Stage(models.EMBEDDER), Stage(models.CROSS_ENCODER, 40), Stage(models.READER, 4)),
-            english_only=True,
-        ),
-        Preset("multilingual", (Stage(models.MULTILINGUAL_CROSS_ENCODER),)),
-    )
+    "fast": _one_model("fast", models.CROSS_ENCODER, english_only=True),
+    "balanced": _balanced(),
+    "multilingual": _one_model("multilingual", models.MULTILINGUAL_CROSS_ENCODER),
 }
 
 
@@ -58,9 +86,9 @@ def preset_for(options: ProviderOptions) -> Preset:
     elif name.count("/") != 1 or name.startswith(("/", ".", "~")):
         raise InputError(
             f"the model {name!r:.80} is not a preset, a folder or a hub name (owner/name); "
-            f"choose from {', '.join(map(str, PRESETS))}, or check the path"
+            f"choose from {', '.join(PRESETS)}, or check the path"
         )
     for preset in PRESETS.values():
         if preset.model == name and options.revision is None:
             return preset
-    return Preset(None, (Stage(ModelSpec(name, options.revision, "score")),))
+    return _one_model(None, ModelSpec(name, options.revision, "score"))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ranker.decisions.answers import finite
 from ranker.errors import InputError, ReplyError
 from ranker.judgment import Judgment, Scale, Usage
+from ranker.lexical.bm25 import searched_texts
 from ranker.providers.options import ProviderOptions
 from ranker.providers.parallel import side_by_side
 from ranker.providers.remote.endpoint import resolve
@@ -44,7 +45,8 @@ class RerankJudge:
 
     def judge(self, question: str, blocks: Sequence[Block]) -> Judgment:
         """Score each block. If any window fails, so does the ranking."""
-        texts = [block.context for block in blocks]
+        # A reranker cannot be told which part of a text is meant, so a sentence goes without those before it.
+        texts = [searched_texts(block)[0] for block in blocks]
         known = self._service.cache.get(question, texts, _from_cache)
         unknown = [position for position in range(len(texts)) if position not in known]
         packed = pack(
