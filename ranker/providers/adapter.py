@@ -108,8 +108,9 @@ class DeciderJudge:
 def _about_block(block: Block) -> Noul:
     # The sentences before are set apart, or the one after an answer would be judged to hold it.
     own, before = searched_texts(block)
+    background = _quoted(before, "background") if before else ""
     return Noul(
-        f"{_quoted(before, 'background') if before else ''}{_quoted(own, 'passage')}Does this passage answer the question?",
+        f"{background}{_quoted(own, 'passage')}Does this passage answer the question?",
         true="it states the answer",
         false="it is unrelated, or only on the same topic",
     )
