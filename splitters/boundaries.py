@@ -8,9 +8,10 @@ from splitters.prose import Prose
 
 #: Stops that end a sentence and nothing else, in the scripts that have them.
 _FULL_STOPS = "。！？।॥؟۔።։။។"
+_STOP = f"[.!?…．{_FULL_STOPS}]"
 # Wherever a sentence might end: after a stop, or before the next entry of a list run into one line.
 _CANDIDATE = re.compile(
-    rf"[.!?…．{_FULL_STOPS}]++[\"'”’»)\]」』）]*+(?!\s*+\Z)(?:(?<![ -~])|(?![a-z0-9=/,;:.-]))"
+    rf"{_STOP}(?<!{_STOP}{_STOP}){_STOP}*+[\"'”’»)\]」』）]*+(?!\s*+\Z)(?:(?<![ -~])|(?![a-z0-9=/,;:.-]))"
     r"|\)(?:(?<=\s[a-z\d]\))|(?<=\s\d\d\)))(?=\s)|[•⁃]"
 )
 _GREEK_CANDIDATE = re.compile(rf"{_CANDIDATE.pattern}|[;\u037e](?=\s++\S)")

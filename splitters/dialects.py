@@ -143,16 +143,16 @@ def template_tag(state: MarkdownState, line: int, end: int, silent: bool) -> boo
 
 def line_holding(state: MarkdownState, mark: str, line: int, end: int) -> int | None:
     """Return the first line from here, within the open container, that holds this lower-case mark."""
-    if mark in state.missing:
+    if line < state.missing.get(mark, 0):
         return None
     for number in range(line, end):
         text = state.line_text(number)
         if text and state.sCount[number] < state.blkIndent:
-            return None
+            end = number
+            break
         if mark in text.lower():
             return number
-    if end >= len(state.bMarks) - 1:
-        state.missing.add(mark)
+    state.missing[mark] = end
     return None
 
 

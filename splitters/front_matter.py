@@ -1,7 +1,6 @@
 """Read the YAML or TOML header of a Markdown file."""
 
 import contextlib
-import datetime
 import math
 import re
 from typing import Any
@@ -69,7 +68,7 @@ def _json_safe(value: object, depth: int) -> Any:
     if isinstance(value, list | tuple | set):
         members = sorted(value, key=str) if isinstance(value, set) else value
         return [_json_safe(inner, depth + 1) for inner in members]
-    if isinstance(value, datetime.date | datetime.time):
+    if hasattr(value, "isoformat"):
         return value.isoformat()
     is_safe = (isinstance(value, int) and abs(value) < 2**63) or (isinstance(value, float) and math.isfinite(value))
     return value if value is None or is_safe else str(value)

@@ -8,6 +8,8 @@ from splitters.span import Reading, Span
 from splitters.tags import attributes, read_html, tokens
 
 _MOST_COLUMNS = 200
+#: A tall cell is repeated in each of its rows, which multiplies the output.
+_MOST_HANGING_COLUMNS = 20
 
 
 @dataclass(slots=True)
@@ -64,8 +66,8 @@ class Table:
                 words, given = cell[1].plain, attributes(cell[2])
                 width, height = _count(given.get("colspan")), _count(given.get("rowspan"))
                 width = max(1, min(width, _MOST_COLUMNS - len(once)))
-                if height > 1 and len(once) < _MOST_COLUMNS:
-                    for column in range(width):
+                if height > 1 and len(once) < _MOST_HANGING_COLUMNS:
+                    for column in range(min(width, _MOST_HANGING_COLUMNS)):
                         self.hanging[len(once) + column] = "" if column else words[:LABEL_CHARS], height - 1
                 places.append(len(once))
                 everywhere += [words] * width

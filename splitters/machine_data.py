@@ -15,7 +15,7 @@ _LEAST_CHARS = 120
 #: A program's one-line output is far longer than a line that somebody wrote as an example.
 _LINE_CHARS, _EXAMPLE_LINE_CHARS = 200, 1000
 
-_ELEMENT = re.compile(r"(`++)[^`]*+\1|<(script|style)\b[^<>]*+>", re.I)
+_ELEMENT = re.compile(r"`(?<!``)(`*+)[^`]*+`\1|<(script|style)\b[^<>]*+>", re.I)
 _ELEMENT_ENDS = {name: re.compile(rf"</{name}\s*+>", re.I) for name in ("script", "style")}
 _DATA_URI = re.compile(r"data:[\w.+-]++/[\w.+-]++(?:;[\w=.+-]++)*+,[^\s\"'<>)]{64,}+")
 _URI_OPENING = re.compile(r"(?:!?\[[^\[\]]*+\]\(<?|<\w++\s[^<>]*+)\Z")

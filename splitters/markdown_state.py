@@ -37,8 +37,8 @@ class MarkdownState(StateBlock):
         self.contents: dict[Span, str] = {}
         #: For each row, its table's header row.
         self.headers: dict[Span, Span] = {}
-        #: Ends that were sought in vain, so that nobody searches the rest of the text for them again.
-        self.missing: set[str] = set()
+        #: For each end mark that was sought in vain, the line that the search reached, so that it is not repeated.
+        self.missing: dict[str, int] = {}
         #: The token that a rule filled in last.
         self.last = Token("", "", 0)
 

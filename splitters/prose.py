@@ -8,15 +8,16 @@ from splitters.span import Range, Syntax
 from splitters.tags import BLOCK_TAGS, decoded, tokens
 
 _CITATION = r"\[(?:\^[^\s\[\]]++|\d[\d, –-]*+)\](?![(\[:][^\d^])"
+_ADDRESS = r"(?P<address><?https?://[!-;=?-~]*[A-Za-z0-9/]>?)"
 _TARGET = r"(?:\((?:[^()]++|\([^()]*+\))*+\)|\[[^\[\]]*+\])"
 _MARKS = {
-    "text": re.compile(_CITATION),
-    "html": re.compile(rf"{_CITATION}|(?P<entity>&#?\w{{1,32}};)"),
+    "text": re.compile(rf"{_CITATION}|{_ADDRESS}"),
+    "html": re.compile(rf"{_CITATION}|{_ADDRESS}|(?P<entity>&#?\w{{1,32}};)"),
     "markdown": re.compile(
         r"\A(?:[ \t]*+(?:>|(?:[-*+]|#{1,6})[ \t]))++"
         r"|(?P<code>`(?<!``)(?P<ticks>`{0,3}+)(?:[^`]++|(?!`(?P=ticks)(?!`))`++){1,20}+`(?P=ticks))"
         rf"|!?\[(?P<label>(?:[^\[\]]++|\[[^\[\]]*+\])*+)\]{_TARGET}|{_CITATION}"
-        r"|(?P<space>[\r\n][ \t]*+>[ \t>]*+|<br ?/?>)|(?P<address><?https?://[^\s<>]*[\w/]>?)"
+        rf"|(?P<space>[\r\n][ \t]*+>[ \t>]*+|<br ?/?>)|{_ADDRESS}"
         r"|</?[A-Za-z][^<>]*+>|<!--[^<>]*+>|(?P<entity>&#?\w{1,32};)|\*++|~~|_(?<!\w_)_*+|_(?<!__)_*+(?!\w)"
     ),
 }

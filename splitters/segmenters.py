@@ -4,7 +4,6 @@ import re
 import warnings
 from functools import cache
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 from splitters.errors import SplitError
@@ -27,9 +26,9 @@ def chosen(segmenter: str, language: str) -> str:
         return "sentencex"
     if segmenter == "auto":
         return "pysbd"
-    checkout = Path(__file__).parent.parent
-    project = checkout if (checkout / "pyproject.toml").exists() else "PATH/TO/noulrank"
-    raise SplitError(f'--segmenter sentencex needs an extra; run: pip install "{project}[sentencex]"')
+    raise SplitError(
+        '--segmenter sentencex needs the sentencex extra; in a clone of noulrank, run: pip install ".[sentencex]"'
+    )
 
 
 @cache

@@ -4,11 +4,10 @@ import os
 import re
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 
 from splitters.errors import SplitError
 
-_PIECE = re.compile(r"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}|\d{1,2}|\n| {2,4}|[^ ]")
+_PIECE = re.compile(r"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}|\n| {2,4}|[^ ]")
 _THREE_BYTES = re.compile("[\u0800-\U0010ffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -23,17 +22,18 @@ def counter(tokenizer: str | None) -> Callable[[str], int]:
 
 def _estimate(text: str) -> int:
     # Byte-level vocabularies spend about two tokens on a Chinese or Indic character.
-    return len(_PIECE.findall(text)) + (0 if text.isascii() else len(_THREE_BYTES.findall(text)))
+    pieces = len(_PIECE.findall(text)) + (0 if text.isascii() else len(_THREE_BYTES.findall(text)))
+    # A short text strays furthest from the average.
+    return pieces + 2 if pieces else 0
 
 
 @cache
 def _load(name: str) -> Callable[[str], int]:
     from tokenizers import Tokenizer
 
-    path = Path(name)
     try:
-        file = path / "tokenizer.json" if path.is_dir() else path if path.exists() else _download(name)
-        loaded = Tokenizer.from_file(str(file))
+        file = os.path.join(name, "tokenizer.json") if os.path.isdir(name) else name
+        loaded = Tokenizer.from_file(file if os.path.exists(name) else _download(name))
     except Exception as error:  # `tokenizers` raises nothing more exact.
         raise SplitError(
             f"cannot load the tokenizer {name!r}; give a tokenizer.json, or a folder or hub name that has one"
