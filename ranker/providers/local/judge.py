@@ -8,6 +8,8 @@ import numpy as np
 
 from ranker.judgment import Candidate, Judgment, Scale, Usage
 from ranker.providers.local import fusion, models
+from ranker.providers.local.cascade import gather, pointers_of, unit_of
+from ranker.providers.local.embedder import similarity
 from ranker.providers.local.presets import preset_for
 from ranker.providers.local.scripts import in_another_script
 from ranker.providers.options import ProviderOptions
@@ -28,8 +30,6 @@ class LocalJudge:
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return a score for each block, and `answered`."""
-        from ranker.providers.local.cascade import gather, pointers_of, unit_of
-
         if self._preset.english_only and in_another_script(block.plain for block in blocks):
             _warn_once(
                 f"the {self._preset.name} model reads English, and this text is in another script; "
@@ -39,7 +39,7 @@ class LocalJudge:
         order = sorted(range(len(blocks)), key=lambda at: (blocks[at].context, blocks[at].bm25, blocks[at].pointer))
         ordered, unit = [blocks[at] for at in order], unit_of(blocks)
         fit = self._fit(unit)
-        signals, tokens = gather(question, ordered, self._preset.stages[unit], fit.merit, self._machine)
+        signals, tokens = self.signals(question, ordered, unit, fit)
         scores, answered = fusion.nouls(fit, signals, pointers_of(ordered))
         return Judgment(
             scores=scores[np.argsort(order)].tolist(),
@@ -48,10 +48,14 @@ class LocalJudge:
             usage=Usage(tokens),
         )
 
+    def signals(
+        self, question: str, blocks: Sequence[Candidate], unit: str, fit: fusion.Fit
+    ) -> tuple[fusion.Signals, int]:
+        """Return the models' raw signals, which is what the parameters are fitted on, and the tokens read."""
+        return gather(question, blocks, self._preset.stages[unit], fit.merit, self._machine)
+
     def promise(self, question: str, blocks: Sequence[Block]) -> Sequence[float] | None:
         """Return each block's similarity to the question, if this cascade starts with an embedder."""
-        from ranker.providers.local.embedder import similarity
-
         first = self._preset.specs[0]
         if first.task != "embed":
             return None

@@ -1,15 +1,12 @@
 """The published models that the presets are made of, each pinned to a commit, and how to load one."""
 
 import dataclasses
-from typing import TYPE_CHECKING
 
 from ranker.errors import InputError
 from ranker.providers.local.cores import allowed_cores
+from ranker.providers.local.runtime import Model, check_device, load
 from ranker.providers.local.store import ModelSpec
 from ranker.providers.options import ProviderOptions
-
-if TYPE_CHECKING:
-    from ranker.providers.local.runtime import Model
 
 CROSS_ENCODER = ModelSpec("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "score")
 MULTILINGUAL_CROSS_ENCODER = ModelSpec(
@@ -38,13 +35,8 @@ class Machine:
                 f"use --precision {' or '.join(usable)}"
             )
         self._quantized = (options.precision or usable[0]) == "int8"
-        if options.device != "cpu":
-            from ranker.providers.local.runtime import check_device
+        check_device(options.device)
 
-            check_device(options.device)
-
-    def load(self, spec: ModelSpec) -> "Model":
+    def load(self, spec: ModelSpec) -> Model:
         """Return a model, which is loaded once a process."""
-        from ranker.providers.local.runtime import load
-
         return load(dataclasses.replace(spec, quantized=self._quantized), self._device)

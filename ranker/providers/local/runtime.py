@@ -40,7 +40,6 @@ class Model:
     """A graph and its tokenizer. Safe to use from several threads."""
 
     def __init__(self, spec: ModelSpec, device: str) -> None:
-        check_device(device)
         self.name, self.built = spec.name, prepare(spec)
         self.tokenizer = Tokenizer.from_file(str(self.built.folder / TOKENIZER))
         self.tokenizer.no_truncation()
