@@ -1,0 +1,39 @@
+"""What a worker needs to know about a job."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Literal
+
+from ranker.batch.files import File
+from ranker.batch.options import JobOptions
+from ranker.pipeline.options import Settings
+
+Action = Literal["rank", "split"]
+
+# A model's threads run sequences side by side, so fewer and wider workers keep the cores as busy with fewer
+# copies of the model in memory.
+MODEL_THREADS = 4
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    """A job's settings and collection. It travels to each worker, keys included, and is never stored."""
+
+    action: Action
+    settings: Settings
+    options: JobOptions
+    #: The fingerprint of the manifest, by which a worker knows that it writes to the right place.
+    id: str = ""
+    #: For rank: the files that are searched, or else the state that the index must stay in.
+    files: tuple[File, ...] = ()
+    index_fingerprint: str | None = None
+
+    @property
+    def runs_model(self) -> bool:
+        """True when each worker holds a model of its own."""
+        return self.settings.provider.provider in ("local", "lm")
+
+    def with_threads(self, threads: int) -> "Job":
+        """Return the job with each worker's model held to this many cores."""
+        provider = dataclasses.replace(self.settings.provider, threads=threads)
+        return dataclasses.replace(self, settings=dataclasses.replace(self.settings, provider=provider))

@@ -1,0 +1,43 @@
+"""What a batch job reads and writes, and how it is run."""
+
+from dataclasses import dataclass
+
+from ranker.errors import InputError
+from splitters.declared import faults, option
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JobOptions:
+    """The settings that belong to a job, and so stay the same when it is resumed."""
+
+    output: str | None = option(None, "the folder or URL for the results", metavar="DIR")
+    questions: str | None = option(None, "for rank: JSON Lines, CSV or one question a line", metavar="FILE")
+    index: str | None = option(None, "for rank: search a stored index instead of paths", metavar="INDEX")
+    locate: bool = option(False, "for rank: go down to sentences")
+    format: str = option("jsonl", "the format of the results", choices=("jsonl", "parquet"))
+    shard_size: int | None = option(
+        None, "the most records in a shard (default: 500 documents; 100 questions, or 20 with a judge)", least=1
+    )
+    shard_bytes: int = option(2**20, "end a shard once its input is this large", least=1)
+
+    def __post_init__(self) -> None:
+        for fault in faults(self):
+            raise InputError(fault)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunOptions:
+    """The settings of one run of a job. They change no row."""
+
+    executor: str = option("local", "where shards run", choices=("local", "ray"))
+    workers: int | None = option(None, "shards under way at once; what the cores allow by default", least=1)
+    address: str | None = option(None, "for ray: a running cluster; without it a local Ray starts", metavar="HOST:PORT")
+    shard_retries: int = option(2, "further attempts at a shard after an outage or a lost worker", least=0, most=100)
+    retry_errors: bool = option(False, "also run the finished shards that have error rows again")
+    restart: bool = option(False, "delete this output's earlier results and start over")
+
+    def __post_init__(self) -> None:
+        for fault in faults(self):
+            raise InputError(fault)
+        if self.address is not None and self.executor != "ray":
+            raise InputError("--address names a Ray cluster; add --executor ray")

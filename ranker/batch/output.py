@@ -1,0 +1,133 @@
+"""A job's output folder. Each file appears whole, by rename, and a results file marks its shard as done."""
+
+import contextlib
+import errno
+import os
+import re
+import uuid
+from collections.abc import Iterable, Iterator
+from typing import IO, Literal
+
+from ranker.batch.locations import cause, file_system, local_path
+from ranker.errors import InputError, RankerError, StorageError, missing_extra
+
+MANIFEST = "batch-manifest.json"
+
+_LOCK = ".batch-lock"
+_SHARD = re.compile(r"(results|errors)-(\d{8,})\.(?:jsonl|parquet)")
+_PARTIAL = re.compile(r"\.partial-[0-9a-f]{32}")
+
+Kind = Literal["results", "errors"]
+
+
+class Output:
+    """A folder or an fsspec URL. Only the files that a job writes are ever replaced or deleted."""
+
+    def __init__(self, location: str, format: str) -> None:
+        self.location, self._format = location, format
+        self._is_local = local_path(location) is not None
+        self._system, path = file_system(location)
+        self._path = os.path.abspath(path) if self._is_local else path.rstrip("/")
+        if self._is_local and os.path.lexists(self._path) and not os.path.isdir(self._path):
+            raise InputError(f"{location} is a file; pass a folder to --output")
+        if format == "parquet":
+            from importlib.util import find_spec
+
+            if find_spec("pyarrow") is None:
+                raise missing_extra("--format parquet", "parquet")
+
+    def name(self, kind: Kind, shard: int) -> str:
+        """Return the name of a shard's file. Names sort in the order of the input."""
+        return f"{kind}-{shard:08}.{self._format if kind == 'results' else 'jsonl'}"
+
+    def owns(self, location: str) -> bool:
+        """Tell whether a path or URL is one of this job's files, which must not be taken for its input."""
+        folder, _, name = location.rpartition("/")
+        if not (name in (MANIFEST, _LOCK) or _SHARD.fullmatch(name) or _PARTIAL.fullmatch(name)):
+            return False
+        return os.path.realpath(folder) == os.path.realpath(self._path) or folder == self.location.rstrip("/")
+
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Create the folder, keep other runs out if it is local, and clear away half-written files."""
+        with contextlib.ExitStack() as held:
+            with self._failures():
+                self._system.makedirs(self._path, exist_ok=True)
+                if self._is_local:
+                    import filelock
+
+                    try:
+                        held.enter_context(filelock.FileLock(f"{self._path}/{_LOCK}", timeout=0))
+                    except filelock.Timeout as error:
+                        raise StorageError(
+                            f"another run is writing to {self.location}; wait for it, or choose another --output"
+                        ) from error
+            self._sweep()
+            try:
+                yield
+            finally:
+                with contextlib.suppress(StorageError):
+                    self._sweep()
+
+    def shards(self, kind: Kind) -> dict[int, str]:
+        """Return the names of the published files of one kind, by shard."""
+        matches = filter(None, map(_SHARD.fullmatch, self._names()))
+        return {int(match[2]): match[0] for match in matches if match[1] == kind}
+
+    def read(self, name: str) -> bytes | None:
+        """Return a file's content, or None if it is not there."""
+        with self._failures(), contextlib.suppress(FileNotFoundError):
+            return bytes(self._system.cat_file(f"{self._path}/{name}"))
+        return None
+
+    @contextlib.contextmanager
+    def publishing(self, name: str) -> Iterator[IO[bytes]]:
+        """Yield a file that takes `name` when the block ends, or leaves nothing if it fails."""
+        partial = f".partial-{uuid.uuid4().hex}"
+        try:
+            with self._failures():
+                with self._system.open(f"{self._path}/{partial}", "wb") as file:
+                    yield file
+                    if self._is_local:
+                        # Otherwise a power cut could leave the new name on an empty file.
+                        file.flush()
+                        os.fsync(file.fileno())
+                move = os.replace if self._is_local else self._system.mv
+                move(f"{self._path}/{partial}", f"{self._path}/{name}")
+        except BaseException:
+            with contextlib.suppress(StorageError):
+                self.remove([partial])
+            raise
+
+    def remove(self, names: Iterable[str]) -> None:
+        """Delete files, passing over those that are not there."""
+        for name in names:
+            with self._failures(), contextlib.suppress(FileNotFoundError):
+                self._system.rm_file(f"{self._path}/{name}")
+
+    def _names(self) -> list[str]:
+        with self._failures(), contextlib.suppress(FileNotFoundError):
+            if self._is_local:
+                return os.listdir(self._path)
+            self._system.invalidate_cache(self._path)
+            return [path.rpartition("/")[2] for path in self._system.ls(self._path, detail=False)]
+        return []
+
+    def _sweep(self) -> None:
+        self.remove(filter(_PARTIAL.fullmatch, self._names()))
+
+    @contextlib.contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            yield
+        except RankerError:
+            raise
+        except Exception as error:
+            # Each store has exceptions of its own.
+            if self._is_local and not isinstance(error, OSError):
+                raise
+            full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+            remedy = "the disk is full, so free some space" if full else "check the place and its permissions"
+            raise StorageError(
+                f"{self.location} cannot be written ({cause(error)}); {remedy}, then run the same command to resume"
+            ) from error

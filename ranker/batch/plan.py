@@ -1,0 +1,137 @@
+"""Check a job, and read its input once to learn its shards and fingerprints. Nothing is written."""
+
+import dataclasses
+import os
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass
+
+from ranker.batch.documents import document_records
+from ranker.batch.files import File, changed, digest, list_files, require_file_or_folder
+from ranker.batch.job import Action, Job
+from ranker.batch.locations import file_system, local_path
+from ranker.batch.manifest import Manifest, describe
+from ranker.batch.options import JobOptions
+from ranker.batch.output import Output
+from ranker.batch.questions import brings_source, question_records
+from ranker.batch.records import Record, Shard, pack
+from ranker.batch.rows import check_splitting
+from ranker.errors import InputError
+from ranker.pipeline.checks import open_scorer, with_split_of
+from ranker.pipeline.options import Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """A job that is ready to run."""
+
+    job: Job
+    manifest: Manifest
+    output: Output
+    #: For each shard: its fingerprint, and its share of the work, in questions or in bytes to split.
+    fingerprints: Sequence[str]
+    weights: Sequence[int]
+    read_shards: Callable[[], Iterator[Shard]]
+
+    def shards(self, *, without: Container[int] = ()) -> Iterator[Shard]:
+        """Read the input again, one shard at a time. If it has changed since the plan, raise StorageError."""
+        found = self.read_shards()
+        for number, fingerprint in enumerate(self.fingerprints):
+            shard = next(found, None)
+            if shard is None or shard.fingerprint() != fingerprint:
+                raise changed(shard.records[0].source if shard else "the input")
+            if number not in without:
+                yield shard
+
+
+def plan_job(
+    action: Action, paths: Sequence[str], settings: Settings, options: JobOptions, progress: Callable[[int], object]
+) -> Plan:
+    """Return the plan, or raise InputError. `progress` is called with the size of each piece of input read."""
+    _check(action, paths, options)
+    output = Output(options.output or "", options.format)
+    job, model = Job(action=action, settings=settings, options=options), None
+    if options.index is not None:
+        job = _with_index(job, options.index)
+    if action == "rank":
+        model = open_scorer(job.settings, locating=options.locate).model
+    check_splitting(job.settings)
+    files = []
+    for file in list_files(paths, settings.read, lambda name: output.owns(name) or _same(name, options.questions)):
+        files.append(file)
+        progress(file.size_bytes)
+    if paths and not files:
+        raise InputError(f"there are no files to read in {', '.join(paths):.200}; check the paths and --include")
+    if action == "rank":
+        job = dataclasses.replace(job, files=tuple(files))
+    size = options.shard_size or (500 if action == "split" else 100 if settings.provider.provider == "bm25" else 20)
+    job = dataclasses.replace(job, options=dataclasses.replace(options, shard_size=size))
+
+    def read_shards() -> Iterator[Shard]:
+        return pack(_records(job, files), size, options.shard_bytes)
+
+    fingerprints, weights, records = [], [], 0
+    for shard in read_shards():
+        fingerprints.append(shard.fingerprint())
+        weights.append(len(shard.records) if action == "rank" else sum(one.size_bytes for one in shard.records))
+        records += len(shard.records)
+        progress(sum(len(record.json or "") for record in shard.records))
+    inputs = {"questions" if action == "rank" else "documents": digest(fingerprints)}
+    if action == "rank":
+        _check_questions(job, records)
+        inputs["collection"] = job.index_fingerprint or digest(part for f in files for part in (f.name, f.fingerprint))
+    manifest = describe(job, model, inputs, shards=len(fingerprints), records=records)
+    return Plan(job, manifest, output, fingerprints, weights, read_shards)
+
+
+def _check(action: Action, paths: Sequence[str], options: JobOptions) -> None:
+    if not options.output:
+        raise InputError("a job needs a folder for its results; pass --output DIR")
+    if action == "split":
+        if not paths:
+            raise InputError("there is nothing to split; name files, folders or URLs")
+        if options.questions is not None or options.index is not None or options.locate:
+            raise InputError("--questions, --index and --locate are for batch rank; leave them out")
+    elif options.questions is None:
+        raise InputError("batch rank needs questions; pass --questions FILE")
+    elif paths and options.index is not None:
+        raise InputError("--index takes the place of paths; give one or the other")
+    elif (path := local_path(options.questions)) is None:
+        file_system(options.questions)
+    else:
+        require_file_or_folder(path)
+        if os.path.isdir(path):
+            raise InputError(f"{path} is a folder; pass one file to --questions")
+
+
+def _with_index(job: Job, location: str) -> Job:
+    from ranker.index import Index
+
+    if (path := local_path(location)) is None:
+        raise InputError("an index is read from a folder, not a URL; copy or mount it on each machine")
+    index = Index(path)
+    return dataclasses.replace(
+        job,
+        settings=with_split_of(index, job.settings),
+        options=dataclasses.replace(job.options, index=path),
+        index_fingerprint=index.info()["fingerprint"],
+    )
+
+
+def _records(job: Job, files: Sequence[File]) -> Iterator[Record]:
+    if job.options.questions is None:
+        return document_records(files, job.settings)
+    return question_records(job.options.questions, job.settings.read)
+
+
+def _check_questions(job: Job, count: int) -> None:
+    if not count:
+        raise InputError(f"{job.options.questions} holds no questions; put one on each line")
+    searching = job.files or job.options.index is not None
+    if not searching and not any(brings_source(record, job.settings.read) for record in _records(job, ())):
+        raise InputError('there is nothing to search; name paths or --index, or give each question "text" or "blocks"')
+
+
+def _same(name: str, other: str | None) -> bool:
+    if other is None or os.path.basename(name) != os.path.basename(other):
+        return False
+    return os.path.realpath(local_path(name) or name) == os.path.realpath(local_path(other) or other)

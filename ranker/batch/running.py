@@ -1,0 +1,159 @@
+"""Run what is left of a planned job. Start here to follow a job from its manifest to its summary."""
+
+import contextlib
+import dataclasses
+import logging
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ranker.batch import local_executor, ray_executor
+from ranker.batch.files import digest
+from ranker.batch.job import Job
+from ranker.batch.manifest import difference, read_manifest
+from ranker.batch.options import RunOptions
+from ranker.batch.output import MANIFEST
+from ranker.batch.plan import Plan
+from ranker.batch.rows import prepare, rows_of
+from ranker.batch.shard import Outcome
+from ranker.errors import InputError
+from ranker.judgment import Usage
+from ranker.providers.catalog import REMOTE
+from ranker.providers.spending import Rehearsal, rehearsing
+
+# After this many shards in a row have used up their retries, the rest would fail too.
+_FAILURES_IN_A_ROW = 3
+
+_log = logging.getLogger("ranker")
+
+
+@dataclass(slots=True)
+class Summary:
+    """The state of a job after a run. `rows`, `skipped` and `usage` count this run alone."""
+
+    output: str
+    records: int
+    shards: int
+    resumed: int
+    unfinished: int = 0
+    errors: int = 0
+    rows: int = 0
+    skipped: int = 0
+    usage: Usage = field(default_factory=Usage)
+    #: Why the last shard to fail did so.
+    failure: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the JSON that the command prints."""
+        return {
+            "output": self.output,
+            "complete": not self.unfinished,
+            "records": self.records,
+            "errors": self.errors,
+            "shards": self.shards,
+            "unfinished": self.unfinished,
+            "resumed": self.resumed,
+            "rows": self.rows,
+            "skipped": self.skipped,
+            "usage": self.usage.to_dict(),
+        }
+
+
+#: Called with the work that earlier runs did; within the block, what it yields is called with each shard's.
+Progress = Callable[[int], contextlib.AbstractContextManager[Callable[[int], object]]]
+
+
+def run_job(plan: Plan, options: RunOptions, progress: Progress) -> Summary:
+    """Run the shards that have no results yet. An outage leaves some unfinished; other failures are raised."""
+    output, count = plan.output, plan.manifest.shards
+    with output.claimed():
+        job = dataclasses.replace(_without_budget(plan.job), id=_adopt(plan, options))
+        done = output.shards("results").keys() & range(count)
+        _check_budget(plan, done)
+        summary = Summary(output.location, plan.manifest.records, count, resumed=len(done))
+        if len(done) < count:
+            execute = ray_executor.execute if options.executor == "ray" else local_executor.execute
+            outcomes = execute(job, plan.shards(without=done), count - len(done), options)
+            with contextlib.closing(outcomes), progress(sum(plan.weights[number] for number in done)) as advance:
+                for outcome in _published(outcomes, summary):
+                    advance(plan.weights[outcome.number])
+        # The folder has the last word, so that a worker that wrote elsewhere cannot pass for a success.
+        done = output.shards("results").keys() & range(count)
+        summary.unfinished = count - len(done)
+        errors = output.shards("errors")
+        summary.errors = sum((output.read(errors[number]) or b"").count(b"\n") for number in errors.keys() & done)
+    return summary
+
+
+def estimate(plan: Plan, *, without: Container[int] = ()) -> Rehearsal:
+    """Count what the shards would send to a service, and send nothing."""
+    job = _without_budget(plan.job)
+    rank = dataclasses.replace(job.settings.rank, log=None)
+    settings = dataclasses.replace(job.settings, rank=rank)
+    job = dataclasses.replace(job, settings=settings, id=digest([plan.manifest]))
+    with rehearsing() as rehearsal:
+        prepare(job)
+        for shard in plan.shards(without=without):
+            for record in shard.records:
+                rows_of(job, record)
+    return rehearsal
+
+
+def _adopt(plan: Plan, options: RunOptions) -> str:
+    """Make the output this job's, or refuse to. Return the fingerprint of its manifest."""
+    output = plan.output
+    stored, results, errors = output.read(MANIFEST), output.shards("results"), output.shards("errors")
+    if stored is None and (results or errors):
+        raise InputError(f"{output.location} holds results but no {MANIFEST}; delete them, or choose another --output")
+    # A job that has finished no shard has nothing to lose, so a mistake in its settings is simply corrected.
+    if stored is not None and results and not options.restart:
+        if change := difference(read_manifest(stored, f"{output.location}/{MANIFEST}"), plan.manifest, plan.job):
+            raise InputError(
+                f"{output.location} holds another job: {change}; start over with --restart, or choose another --output"
+            )
+        if options.retry_errors:
+            output.remove(results[number] for number in errors.keys() & results)
+        return digest([stored])
+    # Results go first: whenever this is cut short, those that remain still belong to the manifest.
+    output.remove([*results.values(), *errors.values()])
+    with output.publishing(MANIFEST) as file:
+        file.write(plan.manifest.to_bytes())
+    return digest([plan.manifest.to_bytes()])
+
+
+def _published(outcomes: Iterator[Outcome], summary: Summary) -> Iterator[Outcome]:
+    """Add each outcome to the summary, and yield those of the shards that were published."""
+    in_a_row = 0
+    shown: list[str] = []
+    for outcome in outcomes:
+        if outcome.failure is not None:
+            summary.failure, in_a_row = outcome.failure, in_a_row + 1
+            if in_a_row == _FAILURES_IN_A_ROW:
+                return
+            continue
+        # Each worker gives the collection's warnings anew.
+        for warning in outcome.warnings:
+            if warning not in shown:
+                _log.warning(warning)
+        shown, in_a_row = outcome.warnings or shown, 0
+        summary.rows += outcome.rows
+        summary.skipped += outcome.skipped
+        summary.usage += outcome.usage
+        yield outcome
+
+
+def _without_budget(job: Job) -> Job:
+    # The pipeline would apply it to each question, whereas here it holds for the run.
+    provider = dataclasses.replace(job.settings.provider, max_input_tokens=None)
+    return dataclasses.replace(job, settings=dataclasses.replace(job.settings, provider=provider))
+
+
+def _check_budget(plan: Plan, done: Container[int]) -> None:
+    provider = plan.job.settings.provider
+    if provider.max_input_tokens is not None and provider.provider in REMOTE:
+        tokens = sum(estimate(plan, without=done).requests)
+        if tokens > provider.max_input_tokens:
+            raise InputError(
+                f"this run would send about {tokens} input tokens, past --maxInputTokens "
+                f"{provider.max_input_tokens}; raise it, or lower --shortlist"
+            )

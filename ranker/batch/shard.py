@@ -1,0 +1,115 @@
+"""Run one shard and publish its files. Every executor calls this same function."""
+
+import contextlib
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ranker.batch.files import digest
+from ranker.batch.job import Job
+from ranker.batch.output import MANIFEST, Output
+from ranker.batch.records import Shard
+from ranker.batch.rows import Rows, check_collection, check_provider, prepare, rows_of
+from ranker.batch.worker import Worker, WorkerLost
+from ranker.errors import StorageError
+from ranker.judgment import Usage
+
+_MOST_WARNINGS = 100
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What became of a shard. With a `failure`, nothing was published and a later run tries it again."""
+
+    number: int
+    failure: str | None = None
+    rows: int = 0
+    skipped: int = 0
+    usage: Usage = field(default_factory=Usage)
+    warnings: list[str] = field(default_factory=list)
+
+
+def run_shard(job: Job, shard: Shard, isolated: bool = False) -> Outcome:
+    """Publish a shard's errors and then its results. Running it twice does no harm.
+
+    A ProviderError is worth another attempt, and any other error ends the run. `isolated` is for a shard
+    that keeps killing workers: its records run in a child process, and the one to blame becomes an error row.
+    """
+    output = Output(job.options.output or "", job.options.format)
+    if digest([output.read(MANIFEST)]) != job.id:
+        raise StorageError(f"a worker does not find this job in {output.location}; every worker must share --output")
+    outcome, errors = Outcome(shard.number), []
+
+    def results() -> Iterator[bytes]:
+        for rows in _isolated_rows(job, shard) if isolated else _rows(job, shard):
+            errors.extend(rows.errors)
+            outcome.rows += len(rows.results)
+            outcome.skipped += rows.skipped
+            outcome.usage += rows.usage
+            yield from rows.results
+
+    with _collecting(outcome.warnings), output.publishing(output.name("results", shard.number)) as file:
+        if job.options.format == "parquet":
+            from ranker.batch.parquet import write_parquet
+
+            write_parquet(file, results(), job.action)
+        else:
+            for line in results():
+                file.write(line + b"\n")
+        if errors:
+            with output.publishing(output.name("errors", shard.number)) as errors_file:
+                errors_file.write(b"\n".join(errors) + b"\n")
+        else:
+            # An attempt that was cut short may have left some.
+            output.remove([output.name("errors", shard.number)])
+    return outcome
+
+
+def _rows(job: Job, shard: Shard) -> Iterator[Rows]:
+    left_out = prepare(job)
+    # Every worker meets the collection's bad files, and the first shard reports them.
+    if shard.number == 0:
+        yield left_out
+    yield from (rows_of(job, record) for record in shard.records)
+    check_collection(job)
+
+
+def _isolated_rows(job: Job, shard: Shard) -> Iterator[Rows]:
+    child = Worker(job.settings.provider.threads or 1)
+
+    def start() -> Rows:
+        # A child that dies before it has seen a record proves nothing about the records.
+        child.call(check_provider, job)
+        left_out: Rows = child.call(prepare, job)
+        return left_out
+
+    try:
+        left_out = start()
+        if shard.number == 0:
+            yield left_out
+        for record in shard.records:
+            try:
+                yield child.call(rows_of, job, record)
+            except WorkerLost as error:
+                yield Rows(errors=[record.error_row(f"{record.place}: {error}")])
+                start()
+        child.call(check_collection, job)
+    finally:
+        child.stop()
+
+
+@contextlib.contextmanager
+def _collecting(warnings: list[str]) -> Iterator[None]:
+    """Gather the library's warnings, for the process that faces the user to show."""
+
+    class Collector(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if len(warnings) < _MOST_WARNINGS:
+                warnings.append(record.getMessage())
+
+    logger, handler = logging.getLogger("ranker"), Collector()
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)

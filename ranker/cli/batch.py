@@ -1,0 +1,104 @@
+"""`ranker batch`: rank or split in a job that can be resumed."""
+
+import argparse
+import contextlib
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from ranker.batch.options import JobOptions, RunOptions
+from ranker.batch.plan import Plan, plan_job
+from ranker.batch.running import Summary, estimate, run_job
+from ranker.cli import flags
+from ranker.cli.estimate import add_estimate
+from ranker.cli.terminal import write_line
+from ranker.errors import InputError, ProviderError
+from ranker.pipeline.options import GROUPS, RankOptions, Settings
+from ranker.providers.options import ProviderOptions
+from ranker.sources.json_text import dumps
+from ranker.sources.options import ReadOptions
+from splitters.declared import flag
+from splitters.options import SplitOptions
+
+EXAMPLES = """\
+examples:
+  ranker batch rank --questions questions.jsonl handbook/ --output answers/
+  ranker batch rank --questions questions.csv --index handbook.index --provider local --locate --output answers/
+  ranker batch split docs/ corpus.jsonl.gz --merge 800 --output blocks/
+  ranker batch split s3://bucket/docs --output s3://bucket/blocks --executor ray --address auto
+
+Run the same command again to resume.
+exit status: 0 done, 2 bad usage or some records failed, 3 shards are unfinished
+"""
+
+
+def configure(parser: flags.Parser) -> None:
+    parser.add_argument("action", choices=("rank", "split"), help="answer questions, or split documents")
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="files, folders and fsspec URLs")
+    flags.add_options(parser, "job", JobOptions)
+    flags.add_options(parser, "running", RunOptions)
+    flags.add_options(parser, "splitting", SplitOptions)
+    flags.add_options(parser, "reading", ReadOptions)
+    flags.add_options(parser, "ranking", RankOptions)
+    flags.add_options(parser, "provider", ProviderOptions)
+    add_estimate(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.action == "split":
+        for name in [*flags.keywords(arguments, RankOptions, ProviderOptions), *["estimate"] * arguments.estimate]:
+            raise InputError(f"{flag(name)} is for batch rank; leave it out")
+    settings = Settings.from_keywords(flags.keywords(arguments, *GROUPS))
+    job_options = JobOptions(**flags.keywords(arguments, JobOptions))
+    run_options = RunOptions(**flags.keywords(arguments, RunOptions))
+    with _bar(desc="checking the input", unit="B", unit_scale=True, delay=2, leave=False) as advance:
+        plan = plan_job(arguments.action, arguments.paths, settings, job_options, advance)
+    if arguments.estimate:
+        write_line(dumps(estimate(plan).to_dict(), indent=True))
+        return 0
+    summary = run_job(plan, run_options, partial(_job_bar, plan))
+    write_line(dumps(summary.to_dict(), indent=True))
+    _raise_for(summary)
+    return 0
+
+
+def _raise_for(summary: Summary) -> None:
+    if summary.unfinished:
+        raise ProviderError(
+            f"{summary.unfinished} of {summary.shards} shards are unfinished: "
+            f"{summary.failure or 'their results are not in the output'}; then run the same command to resume"
+        )
+    if summary.errors:
+        failed = "1 record" if summary.errors == 1 else f"{summary.errors} records"
+        raise InputError(f"{failed} failed and the rest are done; see errors-*.jsonl in {summary.output}")
+
+
+def _job_bar(plan: Plan, done: int) -> contextlib.AbstractContextManager[Callable[[int], object]]:
+    splitting = plan.job.action == "split"
+    unit = "B" if splitting else " questions"
+    return _bar(desc=plan.job.action, total=sum(plan.weights), initial=done, unit=unit, unit_scale=splitting)
+
+
+@contextlib.contextmanager
+def _bar(*, delay: float = 0, **settings: Any) -> Iterator[Callable[[int], object]]:
+    """Yield the function that advances a bar on standard error. In a log file it is drawn twice a minute."""
+    from tqdm import tqdm
+
+    pause = 0.1 if sys.stderr.isatty() else 30
+    delay = delay if sys.stderr.isatty() else pause
+    # Shards end in bursts, so the mean rate gives a steadier time left than the recent one.
+    with tqdm(mininterval=pause, maxinterval=pause, miniters=1, delay=delay, smoothing=0, **settings) as bar:
+
+        def make_room(record: logging.LogRecord) -> bool:
+            if sys.stderr.isatty():
+                bar.clear()
+            return True
+
+        logger = logging.getLogger("ranker")
+        logger.addFilter(make_room)
+        try:
+            yield bar.update
+        finally:
+            logger.removeFilter(make_room)
