@@ -54,18 +54,15 @@ class Calibration:
         answered, blocks = self._curves()
         self._check_answerer(judgment.model, judgment.revision)
         signal = max(judgment.scores, default=0.0) if judgment.answered is None else judgment.answered
-        scale = self._scale()
         if self.passed and self.blocks is None:
             _warn_once(f"{self.name} had no block labels, so only `answered` is checked and block scores follow it")
-        return CalibratedJudgment(
-            **_fields(judgment, Judgment)
-            | {
-                "scores": blocks.keeping_order(judgment.scores),
-                "answered": float(answered(signal)) if judgment.scores or candidates else 0.0,
-                "scale": scale,
-            },
-            uncalibrated=judgment,
+        changed = dataclasses.replace(
+            judgment,
+            scores=blocks.keeping_order(judgment.scores),
+            answered=float(answered(signal)) if judgment.scores or candidates else 0.0,
+            scale=self._scale(),
         )
+        return CalibratedJudgment(**_fields(changed, Judgment), uncalibrated=judgment)
 
     def check_questions(self, *, provider: str, model: str | None, questions: Mapping[str, Question]) -> None:
         """Raise InputError unless this was fitted on every one of the questions. No model needs to be loaded."""
@@ -82,15 +79,13 @@ class Calibration:
         temperatures = {name: scaling.temperature for name, scaling in scalings.items()}
         shared = set(temperatures.values())
         details = {"temperature": shared.pop() if len(shared) == 1 else temperatures, "calibration": self.name}
-        return CalibratedDecision(
-            **_fields(decision, Decision)
-            | {
-                "answers": {name: scalings[name].apply(answer) for name, answer in decision.answers.items()},
-                "scale": self._scale(),
-                "details": {**decision.details, **details},
-            },
-            uncalibrated=decision,
+        changed = dataclasses.replace(
+            decision,
+            answers={name: scalings[name].apply(answer) for name, answer in decision.answers.items()},
+            scale=self._scale(),
+            details={**decision.details, **details},
         )
+        return CalibratedDecision(**_fields(changed, Decision), uncalibrated=decision)
 
     def _curves(self) -> tuple[Curve, Curve]:
         if self.answered is None:

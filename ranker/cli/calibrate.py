@@ -68,12 +68,12 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         fitted = fitting.fit_rankings(rankings, options.target_precision)
     stored = dumps(fitted, indent=True)
-    for line in report_view.calibration_lines(fitted) if job.data.format == "pretty" else [stored]:
-        write_line(line)
     if options.output is not None:
         publish(options.output, stored + b"\n")
     elif job.data.format == "pretty":
         _log.warning("nothing is saved; add --output FILE to keep this calibration")
+    for line in report_view.calibration_lines(fitted) if job.data.format == "pretty" else [stored]:
+        write_line(line)
     _conclude(fitted, job.data.plot)
     return 0
 

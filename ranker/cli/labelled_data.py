@@ -4,7 +4,9 @@ import argparse
 import dataclasses
 import logging
 import os
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +29,8 @@ from ranker.providers.options import ProviderOptions
 from ranker.sources.options import ReadOptions
 from splitters.declared import faults, flag, option
 from splitters.options import SplitOptions
+
+_log = logging.getLogger("ranker")
 
 #: Flags that mean nothing for typed decisions.
 RANKING_ONLY = (
@@ -127,7 +131,7 @@ class Job:
         if not labelled:
             raise InputError(f'no row of {file.name} has a "label"; add labels, or run ranker eval --reorder')
         if len(labelled) < len(rows):
-            logging.getLogger("ranker").warning("%d rows have no label, and are left out", len(rows) - len(labelled))
+            _log.warning("%d of %d rows are left out for want of a label", len(rows) - len(labelled), len(rows))
         return labelled
 
     def decisions(self, requests: Sequence[Request]) -> list[tuple[Origin, Decision]]:
@@ -136,6 +140,21 @@ class Job:
             return decide_all(requests, self.options, bar.update)
 
 
-def progress(total: int, steps: Any = None) -> Any:
-    """Return a bar with the rate and the time left. It shows on a terminal only."""
-    return tqdm(steps, total=total, desc="asking", unit=" questions", disable=None, leave=False)
+@contextmanager
+def progress(total: int, steps: Any = None) -> Iterator[Any]:
+    """Show a bar on a terminal, and keep a warning that many questions raise from burying the report."""
+    seen: Counter[str] = Counter()
+
+    def is_fresh(record: logging.LogRecord) -> bool:
+        wording = record.getMessage() if record.msg == "%s" else str(record.msg)
+        seen[wording] += 1
+        return seen[wording] == 1
+
+    _log.addFilter(is_fresh)
+    try:
+        with tqdm(steps, total=total, desc="asking", unit=" questions", disable=None, leave=False) as bar:
+            yield bar
+    finally:
+        _log.removeFilter(is_fresh)
+    if repeats := seen.total() - len(seen):
+        _log.warning("%d more warnings like the above are not shown", repeats)

@@ -11,14 +11,14 @@ _Report = Mapping[str, Any]
 
 _NAMES = {
     "hit@1": "Hit@1",
-    "mrr": "MRR",
-    "map": "MAP",
-    "shortlistRecall": "Shortlist recall",
-    "sentenceHit@1": "Sentence Hit@1",
     "ndcg@10": "nDCG@10",
     "recall@10": "Recall@10",
     "recall@100": "Recall@100",
     "recall@1000": "Recall@1000",
+    "mrr": "MRR",
+    "map": "MAP",
+    "shortlistRecall": "Shortlist recall",
+    "sentenceHit@1": "Sentence Hit@1",
     "accuracy": "Accuracy",
     "spearman": "Spearman",
     "meanAbsoluteError": "Mean absolute error",

@@ -140,7 +140,7 @@ def _trial(
         right=tuple(is_right(match.block) for match, _ in ranked),
         right_in_all=sum(map(is_right, right_units)),
         shortlisted=any(is_right(match.block) for match in blocks.matches[: settings.rank.shortlist or None]),
-        sentence_right=located and any(is_right(match.block) for match, _ in located.best_first()[:1]),
+        sentence_right=any(is_right(match.block) for match, _ in located.best_first()[:1]) if located else None,
         best=ranked[0][0].block if ranked else None,
         expected=document.text[slice(*labelled.evidence[0])] if labelled.answerable else None,
         candidates=found.candidates,

@@ -9,7 +9,7 @@ from typing import Any
 from ranker.calibration.cases import read_outcome
 from ranker.calibration.outcomes import is_log, labels_by_question, read_entries
 from ranker.decisions.documents import read_json
-from ranker.decisions.questions import Choice, Noul, Question, Request, Score, read_questions
+from ranker.decisions.questions import Choice, Noul, Question, Request, Score, as_text, read_questions
 from ranker.errors import InputError
 from ranker.evaluation.rows import DataFile
 from ranker.sources.decoding import decode
@@ -30,7 +30,7 @@ class Example:
     request: Request
     outcomes: Mapping[str, str | None]
     document: str | None = None
-    #: True where the row brought its own instructions.
+    #: True where the rows word the question each in their own way.
     any_instructions: bool = False
 
 
@@ -45,7 +45,10 @@ def read_examples(data: DataFile, questions: str | None) -> list[Example]:
         raise InputError(f"{data.name} holds no states; add rows with a state and a label")
     own = questions is None and all("questions" in row for _, row in rows)
     shared, level_keys = ({}, {}) if own else _shared_questions(data, questions)
-    return [_example(place, row, shared, level_keys) for place, row in rows]
+    examples = [_example(place, row, shared, level_keys) for place, row in rows]
+    wordings = {as_text(row.get("question")) for _, row in rows}
+    varied = len(shared) == 1 and len(wordings) > 1
+    return [dataclasses.replace(example, any_instructions=varied) for example in examples]
 
 
 def _shared_questions(data: DataFile, given: str | None) -> tuple[dict[str, Question], dict[str, int]]:
@@ -96,7 +99,7 @@ def _example(
         question = request.questions[name]
         outcomes[name] = str(level_keys[str(label)]) if level_keys else read_outcome(question, label, place)
     document = None if row.get("document") in (None, "") else str(row["document"])
-    return Example(place=place, request=request, outcomes=outcomes, document=document, any_instructions=worded)
+    return Example(place=place, request=request, outcomes=outcomes, document=document)
 
 
 def _reworded(question: Question, instructions: Any) -> Question:

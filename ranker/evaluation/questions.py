@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -197,6 +198,7 @@ def _question(fields: Mapping[str, Any], place: str, default_id: str, evidence: 
     if not question:
         raise InputError(f"{place} has no question; write one, or remove the row")
     id, kind = _name(fields, "id", place) or default_id, _name(fields, "kind", place)
+    kind = kind and unicodedata.normalize("NFKC", kind).lower().rstrip(".")
     return LabelledQuestion(id=id, question=question, evidence=evidence, kind=kind)
 
 

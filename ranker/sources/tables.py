@@ -12,8 +12,10 @@ from ranker.sources.options import ReadOptions
 from ranker.sources.records import read_lines
 
 _DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\x1f"
 _LINES_BEFORE_HEADER = 50
-_RULE = re.compile(r":?[-=]{3,}:?")
+# The rule under a Markdown table's header, and the fence around a pasted one.
+_RULE = re.compile(r":?[-=]{3,}:?|```")
 _UNIT = re.compile(r"\(.*\)$")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -49,15 +51,13 @@ def table_rows(
     number, delimiter, headings = _find_header(lines, name, required)
     columns = _named(headings, required)
     csv.field_size_limit(max(csv.field_size_limit(), min(read_options.max_document_bytes, 2**31 - 1)))
-    for start, cells in _records(lines, number, delimiter):
+    # Nobody quotes the commas in a list of one column.
+    for start, cells in _records(lines, number, delimiter if len(columns) > 1 else _NO_DELIMITER):
         place = f"{name}, line {start}"
         if cells is None:
             fault = "a quotation mark opens a cell and is not closed; close it, and double any inside the cell"
             yield Row(place, {}, f"{place}: {fault}")
             continue
-        if len(columns) == 1:
-            # Nobody quotes the commas in a list of one column.
-            cells = [delimiter.join(cells).rstrip(delimiter)]
         cells = [cell.strip() for cell in cells]
         if all(not cell or _RULE.fullmatch(cell) for cell in cells) or list(map(_heading, cells)) == headings:
             continue
