@@ -1,14 +1,17 @@
-"""The records of a split job: whole files, and the lines of JSON Lines corpora."""
+"""The records of a split job, which are whole files and the lines of JSON Lines corpora, and their blocks."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ranker.batch.files import File, content
 from ranker.batch.records import Record, line_records
+from ranker.batch.rows import Rows, blame
 from ranker.errors import InputError
 from ranker.pipeline.options import Settings
 from ranker.sources.json_blocks import parse_line
-from ranker.sources.reading import read_bytes
+from ranker.sources.json_text import dumps
+from ranker.sources.reading import read_bytes, split_text
 from ranker.sources.records import record_document, record_id
 from splitters.block import Document
 
@@ -23,6 +26,29 @@ def document_records(files: Iterable[File], settings: Settings) -> Iterator[Reco
             yield from line_records(file.name, settings.read)
         else:
             yield Record(file.name, file=file)
+
+
+def check_splitting(settings: Settings) -> None:
+    """Raise InputError for settings under which every record would fail, such as an unknown tokenizer."""
+    split_text("It works. It does.", settings.split, None, input_format="text")
+
+
+def split_rows(record: Record, settings: Settings) -> Rows:
+    """Return the rows that `ranker split` prints for a record. Whatever is raised is no fault of the record."""
+    try:
+        document = read_document(record, settings)
+        results = []
+        for block in document.blocks:
+            row = block.to_dict()
+            row.setdefault("context", block.context)
+            results.append(dumps(row))
+    except Exception as error:
+        return Rows(errors=[record.error_row(blame(record, error))])
+    for span in document.skipped:
+        # A caller counts on getting their own blocks back, so those never go without a word.
+        if span.start is None:
+            logging.getLogger("ranker").warning(f"skipped {span.id} of {record.source}: {span.reason}")
+    return Rows(results, skipped=len(document.skipped))
 
 
 def read_document(record: Record, settings: Settings) -> Document:

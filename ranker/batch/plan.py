@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 
-from ranker.batch.documents import document_records
+from ranker.batch.documents import check_splitting, document_records
 from ranker.batch.files import File, changed, digest, list_files, require_file_or_folder
 from ranker.batch.job import Action, Job
 from ranker.batch.locations import file_system, local_path
@@ -14,7 +14,6 @@ from ranker.batch.options import JobOptions
 from ranker.batch.output import Output
 from ranker.batch.questions import brings_source, question_records
 from ranker.batch.records import Record, Shard, pack
-from ranker.batch.rows import check_splitting
 from ranker.errors import InputError
 from ranker.pipeline.checks import open_scorer, with_split_of
 from ranker.pipeline.options import Settings

@@ -14,7 +14,6 @@ from ranker.batch.manifest import difference, read_manifest
 from ranker.batch.options import RunOptions
 from ranker.batch.output import MANIFEST
 from ranker.batch.plan import Plan
-from ranker.batch.rows import prepare, rows_of
 from ranker.batch.shard import Outcome
 from ranker.errors import InputError
 from ranker.judgment import Usage
@@ -87,6 +86,8 @@ def run_job(plan: Plan, options: RunOptions, progress: Progress) -> Summary:
 
 def estimate(plan: Plan, *, without: Container[int] = ()) -> Rehearsal:
     """Count what the shards would send to a service, and send nothing."""
+    from ranker.batch.rankings import prepare, ranked
+
     job = _without_budget(plan.job)
     rank = dataclasses.replace(job.settings.rank, log=None)
     settings = dataclasses.replace(job.settings, rank=rank)
@@ -95,7 +96,7 @@ def estimate(plan: Plan, *, without: Container[int] = ()) -> Rehearsal:
         prepare(job)
         for shard in plan.shards(without=without):
             for record in shard.records:
-                rows_of(job, record)
+                ranked(job, record)
     return rehearsal
 
 

@@ -5,11 +5,12 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ranker.batch.documents import check_splitting, split_rows
 from ranker.batch.files import digest
 from ranker.batch.job import Job
 from ranker.batch.output import MANIFEST, Output
-from ranker.batch.records import Shard
-from ranker.batch.rows import Rows, check_collection, check_provider, prepare, rows_of
+from ranker.batch.records import Record, Shard
+from ranker.batch.rows import Rows
 from ranker.batch.worker import Worker, WorkerLost
 from ranker.errors import StorageError
 from ranker.judgment import Usage
@@ -66,36 +67,56 @@ def run_shard(job: Job, shard: Shard, isolated: bool = False) -> Outcome:
 
 
 def _rows(job: Job, shard: Shard) -> Iterator[Rows]:
-    left_out = prepare(job)
-    # Every worker meets the collection's bad files, and the first shard reports them.
-    if shard.number == 0:
-        yield left_out
-    yield from (rows_of(job, record) for record in shard.records)
-    check_collection(job)
+    yield _begin(job, shard.number)
+    yield from (_rows_of(job, record) for record in shard.records)
+    _end(job)
 
 
 def _isolated_rows(job: Job, shard: Shard) -> Iterator[Rows]:
     child = Worker(job.settings.provider.threads or 1)
-
-    def start() -> Rows:
-        # A child that dies before it has seen a record proves nothing about the records.
-        child.call(check_provider, job)
-        left_out: Rows = child.call(prepare, job)
-        return left_out
-
     try:
-        left_out = start()
-        if shard.number == 0:
-            yield left_out
+        # The model loads first, because a child that dies of that proves nothing about a record.
+        yield child.call(_begin, job, shard.number, True)
         for record in shard.records:
             try:
-                yield child.call(rows_of, job, record)
+                yield child.call(_rows_of, job, record)
             except WorkerLost as error:
                 yield Rows(errors=[record.error_row(f"{record.place}: {error}")])
-                start()
-        child.call(check_collection, job)
+                child.call(_begin, job, shard.number, True)
+        child.call(_end, job)
     finally:
         child.stop()
+
+
+def _begin(job: Job, number: int, warm: bool = False) -> Rows:
+    check_splitting(job.settings)
+    if job.action == "split":
+        return Rows()
+    # Imported late, so that a worker that only splits does not wait for numpy.
+    from ranker.batch.rankings import check_provider, prepare
+
+    if warm:
+        check_provider(job)
+    left_out = prepare(job)
+    # Every worker meets the collection's bad files, and the first shard reports them.
+    return Rows() if number else left_out
+
+
+def _rows_of(job: Job, record: Record) -> Rows:
+    if record.fault:
+        return Rows(errors=[record.error_row(record.fault)])
+    if job.action == "split":
+        return split_rows(record, job.settings)
+    from ranker.batch.rankings import ranked
+
+    return ranked(job, record)
+
+
+def _end(job: Job) -> None:
+    if job.action == "rank":
+        from ranker.batch.rankings import check_collection
+
+        check_collection(job)
 
 
 @contextlib.contextmanager

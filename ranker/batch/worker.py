@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -19,7 +20,7 @@ class WorkerLost(ProviderError):
 
 
 class Worker:
-    """One process. It starts again by itself for the next call after it was lost."""
+    """One process, started from the main thread. It starts again by itself for the next call after it was lost."""
 
     def __init__(self, threads: int) -> None:
         self._threads = threads
@@ -62,8 +63,13 @@ class Worker:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs,))
-        with environment(dict.fromkeys(_THREAD_VARIABLES, str(self._threads))):
-            self._process.start()
+        # Ctrl-C reaches every process of the terminal. The child inherits that it is ignored, and the parent acts.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            with environment(dict.fromkeys(_THREAD_VARIABLES, str(self._threads))):
+                self._process.start()
+        finally:
+            signal.signal(signal.SIGINT, handler)
         theirs.close()
 
 
@@ -83,8 +89,6 @@ def environment(variables: Mapping[str, str]) -> Iterator[None]:
 
 
 def _serve(pipe: Any) -> None:
-    # Ctrl-C reaches every process of the terminal, and the parent decides what it means.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow_parent, daemon=True).start()
     with contextlib.suppress(EOFError, OSError):
         while True:
@@ -92,6 +96,7 @@ def _serve(pipe: Any) -> None:
             try:
                 value = function(*arguments)
             except Exception as error:
+                error.add_note(traceback.format_exc())  # For RANKER_DEBUG: a traceback cannot be sent.
                 value = error
             pipe.send(value)
 

@@ -1,0 +1,32 @@
+"""A Ray cluster of two nodes on 127.0.0.1. It prints where it is, and ends when its standard input does."""
+
+import json
+import os
+import socket
+import sys
+
+from ranker.batch.ray_session import LOOPBACK_VARIABLES, NO_TPU, without_dashboard
+
+
+def main():
+    if [name for _, name in socket.if_nameindex() if name != "lo"]:
+        sys.exit("run this in a network namespace that has only loopback")
+    os.environ.update(LOOPBACK_VARIABLES)
+    from ray.cluster_utils import Cluster
+
+    node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "resources": NO_TPU}
+    health = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 1000, "health_check_failure_threshold": 3}
+    cluster = Cluster(enable_token_auth=False)
+    try:
+        with without_dashboard():
+            nodes = [cluster.add_node(**node, include_dashboard=False, _system_config=health), cluster.add_node(**node)]
+        raylets = [node.all_processes["raylet"][0].process.pid for node in nodes]
+        sys.stdout.write(json.dumps({"address": cluster.address, "raylets": raylets}) + "\n")
+        sys.stdout.flush()
+        sys.stdin.read()
+    finally:
+        cluster.shutdown()
+
+
+if __name__ == "__main__":
+    main()
