@@ -62,6 +62,9 @@ class ModelFiles:
                 f"there is no folder or public hub model {wanted}; check the name, or set HF_TOKEN if it is private"
             ) from error
         except Exception as error:  # Which HTTP library raises depends on the client's version.
+            # A mirror may answer for a missing file without the hub's own error code.
+            if getattr(getattr(error.__cause__, "response", None), "status_code", None) == 404:
+                return None
             raise ProviderError(
                 f"{file} of {self.name} could not be downloaded ({type(error).__name__}); check the name, "
                 "the network and the free disk space and try again, or give --model a folder"

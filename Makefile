@@ -1,0 +1,31 @@
+# Needs only Python 3.11 or later and make. Each target installs what it needs into a folder of its own.
+PYTHON ?= python3
+BASE := .venv
+FULL := .venv-extras
+
+.PHONY: demo test test-extras lint
+
+demo: $(BASE)/.installed
+	$(BASE)/bin/ranker rank "Can I bring a dog?" corpora/hotel.md --provider local --model fast --top 2 --format pretty
+
+test: $(BASE)/.installed
+	$(BASE)/bin/python -m pytest -q --ignore tests/extras
+
+test-extras: $(FULL)/.installed
+	$(FULL)/bin/python -m pytest -q tests/extras
+
+lint: $(FULL)/.installed
+	$(FULL)/bin/ruff check .
+	$(FULL)/bin/ruff format --check .
+	$(FULL)/bin/mypy
+	$(FULL)/bin/lint-imports
+
+$(BASE)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(BASE)
+	$(BASE)/bin/python -m pip install -q -e ".[test]"
+	touch $@
+
+$(FULL)/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(FULL)
+	$(FULL)/bin/python -m pip install -q -c constraints.txt -e ".[dev]"
+	touch $@

@@ -1,0 +1,40 @@
+"""Seeded samples of the labelled question sets, as `fit` and `quality` use them."""
+
+import dataclasses
+import functools
+import random
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from ranker.evaluation.questions import LabelledDocument, read_question_set
+
+CORPORA = Path(__file__).parent.parent / "corpora" / "questions.jsonl"
+# A third of these sets' documents were looked at while prompts and signals were chosen, so no sample holds them.
+_PARTLY_SEEN = {"clapnq.dev", "contractnli.dev", "covidfaq.test", "covidqa.test", "selqa.dev", "squad2.dev"}
+
+
+@functools.cache
+def sample(data: Path, name: str, count: int) -> list[LabelledDocument]:
+    """Return `count` questions of a set with their documents. A larger sample holds every smaller one."""
+    documents = read_question_set(CORPORA if name == "corpora" else data / f"{name}.jsonl")
+    if name in _PARTLY_SEEN:
+        documents = [document for document in documents if zlib.crc32(document.id.encode()) % 3]
+    questions = [question for document in documents for question in document.questions]
+    random.Random(0).shuffle(questions)
+    chosen = set(map(id, questions[:count]))
+    kept = (
+        dataclasses.replace(document, questions=tuple(q for q in document.questions if id(q) in chosen))
+        for document in documents
+    )
+    return [document for document in kept if document.questions]
+
+
+def mismatched(documents: Sequence[LabelledDocument]) -> list[LabelledDocument]:
+    """Return each document with the questions of another, which it is taken not to answer."""
+    others = [*documents[len(documents) // 2 :], *documents[: len(documents) // 2]]
+    return [
+        dataclasses.replace(document, questions=tuple(dataclasses.replace(q, evidence=()) for q in other.questions))
+        for document, other in zip(documents, others, strict=True)
+        if document.id != other.id
+    ]

@@ -1,0 +1,164 @@
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import ranker
+from ranker.providers.local.cores import allowed_cores
+from ranker.providers.local.store import GRAPH, ModelSpec, prepare
+
+BLOCKS = ["pets stay free", "breakfast"]
+
+
+@pytest.fixture
+def ask(cli, hub):
+    def run(model="test/tiny", status=0):
+        done = cli("rank", "a dog", "--provider", "local", "--model", model, stdin=json.dumps(BLOCKS), env=hub.env)
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("RANKER_MODEL_CACHE", str(tmp_path / "graphs"))
+
+
+def flip_a_bit(path):
+    content = bytearray(path.read_bytes())
+    content[-5] ^= 1
+    path.write_bytes(content)
+
+
+def edit_config(folder, **changes):
+    config = folder / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | changes))
+
+
+def rank_with(model, **options):
+    return ranker.rank("a dog", BLOCKS, provider="local", model=model, **options)
+
+
+def test_only_the_first_use_calls_the_hub(ask, hub):
+    first = ask()
+    assert json.loads(first.stdout)["revision"] == hub.commit
+    assert "first use" in first.stderr and "model.safetensors" in first.stderr
+    assert "no fitted scale" in first.stderr
+    hub.requests.clear()
+    assert ask().stdout == first.stdout
+    assert hub.requests == []
+
+
+def test_a_damaged_graph_and_a_damaged_download_mend_themselves(ask, hub):
+    clean = ask().stdout
+    flip_a_bit(next(hub.graphs.glob(f"*/{GRAPH}")))
+    flip_a_bit(next(hub.downloads.rglob("model.safetensors")))
+    mended = ask()
+    assert mended.stdout == clean
+    assert "mending" in mended.stderr and "downloading it again" in mended.stderr
+
+
+def test_an_interrupted_download_fails_clearly_and_the_next_use_works(ask, hub):
+    hub.cutting = True
+    failed = ask(status=3)
+    assert "could not be downloaded" in failed.stderr and failed.stdout == ""
+    assert not list(hub.graphs.glob("*/"))
+    hub.cutting = False
+    assert len(json.loads(ask().stdout)["blocks"]) == 2
+
+
+def test_processes_that_start_together_build_once(ask):
+    with ThreadPoolExecutor(3) as pool:
+        runs = list(pool.map(lambda _: ask(), range(3)))
+    assert len({run.stdout for run in runs}) == 1
+    assert sum("first use" in run.stderr for run in runs) == 1
+
+
+def test_a_model_that_the_hub_lacks_is_named(ask):
+    assert "test/absent" in ask("test/absent", status=3).stderr
+
+
+def test_a_changed_folder_is_built_again(tiny_model, own_cache):
+    spec = ModelSpec(str(tiny_model), None, "score")
+    before = prepare(spec)
+    flip_a_bit(tiny_model / "model.safetensors")
+    assert prepare(spec).revision != before.revision
+
+
+def test_another_architecture_runs_from_the_onnx_file_that_it_ships(tiny_model, own_cache, tmp_path):
+    expected = rank_with(tiny_model, precision="float32")
+    built = prepare(ModelSpec(str(tiny_model), None, "score", quantized=False))
+    other = shutil.copytree(tiny_model, tmp_path / "other")
+    edit_config(other, model_type="electra", architectures=["ElectraForSequenceClassification"])
+    with pytest.raises(ranker.ProviderError, match=r"ElectraForSequenceClassification.*ships no onnx"):
+        rank_with(other)
+    shutil.copytree(built.folder, other / "onnx")
+    assert rank_with(other).blocks == expected.blocks
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda f: (f / "model.safetensors").rename(f / "pytorch_model.bin"), "pickled weights are never loaded"),
+        (lambda f: (f / "model.safetensors").write_bytes(b"cut"), "damaged or incomplete"),
+        (lambda f: (f / "config.json").write_text("{"), "damaged or incomplete"),
+        (lambda f: (f / "config.json").unlink(), "no config.json"),
+        (lambda f: (f / "vocab.txt").unlink(), "no tokenizer.json"),
+        (lambda f: edit_config(f, architectures=["BertModel"]), "BertModel, which does not score"),
+        (lambda f: edit_config(f, id2label=dict.fromkeys("012", "x")), "3 labels"),
+    ],
+)
+def test_an_unusable_folder_is_refused_with_the_reason(tiny_model, own_cache, spoil, message):
+    spoil(tiny_model)
+    with pytest.raises(ranker.ProviderError, match=message):
+        rank_with(tiny_model)
+
+
+def test_a_cache_that_cannot_be_written_names_the_remedy(tiny_model, monkeypatch):
+    monkeypatch.setenv("RANKER_MODEL_CACHE", str(tiny_model / "vocab.txt" / "graphs"))
+    with pytest.raises(ranker.StorageError, match="RANKER_MODEL_CACHE"):
+        rank_with(tiny_model)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"model": "fastest"}, "not a preset"),
+        ({"model": "./missing"}, "not a preset"),
+        ({"model": "fast", "revision": "main"}, "pins its own"),
+        ({"model": "fast", "precision": "float16"}, "int8 or float32"),
+        ({"model": "fast", "device": "cuda", "precision": "int8"}, "use --precision float32"),
+    ],
+)
+def test_bad_model_options_are_refused_even_with_nothing_to_judge(options, message):
+    with pytest.raises(ranker.InputError, match=message):
+        ranker.rank("a dog", "", provider="local", **options)
+
+
+def test_cuda_never_falls_back_to_the_cpu(monkeypatch):
+    from ranker.providers.local import runtime
+
+    monkeypatch.setattr(runtime.onnxruntime, "get_available_providers", lambda: ["CPUExecutionProvider"])
+    with pytest.raises(ranker.InputError, match="onnxruntime-gpu"):
+        rank_with("fast", device="cuda")
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({}, 8),
+        ({"cpu.max": "max 100000\n"}, 8),
+        ({"cpu.max": "150000 100000\n"}, 2),
+        ({"cpu.max": "6400000 100000\n"}, 8),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 8),
+        ({"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
+    ],
+)
+def test_cores_follow_affinity_and_quota(tmp_path, monkeypatch, files, cores):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: set(range(8)), raising=False)
+    (tmp_path / "cpu").mkdir()
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    assert allowed_cores(tmp_path) == cores
