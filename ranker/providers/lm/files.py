@@ -46,13 +46,27 @@ def _download(name: str, revision: str | None) -> Path:
     if config is None:
         raise _lacks(name, "config.json")
     _log.info("first use: downloading %s", name)
+    listed = _listing(name, config.parent.name)
     for file in (*_SETTINGS, *_VOCABULARIES, "merges.txt", _INDEX):
-        files.find(file)
+        if file in listed:
+            files.find(file)
     # The weights come last, so that their presence shows that a download ran to its end.
     for file in _weight_files(name, config.parent):
-        if files.find(file) is None:
+        if file not in listed or files.find(file) is None:
             raise _lacks(name, file)
     return config.parent
+
+
+def _listing(name: str, commit: str) -> list[str]:
+    from huggingface_hub import list_repo_files
+
+    try:
+        return list_repo_files(name, revision=commit)
+    except Exception as error:  # Which HTTP library raises depends on the client's version.
+        raise ProviderError(
+            f"the files of {name} could not be listed ({type(error).__name__}); "
+            "check the network and try again, or give --model a folder"
+        ) from error
 
 
 def _weight_files(name: str, folder: Path) -> list[str]:

@@ -1,0 +1,120 @@
+"""The `local` decider: each option or level is scored on its own, so their order cannot matter."""
+
+import logging
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer, ScoreAnswer
+from ranker.decisions.decider import Limits
+from ranker.decisions.decision import Decision
+from ranker.decisions.questions import Choice, Noul, Question, Request, Score, as_text
+from ranker.errors import InputError
+from ranker.judgment import Scale, Usage
+from ranker.providers.local import models
+from ranker.providers.local.outcomes import Outcomes
+from ranker.providers.local.scripts import in_another_script
+from ranker.providers.local.softmax import softmax
+from ranker.providers.options import ProviderOptions
+
+#: Log-odds for a unit of each signal, as printed by `python -m benchmarks.fit_decisions`.
+WEIGHTS: dict[str, dict[str, dict[str, float]]] = {
+    "balanced": {
+        "choice": {"similarity": 9.75, "support": 1.48},
+        "fit": {"similarity": 10.12, "support": 2.23, "bias": 1.75},
+        "score": {"support": 0.88},
+        "noul": {"support": 1.49, "sides": 1.04},
+    },
+    "fast": {
+        "choice": {"similarity": 16.37},
+        "fit": {"similarity": 12.02, "bias": -1.21},
+    },
+}
+# The reader is far slower than the embedder, so it reads only the closest options.
+_OPTIONS_READ = 4
+
+_log = logging.getLogger("ranker")
+
+
+class LocalDecider:
+    """Answers with the default judge's embedder and reader, which load on first use. `fast` has no reader."""
+
+    name = "local"
+    scale: Scale = "estimate"
+
+    def __init__(self, options: ProviderOptions) -> None:
+        preset = "balanced" if options.model is None else os.fspath(options.model)
+        if preset not in WEIGHTS:
+            raise InputError(
+                f"--provider local makes no decisions with the model {preset!r:.80}; "
+                f"choose {' or '.join(WEIGHTS)}, or pass --provider lm for a language model of your own"
+            )
+        if options.revision is not None:
+            raise InputError(f"the preset {preset} pins its own revisions; leave out --revision")
+        self._machine, self._weights, self._reads = models.Machine(options), WEIGHTS[preset], preset == "balanced"
+        self._specs = (models.EMBEDDER, models.READER) if self._reads else (models.EMBEDDER,)
+        self.model = "+".join(spec.name for spec in self._specs)
+        # Similarity tells topics apart, but not yes from no, nor much from little.
+        self.limits = Limits() if self._reads else Limits(types=(Choice.type,))
+
+    def decide(self, request: Request) -> Decision:
+        """Answer every question."""
+        state = as_text(request.state)
+        if in_another_script([state]):
+            _log.warning("the local models read English, and this state is in another script; try --provider lm")
+        outcomes = Outcomes(state, self._machine)
+        answered = {name: self._answer(question, outcomes) for name, question in request.questions.items()}
+        return Decision(
+            provider=self.name,
+            model=self.model,
+            scale=self.scale,
+            answers={name: answer for name, (answer, _) in answered.items()},
+            usage=Usage(outcomes.tokens),
+            details={"revision": "+".join(str(spec.revision) for spec in self._specs)},
+            explanations={name: signals for name, (_, signals) in answered.items() if request.explain},
+        )
+
+    def _answer(self, question: Question, outcomes: Outcomes) -> tuple[Answer, Any]:
+        if isinstance(question, Choice):
+            return self._choice(question, outcomes)
+        return self._score(question, outcomes) if isinstance(question, Score) else self._noul(question, outcomes)
+
+    def _choice(self, question: Choice, outcomes: Outcomes) -> tuple[Answer, Any]:
+        texts = {name: _option_text(name, description) for name, description in question.options.items()}
+        # In an order of their own, so that a tie for the reader's last place does not depend on the order given.
+        distinct = sorted(set(texts.values()))
+        signals = {t: {"similarity": c} for t, c in zip(distinct, outcomes.similarities(distinct), strict=True)}
+        if self._reads:
+            closest = sorted(distinct, key=lambda text: -signals[text]["similarity"])[:_OPTIONS_READ]
+            read = dict(zip(closest, outcomes.options(as_text(question.instructions), closest), strict=True))
+            for text in distinct:
+                # An option that was not read is taken to be no better than the worst that was.
+                signals[text]["support"] = read.get(text, min(read.values()))
+        best = {kind: max(option[kind] for option in signals.values()) for kind in self._weights["choice"]}
+        probabilities = softmax([self._logit("choice", signals[text]) for text in texts.values()])
+        answer = ChoiceAnswer(probabilities=dict(zip(texts, probabilities, strict=True)), fit=self._chance("fit", best))
+        return answer, {"options": {name: dict(signals[text]) for name, text in texts.items()}}
+
+    def _score(self, question: Score, outcomes: Outcomes) -> tuple[Answer, Any]:
+        supports = outcomes.levels(as_text(question.instructions), [as_text(level) for level in question.levels])
+        levels = {str(number): {"support": support} for number, support in enumerate(supports)}
+        probabilities = softmax([self._logit("score", signals) for signals in levels.values()])
+        return ScoreAnswer.of(question.levels, probabilities), {"levels": levels}
+
+    def _noul(self, question: Noul, outcomes: Outcomes) -> tuple[Answer, Any]:
+        sides = {sign: as_text(side) for sign, side in ((1, question.true), (-1, question.false)) if side is not None}
+        support, *described = outcomes.noul(as_text(question.instructions), list(sides.values()))
+        signals = {"support": support, "sides": sum((s * d for s, d in zip(sides, described, strict=True)), 0.0)}
+        return NoulAnswer(self._chance("noul", signals)), signals
+
+    def _logit(self, what: str, signals: Mapping[str, float]) -> float:
+        weights = self._weights[what]
+        return sum((weights[kind] * value for kind, value in signals.items()), weights.get("bias", 0.0))
+
+    def _chance(self, what: str, signals: Mapping[str, float]) -> float:
+        return softmax([self._logit(what, signals), 0.0])[0]
+
+
+def _option_text(name: str, description: Any) -> str:
+    words = name.replace("_", " ")
+    return words if description is None else f"{words}: {as_text(description)}"

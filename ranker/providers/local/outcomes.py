@@ -1,0 +1,80 @@
+"""What the local models make of each outcome of a question. No model ever sees two outcomes together."""
+
+import functools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ranker.providers.local import models
+from ranker.providers.parallel import side_by_side
+
+if TYPE_CHECKING:
+    from ranker.providers.local.runtime import Model
+
+# Each follows the state. They did best of four wordings on benchmarks/decision_examples.yaml.
+_OPTION = "\n\nQuestion: {question}\nAnswer: {outcome}\n\nIs this answer correct? yes or no"
+_LEVEL = (
+    '\n\nBased on the text above, can we conclude that the answer to "{question}" is "{outcome}"?'
+    "\n\nOPTIONS:\n- yes\n- no"
+)
+_NOUL = "\n\nBased on the text above, answer yes or no: {question}"
+_SIDE = "\n\nQuestion: {question}\nBased on the text above, is it true that {outcome}? Answer yes or no."
+
+# The reader likes some wordings whatever the state. Its verdict on a state that says nothing measures that
+# (Zhao et al. 2021, "Calibrate Before Use"), and this share of it is taken off.
+_BLANK_STATE = "N/A"
+_OPTION_BLANK_SHARE, _LEVEL_BLANK_SHARE = 0.5, 1.0
+
+
+class Outcomes:
+    """Readings of one state. `tokens` counts what they stand for, remembered ones included."""
+
+    def __init__(self, state: str, machine: models.Machine) -> None:
+        self._state, self._machine = state, machine
+        self.tokens = 0
+
+    def similarities(self, texts: Sequence[str]) -> list[float]:
+        """Return each text's cosine with the state. Texts are embedded once for all states."""
+        from ranker.providers.local.embedder import similarity
+
+        cosines, tokens = similarity(self._machine.load(models.EMBEDDER), self._state, texts, self._machine.threads)
+        self.tokens += tokens
+        return cosines
+
+    def options(self, question: str, texts: Sequence[str]) -> list[float]:
+        """Return the reader's support for each option, in log-odds."""
+        return self._support([_OPTION.format(question=question, outcome=text) for text in texts], _OPTION_BLANK_SHARE)
+
+    def levels(self, question: str, texts: Sequence[str]) -> list[float]:
+        """Return the reader's support for each level, in log-odds."""
+        return self._support([_LEVEL.format(question=question, outcome=text) for text in texts], _LEVEL_BLANK_SHARE)
+
+    def noul(self, question: str, sides: Sequence[str]) -> list[float]:
+        """Return the reader's support for yes, and then for each description of a side, in log-odds."""
+        described = (_SIDE.format(question=question, outcome=side) for side in sides)
+        return self._support([_NOUL.format(question=question), *described], 0)
+
+    def _support(self, prompts: list[str], blank_share: float) -> list[float]:
+        model, threads = self._machine.load(models.READER), self._machine.threads
+        # Prompts run side by side, and the pieces of a long state get the threads that are left over.
+        spare = max(1, threads // len(prompts))
+
+        def read(prompt: str) -> tuple[float, int]:
+            logit, tokens = _verdict(model, self._state, prompt, spare)
+            blank, blank_tokens = _blank_verdict(model, prompt) if blank_share else (0.0, 0)
+            return logit - blank_share * blank, tokens + blank_tokens
+
+        readings = side_by_side(read, prompts, threads)
+        self.tokens += sum(tokens for _, tokens in readings)
+        return [support for support, _ in readings]
+
+
+def _verdict(model: "Model", state: str, prompt: str, threads: int) -> tuple[float, int]:
+    from ranker.providers.local.reader import yes_logits
+
+    [logit], tokens = yes_logits(model, "", [state], prompt, threads)
+    return logit, tokens
+
+
+@functools.lru_cache(maxsize=1024)
+def _blank_verdict(model: "Model", prompt: str) -> tuple[float, int]:
+    return _verdict(model, _BLANK_STATE, prompt, 1)
