@@ -38,10 +38,10 @@ def append_ranking(
     ranking: Ranking,
     *,
     granularity: str,
-    judgment: Judgment | None = None,
-    requested_model: str | None = None,
+    judgment: Judgment,
+    requested_model: str | None,
 ) -> None:
-    """Add the returned blocks and their scores. `judgment` is the one that the ranking was selected from."""
+    """Add the returned blocks and their scores. `judgment` is the final one, after any calibration."""
     origin = Origin(
         provider=ranking.provider,
         model=ranking.model,
@@ -78,7 +78,7 @@ def append_decision(
     questions: Mapping[str, Question],
     decision: Decision,
     *,
-    requested_model: str | None = None,
+    requested_model: str | None,
 ) -> None:
     """Add a state, its questions, and every alternative's probability."""
     entry = {

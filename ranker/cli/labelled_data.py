@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import logging
 import os
+import shutil
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -150,9 +151,13 @@ def progress(total: int, steps: Any = None) -> Iterator[Any]:
         seen[wording] += 1
         return seen[wording] == 1
 
+    # tqdm draws nothing on a terminal that reports no size, as some containers' do.
+    columns, rows = shutil.get_terminal_size()
     _log.addFilter(is_fresh)
     try:
-        with tqdm(steps, total=total, desc="asking", unit=" questions", disable=None, leave=False) as bar:
+        with tqdm(
+            steps, total=total, desc="asking", unit="", ncols=columns - 1, nrows=rows, disable=None, leave=False
+        ) as bar:
             yield bar
     finally:
         _log.removeFilter(is_fresh)

@@ -1,5 +1,8 @@
 import json
 import math
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -114,6 +117,16 @@ def test_the_real_small_model_finds_a_paraphrase_that_bm25_misses(command):
     report = succeeding(command("eval", "set.jsonl", "--provider", "local", "--model", "fast"))
     assert report["ranking"]["hit@1"]["value"] == report["answered"]["auroc"]["value"] == 1
     assert succeeding(command("eval", "set.jsonl"))["ranking"]["hit@1"]["value"] == 0
+
+
+def test_a_terminal_gets_a_progress_bar_and_the_report_stays_clean(corpora):
+    ours, theirs = os.openpty()
+    arguments = [sys.executable, "-m", "ranker", "eval", corpora / "questions.jsonl", "--sample", "2"]
+    done = subprocess.run(arguments, stdout=subprocess.PIPE, stderr=theirs, check=True)
+    os.close(theirs)
+    with open(ours, "rb", buffering=0) as terminal:
+        assert b"0/2" in terminal.read(4096)
+    assert json.loads(done.stdout)["questions"] == 2
 
 
 def test_the_view_for_people_shows_control_characters_as_text(command):
