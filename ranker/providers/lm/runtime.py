@@ -102,7 +102,8 @@ class LanguageModel:
             )
         # A configuration can name a pickle as its weights, and code on the hub as its attention.
         config.transformers_weights = None
-        network, report = transformers.AutoModelForCausalLM.from_pretrained(
+        loader: Any = transformers.AutoModelForCausalLM
+        network, report = loader.from_pretrained(
             folder,
             config=config,
             attn_implementation=None,
