@@ -6,9 +6,12 @@ Other flags go to libFuzzer. An input's first two bytes choose the options. A fi
 InputError, a broken law, or an input that takes ten seconds; it is saved in WORK_FOLDER.
 """
 
+import io
 import logging
 import sys
+import zipfile
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 import atheris
 
@@ -39,6 +42,61 @@ _WORDS = r"""
 """
 
 
+_ELEMENTS = "p r t tbl tr tc hyperlink ins del sdt sdtContent pPr tcPr numPr br tab vMerge".split()  # noqa: SIM905
+_SETTINGS = ("pStyle", "numId", "ilvl", "gridSpan", "outlineLvl")
+_VALUES = ("0", "1", "2", "-1", "99999999", "", "x", "Heading1", "Title", "ListBullet")
+
+
+def as_docx(content: bytes) -> bytes:
+    """Return a DOCX whose body the bytes spell. Mutating a real one would only break its checksums."""
+    body, open_names = [], []
+    for byte in content:
+        if byte < 128:
+            body.append(escape(chr(byte)) if byte >= 32 else " ")
+        elif byte < 170:
+            open_names.append(_ELEMENTS[byte % len(_ELEMENTS)])
+            body.append(f"<w:{open_names[-1]}>")
+        elif byte < 220:
+            body.append(f'<w:{_SETTINGS[byte % 5]} w:val="{_VALUES[byte // 5 % 10]}"/>')
+        elif open_names:
+            body.append(f"</w:{open_names.pop()}>")
+    body += (f"</w:{name}>" for name in reversed(open_names))
+    schemas, packed = "http://schemas.openxmlformats.org", io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr(
+            "[Content_Types].xml",
+            f'<Types xmlns="{schemas}/package/2006/content-types"><Default Extension="xml" ContentType='
+            '"application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"/></Types>',
+        )
+        archive.writestr(
+            "_rels/.rels",
+            f'<Relationships xmlns="{schemas}/package/2006/relationships"><Relationship Id="r" '
+            f'Type="{schemas}/officeDocument/2006/relationships/officeDocument" Target="word/document.xml"/>'
+            "</Relationships>",
+        )
+        archive.writestr(
+            "word/document.xml",
+            f'<w:document xmlns:w="{schemas}/wordprocessingml/2006/main"><w:body><w:p><w:r><w:t>Start</w:t></w:r></w:p>'
+            f"{''.join(body)}</w:body></w:document>",
+        )
+    return packed.getvalue()
+
+
+def as_pdf(content: bytes) -> bytes:
+    """Return a one-page PDF that shows each line, with the size and place that its first three bytes give."""
+    shown = b"".join(
+        b"BT /F %d Tf %d %d Td <%s> Tj ET " % (line[0] % 32, line[1] * 2, line[2] * 3, line[3:].hex().encode())
+        for line in content.split(b"\n")
+        if len(line) > 3
+    )
+    return (
+        b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+        b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R"
+        b"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj\n"
+        b"4 0 obj<</Length %d>>stream\n%s\nendstream endobj\ntrailer<</Root 1 0 R>>\n%%%%EOF" % (len(shown), shown)
+    )
+
+
 def check(data: bytes) -> None:
     """Run one input through the readers and the splitters, and raise if a promise is broken."""
     if len(data) < 3:
@@ -54,8 +112,11 @@ def check(data: bytes) -> None:
         language=("en", "en", "en", "de", "zh", "ar", "el", "pt")[second >> 2 & 7],
     )
     name = _NAMES[second >> 5]
+    wrap = {"a.pdf": as_pdf, "a.docx": as_docx}.get(name or "") if options.input_format == "auto" else None
     try:
-        for block in read_bytes(content, name, options, ReadOptions(max_document_bytes=2**20)).blocks:
+        for block in read_bytes(
+            wrap(content) if wrap else content, name, options, ReadOptions(max_document_bytes=2**20)
+        ).blocks:
             block.to_dict()
     except InputError:
         pass
@@ -75,7 +136,7 @@ def main() -> None:
     work, corpus = folders[0], folders[0] / "corpus"
     corpus.mkdir(parents=True, exist_ok=True)
     for number, path in enumerate(path for folder in folders[1:] for path in sorted(folder.rglob("*.*"))):
-        (corpus / f"seed-{number}").write_bytes(b"\0\0" + path.read_bytes())
+        (corpus / f"seed-{number}").write_bytes(bytes([0, number % len(_NAMES) << 5]) + path.read_bytes()[:600])
     words = (
         word.replace("_", " ").replace(r"\n", "\n").replace(r"\r", "\r").replace(r"\f", "\f") for word in _WORDS.split()
     )

@@ -1,5 +1,6 @@
 """Read an HTML table's rows beside their column names."""
 
+import re
 from dataclasses import dataclass, field
 
 from splitters.outline import LABEL_CHARS
@@ -7,6 +8,7 @@ from splitters.rows import row_text
 from splitters.span import Reading, Span
 from splitters.tags import attributes, read_html, tokens
 
+_BOLD_CELL = re.compile(r"<td[^<>]*+>\s*+(?:<(?:p|span)\b[^<>]*+>\s*+){0,3}<(?:b|strong)\b", re.I)
 _MOST_COLUMNS = 200
 #: A tall cell is repeated in each of its rows, which multiplies the output.
 _MOST_HANGING_COLUMNS = 20
@@ -18,6 +20,7 @@ class Table:
 
     #: True once a cell has held a heading, code or another table: it then only arranges the page.
     is_layout: bool = False
+    is_empty: bool = True
     in_head: bool = False
     caption: Span | None = None
     columns: list[str] = field(default_factory=list)
@@ -32,6 +35,9 @@ class Table:
         own: list[str] = []
         filled = [(is_name, reading) for is_name, reading, _ in cells if reading.plain]
         is_header = self.in_head or (len(cells) > 1 and all(is_name for is_name, _ in filled))
+        # Word processors export a header as a first row of ordinary cells in bold.
+        is_header = is_header or (self.is_empty and 1 < len(filled) == len(_BOLD_CELL.findall(html)))
+        self.is_empty = False
         if is_header:
             above = self.columns if self.after_header else []
             above = above + [""] * (len(names) - len(above))

@@ -30,6 +30,7 @@ _DIALECT = re.compile(
     r"(`[^`]++`)|\[\^[^\s\[\]]++\]:?|\{[#:][^{}]*+\}|\{/\*[^{}]*\*/\}|\{%[^{}]*%\}|\{\{[<%][^{}]*[>%]\}\}"
     r"""|<[A-Z][\w.]*+\s(?:[^<>{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+>"""
 )
+_TIMES = re.compile(r"(`[^`]++`)|\*(?<=\d\*)(?=\d)")
 _FULL_REFERENCE = re.compile(r"(`[^`]++`)|(?<![\w\]])\[([^\[\]]++)\]\[[^\[\]]*+\]")
 _OPENING_MARKS = re.compile(r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,3}[.)]|#{1,6})(?:[ \t]|$)))*+")
 _QUOTE_MARKS = re.compile(r"[\r\n][ \t]*+>[ \t>]*+")
@@ -103,6 +104,8 @@ def _margins(words: str) -> tuple[str, str]:
 def read_parsed(content: str, references: References | None) -> Reading:
     """Read inline Markdown with the full parser."""
     content = _DIALECT.sub(lambda found: found[1] or "", content)
+    # CommonMark would read 5*3*2 as 532, with the 3 in italics.
+    content = _TIMES.sub(lambda found: found[1] or "\\*", content)
     if references is None:
         content = _FULL_REFERENCE.sub(lambda found: found[1] or found[2], content)
     parts: list[str] = []

@@ -62,7 +62,7 @@ def find(text: str, *, code: bool = False) -> list[Found]:
         if text[0] == "[" and not code and len(text) >= _LINE_CHARS and _is_json_array(text):
             found.append((0, len(text), "JSON payload"))
         if "{" in text:
-            found += _minified_lines(text, _EXAMPLE_LINE_CHARS // 2 if code else _LINE_CHARS)
+            found += _dense_lines(text, _EXAMPLE_LINE_CHARS // 2 if code else _LINE_CHARS)
         if max(map(len, text.split()), default=0) >= 60:
             found += _base64(text)
     kept: list[Found] = []
@@ -145,7 +145,7 @@ def _is_json_array(text: str) -> bool:
     return text.count(",") >= 20 and _JSON_ARRAY.fullmatch(text) is not None
 
 
-def _minified_lines(text: str, least_chars: int) -> Iterator[Found]:
+def _dense_lines(text: str, least_chars: int) -> Iterator[Found]:
     for line in _LONG_LINE.finditer(text):
         sample = _PLACEHOLDER.sub("x", line[0][:20_000])
         statements = sample.count(";") + sample.count("function(") + sample.count("=>")
@@ -157,3 +157,9 @@ def _minified_lines(text: str, least_chars: int) -> Iterator[Found]:
             and sum(map(sample.count, "{}();=:,")) > len(sample) * 0.07
         ):
             yield line.start(), line.end(), "minified code"
+        elif len(sample) >= 2 * least_chars and _is_run_of_objects(line[0]):
+            yield line.start(), line.end(), "JSON payload"
+
+
+def _is_run_of_objects(line: str) -> bool:
+    return line[0] in '{["' and line[-1] in "}]," and len(_JSON_KEY.findall(line, 0, 2000)) * 25 > len(line[:2000])

@@ -21,6 +21,7 @@ _MOST_DEFINITION_LINES = 20
 _UNDERLINE = re.compile(r"(?:=++|-++)[ \t]*+")
 _BREAK = re.compile(r"[-*_ \t]++")
 _RAW_HTML = re.compile(r"<(?:(!--)|(script|style|pre|textarea)(?![^\s>])|(\?)|(!\[CDATA\[)|![A-Za-z])", re.I)
+_TABLE_TAG = re.compile(r"</?t(?:[rdh]|head|body|foot)\b|</table")
 _INLINE_MARKS = re.compile(r"\]\(|\*\*|`")
 _CLOSING_TAGS = re.compile(r"(?:\s*+</[^<>]*+>)*+")
 
@@ -151,8 +152,19 @@ def _html(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
             return False
     found = rules_block.html_block(state, line, end, silent)
     if found and not silent:
+        if "<table" in state.last.content:
+            state.line = _table_end(state, state.line, end)
         _add_html(state, line, state.line)
     return found
+
+
+def _table_end(state: MarkdownState, after: int, end: int) -> int:
+    """A blank line ends an HTML block, which would part a table's rows from its header."""
+    while (line := state.skipEmptyLines(after)) < end and _TABLE_TAG.match(state.line_text(line)):
+        if state.sCount[line] < state.blkIndent:
+            break
+        after = next((number for number in range(line, end) if state.isEmpty(number)), end)
+    return after
 
 
 def _add_html(state: MarkdownState, first: int, after: int) -> None:

@@ -37,7 +37,7 @@ class Structure:
             spans, self.references = markdown_spans(text, start, mdx=mdx)
         else:
             spans = html_spans(text, start) if syntax == "html" else plain_spans(text, start)
-        self.spans = []
+        self.spans: list[Span] = []
         for span in spans:
             found = None if span.skip else self._machine_data(span)
             self.spans += self._set_apart(span, found) if found else [span]

@@ -54,6 +54,7 @@ def test_content_is_not_mistaken_for_navigation(opening):
     ("rows", "expected"),
     [
         ("<tr><th>Boat<th>Fee<tr><td><p>Skiff</p><td>4", ["Boat: Skiff; Fee: 4"]),
+        ("<tr><td><p><b>Boat</b><td><b>Fee</b><tr><td><b>Skiff</b><td>4", ["Boat: Skiff; Fee: 4"]),
         ("<tr><th>Built</th><td>1901</td></tr>", ["Built: 1901"]),
         (
             "<thead><tr><th rowspan=2>Boat<th colspan=2>Fee<tr><th>day<th>week</thead>"

@@ -26,6 +26,7 @@ ROWS = {"rows": [{"id": number, "label": "mooring fee"} for number in range(90)]
         (json.dumps(ROWS, indent=2), "JSON payload"),
         (json.dumps(ROWS)[:-40], "JSON payload"),
         (f"window.__STATE__ = {json.dumps(ROWS)};", "JSON payload"),
+        (json.dumps(ROWS["rows"])[1:-1], "JSON payload"),
         (json.dumps(list(range(200))), "JSON payload"),
         ('<script id="__NEXT_DATA__">{"a":1}</script>', "script"),
         ("<style>\np { color: red }\n\nb { top: 0 }\n</style>", "style"),

@@ -89,6 +89,8 @@ def test_heading_paths(text, path):
         ("See List<Item> with <b>snake_case_name</b>[^1]", "See List<Item> with snake_case_name", None),
         ("- [x] See <Badge size={{a: 1}} /> it", "See it", None),
         ("> [!WARNING]\n> See the tide.", "Warning: See the tide.", None),
+        ("See 5*3*2 and `1*2`", "See 5*3*2 and 1*2", None),
+        ("<table>\n<tr><th>A<th>B\n\n    <tr><td>See<td>2\n</table>\n\n# End", "A: See; B: 2", None),
         ("[^tide]: See the almanac.", "See the almanac.", None),
         ("<div align=center>\nSee **the** [tide](t.md)\n</div>", "See the tide", "t.md"),
     ],
