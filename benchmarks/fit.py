@@ -35,7 +35,7 @@ _SHORT_TEXTS = {"squad2.dev": 100, "clapnq.dev": 60, "selqa.dev": 30}
 SAMPLES = {
     "balanced": {
         "block": {
-            "corpora": 320, "docs.dev": 120, "squad2.dev": 400, "clapnq.dev": 400, "contractnli.dev": 200,
+            "corpora": 320, "docs.dev": 120, "squad2.dev": 400, "clapnq.dev": 400, "contractnli.dev": 160,
             "selqa.dev": 120, "covidqa.test": 80, "covidfaq.test": 100,
         },
         "locate": {"corpora": 200, "squad2.dev": 100, "selqa.dev": 120, "covidqa.test": 80},
@@ -43,7 +43,7 @@ SAMPLES = {
     },
     "fast": {
         "block": {
-            "corpora": 100, "docs.dev": 120, "squad2.dev": 400, "clapnq.dev": 400, "contractnli.dev": 200,
+            "corpora": 100, "docs.dev": 120, "squad2.dev": 400, "clapnq.dev": 400, "contractnli.dev": 160,
             "selqa.dev": 120, "covidqa.test": 80, "covidfaq.test": 100,
         },
         "locate": {"corpora": 100, "squad2.dev": 100, "selqa.dev": 120, "covidqa.test": 80},

@@ -43,7 +43,7 @@ def answer(question: str, source: Source, settings: Settings, *, locating: bool)
     if locating:
         scored = score_sentences(question, blocks, settings, scorer.judge)
     # An estimate's scores are placeholders, which must be neither calibrated nor logged.
-    real, raw = rehearsal() is None, scored.judgment
+    real = rehearsal() is None
     if real and scorer.calibration:
         scored = Scored(scored.matches, scorer.calibration.apply(scored.judgment, candidates=found.candidates))
     hits, documents = select(question, scored, collection, settings, judged=scorer.judge is not None)
@@ -69,6 +69,10 @@ def answer(question: str, source: Source, settings: Settings, *, locating: bool)
         from ranker.calibration.log import append_ranking
 
         append_ranking(
-            settings.rank.log, ranking, granularity=unit(settings, locating), judgment=raw, requested_model=scorer.model
+            settings.rank.log,
+            ranking,
+            granularity=unit(settings, locating),
+            judgment=scored.judgment,
+            requested_model=scorer.model,
         )
     return ranking

@@ -11,6 +11,8 @@ import ranker
 from ranker.providers.local import models
 from ranker.providers.local.hub import ModelFiles
 from ranker.providers.local.pieces import pieces
+from ranker.providers.local.reader import is_polar
+from tests.decisions.contract import JudgeContract
 
 FAST = {"provider": "local", "model": "fast"}
 BLOCKS = [
@@ -99,3 +101,17 @@ def test_an_english_preset_warns_about_another_script(cli):
     done = cli("rank", "押金", *flags, stdin="押金会在七个工作日内退还。")
     assert "--model multilingual" in done.stderr and json.loads(done.stdout)["judged"] == 1
     assert cli("rank", "crèche", *flags, stdin="La crèche ouvre tôt.").stderr == ""
+
+
+class TestFast(JudgeContract):
+    @pytest.fixture
+    def options(self):
+        return FAST
+
+
+@pytest.mark.parametrize(
+    ("question", "polar"),
+    [("Can I smoke?", True), ("isn't it free", True), ("Can you tell me when it opens?", False), ("Dogs?", False)],
+)
+def test_yes_or_no_questions_are_recognised(question, polar):
+    assert is_polar(question) == polar

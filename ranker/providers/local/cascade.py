@@ -20,7 +20,7 @@ def gather(
 
     A block that a stage passes over gets that stage's lowest signal, since it looked worse than all that were read.
     """
-    signals, tokens = _given_signals(blocks), 0
+    signals, tokens = _given_signals(question, blocks), 0
     for depth, stage in enumerate(stages):
         chosen = np.arange(len(blocks))
         if stage.blocks is not None:
@@ -47,9 +47,10 @@ def pointers_of(blocks: Sequence[Candidate]) -> Flags:
     return np.array([block.pointer for block in blocks])
 
 
-def _given_signals(blocks: Sequence[Candidate]) -> dict[str, Numbers]:
+def _given_signals(question: str, blocks: Sequence[Candidate]) -> dict[str, Numbers]:
     bm25 = np.array([block.bm25 for block in blocks])
     return {
+        "polar": np.full(len(blocks), float(reader.is_polar(question))),
         # BM25's own size grows with the collection and the question, so only its share of the best is used.
         "lexical": bm25 / (bm25.max() or 1),
         "parent": np.log([max(block.parent_score or 0, 1e-9) for block in blocks]),

@@ -1,5 +1,6 @@
 """Ask an instruction-tuned reader about a text, and read its answer from the logits of a few words."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +9,12 @@ from ranker.providers.local.pieces import pieces, question_ids, run_groups
 from ranker.providers.local.runtime import Floats, Model, Tokens
 
 _YES, _NO = ("yes", "Yes"), ("no", "No")
+# An opening auxiliary verb, unless it only makes a request polite.
+_POLAR = re.compile(
+    r"\s*(is|are|was|were|am|do|does|did|can|could|may|might|must|shall|should|will|would|has|have|had)(n['’]t)?\b"
+    r"(?! you (please )?(tell|explain|show|list|describe|know)\b)",
+    re.IGNORECASE,
+)
 
 
 def word_logits(
@@ -35,8 +42,17 @@ def yes_logits(model: Model, before: str, texts: Sequence[str], after: str, thre
     return [max(float(np.logaddexp(*row[:2]) - np.logaddexp(*row[2:])) for row in group) for group in groups], tokens
 
 
+def is_polar(question: str) -> bool:
+    """Say whether a question asks for yes or no."""
+    return _POLAR.match(question) is not None
+
+
 def verdicts(model: Model, question: str, texts: Sequence[str], threads: int) -> tuple[list[float], int]:
     """Return the log-odds that each text answers the question, and the tokens read."""
-    return yes_logits(
-        model, "", texts, f"Question: {question} Does the passage answer the question? yes or no", threads
-    )
+    if not is_polar(question):
+        prompt = f"Question: {question} Does the passage answer the question? yes or no"
+        return yes_logits(model, "", texts, prompt, threads)
+    # Asked whether a text answers "Can I...?", the model tends to say whether you can. Here "no" counts too.
+    prompt = f"Based on the paragraph above, {question} OPTIONS: - Yes - No - It is not mentioned"
+    groups, tokens = word_logits(model, "", texts, prompt, ("Yes", "No", "It"), threads)
+    return [max(float(np.logaddexp(yes, no) - silent) for yes, no, silent in group) for group in groups], tokens

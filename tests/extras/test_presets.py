@@ -1,0 +1,70 @@
+"""The presets that need a large download."""
+
+import random
+
+import pytest
+
+import ranker
+from tests.decisions.contract import JudgeContract
+
+BLOCKS = [
+    "Dogs and cats stay free.",
+    "Breakfast is served from seven.",
+    "Smoking is not allowed anywhere in the building.",
+    "The pool is heated all year.",
+    "Checkout is at eleven.",
+    "The pool has a shallow end for children.",
+]
+
+
+@pytest.fixture(scope="module")
+def hotel(corpora):
+    return (corpora / "hotel.md").read_text("utf-8")
+
+
+class TestBalanced(JudgeContract):
+    @pytest.fixture
+    def options(self):
+        return {"provider": "local"}
+
+
+def test_a_paraphrase_reaches_a_short_shortlist_and_wins(hotel):
+    question = "Is my puppy welcome?"
+    ranking = ranker.rank(question, hotel + "\n\n## Staff\n\nWe hire in May.", provider="local", shortlist=12)
+    assert ranking.judged == 12 and ranking.blocks[0].heading.endswith("Pets")
+    assert ranking.model.count("+") == ranking.revision.count("+") == 2
+
+
+def test_a_near_miss_is_told_from_an_answer():
+    near_miss, answered = (
+        ranker.rank(question, BLOCKS, provider="local").answered
+        for question in ("What time does the pool close?", "What time is checkout?")
+    )
+    assert near_miss < 0.5 < answered
+
+
+def test_no_is_an_answer():
+    ranking = ranker.rank("Can I smoke in my room?", BLOCKS, provider="local")
+    assert ranking.blocks[0].id == "b2" and ranking.answered > 0.5
+
+
+def test_order_and_earlier_questions_change_nothing():
+    blocks = BLOCKS + [f"Shelf {number} holds linen." for number in range(40)]
+    first, second = (
+        ranker.rank("When is breakfast?", order, provider="local", top=0)
+        for order in (blocks, random.Random(0).sample(blocks, len(blocks)))
+    )
+    assert {hit.text: hit.score for hit in first.blocks} == {hit.text: hit.score for hit in second.blocks}
+    assert (first.answered, first.usage) == (second.answered, second.usage)
+    assert all(hit.score <= first.answered for hit in first.blocks)
+
+
+@pytest.mark.parametrize("ask", [ranker.locate, lambda *a, **k: ranker.rank(*a, granularity="sentence", **k)])
+def test_the_answering_sentence_beats_the_one_after_it(ask):
+    assert ask("What time is checkout?", " ".join(BLOCKS), provider="local").blocks[0].text == "Checkout is at eleven."
+
+
+def test_the_multilingual_preset_reads_chinese_without_a_warning(caplog):
+    blocks = ["图书馆每天早上九点开门。", "押金会在七个工作日内退还。", "停车场位于大楼北侧。"]
+    ranking = ranker.rank("车可以停在哪里？", blocks, provider="local", model="multilingual", language="zh")
+    assert ranking.blocks[0].id == "b2" and "another script" not in caplog.text
