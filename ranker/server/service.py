@@ -33,6 +33,7 @@ Given = str | Sequence[Any]
 _REPLY_TO_BODY = 16
 # More than the evidence that a document gets by default, which is all that a bound needs.
 _BLOCKS_A_DOCUMENT = 5
+_PIECES_A_BLOCK, _QUICK_BLOCKS = 10, 5000
 
 
 class Service:
@@ -132,12 +133,12 @@ class Service:
     def _read(self, given: Given, settings: Settings) -> Document:
         most = self.options.max_blocks
         refusal = too_large("the blocks", most, "--maxBlocks", "send less text, or ask for larger blocks")
-        # What is certain to be too many is refused before the work of splitting.
         if isinstance(given, str):
-            fewest = len(given) // max(settings.split.max_block_chars + 2, 8 * settings.split.merge)
-        else:
-            fewest = len(given)
-        if fewest > most:
+            # Blocks can be counted only by splitting, which takes seconds for a text of very many short pieces.
+            pieces = max(*map(given.count, "\n\r<"), len(given) // settings.split.max_block_chars)
+            if pieces > (most_pieces := _PIECES_A_BLOCK * max(most, _QUICK_BLOCKS)):
+                raise too_large("the text's lines, tags or cuts", most_pieces, "--maxBlocks", "send less text")
+        elif len(given) > most:
             raise refusal
         [document] = load(given, settings.split, settings.read)
         if len(document.blocks) + len(document.skipped) > most:

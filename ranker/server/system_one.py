@@ -5,12 +5,14 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field
 
 from ranker.decisions.answers import Answer, ChoiceAnswer, ScoreAnswer
+from ranker.decisions.questions import as_text
 from ranker.errors import InputError
 from ranker.server.fields import Body
 from ranker.server.refusals import too_large
 from ranker.server.service import Service
 
 _Text = str | dict[str, Any] | list[Any]
+_CHARS_A_PIECE = 1500
 # The format lets the criteria speak for themselves, whereas a decider always gets instructions.
 _INSTRUCTIONS = {
     "noul": "Is this true of the text?",
@@ -73,10 +75,14 @@ def decide(service: Service, body: SystemOneRequest) -> dict[str, Any]:
     """Return one answer a question. Fields that the format lacks start with `x_`, but for `calibrated`."""
     if service.scorer.name == "bm25":
         raise InputError("this server runs bm25, which gives no probabilities; start it with --provider local")
+    questions = {name: _question(asked) for name, asked in body.questions.items()}
     outcomes = sum(1 if isinstance(asked, NoulQuestion) else len(asked.criteria) for asked in body.questions.values())
-    if outcomes > service.options.max_judged:
-        raise too_large("the nouls, options and levels", service.options.max_judged, "--maxJudged", "ask fewer")
-    decision = service.decide(body.state, {name: _question(asked) for name, asked in body.questions.items()})
+    # A model reads the state anew for each question, and long text a piece at a time.
+    pieces = (len(as_text(body.state)) * len(questions) + len(as_text(questions))) // _CHARS_A_PIECE
+    if outcomes + pieces > service.options.max_judged:
+        what = "the nouls, options, levels and pieces of text"
+        raise too_large(what, service.options.max_judged, "--maxJudged", "ask less, or shorten the state")
+    decision = service.decide(body.state, questions)
     return {
         "model": decision.model or decision.provider,
         "answers": {name: _answer(answer) for name, answer in decision.answers.items()},

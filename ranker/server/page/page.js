@@ -8,6 +8,9 @@ const SCALES = {
   probability: "A calibrated probability: about this share of such questions turn out to be answered.",
   relative: "This provider only puts passages in order. It cannot tell whether any of them answers.",
 };
+// Between these, the page says that it is unsure.
+const UNANSWERED = 0.35;
+const ANSWERED = 0.65;
 // Past the best passage, a score this low would only be noise.
 const FAINTEST = 0.02;
 // The page needs these, whatever the operator's defaults are.
@@ -20,7 +23,7 @@ Rooms are ready from 3 pm. If you come earlier, leave your bags at the desk. Aft
 
 ## Animals 🐾
 
-The garden is open to everyone until dusk. Dogs and cats are welcome in ground-floor rooms for £10 a night. Please keep them out of the dining room.
+The garden is open to everyone until dusk. You may bring a dog or a cat for a charge of £10 a night. Please keep it out of the dining room.
 
 ## Breakfast
 
@@ -110,7 +113,7 @@ async function ask() {
     }
     const ranking = await call("v1/rank", { question, text, top: 8, explain: text !== null, ...WHOLE_BLOCKS }, signal);
     const [best] = ranking.blocks;
-    if (best && (ranking.answered ?? 1) >= 0.35) best.best = await bestSentence(question, best, signal);
+    if (best && (ranking.answered ?? 1) >= UNANSWERED) best.best = await bestSentence(question, best, signal);
     if (!signal.aborted) showRanking(ranking, text);
   } catch (error) {
     if (!signal.aborted) show("error", "That did not work", error.message);
@@ -129,7 +132,8 @@ async function bestSentence(question, hit, signal) {
 function showRanking(ranking, text) {
   const { answered, scale, blocks } = ranking;
   const relative = scale === "relative";
-  const hits = blocks.filter((hit, place) => relative || !place || hit.score >= FAINTEST);
+  const nearest = !relative && answered < UNANSWERED ? blocks.slice(0, 3) : blocks;
+  const hits = nearest.filter((hit, place) => relative || !place || hit.score >= FAINTEST);
   for (const [place, hit] of hits.entries()) {
     const share = !relative ? hit.score : hits.at(-1).score > 0 ? hit.score / hits[0].score : 1 / (place + 1);
     hit.strength = 0.15 + 0.85 * share;
@@ -141,10 +145,10 @@ function showRanking(ranking, text) {
     show("unanswered", "No passage shares a word with the question", SCALES[scale]);
   } else if (relative) {
     show("ranked", "The closest passages", SCALES[scale]);
-  } else if (answered < 0.35) {
-    const nearest = hits.length ? " The nearest passages are shown in grey." : "";
-    show("unanswered", `The ${where} does not seem to say`, SCALES[scale] + nearest, answered);
-  } else if (answered < 0.65) {
+  } else if (answered < UNANSWERED) {
+    const listed = hits.length ? " The nearest passages are listed below." : "";
+    show("unanswered", `The ${where} does not seem to say`, SCALES[scale] + listed, answered);
+  } else if (answered < ANSWERED) {
     show("unsure", "It may be answered here", SCALES[scale], answered);
   } else {
     show("answered", "Probably answered here", SCALES[scale], answered);
@@ -165,7 +169,7 @@ function showRanking(ranking, text) {
 }
 
 function card(hit) {
-  const place = [hit.source, hit.heading, hit.line && `line ${hit.line}`].filter(Boolean).join(" · ");
+  const place = [hit.source, hit.heading?.split(" > ").at(-1), hit.line && `line ${hit.line}`].filter(Boolean).join(" · ");
   const score = element("span", "score", hit.score.toFixed(2));
   score.style.setProperty("--strength", hit.strength);
   // Beside the document a card only needs to point; from an index it is all that there is.
@@ -218,7 +222,7 @@ $("edit").addEventListener("click", () => {
 });
 $("example").addEventListener("click", () => {
   $("text").value = EXAMPLE;
-  $("question").value ||= "Can I bring my dog?";
+  $("question").value ||= "What does it cost to bring a dog?";
   $("question").focus();
   ask();
 });

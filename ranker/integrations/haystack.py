@@ -1,0 +1,90 @@
+"""A splitter and a ranker for Haystack."""
+
+import dataclasses
+from typing import Any
+
+import splitters
+from ranker.errors import InputError, missing_extra
+from ranker.integrations._passages import (
+    SECRETS,
+    block_metadata,
+    check_rank_options,
+    hit_metadata,
+    place_of,
+    rank_passages,
+)
+
+try:
+    from haystack import Document, component, default_to_dict
+    from haystack.utils import Secret
+except ModuleNotFoundError as error:
+    raise ImportError(str(missing_extra("the Haystack adapter", "haystack"))) from error
+
+__all__ = ["NoulrankRanker", "NoulrankSplitter"]
+
+
+@component
+class NoulrankSplitter:
+    """Splits into verbatim blocks, each with its exact `split_idx_start`. Options are those of `splitters.split`."""
+
+    def __init__(self, **options: Any) -> None:
+        splitters.split("", **options)
+        self._options = options
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the form that a saved pipeline holds."""
+        return default_to_dict(self, **self._options)
+
+    @component.output_types(documents=list[Document])
+    def run(self, documents: list[Document]) -> dict[str, Any]:
+        """Return one document a block. As in Haystack's own splitter, a form feed starts a new page."""
+        parts = []
+        for document in documents:
+            if document.content is None:
+                raise InputError(f"the document {document.id} has no text; convert it before splitting")
+            page, counted = 1, 0
+            for number, block in enumerate(splitters.split(document.content, **self._options)):
+                page, counted = page + document.content.count("\f", counted, block.start), block.start
+                place = {"source_id": document.id, "split_id": number, "split_idx_start": block.start}
+                meta = {"page_number": page} | block_metadata(block, document.meta) | place
+                parts.append(Document(content=block.text, meta=meta))
+        return {"documents": parts}
+
+
+@component
+class NoulrankRanker:
+    """Keeps the documents that answer a query. Options are those of `ranker.rank`, with `provider="local"`.
+
+    To save a pipeline, give any key or address as `Secret.from_env_var`. Haystack refuses to save one given as text.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        self._options = {
+            name: Secret.from_token(value) if name in SECRETS and value and isinstance(value, str) else value
+            for name, value in options.items()
+        }
+        check_rank_options(self._resolved())
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the form that a saved pipeline holds."""
+        return default_to_dict(self, **self._options)
+
+    @component.output_types(documents=list[Document], answered=float | None)
+    def run(self, query: str, documents: list[Document], top_k: int | None = None) -> dict[str, Any]:
+        """Return scored copies, best first, and `answered`, which comes even when no document is kept."""
+        options = self._resolved() | ({} if top_k is None else {"top": top_k})
+        ranking = rank_passages(query, ((item.content or "", item.meta) for item in documents), options)
+        kept = []
+        for hit in ranking.blocks:
+            given = documents[place_of(hit)]
+            meta = hit_metadata(hit, ranking, given.meta, "split_idx_start")
+            if hit.sentence is None:
+                kept.append(dataclasses.replace(given, score=hit.score, meta=meta))
+            else:
+                kept.append(Document(id=f"{given.id}.s{hit.sentence}", content=hit.text, score=hit.score, meta=meta))
+        return {"documents": kept, "answered": ranking.answered}
+
+    def _resolved(self) -> dict[str, Any]:
+        return {
+            name: value.resolve_value() if isinstance(value, Secret) else value for name, value in self._options.items()
+        }

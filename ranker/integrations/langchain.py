@@ -1,0 +1,63 @@
+"""A text splitter and a document compressor for LangChain."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import splitters
+from ranker.errors import missing_extra
+from ranker.integrations._passages import block_metadata, check_rank_options, hit_metadata, place_of, rank_passages
+
+try:
+    from langchain_core.callbacks import Callbacks
+    from langchain_core.documents import BaseDocumentCompressor, Document
+    from langchain_text_splitters import TextSplitter
+except ModuleNotFoundError as error:
+    raise ImportError(str(missing_extra("the LangChain adapter", "langchain"))) from error
+
+__all__ = ["NoulrankCompressor", "NoulrankTextSplitter"]
+
+
+class NoulrankTextSplitter(TextSplitter):
+    """Splits into verbatim blocks, each with its exact `start_index`. Options are those of `splitters.split`."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(chunk_overlap=0, add_start_index=True)
+        splitters.split("", **options)
+        self._options = options
+
+    def split_text(self, text: str) -> list[str]:
+        """Return the blocks' texts in reading order."""
+        return [block.text for block in splitters.split(text, **self._options)]
+
+    def create_documents(self, texts: list[str], metadatas: list[dict[Any, Any]] | None = None) -> list[Document]:
+        """Return one document a block, with a copy of its text's metadata."""
+        return [
+            Document(block.text, metadata=block_metadata(block, metadata) | {"start_index": block.start})
+            for text, metadata in zip(texts, metadatas or [{}] * len(texts), strict=True)
+            for block in splitters.split(text, **self._options)
+        ]
+
+
+class NoulrankCompressor(BaseDocumentCompressor):
+    """Keeps the documents that answer a query. Options are those of `ranker.rank`, with `provider="local"`."""
+
+    # Private, since LangChain prints and traces a model's fields, and these may hold a key.
+    _options: dict[str, Any]
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__()
+        check_rank_options(options)
+        self._options = options
+
+    def compress_documents(
+        self, documents: Sequence[Document], query: str, callbacks: Callbacks | None = None
+    ) -> Sequence[Document]:
+        """Return copies, best first, with `relevance_score`, `answered` and `scale` in their metadata."""
+        ranking = rank_passages(query, ((item.page_content, item.metadata) for item in documents), self._options)
+        kept = []
+        for hit in ranking.blocks:
+            given = documents[place_of(hit)]
+            metadata = hit_metadata(hit, ranking, given.metadata, "start_index") | {"relevance_score": hit.score}
+            name = given.id if given.id is None or hit.sentence is None else f"{given.id}.s{hit.sentence}"
+            kept.append(given.model_copy(update={"id": name, "page_content": hit.text, "metadata": metadata}))
+        return kept

@@ -1,0 +1,123 @@
+"""A node parser and a node postprocessor for LlamaIndex."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import splitters
+from ranker.errors import InputError, missing_extra
+from ranker.integrations._passages import (
+    BLOCK_KEYS,
+    block_metadata,
+    check_rank_options,
+    hit_metadata,
+    place_of,
+    rank_passages,
+)
+from ranker.ranking import Hit, Ranking
+
+try:
+    from llama_index.core.bridge.pydantic import BaseModel, Field
+    from llama_index.core.node_parser import NodeParser
+    from llama_index.core.node_parser.node_utils import build_nodes_from_splits
+    from llama_index.core.postprocessor.types import BaseNodePostprocessor
+    from llama_index.core.schema import BaseNode, Document, MetadataMode, NodeWithScore, QueryBundle, TextNode
+except ModuleNotFoundError as error:
+    raise ImportError(str(missing_extra("the LlamaIndex adapter", "llamaindex"))) from error
+
+__all__ = ["NoulrankNodeParser", "NoulrankPostprocessor"]
+
+
+class NoulrankNodeParser(NodeParser):
+    """Splits into verbatim blocks with exact character indices. Options are those of `splitters.split`."""
+
+    # A field, because an ingestion cache tells parsers apart by their fields.
+    options: dict[str, Any] = Field(default_factory=dict)
+
+    def __init__(self, **options: Any) -> None:
+        # `to_dict` writes the default function as a name, which the base class cannot read back.
+        if options.get("id_func") == {"id_func_name": "default_id_func", "title": "id_func"}:
+            del options["id_func"]
+        super().__init__(**_as_fields(type(self), options))
+        splitters.split("", **self.options)
+
+    @classmethod
+    def class_name(cls) -> str:
+        return "NoulrankNodeParser"
+
+    def _parse_nodes(self, nodes: Sequence[BaseNode], show_progress: bool = False, **kwargs: Any) -> list[BaseNode]:
+        parsed: list[BaseNode] = []
+        for parent in nodes:
+            blocks = splitters.split(parent.get_content(MetadataMode.NONE), **self.options)
+            children = build_nodes_from_splits([block.text for block in blocks], parent, id_func=self.id_func)
+            # The children of a node get that node's source as their own, so they count from its start.
+            base = (getattr(parent, "start_char_idx", None) or 0) if parent.source_node else 0
+            for block, child in zip(blocks, children, strict=True):
+                child.start_char_idx, child.end_char_idx = base + block.start, base + block.end
+                if self.include_metadata:
+                    child.metadata = block_metadata(block, parent.metadata)
+                    _hide(child, BLOCK_KEYS)
+            parsed += children
+        return parsed
+
+    def _postprocess_parsed_nodes(self, nodes: list[BaseNode], parent_doc_map: dict[str, Document]) -> list[BaseNode]:
+        # The base class searches for each text, and so finds an earlier copy of it.
+        exact = [(node, node.start_char_idx, node.end_char_idx) for node in nodes if isinstance(node, TextNode)]
+        nodes = super()._postprocess_parsed_nodes(nodes, parent_doc_map)
+        for node, start, end in exact:
+            node.start_char_idx, node.end_char_idx = start, end
+        return nodes
+
+
+class NoulrankPostprocessor(BaseNodePostprocessor):
+    """Keeps the nodes that answer a query. Options are those of `ranker.rank`, with `provider="local"`.
+
+    It returns copies, best first, with `answered` and `scale` in metadata that no model is shown.
+    """
+
+    # Never printed or stored, since it may hold a key.
+    options: dict[str, Any] = Field(default_factory=dict, repr=False, exclude=True)
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**_as_fields(type(self), options))
+        check_rank_options(self.options)
+
+    @classmethod
+    def class_name(cls) -> str:
+        return "NoulrankPostprocessor"
+
+    def _postprocess_nodes(
+        self, nodes: list[NodeWithScore], query_bundle: QueryBundle | None = None
+    ) -> list[NodeWithScore]:
+        if query_bundle is None:
+            raise InputError("the postprocessor needs the question; pass query_str or query_bundle")
+        passages = ((item.node.get_content(MetadataMode.NONE), item.node.metadata) for item in nodes)
+        ranking = rank_passages(query_bundle.query_str, passages, self.options)
+        return [
+            NodeWithScore(node=_scored_copy(nodes[place_of(hit)].node, hit, ranking), score=hit.score)
+            for hit in ranking.blocks
+        ]
+
+
+def _scored_copy(given: BaseNode, hit: Hit, ranking: Ranking) -> BaseNode:
+    metadata = hit_metadata(hit, ranking, given.metadata)
+    node = given.model_copy(update={"metadata": metadata, "relationships": dict(given.relationships)})
+    _hide(node, ("answered", "scale"))
+    if hit.sentence_offset is not None:
+        node = node.model_copy(update={"id_": f"{given.node_id}.s{hit.sentence}", "embedding": None}, deep=True)
+        node.set_content(hit.text)
+        if isinstance(node, TextNode) and node.start_char_idx is not None:
+            node.start_char_idx += hit.sentence_offset
+            node.end_char_idx = node.start_char_idx + len(hit.text)
+    return node
+
+
+def _hide(node: BaseNode, keys: Iterable[str]) -> None:
+    node.excluded_embed_metadata_keys = list(dict.fromkeys([*node.excluded_embed_metadata_keys, *keys]))
+    node.excluded_llm_metadata_keys = list(dict.fromkeys([*node.excluded_llm_metadata_keys, *keys]))
+
+
+def _as_fields(model: type[BaseModel], keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the keywords with all that are not the model's own fields gathered under `options`."""
+    own = {name: value for name, value in keywords.items() if name in model.model_fields}
+    ours = {name: value for name, value in keywords.items() if name not in own and name != "class_name"}
+    return own | {"options": own.get("options", {}) | ours}

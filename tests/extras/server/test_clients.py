@@ -1,0 +1,116 @@
+import json
+import os
+import subprocess
+import sys
+
+import cohere
+import pytest
+import typesafe_sdk
+
+import ranker
+
+QUERY = "How long is the warranty?"
+DOCUMENTS = ["The lid is blue.", "", "The warranty lasts two years.", '{"props":' + '{"a":[1,2,3]},' * 40 + "}"]
+TICKET = "I was charged twice for my March invoice. Please send my money back today."
+QUESTIONS = {
+    "refund": {"type": "noul", "instructions": "Is the customer asking for money back?"},
+    "team": {"type": "choice", "instructions": "Who takes it?", "criteria": {"bugs": None, "billing": "invoices"}},
+    "anger": {"type": "score", "instructions": "How upset is the customer?", "criteria": ["calm", "upset", "furious"]},
+}
+
+
+def run(module, *arguments, cwd):
+    environment = {**os.environ, "NO_PROXY": "127.0.0.1"}
+    command = [sys.executable, "-c", f"import sys; from {module[0]} import {module[1]} as f; sys.exit(f())"]
+    return subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True, cwd=cwd, env=environment)
+
+
+@pytest.mark.parametrize("client", [cohere.Client, cohere.ClientV2])
+def test_the_cohere_client_needs_only_another_address(fast, client):
+    with client(api_key="unused", base_url=fast.url) as service:
+        reply = service.rerank(model="rerank-v3.5", query=QUERY, documents=DOCUMENTS)
+        best = service.rerank(model="rerank-v3.5", query=QUERY, documents=DOCUMENTS, top_n=1)
+        with pytest.raises(cohere.UnprocessableEntityError, match="empty"):
+            service.rerank(model="rerank-v3.5", query=" ", documents=DOCUMENTS)
+    scores = [result.relevance_score for result in reply.results]
+    assert sorted(result.index for result in reply.results) == [0, 1, 2, 3]
+    assert scores == sorted(scores, reverse=True)
+    assert [(result.index, result.relevance_score) for result in best.results] == [(2, scores[0])]
+    assert (reply.model, reply.scale) == ("cross-encoder/ms-marco-MiniLM-L6-v2", "estimate")
+    assert reply.answered > 0.5
+
+
+def test_version_1_ranks_objects_and_returns_them(fast):
+    documents = [{"text": "Kettle", "body": "The lid is blue."}, {"text": "Kettle", "body": "A two-year warranty."}]
+    with cohere.Client(api_key="unused", base_url=fast.url) as service:
+        reply = service.rerank(query=QUERY, documents=documents, rank_fields=["body"], return_documents=True)
+    assert (reply.results[0].index, reply.results[0].document.body) == (1, "A two-year warranty.")
+    assert fast.post("/v1/rerank", query=QUERY, documents=[{"body": "a"}]).status_code == 422
+
+
+def test_a_long_document_is_read_to_its_end_unless_it_is_cut(fast):
+    documents = ["The lid is blue.", "The kettle is steel. " * 100 + DOCUMENTS[2]]
+    whole = fast.ask("/v2/rerank", query=QUERY, documents=documents)
+    cut = fast.ask("/v2/rerank", query=QUERY, documents=documents, max_tokens_per_doc=50)
+    assert (whole["results"][0]["index"], "warnings" in whole["meta"]) == (1, False)
+    assert cut["answered"] < whole["answered"]
+    assert "200 characters" in cut["meta"]["warnings"][0]
+
+
+def test_bm25_scores_every_document(bm25):
+    results = bm25.ask("/v2/rerank", query="warranty", documents=DOCUMENTS)["results"]
+    assert [(result["index"], result["relevance_score"] > 0) for result in results] == [
+        (2, True),
+        (0, False),
+        (1, False),
+        (3, False),
+    ]
+    assert bm25.ask("/v2/rerank", query="warranty", documents=[])["results"] == []
+    assert "no probabilities" in bm25.post("/v1/systemone", state=TICKET, questions=QUESTIONS).json()["message"]
+
+
+def test_our_rerank_provider_works_against_it(fast):
+    ranking = ranker.rank(QUERY, DOCUMENTS[::2], provider="rerank", base_url=fast.url)
+    assert [hit.text for hit in ranking.blocks] == [DOCUMENTS[2], DOCUMENTS[0]]
+    assert ranking.model == "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+
+def test_our_jev_provider_gets_the_local_decision_and_is_told_its_scale(balanced):
+    local = ranker.decide(TICKET, QUESTIONS, provider="local")
+    served = ranker.decide(TICKET, QUESTIONS, provider="jev", base_url=balanced.url, timeout=300)
+    assert (served.model, served.scale, served.calibrated) == (local.model, "estimate", False)
+    assert served.noul("refund").noul == pytest.approx(local.noul("refund").noul)
+    assert served.choice("team").probabilities == pytest.approx(local.choice("team").probabilities)
+    assert served.score("anger").score == pytest.approx(local.score("anger").score)
+    ranking = ranker.rank(QUERY, DOCUMENTS[::2], provider="jev", base_url=balanced.url, timeout=300)
+    assert (ranking.blocks[0].text, ranking.scale) == (DOCUMENTS[2], "estimate")
+
+
+def test_the_typesafe_client_works_with_a_compressed_body(balanced):
+    # The client compresses only bodies of a kilobyte or more.
+    state = TICKET + " " * 1024
+    with typesafe_sdk.TypeSafeClient(
+        api_key="unused", base_url=balanced.url, compression="zstd", timeout=300
+    ) as client:
+        reply = client.system_one(state=state, questions=QUESTIONS)
+        listed = [model.name for model in client.models.list().models]
+    assert (reply.answers["team"].choice, reply.answers["refund"].noul > 0.5) == ("billing", True)
+    assert reply.model in listed
+    assert "jev" not in reply.model
+
+
+def test_jevcompat_finds_it_conformant(serve, tmp_path):
+    server = serve("--serverKey", "open-sesame")
+    done = run(("jevcompat.cli", "main"), "test", server.url, "--key", "open-sesame", "--json", "r.json", cwd=tmp_path)
+    assert done.returncode == 0, done.stdout
+    report = json.loads((tmp_path / "r.json").read_text())
+    # `calibrated` has no x_ prefix, since clients look for it under that name.
+    assert {item["id"] for item in report["results"] if item["status"] == "fail"} == {"response.extensions"}
+
+
+def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(indexed, tmp_path):
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    flags = ("--checks", checks, "--max-examples", 25, "--seed", 1, "--phases", "examples,fuzzing")
+    done = run(("schemathesis.cli", "schemathesis"), "run", f"{indexed.url}/openapi.json", *flags, cwd=tmp_path)
+    assert done.returncode == 0, done.stdout
+    assert "Tested: 10" in done.stdout
