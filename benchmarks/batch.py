@@ -1,6 +1,6 @@
 """Time whole batch jobs with one worker and with two, beside plain `ranker split`, and watch their memory.
 
-    python -m benchmarks.batch FOLDER [--megabytes 40] [--rounds 3]
+    python -m benchmarks.batch FOLDER [--megabytes 30] [--rounds 3]
     python -m benchmarks.batch FOLDER --memory
     python -m benchmarks.batch FOLDER --questions FILE [--provider local --model fast]
 
@@ -24,6 +24,7 @@ from typing import Any, NamedTuple
 
 class Run(NamedTuple):
     seconds: float
+    cpu_seconds: float
     #: Of the largest single process.
     peak_megabytes: float
 
@@ -31,7 +32,7 @@ class Run(NamedTuple):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--megabytes", type=float, default=40)
+    parser.add_argument("--megabytes", type=float, default=30)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--memory", action="store_true", help="split one corpus file, then one ten times as large")
     parser.add_argument("--questions", type=Path, help="rank these over an index; further flags go to the job")
@@ -54,17 +55,18 @@ def measure_splitting(texts: list[str], megabytes: float, rounds: int, scratch: 
     for number, text in enumerate(repeated(texts, megabytes)):
         (docs / f"{number:06}.md").write_text(text, encoding="utf-8")
     plain = run(scratch, "split", docs).seconds
-    times: dict[int, list[float]] = {1: [], 2: []}
-    for _, workers in itertools.product(range(rounds), times):
-        times[workers].append(job(scratch, "split", docs, "--workers", workers).seconds)
+    runs: dict[int, list[Run]] = {1: [], 2: []}
+    for _, workers in itertools.product(range(rounds), runs):
+        runs[workers].append(job(scratch, "split", docs, "--workers", workers))
     blocks = summary(scratch)["rows"]
     written = sum(path.stat().st_size for path in (scratch / "out").glob("results-*"))
     print(f"{megabytes:g} MB in, {written / 1e6:.0f} MB out, {blocks} blocks")
     print(f"ranker split  {plain:6.2f} s  {blocks / plain:8.0f} blocks/s")
-    for workers, seconds in times.items():
-        median, each = statistics.median(seconds), " ".join(f"{one:.2f}" for one in seconds)
-        print(f"--workers {workers}   {median:6.2f} s  {blocks / median:8.0f} blocks/s  (median of {each})")
-    print(f"two workers are {statistics.median(times[1]) / statistics.median(times[2]):.2f} times as fast as one")
+    medians = {workers: statistics.median(one.seconds for one in done) for workers, done in runs.items()}
+    for workers, median in medians.items():
+        each = ", ".join(f"{one.seconds:.2f} ({one.cpu_seconds:.2f} CPU)" for one in runs[workers])
+        print(f"--workers {workers}   {median:6.2f} s  {blocks / median:8.0f} blocks/s  median of {each}")
+    print(f"two workers are {medians[1] / medians[2]:.2f} times as fast as one")
 
 
 def measure_memory(texts: list[str], megabytes: float, scratch: Path) -> None:
@@ -108,7 +110,8 @@ def run(scratch: Path, *arguments: object) -> Run:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"ranker {arguments[0]} failed")
-    return Run(time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+    seconds = time.perf_counter() - began
+    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 
 
 def summary(scratch: Path) -> Any:

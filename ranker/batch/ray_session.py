@@ -4,6 +4,7 @@ import contextlib
 import logging
 import secrets
 import socket
+import sys
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
@@ -33,9 +34,10 @@ def session(address: str | None, cpus: int) -> Iterator[Any]:
     """Yield the `ray` module, connected to `address` or else to a new local Ray with this many CPUs."""
     variables = {"RAY_USAGE_STATS_ENABLED": "0"}
     if address is None:
-        # Without a token, anyone with an account on this machine could run code through Ray's ports.
+        # A token keeps this machine's other users off Ray's ports. Left to itself, Ray would store one in ~/.ray.
         variables = LOOPBACK_VARIABLES | {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
-    with environment(variables):
+    # Ray reports a lost worker on standard output, which belongs to the summary.
+    with environment(variables), contextlib.redirect_stdout(sys.stderr):
         try:
             import ray
         except ImportError as error:
@@ -95,7 +97,10 @@ def _join(ray: Any, address: str) -> None:
     except InputError:
         raise
     except Exception as error:
-        raise ProviderError(f"the Ray cluster at {address} cannot be joined ({cause(error)}); check it") from error
+        raise ProviderError(
+            f"the Ray cluster at {address} cannot be joined ({cause(error)}); "
+            "check the address, and that RAY_AUTH_MODE and RAY_AUTH_TOKEN are the cluster's"
+        ) from error
 
 
 def _host_and_port(address: str) -> tuple[str, int]:

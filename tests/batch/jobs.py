@@ -54,7 +54,7 @@ def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "the condition never came about"
-        time.sleep(0.002)
+        time.sleep(0.005)
     return found
 
 

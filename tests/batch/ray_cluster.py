@@ -16,7 +16,7 @@ def main():
 
     node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "resources": NO_TPU}
     health = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 1000, "health_check_failure_threshold": 3}
-    cluster = Cluster(enable_token_auth=False)
+    cluster = Cluster()
     try:
         with without_dashboard():
             nodes = [cluster.add_node(**node, include_dashboard=False, _system_config=health), cluster.add_node(**node)]

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -23,7 +24,7 @@ ALONE = "unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"
 def env():
     # Not tmp_path, because Ray's sockets need a short path.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        yield os.environ | {"RAY_TMPDIR": folder}
+        yield os.environ | {"RAY_TMPDIR": folder, "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +93,8 @@ def test_an_output_that_nodes_do_not_share_is_a_failure(cluster, corpora):
 def test_results_equal_the_local_ones_despite_a_kill_midway(cluster, long_job, tmp_path, victim):
     (arguments, expected), (head, second) = long_job, cluster.raylets
     job = cluster.submit(*arguments, "--output", tmp_path)
-    wait_for(lambda: published(tmp_path) >= 10 and busy_worker(head))
+    wait_for(lambda: job.poll() is not None or (published(tmp_path) >= 10 and busy_worker(head)))
+    assert job.poll() is None, messages(job)
     worker = wait_for(lambda: busy_worker(second))
     if victim == "node":
         second.kill()
