@@ -63,7 +63,7 @@ INPUTS: dict[str, Callable[[int], str]] = {
     "marked-sections": lambda n: _page("<![x]>" * 500 * n),
     "deep-divs": lambda n: _page("<div>" * 3000 * n + "deep" + "</div>" * 3000 * n),
     "open-comments": lambda n: "<!-- a\n\n" * 2000 * n,
-    "open-scripts": lambda n: "<script>\n\n" * 2000 * n,
+    "open-scripts": lambda n: "# A\n\n" + "<script>\n\n" * 2000 * n,
     "open-components": lambda n: "<Tabs a={\n\n" * 2000 * n,
     "open-admonitions": lambda n: ":::note\n" * 2000 * n,
     "long-heading": lambda n: "# " + "word " * 2000 * n + "\n\n" + "Body.\n\n" * 1000 * n,
