@@ -8,7 +8,7 @@ from functools import cache
 from splitters.errors import SplitError
 
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}|\n| {2,4}|[^ ]")
-_THREE_BYTES = re.compile("[\u0800-\U0010ffff]")
+_THREE_BYTES = re.compile(r"[^\x00-\u07ff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
