@@ -33,8 +33,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     config.apply_config(arguments.parser, arguments)
-    key = os.environ.get(KEY_VARIABLE, "").strip() or None
-    options = ServerOptions(**{"server_key": key} | flags.keywords(arguments, ServerOptions))
+    given = flags.keywords(arguments, ServerOptions)
+    given.setdefault("server_key", os.environ.get(KEY_VARIABLE, "").strip() or None)
+    options = ServerOptions(**given)
     try:
         from ranker.server.running import serve
         from ranker.server.service import Service

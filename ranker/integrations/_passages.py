@@ -47,7 +47,8 @@ def place_of(hit: Hit) -> int:
 
 def hit_metadata(hit: Hit, ranking: Ranking, given: Mapping[str, Any], offset_key: str | None = None) -> dict[str, Any]:
     """Return a copy of the caller's metadata with `answered` and `scale`. A sentence's offset is moved to it."""
-    metadata = copy.deepcopy(dict(given)) | {"answered": ranking.answered, "scale": ranking.scale}
+    metadata = copy.deepcopy(dict(given))
+    metadata.update(answered=ranking.answered, scale=ranking.scale)
     if hit.sentence_offset is None:
         return metadata
     if offset_key and isinstance(metadata.get(offset_key), int) and metadata[offset_key] >= 0:
