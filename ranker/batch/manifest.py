@@ -82,7 +82,8 @@ def difference(stored: Manifest, wanted: Manifest, job: Job) -> str | None:
 def _recorded(job: Job) -> Iterator[tuple["dataclasses.Field[Any]", Any]]:
     settings = job.settings
     ranking = (settings.rank, settings.provider) if job.action == "rank" else ()
-    for group in (settings.split, settings.read, *ranking, job.options):
+    groups: list[Any] = [settings.split, settings.read, *ranking, job.options]
+    for group in groups:
         for field in dataclasses.fields(group):
             if not field.metadata["secret"] and field.name not in _NOT_RECORDED:
                 yield field, getattr(group, field.name)

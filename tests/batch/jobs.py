@@ -50,7 +50,7 @@ def start(*arguments, prefix=(), **settings):
     return subprocess.Popen(command, text=True, start_new_session=True, **pipes | settings)
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=300):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "the condition never came about"

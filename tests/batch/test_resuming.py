@@ -93,7 +93,8 @@ def test_a_file_that_kills_every_worker_becomes_an_error_row(tmp_path):
 
 def test_a_second_run_is_kept_out_and_ctrl_c_is_quiet(cli, long_job, tmp_path):
     arguments, output = (*long_job[0], "--output", tmp_path / "out"), tmp_path / "out"
-    job = start(*arguments)
+    # A shell starts its background jobs, and so perhaps these tests, with Ctrl-C ignored.
+    job = start(*arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     wait_for(lambda: published(output))
     job.send_signal(signal.SIGSTOP)
     second = cli(*arguments, "--restart")
