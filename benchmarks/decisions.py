@@ -1,6 +1,7 @@
 """Measure the local deciders on seeded samples of labelled sets. Nothing is fitted here.
 
-python -m benchmarks.decisions local DATA [--model fast] [--remember FILE]
+python -m benchmarks.decisions local DATA [--remember FILE]
+python -m benchmarks.decisions local DATA --model fast --sets clinc150 agnews
 python -m benchmarks.decisions lm DATA --model HuggingFaceTB/SmolLM2-135M-Instruct --rows 40
 
 DATA holds <set>.<split>.jsonl, with a `state` and a `label` a line, and <set>.labels.json.
@@ -77,21 +78,22 @@ def choices(folder: Path, name: str, count: int, options: dict[str, Any]) -> Non
     report(f"{name}: any number changed by reordering", np.mean, changed)
 
 
-def nouls(folder: Path, count: int, options: dict[str, Any]) -> None:
-    rows, _, labels = read_set(folder, "boolq")
-    rows = sampled(rows, count, SEED)
+def nouls(folder: Path, name: str, count: int, options: dict[str, Any]) -> None:
+    rows = sampled(read_set(folder, name)[0], count, SEED)
     truth = [row["label"] == "yes" for row in rows]
-    for name, sides in (("boolq", ()), ("boolq with both sides described", (labels["yes"], labels["no"]))):
-        chances = [answer(row, ranker.Noul(row["question"], *sides), options).noul for row in rows]
-        report(f"{name}: AUROC", auroc, chances, truth)
-        report(f"{name}: ECE", ece, chances, truth)
+    chances = [answer(row, ranker.Noul(row["question"]), options).noul for row in rows]
+    report(f"{name}: AUROC", auroc, chances, truth)
+    report(f"{name}: ECE", ece, chances, truth)
 
 
-def scores(folder: Path, count: int, options: dict[str, Any]) -> None:
-    rows, instructions, labels = read_set(folder, "sst5")
+def scores(folder: Path, name: str, count: int, options: dict[str, Any]) -> None:
+    rows, instructions, labels = read_set(folder, name)
     rows, question = sampled(rows, count, SEED), ranker.Score(instructions, list(labels.values()))
     truth = [list(labels).index(row["label"]) for row in rows]
-    report("sst5: Spearman", spearman, [answer(row, question, options).score for row in rows], truth)
+    report(f"{name}: Spearman", spearman, [answer(row, question, options).score for row in rows], truth)
+
+
+MEASURES = {"clinc150": choices, "agnews": choices, "boolq": nouls, "sst5": scores}
 
 
 def flips(folder: Path, count: int, options: dict[str, Any]) -> None:
@@ -122,6 +124,7 @@ def main() -> None:
     parser.add_argument("provider", choices=("local", "lm"))
     parser.add_argument("data", type=Path)
     parser.add_argument("--model")
+    parser.add_argument("--sets", nargs="+", choices=MEASURES, default=list(MEASURES), help="for local")
     parser.add_argument("--rows", type=int, default=300)
     parser.add_argument("--threads", type=int)
     parser.add_argument("--remember", type=Path, help="for local: keep the models' outputs in this file")
@@ -132,11 +135,8 @@ def main() -> None:
         return
     if arguments.remember:
         remember_outputs(arguments.remember)
-    for name in ("clinc150", "agnews"):
-        choices(arguments.data, name, arguments.rows, options)
-    if arguments.model != "fast":
-        scores(arguments.data, arguments.rows, options)
-        nouls(arguments.data, arguments.rows, options)
+    for name in arguments.sets:
+        MEASURES[name](arguments.data, name, arguments.rows, options)
 
 
 if __name__ == "__main__":
