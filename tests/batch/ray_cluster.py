@@ -11,12 +11,12 @@ from ranker.batch.ray_session import LOOPBACK_VARIABLES, NO_TPU, without_dashboa
 def main():
     if [name for _, name in socket.if_nameindex() if name != "lo"]:
         sys.exit("run this in a network namespace that has only loopback")
-    os.environ.update(LOOPBACK_VARIABLES, RAY_raylet_start_wait_time_s="300", RAY_worker_niceness="0")
+    os.environ.update(LOOPBACK_VARIABLES, RAY_raylet_start_wait_time_s="90", RAY_worker_niceness="0")
     from ray.cluster_utils import Cluster
 
     node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "resources": NO_TPU}
     # A dead node refuses a check at once, whereas one on a busy machine may be slow to answer.
-    health = {"health_check_period_ms": 1000, "health_check_timeout_ms": 60_000}
+    health = {"health_check_period_ms": 1000, "health_check_timeout_ms": 60_000, "agent_register_timeout_ms": 90_000}
     cluster = Cluster()
     try:
         with without_dashboard():
