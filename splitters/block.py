@@ -57,6 +57,12 @@ class Block:
         opens_section = self.kind in ("section", "passage") and f" > {self.heading}".endswith(f" > {title}")
         return "\n".join(part for part in (self.heading, self.lead, body if opens_section else self.plain) if part)
 
+    def to_row(self) -> dict[str, Any]:
+        """Return the block as `ranker split` writes it: its JSON form, with `context`."""
+        row = self.to_dict()
+        row.setdefault("context", self.context)
+        return row
+
     def to_dict(self) -> dict[str, Any]:
         """Return the block's JSON form. Absent values are left out, and a caller's fields win over ours."""
         values: dict[str, Any] = {"id": self.id, "text": self.text}

@@ -37,11 +37,7 @@ def split_rows(record: Record, settings: Settings) -> Rows:
     """Return the rows that `ranker split` prints for a record. Whatever is raised is no fault of the record."""
     try:
         document = read_document(record, settings)
-        results = []
-        for block in document.blocks:
-            row = block.to_dict()
-            row.setdefault("context", block.context)
-            results.append(dumps(row))
+        results = [dumps(block.to_row()) for block in document.blocks]
     except Exception as error:
         return Rows(errors=[record.error_row(blame(record, error))])
     for span in document.skipped:

@@ -1,14 +1,12 @@
 """What `ask` and `run` share: their states, their provider's flags, and the call itself."""
 
 import argparse
-import sys
 from collections.abc import Collection, Mapping
 
 from ranker.cli import config, estimate, flags
-from ranker.cli.terminal import write_line
+from ranker.cli.terminal import piped_input, write_line
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question
-from ranker.errors import InputError
 from ranker.pipeline.decide import DecideOptions, decide_each
 from ranker.providers.options import ProviderOptions
 from ranker.sources.decoding import decode
@@ -54,8 +52,7 @@ def best_first(scores: Mapping[str, float], top: int) -> list[tuple[str, float]]
 
 
 def _piped_state() -> str:
-    if sys.stdin is None or sys.stdin.isatty():
-        raise InputError("there is no state; pass --state, or pipe the text in")
-    data = stream_bytes(sys.stdin.buffer, "standard input", ReadOptions())
+    piped = piped_input("there is no state; pass --state, or pipe the text in")
+    data = stream_bytes(piped, "standard input", ReadOptions())
     # Without its last line end, a piped state is the same as one given by --state.
     return decode(data, "standard input").rstrip("\r\n")

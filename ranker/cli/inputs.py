@@ -3,12 +3,12 @@
 import argparse
 import dataclasses
 import os
-import sys
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import TypeVar
 
 from ranker.cli.flags import Parser, add_options
+from ranker.cli.terminal import piped_input
 from ranker.errors import InputError
 from ranker.sources.loading import read_each
 from ranker.sources.options import ReadOptions
@@ -101,6 +101,5 @@ def _each(paths: list[str], read_options: ReadOptions, read: Callable[[bytes, st
 
 
 def _standard_input(read_options: ReadOptions) -> bytes:
-    if sys.stdin is None or sys.stdin.isatty():
-        raise InputError("there is no input; name a file or folder, give --text or --blocks, or pipe text in")
-    return stream_bytes(sys.stdin.buffer, "standard input", read_options)
+    piped = piped_input("there is no input; name a file or folder, give --text or --blocks, or pipe text in")
+    return stream_bytes(piped, "standard input", read_options)

@@ -41,9 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     for document in read_inputs(arguments, split_options, read_options):
         for block in document.blocks:
-            row = block.to_dict()
-            row.setdefault("context", block.context)
-            write_line(dumps(row))
+            write_line(dumps(block.to_row()))
         sys.stdout.flush()
         for span in document.skipped:
             # A caller counts on getting their own blocks back, so those never go without a word.

@@ -1,7 +1,10 @@
-"""Write to a terminal or a pipe, so that a user's text can never act as a control sequence."""
+"""The standard streams. A user's text can never act as a control sequence, and a terminal is never waited for."""
 
 import re
 import sys
+from typing import BinaryIO
+
+from ranker.errors import InputError
 
 # C0 and C1 controls, bidirectional overrides, and lone surrogates, which cannot be encoded.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -12,8 +15,13 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def piped_input(complaint: str) -> BinaryIO:
+    """Return standard input. A terminal there is not waited for: that raises InputError with `complaint`."""
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InputError(complaint)
+    return sys.stdin.buffer
+
+
 def write_line(line: str | bytes) -> None:
     """Write a line to standard output as UTF-8, whatever the locale."""
-    sys.stdout.buffer.write(
-        (line.encode(errors="backslashreplace") if isinstance(line, str) else line) + b"\n"
-    )
+    sys.stdout.buffer.write((line.encode(errors="backslashreplace") if isinstance(line, str) else line) + b"\n")

@@ -65,8 +65,6 @@ def split(service: Service, body: SplitRequest) -> dict[str, Any]:
     if given is None:
         raise InputError("there is nothing to split; give text or blocks")
     document = service.split(given, given_options(body))
-    rows = [block.to_dict() for block in document.blocks]
-    for row, block in zip(rows, document.blocks, strict=True):
-        row.setdefault("context", block.context)
+    rows = [block.to_row() for block in document.blocks]
     spans = [span.to_dict() for span in document.skipped]
     return {"blocks": rows, "skipped": len(spans), "skippedSpans": spans}
