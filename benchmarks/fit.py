@@ -31,32 +31,35 @@ from ranker.providers.local.presets import PRESETS
 from ranker.providers.options import ProviderOptions
 
 # Questions from each set, by preset and unit. The cheap presets have few parameters, and read every block.
-_SHORT_TEXTS = {"squad2.dev": 100, "clapnq.dev": 60, "selqa.dev": 30}
+_BLOCKS = {
+    "docs.dev": 120, "squad2.dev": 400, "clapnq.dev": 400, "contractnli.dev": 140,
+    "selqa.dev": 80, "covidqa.test": 60, "covidfaq.test": 60,
+}  # fmt: skip
+_LOCATE = {"squad2.dev": 100, "selqa.dev": 80, "covidqa.test": 60}
 SAMPLES = {
     "balanced": {
-        "block": {
-            "corpora": 320, "docs.dev": 120, "squad2.dev": 400, "clapnq.dev": 400, "contractnli.dev": 160,
-            "selqa.dev": 120, "covidqa.test": 80, "covidfaq.test": 100,
-        },
-        "locate": {"corpora": 200, "squad2.dev": 100, "selqa.dev": 120, "covidqa.test": 80},
-        "sentence": {"corpora": 80, "squad2.dev": 60, "selqa.dev": 120},
+        "block": {"corpora": 320, **_BLOCKS},
+        "locate": {"corpora": 160, **_LOCATE},
+        "sentence": {"corpora": 40, "squad2.dev": 50, "selqa.dev": 80},
     },
     "fast": {
-        "block": {
-            "corpora": 100, "docs.dev": 120, "squad2.dev": 400, "clapnq.dev": 400, "contractnli.dev": 160,
-            "selqa.dev": 120, "covidqa.test": 80, "covidfaq.test": 100,
-        },
-        "locate": {"corpora": 100, "squad2.dev": 100, "selqa.dev": 120, "covidqa.test": 80},
-        "sentence": _SHORT_TEXTS,
+        "block": {"corpora": 80, **_BLOCKS},
+        "locate": {"corpora": 80, **_LOCATE},
+        "sentence": {"squad2.dev": 100, "clapnq.dev": 60, "selqa.dev": 20},
     },
     "multilingual": {
-        "block": {"corpora": 50, "clapnq.dev": 200, "selqa.dev": 60, "covidfaq.test": 30},
-        "locate": {"corpora": 50, "selqa.dev": 60},
-        "sentence": {"clapnq.dev": 60, "selqa.dev": 20},
+        "block": {"corpora": 30, "clapnq.dev": 150, "selqa.dev": 40, "covidfaq.test": 20},
+        "locate": {"corpora": 30, "clapnq.dev": 60, "selqa.dev": 40},
+        "sentence": {"clapnq.dev": 60, "selqa.dev": 10},
     },
-}  # fmt: skip
+}
 # Every question of this set is answerable, so it gets as many that were asked of another document.
 _MISMATCHED = "selqa.dev"
+_EVIDENCE = {
+    "balanced": ["capped_verdict", "strong_relevance"],
+    "fast": ["relevance", "no_relevance"],
+    "multilingual": ["relevance"],
+}
 # Rough weights, chosen on the sample corpora, that steer the cascade while signals are gathered for the fit.
 _STEERING = {"similarity": 10, "relevance": 0.25, "verdict": 1, "lexical": 1.5, "parent": 1}
 
@@ -88,7 +91,8 @@ def fit_preset(data: Path, preset: str, units: Sequence[str], without: str | Non
             cases = [case for name in names for case in _cases(data, preset, unit, name, fits["block"])]
         else:
             cases = [case for name in names for case in _kept_cases(data, preset, unit, name)]
-        fits[unit] = _fit(cases, _signal_names(preset, unit), unit)
+        merits = [_with_wording(signals, unit) for signals in _signal_names(preset, unit)]
+        fits[unit] = _fit(cases, merits, ["parent"] if unit == "locate" else _EVIDENCE[preset])
     return fits
 
 
@@ -96,6 +100,13 @@ def _signal_names(preset: str, unit: str) -> list[list[str]]:
     given = ["lexical", "parent"] if unit == "locate" else ["lexical"]
     read = [stage.signal for stage in PRESETS[preset].stages[unit]]
     return [given + read[:depth] for depth in range(1, len(read) + 1)]
+
+
+def _with_wording(names: list[str], unit: str) -> list[str]:
+    if unit == "locate" or "relevance" not in names:
+        return names
+    paraphrase = ["paraphrase_similarity"] if "similarity" in names else []
+    return ["literal_lexical", *names[1:], *paraphrase]
 
 
 def _cases(data: Path, preset: str, unit: str, name: str, block_fit: Fit | None = None) -> list[Case]:
@@ -118,12 +129,11 @@ def _cases(data: Path, preset: str, unit: str, name: str, block_fit: Fit | None 
 _kept_cases = functools.cache(_cases)
 
 
-def _fit(cases: Sequence[Case], names: Sequence[Sequence[str]], unit: str) -> Fit:
+def _fit(cases: Sequence[Case], names: Sequence[Sequence[str]], evidence: Sequence[str]) -> Fit:
     answerable = [case for case in cases if case.answerable]
     contested = [c for c in answerable if (c.right & ~c.pointers).any() and (~c.right & ~c.pointers).any()]
     merit = tuple(_fit_merit(contested, stage) for stage in names)
-    absolute = ["parent"] if unit == "locate" else [name for name in names[-1] if name != "lexical"]
-    return Fit(merit, _fit_answered(cases, merit[-1], absolute), _fit_share(answerable, merit[-1]))
+    return Fit(merit, _fit_answered(cases, merit[-1], evidence), _fit_share(answerable, merit[-1]))
 
 
 def _even(cases: Sequence[Case]) -> np.ndarray:
@@ -154,7 +164,8 @@ def _fit_answered(cases: Sequence[Case], merit: Weights, names: Sequence[str]) -
     mixed = {case.source for case in cases if not case.answerable}
     cases = [case for case in cases if case.source in mixed]
     best = [fusion.best_first(fusion.weigh(merit, case.signals), case.pointers)[0] for case in cases]
-    rows = [{name: case.signals[name][at] for name in names} for case, at in zip(cases, best, strict=True)]
+    found = [fusion.evidence(case.signals, at) for case, at in zip(cases, best, strict=True)]
+    rows = [{name: evidence[name][0] for name in names} for evidence in found]
     return _logistic(rows, [case.answerable for case in cases], _even(cases))
 
 

@@ -184,7 +184,7 @@ def sentence_times(data: Path) -> None:
 def size(data: Path) -> None:
     """Ask the same questions again with the sample corpora, which are about other things, after the document."""
     padding = "\n\n".join(path.read_text("utf-8") for path in sorted(CORPORA.parent.glob("[a-z]*.md")))
-    documents = sample(data, "wikiqa.dev", 60)
+    documents = sample(data, "wikiqa.dev", 50)
 
     def row(texts: Sequence[Any]) -> Sequence[Any]:
         asked = list(ask_questions(texts, {"provider": "local"}, with_sentences=False))
@@ -209,8 +209,8 @@ def precision(data: Path) -> None:
 
 def languages(data: Path) -> None:
     def row(language: str) -> Sequence[Any]:
-        documents = sample(data, f"xquad-{language}.test", 80)
-        wrong = mismatched(sample(data, f"xquad-{language}.test", 30))
+        documents = sample(data, f"xquad-{language}.test", 60)
+        wrong = mismatched(sample(data, f"xquad-{language}.test", 20))
         ways = ({}, {"provider": "local", "model": "fast"}, {"provider": "local", "model": "multilingual"})
         asked = [list(ask_questions(documents, options, with_sentences=False)) for options in ways]
         both = asked[-1] + list(ask_questions(wrong, ways[-1], with_sentences=False))

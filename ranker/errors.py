@@ -27,6 +27,4 @@ class StorageError(RankerError):
 
 def missing_extra(feature: str, extra: str) -> InputError:
     """Return the error for a feature whose optional packages are not installed."""
-    return InputError(
-        f'{feature} needs the {extra} extra; in a clone of noulrank, run: pip install ".[{extra}]"'
-    )
+    return InputError(f'{feature} needs the {extra} extra; in a clone of noulrank, run: pip install ".[{extra}]"')

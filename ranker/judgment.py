@@ -71,9 +71,7 @@ class Judgment:
 
     def __post_init__(self) -> None:
         if self.scale not in SCALES:
-            raise ReplyError(
-                f"the judge gave the scale {self.scale!r}; it must be one of {', '.join(SCALES)}"
-            )
+            raise ReplyError(f"the judge gave the scale {self.scale!r}; it must be one of {', '.join(SCALES)}")
         if (self.answered is None) != (self.scale == "relative"):
             raise ReplyError("a judge must give `answered` unless its scale is relative, and none if it is")
         object.__setattr__(self, "scores", tuple(self._checked(score) for score in self.scores))

@@ -22,13 +22,9 @@ _SCALES = {
 def lines(ranking: Ranking, language: str) -> Iterator[str]:
     """Yield the lines of the view. Colour is used on a terminal, and follows NO_COLOR and FORCE_COLOR."""
     if ranking.answered is None:
-        yield _styled(
-            f"{ranking.provider} only orders blocks; --provider local also says whether they answer", _DIM
-        )
+        yield _styled(f"{ranking.provider} only orders blocks; --provider local also says whether they answer", _DIM)
     else:
-        yield _styled(f"answered {ranking.answered:.2f}", _BOLD) + _styled(
-            f"  ({_SCALES[ranking.scale]})", _DIM
-        )
+        yield _styled(f"answered {ranking.answered:.2f}", _BOLD) + _styled(f"  ({_SCALES[ranking.scale]})", _DIM)
     if not ranking.blocks:
         yield from ("", "No block matches." if ranking.candidates else "There is no text to search.")
     for hit in ranking.blocks:
@@ -38,9 +34,7 @@ def lines(ranking: Ranking, language: str) -> Iterator[str]:
     for span in ranking.skipped_spans or ():
         where = f"{span.source or 'input'}:{span.line}" if span.line else span.id
         yield _styled(f"skipped {where}: {span.reason}", _DIM)
-    yield _styled(
-        f"{ranking.candidates} candidates, {ranking.judged} judged, {ranking.skipped} skipped", _DIM
-    )
+    yield _styled(f"{ranking.candidates} candidates, {ranking.judged} judged, {ranking.skipped} skipped", _DIM)
 
 
 def _hit_lines(hit: Hit, question: str, language: str) -> Iterator[str]:
@@ -49,9 +43,7 @@ def _hit_lines(hit: Hit, question: str, language: str) -> Iterator[str]:
     for block in hit.passage:
         text = _shown(block)
         if block is hit:
-            yield from _marked(
-                text, _answer_span(hit, question, language), matching_spans(question, text, language)
-            )
+            yield from _marked(text, _answer_span(hit, question, language), matching_spans(question, text, language))
         else:
             yield from ("      " + _styled(line, _DIM) for line in text.splitlines())
     if hit.truncated:

@@ -24,9 +24,7 @@ class CommandOptions:
 
     index: str | None = option(None, "search a stored index instead of paths", metavar="INDEX")
     format: str = option("json", "for a program, a person or a prompt", choices=("json", "pretty", "context"))
-    min_answered: float | None = option(
-        None, "exit with 1 if answered is lower", metavar="P", least=0, most=1
-    )
+    min_answered: float | None = option(None, "exit with 1 if answered is lower", metavar="P", least=0, most=1)
 
     def __post_init__(self) -> None:
         for fault in faults(self):
@@ -55,9 +53,7 @@ def run(arguments: argparse.Namespace, *, locating: bool) -> int:
         settings = with_split_of(index, settings)
     scorer = open_scorer(settings, locating=locating)
     if command.min_answered is not None and scorer.relative:
-        raise InputError(
-            f"--minAnswered needs `answered`, which {scorer.name} does not give; use --provider local"
-        )
+        raise InputError(f"--minAnswered needs `answered`, which {scorer.name} does not give; use --provider local")
     collection = index or Corpus(inputs.read_inputs(arguments, settings.split, settings.read), settings.split)
 
     def ask() -> Ranking:

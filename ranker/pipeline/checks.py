@@ -56,9 +56,7 @@ def open_scorer(settings: Settings, *, locating: bool) -> Scorer:
         from ranker.calibration.artifact import load
 
         calibration = load(options.calibration)
-        calibration.check_ranking(
-            provider=scorer.name, model=scorer.model, granularity=unit(settings, locating)
-        )
+        calibration.check_ranking(provider=scorer.name, model=scorer.model, granularity=unit(settings, locating))
         scorer = Scorer(scorer.judge, calibration)
     if options.threshold is not None and scorer.relative:
         raise InputError(

@@ -19,9 +19,7 @@ from splitters.options import SplitOptions
 class RankOptions:
     """How many blocks are judged, and which of them are returned."""
 
-    top: int | None = option(
-        None, "how many to return; 0 means all (default: 5, or all that fit --budget)", least=0
-    )
+    top: int | None = option(None, "how many to return; 0 means all (default: 5, or all that fit --budget)", least=0)
     threshold: float | None = option(None, "keep scores at or above this", metavar="P", least=0, most=1)
     shortlist: int = option(150, "how many blocks a judge reads; 0 means all", least=0)
     locate_blocks: int = option(3, "how many of the best blocks locate reads by sentence", least=1)
@@ -33,12 +31,8 @@ class RankOptions:
     neighbours: int = option(0, "add this many blocks from before and after each hit", least=0)
     budget: int | None = option(None, "return the best passages that fit this many tokens", least=1)
     explain: bool = option(False, "show matched terms, what the judge read, and skipped spans")
-    calibration: str | os.PathLike[str] | None = option(
-        None, "apply a file from ranker calibrate", metavar="FILE"
-    )
-    log: str | os.PathLike[str] | None = option(
-        None, "append each result to this decision log", metavar="FILE"
-    )
+    calibration: str | os.PathLike[str] | None = option(None, "apply a file from ranker calibrate", metavar="FILE")
+    log: str | os.PathLike[str] | None = option(None, "append each result to this decision log", metavar="FILE")
     max_question_chars: int = option(8000, "refuse a longer question", least=1)
 
     def __post_init__(self) -> None:

@@ -52,16 +52,12 @@ def score_blocks(
     """Score by BM25 alone, or let a judge read a shortlist."""
     if judge is None:
         matches = found.matches
-        judgment = Judgment(
-            scores=[match.bm25 for match in matches], answered=None, scale="relative", windows=0
-        )
+        judgment = Judgment(scores=[match.bm25 for match in matches], answered=None, scale="relative", windows=0)
     elif matches := shortlist(question, found, settings.rank.shortlist, judge):
         limit, parents = settings.split.max_block_chars, parent_scores or {}
         judgment = judge.judge(question, [as_read(m, limit, parents.get(_parent(m.block))) for m in matches])
         if not isinstance(judgment, Judgment) or len(judgment.scores) != len(matches):
-            raise ReplyError(
-                f"{judge.name} must return a Judgment with one score for each of {len(matches)} blocks"
-            )
+            raise ReplyError(f"{judge.name} must return a Judgment with one score for each of {len(matches)} blocks")
     else:
         answered = None if judge.scale == "relative" else 0.0
         judgment = Judgment(scores=(), answered=answered, scale=judge.scale, windows=0)
@@ -74,14 +70,10 @@ def score_sentences(question: str, blocks: Scored, settings: Settings, judge: Ju
     if settings.split.granularity == "sentence" or not blocks.matches:
         return blocks
     best = blocks.best_first()[: settings.rank.locate_blocks]
-    parent_scores: dict[_Parent, float] = {
-        (match.block.source, match.block.id): score for match, score in best
-    }
+    parent_scores: dict[_Parent, float] = {(match.block.source, match.block.id): score for match, score in best}
     parents = sorted((match.block for match, _ in best), key=lambda b: (b.source or "", b.line, b.start))
     language, segmenter = settings.split.language, settings.split.segmenter
-    sentences = [
-        s for block in parents for s in splitters.sentences(block, language=language, segmenter=segmenter)
-    ]
+    sentences = [s for block in parents for s in splitters.sentences(block, language=language, segmenter=segmenter)]
     corpus = Corpus([Document(tuple(sentences))], settings.split)
     found = corpus.search(question, limit=0, spare=judge is not None, where={})
     scored = score_blocks(question, found, settings, judge, parent_scores)

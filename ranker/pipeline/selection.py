@@ -31,9 +31,7 @@ def select(
         explain = None
         if options.explain:
             terms = matched_terms(question, match.block.context, settings.split.language)
-            explain = Explanation(
-                terms=tuple(terms), read=(as_read(match, limit) if judged else match.block).context
-            )
+            explain = Explanation(terms=tuple(terms), read=(as_read(match, limit) if judged else match.block).context)
         before, after = collection.around(match.block, options.neighbours) if options.neighbours else ((), ())
         return Hit.of(
             match.block,

@@ -13,6 +13,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -69,8 +70,7 @@ def test_a_killed_worker_is_replaced(long_job, tmp_path):
     (arguments, expected), output = long_job, tmp_path / "out"
     job = start(*arguments, "--output", output)
     wait_for(lambda: published(output) > 5)
-    listed = subprocess.run(["pgrep", "-P", str(job.pid), "-f", "spawn_main"], capture_output=True, check=True)
-    os.kill(int(listed.stdout.split()[0]), signal.SIGKILL)
+    next(child for child in psutil.Process(job.pid).children() if "spawn_main" in " ".join(child.cmdline())).kill()
     assert json.loads(job.communicate()[0])["complete"]
     assert contents(output) == expected
 

@@ -23,7 +23,7 @@ def build(spec: ModelSpec, folder: Path) -> Built:
     try:
         config = files.settings("config.json")
         if not config:
-            raise ProviderError(f"{spec.name} has no config.json; check the name, or give --model a model in the hub's layout")
+            raise ProviderError(f"{spec.name} has no config.json; check the name or the folder")
         _check_head(spec, config)
         source = _write_graph(spec, files, config, folder)
         _tokenizer(files).save(str(folder / TOKENIZER))

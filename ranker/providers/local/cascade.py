@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ranker.calibration.logistic import sigmoid
 from ranker.judgment import Candidate
 from ranker.providers.local import cross_encoder, embedder, reader
 from ranker.providers.local.fusion import Flags, Numbers, Signals, Weights, best_first, weigh
@@ -20,7 +21,7 @@ def gather(
 
     A block that a stage passes over gets that stage's lowest signal, since it looked worse than all that were read.
     """
-    signals, tokens = _given_signals(question, blocks), 0
+    signals, tokens = _given_signals(blocks), 0
     for depth, stage in enumerate(stages):
         chosen = np.arange(len(blocks))
         if stage.blocks is not None:
@@ -31,6 +32,8 @@ def gather(
         values, read = _READERS[stage.model.task](machine.load(stage.model), question, texts, machine.threads)
         signal = signals[stage.signal] = np.full(len(blocks), min(values))
         signal[chosen] = values
+        if stage.signal == "relevance":
+            signals |= _by_wording(signals)
         tokens += read
     return signals, tokens
 
@@ -47,10 +50,18 @@ def pointers_of(blocks: Sequence[Candidate]) -> Flags:
     return np.array([block.pointer for block in blocks])
 
 
-def _given_signals(question: str, blocks: Sequence[Candidate]) -> dict[str, Numbers]:
+def _by_wording(signals: Signals) -> dict[str, Numbers]:
+    # When no block gets a high logit, the question is a paraphrase or unanswered, and shared words are chance.
+    literal = sigmoid(signals["relevance"].max() / 3)
+    weighted = {"literal_lexical": literal * signals["lexical"]}
+    if "similarity" in signals:
+        weighted["paraphrase_similarity"] = (1 - literal) * signals["similarity"]
+    return weighted
+
+
+def _given_signals(blocks: Sequence[Candidate]) -> dict[str, Numbers]:
     bm25 = np.array([block.bm25 for block in blocks])
     return {
-        "polar": np.full(len(blocks), float(reader.is_polar(question))),
         # BM25's own size grows with the collection and the question, so only its share of the best is used.
         "lexical": bm25 / (bm25.max() or 1),
         "parent": np.log([max(block.parent_score or 0, 1e-9) for block in blocks]),

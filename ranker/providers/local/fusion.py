@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ranker.calibration.logistic import sigmoid
+
 Numbers = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Signals = Mapping[str, Numbers]
@@ -25,7 +27,7 @@ class Fit:
 
     #: After each stage: how the signals so far add up to a block's merit. Only differences in merit matter.
     merit: tuple[Weights, ...]
-    #: The log-odds that the text answers, from the best block's own signals. The number of blocks plays no part.
+    #: The log-odds that the text answers, from its `evidence`. The number of blocks plays no part.
     answered: Weights
     #: The log-odds that a block is right, given that the text answers.
     share: Weights
@@ -63,13 +65,20 @@ def standing(merit: Numbers, pointers: Flags) -> Signals:
     return {"gap": gap, "rivals": np.full(len(gap), rivals)}
 
 
+def evidence(signals: Signals, best: int) -> Signals:
+    """Return what speaks for an answer, one value each. A model is trusted only where it holds across domains."""
+    found = {name: values[[best]] for name, values in signals.items()}
+    # A high logit speaks for an answer, but a low one does not speak against: paraphrases get those too.
+    found["strong_relevance"] = np.maximum(signals["relevance"].max(keepdims=True), 0)
+    found["no_relevance"] = np.minimum(signals["relevance"].max(keepdims=True) + 10, 0)
+    if "verdict" in signals:
+        # The reader's doubt is telling, but on dense legal text it is sure of near misses too.
+        found["capped_verdict"] = np.minimum(found["verdict"], 1)
+    return found
+
+
 def nouls(fit: Fit, signals: Signals, pointers: Flags) -> tuple[Numbers, float]:
     """Return each block's score and `answered`. A score is P(the text answers) x P(this block is right, if so)."""
     merit = weigh(fit.merit[-1], signals)
-    answered = float(sigmoid(weigh(fit.answered, signals))[best_first(merit, pointers)[0]])
+    answered = float(sigmoid(weigh(fit.answered, evidence(signals, best_first(merit, pointers)[0])))[0])
     return answered * sigmoid(weigh(fit.share, standing(merit, pointers))), answered
-
-
-def sigmoid(logits: Numbers) -> Numbers:
-    """Return the logistic function, without overflow."""
-    return np.exp(-np.logaddexp(0, -logits))

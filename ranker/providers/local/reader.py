@@ -15,6 +15,8 @@ _POLAR = re.compile(
     r"(?! you (please )?(tell|explain|show|list|describe|know)\b)",
     re.IGNORECASE,
 )
+# The model seldom picks "not mentioned". On the sample questions, this puts both prompts on one scale.
+_POLAR_LEAN = 3.0
 
 
 def word_logits(
@@ -55,4 +57,5 @@ def verdicts(model: Model, question: str, texts: Sequence[str], threads: int) ->
     # Asked whether a text answers "Can I...?", the model tends to say whether you can. Here "no" counts too.
     prompt = f"Based on the paragraph above, {question} OPTIONS: - Yes - No - It is not mentioned"
     groups, tokens = word_logits(model, "", texts, prompt, ("Yes", "No", "It"), threads)
-    return [max(float(np.logaddexp(yes, no) - silent) for yes, no, silent in group) for group in groups], tokens
+    logits = (max(float(np.logaddexp(yes, no) - silent) for yes, no, silent in group) for group in groups)
+    return [logit - _POLAR_LEAN for logit in logits], tokens
