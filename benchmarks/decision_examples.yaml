@@ -154,6 +154,182 @@
     computer science: [We give a lock-free queue whose operations take constant amortised time and prove it linearisable., "Our scheduler auctions idle machines among jobs, cutting tail latency by a third."]
   outside: [Please remember to lock the bike shed., Two for one on pizzas every Tuesday.]
 
+- question:
+    type: choice
+    instructions: What does the person need?
+    options:
+      reset_password: reset password (office IT)
+      vpn_access: vpn access (office IT)
+      printer_jam: printer jam (office IT)
+      toner_order: toner order (office IT)
+      new_laptop: new laptop (office IT)
+      software_install: software install (office IT)
+      licence_count: licence count (office IT)
+      wifi_guest: wifi guest (office IT)
+      mailbox_full: mailbox full (office IT)
+      shared_mailbox: shared mailbox (office IT)
+      phishing_report: phishing report (office IT)
+      restore_file: restore file (office IT)
+      folder_permission: folder permission (office IT)
+      two_factor: two factor (office IT)
+      ticket_status: ticket status (office IT)
+      slow_computer: slow computer (office IT)
+      screen_broken: screen broken (office IT)
+      book_room: book room (office IT)
+      projector_help: projector help (office IT)
+      lost_device: lost device (office IT)
+      enrol_course: enrol course (university)
+      drop_course: drop course (university)
+      exam_date: exam date (university)
+      exam_results: exam results (university)
+      resit: resit (university)
+      deadline_extension: deadline extension (university)
+      tuition_fees: tuition fees (university)
+      scholarship: scholarship (university)
+      transcript: transcript (university)
+      graduation: graduation (university)
+      library_hours: library hours (university)
+      renew_book: renew book (university)
+      library_fine: library fine (university)
+      dorm_application: dorm application (university)
+      student_card: student card (university)
+      change_major: change major (university)
+      timetable: timetable (university)
+      study_abroad: study abroad (university)
+      counselling: counselling (university)
+      careers_advice: careers advice (university)
+      book_appointment: book appointment (clinic)
+      cancel_appointment: cancel appointment (clinic)
+      move_appointment: move appointment (clinic)
+      repeat_prescription: repeat prescription (clinic)
+      side_effects: side effects (clinic)
+      dosage: dosage (clinic)
+      test_results: test results (clinic)
+      vaccination: vaccination (clinic)
+      sick_note: sick note (clinic)
+      referral: referral (clinic)
+      register_patient: register patient (clinic)
+      medical_records: medical records (clinic)
+      opening_hours: opening hours (clinic)
+      parking: parking (clinic)
+      update_address: update address (clinic)
+      complaint: complaint (clinic)
+      interpreter: interpreter (clinic)
+      home_visit: home visit (clinic)
+      report_cheater: report cheater (online game)
+      ban_appeal: ban appeal (online game)
+      missing_purchase: missing purchase (online game)
+      refund_purchase: refund purchase (online game)
+      change_username: change username (online game)
+      server_status: server status (online game)
+      lag: lag (online game)
+      crash_report: crash report (online game)
+      patch_notes: patch notes (online game)
+      redeem_code: redeem code (online game)
+      add_friend: add friend (online game)
+      mute_player: mute player (online game)
+      parental_controls: parental controls (online game)
+      delete_account: delete account (online game)
+      transfer_progress: transfer progress (online game)
+      system_requirements: system requirements (online game)
+      leaderboard: leaderboard (online game)
+      greeting: greeting (chat)
+      farewell: farewell (chat)
+      gratitude: gratitude (chat)
+      agree: agree (chat)
+      disagree: disagree (chat)
+      human_agent: human agent (chat)
+      bot_identity: bot identity (chat)
+      capabilities: capabilities (chat)
+      say_again: say again (chat)
+      start_over: start over (chat)
+  states:
+    reset_password: [i am locked out because i forgot my login, need a new password for my laptop, how do i change the word i sign in with]
+    vpn_access: [cannot reach the intranet from home, how do i connect to the company network while abroad, the tunnel keeps dropping every ten minutes]
+    printer_jam: [paper is stuck inside the copier, tray two keeps chewing up pages]
+    toner_order: ['prints are coming out faint, can you send a new cartridge', we have run out of black ink on the third floor]
+    new_laptop: [my computer is five years old and i want a replacement, please order a macbook for our new starter]
+    software_install: [can you put photoshop on my machine, i need python set up on this pc]
+    licence_count: [how many seats of tableau do we have left, are there any spare office licences]
+    wifi_guest: [what is the network code for visitors, my client needs to get online in the meeting room]
+    mailbox_full: [outlook says i am over quota, i cannot receive messages as there is no space left]
+    shared_mailbox: [add me to the sales inbox, our team needs one common email address]
+    phishing_report: [i got a dodgy email asking for my bank details, somebody pretending to be the boss wants gift cards]
+    restore_file: ['i deleted a spreadsheet by mistake, can you get it back', need last tuesday's version of the budget]
+    folder_permission: [it says access denied when i open the finance drive, let anna edit the contracts directory]
+    two_factor: [i have a new phone and my authenticator codes are gone, the text with the six digits never arrives]
+    ticket_status: [any news on the request i logged on monday, has anyone looked at case 4471 yet]
+    slow_computer: [everything takes ages to open, my pc crawls after the update]
+    screen_broken: [i dropped it and the display is cracked, there are green lines across my monitor]
+    book_room: [reserve the boardroom for three o'clock, is there somewhere for eight people to meet tomorrow]
+    projector_help: [my slides will not show on the big screen, which cable do i use to present]
+    lost_device: [i left my work phone on the train, my tablet was stolen from the car]
+    enrol_course: [sign me up for organic chemistry, how do i get into the statistics module]
+    drop_course: [i no longer want to take french, take me off the economics class]
+    exam_date: [when is the maths final, what day do i sit the biology paper]
+    exam_results: [did i pass, when will my marks be out, what grade did i get in law]
+    resit: ['i failed, can i take it again', is there a second attempt in august]
+    deadline_extension: [i need a few more days for my essay, can i hand it in late as i have been ill]
+    tuition_fees: [how much does the masters cost, what do overseas students pay a year]
+    scholarship: [is there any funding for good grades, how can i apply for a bursary]
+    transcript: [i need an official record of my grades for an employer, send my academic record to another school]
+    graduation: [when is the ceremony and how many guests can come, where do i hire a gown]
+    library_hours: [how late can i study in the reading room, is the library open on sunday]
+    renew_book: [can i keep this textbook for another week, extend my loans please]
+    library_fine: [what do i owe for returning it late, i want to pay my overdue charge]
+    dorm_application: [i would like a room on campus next year, how do i get a place in halls]
+    student_card: [i lost my id and need another, my campus pass does not open the doors]
+    change_major: [i want to switch from physics to history, can i move to a different degree]
+    timetable: [what lectures do i have on thursday, where is my next class]
+    study_abroad: [can i spend a term in japan, tell me about exchange programmes]
+    counselling: [i feel overwhelmed and need to talk to someone, is there a therapist for students]
+    careers_advice: [can someone look over my cv, where do i find summer internships]
+    book_appointment: [i need to see a doctor this week, can you fit me in tomorrow morning]
+    cancel_appointment: [i cannot make it on friday after all, please take me off today's list]
+    move_appointment: [can i come on wednesday instead, shift my visit to a later time]
+    repeat_prescription: [i am running out of my tablets, need another month of my inhaler]
+    side_effects: [is it normal to feel dizzy on these pills, what could this medicine do to me]
+    dosage: [how many should i take a day, is two spoonfuls too much for a child]
+    test_results: [is my blood work back, what did the scan show]
+    vaccination: [am i due a tetanus jab, i would like the flu shot]
+    sick_note: [my employer wants proof that i was unwell, i need a letter to be off work]
+    referral: [can you send me to a skin specialist, i want to be put forward to see a surgeon]
+    register_patient: [i just moved here and need a gp, how do i join this practice]
+    medical_records: [i want a copy of my notes, can i see my health history]
+    opening_hours: [what time do you close, are you open on saturdays]
+    parking: [where can i leave my car, are there disabled bays outside]
+    update_address: [i have moved house, my postcode is different now]
+    complaint: [the receptionist was rude to me, i am unhappy with how i was treated]
+    interpreter: [my mother speaks only polish, can someone translate at the visit]
+    home_visit: ['he is too weak to get out of bed, can a nurse come', could the doctor come round to us]
+    report_cheater: [this guy is shooting through walls, a player in my match is using an aimbot]
+    ban_appeal: [i was suspended unfairly, 'please lift the block on my account, i did nothing wrong']
+    missing_purchase: [i paid for gems and never got them, the skin i bought is not in my inventory]
+    refund_purchase: [my son spent 200 without asking and i want it back, 'i bought the wrong pack, return my money']
+    change_username: [i want a different gamertag, can i rename my character]
+    server_status: [is the game down right now, why can nobody log in tonight]
+    lag: [my ping is through the roof, everything stutters and i keep rubber banding]
+    crash_report: [it closes to desktop when i load the map, the app quits at the title screen]
+    patch_notes: [what changed in the last update, did they nerf the sniper this week]
+    redeem_code: [where do i enter my voucher, i have a promo key to use]
+    add_friend: [how do i invite my brother to my list, send a buddy request to zed99]
+    mute_player: [i do not want to hear him any more, how do i silence someone in voice chat]
+    parental_controls: [limit my daughter to one hour a day, how do i stop my kid chatting to strangers]
+    delete_account: [remove my profile for good, i want all my data erased]
+    transfer_progress: [can i move my save from xbox to pc, will my level carry over to a new phone]
+    system_requirements: [will it run on my old laptop, how much ram do i need]
+    leaderboard: [who is the top player this season, where do i rank in my country]
+    greeting: [hi there, good morning to you]
+    farewell: [see you later, 'that is all, bye']
+    gratitude: ['cheers, that helped', much appreciated]
+    agree: [yes that is right, 'sure, go ahead']
+    disagree: ['no, that is wrong', definitely not]
+    human_agent: [let me speak to a real person, put me through to someone]
+    bot_identity: [am i talking to a machine, who are you exactly]
+    capabilities: [what can you help with, what sort of things do you do]
+    say_again: ['sorry, i missed that', could you go over that once more]
+    start_over: [forget all that and begin again, go back to the beginning]
+  outside: [how long do i boil an egg, who painted the night watch, my car makes a grinding noise, what is the capital of peru, will it rain at the weekend, how do i get wine out of a carpet, is gold a good investment, name a fast breed of dog, when do tulips flower, how tall is the eiffel tower, i need a plumber, what time is the match on tv, how do i knit a scarf, order me a pizza, how do volcanoes form, find a cheap flight to rome, my landlord will not fix the boiler, what is a good name for a cat, who invented the telephone, how do i change a bike tyre]
 - question: {type: score, instructions: "How urgent is this ticket?", levels: [not urgent, somewhat urgent, very urgent]}
   states:
     0: ["Whenever you have a moment, the logo looks a little blurry.", Just an idea for next year. No rush., A typo on the about page.]

@@ -53,13 +53,15 @@ SAMPLES = {
         "sentence": {"clapnq.dev": 60, "selqa.dev": 10},
     },
 }
-# Every question of this set is answerable, so it gets as many that were asked of another document.
-_MISMATCHED = "selqa.dev"
-_EVIDENCE = {
-    "balanced": ["capped_verdict", "strong_relevance"],
-    "fast": ["relevance", "no_relevance"],
-    "multilingual": ["relevance"],
+# These sets' questions are also asked of another document, for answers of "not here" that are off the topic.
+# A cross-encoder alone gives those the logit of a paraphrase, so its presets need more of them to lean to "no".
+_MISMATCHED = {
+    "balanced": {"selqa.dev"},
+    "fast": {"selqa.dev", "corpora", "docs.dev"},
+    "multilingual": {"selqa.dev"},
 }
+_MISMATCHED_QUESTIONS = 80
+_EVIDENCE = {"balanced": ["capped_verdict", "strong_relevance"], "fast": ["relevance"], "multilingual": ["relevance"]}
 # Rough weights, chosen on the sample corpora, that steer the cascade while signals are gathered for the fit.
 _STEERING = {"similarity": 10, "relevance": 0.25, "verdict": 1, "lexical": 1.5, "parent": 1}
 
@@ -83,7 +85,7 @@ class _Recorder(LocalJudge):
 
 
 def fit_preset(data: Path, preset: str, units: Sequence[str], without: str | None = None) -> dict[str, Fit]:
-    """Return a preset's fit for each unit, from every set but `without`. "locate" needs "block" before it."""
+    """Return a preset's fit for each unit, from every set but `without`. "block" must come first."""
     fits: dict[str, Fit] = {}
     for unit in units:
         names = [name for name in SAMPLES[preset][unit] if name != without]
@@ -91,8 +93,15 @@ def fit_preset(data: Path, preset: str, units: Sequence[str], without: str | Non
             cases = [case for name in names for case in _cases(data, preset, unit, name, fits["block"])]
         else:
             cases = [case for name in names for case in _kept_cases(data, preset, unit, name)]
-        merits = [_with_wording(signals, unit) for signals in _signal_names(preset, unit)]
-        fits[unit] = _fit(cases, merits, ["parent"] if unit == "locate" else _EVIDENCE[preset])
+        answerable = [case for case in cases if (case.right.any() if unit == "locate" else case.answerable)]
+        contested = [c for c in answerable if (c.right & ~c.pointers).any() and (~c.right & ~c.pointers).any()]
+        merit = tuple(_fit_merit(contested, _with_wording(signals, unit)) for signals in _signal_names(preset, unit))
+        if unit == "block":
+            answered = _fit_answered(cases, merit[-1], _EVIDENCE[preset])
+        else:
+            # A sentence is read with its block, so the evidence is the same, and one threshold serves both.
+            answered = fits["block"].answered if unit == "sentence" else None
+        fits[unit] = Fit(merit, answered, _fit_share(answerable, merit[-1]))
     return fits
 
 
@@ -113,8 +122,8 @@ def _cases(data: Path, preset: str, unit: str, name: str, block_fit: Fit | None 
     merit = [{n: _STEERING[n.removeprefix("bare_")] for n in names} for names in _signal_names(preset, unit)]
     judge = _Recorder(ProviderOptions(model=preset), {"block": block_fit, unit: Fit(tuple(merit), {}, {})})
     documents: list[LabelledDocument] = sample(data, name, SAMPLES[preset][unit][name])
-    if name == _MISMATCHED and unit == "block":
-        documents = documents + mismatched(documents)
+    if name in _MISMATCHED[preset] and unit == "block":
+        documents = documents + mismatched(sample(data, name, min(SAMPLES[preset][unit][name], _MISMATCHED_QUESTIONS)))
     options = {"provider": judge, "granularity": "sentence" if unit == "sentence" else "block"}
     cases = []
     for trial in ask_questions(documents, options, locating=unit == "locate", with_sentences=False):
@@ -127,13 +136,6 @@ def _cases(data: Path, preset: str, unit: str, name: str, block_fit: Fit | None 
 
 
 _kept_cases = functools.cache(_cases)
-
-
-def _fit(cases: Sequence[Case], names: Sequence[Sequence[str]], evidence: Sequence[str]) -> Fit:
-    answerable = [case for case in cases if case.answerable]
-    contested = [c for c in answerable if (c.right & ~c.pointers).any() and (~c.right & ~c.pointers).any()]
-    merit = tuple(_fit_merit(contested, stage) for stage in names)
-    return Fit(merit, _fit_answered(cases, merit[-1], evidence), _fit_share(answerable, merit[-1]))
 
 
 def _even(cases: Sequence[Case]) -> np.ndarray:

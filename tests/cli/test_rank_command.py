@@ -1,3 +1,4 @@
+import functools
 import json
 import os
 import pty
@@ -89,7 +90,7 @@ def test_a_document_cannot_control_the_terminal(cli, format):
 
 def test_context_format(cli):
     output = cli("rank", "breakfast", "--budget", "100", "--format", "context", stdin=TEXT).stdout
-    assert output.endswith("(Inn > Food)\n## Food\nBreakfast is at seven.\n")
+    assert output == "[1] input:9 (Inn > Food)\nBreakfast is at seven.\n"
 
 
 def test_a_terminal_on_standard_input_is_not_waited_for():
@@ -109,7 +110,9 @@ def test_a_closed_pipe_is_quiet(inn):
 
 def test_ctrl_c_is_quiet(tmp_path):
     os.mkfifo(tmp_path / "pipe")
-    child = subprocess.Popen([*RANKER, "rank", "dog", tmp_path / "pipe"], stderr=subprocess.PIPE)
+    # A test run that was started in the background ignores SIGINT, and so would its children.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    child = subprocess.Popen([*RANKER, "rank", "dog", tmp_path / "pipe"], stderr=subprocess.PIPE, preexec_fn=heed)
     # Opening returns once the command has opened its end, so it is past start-up.
     with open(tmp_path / "pipe", "w"):
         time.sleep(0.1)

@@ -7,6 +7,7 @@ import transformers
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 from ranker.providers.local import cross_encoder, embedder, models, reader
+from ranker.providers.local.store import ModelSpec
 from ranker.providers.options import ProviderOptions
 
 QUESTION = "Can I bring a dog?"
@@ -26,10 +27,25 @@ def test_cross_encoder_logits_equal_pytorch(spec):
         assert logits == pytest.approx(expected, abs=tolerance)
 
 
-def test_embeddings_equal_pytorch():
-    expected = SentenceTransformer(models.EMBEDDER.name, revision=models.EMBEDDER.revision).encode(TEXTS)
-    vectors, _ = embedder.embed(load(models.EMBEDDER, "float32"), TEXTS, 2)
-    assert np.concatenate(vectors) == pytest.approx(expected, abs=1e-4)
+@pytest.mark.parametrize("spec", [models.EMBEDDER, models.LARGE_EMBEDDER], ids=["bert", "mpnet"])
+def test_embeddings_equal_pytorch(spec):
+    expected = SentenceTransformer(spec.name, revision=spec.revision).encode(TEXTS)
+    exact, rounded = (np.concatenate(embedder.embed(load(spec, p), TEXTS, 2)[0]) for p in ("float32", "int8"))
+    assert exact == pytest.approx(expected, abs=1e-4)
+    assert (rounded * expected).sum(axis=1).min() > 0.97
+
+
+def test_an_mpnet_cross_encoder_equals_pytorch(tmp_path):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = transformers.MPNetConfig(**sizes, num_labels=1, initializer_range=0.5)
+    transformers.MPNetForSequenceClassification(config).save_pretrained(tmp_path)
+    source = models.LARGE_EMBEDDER
+    transformers.AutoTokenizer.from_pretrained(source.name, revision=source.revision).save_pretrained(tmp_path)
+    texts = [text.strip() for text in TEXTS]
+    expected = CrossEncoder(str(tmp_path), activation_fn=torch.nn.Identity()).predict([(QUESTION, t) for t in texts])
+    logits, _ = cross_encoder.relevance(load(ModelSpec(str(tmp_path), None, "score"), "float32"), QUESTION, texts, 2)
+    assert logits == pytest.approx(expected, abs=1e-3)
 
 
 def test_reader_logits_equal_pytorch():

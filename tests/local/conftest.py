@@ -76,6 +76,7 @@ def hub(tiny_model, tmp_path):
         "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
         "HF_HUB_CACHE": str(server.downloads),
         "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1",
+        "TQDM_POSITION": "-1",  # Shows the client's progress bar without a terminal.
         "RANKER_MODEL_CACHE": str(server.graphs),
     }
     threading.Thread(target=server.serve_forever, daemon=True).start()

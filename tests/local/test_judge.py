@@ -12,6 +12,7 @@ from ranker.providers.local import models
 from ranker.providers.local.hub import ModelFiles
 from ranker.providers.local.pieces import pieces
 from ranker.providers.local.reader import is_polar
+from ranker.providers.options import ProviderOptions
 from tests.decisions.contract import JudgeContract
 
 FAST = {"provider": "local", "model": "fast"}
@@ -82,8 +83,10 @@ def test_a_question_longer_than_the_window_is_answered_with_a_warning(caplog):
 
 
 def test_odd_characters_and_special_tokens_are_just_text():
-    ranking = ranker.rank("dog \ud800 [SEP]", ["a \udfff dog \x00", "[CLS] [SEP]", "\u200b"], **FAST)
+    ranking = ranker.rank("dog \ud800", ["a \udfff dog \x00", "[CLS] [SEP]", "\u200b"], **FAST)
     assert ranking.blocks[0].id == "b0"
+    model = models.Machine(ProviderOptions()).load(models.CROSS_ENCODER)
+    assert model.tokenizer.token_to_id("[SEP]") not in model.encode(["a [SEP] b"])[0]
 
 
 def test_a_copy_of_the_preset_in_a_folder_gets_its_fitted_scale(tmp_path, monkeypatch, caplog):

@@ -75,7 +75,7 @@ def _copy_shipped_graph(files: ModelFiles, config: bert.Config, folder: Path, *,
         fault = f"is a {_architecture(config)}, for which no graph is built here,"
     raise ProviderError(
         f"{files.name} {fault} and ships no onnx/model.onnx; "
-        "export it to ONNX, or choose a BERT, RoBERTa or XLM-R model with safetensors"
+        "export it to ONNX, or choose a BERT, RoBERTa, XLM-R or MPNet model with safetensors"
     )
 
 
@@ -104,6 +104,6 @@ def _tokenizer(files: ModelFiles) -> Tokenizer:
 
 def _window(config: bert.Config, tokenizer_config: bert.Config) -> int:
     positions = config.get("max_position_embeddings", _LONGEST_WINDOW)
-    if "roberta" in config.get("model_type", ""):
+    if any(family in config.get("model_type", "") for family in ("roberta", "mpnet")):
         positions -= config.get("pad_token_id", 1) + 1
     return int(min(positions, tokenizer_config.get("model_max_length", positions), _LONGEST_WINDOW))

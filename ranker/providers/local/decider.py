@@ -20,14 +20,14 @@ from ranker.providers.options import ProviderOptions
 #: Log-odds for a unit of each signal, as printed by `python -m benchmarks.fit_decisions`.
 WEIGHTS: dict[str, dict[str, dict[str, float]]] = {
     "balanced": {
-        "choice": {"similarity": 9.75, "support": 1.48},
-        "fit": {"similarity": 10.12, "support": 2.23, "bias": 1.75},
-        "score": {"support": 0.88},
-        "noul": {"support": 1.49, "sides": 1.04},
+        "choice": {"similarity": 20.11, "support": 0.97},
+        "fit": {"similarity": 12.31, "support": 1.81, "bias": 0.23},
+        "score": {"support": 0.85},
+        "noul": {"support": 1.45, "sides": 1.07},
     },
     "fast": {
-        "choice": {"similarity": 16.37},
-        "fit": {"similarity": 12.02, "bias": -1.21},
+        "choice": {"similarity": 21.08},
+        "fit": {"similarity": 13.85, "bias": -2.02},
     },
 }
 # The reader is far slower than the embedder, so it reads only the closest options.
@@ -37,7 +37,7 @@ _log = logging.getLogger("ranker")
 
 
 class LocalDecider:
-    """Answers with the default judge's embedder and reader, which load on first use. `fast` has no reader."""
+    """Answers with an embedder and the default judge's reader, which load on first use. `fast` has no reader."""
 
     name = "local"
     scale: Scale = "estimate"
@@ -52,7 +52,8 @@ class LocalDecider:
         if options.revision is not None:
             raise InputError(f"the preset {preset} pins its own revisions; leave out --revision")
         self._machine, self._weights, self._reads = models.Machine(options), WEIGHTS[preset], preset == "balanced"
-        self._specs = (models.EMBEDDER, models.READER) if self._reads else (models.EMBEDDER,)
+        # MPNet picks 0.7 of the sample choices with many options right, where the judge's embedder picks 0.55.
+        self._specs = (models.LARGE_EMBEDDER, models.READER) if self._reads else (models.EMBEDDER,)
         self.model = "+".join(spec.name for spec in self._specs)
         # Similarity tells topics apart, but not yes from no, nor much from little.
         self.limits = Limits() if self._reads else Limits(types=(Choice.type,))
@@ -80,14 +81,17 @@ class LocalDecider:
         return self._score(question, outcomes) if isinstance(question, Score) else self._noul(question, outcomes)
 
     def _choice(self, question: Choice, outcomes: Outcomes) -> tuple[Answer, Any]:
-        texts = {name: _option_text(name, description) for name, description in question.options.items()}
-        # In an order of their own, so that a tie for the reader's last place does not depend on the order given.
-        distinct = sorted(set(texts.values()))
-        signals = {t: {"similarity": c} for t, c in zip(distinct, outcomes.similarities(distinct), strict=True)}
+        parts = {name: _option_parts(name, description) for name, description in question.options.items()}
+        texts = {name: ": ".join(option) for name, option in parts.items()}
+        # Either a name or a description may be the telling one, and embedded together they blur each other.
+        cosines = outcomes.similarities(self._specs[0], list({part for option in parts.values() for part in option}))
+        similarities = {texts[name]: max(cosines[part] for part in option) for name, option in parts.items()}
+        signals = {text: {"similarity": cosine} for text, cosine in similarities.items()}
         if self._reads:
-            closest = sorted(distinct, key=lambda text: -signals[text]["similarity"])[:_OPTIONS_READ]
+            # Sorted by text too, so that a tie for the reader's last place does not depend on the order given.
+            closest = sorted(signals, key=lambda text: (-similarities[text], text))[:_OPTIONS_READ]
             read = dict(zip(closest, outcomes.options(as_text(question.instructions), closest), strict=True))
-            for text in distinct:
+            for text in signals:
                 # An option that was not read is taken to be no better than the worst that was.
                 signals[text]["support"] = read.get(text, min(read.values()))
         best = {kind: max(option[kind] for option in signals.values()) for kind in self._weights["choice"]}
@@ -115,6 +119,6 @@ class LocalDecider:
         return softmax([self._logit(what, signals), 0.0])[0]
 
 
-def _option_text(name: str, description: Any) -> str:
+def _option_parts(name: str, description: Any) -> tuple[str, ...]:
     words = name.replace("_", " ")
-    return words if description is None else f"{words}: {as_text(description)}"
+    return (words,) if description is None else (words, as_text(description))

@@ -28,7 +28,8 @@ class Fit:
     #: After each stage: how the signals so far add up to a block's merit. Only differences in merit matter.
     merit: tuple[Weights, ...]
     #: The log-odds that the text answers, from its `evidence`. The number of blocks plays no part.
-    answered: Weights
+    #: None for the sentences of judged blocks, which can be no likelier to answer than the best of those.
+    answered: Weights | None
     #: The log-odds that a block is right, given that the text answers.
     share: Weights
 
@@ -70,7 +71,6 @@ def evidence(signals: Signals, best: int) -> Signals:
     found = {name: values[[best]] for name, values in signals.items()}
     # A high logit speaks for an answer, but a low one does not speak against: paraphrases get those too.
     found["strong_relevance"] = np.maximum(signals["relevance"].max(keepdims=True), 0)
-    found["no_relevance"] = np.minimum(signals["relevance"].max(keepdims=True) + 10, 0)
     if "verdict" in signals:
         # The reader's doubt is telling, but on dense legal text it is sure of near misses too.
         found["capped_verdict"] = np.minimum(found["verdict"], 1)
@@ -80,5 +80,8 @@ def evidence(signals: Signals, best: int) -> Signals:
 def nouls(fit: Fit, signals: Signals, pointers: Flags) -> tuple[Numbers, float]:
     """Return each block's score and `answered`. A score is P(the text answers) x P(this block is right, if so)."""
     merit = weigh(fit.merit[-1], signals)
-    answered = float(sigmoid(weigh(fit.answered, evidence(signals, best_first(merit, pointers)[0])))[0])
+    if fit.answered is None:
+        answered = float(np.exp(signals["parent"].max()))
+    else:
+        answered = float(sigmoid(weigh(fit.answered, evidence(signals, best_first(merit, pointers)[0])))[0])
     return answered * sigmoid(weigh(fit.share, standing(merit, pointers))), answered

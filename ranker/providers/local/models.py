@@ -13,6 +13,9 @@ MULTILINGUAL_CROSS_ENCODER = ModelSpec(
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "1427fd652930e4ba29e8149678df786c240d8825", "score"
 )
 EMBEDDER = ModelSpec("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "embed")
+LARGE_EMBEDDER = ModelSpec(
+    "sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130", "embed"
+)
 READER = ModelSpec("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", "read")
 
 #: The presets of one model, by the SHA-256 of its model.safetensors.

@@ -2,13 +2,13 @@
 
 import functools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ranker.providers.local import models
+from ranker.providers.local.embedder import similarity
+from ranker.providers.local.reader import yes_logits
+from ranker.providers.local.runtime import Model
+from ranker.providers.local.store import ModelSpec
 from ranker.providers.parallel import side_by_side
-
-if TYPE_CHECKING:
-    from ranker.providers.local.runtime import Model
 
 # Each follows the state. They did best of four wordings on benchmarks/decision_examples.yaml.
 _OPTION = "\n\nQuestion: {question}\nAnswer: {outcome}\n\nIs this answer correct? yes or no"
@@ -32,13 +32,11 @@ class Outcomes:
         self._state, self._machine = state, machine
         self.tokens = 0
 
-    def similarities(self, texts: Sequence[str]) -> list[float]:
+    def similarities(self, embedder: ModelSpec, texts: Sequence[str]) -> dict[str, float]:
         """Return each text's cosine with the state. Texts are embedded once for all states."""
-        from ranker.providers.local.embedder import similarity
-
-        cosines, tokens = similarity(self._machine.load(models.EMBEDDER), self._state, texts, self._machine.threads)
+        cosines, tokens = similarity(self._machine.load(embedder), self._state, texts, self._machine.threads)
         self.tokens += tokens
-        return cosines
+        return dict(zip(texts, cosines, strict=True))
 
     def options(self, question: str, texts: Sequence[str]) -> list[float]:
         """Return the reader's support for each option, in log-odds."""
@@ -68,13 +66,11 @@ class Outcomes:
         return [support for support, _ in readings]
 
 
-def _verdict(model: "Model", state: str, prompt: str, threads: int) -> tuple[float, int]:
-    from ranker.providers.local.reader import yes_logits
-
+def _verdict(model: Model, state: str, prompt: str, threads: int) -> tuple[float, int]:
     [logit], tokens = yes_logits(model, "", [state], prompt, threads)
     return logit, tokens
 
 
 @functools.lru_cache(maxsize=1024)
-def _blank_verdict(model: "Model", prompt: str) -> tuple[float, int]:
+def _blank_verdict(model: Model, prompt: str) -> tuple[float, int]:
     return _verdict(model, _BLANK_STATE, prompt, 1)

@@ -1,12 +1,9 @@
 """A graph that reads the first word that a FLAN-T5 model would write, without generating anything."""
 
-import numpy as np
-
 from ranker.providers.local.bert import Config
-from ranker.providers.local.graph import IDS, Array, Graph
+from ranker.providers.local.graph import IDS, Graph
+from ranker.providers.local.relative_positions import position_bias
 from ranker.providers.local.weights import Weights
-
-WINDOW_TOKENS = 512
 
 
 def supports(config: Config) -> bool:
@@ -27,7 +24,9 @@ class _Model:
 
     def encode(self) -> str:
         graph = self._graph
-        states, bias = graph.lookup(self._weights["shared.weight"], IDS), self._position_bias()
+        states = graph.lookup(self._weights["shared.weight"], IDS)
+        table = self._weights["encoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
+        bias = position_bias(graph, table, self._config.get("relative_attention_max_distance", 128))
         for layer in range(self._config["num_layers"]):
             name = f"encoder.block.{layer}.layer"
             normed = self._norm(states, f"{name}.0.layer_norm")
@@ -68,29 +67,7 @@ class _Model:
         graph, normed = self._graph, self._norm(states, f"{name}.layer_norm")
         gate = graph.op("FastGelu", self._linear(normed, f"{name}.DenseReluDense.wi_0"))
         wide = graph.op("Mul", gate, self._linear(normed, f"{name}.DenseReluDense.wi_1"))
-        # A few tokens are hundreds of times larger here than the rest, and would set the int8 scale for all.
-        # Scaling each token by itself cuts the mean error of a yes/no logit from 1.1 to 0.16.
-        largest = graph.op("ReduceMax", graph.op("Abs", wide), axes=[-1])
-        size = graph.op("Add", largest, np.array(1e-9, np.float32))
-        narrow = self._linear(graph.op("Div", wide, size), f"{name}.DenseReluDense.wo")
-        return graph.op("Add", states, graph.op("Mul", narrow, size))
-
-    def _position_bias(self) -> str:
-        graph = self._graph
-        table = self._weights["encoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
-        length = graph.op("Shape", IDS, start=1)
-        corner = graph.op("Slice", self._buckets(), [0, 0], graph.op("Concat", length, length, axis=0))
-        return graph.op("Gather", table.T[None], corner, axis=2)
-
-    def _buckets(self) -> Array:
-        # Raffel et al. 2020, section 2.1: near offsets have a bucket each, and far ones share by their logarithm.
-        half = self._config["relative_attention_num_buckets"] // 2
-        exact, farthest = half // 2, self._config.get("relative_attention_max_distance", 128)
-        offsets = np.arange(WINDOW_TOKENS)[None, :] - np.arange(WINDOW_TOKENS)[:, None]
-        distance = np.abs(offsets)
-        far = exact + np.log2(np.maximum(distance, exact) / exact) / np.log2(farthest / exact) * (half - exact)
-        buckets: Array = np.where(distance < exact, distance, np.minimum(far, half - 1)) + half * (offsets > 0)
-        return buckets.astype(np.int32)
+        return graph.op("Add", states, graph.linear_by_token(wide, self._weights[f"{name}.DenseReluDense.wo.weight"]))
 
     def _norm(self, x: str, name: str) -> str:
         epsilon = self._config["layer_norm_epsilon"]

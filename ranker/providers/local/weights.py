@@ -8,6 +8,17 @@ from safetensors import safe_open
 
 from ranker.providers.local.graph import Array
 
+# Old checkpoints and MPNet have names of their own for BERT's tensors.
+_BERT_NAMES = {
+    "LayerNorm.gamma": "LayerNorm.weight",
+    "LayerNorm.beta": "LayerNorm.bias",
+    "attention.attn.q.": "attention.self.query.",
+    "attention.attn.k.": "attention.self.key.",
+    "attention.attn.v.": "attention.self.value.",
+    "attention.attn.o.": "attention.output.dense.",
+    "attention.LayerNorm.": "attention.output.LayerNorm.",
+}
+
 
 class Weights:
     """A checkpoint's tensors as float32, by their names without the architecture's prefix."""
@@ -27,5 +38,7 @@ class Weights:
 
 
 def _short(name: str) -> str:
-    name = name.removeprefix("bert.").removeprefix("roberta.")
-    return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
+    name = name.removeprefix("bert.").removeprefix("roberta.").removeprefix("mpnet.")
+    for theirs, berts in _BERT_NAMES.items():
+        name = name.replace(theirs, berts)
+    return name
