@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from splitters.tokens import counter
-
 from ranker.context import render_context
 from ranker.errors import InputError
 from ranker.lexical.search import Collection, Match
@@ -14,6 +12,7 @@ from ranker.pipeline.options import Settings
 from ranker.pipeline.scoring import Pair, Scored, as_read, is_cut
 from ranker.ranking import DocumentHit, Explanation, Hit
 from splitters.errors import SplitError
+from splitters.tokens import counter
 
 _EVIDENCE_BLOCKS = 3
 # After this many passages in a row do not fit, the budget counts as spent.

@@ -4,7 +4,10 @@ import shutil
 from pathlib import Path
 
 from safetensors import SafetensorError
-from tokenizers import Tokenizer, implementations, processors
+from tokenizers import Tokenizer
+from tokenizers.implementations.bert_wordpiece import BertWordPieceTokenizer
+from tokenizers.implementations.byte_level_bpe import ByteLevelBPETokenizer
+from tokenizers.processors import RobertaProcessing
 
 from ranker.errors import ProviderError
 from ranker.providers.local import bert, t5
@@ -91,15 +94,14 @@ def _tokenizer(files: ModelFiles) -> Tokenizer:
             raise ValueError(f"tokenizer.json: {error}") from error
     settings = files.settings("tokenizer_config.json")
     if words := files.find("vocab.txt"):
-        parts = implementations.BertWordPieceTokenizer(str(words), lowercase=settings.get("do_lower_case", True))
-    elif (words := files.find("vocab.json")) and (merges := files.find("merges.txt")):
-        parts = implementations.ByteLevelBPETokenizer(str(words), str(merges))
-        parts.post_processor = processors.RobertaProcessing(
-            ("</s>", parts.token_to_id("</s>")), ("<s>", parts.token_to_id("<s>")), add_prefix_space=False
-        )
-    else:
-        raise ProviderError(f"{files.name} has no tokenizer.json; save its tokenizer in that form beside it")
-    return Tokenizer.from_str(parts.to_str())
+        pieces = BertWordPieceTokenizer(str(words), lowercase=settings.get("do_lower_case", True))
+        return Tokenizer.from_str(pieces.to_str())
+    if (words := files.find("vocab.json")) and (merges := files.find("merges.txt")):
+        tokenizer = Tokenizer.from_str(ByteLevelBPETokenizer(str(words), str(merges)).to_str())
+        closing, opening = ((token, tokenizer.get_vocab()[token]) for token in ("</s>", "<s>"))
+        tokenizer.post_processor = RobertaProcessing(closing, opening, add_prefix_space=False)
+        return tokenizer
+    raise ProviderError(f"{files.name} has no tokenizer.json; save its tokenizer in that form beside it")
 
 
 def _window(config: bert.Config, tokenizer_config: bert.Config) -> int:

@@ -28,7 +28,7 @@ def gather(
             so_far = weigh(merit[depth - 1], signals)
             chosen = best_first(so_far, pointers_of(blocks))[: stage.blocks]
             chosen = chosen[so_far[chosen] >= so_far[chosen[0]] - stage.margin]
-        texts = [blocks[index].plain if stage.bare else blocks[index].context for index in chosen]
+        texts = [blocks[index].plain if stage.bare else blocks[index].context for index in chosen.tolist()]
         values, read = _READERS[stage.model.task](machine.load(stage.model), question, texts, machine.threads)
         signal = signals[stage.signal] = np.full(len(blocks), min(values))
         signal[chosen] = values

@@ -64,7 +64,7 @@ class Graph:
             return product if bias is None else self.op("Add", product, bias)
         scale = np.maximum(np.abs(weight).max(axis=1), 1e-12).astype(np.float32) / _WEIGHT_RANGE
         whole = np.rint(weight / scale[:, None]).astype(np.int8).T
-        return self.op("DynamicQuantizeMatMul", x, whole, scale, *([] if bias is None else ["", bias]))
+        return self.op("DynamicQuantizeMatMul", x, whole, scale, "", "" if bias is None else bias)
 
     def linear_by_token(self, x: str, weight: Array, bias: Array | None = None) -> str:
         """Apply a matrix to states of which a few are so large that they would set the int8 scale for all.
