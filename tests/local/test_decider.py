@@ -43,7 +43,7 @@ def test_chooses_by_meaning_with_no_word_shared(state, expected):
 def test_fit_tells_being_torn_from_having_no_option():
     torn = trade("The taps drip and the sockets spark.").choice("trade")
     outside = trade("Who composed the Goldberg Variations?").choice("trade")
-    assert torn.confidence < 0.8
+    assert torn.confidence < trade("The taps drip.").choice("trade").confidence
     assert outside.fit < 0.5 < torn.fit
 
 

@@ -59,11 +59,11 @@ def test_answered_does_not_grow_with_unrelated_text():
     assert small == pytest.approx(large, abs=0.02)
 
 
-def test_an_answer_beyond_the_models_window_is_read():
-    filler = "The corridor is painted every spring. " * 150
+def test_an_answer_beyond_the_models_window_is_read(hotel):
+    filler = " ".join(hotel.split()[:900]) + ". "
     without, with_answer = (
-        ranker.rank("What is the wifi password?", [text], max_block_chars=10_000, **FAST)
-        for text in (filler, filler + "The wifi password is harbour.")
+        ranker.rank("Who repairs the lift?", [text], max_block_chars=10_000, **FAST)
+        for text in (filler, filler + "The lift is repaired by Otis engineers.")
     )
     assert with_answer.usage.input_tokens > 1000
     assert with_answer.answered > without.answered + 0.2

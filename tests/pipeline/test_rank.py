@@ -1,3 +1,4 @@
+import os
 import zlib
 from dataclasses import dataclass, field
 
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 import ranker
 import splitters
+from ranker.sources import loading
 from splitters.tokens import counter
 
 GUIDE = """\
@@ -224,3 +226,21 @@ def test_context_never_passes_its_budget(budget, neighbours):
 
 def test_a_budget_takes_the_place_of_the_default_top():
     assert len(ranker.rank("inn", GUIDE, budget=5000).blocks) == len(splitters.split(GUIDE)) > 5
+
+
+@pytest.mark.parametrize("form", ["text", "file"])
+def test_later_questions_split_nothing_again(tmp_path, monkeypatch, form):
+    file, loads, load = tmp_path / "inn.md", [], loading.load
+    file.write_text(f"{GUIDE}\nAsk at {tmp_path.name}.")
+    monkeypatch.setattr(loading, "load", lambda *arguments: loads.append(1) or load(*arguments))
+    for question in ("dogs", "porridge"):
+        assert ranker.rank(question, file if form == "file" else file.read_text()).blocks
+    assert len(loads) == 1
+
+
+def test_an_edit_that_keeps_a_files_size_and_time_is_seen(tmp_path):
+    file = tmp_path / "inn.md"
+    for text in ("Dogs may stay.", "Dogs must go.."):
+        file.write_text(text)
+        os.utime(file, ns=(0, 0))
+        assert ranker.rank("dogs", file).blocks[0].text == text

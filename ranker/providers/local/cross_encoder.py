@@ -5,12 +5,18 @@ from collections.abc import Callable, Sequence
 from ranker.providers.local.pieces import pieces, question_ids, run_groups
 from ranker.providers.local.runtime import Floats, Ids, Model, Tokens
 
+# These models are trained on short passages and overlook the end of a long one, so what must be cut is cut small.
+_PIECE_TOKENS = 128
+
 
 def relevance(model: Model, question: str, texts: Sequence[str], threads: int) -> tuple[list[float], int]:
     """Return each text's logit, and the tokens read. A text read in pieces gets its best piece's logit."""
     pair = _pairing(model, question_ids(model, question))
     room = model.built.window_tokens - len(pair(()).ids)
-    groups = [[pair(piece) for piece in pieces(ids, room)] for ids in model.encode(texts)]
+    groups = [
+        [pair(piece) for piece in pieces(ids, room if len(ids) <= room else min(room, _PIECE_TOKENS))]
+        for ids in model.encode(texts)
+    ]
     outputs, tokens = run_groups(model, groups, threads)
     return [max(map(_logit, group)) for group in outputs], tokens
 

@@ -1,0 +1,74 @@
+"""What people run today, as `speed` times it beside us."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ranker.providers.local.cores import allowed_cores
+from ranker.providers.local.models import CROSS_ENCODER
+
+Pairs = Sequence[tuple[str, str]]
+
+LOAD_CROSS_ENCODER = f"""
+from sentence_transformers import CrossEncoder
+CrossEncoder({CROSS_ENCODER.name!r}, revision={CROSS_ENCODER.revision!r}, local_files_only=True)
+"""
+
+#: Takes a question and a file.
+LANGCHAIN_BM25 = """
+import json, re, sys
+from langchain_text_splitters import MarkdownTextSplitter
+from rank_bm25 import BM25Okapi
+words = lambda text: re.findall(r"\\w+", text.lower())
+chunks = MarkdownTextSplitter(chunk_size=1500, chunk_overlap=0).split_text(open(sys.argv[2], encoding="utf-8").read())
+print(json.dumps(BM25Okapi([words(chunk) for chunk in chunks]).get_top_n(words(sys.argv[1]), chunks, n=5)))
+"""
+
+
+def cross_encoder():
+    """Return sentence-transformers' model with its defaults, but giving logits."""
+    import torch
+    from sentence_transformers import CrossEncoder
+
+    return CrossEncoder(CROSS_ENCODER.name, revision=CROSS_ENCODER.revision, activation_fn=torch.nn.Identity())
+
+
+def ordinary_onnx(folder: Path) -> Callable[[Pairs], np.ndarray]:
+    """Export and quantise the cross-encoder the documented way. Return a scorer that runs sorted batches of 8."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+    import torch
+    import transformers
+    from onnxruntime.quantization import quantize_dynamic
+
+    source = {"pretrained_model_name_or_path": CROSS_ENCODER.name, "revision": CROSS_ENCODER.revision}
+    tokenizer = transformers.AutoTokenizer.from_pretrained(**source)
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(**source, attn_implementation="eager")
+    names = ["input_ids", "attention_mask", "token_type_ids"]
+    sample = tokenizer(["a", "a"], ["b", "c d e"], padding=True, return_tensors="pt")
+    torch.onnx.export(
+        model,
+        tuple(sample[name] for name in names),
+        folder / "float32.onnx",
+        input_names=names,
+        dynamic_axes={name: {0: "batch", 1: "length"} for name in names},
+        dynamo=False,
+    )
+    quantize_dynamic(folder / "float32.onnx", folder / "int8.onnx")
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = allowed_cores()
+    # A spinning pool would take a core from whichever runner is timed next.
+    settings.add_session_config_entry("session.force_spinning_stop", "1")
+    session = onnxruntime.InferenceSession(folder / "int8.onnx", settings, providers=["CPUExecutionProvider"])
+
+    def logits(pairs: Pairs) -> np.ndarray:
+        encoded = tokenizer([question for question, _ in pairs], [text for _, text in pairs], truncation=True)
+        order, found = np.argsort([len(ids) for ids in encoded["input_ids"]]), np.empty(len(pairs))
+        for batch in np.split(order, range(8, len(order), 8)):
+            feed = tokenizer.pad({name: [encoded[name][at] for at in batch] for name in names}, return_tensors="np")
+            found[batch] = session.run(None, dict(feed))[0].ravel()
+        return found
+
+    return logits
