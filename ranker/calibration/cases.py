@@ -1,13 +1,14 @@
 """What a calibration is fitted on: a provider's numbers, each beside what proved true."""
 
 import hashlib
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ranker.decisions.answers import Answer
 from ranker.decisions.decision import Decision
-from ranker.decisions.questions import Choice, Noul, Question
+from ranker.decisions.questions import Choice, Noul, Question, as_text
 from ranker.errors import InputError
 from ranker.sources.json_text import dumps
 
@@ -142,10 +143,11 @@ def read_outcome(question: Question, label: Any, place: str) -> str | None:
         for known in (names, numbers):
             if _plain(label) in known:
                 return str(known.index(_plain(label)))
-        wanted = "a level's description" + (f", or its number from 0 to {numbers[-1]}" if numbers else "")
+        wanted = f"one of {', '.join(map(as_text, question.levels)):.200}"
+        wanted += f", or a number from 0 to {numbers[-1]}" if numbers else ""
     raise InputError(f"{place}: the label {label!r:.60} is not an outcome of the question; give {wanted}")
 
 
 def _plain(label: Any) -> str:
-    text = str(label).strip().casefold().removesuffix(".0")
+    text = unicodedata.normalize("NFKC", str(label)).strip().casefold().removesuffix(".0")
     return " ".join((text[:1] + text[1:].replace("-", " ")).replace("_", " ").split())

@@ -138,21 +138,21 @@ def _fit_question(cases: Sequence[DecisionCase], target: float) -> dict[str, Any
     unit, groups = _groups([case.document for case in cases], [case.state_key for case in cases], "state")
     fit, folds = fit_noul if noul else fit_temperature, assign_folds(groups)
     predicted = held_out(folds, lambda seen, unseen: fit(logs[seen], labels[seen])(logs[unseen]))
-    claims = claims_of(predicted, labels, noul)
+    claims = _claims(predicted, labels, noul)
     return {
         "question": question_form(first.question, any_instructions=first.any_instructions),
         "scaling": dataclasses.asdict(fit(logs, labels)),
         "labels": len(cases),
         "heldOutBy": unit,
         "groups": len(set(groups)),
-        "before": _figures(*claims_of(raw, labels, noul), is_relative(first.answer)),
+        "before": _figures(*_claims(raw, labels, noul), is_relative(first.answer)),
         "after": _figures(*claims, False),
         "check": check(raw, predicted, labels, folds, claims),
         "threshold": suggest_threshold(*claims, target),
     }
 
 
-def claims_of(distributions: Floats, labels: Places, noul: bool) -> tuple[Floats, Mask]:
+def _claims(distributions: Floats, labels: Places, noul: bool) -> tuple[Floats, Mask]:
     """Return the number that a caller acts on, and whether it came true: yes for a noul, else the best outcome."""
     if noul:
         return distributions[:, 1], labels == 1

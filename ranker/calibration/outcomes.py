@@ -2,12 +2,11 @@
 
 import dataclasses
 import logging
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ranker.calibration.cases import DecisionCase, Origin, RankingCase, digest, read_outcome, read_truth
-from ranker.calibration.log import FORMAT, VERSION
+from ranker.calibration.log import LOG, VERSION
 from ranker.decisions.answers import chance, finite
 from ranker.decisions.questions import read_questions
 from ranker.decisions.reading import read_answer
@@ -17,19 +16,16 @@ from ranker.sources.json_text import JsonError, loads
 _Entry = dict[str, Any]
 _Lines = Sequence[tuple[int, str]]
 
-_MARK = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
-
 
 def is_log(lines: _Lines) -> bool:
     """Tell from the first of a file's numbered lines whether `--log` wrote it."""
-    return bool(lines) and bool(_MARK.search(lines[0][1]))
+    return bool(lines) and bool(LOG.mark.search(lines[0][1]))
 
 
-def read_log(lines: _Lines, name: str, max_depth: int) -> tuple[list[RankingCase], list[DecisionCase]]:
+def read_log(entries: Sequence[tuple[str, _Entry]], name: str) -> tuple[list[RankingCase], list[DecisionCase]]:
     """Return the labelled rankings and decisions, with the providers' own numbers. A repeat counts once."""
     rankings: dict[object, RankingCase] = {}
     decisions: dict[object, DecisionCase] = {}
-    entries = read_entries(lines, name, max_depth)
     for place, entry in entries:
         try:
             if entry["kind"] == "ranking":

@@ -2,15 +2,21 @@
 
 import os
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from ranker.errors import InputError, StorageError
 
 
-def check_writable(path: str | os.PathLike[str]) -> None:
-    """Raise InputError if `path` cannot be published, so that long work is not done for nothing."""
+def check_writable(path: str | os.PathLike[str], *, in_use: Iterable[str | os.PathLike[str] | None] = ()) -> None:
+    """Raise InputError if `path` cannot be published, so that long work is not done for nothing.
+
+    `in_use` are the other files of the same work, which it must not replace.
+    """
     target = Path(os.path.realpath(path))
+    if any(other and Path(os.path.realpath(other)) == target for other in in_use):
+        raise InputError(f"writing {os.fspath(path)} would overwrite a file that this command uses; name another")
     if target.exists() and not target.is_file():
         raise InputError(f"{os.fspath(path)} is a folder or a device; name a file")
     if not target.parent.is_dir():

@@ -20,8 +20,6 @@ examples:
   ranker ask "How urgent?" --provider local --type score --levels low --levels high --state "The site is down"
 """
 
-_NAME = "answer"
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AskOptions:
@@ -62,7 +60,9 @@ def run(arguments: argparse.Namespace) -> int:
             f"bm25, the default provider, cannot answer the {options.type} question {arguments.question!r:.60}; "
             "pass --provider local (or jev, openai, lm), or --type choice with --options"
         )
-    answers = [decision.answers[_NAME] for decision in deciding_command.decisions(arguments, {_NAME: question})]
+    # Named by its own words, so that messages and a log of several questions say which is meant.
+    name = arguments.question
+    answers = [decision.answers[name] for decision in deciding_command.decisions(arguments, {name: question})]
     for number, answer in enumerate(answers, 1):
         if options.top is None:
             write_line(_bare(answer))

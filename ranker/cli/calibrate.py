@@ -113,7 +113,7 @@ def _logged(job: Job, options: CalibrateOptions, file: DataFile) -> _Cases:
         aliased = dataclasses.replace(origin, model=origin.requested_model)
         return all(value in (getattr(origin, name), getattr(aliased, name)) for name, value in choosing.items())
 
-    logged_rankings, logged_decisions = read_log(file.lines, file.name, job.settings.read.max_json_depth)
+    logged_rankings, logged_decisions = read_log(file.entries, file.name)
     rankings = [case for case in logged_rankings if options.kind != "decision" and chosen(case.origin)]
     decisions = [case for case in logged_decisions if options.kind != "ranking" and chosen(case.origin)]
     if rankings and decisions:

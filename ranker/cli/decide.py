@@ -1,23 +1,20 @@
 """`ranker decide`: a request document in, the whole response out."""
 
 import argparse
-import os
-import sys
+import functools
 from collections.abc import Mapping
-from typing import Any
 
 from ranker.calibration.publishing import check_writable, publish
-from ranker.cli import flags
+from ranker.cli import estimate, flags
+from ranker.cli.deciding_command import piped_text
 from ranker.cli.terminal import write_line
-from ranker.decisions.documents import read_json
+from ranker.decisions.documents import json_or_file, read_json
 from ranker.decisions.questions import Request
 from ranker.errors import InputError
 from ranker.pipeline.decide import DecideOptions, decide
 from ranker.providers.options import ProviderOptions
-from ranker.sources.decoding import decode
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
-from ranker.sources.reading import file_bytes, stream_bytes
 
 EXAMPLES = """\
 examples:
@@ -32,21 +29,25 @@ _SHAPE = 'an object with "state" and "questions"'
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--request", required=True, metavar="FILE", help=f"{_SHAPE}; - reads standard input")
+    parser.add_argument("--request", required=True, metavar="JSON|FILE", help=f"{_SHAPE}; - reads standard input")
     parser.add_argument("--output", metavar="FILE", help="also write the response to this file")
     parser.add_argument("--provider", default="lm", metavar="NAME", help="who answers (default: lm)")
     flags.add_options(parser, "deciding", DecideOptions)
     flags.add_options(parser, "provider", ProviderOptions, without=("provider", "window_blocks", "rerank_format"))
+    estimate.add_estimate(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    options = flags.keywords(arguments, DecideOptions, ProviderOptions)
     if arguments.output is not None:
-        check_writable(arguments.output)
-        if os.path.realpath(arguments.output) == os.path.realpath(arguments.request):
-            raise InputError("--output would overwrite the request; name another file")
+        files = (options.get(name) for name in ("calibration", "log", "record", "recording"))
+        check_writable(arguments.output, in_use=(arguments.request, *files))
     request = _read_request(arguments.request)
-    decision = decide(request.state, request.questions, **flags.keywords(arguments, DecideOptions, ProviderOptions))
-    response = dumps(decision.to_dict(), indent=True)
+    call = functools.partial(decide, request.state, request.questions, **options)
+    if arguments.estimate:
+        write_line(dumps(estimate.estimated(call), indent=True))
+        return 0
+    response = dumps(call().to_dict(), indent=True)
     try:
         if arguments.output is not None:
             publish(arguments.output, response + b"\n")
@@ -56,17 +57,13 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _read_request(path: str) -> Request:
-    name = "standard input" if path == "-" else path
-    if path != "-":
-        data = file_bytes(path, ReadOptions())
-    elif sys.stdin is None or sys.stdin.isatty():
-        raise InputError("there is no request on standard input; pipe one in, or give --request a file")
+def _read_request(given: str) -> Request:
+    if given == "-":
+        document = read_json(piped_text("there is no request; pipe one in, or give --request a file"), "standard input")
     else:
-        data = stream_bytes(sys.stdin.buffer, name, ReadOptions())
-    document: Any = read_json(decode(data, name), name)
+        document = json_or_file(given, "--request", ReadOptions())
     if not isinstance(document, Mapping):
-        raise InputError(f"{name} does not hold a request; give {_SHAPE}")
+        raise InputError(f"the JSON does not hold a request; give {_SHAPE}")
     # A request that was written for a service names its model, which means nothing here.
     for field in document:
         if field not in ("state", "questions", "model"):

@@ -38,7 +38,8 @@ def decisions(arguments: argparse.Namespace, questions: Mapping[str, Question]) 
         if not arguments.state:
             # Only the checks, so that a mistake is reported before standard input is waited for.
             decide_each([], questions, **options)
-        return decide_each(arguments.state or [_piped_state()], questions, **options)
+        states = arguments.state or [piped_text("there is no state; pass --state, or pipe the text in")]
+        return decide_each(states, questions, **options)
 
     if not arguments.estimate:
         return call()
@@ -51,8 +52,7 @@ def best_first(scores: Mapping[str, float], top: int) -> list[tuple[str, float]]
     return sorted(scores.items(), key=lambda pair: -pair[1])[: top or None]
 
 
-def _piped_state() -> str:
-    piped = piped_input("there is no state; pass --state, or pipe the text in")
-    data = stream_bytes(piped, "standard input", ReadOptions())
-    # Without its last line end, a piped state is the same as one given by --state.
+def piped_text(complaint: str) -> str:
+    """Return the text on standard input. Without its last line end, it is the same as one given by a flag."""
+    data = stream_bytes(piped_input(complaint), "standard input", ReadOptions())
     return decode(data, "standard input").rstrip("\r\n")

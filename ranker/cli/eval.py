@@ -109,7 +109,7 @@ def _collection(job: Job, options: EvalOptions) -> dict[str, Any]:
 
 
 def _plot(report: dict[str, Any], path: str) -> None:
-    if report["kind"] == "questions":
+    if report["kind"] == "ranking":
         parts = {"answered": report["answered"], "block scores": report["blocks"]}
     else:
         parts = {question["name"]: question["scores"] for question in report["questions"]}

@@ -3,7 +3,6 @@
 import argparse
 import dataclasses
 import logging
-import os
 import shutil
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -25,6 +24,7 @@ from ranker.evaluation.asking import Trial, ask_questions
 from ranker.evaluation.deciding import decide_all
 from ranker.evaluation.plots import check_plot
 from ranker.evaluation.rows import DataFile
+from ranker.pipeline.decide import DecideOptions
 from ranker.pipeline.options import GROUPS, RankOptions, Settings
 from ranker.providers.options import ProviderOptions
 from ranker.sources.options import ReadOptions
@@ -86,11 +86,11 @@ class Job:
         self.settings = Settings.from_keywords(self.options)
         if self.data.plot is not None:
             check_plot(self.data.plot)
+        files = [self.path, self.data.questions, *map(self.options.get, ("calibration", "record", "recording"))]
         for output in (*outputs, self.data.plot):
             if output is not None:
-                check_writable(output)
-                if os.path.realpath(output) == os.path.realpath(self.path):
-                    raise InputError(f"{output} is the data itself; write to another file")
+                check_writable(output, in_use=files)
+                files.append(output)
 
     def refuse(self, names: Collection[str], what: str) -> None:
         """Raise InputError if any of these flags was given, since it would be ignored without a word."""
@@ -104,14 +104,15 @@ class Job:
 
     def holds_decisions(self, file: DataFile) -> bool:
         """Tell typed decisions from questions over documents."""
-        columns = file.columns(questions.COLUMNS)
         if is_log(file.lines):
-            return "state" in columns
-        if "state" not in columns and ("quote" in columns or "questions" in columns):
+            return any(entry.get("kind") == "decision" for _, entry in file.entries)
+        columns = file.columns(questions.COLUMNS)
+        if "state" not in columns and columns & {"quote", "questions"}:
             return False
-        if self.data.questions is not None:
+        if self.data.questions is not None or "reorder" in self.arguments:
             return True
-        return "quote" not in columns and "state" in (columns or file.columns({"state": ()}))
+        columns = columns or file.columns({"state": ()}) or file.columns({"label": ()})
+        return "quote" not in columns and bool(columns & {"state", "label"})
 
     def question_set(self, file: DataFile) -> list[questions.LabelledDocument]:
         """Return the sampled questions over documents."""
@@ -130,7 +131,13 @@ class Job:
         rows = examples.read_examples(file, self.data.questions)
         labelled = [example for example in rows if example.outcomes]
         if not labelled:
-            raise InputError(f'no row of {file.name} has a "label"; add labels, or run ranker eval --reorder')
+            raise InputError(
+                f'no row of {file.name} has a "label", or a column named after a question; '
+                "add labels, or run ranker eval --reorder"
+            )
+        asked = {name for example in labelled for name in example.request.questions}
+        if bare := asked - {name for example in labelled for name in example.outcomes}:
+            _log.warning("no row has a label for %.200s, so nothing is measured there", ", ".join(sorted(bare)))
         if len(labelled) < len(rows):
             _log.warning("%d of %d rows are left out for want of a label", len(rows) - len(labelled), len(rows))
         return labelled
@@ -138,7 +145,7 @@ class Job:
     def decisions(self, requests: Sequence[Request]) -> list[tuple[Origin, Decision]]:
         """Answer every request."""
         with progress(len(requests)) as bar:
-            return decide_all(requests, self.options, bar.update)
+            return decide_all(requests, flags.keywords(self.arguments, DecideOptions, ProviderOptions), bar.update)
 
 
 @contextmanager

@@ -38,7 +38,7 @@ _SHOWN_CHARS = 100
 
 def eval_lines(report: _Report) -> Iterator[str]:
     """Yield the lines of a report of `ranker eval`."""
-    views = {"questions": _questions, "collection": _collection, "decisions": _decisions}
+    views = {"ranking": _questions, "collection": _collection, "decision": _decisions}
     head = f"{Origin.from_dict(report)}; in brackets, 95% intervals"
     return (printable(line).rstrip() for line in (head, *views[report["kind"]](report)))
 

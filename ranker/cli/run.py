@@ -1,21 +1,18 @@
 """`ranker run`: a set of typed questions, and the whole response as JSON."""
 
 import argparse
-import os
 from dataclasses import dataclass
 from typing import Any
 
 from ranker.cli import config, deciding_command, flags
 from ranker.cli.terminal import write_line
 from ranker.decisions.decision import Decision
-from ranker.decisions.documents import read_json
+from ranker.decisions.documents import json_or_file
 from ranker.decisions.questions import Question, read_questions
 from ranker.errors import InputError
 from ranker.judgment import Usage
-from ranker.sources.decoding import decode
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
-from ranker.sources.reading import file_bytes
 from splitters.declared import faults, option
 
 EXAMPLES = """\
@@ -65,13 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _questions(given: Any) -> dict[str, Question]:
     if given is None:
         raise InputError("there are no questions; pass --questions JSON, or --config with a section that has them")
-    if not isinstance(given, str):
-        return read_questions(given)
-    if given.lstrip()[:1] in ("{", "[", ""):
-        return read_questions(read_json(given, "--questions"))
-    if not os.path.exists(given):
-        raise InputError(f"--questions {given!r:.60} is neither a JSON object nor a file; give one of them")
-    return read_questions(read_json(decode(file_bytes(given, ReadOptions()), given), given))
+    return read_questions(json_or_file(given, "--questions", ReadOptions()) if isinstance(given, str) else given)
 
 
 def _response(decision: Decision, top: int) -> dict[str, Any]:

@@ -1,11 +1,15 @@
 """Read JSON that defines questions, where a repeated name must not silently replace another."""
 
 import json
+import os
 from collections import Counter
 from typing import Any
 
 from ranker.errors import InputError
+from ranker.sources.decoding import decode
 from ranker.sources.json_text import loads
+from ranker.sources.options import ReadOptions
+from ranker.sources.reading import file_bytes
 
 
 def read_json(text: str, name: str) -> Any:
@@ -16,6 +20,15 @@ def read_json(text: str, name: str) -> Any:
     except InputError as error:
         raise InputError(f"in {name}, {error}") from error
     return value
+
+
+def json_or_file(given: str, flag: str, read_options: ReadOptions) -> Any:
+    """Return the value of a flag that takes JSON or the name of a file that holds it."""
+    if os.path.exists(given):
+        return read_json(decode(file_bytes(given, read_options), given), given)
+    if given.lstrip()[:1] in ("{", "[", ""):
+        return read_json(given, flag)
+    raise InputError(f"{flag} {given!r:.60} is neither a JSON object nor a file that exists; give one of them")
 
 
 def _refuse_repeats(pairs: list[tuple[str, Any]]) -> None:

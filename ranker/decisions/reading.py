@@ -31,7 +31,7 @@ def read_answer(question: Question, value: Any) -> Answer:
     It is an answer, its JSON form, a number for a noul, or probabilities by name or in order.
     """
     if isinstance(value, Answer):
-        return value
+        value = value.to_dict()
     if value is None:
         raise ReplyError("the answer is missing")
     # An option may be called "type", but its value is then a number.

@@ -5,41 +5,22 @@ import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ranker.calibration.artifact import load
 from ranker.calibration.cases import DecisionCase, Origin, digest
-from ranker.decisions.decider import ask, check_supported
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Question, Request
 from ranker.errors import InputError
 from ranker.evaluation.examples import Example
-from ranker.pipeline.options import Settings
-from ranker.providers.catalog import open_decider
-from ranker.providers.parallel import side_by_side
-from ranker.providers.spending import Metered, rehearsal
+from ranker.pipeline.decide import Answerer
 
 
 def decide_all(
     requests: Sequence[Request], options: Mapping[str, Any], progress: Callable[[], object] = lambda: None
 ) -> list[tuple[Origin, Decision]]:
-    """Return a decision for each request, in order. All are checked first, and share one token budget."""
-    settings = Settings.from_keywords(options)
-    decider = open_decider(settings.provider, language=settings.split.language)
-    calibration = None if settings.rank.calibration is None else load(settings.rank.calibration)
+    """Return a decision for each request, in order, with who made it. `options` are those of `decide`."""
+    answerer = Answerer(options)
     for request in requests:
-        check_supported(decider, request.questions)
-        if calibration:
-            calibration.check_questions(provider=decider.name, model=decider.model, questions=request.questions)
-    if isinstance(decider, Metered):
-        decider.check_affordable(requests)
-
-    def decide(request: Request) -> tuple[Origin, Decision]:
-        decision = ask(decider, request)
-        if calibration and rehearsal() is None:
-            decision = calibration.apply_to_decision(decision, request.questions)
-        progress()
-        return Origin.of(decision, decider.model), decision
-
-    return side_by_side(decide, requests, decider.limits.concurrency)
+        answerer.check(request.questions)
+    return [(Origin.of(decision, answerer.decider.model), decision) for decision in answerer.answer(requests, progress)]
 
 
 def labelled_cases(example: Example, origin: Origin, decision: Decision) -> Iterator[tuple[str, DecisionCase]]:

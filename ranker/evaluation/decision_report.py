@@ -29,7 +29,7 @@ def decision_report(
         for name, case in labelled_cases(example, origin, decision):
             by_name.setdefault((name, case.question.type), []).append((example, case))
     return {
-        "kind": "decisions",
+        "kind": "decision",
         **one_origin(origin for origin, _ in decided).to_dict(),
         "scale": min((decision.scale for _, decision in decided), key=SCALES.index),
         "states": len(examples),

@@ -29,7 +29,7 @@ def question_report(trials: Sequence[Trial], *, top: int | None = 5, misses: int
     their_groups = [group for group, trial in zip(groups, trials, strict=True) if trial.question.answerable]
     labels = [trial.question.answerable for trial in trials]
     return {
-        "kind": "questions",
+        "kind": "ranking",
         **origin_of(trials).to_dict(),
         "scale": scale,
         "documents": len({trial.document for trial in trials}),

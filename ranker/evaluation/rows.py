@@ -1,10 +1,12 @@
-"""Read a file of labelled data, whether it is JSON Lines, a JSON array or a table, and sample from it."""
+"""Read a file of labelled data, whether it is JSON Lines, JSON or a table, and sample from it."""
 
+import functools
 import os
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
+from ranker.calibration.outcomes import read_entries
 from ranker.errors import InputError
 from ranker.sources.given import described
 from ranker.sources.json_blocks import parse_line
@@ -26,6 +28,11 @@ class DataFile:
         if not self.lines:
             raise InputError(f"{self.name} is empty; give a file with labelled rows")
 
+    @functools.cached_property
+    def entries(self) -> list[tuple[str, dict[str, Any]]]:
+        """For a log: each entry with its place, and with the outcome that it was given last."""
+        return read_entries(self.lines, self.name, self.read_options.max_json_depth)
+
     def rows(self, required: Columns) -> Iterator[tuple[str, Mapping[str, Any]]]:
         """Yield each row's place and fields. `required` finds a table's header, and names its synonyms."""
         name, depth, opening = self.name, self.read_options.max_json_depth, self.lines[0][1].lstrip()[:1]
@@ -34,8 +41,9 @@ class DataFile:
                 if row.fault:
                     raise InputError(row.fault)
                 yield row.place, row.cells
-        elif opening == "[":
-            for number, item in enumerate(parse_line("\n".join(line for _, line in self.lines), name, depth), 1):
+        elif opening == "[" or self.lines[0][1].strip() == "{":
+            whole = parse_line("\n".join(line for _, line in self.lines), name, depth)
+            for number, item in enumerate(whole if opening == "[" else [whole], 1):
                 yield _fields(f"{name}, item {number}", item, required)
         else:
             for number, line in self.lines:

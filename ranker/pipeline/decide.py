@@ -2,14 +2,16 @@
 
 import dataclasses
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ranker.calibration.log import LOG, append_decision
 from ranker.decisions.decider import ask, check_supported
 from ranker.decisions.decision import Decision
-from ranker.decisions.questions import Request, read_questions
+from ranker.decisions.questions import Question, Request, read_questions
 from ranker.errors import InputError
+from ranker.pipeline.options import grouped
 from ranker.providers.catalog import open_decider
 from ranker.providers.options import ProviderOptions
 from ranker.providers.parallel import side_by_side
@@ -39,53 +41,61 @@ def decide(state: Any, questions: Mapping[str, Any], **options: Any) -> Decision
     """Return exactly one answer for each named question about `state`, or raise.
 
     The state is text or any JSON. A question is a Noul, Choice or Score, or its JSON form.
-    Keyword arguments are the flags of `ranker run`, in snake case.
+    Keyword arguments are the flags of `ranker run` for deciding and for the provider, in snake case.
     """
     return decide_each([state], questions, **options)[0]
 
 
 def decide_each(states: Sequence[Any], questions: Mapping[str, Any], **options: Any) -> list[Decision]:
     """Return one decision a state, in order. Everything is checked first, so no states means only the checks."""
-    settings, provider = _grouped(options)
-    asked = read_questions(questions)
-    requests = []
+    asked, requests = read_questions(questions), []
     for number, state in enumerate(states, 1):
         try:
-            requests.append(Request(state, asked, settings.explain))
+            requests.append(Request(state, asked))
         except InputError as error:
             raise InputError(f"sample {number}: {error}" if len(states) > 1 else str(error)) from None
-    decider = open_decider(provider, language=settings.language)
-    check_supported(decider, asked)
-    calibration = None
-    if settings.calibration is not None:
-        from ranker.calibration.artifact import load
-
-        calibration = load(settings.calibration)
-        calibration.check_questions(provider=decider.name, model=decider.model, questions=asked)
-    if isinstance(decider, Metered):
-        decider.check_affordable(requests)
-    # An estimate's answers are placeholders, which must be neither calibrated nor logged.
-    real = rehearsal() is None
-
-    def answer(request: Request) -> Decision:
-        decision = ask(decider, request)
-        return calibration.apply_to_decision(decision, asked) if calibration and real else decision
-
-    decisions = side_by_side(answer, requests, decider.limits.concurrency)
-    if settings.log is not None and real:
-        from ranker.calibration.log import append_decision
-
-        for state, decision in zip(states, decisions, strict=True):
-            append_decision(settings.log, state, asked, decision, requested_model=decider.model)
-    return decisions
+    answerer = Answerer(options)
+    answerer.check(asked)
+    return answerer.answer(requests)
 
 
-def _grouped(options: Mapping[str, Any]) -> tuple[DecideOptions, ProviderOptions]:
-    ours = {field.name for field in dataclasses.fields(DecideOptions)}
-    theirs = {field.name for field in dataclasses.fields(ProviderOptions)}
-    for name in options.keys() - ours - theirs:
-        raise InputError(f"there is no option {name!r}; choose from {', '.join(sorted(ours | theirs))}")
-    return (
-        DecideOptions(**{name: options[name] for name in options.keys() & ours}),
-        ProviderOptions(**{name: options[name] for name in options.keys() & theirs}),
-    )
+class Answerer:
+    """The decider and calibration that the options of `decide` name. Its requests share one token budget."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        settings, provider = grouped(options, DecideOptions, ProviderOptions)
+        self._settings: DecideOptions = settings
+        self.decider = open_decider(provider, language=settings.language)
+        self._calibration = None
+        if settings.calibration is not None:
+            from ranker.calibration.artifact import load
+
+            self._calibration = load(settings.calibration)
+
+    def check(self, questions: Mapping[str, Question]) -> None:
+        """Raise InputError if the decider or the calibration is not for these questions. No model is loaded."""
+        decider = self.decider
+        check_supported(decider, questions)
+        if self._calibration:
+            self._calibration.check_questions(provider=decider.name, model=decider.model, questions=questions)
+
+    def answer(self, requests: Sequence[Request], progress: Callable[[], object] = lambda: None) -> list[Decision]:
+        """Return a decision for each request, in order. Call `check` on their questions first."""
+        decider = self.decider
+        # An estimate's answers are placeholders, which must be neither calibrated nor logged.
+        calibration, log = (None, None) if rehearsal() else (self._calibration, self._settings.log)
+        if isinstance(decider, Metered):
+            decider.check_affordable(requests)
+        if log is not None:
+            LOG.check(log)
+
+        def one(request: Request) -> Decision:
+            decision = ask(decider, dataclasses.replace(request, explain=True) if self._settings.explain else request)
+            progress()
+            return calibration.apply_to_decision(decision, request.questions) if calibration else decision
+
+        decisions = side_by_side(one, requests, decider.limits.concurrency)
+        if log is not None:
+            for request, decision in zip(requests, decisions, strict=True):
+                append_decision(log, request, decision, requested_model=decider.model)
+        return decisions

@@ -75,16 +75,21 @@ class Settings:
 
     @classmethod
     def from_keywords(cls, keywords: Mapping[str, Any]) -> "Settings":
-        """Sort keyword arguments into their groups. An unknown one is an error."""
-        owners = {field.name: group for group in GROUPS for field in dataclasses.fields(group)}
-        grouped: dict[Any, dict[str, Any]] = {group: {} for group in GROUPS}
-        for name, value in keywords.items():
-            if name not in owners:
-                close = difflib.get_close_matches(name, owners, n=1)
-                remedy = f"did you mean {close[0]}?" if close else "see docs/reference.md for the list"
-                raise InputError(f"there is no option {name!r}; {remedy}")
-            grouped[owners[name]][name] = tuple(value) if isinstance(value, list) else value
-        try:
-            return cls(*(group(**values) for group, values in grouped.items()))
-        except SplitError as error:
-            raise InputError(str(error)) from error
+        """Return the settings for the keyword arguments of a ranking."""
+        return cls(*grouped(keywords, *GROUPS))
+
+
+def grouped(keywords: Mapping[str, Any], *groups: Any) -> list[Any]:
+    """Return a value of each options dataclass, made of the keywords that it owns. An unknown one is an error."""
+    owners = {field.name: group for group in groups for field in dataclasses.fields(group)}
+    owned: dict[Any, dict[str, Any]] = {group: {} for group in groups}
+    for name, value in keywords.items():
+        if name not in owners:
+            close = difflib.get_close_matches(name, owners, n=1)
+            remedy = f"did you mean {close[0]}?" if close else "see docs/reference.md for the list"
+            raise InputError(f"there is no option {name!r}; {remedy}")
+        owned[owners[name]][name] = tuple(value) if isinstance(value, list) else value
+    try:
+        return [group(**values) for group, values in owned.items()]
+    except SplitError as error:
+        raise InputError(str(error)) from error

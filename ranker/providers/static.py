@@ -3,15 +3,17 @@
 import dataclasses
 import hashlib
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, BinaryIO
+from typing import Any
 
+from ranker.calibration.appending import Journal
 from ranker.decisions.decider import Decider, Limits, ask
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request, as_text, read_questions
 from ranker.decisions.reading import read_answers
-from ranker.errors import InputError, ProviderError, RankerError, StorageError
+from ranker.errors import InputError, ProviderError, RankerError
 from ranker.judgment import Candidate, Judge, Judgment, Scale, Usage
 from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import Metered
@@ -19,6 +21,7 @@ from ranker.sources.json_text import dumps, loads
 
 _VERSION = 1
 _NAME = "static"
+_RECORDING = Journal("recording", "--record", re.compile(r'^\{\s*"version"\s*:\s*\d+\s*,\s*"(state|question)"'))
 
 Path = str | os.PathLike[str]
 
@@ -37,10 +40,10 @@ class RecordingDecider:
 
     def decide(self, request: Request) -> Decision:
         """Return the recorded decider's own decision."""
-        with _appending(self._path) as file:
-            decision = ask(self._decider, request)
-            questions = {name: question.to_dict() for name, question in request.questions.items()}
-            _add(file, state=request.state, questions=questions, decision=decision.to_dict())
+        _RECORDING.check(self._path)
+        decision = ask(self._decider, request)
+        questions = {name: question.to_dict() for name, question in request.questions.items()}
+        _add(self._path, state=request.state, questions=questions, decision=decision.to_dict())
         return decision
 
 
@@ -54,10 +57,10 @@ class RecordingJudge:
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return the recorded judge's own judgment."""
-        with _appending(self._path) as file:
-            judgment = self._judge.judge(question, blocks)
-            values = dataclasses.asdict(judgment) | {"model": judgment.model or self.model}
-            _add(file, question=question, blocks=[block.context for block in blocks], judgment=values)
+        _RECORDING.check(self._path)
+        judgment = self._judge.judge(question, blocks)
+        values = dataclasses.asdict(judgment) | {"model": judgment.model or self.model}
+        _add(self._path, question=question, blocks=[block.context for block in blocks], judgment=values)
         return judgment
 
 
@@ -119,26 +122,8 @@ class StaticJudge:
         return dataclasses.replace(judgment, scores=[scores[text] for text in texts])
 
 
-@contextmanager
-def _appending(path: Path) -> Iterator[BinaryIO]:
-    # Opened before the provider is asked, so that a bad path costs nothing.
-    try:
-        file = open(path, "ab", buffering=0)  # noqa: SIM115
-    except OSError as error:
-        raise StorageError(f"cannot record to {os.fspath(path)} ({error.strerror}); check --record") from error
-    with file:
-        yield file
-
-
-def _add(file: BinaryIO, **entry: Any) -> None:
-    line = dumps({"version": _VERSION, **entry}) + b"\n"
-    try:
-        # One write in append mode, so that the lines of several processes never mix.
-        whole = file.write(line) == len(line)
-    except OSError:
-        whole = False
-    if not whole:
-        raise StorageError(f"could not add to the recording {file.name}; check the disk")
+def _add(path: Path, **entry: Any) -> None:
+    _RECORDING.append(path, dumps({"version": _VERSION, **entry}) + b"\n")
 
 
 def _recording(options: ProviderOptions) -> str:

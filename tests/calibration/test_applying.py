@@ -133,7 +133,8 @@ def test_mistakes_are_refused_before_anything_is_asked_or_overwritten(command, s
     write_lines("set.jsonl", [{"question": "Q?", "document": "Some text", "quote": "text"}] * 40)
     for arguments, message in [
         (["set.jsonl"], "only one class"),
-        (["set.jsonl", "--output", "set.jsonl"], "is the data itself"),
+        (["set.jsonl", "--output", "set.jsonl"], "would overwrite"),
+        (["set.jsonl", "--questions", "q.json", "--output", "./q.json"], "would overwrite"),
         ([corpora / "questions.jsonl", "--sample", 9], "too few labels"),
         ([corpora / "questions.jsonl", "--output", "no/such.json"], "does not exist"),
     ]:

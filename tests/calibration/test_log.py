@@ -8,8 +8,8 @@ import pytest
 import ranker
 from ranker.calibration.outcomes import read_log
 from ranker.errors import InputError, StorageError
+from ranker.evaluation.rows import DataFile
 from ranker.sources.options import ReadOptions
-from ranker.sources.records import read_lines
 from tests.calibration.test_applying import BLOCKS, DECISIONS, HERE, RANKINGS, TEAM, StoredJudge, decided
 from tests.evaluation.test_reports import succeeding, write_lines
 from tests.remote.scripted import KEY, MARK
@@ -20,7 +20,7 @@ def entries(path):
 
 
 def cases(path):
-    return read_log(list(read_lines(path, ReadOptions())), str(path), 200)
+    return read_log(DataFile(path, ReadOptions()).entries, str(path))
 
 
 @pytest.fixture

@@ -107,3 +107,15 @@ def test_run_numbers_several_results_and_limits_their_scores(command):
         (2, ["billing", "shipping"]),
     ]
     assert (response["provider"], response["scale"]) == ("bm25", "relative")
+
+
+def test_ask_names_its_question_by_its_words(command):
+    assert "no option of question 'Which team?'" in command(*ASK, "--state", "hello").stderr
+
+
+def test_decide_takes_its_request_from_a_pipe_a_file_or_the_flag(command, tmp_path):
+    request = json.dumps({"state": "a parcel", "questions": {"team": TEAM}})
+    (tmp_path / "request.json").write_text(request, encoding="utf-16")
+    for given in ("-", "request.json", request):
+        done = command("decide", "--request", given, "--provider", "bm25", stdin=request)
+        assert json.loads(done.stdout) == decide("a parcel", {"team": TEAM}).to_dict()

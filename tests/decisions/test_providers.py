@@ -69,8 +69,8 @@ def test_a_bad_provider_or_option_is_refused(options, said):
     ("answers", "said"),
     [
         ({}, "'team': the answer is missing"),
-        ({"team": NoulAnswer(1)}, "'team': it is a noul, not a choice"),
-        ({"team": ChoiceAnswer(probabilities={"shipping": 1, "other": 0})}, "'team': it does not cover"),
+        ({"team": NoulAnswer(1)}, "'team': it is .*not a choice"),
+        ({"team": ChoiceAnswer(probabilities={"shipping": 1, "other": 0})}, "'team': .* not cover exactly"),
         ({"team": ChoiceAnswer(probabilities={"shipping": 1, "billing_desk": 0}), "x": NoulAnswer(1)}, "not asked"),
         ({"team": ChoiceAnswer(relative_scores={"shipping": 3, "billing_desk": 0})}, "not on its estimate scale"),
     ],
@@ -143,6 +143,30 @@ def test_a_newer_or_damaged_recording_is_refused(tmp_path, content, said):
 
 def test_a_recording_that_cannot_be_written_costs_no_request(tmp_path):
     calls = []
-    with pytest.raises(StorageError, match="cannot record"):
+    with pytest.raises(StorageError, match="cannot add to the recording"):
         decide(STATE, LATE, provider=lambda *request: calls.append(request), record=tmp_path)
     assert calls == []
+
+
+@pytest.mark.parametrize("flag", ["log", "record"])
+@pytest.mark.parametrize("content", ["# Notes\n", '{"state": "a request", "version": 1}\n'])
+def test_another_file_is_never_added_to_and_costs_no_request(tmp_path, flag, content):
+    path, calls = tmp_path / "other", []
+    path.write_text(content)
+    with pytest.raises(InputError, match=f"give --{flag} a new file"):
+        decide(STATE, LATE, provider=lambda *request: calls.append(request), **{flag: path})
+    assert (path.read_text(), calls) == (content, [])
+
+
+def test_a_recording_that_lost_its_last_line_end_still_grows(tmp_path):
+    path = tmp_path / "recorded.jsonl"
+    decide("first", TEAM, record=path)
+    path.write_text(path.read_text().rstrip())
+    decide("second", TEAM, record=path)
+    for state in ("first", "second"):
+        decide(state, TEAM, provider="static", recording=path)
+
+
+def test_a_callable_may_give_its_options_in_any_order():
+    answer = ChoiceAnswer(probabilities={"billing_desk": 0.5, "shipping": 0.5})
+    assert decide(STATE, TEAM, provider=lambda *_: {"team": answer}).choice("team").choice == "shipping"

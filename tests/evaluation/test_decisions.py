@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import ranker
 from ranker.errors import InputError
 from ranker.evaluation.deciding import decide_all, reordered
 from ranker.evaluation.decision_report import decision_report
@@ -83,3 +84,39 @@ def test_the_command_reads_a_table_and_says_a_repeated_warning_once(command):
     shown = command("eval", "set.csv", "--questions", json.dumps(TEAM), "--reorder", "--format", "pretty").stdout
     assert "3 of 5 choices flip" in shown
     assert "pass --questions" in command("eval", "set.csv").stderr
+
+
+def test_a_column_is_found_for_each_question_however_it_is_spelled(command):
+    Path("set.csv").write_text("Text,Which team?,Outcome,re_route\nmy invoice,Ｂilling,billing,shipping\n")
+    questions = dict.fromkeys(["which team", "outcome", "Re-route", "absent"], TEAM)
+    done = command("eval", "set.csv", "--questions", json.dumps(questions))
+    accuracies = {question["name"]: question["accuracy"]["value"] for question in succeeding(done)["questions"]}
+    assert accuracies == {"which team": 1, "outcome": 1, "Re-route": 0}
+    assert "no row has a label for absent" in done.stderr
+
+
+def test_texts_with_labels_are_known_for_decisions_without_a_flag(command):
+    Path("set.csv").write_text("Text,Label\nmy invoice,billing\n")
+    assert "add set.labels.json" in command("eval", "set.csv").stderr
+    Path("set.labels.json").write_text(json.dumps({"type": "choice", "question": "Who?", "labels": TEAM["options"]}))
+    assert succeeding(command("eval", "set.csv"))["kind"] == "decision"
+
+
+def test_a_label_files_level_may_be_saved_as_a_decimal(tmp_path):
+    form = {"type": "score", "question": "How?", "labels": {"1": "bad", "2": "good"}}
+    assert examples(tmp_path, [{"state": "s", "label": 2.0}], form)[0].outcomes == {"label": "1"}
+
+
+def test_an_indented_request_can_be_reordered(command):
+    Path("request.json").write_text(json.dumps({"state": "my parcel", "questions": {"team": TEAM}}, indent=2))
+    assert succeeding(command("eval", "request.json", "--reorder"))["reorder"]["flips"] == 0
+
+
+def test_a_mixed_log_is_measured_and_its_own_fields_are_not_labels(command):
+    ranker.rank("owls", "Owls hunt.", log="log.jsonl")
+    for state in ("my invoice", "my parcel"):
+        ranker.decide(state, {"kind": TEAM}, log="log.jsonl")
+    *others, last = map(json.loads, Path("log.jsonl").read_text().splitlines())
+    write_lines("log.jsonl", [*others, last | {"outcome": "shipping"}])
+    (question,) = succeeding(command("eval", "log.jsonl"))["questions"]
+    assert (question["labels"], question["accuracy"]["value"]) == (1, 1)

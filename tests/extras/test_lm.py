@@ -280,7 +280,8 @@ MANY = {"many": {"type": "choice", "instructions": "Which?", "options": [f"o{n}"
         (REQUEST, ["--model", "fast"], "preset of --provider local"),
         (REQUEST, ["--model", "./no/such/folder"], "not a folder or a hub name"),
         (REQUEST, ["--output", "no/such/response.json"], "does not exist"),
-        (REQUEST, ["--output", "request.json"], "would overwrite the request"),
+        (REQUEST, ["--output", "request.json"], "would overwrite"),
+        (REQUEST, ["--output", "fit.json", "--calibration", "fit.json"], "would overwrite"),
     ],
 )
 def test_bad_requests_are_refused_before_the_model_loads(tmp_path, monkeypatch, capsys, document, flags, message):

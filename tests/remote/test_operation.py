@@ -205,3 +205,32 @@ def test_the_command_exits_with_3_and_prints_no_key(command, server, response):
     done = command("ask", "Is it?", *remote, "--threshold", 0.5, stdin="text")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (3, "", 1)
     assert KEY not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "flag"),
+    [
+        ({"provider": "jev", "base_url": ""}, "--baseUrl"),
+        ({"provider": "jev", "broker_url": ""}, "--brokerUrl"),
+        ({"provider": "jev", "broker_token": KEY}, "--brokerUrl"),
+        ({"provider": "openai", "base_url": ""}, "--baseUrl"),
+        ({"provider": "openai", "broker_url": "http://127.0.0.1:1"}, "--brokerUrl"),
+    ],
+)
+def test_a_half_given_address_never_falls_back_to_the_usual_one(server, monkeypatch, options, flag):
+    monkeypatch.setenv("TYPESAFE_BASE_URL", server.url)
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    with pytest.raises(InputError, match=flag):
+        decide("text", {"q": Noul("Is it?")}, **options)
+    assert not server.received
+
+
+def test_half_a_surrogate_pair_is_not_sent(server, jev):
+    decide("caf\udce9 😀 \\ud83d", {"q": Noul("Is it?")}, **jev)
+    assert server.received[0].body["state"] == "caf? 😀 \\ud83d"
+
+
+def test_decide_estimates_without_sending(command, server):
+    request = json.dumps({"state": "text", "questions": {"q": Noul("Is it?").to_dict()}})
+    done = command("decide", "--request", request, "--provider", "jev", "--baseUrl", server.url, "--estimate")
+    assert (json.loads(done.stdout)["requests"], server.received) == (1, [])

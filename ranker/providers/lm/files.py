@@ -44,7 +44,8 @@ def _download(name: str, revision: str | None) -> Path:
     files = ModelFiles(name, revision)
     config = files.find("config.json")
     if config is None:
-        raise _lacks(name, "config.json")
+        at = f" at the revision {revision!r:.60}" if revision else ""
+        raise ProviderError(f"the hub has no model {name} with a config.json{at}; check --model and --revision")
     _log.info("first use: downloading %s", name)
     listed = _listing(name, config.parent.name)
     for file in (*_SETTINGS, *_VOCABULARIES, "merges.txt", _INDEX):

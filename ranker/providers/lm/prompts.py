@@ -8,7 +8,6 @@ from ranker.providers.lm.ballot import LETTERS
 
 _CUE = "Answer:"
 _SLOT = "NOULRANKMESSAGE"
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Prompts:
@@ -63,8 +62,10 @@ class Prompts:
         return opening, closing
 
     def _as_text(self, text: str) -> str:
+        # The tokenizer refuses half a surrogate pair.
+        text = text.encode(errors="replace").decode()
         # A user's "<|im_end|>" must not end the turn, and a space inside it makes it ordinary text.
-        return self._control.sub(lambda match: f"{match[0][0]} {match[0][1:]}", _SURROGATE.sub("\ufffd", text))
+        return self._control.sub(lambda match: f"{match[0][0]} {match[0][1:]}", text)
 
     def _encode(self, text: str) -> list[int]:
         # A template writes its own opening token. Without one the tokenizer adds it, and may add a closing one.

@@ -69,6 +69,11 @@ def environment(name: str | None) -> str | None:
     return (os.environ.get(name, "").strip() or None) if name else None
 
 
+def chosen_address(given: str | None, variable: str, default: str) -> str:
+    """Return a flag's address, else a variable's. A blank flag, as an unset shell variable gives, stays blank."""
+    return (environment(variable) or default) if given is None else given
+
+
 def resolve(
     address: str,
     route: Callable[[str], str],

@@ -12,7 +12,7 @@ from ranker.decisions.reading import outcomes
 from ranker.errors import ReplyError
 from ranker.providers.options import ProviderOptions
 from ranker.providers.remote.decider import RemoteDecider, with_sides
-from ranker.providers.remote.endpoint import Endpoint, environment, resolve
+from ranker.providers.remote.endpoint import Endpoint, chosen_address, environment, resolve
 from ranker.providers.remote.rounding import distributed
 from ranker.providers.remote.service import Service
 
@@ -85,11 +85,13 @@ class JevDecider(RemoteDecider):
 
 
 def _endpoint(options: ProviderOptions) -> Endpoint:
-    broker = options.broker_url or (None if options.base_url else environment("AUX4_INFERENCE_BROKER_URL"))
-    if broker:
+    broker = chosen_address(options.broker_url, "AUX4_INFERENCE_BROKER_URL", "")
+    # Whoever half names a broker does not want their text to go to the default host.
+    broker_meant = broker or options.broker_url is not None or options.broker_token
+    if options.broker_url or (broker_meant and options.base_url is None):
         variable, flags = "AUX4_INFERENCE_BROKER_TOKEN", ("--brokerUrl", "--brokerToken")
         return resolve(broker, _route, options.broker_token, hosted={}, variable=variable, flags=flags)
-    address = options.base_url or environment("TYPESAFE_BASE_URL") or "https://api.typesafe.ai"
+    address = chosen_address(options.base_url, "TYPESAFE_BASE_URL", "https://api.typesafe.ai")
     return resolve(address, _route, options.api_key, hosted=_HOSTED, variable="TYPESAFE_API_KEY")
 
 

@@ -7,10 +7,10 @@ from typing import Any
 from ranker.decisions.answers import Answer, NoulAnswer
 from ranker.decisions.decider import Limits
 from ranker.decisions.questions import Choice, Noul, Question, Score, as_text
-from ranker.errors import ReplyError
+from ranker.errors import InputError, ReplyError
 from ranker.providers.options import ProviderOptions
 from ranker.providers.remote.decider import RemoteDecider, with_sides
-from ranker.providers.remote.endpoint import environment, resolve
+from ranker.providers.remote.endpoint import chosen_address, resolve
 from ranker.providers.remote.rounding import distributed
 from ranker.providers.remote.service import Service
 
@@ -34,7 +34,9 @@ class OpenAiDecider(RemoteDecider):
             question_tokens=28_000,
             concurrency=options.concurrency,
         )
-        address = options.base_url or environment("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+        if options.broker_url and options.base_url is None:
+            raise InputError("--brokerUrl is for --provider jev; give openai a proxy's address as --baseUrl")
+        address = chosen_address(options.base_url, "OPENAI_BASE_URL", "https://api.openai.com/v1")
         endpoint = resolve(address, _route, options.api_key, hosted={"api.openai.com": _KEY}, variable=_KEY)
         self._service = Service(self.name, self.model, endpoint, options)
 

@@ -42,11 +42,11 @@ class Service:
         """Return the tokens that the payloads would take from the budget, or raise InputError if it has too few."""
         if self._budget.most is None or self._rehearsal:
             return 0
-        return self._budget.check(sum(_tokens(dumps(payload)) for payload in payloads))
+        return self._budget.check(sum(_tokens(_body(payload)) for payload in payloads))
 
     def exchange(self, payload: Any, read: Callable[[Any], R]) -> tuple[R, Usage] | None:
         """Return what `read` makes of the reply, and the usage. In a rehearsal, only count the request."""
-        body = dumps(payload)
+        body = _body(payload)
         estimate = _tokens(body)
         if self._rehearsal:
             self._rehearsal.requests.append(estimate)
@@ -121,6 +121,12 @@ class Service:
         except (ValueError, RecursionError):
             html = body.lstrip().startswith(b"<")
             raise self.malformed("is HTML, not JSON" if html else "is not valid JSON, or is cut short") from None
+
+
+def _body(payload: Any) -> bytes:
+    body = dumps(payload)
+    # Servers refuse half a surrogate pair, which a cut emoji or a stray byte in an argument leaves behind.
+    return json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace") if b"\\ud" in body else body
 
 
 def _tokens(body: bytes) -> int:

@@ -1,0 +1,56 @@
+"""Add lines to a JSON Lines file that several processes may share."""
+
+import codecs
+import os
+import re
+from dataclasses import dataclass
+
+from ranker.errors import InputError, StorageError
+
+_HEAD_BYTES = 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Journal:
+    """A kind of file that only grows. Its first line matches `mark`, and no other file is added to."""
+
+    noun: str
+    flag: str
+    mark: re.Pattern[str]
+
+    def check(self, path: str | os.PathLike[str]) -> None:
+        """Raise what `append` would, so that a bad path is found before anything is paid for."""
+        self.append(path, b"")
+
+    def append(self, path: str | os.PathLike[str], line: bytes) -> None:
+        """Add a line, given with its line end."""
+        name = os.fspath(path)
+        try:
+            # Only its owner may read a new file, since it holds users' text.
+            with open(name, "ab", buffering=0, opener=lambda file, flags: os.open(file, flags, 0o600)) as file:
+                if self._lacks_line_end(name) and line:
+                    line = b"\n" + line
+                # One write in append mode, so that the lines of several processes never mix.
+                whole = file.write(line) == len(line)
+        except OSError as error:
+            raise StorageError(
+                f"cannot add to the {self.noun} {name} ({error.strerror}); check {self.flag} and the disk"
+            ) from error
+        if not whole:
+            raise StorageError(f"only part of a line reached the {self.noun} {name}; check the disk")
+
+    def _lacks_line_end(self, name: str) -> bool:
+        """Tell whether a killed writer or an editor left the last line open."""
+        if not os.path.isfile(name):
+            return False
+        with open(name, "rb") as file:
+            head = file.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
+            if not head:
+                return False
+            if not self.mark.search(head.partition(b"\n")[0].decode(errors="replace")):
+                raise InputError(
+                    f"{name} holds something other than a {self.noun}; "
+                    f"give {self.flag} a new file, or an earlier {self.noun}"
+                )
+            file.seek(-1, os.SEEK_END)
+            return file.read(1) != b"\n"
