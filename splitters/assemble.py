@@ -1,6 +1,7 @@
 """Put the stages together: read, set machine data apart, divide, cut, merge, number."""
 
 import dataclasses
+import os
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from hashlib import blake2b
@@ -26,7 +27,7 @@ _SUFFIXES: dict[str, Syntax] = {
 }
 
 
-def split(text: str, *, source: str | None = None, **options: Any) -> list[Block]:
+def split(text: str, *, source: str | os.PathLike[str] | None = None, **options: Any) -> list[Block]:
     """Return the text's blocks in reading order, without machine data. Each is an exact slice.
 
     The options are the flags of `ranker split`, in snake case. `source` names the text in each block, and
@@ -36,7 +37,10 @@ def split(text: str, *, source: str | None = None, **options: Any) -> list[Block
     for name in options:
         if name not in known:
             raise SplitError(f"split has no option {name!r}; choose from {', '.join(known)}")
-    return list(split_document(text, SplitOptions(**options), source=source).blocks)
+    if not isinstance(source, str | os.PathLike | None):
+        raise SplitError(f"source must be text or a path, not {type(source).__name__}; convert it with str()")
+    named = None if source is None else os.fspath(source)
+    return list(split_document(text, SplitOptions(**options), source=named).blocks)
 
 
 def split_document(text: str, options: SplitOptions, *, source: str | None = None) -> Document:
@@ -48,7 +52,7 @@ def split_document(text: str, options: SplitOptions, *, source: str | None = Non
     start = int(text.startswith("\ufeff"))
     syntax = syntax_of(text, options, source)
     body, metadata = read_front_matter(text, start) if syntax == "markdown" else (start, {})
-    structure = Structure(text, body, syntax, mdx=(source or "").lower().endswith(".mdx"))
+    structure = Structure(text, body, syntax, mdx=suffix(source) == "mdx")
     if metadata is None:
         structure.prepend(Span(*trimmed(text, start, body), "data", syntax, skip="unreadable front matter"))
     if options.keep_machine_data:
@@ -67,11 +71,15 @@ def syntax_of(text: str, options: SplitOptions, source: str | None) -> Syntax:
     """Return how the text is read: as the options say, or else by its suffix, or else by its content."""
     match options.input_format:
         case "auto":
-            suffix = (source or "").rpartition(".")[2].lower()
-            return _SUFFIXES.get(suffix) or ("html" if looks_like_html(text) else "markdown")
+            return _SUFFIXES.get(suffix(source)) or ("html" if looks_like_html(text) else "markdown")
         case "markdown" | "html" | "text" as syntax:
             return syntax
     raise SplitError(f"--inputFormat {options.input_format} is for files; text is read as markdown, html or text")
+
+
+def suffix(source: str | None) -> str:
+    """Return a file name's suffix in lower case, without its dot and looking past `.gz`."""
+    return os.path.splitext((source or "").lower().removesuffix(".gz"))[1][1:]
 
 
 def _numbered(

@@ -16,6 +16,8 @@ _CANDIDATE = re.compile(
 )
 _GREEK_CANDIDATE = re.compile(rf"{_CANDIDATE.pattern}|[;\u037e](?=\s++\S)")
 _LAST_WORD = re.compile(r"(?<!\S)[^\W\d_]{3,30}+\Z")
+_SHORT_WORD = re.compile(r"\b([^\W\d_]{1,4})\.\Z")
+_TITLES = frozenset("dhr dr dra drs mevr mgr mlle mme mr mrs prof sr sra sres srta".split())  # noqa: SIM905
 _ITEM_NUMBER = re.compile(r"\s*+\d++[.)]")
 _NEXT_WORD = re.compile(r"\s++([^\W\d_])(?![.)])")
 _QUOTES = re.compile(r"[\"“”„«»()\[\]「」『』（）‘]|'(?<!\w')")
@@ -45,6 +47,8 @@ def sentence_ends(source: str, prose: Prose, language: str, segmenter: str) -> l
         # pysbd's Arabic and Persian rules end a sentence at every comma and colon.
         if text[end - 1] in ",،:" or (end < 12 and _ITEM_NUMBER.fullmatch(text, 0, end)):
             continue
+        if language != "en" and _is_abbreviation(text, end):
+            continue
         previous, offset = end, prose.after(end)
         if text[end].isspace():
             # Whatever was hidden before the space, such as a closing mark or a citation, stays behind.
@@ -55,6 +59,12 @@ def sentence_ends(source: str, prose: Prose, language: str, segmenter: str) -> l
         if offset < len(source) and (not ends or offset > ends[-1]):
             ends.append(offset)
     return ends
+
+
+def _is_abbreviation(text: str, end: int) -> bool:
+    """Say whether a title ends here, or a short word that a small letter follows. Only English rules know these."""
+    word, following = _SHORT_WORD.search(text, max(0, end - 6), end), _NEXT_WORD.match(text, end)
+    return word is not None and (word[1].lower() in _TITLES or (following is not None and following[1].islower()))
 
 
 def _ends(text: str, language: str, library: str) -> Iterator[int]:

@@ -2,8 +2,10 @@
 
 import re
 
+from splitters.inline import component_title
 from splitters.markdown_state import MarkdownState
 from splitters.span import STATEMENT
+from splitters.tags import BLOCK_TAGS
 
 #: Deeper marks are read as text, which keeps recursion and the cost of a line bounded.
 MOST_DEPTH = 32
@@ -17,10 +19,9 @@ _STATEMENT = re.compile(
     r"|export\s++(?:(?:const|let|var)\s++[\w$]++\s*+[=:]|default\s++(?:[\w$]++;?$|[({]|function\b)"
     r"|(?:async\s++)?function\s++[\w$]++\s*+\(|\{|\*\s++from)"
 )
-_COMPONENT = re.compile(r"<(/?)([A-Z][A-Z0-9]*+[a-z][\w.]*+(?=[\s/>]|$)|(?=>))")
+_COMPONENT = re.compile(r"<(/?)([A-Za-z][\w.]*+(?=[\s/>]|$)|(?=>))")
+_DEFINITION = re.compile(r"\[[^\[\]]++\]:")
 _TAG_PART = re.compile(r""""[^"]*+"|'[^'\n]*+'|`[^`]*+`|[{}<>]""")
-_TITLE = re.compile(r"""\b(?:title|label|header|summary|caption|description|alt)=(?:"([^"]*+)"|'([^']*+)')""")
-_NAME = re.compile(r"""\s(?:value|name|path|query|body)=(?:"([^"]*+)"|'([^']*+)')""")
 _TEMPLATE = re.compile(r"(?:\{%[^{}]*%\}\s*+|\{\{[<%][^{}]*[>%]\}\}\s*+|\{:[^{}]*+\}\s*+)++")
 
 
@@ -89,12 +90,12 @@ def statement(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
 def component(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
     """A JSX tag on lines of its own. What follows is still Markdown, read after the tag's title."""
     found = _COMPONENT.match(state.line_text(line))
-    if not found or not (tag := _whole_tag(state, line, end)):
+    if not found or not _is_jsx(state, found) or not (tag := _whole_tag(state, line, end)):
         return False
     if silent:
         return True
     after, kind = line + tag.count("\n") + 1, "<" + found[2]
-    title = ". ".join(double or single for double, single in _TITLE.findall(tag) or _NAME.findall(tag)[:1])
+    title = component_title(tag)
     if tag.endswith("/>"):
         state.add("paragraph" if title else "markup", line, after, title or None)
     elif found[1]:
@@ -105,6 +106,19 @@ def component(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
         if found[2] in state.closed_components and len(state.containers) <= MOST_DEPTH:
             state.open(kind, label if title else None)
     return True
+
+
+def _is_jsx(state: MarkdownState, tag: re.Match[str]) -> bool:
+    """Tell a JSX tag from HTML's, after which nothing is Markdown until a blank line."""
+    name = tag[2]
+    if not name or (name[0].isupper() and (state.mdx or not name.isupper())):
+        return True
+    if tag[1]:
+        is_open = name != "details" and any(one.kind == f"<{name}" for one in state.containers)
+        return is_open or (state.mdx and name == "div")
+    if name == "div" and (state.mdx or "className=" in tag.string):
+        return True
+    return "={" in tag.string and (name == "div" or name not in BLOCK_TAGS)
 
 
 def _whole_tag(state: MarkdownState, line: int, end: int) -> str | None:
@@ -166,3 +180,8 @@ def footnote(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
     found = footnote_def(state, line, end, silent)
     state.close("footnote")
     return found
+
+
+def definition_after_footnote(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
+    """A link definition ends a footnote, though it ends no other paragraph: people list the two together."""
+    return state.containers[-1].kind == "footnote" and _DEFINITION.match(state.line_text(line)) is not None

@@ -3,13 +3,23 @@
 import contextlib
 import math
 import re
+from functools import cache
 from typing import Any
+
+from splitters.lines import with_line_feeds
 
 _FENCED = re.compile(
     r"(?:[ \t]*+(?>\r\n?|\n))*+(---|\+\+\+)[ \t]*+(?>\r\n?|\n)(.*?)(?<=[\r\n])(?:\1|\.\.\.)[ \t]*+(?![^\r\n])", re.S
 )
 _KEY = re.compile(r"""(?:[\w$@][\w$@./:-]*(?: [\w-]+){0,2}|"[^"]*+"|'[^']*+')[ \t]*+(?::(?:\s|$)|=)""")
 _CONTINUATION = re.compile(r"\s|$|#|- |-$|[\[\]{}]")
+_PLAIN_VALUES = {
+    "null": "~|null|Null|NULL|",
+    "bool": "true|True|TRUE|false|False|FALSE",
+    "int": r"0|-?[1-9][0-9]{0,17}",
+    "float": r"(?=.{3,16}\Z)-?(?:0|[1-9][0-9]*+)\.(?:0|[0-9]*[1-9])",
+    "merge": "<<",
+}
 #: Every block carries the metadata, so its size multiplies the output.
 _MOST_CHARS = 16_384
 #: Each alias can double the value, so a few dozen would fill the memory.
@@ -40,13 +50,13 @@ def read_front_matter(text: str, start: int) -> tuple[int, dict[str, Any] | None
 def _load_toml(source: str) -> object:
     import tomllib
 
-    return tomllib.loads(source.replace("\r\n", "\n").replace("\r", "\n"))
+    return tomllib.loads(with_line_feeds(source))
 
 
 def _load_yaml(source: str) -> object:
     import yaml
 
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    loader = _yaml_loader()
     try:
         depth = aliases = 0
         for event in yaml.parse(source, loader):
@@ -58,6 +68,18 @@ def _load_yaml(source: str) -> object:
     # A wrong tag, as in `!!bool maybe`, escapes PyYAML as one of the built-in errors.
     except (yaml.YAMLError, LookupError, AttributeError, TypeError, OverflowError) as error:
         raise ValueError("the front matter is not YAML") from error
+
+
+@cache
+def _yaml_loader() -> Any:
+    """Return a loader that keeps values as typed. PyYAML's reads `No` as false, `0123` as 83 and `12:30` as 750."""
+    import yaml
+
+    base = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    loader: Any = type("Loader", (base,), {"yaml_implicit_resolvers": {}})
+    for kind, pattern in _PLAIN_VALUES.items():
+        loader.add_implicit_resolver(f"tag:yaml.org,2002:{kind}", re.compile(rf"(?:{pattern})\Z"), None)
+    return loader
 
 
 def _json_safe(value: object, depth: int) -> Any:

@@ -21,12 +21,13 @@ _KINDS = {
     "pre": "code",
     "blockquote": "quote",
 }
-_FURNITURE_TAGS = frozenset(("nav", "footer", "menu", "button", "select", "noscript", "dialog", "title"))
+_LEVELS = {str(level): level for level in range(1, 7)}
+_FURNITURE_TAGS = frozenset(("nav", "footer", "menu", "select", "noscript", "dialog", "title"))
 _FURNITURE_ROLES = frozenset(("navigation", "contentinfo", "banner", "search", "menu", "menubar", "dialog"))
 _FURNITURE_NAME = re.compile(
     r"(?:^|\s)(?:(?:site|page|main|top|global|primary|mw)[-_]?)?"
-    r"(?:nav(?:bar|box|igation)?|(?<=[-_])menu|footer|sidebar|breadcrumbs?|toc|masthead|catlinks|pagination"
-    r"|cookie[-_]?(?:banner|consent|notice|bar))(?!\S)",
+    r"(?:nav(?:box|igation)?|(?<=[-_])menu|(?<=site[-_])header|sidebar|toc|masthead|catlinks|pagination"
+    r"|(?:footer|navbar|breadcrumbs?|cookie[-_]?(?:banner|consent|notice|bar)|onetrust)(?:[-_]\S*+)?)(?!\S)",
     re.I,
 )
 _PERMALINK = re.compile(r"^[#¶§🔗]\s|\s?(?:\[ ?edit ?\]|[¶🔗\u200b])$|\s#$")
@@ -152,7 +153,7 @@ class _Reader:
                 if name in ("td", "th") and not self.hidden:
                     self._extend(token.start, token.end)
                 return
-        elif top.kind in ("code", "heading") and name in ("div", "button"):
+        elif top.kind in ("code", "heading") and name in ("div", "button") and (opens or top.name != name):
             return
         self.flush()
         self.in_row = False
@@ -175,11 +176,14 @@ class _Reader:
         if outer.item:
             element.parent = outer.item.parent
         given = attributes(token.attributes) if token.attributes else {}
+        if given.get("role") == "heading" and name == "div":
+            element.kind, element.level = "heading", _LEVELS.get(given.get("aria-level", ""), 2)
         if name in ("main", "article") or given.get("role") == "main":
             # A wrapper called "sidebar" may hold the whole page.
             element.in_content, element.furniture = True, element.furniture and name == "article"
         elif name not in ("html", "body") and element.kind != "heading":
             element.furniture = element.furniture or _is_furniture(name, given, outer.in_content)
+            element.in_content = element.in_content or name == "section"
         if name == "li":
             element.item = element
         elif name == "table":
@@ -224,7 +228,10 @@ class _Reader:
         plain, url, pointer = read_html(source, code=element.kind == "code")
         if not plain.strip("\u200b\ufeff"):
             return
-        span = Span(start, end, element.kind, "html", plain, url, element.parent, furniture=element.furniture)
+        # A button that holds a question or a heading opens an answer. Any other is a control.
+        is_control = self.open_names["button"] > 0 and element.kind != "heading" and not plain.endswith(("?", "？"))
+        furniture = element.furniture or is_control
+        span = Span(start, end, element.kind, "html", plain, url, element.parent, furniture=furniture)
         if self.in_row and element.table and not element.table.is_layout:
             span.kind, span.parent = "row", element.table.caption or span.parent
             span.plain, span.columns, pointer = element.table.read_row(source)

@@ -30,6 +30,8 @@ _DIALECT = re.compile(
     r"(`[^`]++`)|\[\^[^\s\[\]]++\]:?|\{[#:][^{}]*+\}|\{/\*[^{}]*\*/\}|\{%[^{}]*%\}|\{\{[<%][^{}]*[>%]\}\}"
     r"""|<[A-Z][\w.]*+\s(?:[^<>{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+>"""
 )
+_TITLE = re.compile(r"""\b(?:title|label|header|summary|caption|description|alt)=(?:"([^"]*+)"|'([^']*+)')""")
+_NAME = re.compile(r"""\s(?:value|name|path|query|body)=(?:"([^"]*+)"|'([^']*+)')""")
 _TIMES = re.compile(r"(`[^`]++`)|\*(?<=\d\*)(?=\d)")
 _FULL_REFERENCE = re.compile(r"(`[^`]++`)|(?<![\w\]])\[([^\[\]]++)\]\[[^\[\]]*+\]")
 _OPENING_MARKS = re.compile(r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,3}[.)]|#{1,6})(?:[ \t]|$)))*+")
@@ -70,6 +72,11 @@ def bare_url(text: str) -> str | None:
     return url[:-1].rstrip(".") if url.endswith(")") and url.count(")") > url.count("(") else url
 
 
+def component_title(tag: str) -> str:
+    """Return the words that a JSX tag shows above its content."""
+    return ". ".join(double or single for double, single in _TITLE.findall(tag) or _NAME.findall(tag)[:1])
+
+
 def _read_simple(content: str) -> Reading | None:
     parts: list[str] = []
     url, done, linked, unlinked = None, 0, False, False
@@ -103,7 +110,7 @@ def _margins(words: str) -> tuple[str, str]:
 
 def read_parsed(content: str, references: References | None) -> Reading:
     """Read inline Markdown with the full parser."""
-    content = _DIALECT.sub(lambda found: found[1] or "", content)
+    content = _DIALECT.sub(_shown, content)
     # CommonMark would read 5*3*2 as 532, with the 3 in italics.
     content = _TIMES.sub(lambda found: found[1] or "\\*", content)
     if references is None:
@@ -136,6 +143,13 @@ def read_parsed(content: str, references: References | None) -> Reading:
         unlinked = unlinked or (not in_link and bool(_LETTER.search(words)))
         parts.append(words)
     return Reading(collapsed("".join(parts)), url or None, linked and not unlinked)
+
+
+def _shown(mark: re.Match[str]) -> str:
+    """Return what a dialect's mark leaves: code, or the title of a component that starts a line."""
+    opens_line = mark[0][0] == "<" and mark.string[mark.start() - 1 : mark.start()] in "\r\n"
+    title = component_title(mark[0]) if opens_line and not mark[0].endswith("/>") else ""
+    return f"{title}{':' * title[-1].isalnum()} " if title else mark[1] or ""
 
 
 def _is_placeholder(tag: Tag, source: str, content: str) -> bool:

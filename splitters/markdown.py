@@ -9,7 +9,7 @@ from splitters.outline import LABEL_CHARS
 from splitters.rows import markdown_cells, row_text
 from splitters.span import Span, trimmed
 
-_ANCHOR = re.compile(r"\\?\{[#:.][^{}]*+\}\s*+$")
+_ANCHOR = re.compile(r"(?:\\?\{[#:.][^{}]*+\}|\[#[^\W\d][\w-]*+\])\s*+$")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_\n]{1,100}\1:?")
 
 

@@ -198,7 +198,7 @@ _INTERRUPTIONS: dict[str, tuple[Rule, ...]] = {
     "#": (_heading,),
     ">": (_quote,),
     "<": (dialects.component, _html),
-    "[": (dialects.footnote,),
+    "[": (dialects.footnote, dialects.definition_after_footnote),
     "{": (dialects.template_tag,),
     "_": (_thematic_break,),
     **dict.fromkeys("`~", (_fence,)),

@@ -107,4 +107,4 @@ class MarkdownState(StateBlock):
     @cached_property
     def closed_components(self) -> set[str]:
         """The names that have an end tag somewhere."""
-        return set(re.findall(r"</([A-Z][\w.]*+)", self.src))
+        return set(re.findall(r"</([A-Za-z][\w.]*+)", self.src))

@@ -10,8 +10,6 @@ from splitters.options import SplitOptions
 from splitters.span import Range, Span, trimmed
 from splitters.structure import GROUPS, Structure
 
-_WORD_CHARACTER = re.compile(r"[^\W_]")
-
 
 def units(structure: Structure, options: SplitOptions) -> Iterator[Span]:
     """Yield what will become blocks and skipped spans, in order. A page's bare tags are neither."""
@@ -33,7 +31,7 @@ def _units(structure: Structure, options: SplitOptions) -> Iterator[Span]:
             for left, right in _between(text, start, end, LINE_END if mode == "line" else BLANK_LINE):
                 yield from _capped(structure, left, right, options)
         elif first.kind == "markup" and all(span.kind == "markup" or span.skip for span in run):
-            if _WORD_CHARACTER.search(text, start, end):
+            if any(map(str.isalnum, text[start:end])):
                 yield Span(start, end, "markup", first.syntax, skip="markup")
         elif len(run) == 1 and end - start <= options.max_block_chars:
             yield first

@@ -8,6 +8,7 @@ from typing import Any
 
 from splitters.block import Block
 from splitters.boundaries import may_hold_sentences, sentence_ends
+from splitters.errors import SplitError
 from splitters.lines import LINE_END
 from splitters.options import SplitOptions
 from splitters.outline import tail
@@ -27,6 +28,8 @@ def sentences(block: Block, *, language: str = "en", segmenter: str = "auto") ->
 
     Offsets count characters in the original document. Code, a row or a heading stays one unit.
     """
+    if not isinstance(block, Block):
+        raise SplitError(f"sentences takes a Block, not {type(block).__name__}; for text, use split's granularity")
     return sentences_of(block, _checked(language, segmenter))
 
 

@@ -20,6 +20,9 @@ _ATTRIBUTE = re.compile(r"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\
 _OPAQUE = {"script": "script", "style": "style", "svg": "inline SVG", "template": "template"}
 _CLOSERS = {name: re.compile(rf"</{name}\s*+>", re.I) for name in _OPAQUE} | {"!--": re.compile("--!?>")}
 _RESUMES = re.compile(r"<(?:p|div|h[1-6]|/?body|/head|main|article)[\s>]", re.I)
+#: All but `ruby` say again what stands beside them: a word's sound, or a formula's source.
+_GLOSSES = frozenset(("ruby", "rt", "rp", "annotation"))
+_EXPONENT = re.compile(r"[-−]?\d")
 _LONG_NUMBER = re.compile(r"&#(?=\d{10})")
 
 BLOCK_TAGS = frozenset(
@@ -88,14 +91,21 @@ def read_html(html: str, *, code: bool = False) -> Reading:
     """Return the visible text of a fragment and its first link. Code keeps its white space."""
     parts: list[str] = []
     url, in_link, linked, unlinked = None, False, False, False
+    in_gloss = False
     for kind, start, end, name, source in tokens(html):
-        if kind == "text":
+        if name in _GLOSSES:
+            in_gloss = kind == "open" and name != "ruby"
+        elif kind == "text" and not in_gloss:
             parts.append(text := decoded(html[start:end]))
             unlinked = unlinked or (not in_link and any(map(str.isalpha, text)))
         elif name == "a":
             target = attributes(source).get("href") if kind == "open" else None
             in_link = target is not None
             url, linked = url or target, linked or in_link
+            if in_link and not code and html.endswith("</a>", 0, start):
+                parts.append(" ")  # Only a style sheet parts the links of a minified page.
+        elif name == "sup" and kind == "open" and parts and parts[-1][-1:].isdigit() and _EXPONENT.match(html, end):
+            parts.append("^")
         elif name == "img" and (alt := attributes(source).get("alt")):
             parts.append(f" {alt} ")
         elif name in ("br", "option") or name in BLOCK_TAGS:

@@ -121,3 +121,26 @@ def test_the_scan_agrees_with_the_standard_library(html):
     found = list(tokens(html))
     assert "".join(decoded(html[one.start : one.end]) for one in found if one.kind == "text") == "".join(words)
     assert [one.name for one in found if one.kind != "close" and one.name not in ("", "comment")] == tags
+
+
+@pytest.mark.parametrize(
+    ("body", "context"),
+    [
+        ("<section><header><h2>Oars</h2></header><p>Keep dry.</section>", "Oars\nKeep dry."),
+        ("<section><h2>Oars</h2><aside>Keep dry.</aside></section>", "Oars\nKeep dry."),
+        ('<div role="heading" aria-level="3">Oars</div><p>Keep dry.', "Oars\nKeep dry."),
+        ("<button><h3>Oars</h3></button><p>Keep dry.", "Oars\nKeep dry."),
+        ("<button>Can I row?</button><button>Copy</button><div>Keep dry.</div>", "Can I row?\nKeep dry."),
+        ('<p>See <a href="/a">oars</a><a href="/b">sails</a>', "See oars sails"),
+        ("<p><ruby>返<rp>(<rt>へん<rp>)</ruby>金", "返金"),
+        ("<p>Over 10<sup>3</sup> m<sup>2</sup>", "Over 10^3 m2"),
+    ],
+)
+def test_a_page_reads_as_it_looks(body, context):
+    last = split(f"<body>{body}")[-1]
+    assert (last.context, last.pointer) == (context, False)
+
+
+@pytest.mark.parametrize("name", ["footer-links", "site-footer__inner", "Footer_root__x1", "navbar-top", "site-header"])
+def test_navigation_is_known_by_the_start_of_its_class(name):
+    assert split(f'<body><div class="{name}">Fees may change.</div>')[0].pointer

@@ -91,3 +91,11 @@ def test_the_sentences_of_a_callers_block_keep_its_fields_and_move_its_positions
     }
     seconds = sentences(given_block(text, id="7", fields={"start": 3, "end": 9}))[1].to_dict()
     assert (seconds["start"], seconds["end"]) == (3, 9)
+
+
+def test_a_source_may_be_a_path_and_other_types_are_named(tmp_path):
+    assert splitters.split("One.", source=tmp_path / "a.md")[0].source == str(tmp_path / "a.md")
+    with pytest.raises(splitters.SplitError, match="not int"):
+        splitters.split("One.", source=1)
+    with pytest.raises(splitters.SplitError, match="not str"):
+        splitters.sentences("One.")

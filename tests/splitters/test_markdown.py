@@ -199,7 +199,11 @@ def test_indentation_is_code_except_in_mdx():
             "---\n# note\ntitle: Tides\nday: 2031-02-03\ntags: [a]\n---",
             {"title": "Tides", "day": "2031-02-03", "tags": ["a"]},
         ),
-        ("\ufeff---\r\n1: .nan\r\nbig: 99999999999999999999\r\n...", {"1": "nan", "big": "99999999999999999999"}),
+        ("\ufeff---\r\n1: .nan\r\nbig: 99999999999999999999\r\n...", {"1": ".nan", "big": "99999999999999999999"}),
+        (
+            "---\nland: NO\nversion: 1.10\nzip: 0123\nat: 12:30\nn: [3, 2.5, true, null]\n---",
+            {"land": "NO", "version": "1.10", "zip": "0123", "at": "12:30", "n": [3, 2.5, True, None]},
+        ),
         ('+++\ntitle = "Tides"\n[extra]\nn = 1\n+++', {"title": "Tides", "extra": {"n": 1}}),
     ],
 )
@@ -231,3 +235,23 @@ def test_plain_text_has_no_markup_and_pages_end_blocks():
     blocks = split("# 2 *a*\nwraps\fNext page needs:\n- oars\n- a\n  sail\n• rope", input_format="text")
     assert [block.plain for block in blocks] == ["# 2 *a* wraps", "Next page needs:", "- oars", "- a sail", "• rope"]
     assert (blocks[0].heading, blocks[-1].lead) == (None, "Next page needs:")
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "context"),
+    [
+        ('<div className="grid">\n    ## Oars\n    Keep dry.\n</div>', None, "Oars\nKeep dry."),
+        ("<div>\n## Oars\nKeep dry.\n</div>", "a.mdx", "Oars\nKeep dry."),
+        ("<FAQ>\n## Oars\nKeep dry.\n</FAQ>", "a.mdx.gz", "Oars\nKeep dry."),
+        ('<Accordion title="Can I row?">Keep dry.</Accordion>', None, "Can I row? Keep dry."),
+        ("<img src={require('./a.png').default} alt='Keep dry.' />", None, "Keep dry."),
+        ("## Oars [#oars]\nKeep dry.", None, "Oars\nKeep dry."),
+    ],
+)
+def test_jsx_hides_neither_headings_nor_titles(text, source, context):
+    assert holding("Keep dry", text, source=source, input_format="markdown").context == context
+
+
+def test_a_link_definition_may_follow_a_footnote():
+    first = split("See [the rates][r].[^1]\n\n[^1]: By the day.\n[r]: /rates\n")[0]
+    assert (first.plain, first.url) == ("See the rates.", "/rates")

@@ -90,3 +90,16 @@ def test_without_sentencex_auto_falls_back_and_naming_it_is_an_error(monkeypatch
     assert len(split("Ele saiu? Sim.", granularity="sentence", language="pt")) == 2
     with pytest.raises(SplitError, match=r"pip install .*\[sentencex\]"):
         splitters.split("One.", segmenter="sentencex")
+
+
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        ("es", ["El Sr. García y la Dra. Pérez reman.", "Vuelven."]),
+        ("fr", ["Le Dr. Martin rame, p. ex. ici.", "Il rentre."]),
+        ("nl", ["Dhr. Jansen roeit.", "Hij komt."]),
+        ("ru", ["Это лодка, т.е. судно.", "Конец."]),
+    ],
+)
+def test_titles_and_abbreviations_end_no_sentence_in_other_languages(language, expected):
+    assert [one.text for one in split(" ".join(expected), granularity="sentence", language=language)] == expected
