@@ -38,12 +38,17 @@ _WORDS = r"""
     <script> </script> <style> <svg> </svg> <html> <p> </p> <div> <h2> </h2> <ul> <li> </li> <table> <tr> <td> <th>
     <thead> </table> <td_rowspan=2_colspan=2> <pre> <code> </code> <sup> <br> <a_href="u"> </a> <img_alt="a"> <nav>
     <main> <details> <summary> </details> <dl> <dt> <dd> &amp; &#x data:image/png;base64, {"a":1,"b":2,"c":
+    <button> </button> <section> <div_role="heading"> <div_className="a">\n <A_title="t"> <ruby> <rt> </a><a_href="u">
     {"text":"a"} ._The Dr._ e.g. ?_A [1,_2] \f
 """
 
 
-_ELEMENTS = "p r t tbl tr tc hyperlink ins del sdt sdtContent pPr tcPr numPr br tab vMerge".split()  # noqa: SIM905
+_ELEMENTS = "p r t tbl tr tc hyperlink ins del sdt sdtContent pPr tcPr numPr br tab vMerge rPr b instrText".split()  # noqa: SIM905
 _SETTINGS = ("pStyle", "numId", "ilvl", "gridSpan", "outlineLvl")
+_FIELD_PARTS = (
+    *(f'<w:fldChar w:fldCharType="{kind}"/>' for kind in ("begin", "separate", "end")),
+    '<w:instrText>HYPERLINK "u"</w:instrText>',
+)
 _VALUES = ("0", "1", "2", "-1", "99999999", "", "x", "Heading1", "Title", "ListBullet")
 
 
@@ -58,6 +63,8 @@ def as_docx(content: bytes) -> bytes:
             body.append(f"<w:{open_names[-1]}>")
         elif byte < 220:
             body.append(f'<w:{_SETTINGS[byte % 5]} w:val="{_VALUES[byte // 5 % 10]}"/>')
+        elif byte < 224:
+            body.append(_FIELD_PARTS[byte % 4])
         elif open_names:
             body.append(f"</w:{open_names.pop()}>")
     body += (f"</w:{name}>" for name in reversed(open_names))

@@ -5,10 +5,10 @@ from typing import Any
 
 from ranker.errors import InputError
 from ranker.sources.json_text import JsonError, loads
+from splitters.lines import LINE_END
 
 JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 
-_LINE_END = re.compile(r"\r\n?|\n")
 _FIRST = re.compile(r"[\s\ufeff]*+([^\r\n]*+)")
 _ARRAY_OF_OBJECTS = re.compile(r"""\[\s*+\{\s*+(?:["'“]|\w++\s*+:\s*+["'])""")
 _ARRAY_OF_STRINGS = re.compile(r'\[\s*+"(?:[^"\\]++|\\.)*+"\s*+[,"]')
@@ -84,6 +84,6 @@ def _opens_json_lines(line: str, rest: str, max_depth: int) -> bool:
 
 
 def _lines(text: str, name: str, max_depth: int) -> list[Placed]:
-    lines = enumerate(_LINE_END.split(text), 1)
+    lines = enumerate(LINE_END.split(text), 1)
     placed = ((f"{name}, line {number}", line) for number, line in lines if not is_blank(line))
     return [(place, parse_line(line, place, max_depth)) for place, line in placed]

@@ -13,7 +13,7 @@ from ranker.sources.given import given_document
 from ranker.sources.json_blocks import json_blocks
 from ranker.sources.options import ReadOptions
 from ranker.sources.walking import unreadable
-from splitters.assemble import split_document
+from splitters.assemble import split_document, suffix
 from splitters.block import Document
 from splitters.errors import SplitError
 from splitters.options import SplitOptions
@@ -22,7 +22,7 @@ GZIP_MARK = b"\x1f\x8b\x08"
 
 _UNNAMED = "standard input"
 _PDF_MARK = re.compile(rb"%PDF-\d\.\d")
-_ZIP_MARK, _OLD_OFFICE_MARK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP_MARK, _OLD_OFFICE_MARK, _RTF_MARK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf1"
 
 
 def read_file(path: str | os.PathLike[str], split_options: SplitOptions, read_options: ReadOptions) -> Document:
@@ -54,7 +54,7 @@ def read_bytes(
     text = extracted_text(data, shown, split_options, read_options)
     if kind == "docx":
         return split_text(text, split_options, name, input_format="markdown")
-    if kind in ("auto", "blocks") and not (kind == "auto" and shown.lower().endswith((".md", ".mdx"))):
+    if kind == "blocks" or (kind == "auto" and suffix(shown) not in ("md", "mdx")):
         items = json_blocks(text, shown, expected=kind == "blocks", max_depth=read_options.max_json_depth)
         if items is not None:
             return given_document(items, split_options, source=name)
@@ -140,9 +140,10 @@ def _kind(data: bytes, name: str, input_format: str) -> str:
         raise InputError(f"{name} is encrypted, or in the old Office format; save it as .docx without a password")
     if input_format != "auto":
         return input_format
-    suffix = os.path.splitext(name)[1].lower()
-    if suffix == ".pdf" or _PDF_MARK.match(data):
+    if data.startswith(_RTF_MARK):
+        raise InputError(f"{name} is RTF, which is not read; save it as .docx")
+    if suffix(name) in ("mht", "mhtml"):
+        raise InputError(f"{name} is a web archive, which is not read; save the page as HTML")
+    if suffix(name) == "pdf" or _PDF_MARK.match(data):
         return "pdf"
-    if suffix == ".docx":
-        return "docx"
-    return "docx" if data.startswith(_ZIP_MARK) and b"word/document" in data else "auto"
+    return "docx" if suffix(name) == "docx" or (data.startswith(_ZIP_MARK) and b"word/document" in data) else "auto"

@@ -174,3 +174,12 @@ def test_any_bytes_give_exact_slices_or_an_input_error(data):
         return
     text = extracted_text(data, None, SplitOptions(), ReadOptions())
     assert all(text[block.start : block.end] == block.text for block in document.blocks if block.fields is None)
+
+
+@pytest.mark.parametrize(
+    ("data", "name", "message"),
+    [(rb"{\rtf1\ansi Tea}", "a.doc", "is RTF"), (b"MIME-Version: 1.0", "a.mhtml", "is a web archive")],
+)
+def test_a_format_that_only_looks_like_text_is_refused(data, name, message):
+    with pytest.raises(InputError, match=message):
+        read_bytes(data, name, SplitOptions(), ReadOptions())
