@@ -56,10 +56,9 @@ class Corpus:
             for blocks, place in self._places.get((block.source, name), ()):
                 if block.text in blocks[place].text:
                     # A caller's list may hold the blocks of several sources.
-                    before, after = blocks[max(0, place - count) : place], blocks[place + 1 : place + 1 + count]
-                    return [b for b in before if b.source == block.source], [
-                        b for b in after if b.source == block.source
-                    ]
+                    sides = blocks[max(0, place - count) : place], blocks[place + 1 : place + 1 + count]
+                    before, after = ([one for one in side if one.source == block.source] for side in sides)
+                    return before, after
         return (), ()
 
     def _scope(self, wanted: Filter) -> tuple[NDArray[np.intp], tuple[Skipped, ...]]:

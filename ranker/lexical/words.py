@@ -36,9 +36,11 @@ _IS_CLUSTERED = regex.compile(rf"[{_CLUSTERED}]").match
 _IS_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}ー]").match
 # In other scripts a mark is a vowel or makes another letter, as in Devanagari or the Russian й.
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}])\p{Mn}++|(?<=е)\u0308")
+_OTHER_DIGIT = regex.compile(r"[^\D0-9]")
 _PLAIN_LETTERS = str.maketrans(
     {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ħ": "h", "ı": "i"}
 )
+_LONG_ELISIONS = frozenset("all coll dall dell nell quell quest sull jusqu lorsqu puisqu quoiqu".split())  # noqa: SIM905
 _APOSTROPHES = str.maketrans("’ʼ", "''")
 
 
@@ -74,6 +76,7 @@ def unaccented(form: str) -> str:
     if form.isascii():
         return form
     bare = _ACCENTS.sub("", unicodedata.normalize("NFD", form))
+    bare = _OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], digit[0])), bare)
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
@@ -95,7 +98,10 @@ def _without_clitics(piece: str) -> str:
     parts = piece.split("'")
     if parts[-1].lower() in ("s", "d", "m", "ll", "re", "ve"):
         parts.pop()
-    return max(parts, key=len)
+    if parts[0].lower() in _LONG_ELISIONS:
+        return parts[-1]
+    # What follows a whole word is a suffix, as in Turkish, and may be the longer of the two.
+    return parts[0] if len(parts[0]) > 2 else max(parts, key=len)
 
 
 def _parts(piece: str) -> Iterator[str]:
