@@ -7,8 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from rank_bm25 import BM25Okapi
 
+from ranker.errors import InputError
 from ranker.lexical.terms import question_terms, terms
 from splitters.block import Block
+from splitters.errors import SplitError
+from splitters.languages import language_code
 
 #: What a word in a sentence's neighbourhood counts for, beside one of its own.
 LEAD_WEIGHT = 0.3
@@ -25,8 +28,11 @@ class Bm25:
     """Scores a fixed set of texts, with Lucene's k1 = 1.2 and b = 0.75. Threads may share it."""
 
     def __init__(self, texts: Iterable[str], language: str) -> None:
-        self._language = language
-        self._okapi = _PositiveOkapi(terms(text, language) for text in texts)
+        try:
+            self._language = language_code(language)
+        except SplitError as error:
+            raise InputError(str(error)) from error
+        self._okapi = _PositiveOkapi(terms(text, self._language) for text in texts)
         self._postings: dict[str, tuple[NDArray[np.intp], NDArray[np.float64]]] = {}
 
     def scores(self, question: str) -> list[float]:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ranker.errors import InputError
 from ranker.lexical.bm25 import Bm25
 
 
@@ -33,3 +34,9 @@ def test_the_order_of_the_texts_changes_no_score(texts, question, random):
     shuffled = random.sample(texts, len(texts))
     before, after = (dict(zip(t, Bm25(t, "en").scores(question), strict=True)) for t in (texts, shuffled))
     assert before == after
+
+
+def test_a_language_may_be_named_and_an_unknown_one_is_refused():
+    assert Bm25(["Häuser"], "German").scores("Haus")[0] > 0
+    with pytest.raises(InputError, match="ISO 639-1"):
+        Bm25([], "klingon")
