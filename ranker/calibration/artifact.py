@@ -69,13 +69,13 @@ class Calibration:
         if not self.questions:
             raise InputError(f"{self.name} calibrates rankings, not typed questions; {_REMEDY}")
         self._check_provider(provider, model)
-        for name, question in questions.items():
-            self._scaling(name, question)
+        for question in questions.values():
+            self._scaling(question)
 
     def apply_to_decision(self, decision: Decision, questions: Mapping[str, Question]) -> Decision:
         """Return the decision with each answer rescaled by its own question's temperature."""
         self._check_answerer(decision.model, decision.details.get("revision"))
-        scalings = {name: self._scaling(name, questions[name]) for name in decision.answers}
+        scalings = {name: self._scaling(questions[name]) for name in decision.answers}
         temperatures = {name: scaling.temperature for name, scaling in scalings.items()}
         shared = set(temperatures.values())
         details = {"temperature": shared.pop() if len(shared) == 1 else temperatures, "calibration": self.name}
@@ -92,16 +92,16 @@ class Calibration:
             raise InputError(f"{self.name} calibrates typed questions, not rankings; {_REMEDY}")
         return self.answered, self.blocks or self.answered
 
-    def _scaling(self, name: str, question: Question) -> Scaling:
+    def _scaling(self, question: Question) -> Scaling:
         for any_instructions in (False, True):
             wanted = digest(question_form(question, any_instructions=any_instructions))
             for form, scaling in self.questions:
                 if digest(form) == wanted:
                     return scaling
-        worded = [form["instructions"] for form, _ in self.questions]
-        if question.instructions in worded or None in worded:
-            raise InputError(f"{self.name} was fitted for question {name!r:.60} with other outcomes; {_REMEDY}")
-        fitted = ", ".join(f"{as_text(instructions)!r:.60}" for instructions in worded[:3])
+        for form, _ in self.questions:
+            if form["instructions"] in (question.instructions, None):
+                raise self._refusal("outcomes", _outcomes(form), _outcomes(question_form(question)))
+        fitted = ", ".join(f"{as_text(form['instructions'])!r:.60}" for form, _ in self.questions[:3])
         raise self._refusal("question", fitted, f"{as_text(question.instructions)!r:.60}")
 
     def _check_provider(self, provider: str, model: str | None) -> None:
@@ -157,6 +157,11 @@ def _read(name: str, stored: Mapping[str, Any]) -> Calibration:
 
 def _fields(value: Any, kind: Any) -> dict[str, Any]:
     return {field.name: getattr(value, field.name) for field in dataclasses.fields(kind)}
+
+
+def _outcomes(form: Mapping[str, Any]) -> str:
+    described = f"{as_text(form['criteria']):.200}" if "criteria" in form else "yes and no, undescribed"
+    return f"{described} (a {form.get('type')})"
 
 
 def _joined(provider: str, model: str | None) -> str:

@@ -3,7 +3,6 @@
 import argparse
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
 from ranker.cli import config, deciding_command, flags
 from ranker.cli.terminal import printable, write_line
@@ -78,7 +77,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _question(kind: str, arguments: argparse.Namespace) -> Question:
     if arguments.question is None:
         raise InputError('there is no question; give one, as in: ranker ask "Which team?" --type choice ...')
-    options = _options(arguments.options or [])
+    options = config.typed_options(arguments.options or [])
     sides = {option.get("name"): option.get("description") for option in options}
     if options and kind != "choice" and (kind == "score" or not set(sides) <= {"true", "false"}):
         raise InputError(f"--options does not apply to a {kind}; pass --type choice")
@@ -89,22 +88,6 @@ def _question(kind: str, arguments: argparse.Namespace) -> Question:
     if kind == "score":
         return Score(arguments.question, arguments.levels)
     return Noul(arguments.question, sides.get("true"), sides.get("false"))
-
-
-def _options(given: list[Any] | dict[str, Any]) -> list[dict[str, Any]]:
-    """Return each option as its name and description. A config file may give them as a mapping."""
-    if isinstance(given, dict):
-        return [{"name": name, "description": description} for name, description in given.items()]
-    options = []
-    for entry in given:
-        if not isinstance(entry, dict):
-            name, _, description = as_text(entry).partition("=")
-            options.append({"name": name.strip(), "description": description})
-        elif "name" in entry:
-            options.append(entry | {"name": as_text(entry["name"])})
-        else:
-            options += _options(entry)
-    return options
 
 
 def _bare(answer: Answer) -> str:

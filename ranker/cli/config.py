@@ -100,7 +100,7 @@ def _pass_over(key: str, value: Any, path: str, parser: Parser) -> None:
 
 def _converted(action: argparse.Action, value: Any, what: str) -> Any:
     if action.dest == "questions":
-        return {name: _with_text_names(form) for name, form in value.items()} if isinstance(value, dict) else value
+        return {name: _with_typed_options(form) for name, form in value.items()} if isinstance(value, dict) else value
     if action.dest in _STRUCTURED:
         return value if isinstance(value, list) or (action.dest == "options" and isinstance(value, dict)) else [value]
     if action.nargs == 0:
@@ -119,15 +119,28 @@ def _converted(action: argparse.Action, value: Any, what: str) -> Any:
         raise InputError(f"{what} must be {'a whole number' if action.type is int else 'a number'}") from None
 
 
-def _with_text_names(question: Any) -> Any:
-    """Return a question in which options listed as 1 or true are named "1" and "true"."""
+def typed_options(given: list[Any] | dict[str, Any]) -> list[dict[str, Any]]:
+    """Return each option as its name and description, from `name=description` entries or from mappings."""
+    if isinstance(given, dict):
+        return [{"name": name, "description": description} for name, description in given.items()]
+    options = []
+    for entry in given:
+        if not isinstance(entry, dict):
+            name, _, description = as_text(entry).partition("=")
+            options.append({"name": name.strip(), "description": description})
+        elif "name" in entry:
+            options.append(entry | {"name": as_text(entry["name"])})
+        else:
+            options += typed_options(entry)
+    return options
+
+
+def _with_typed_options(question: Any) -> Any:
+    """Return a question whose list of options is read as that of `ask` is."""
     if not isinstance(question, dict) or question.get("type") != "choice":
         return question
-    lists = {name: question[name] for name in ("options", "criteria") if isinstance(question.get(name), list)}
-    return question | {
-        name: [option if isinstance(option, dict) else as_text(option) for option in options]
-        for name, options in lists.items()
-    }
+    listed = (name for name in ("options", "criteria") if isinstance(question.get(name), list))
+    return question | {name: typed_options(question[name]) for name in listed}
 
 
 def _listed(value: Any) -> list[Any]:

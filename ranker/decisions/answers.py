@@ -24,7 +24,8 @@ def near_uniform(probabilities: Mapping[Any, float] | Iterable[float]) -> bool:
 def finite(value: Any, what: str) -> float:
     """Return a provider's number as a float. Text, booleans, NaN and infinities raise ReplyError."""
     try:
-        if not isinstance(value, bool) and math.isfinite(value):
+        # By name, since NumPy's booleans are not Python's.
+        if type(value).__name__ not in ("bool", "bool_") and math.isfinite(value):
             return float(value)
     except (TypeError, OverflowError):
         pass

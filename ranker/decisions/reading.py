@@ -68,6 +68,8 @@ def in_order(question: Choice | Score, numbers: Any) -> Sequence[Any]:
     keys, unit = outcomes(question), "options" if isinstance(question, Choice) else "levels"
     if hasattr(numbers, "tolist"):
         numbers = numbers.tolist()
+    if isinstance(question, Score) and isinstance(numbers, Mapping):
+        numbers = {str(level): number for level, number in numbers.items()}
     if not isinstance(numbers, Mapping | list | tuple):
         raise ReplyError(f"it has no probabilities for the {unit}")
     if len(numbers) != len(keys) or (isinstance(numbers, Mapping) and set(numbers) != set(keys)):

@@ -86,7 +86,7 @@ def test_another_origin_is_refused_naming_both(judge, options, message, asked):
     ("question", "options", "message"),
     [
         (Noul("Is it late?"), {}, "the question 'Which team\\?', not 'Is it late\\?'"),
-        (Choice("Which team?", ["a", "b"]), {}, "with other outcomes"),
+        (Choice("Which team?", ["a", "b"]), {}, 'for the outcomes .*, not {"a":null,"b":null}'),
         (TEAM, {"model": "other"}, "the model m, not other"),
         (TEAM, {"calibration": RANKINGS}, "rankings, not typed questions"),
     ],

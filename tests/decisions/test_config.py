@@ -114,3 +114,12 @@ def test_a_bad_file_gets_one_sentence_without_its_secrets(command, content, said
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert said in done.stderr
     assert "sk-secret" not in done.stderr
+
+
+def test_options_are_typed_in_a_question_set_as_they_are_for_ask(command):
+    options = "[billing=invoices, no: parcels, {name: 1}]"
+    Path("config.yaml").write_text(
+        "config:\n questions:\n  q: {type: choice, instructions: Who, options: " + options + "}"
+    )
+    answer = json.loads(command("run", "--configFile", "config.yaml", stdin="a parcel").stdout)["answers"]["q"]
+    assert (list(answer["scores"]), answer["choice"]) == (["billing", "no", "1"], "no")

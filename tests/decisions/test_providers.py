@@ -1,6 +1,7 @@
 import dataclasses
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from ranker.decisions.answers import ChoiceAnswer, NoulAnswer
@@ -170,3 +171,10 @@ def test_a_recording_that_lost_its_last_line_end_still_grows(tmp_path):
 def test_a_callable_may_give_its_options_in_any_order():
     answer = ChoiceAnswer(probabilities={"billing_desk": 0.5, "shipping": 0.5})
     assert decide(STATE, TEAM, provider=lambda *_: {"team": answer}).choice("team").choice == "shipping"
+
+
+def test_a_callable_may_number_its_levels_but_not_give_a_boolean():
+    asked = {"q": {"type": "score", "instructions": "How late?", "levels": ["a bit", "very"]}}
+    assert decide(STATE, asked, provider=lambda *_: {"q": {1: 0.75, 0: 0.25}}).score("q").score == 0.75
+    with pytest.raises(ReplyError, match="not a finite number"):
+        decide(STATE, LATE, provider=lambda _, questions: dict.fromkeys(questions, np.True_))
