@@ -91,11 +91,14 @@ def read_html(html: str, *, code: bool = False) -> Reading:
     """Return the visible text of a fragment and its first link. Code keeps its white space."""
     parts: list[str] = []
     url, in_link, linked, unlinked = None, False, False, False
-    in_gloss = False
+    glosses: list[str] = []
+    in_gloss, last_gloss_end = False, max(html.rfind("</ruby"), html.rfind("</annotation"))
     for kind, start, end, name, source in tokens(html):
         if name in _GLOSSES:
-            in_gloss = kind == "open" and name != "ruby"
-        elif kind == "text" and not in_gloss:
+            in_gloss = kind == "open" and name != "ruby" and start < last_gloss_end
+        elif kind == "text" and in_gloss:
+            glosses.append(decoded(html[start:end]))
+        elif kind == "text":
             parts.append(text := decoded(html[start:end]))
             unlinked = unlinked or (not in_link and any(map(str.isalpha, text)))
         elif name == "a":
@@ -111,4 +114,6 @@ def read_html(html: str, *, code: bool = False) -> Reading:
         elif name in ("br", "option") or name in BLOCK_TAGS:
             parts.append("\n")
     plain = "".join(parts)
+    if glosses and not any(map(str.isalnum, plain)):
+        plain += "".join(glosses)
     return Reading(plain.strip() if code else collapsed(plain), url or None, linked and not unlinked)

@@ -86,8 +86,9 @@ def test_stress_inputs_keep_the_laws(name):
         ("<" + "`" * 200_000, {}),
         ("> <!-- a\n>\n" * 3000 + "\nEnd.", {}),
         ("<p>&#" + "9" * 5000 + ";</p>", {}),
+        ("<p><rt>one</p><p><ruby><rt>two</ruby></p>", {}),
     ],
-    ids=["tags between passages", "run of stops", "run of backticks", "open comments in a quote", "long number"],
+    ids=["tags between passages", "run of stops", "run of backticks", "comments in a quote", "long number", "ruby"],
 )
 def test_past_findings(text, changes):
     assert list(broken_laws(text, SplitOptions(**changes))) == []
