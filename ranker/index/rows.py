@@ -54,6 +54,8 @@ class Entry:
     digest: str
     #: The options that decided how it was read.
     reading: str
+    #: Where the caller found it, seen from the index, if a symbolic link led from there to `path`.
+    link: str | None = None
 
 
 def rows(file: str, number: int, document: Document, language: str, source: str) -> Iterator[tantivy.Document]:

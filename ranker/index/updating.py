@@ -47,7 +47,12 @@ class Update:
         """Read what is new or changed under the paths, and drop what is no longer there."""
         # A path that is gone is no mistake if the index still holds something of it.
         present = [path for path in paths if os.path.lexists(path) or not self._under(path)]
-        found = set(read_each(present, read, lambda path: self._add_file(path, split, read, progress)))
+        named = set(paths)
+
+        def add_file(path: Path) -> str | None:
+            return None if _is_beir_label(path) and path not in named else self._add_file(path, split, read, progress)
+
+        found = set(read_each(present, read, add_file))
         for path in paths:
             for entry in self._under(path):
                 # --include picks some files to add; it does not ask for the others to go.
@@ -88,9 +93,12 @@ class Update:
 
     def _add_file(self, path: Path, split: SplitOptions, read: ReadOptions, progress: Callable[[int], object]) -> str:
         key = self._key(path)
-        old = self._entries.get(key)
-        entry = _entry(path, key, f"{split.input_format} {read.encoding}", old)
-        if old and (old.digest, old.reading) == (entry.digest, entry.reading):
+        if any(other.path != key and self._exists(other) for other in self._named[path.as_posix()]):
+            # It was named from another working folder, and two files must not pass for one source.
+            path = path.absolute()
+        old, link = self._entries.get(key), self._from_home(os.path.abspath(path))
+        entry = _entry(path, key, None if link == key else link, f"{split.input_format} {read.encoding}", old)
+        if old and (old.digest, old.reading) == (entry.digest, entry.reading) and self._exists(old):
             self.counts["unchanged"] += 1
             return key
         if old:
@@ -136,29 +144,41 @@ class Update:
         if path.is_file():
             keys = {self._key(path), *(entry.path for entry in self._named[path.as_posix()] if not self._exists(entry))}
             return [self._entries[key] for key in keys if key in self._entries]
-        top = os.path.join(os.path.realpath(path), "")
+        tops = os.path.join(os.path.realpath(path), ""), os.path.join(os.path.abspath(path), "")
         return [
             entry
             for entry in self._entries.values()
-            if os.path.join(self._place(entry), "").startswith(top)
-            or (not self._exists(entry) and Path(entry.name).is_relative_to(path))
+            if any(os.path.join(self._place(key), "").startswith(tops) for key in (entry.path, entry.link) if key)
+            or (Path(entry.name).is_relative_to(path) and not self._exists(entry))
         ]
 
     def _key(self, path: Path) -> str:
-        real = os.path.realpath(path)
-        try:
-            return Path(os.path.relpath(real, self._home)).as_posix()
-        except ValueError:  # They are on different drives.
-            return real
+        return self._from_home(os.path.realpath(path))
 
-    def _place(self, entry: Entry) -> str:
-        return os.path.normpath(os.path.join(self._home, entry.path))
+    def _from_home(self, place: str) -> str:
+        try:
+            return Path(os.path.relpath(place, self._home)).as_posix()
+        except ValueError:  # They are on different drives.
+            return place
+
+    def _place(self, key: str) -> str:
+        return os.path.normpath(os.path.join(self._home, key))
 
     def _exists(self, entry: Entry) -> bool:
-        return os.path.exists(self._place(entry))
+        """Tell whether the file is still there, and any link by which it was found still leads to it."""
+        try:
+            return os.path.samefile(self._place(entry.path), self._place(entry.link or entry.path))
+        except OSError:
+            return False
 
 
-def _entry(path: Path, key: str, reading: str, old: Entry | None) -> Entry:
+def _is_beir_label(path: Path) -> bool:
+    """Tell whether a file holds the queries or judgements of a BEIR folder, which are no part of its corpus."""
+    part = path.parent if path.parent.name == "qrels" else path
+    return part.name in ("qrels", "queries.jsonl", "queries.jsonl.gz") and any(part.parent.glob("corpus.jsonl*"))
+
+
+def _entry(path: Path, key: str, link: str | None, reading: str, old: Entry | None) -> Entry:
     """Describe the file as it is now, without reading it if its size and times are as before."""
     try:
         status = path.stat()
@@ -166,13 +186,15 @@ def _entry(path: Path, key: str, reading: str, old: Entry | None) -> Entry:
             raise InputError(f"{path} is not a regular file; save its content to one, and add that")
         stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         if old and old.stamp == stamp:
-            return dataclasses.replace(old, name=path.as_posix(), reading=reading)
+            return dataclasses.replace(old, name=path.as_posix(), link=link, reading=reading)
         settled = time.time_ns() - status.st_ctime_ns > _CLOCK_NS
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise unreadable(str(path), error) from error
-    return Entry(path=key, name=path.as_posix(), stamp=stamp if settled else None, digest=digest, reading=reading)
+    return Entry(
+        path=key, name=path.as_posix(), link=link, stamp=stamp if settled else None, digest=digest, reading=reading
+    )
 
 
 def _documents(path: Path, split: SplitOptions, read: ReadOptions) -> Iterator[Document]:

@@ -37,6 +37,10 @@ def texts(index):
     return sorted(block.text for block in index.search("", limit=0, spare=True, where={}).others)
 
 
+def sources(index, question):
+    return sorted(match.block.source for match in index.search(question, limit=0, spare=False, where={}).matches)
+
+
 def write_corpus(path, size):
     rows = ({"_id": f"r{n}", "text": f"Record number {n} is about topic{n * 7919 % 10007}."} for n in range(size))
     Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows))
@@ -76,6 +80,38 @@ def test_an_index_can_move_with_its_files_or_without(index):
     shutil.rmtree("moved/docs")
     Index("moved/index").add("docs")
     assert texts(Index("moved/index")) == texts(index)
+
+
+def test_a_link_that_is_gone_or_leads_elsewhere_takes_its_files_along(index):
+    for name in ("v1", "v2"):
+        Path(name).mkdir()
+        Path(name, "c.md").write_text(f"Cherries {name}.")
+    Path("docs/current").symlink_to("../v1")
+    assert index.add("docs") == changes(added=1, unchanged=3)
+    Path("docs/current").unlink()
+    Path("docs/current").symlink_to("../v2")
+    assert index.add("docs/current") == changes(added=1, removed=1)
+    Path("docs/current").rename("docs/latest")
+    assert index.add("docs") == changes(updated=1, unchanged=3)
+    assert sources(index, "cherries") == ["docs/latest/c.md"]
+    Path("docs/latest").unlink()
+    assert index.add(Path("docs").absolute()) == changes(unchanged=3, removed=1)
+
+
+def test_files_of_one_name_from_two_working_folders_are_two_sources(index, monkeypatch):
+    shutil.copytree("docs", "other/docs")
+    monkeypatch.chdir("other")
+    assert (index.add("docs"), index.add("docs")) == (changes(added=3), changes(unchanged=3))
+    assert sources(index, "apples") == [str(Path("docs/a.md").absolute()), "docs/a.md"]
+
+
+def test_a_beir_folder_gives_its_corpus_without_its_queries_and_judgements(index):
+    Path("beir/qrels").mkdir(parents=True)
+    Path("beir/corpus.jsonl").write_text('{"_id": "d1", "text": "Tides turn."}')
+    Path("beir/queries.jsonl").write_text('{"_id": "q1", "text": "Do tides turn?"}')
+    Path("beir/qrels/test.tsv").write_text("query-id\tcorpus-id\tscore\nq1\td1\t1\n")
+    assert (index.add("beir"), sources(index, "tides")) == (changes(added=1), ["d1"])
+    assert index.add("beir/queries.jsonl") == changes(added=1)
 
 
 def test_an_index_inside_its_folder_does_not_index_itself(index):
