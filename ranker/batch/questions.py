@@ -19,7 +19,10 @@ from ranker.sources.tables import table_rows
 
 _COLUMNS = {"question": ("query", "questions")}
 _ID_COLUMNS = ("id", "qid", "question_id", "query_id")
-_ARRAY = re.compile(r'\s*\[\s*(?:[{"\]]|$)')
+# Narrow, since a plain question may start with a bracket too.
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_OBJECT = re.compile(rf"\s*\{{\s*{_STRING}\s*:")
+_ARRAY = re.compile(rf"\s*\[\s*(?:\{{|{_STRING}\s*,|(?:{_STRING})?\s*\]?\s*$)")
 _HEADER = re.compile(r'(?:[\w "]*[,;\t])*\s*"?question"?\s*(?:[,;\t][\w "]*)*', re.IGNORECASE)
 
 
@@ -40,7 +43,7 @@ def question_records(name: str, options: ReadOptions) -> Iterator[Record]:
     opening, lines = first.json or "", chain([first], lines)
     if suffix.endswith((".csv", ".tsv")) or (len(opening) < 200 and _HEADER.fullmatch(opening)):
         yield from _table(lines, name, options)
-    elif File(name).is_json_lines or opening.lstrip().startswith("{"):
+    elif File(name).is_json_lines or _OBJECT.match(opening):
         yield from lines
     elif suffix.endswith(".json") or _ARRAY.match(opening):
         yield from _array(name, options)
@@ -98,20 +101,28 @@ def _array(name: str, options: ReadOptions) -> Iterator[Record]:
 
 def _table(lines: Iterator[Record], name: str, options: ReadOptions) -> Iterator[Record]:
     unreadable: list[Record] = []
+    last = 0
 
     def readable() -> Iterator[tuple[int, str]]:
+        nonlocal last
         for record in lines:
             if record.json is None:
                 unreadable.append(record)
             else:
-                yield record.line or 0, record.json
+                last = record.line or 0
+                yield last, record.json
 
     for row in table_rows(readable(), name, _COLUMNS, options):
         yield from unreadable
         unreadable.clear()
         line = int(row.place.rpartition(" ")[2])
+        if row.fault:
+            # A stray quotation mark swallows the rows after it, which must not go without a word.
+            extent = f" (nothing from line {line} to line {last} was asked)" if last > line else ""
+            yield Record(name, line, fault=row.fault + extent)
+            continue
         try:
-            yield Record(name, line, fault=row.fault) if row.fault else _record(name, line, _fields(row.cells, options))
+            yield _record(name, line, _fields(row.cells, options))
         except InputError as error:
             yield Record(name, line, fault=f'{row.place}: in "blocks", {error}')
     yield from unreadable

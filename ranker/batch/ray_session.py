@@ -2,9 +2,9 @@
 
 import contextlib
 import logging
+import os
 import secrets
 import socket
-import sys
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
@@ -36,8 +36,8 @@ def session(address: str | None, cpus: int) -> Iterator[Any]:
     if address is None:
         # A token keeps this machine's other users off Ray's ports. Left to itself, Ray would store one in ~/.ray.
         variables = LOOPBACK_VARIABLES | {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
-    # Ray reports a lost worker on standard output, which belongs to the summary.
-    with environment(variables), contextlib.redirect_stdout(sys.stderr):
+    # Ray prints a traceback for each retry on standard output, which belongs to the summary. Its logs keep them.
+    with environment(variables), open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
         try:
             import ray
         except ImportError as error:

@@ -125,6 +125,18 @@ def test_question_formats(tmp_path, name, data, ids):
     assert [read_id(json.loads(record.json), record) for record in records] == ids
 
 
+@pytest.mark.parametrize("opening", ["{name} in a template?", '["a"] or ("a",)?', "[draft] Dogs?"])
+def test_a_plain_question_may_start_with_a_bracket(tmp_path, opening):
+    records = question_records(str(write_lines(tmp_path / "q.txt", [opening, "Pool?"])), ReadOptions())
+    assert [json.loads(record.json) for record in records] == [opening, "Pool?"]
+
+
+def test_csv_rows_that_a_stray_quotation_mark_swallows_are_accounted_for(tmp_path):
+    lines = ["id,question", "a,Dogs?", 'b,"Cats?', "c,Pool?", "d,Lift?"]
+    _, swallowed = question_records(str(write_lines(tmp_path / "q.csv", lines)), ReadOptions())
+    assert "from line 3 to line 5" in swallowed.fault
+
+
 def test_csv_rows_may_bring_text_or_blocks_or_be_faulty(tmp_path):
     lines = ["id,question,text,blocks", 'a,Q,"One.', "", 'Two.",', 'b,Q,,"[""x""]"', "c,Q,,[oops", "d,Q,1,2,3"]
     records = list(question_records(str(write_lines(tmp_path / "q.csv", lines)), ReadOptions()))

@@ -75,10 +75,10 @@ def test_an_outage_leaves_shards_unfinished(cluster, corpora, tmp_path):
     service = "--provider", "rerank", "--baseUrl", "http://127.0.0.1:9", "--retries", 0
     questions = "--questions", write_questions(tmp_path / "q.jsonl", 1)
     job = cluster.submit("batch", "rank", corpora / "hotel.md", *questions, *service, "--output", tmp_path / "out")
-    (message,) = messages(job)
-    assert job.returncode == 3
-    assert "1 of 1 shards are unfinished" in message
-    assert "127.0.0.1:9" in message
+    said = messages(job)
+    assert (job.returncode, len(said)) == (3, 1), "\n".join(said)
+    assert "1 of 1 shards are unfinished" in said[0]
+    assert "127.0.0.1:9" in said[0]
 
 
 def test_an_output_that_nodes_do_not_share_is_a_failure(cluster, corpora):

@@ -1,0 +1,20 @@
+import dataclasses
+import json
+import shlex
+
+from ranker.batch.options import JobOptions, RunOptions
+from splitters.declared import flag
+from tests.test_docs import ROOT, examples
+
+
+def test_the_examples_for_one_machine_run(cli, corpora, tmp_path):
+    (tmp_path / "corpora").symlink_to(corpora)
+    for line in examples("docs/batch.md", "sh")[0].splitlines():
+        done = cli(*shlex.split(line)[1:], cwd=tmp_path)
+        assert (done.returncode, json.loads(done.stdout)["rows"] > 0) == (0, True)
+
+
+def test_every_flag_is_named():
+    manual = (ROOT / "docs/batch.md").read_text("utf-8")
+    fields = *dataclasses.fields(JobOptions), *dataclasses.fields(RunOptions)
+    assert [field.name for field in fields if f"`{flag(field.name)}" not in manual] == []
