@@ -50,7 +50,7 @@ _HEADERS = {
 }
 _SCHEMAS = "#/components/schemas/{model}"
 _ERRORS: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": replies.Error, "description": "The request was refused. Status 429 comes with Retry-After."},
+    "4XX": {"model": replies.Error, "description": "The request was refused. 413 and 429 come with Retry-After."},
     "5XX": {"model": replies.Error, "description": "The server or its provider failed, or is not ready."},
 }
 
@@ -61,6 +61,7 @@ def create_app(service: Service, ready: threading.Event) -> FastAPI:
     # The interactive documentation would load its scripts from another site.
     app = FastAPI(title="noulrank", version=routes.version, docs_url=None, redoc_url=None, redirect_slashes=False)
     app.add_exception_handler(HTTPException, _refuse)
+    app.add_middleware(bodies.draining, service.options)
     # This only tells the OpenAPI document about the key.
     keyed = [Depends(HTTPBearer(auto_error=False))] if service.options.server_key else []
 
@@ -86,6 +87,9 @@ def create_app(service: Service, ready: threading.Event) -> FastAPI:
     add("GET", "/v1/info", "Show the provider and the limits", routes.info, replies.Info)
     add("GET", "/health", "Say that the server is up", routes.health, replies.Status)
     add("GET", "/ready", "Say whether the models are loaded", routes.readiness, replies.Status)
+    # Some load balancers probe with HEAD.
+    add("HEAD", "/health", "", routes.health, None, include_in_schema=False)
+    add("HEAD", "/ready", "", routes.readiness, None, include_in_schema=False)
     add("GET", "/metrics", "Report to Prometheus", routes.report, None, include_in_schema=False)
     for path, (name, kind) in _PAGE.items():
         app.add_route(path, _file(name, kind), include_in_schema=False)

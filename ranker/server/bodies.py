@@ -1,12 +1,14 @@
 """Receive and decompress a request's body, never holding more of it than the limit."""
 
 import asyncio
+import contextlib
 import gzip
 import io
 import sys
 import zlib
 
 from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ranker.server.options import ServerOptions
 from ranker.server.refusals import Refusal, too_large
@@ -19,6 +21,8 @@ else:
 # HTTP's zstd coding allows windows of up to 8 MB (RFC 9659), which bounds a decoder's memory.
 _ZSTD_LIMITS: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 23}
 _ENCODINGS = ("identity", "gzip", "zstd")
+# A client that has sent nothing for this long has seen its refusal, or is gone.
+_SILENCE_SECONDS = 2
 
 
 def encoding_of(request: Request, options: ServerOptions) -> str:
@@ -68,6 +72,36 @@ def decompress(data: bytes, encoding: str, options: ServerOptions) -> bytes:
     if len(data) > options.max_body_bytes:
         raise _too_large(options)
     return data
+
+
+def draining(app: ASGIApp, options: ServerOptions) -> ASGIApp:
+    """Wrap `app` so that what is left of a refused body is read and thrown away, after the reply is sent.
+
+    Many clients read nothing until they have sent everything. Closing on them gives a reset in place of the reply.
+    """
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        unread = True
+
+        async def receiving() -> Message:
+            nonlocal unread
+            message = await receive()
+            unread = message.get("more_body", False)
+            return message
+
+        async def sending(message: Message) -> None:
+            if unread and message["type"] == "http.response.body":
+                await send({**message, "more_body": True})
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(options.body_timeout):
+                        while unread:
+                            await asyncio.wait_for(receiving(), _SILENCE_SECONDS)
+                message = {**message, "body": b""}
+            await send(message)
+
+        await app(scope, receiving, sending)
+
+    return answer
 
 
 def _too_large(options: ServerOptions) -> Refusal:

@@ -1,6 +1,7 @@
 """Turn what goes wrong into a status and one JSON shape that both Cohere and System One clients can read."""
 
 import logging
+import traceback
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
@@ -50,8 +51,9 @@ class Refusal(Exception):
 
 
 def too_large(what: str, limit: int, flag: str, remedy: str) -> Refusal:
-    """Return the refusal for something past one of the operator's limits."""
-    return Refusal(413, f"{what} would pass the limit of {limit}; {remedy}, or have the operator raise {flag}")
+    """Return the refusal for something past one of the operator's limits. A smaller request need not wait long."""
+    message = f"{what} would pass the limit of {limit}; {remedy}, or have the operator raise {flag}"
+    return Refusal(413, message, headers={"Retry-After": "1"})
 
 
 def refusal_for(error: Exception) -> Refusal:
@@ -70,7 +72,9 @@ def refusal_for(error: Exception) -> Refusal:
     if isinstance(error, RankerError):
         _log.error("a request failed: %s", error)
     else:
-        _log.error("a request failed with an internal %s", type(error).__name__, exc_info=error)
+        # Its message could quote a request, so the log gets the place instead.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        _log.error("a request failed with an internal %s at %s:%s", type(error).__name__, place.filename, place.lineno)
     if isinstance(error, ProviderError):
         return Refusal(502, "the server's provider could not answer; the server's log has the cause")
     return Refusal(500, "the server failed; its log has the cause")

@@ -10,7 +10,7 @@ from typing import Any
 from ranker.calibration.artifact import load as load_calibration
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import read_questions
-from ranker.errors import InputError
+from ranker.errors import InputError, StorageError
 from ranker.lexical.corpus import Corpus
 from ranker.lexical.search import Collection
 from ranker.pipeline.checks import check_question, open_scorer, unit, with_split_of
@@ -102,7 +102,7 @@ class Service:
         if given is not None:
             collection: Collection = Corpus([self._read(given, settings)], settings.split)
         elif self.index is not None:
-            collection, settings = self.index, with_split_of(self.index, settings)
+            collection, settings = self.index, with_split_of(_opened(self.index), settings)
         else:
             raise InputError("there is nothing to search, and this server has no index; give text or blocks")
         settings = self._calibrated(self._bounded(question, collection, settings), locating=locating)
@@ -176,3 +176,12 @@ class Service:
             size += sum(len(dumps(dict(values))) for values in (block.metadata, block.fields) if values)
             if size > most:
                 raise too_large("the reply's bytes", most, "--maxBodyBytes", "ask for fewer blocks")
+
+
+def _opened(index: Collection) -> Collection:
+    """Return the index if it still opens. That it does not is the operator's fault, and not the request's."""
+    try:
+        _ = index.split_options
+    except InputError as error:
+        raise StorageError(str(error)) from error
+    return index

@@ -12,7 +12,7 @@ const SCALES = {
 const UNANSWERED = 0.35;
 const ANSWERED = 0.65;
 // Past the best passage, a score this low would only be noise.
-const FAINTEST = 0.02;
+const FAINTEST = 0.05;
 // The page needs these, whatever the operator's defaults are.
 const WHOLE_BLOCKS = { granularity: "block", by: "block", neighbours: 0 };
 const EXAMPLE = `# Harbour House: notes for guests

@@ -1,16 +1,21 @@
 import gzip
 import json
+import shutil
 import socket
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx
 import pytest
 
+import ranker
 from ranker.server.bodies import zstd
+from ranker.server.refusals import refusal_for
 
 BODY = {"question": "dog", "text": "No dogs."}
 LIMITS = ("--maxBodyBytes", 20_000, "--maxBlocks", 100, "--maxJudged", 5, "--bodyTimeout", 1)
@@ -82,6 +87,7 @@ def test_it_is_healthy_but_not_ready_until_the_models_are_loaded():
     ready = threading.Event()
     client = TestClient(create_app(Service(ServerOptions(), {}), ready))
     assert (client.get("/health").status_code, client.get("/ready").status_code) == (200, 503)
+    assert (client.head("/health").status_code, client.head("/ready").status_code) == (200, 503)
     ready.set()
     assert client.get("/ready").status_code == 200
 
@@ -134,6 +140,14 @@ def test_a_large_body_is_refused_with_or_without_its_length(limited):
         assert connection.recv(12).endswith(b"413")
 
 
+@pytest.mark.parametrize(("route", "status"), [("/v1/rank", 413), ("/v1/typo", 404)])
+def test_a_client_that_sends_everything_before_it_reads_gets_its_refusal(bm25, route, status):
+    address = httpx.URL(bm25.url)
+    with closing(HTTPConnection(address.host, address.port, timeout=60)) as connection:
+        connection.request("POST", route, b" " * 30_000_000, {"Connection": "close"})
+        assert connection.getresponse().status == status
+
+
 def test_a_body_that_stalls_gives_up_its_place(limited):
     with connect(limited) as connection:
         connection.sendall(head(100) + b"{")
@@ -164,6 +178,7 @@ def test_a_body_that_stalls_gives_up_its_place(limited):
 def test_too_much_work_is_refused_and_names_the_limit(limited, route, body, limit):
     reply = limited.post(route, **body)
     assert (reply.status_code, limit in reply.json()["message"]) == (413, True)
+    assert reply.headers["Retry-After"] == "1"
 
 
 @pytest.mark.parametrize(
@@ -233,3 +248,22 @@ def test_a_failed_provider_is_an_error_that_keeps_the_operators_secrets(serve, u
     assert str(upstream.server_port) not in reply.text
     assert "500" in server.log[-1]
     assert "hush-hush" not in reply.text + "".join(server.log)
+
+
+def test_an_internal_error_is_logged_with_its_place_and_without_its_text(caplog):
+    with pytest.raises(ValueError, match="hush-hush") as raised:
+        int("hush-hush")
+    assert refusal_for(raised.value).status == 500
+    assert (f"ValueError at {__file__}:" in caplog.text, "hush-hush" in caplog.text) == (True, False)
+
+
+def test_an_index_that_is_gone_is_the_servers_failure_until_it_is_built_again(serve, corpora, tmp_path):
+    index = ranker.Index(tmp_path / "index")
+    index.add(corpora / "hotel.md")
+    server = serve("--provider", "bm25", "--index", index.path)
+    shutil.rmtree(index.path)
+    reply = server.post("/v1/rank", question="dog")
+    assert (reply.status_code, str(tmp_path) in reply.text) == (500, False)
+    (tmp_path / "new.md").write_text("No dogs.")
+    index.add(tmp_path / "new.md")
+    assert [hit["text"] for hit in server.ask("/v1/rank", question="dog")["blocks"]] == ["No dogs."]

@@ -59,9 +59,15 @@ def reaches(page, state):
     expect(page.locator("main")).to_have_attribute("data-state", state)
 
 
+def set_answered(page, answered):
+    """Put a chosen `answered` in each real ranking, so that the page's state does not hang on a model's fit."""
+    page.route("**/v1/rank", lambda route: route.fulfill(json=route.fetch().json() | {"answered": answered}))
+
+
 def test_the_answer_lights_up_in_place_after_emoji(visit, fast):
     page = visit(fast)
     reaches(page, "empty")
+    set_answered(page, 0.876)
     ask(page, DOG, TEXT)
     reaches(page, "answered")
     ranking = fast.ask("/v1/rank", question=DOG, text=TEXT)
@@ -69,7 +75,7 @@ def test_the_answer_lights_up_in_place_after_emoji(visit, fast):
     assert page.locator("#reading").text_content() == TEXT
     assert (best.text_content(), best.locator("mark").text_content()) == (PARAGRAPH, ANSWER)
     assert best.get_attribute("data-score") == f"{ranking['blocks'][0]['score']:.2f}"
-    assert f"answered {ranking['answered']:.2f}" in page.locator("#verdict").inner_text()
+    assert "answered 0.88" in page.locator("#verdict").inner_text()
     assert "not been checked" in page.locator("#verdict").inner_text()
     [span] = fast.ask("/v1/split", text=TEXT)["skippedSpans"]
     assert page.locator(".skipped").text_content() == TEXT[span["start"] : span["end"]] == SCRIPT
@@ -100,12 +106,16 @@ def test_a_documents_html_stays_text_and_nothing_is_fetched_elsewhere(visit, bm2
     assert f"{bm25.url}/page.js" in fetched
 
 
-def test_an_unanswered_question_is_not_shown_as_answered(visit, fast):
+@pytest.mark.parametrize(
+    ("answered", "state", "said", "marks"), [(0.34, "unanswered", "does not seem", 0), (0.35, "unsure", "may be", 1)]
+)
+def test_a_doubtful_answer_is_not_shown_as_answered(visit, fast, answered, state, said, marks):
     page = visit(fast)
-    ask(page, "Who painted the Mona Lisa?", TEXT)
-    reaches(page, "unanswered")
-    assert "does not seem to say" in page.locator("#headline").inner_text()
-    assert page.locator("mark").count() == 0
+    set_answered(page, answered)
+    ask(page, DOG, TEXT)
+    reaches(page, state)
+    assert said in page.locator("#headline").inner_text()
+    assert page.locator("mark").count() == marks
 
 
 def test_it_works_by_keyboard_alone(visit, bm25):
@@ -140,6 +150,7 @@ def test_it_works_by_keyboard_alone(visit, bm25):
 def test_it_fits_a_phone(visit, fast):
     page = visit(fast)
     page.set_viewport_size({"width": 320, "height": 640})
+    set_answered(page, 0.9)
     page.get_by_role("button", name="Try an example").click()
     expect(page.locator(".card").first).to_be_in_viewport()
     assert "£10 a night" in page.locator("#reading mark").text_content()
@@ -201,6 +212,7 @@ def test_it_asks_for_the_key(visit, keyed):
 def test_with_no_document_it_searches_the_index(visit, indexed):
     page = visit(indexed)
     expect(page.locator("#detail")).to_contain_text("collection")
+    set_answered(page, 0.9)
     ask(page, "When does check-in begin?")
     expect(page.locator(".card").first).to_contain_text("hotel.md")
     expect(page.locator(".card mark")).to_have_text("Check-in begins at 3 pm.")
