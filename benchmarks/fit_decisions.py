@@ -4,6 +4,7 @@ python -m benchmarks.fit_decisions [--remember FILE]
 """
 
 import argparse
+import math
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -50,7 +51,9 @@ def cases(preset: str, threads: int | None) -> dict[str, list[Case]]:
             if label is not None:
                 found["choice"].append((options, list(shown["options"]).index(label)))
             best = {kind: max(option[kind] for option in options) for kind in options[0]}
-            found["fit"].append(yes_or_no(best | {"bias": 1.0}, label is not None))
+            found["fit"].append(
+                yes_or_no(best | {"log_options": math.log(len(options)), "bias": 1.0}, label is not None)
+            )
     return found
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from ranker.batch.files import File
 from ranker.batch.options import JobOptions
 from ranker.pipeline.options import Settings
+from ranker.providers.catalog import LOCAL
 
 Action = Literal["rank", "split"]
 
@@ -31,7 +32,7 @@ class Job:
     @property
     def runs_model(self) -> bool:
         """True when each worker holds a model of its own."""
-        return self.settings.provider.provider in ("local", "lm")
+        return self.settings.provider.provider in LOCAL
 
     def with_threads(self, threads: int) -> "Job":
         """Return the job with each worker's model held to this many cores."""

@@ -48,10 +48,11 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **settings)  # type: ignore[arg-type]
 
     def error(self, message: str) -> NoReturn:
-        unknown, _, words = message.partition("unrecognized arguments: ")
-        if words:
+        if words := message.partition("unrecognized arguments: ")[2]:
             # Only the flags are repeated: the value after a mistyped --apiKey is a key.
-            message = f"{unknown}unknown arguments {' '.join(re.findall(r'(?<![^ ])--?[A-Za-z-]+', words))}".strip()
+            unknown = " ".join(re.findall(r"(?<![^ ])--?[A-Za-z-]+", words))
+            spare = "there are more values than flags; quote a value that has spaces, and repeat a flag for each value"
+            message = f"unknown arguments {unknown}" if unknown else spare
         raise InputError(f"{message}; see {self.prog} --help")
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ranker.calibration.log import LOG, append_ranking
 from ranker.lexical.search import Collection
 from ranker.pipeline.checks import check_question, open_scorer, unit, with_split_of
 from ranker.pipeline.opening import Source, open_collection
@@ -37,15 +38,17 @@ def answer(question: str, source: Source, settings: Settings, *, locating: bool)
     if isinstance(source, Collection):
         settings = with_split_of(source, settings)
     scorer = open_scorer(settings, locating=locating)
+    # An estimate's scores are placeholders, which must be neither calibrated nor logged.
+    calibration, log = (None, None) if rehearsal() else (scorer.calibration, settings.rank.log)
+    if log is not None:
+        LOG.check(log)
     collection = open_collection(source, settings)
     found = search(question, collection, settings, scorer.judge)
     scored = blocks = score_blocks(question, found, settings, scorer.judge)
     if locating:
         scored = score_sentences(question, blocks, settings, scorer.judge)
-    # An estimate's scores are placeholders, which must be neither calibrated nor logged.
-    real = rehearsal() is None
-    if real and scorer.calibration:
-        scored = Scored(scored.matches, scorer.calibration.apply(scored.judgment, candidates=found.candidates))
+    if calibration:
+        scored = Scored(scored.matches, calibration.apply(scored.judgment, candidates=found.candidates))
     hits, documents = select(question, scored, collection, settings, judged=scorer.judge is not None)
     # A caller's own block is never left out without saying which.
     listing = settings.rank.explain or any(span.start is None for span in found.skipped_spans)
@@ -65,11 +68,9 @@ def answer(question: str, source: Source, settings: Settings, *, locating: bool)
         windows=scored.judgment.windows,
         usage=scored.judgment.usage,
     )
-    if real and settings.rank.log is not None:
-        from ranker.calibration.log import append_ranking
-
+    if log is not None:
         append_ranking(
-            settings.rank.log,
+            log,
             ranking,
             granularity=unit(settings, locating),
             judgment=scored.judgment,

@@ -24,6 +24,7 @@ _DECIDERS = {
     "static": "static.StaticDecider",
 }
 NAMES = ("bm25", "local", "lm", "jev", "openai", "rerank", "static")
+LOCAL = ("local", "lm")
 REMOTE = ("jev", "openai", "rerank")
 
 

@@ -17,7 +17,7 @@ from ranker.pipeline.checks import check_question, open_scorer, unit, with_split
 from ranker.pipeline.decide import decide
 from ranker.pipeline.options import RankOptions, Settings
 from ranker.pipeline.rank import answer
-from ranker.providers.catalog import REMOTE, open_decider
+from ranker.providers.catalog import LOCAL, REMOTE, open_decider
 from ranker.providers.options import ProviderOptions
 from ranker.ranking import Ranking
 from ranker.server.options import ServerOptions
@@ -77,7 +77,7 @@ class Service:
 
     def warm_up(self) -> None:
         """Load the models that ranking needs. A service, which may charge for it, is not called."""
-        if self.scorer.name in ("local", "lm"):
+        if self.scorer.name in LOCAL:
             self.rank("Is it ready?", ["It is ready."], {"log": None, "record": None})
 
     def check_offered(self, provider: str | None, model: str | None) -> None:

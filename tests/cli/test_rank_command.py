@@ -131,3 +131,8 @@ def test_bm25_imports_no_model_runtime_and_no_http(inn):
 def test_every_command_has_help_with_examples(cli, name):
     done = cli(name, "--help")
     assert done.returncode == 0 and f"ranker {name} " in done.stdout.partition("examples:")[2]
+
+
+def test_a_value_with_no_flag_is_explained_and_not_repeated(cli):
+    done = cli("ask", "Which?", "--options", "red", "secret")
+    assert done.returncode == 2 and "repeat a flag" in done.stderr and "secret" not in done.stderr

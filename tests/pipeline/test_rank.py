@@ -244,3 +244,8 @@ def test_an_edit_that_keeps_a_files_size_and_time_is_seen(tmp_path):
         file.write_text(text)
         os.utime(file, ns=(0, 0))
         assert ranker.rank("dogs", file).blocks[0].text == text
+
+
+def test_a_log_that_cannot_be_written_is_refused_before_the_judge_is_asked(tmp_path):
+    with pytest.raises(ranker.RankerError, match="missing"):
+        ranker.rank("dogs", GUIDE, provider=lambda *_: pytest.fail("asked"), log=tmp_path / "missing" / "log.jsonl")

@@ -1,6 +1,7 @@
 """The `local` decider: each option or level is scored on its own, so their order cannot matter."""
 
 import logging
+import math
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -21,13 +22,13 @@ from ranker.providers.options import ProviderOptions
 WEIGHTS: dict[str, dict[str, dict[str, float]]] = {
     "balanced": {
         "choice": {"similarity": 20.11, "support": 0.97},
-        "fit": {"similarity": 12.31, "support": 1.81, "bias": 0.23},
+        "fit": {"similarity": 12.98, "support": 1.74, "log_options": -0.13, "bias": 0.35},
         "score": {"support": 0.85},
         "noul": {"support": 1.45, "sides": 1.07},
     },
     "fast": {
         "choice": {"similarity": 21.08},
-        "fit": {"similarity": 13.85, "bias": -2.02},
+        "fit": {"similarity": 16.99, "log_options": -0.49, "bias": -1.28},
     },
 }
 # The reader is far slower than the embedder, so it reads only the closest options.
@@ -95,6 +96,8 @@ class LocalDecider:
                 # An option that was not read is taken to be no better than the worst that was.
                 signals[text]["support"] = read.get(text, min(read.values()))
         best = {kind: max(option[kind] for option in signals.values()) for kind in self._weights["choice"]}
+        # The best of many options looks good by chance alone.
+        best["log_options"] = math.log(len(signals))
         probabilities = softmax([self._logit("choice", signals[text]) for text in texts.values()])
         answer = ChoiceAnswer(probabilities=dict(zip(texts, probabilities, strict=True)), fit=self._chance("fit", best))
         return answer, {"options": {name: dict(signals[text]) for name, text in texts.items()}}
