@@ -1,5 +1,6 @@
 """Choose which scored blocks are returned. Nothing here changes a block's score."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -83,13 +84,20 @@ def _within_budget(hits: Iterable[Hit], budget: int, count_tokens: Callable[[str
     chosen: list[Hit] = []
     seen: set[tuple[str | None, str]] = set()
     spent = misfits = 0
-    for hit in hits:
+
+    def cost(hit: Hit) -> int:
         new = [block for block in hit.passage if (block.source, block.id) not in seen]
-        cost = count_tokens(render_context(new) + "\n\n") if new else 0
-        if spent + cost <= budget:
+        return count_tokens(render_context(new) + "\n\n") if new else 0
+
+    for hit in hits:
+        if (tokens := cost(hit)) > budget - spent and (hit.before or hit.after):
+            # A hit is worth more without its neighbours than a weaker one is with them.
+            hit = dataclasses.replace(hit, before=(), after=())
+            tokens = cost(hit)
+        if spent + tokens <= budget:
             chosen.append(hit)
-            seen.update((block.source, block.id) for block in new)
-            spent, misfits = spent + cost, 0
+            seen.update((block.source, block.id) for block in hit.passage)
+            spent, misfits = spent + tokens, 0
         elif (misfits := misfits + 1) == _MISFITS:
             break
     # Token counts do not quite add up across joins, so the whole is checked too.

@@ -249,3 +249,9 @@ def test_an_edit_that_keeps_a_files_size_and_time_is_seen(tmp_path):
 def test_a_log_that_cannot_be_written_is_refused_before_the_judge_is_asked(tmp_path):
     with pytest.raises(ranker.RankerError, match="missing"):
         ranker.rank("dogs", GUIDE, provider=lambda *_: pytest.fail("asked"), log=tmp_path / "missing" / "log.jsonl")
+
+
+def test_the_best_hit_gives_up_its_neighbours_before_its_place():
+    text = f"{'Padding. ' * 100}\n\nDogs and dogs.\n\nEggs.\n\nDogs are seldom seen on the long road.\n\nTea."
+    best, second = ranker.rank("dogs", text, budget=80, neighbours=1).blocks
+    assert (best.text, best.before, len(second.before)) == ("Dogs and dogs.", (), 1)
