@@ -32,7 +32,7 @@ from ranker.providers.options import ProviderOptions
 
 # Questions from each set, by preset and unit. The cheap presets have few parameters, and read every block.
 _BLOCKS = {
-    "docs.dev": 120, "squad2.dev": 400, "clapnq.dev": 400, "contractnli.dev": 140,
+    "docs.dev": 120, "squad2.dev": 800, "clapnq.dev": 400, "contractnli.dev": 420,
     "selqa.dev": 80, "covidqa.test": 60, "covidfaq.test": 60,
 }  # fmt: skip
 _LOCATE = {"squad2.dev": 100, "selqa.dev": 80, "covidqa.test": 60}
@@ -61,7 +61,7 @@ _MISMATCHED = {
     "multilingual": {"selqa.dev"},
 }
 _MISMATCHED_QUESTIONS = 80
-_EVIDENCE = {"balanced": ["capped_verdict", "strong_relevance"], "fast": ["relevance"], "multilingual": ["relevance"]}
+_EVIDENCE = {"balanced": ["verdict", "strong_relevance"], "fast": ["relevance"], "multilingual": ["relevance"]}
 # Rough weights, chosen on the sample corpora, that steer the cascade while signals are gathered for the fit.
 _STEERING = {"similarity": 10, "relevance": 0.25, "verdict": 1, "lexical": 1.5, "parent": 1}
 

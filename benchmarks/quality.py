@@ -33,7 +33,7 @@ from ranker.providers.local.judge import LocalJudge
 from ranker.providers.options import ProviderOptions
 
 SETS = {name: count for name, count in SAMPLES["balanced"]["block"].items() if name != "corpora"}
-SETS |= {"wikiqa.dev": 296, "subjqa.dev": 400}
+SETS |= {"wikiqa.dev": 296, "subjqa.dev": 634}
 TWO_CLASSES = ("docs.dev", "wikiqa.dev", "squad2.dev", "clapnq.dev", "contractnli.dev", "subjqa.dev")
 METHODS = ("bm25", "usual", "fast", "balanced")
 _LABELS = 300

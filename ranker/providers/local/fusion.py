@@ -67,13 +67,10 @@ def standing(merit: Numbers, pointers: Flags) -> Signals:
 
 
 def evidence(signals: Signals, best: int) -> Signals:
-    """Return what speaks for an answer, one value each. A model is trusted only where it holds across domains."""
+    """Return what speaks for an answer, one value each."""
     found = {name: values[[best]] for name, values in signals.items()}
     # A high logit speaks for an answer, but a low one does not speak against: paraphrases get those too.
     found["strong_relevance"] = np.maximum(signals["relevance"].max(keepdims=True), 0)
-    if "verdict" in signals:
-        # The reader's doubt is telling, but on dense legal text it is sure of near misses too.
-        found["capped_verdict"] = np.minimum(found["verdict"], 1)
     return found
 
 
