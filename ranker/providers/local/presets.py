@@ -61,6 +61,7 @@ def _balanced() -> Preset:
             Stage("bare_similarity", models.EMBEDDER, bare=True),
             bare_relevance,
             Stage("relevance", models.CROSS_ENCODER, 4),
+            Stage("bare_verdict", models.READER, 3, margin=3.5, bare=True),
         ),
     }
     return Preset("balanced", stages, english_only=True)
