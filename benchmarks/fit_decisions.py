@@ -20,59 +20,64 @@ EXAMPLES = Path(__file__).with_name("decision_examples.yaml")
 # So few examples would otherwise give weights that are too sure of themselves. It applies to standardised signals.
 RIDGE = 1.0
 
-#: The signals of each outcome, and which outcome is right.
-Case = tuple[list[dict[str, float]], int]
+#: The signals of each outcome, which outcome is right, and the example's weight.
+Case = tuple[list[dict[str, float]], int, float]
 
 
-def examples() -> list[tuple[dict[str, Any], str, Any]]:
-    """Return each example's question, state and label. The label is None where no option applies."""
-    return [
-        (entry["question"], state, label)
-        for entry in yaml.safe_load(EXAMPLES.read_text())
-        for label, states in (entry["states"] | {None: entry.get("outside", [])}).items()
-        for state in states
-    ]
+def examples() -> list[tuple[dict[str, Any], str, Any, float]]:
+    """Return each example's question, state, label and weight. The label is None where no option applies.
+
+    Every question has the same say, however many states were written for it.
+    """
+    found = []
+    for entry in yaml.safe_load(EXAMPLES.read_text()):
+        by_label = entry["states"] | {None: entry.get("outside", [])}
+        labelled = [(state, label) for label, states in by_label.items() for state in states]
+        found += [(entry["question"], state, label, 1 / len(labelled)) for state, label in labelled]
+    return found
 
 
 def cases(preset: str, threads: int | None) -> dict[str, list[Case]]:
     """Return the cases for each set of weights, from the signals that `explain` shows."""
     found: dict[str, list[Case]] = defaultdict(list)
-    for question, state, label in examples():
+    for question, state, label, weight in examples():
         if preset == "fast" and question["type"] != "choice":
             continue
         decision = ranker.decide(state, {"q": question}, provider="local", model=preset, threads=threads, explain=True)
         shown = decision.explanations["q"]
         if question["type"] == "noul":
-            found["noul"].append(yes_or_no(shown, label))
+            found["noul"].append(yes_or_no(shown, label, weight))
         elif question["type"] == "score":
-            found["score"].append((list(shown["levels"].values()), label))
+            found["score"].append((list(shown["levels"].values()), label, weight))
         else:
             options = list(shown["options"].values())
             if label is not None:
-                found["choice"].append((options, list(shown["options"]).index(label)))
+                found["choice"].append((options, list(shown["options"]).index(label), weight))
             best = {kind: max(option[kind] for option in options) for kind in options[0]}
             found["fit"].append(
-                yes_or_no(best | {"log_options": math.log(len(options)), "bias": 1.0}, label is not None)
+                yes_or_no(best | {"log_options": math.log(len(options)), "bias": 1.0}, label is not None, weight)
             )
     return found
 
 
-def yes_or_no(signals: dict[str, float], truth: bool) -> Case:
-    return [dict.fromkeys(signals, 0.0), signals], int(truth)
+def yes_or_no(signals: dict[str, float], truth: bool, weight: float) -> Case:
+    return [dict.fromkeys(signals, 0.0), signals], int(truth), weight
 
 
 def fit(cases: list[Case]) -> dict[str, float]:
     """Return the weights of a conditional logit model (McFadden 1974), by Newton's method."""
     kinds = list(cases[0][0][0])
-    tables = [np.array([[outcome[kind] for kind in kinds] for outcome in outcomes]) for outcomes, _ in cases]
+    tables = [np.array([[outcome[kind] for kind in kinds] for outcome in outcomes]) for outcomes, *_ in cases]
+    shares = np.array([share for *_, share in cases])
+    shares /= shares.mean()
     penalty = RIDGE * np.concatenate(tables).var(axis=0) * [kind != "bias" for kind in kinds]
     weights = np.zeros(len(kinds))
     for _ in range(100):
         gradient, curvature = penalty * weights, np.diag(penalty)
-        for table, (_, right) in zip(tables, cases, strict=True):
+        for table, (_, right, _), share in zip(tables, cases, shares, strict=True):
             chances = np.array(softmax((table @ weights).tolist()))
             centred = table - chances @ table
-            gradient, curvature = gradient - centred[right], curvature + (centred.T * chances) @ centred
+            gradient, curvature = gradient - share * centred[right], curvature + share * (centred.T * chances) @ centred
         # Half steps, since a whole one can overshoot from so far off.
         weights -= np.linalg.solve(curvature, gradient) / 2
     return {kind: round(float(weight), 2) for kind, weight in zip(kinds, weights, strict=True)}

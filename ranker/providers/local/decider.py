@@ -21,14 +21,14 @@ from ranker.providers.options import ProviderOptions
 #: Log-odds for a unit of each signal, as printed by `python -m benchmarks.fit_decisions`.
 WEIGHTS: dict[str, dict[str, dict[str, float]]] = {
     "balanced": {
-        "choice": {"similarity": 20.11, "support": 0.97},
-        "fit": {"similarity": 12.98, "support": 1.74, "log_options": -0.13, "bias": 0.35},
+        "choice": {"similarity": 15.37, "support": 1.49},
+        "fit": {"similarity": 9.93, "support": 2.06, "log_options": -0.15, "bias": 1.43},
         "score": {"support": 0.85},
-        "noul": {"support": 1.45, "sides": 1.07},
+        "noul": {"support": 1.34, "sides": 1.06},
     },
     "fast": {
-        "choice": {"similarity": 21.08},
-        "fit": {"similarity": 16.99, "log_options": -0.49, "bias": -1.28},
+        "choice": {"similarity": 18.72},
+        "fit": {"similarity": 13.22, "log_options": -0.69, "bias": -0.11},
     },
 }
 # The reader is far slower than the embedder, so it reads only the closest options.
