@@ -2,7 +2,7 @@
 
 python -m benchmarks.decisions local DATA [--remember FILE]
 python -m benchmarks.decisions local DATA --model fast --sets clinc150 agnews
-python -m benchmarks.decisions lm DATA --model HuggingFaceTB/SmolLM2-135M-Instruct --rows 40
+python -m benchmarks.decisions lm DATA --precision bfloat16 --rows 50
 
 DATA holds <set>.<split>.jsonl, with a `state` and a `label` a line, and <set>.labels.json.
 """
@@ -126,10 +126,11 @@ def main() -> None:
     parser.add_argument("--model")
     parser.add_argument("--sets", nargs="+", choices=MEASURES, default=list(MEASURES), help="for local")
     parser.add_argument("--rows", type=int, default=300)
+    parser.add_argument("--precision")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--remember", type=Path, help="for local: keep the models' outputs in this file")
     arguments = parser.parse_args()
-    options = {"model": arguments.model, "threads": arguments.threads}
+    options = {"model": arguments.model, "precision": arguments.precision, "threads": arguments.threads}
     if arguments.provider == "lm":
         flips(arguments.data, arguments.rows, options)
         return

@@ -73,7 +73,7 @@ def test_options_are_embedded_once_for_all_states(monkeypatch):
     monkeypatch.setattr(Model, "_run_one", lambda model, tokens: runs.append(tokens) or run(model, tokens))
     question = {"room": Choice("Which room?", [f"room number {n}" for n in range(30)])}
     first, _, again = decide_each(["the ninth room", "the room next to it", "the ninth room"], question, **FAST)
-    assert len(runs) == 30 + 2
+    assert len(runs) == 2 * 30 + 2
     assert again == first
 
 

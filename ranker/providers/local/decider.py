@@ -4,6 +4,7 @@ import logging
 import math
 import os
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer, ScoreAnswer
@@ -21,14 +22,14 @@ from ranker.providers.options import ProviderOptions
 #: Log-odds for a unit of each signal, as printed by `python -m benchmarks.fit_decisions`.
 WEIGHTS: dict[str, dict[str, dict[str, float]]] = {
     "balanced": {
-        "choice": {"similarity": 15.37, "support": 1.49},
-        "fit": {"similarity": 9.93, "support": 2.06, "log_options": -0.15, "bias": 1.43},
+        "choice": {"similarity": 7.82, "framed": 13.47, "support": 1.33},
+        "fit": {"similarity": 7.12, "framed": 3.98, "support": 2.04, "log_options": -0.2, "bias": 1.41},
         "score": {"support": 0.85},
         "noul": {"support": 1.34, "sides": 1.06},
     },
     "fast": {
-        "choice": {"similarity": 18.72},
-        "fit": {"similarity": 13.22, "log_options": -0.69, "bias": -0.11},
+        "choice": {"similarity": 7.98, "framed": 18.53},
+        "fit": {"similarity": 5.43, "framed": 11.43, "log_options": -0.73, "bias": -0.08},
     },
 }
 # The reader is far slower than the embedder, so it reads only the closest options.
@@ -82,16 +83,20 @@ class LocalDecider:
         return self._score(question, outcomes) if isinstance(question, Score) else self._noul(question, outcomes)
 
     def _choice(self, question: Choice, outcomes: Outcomes) -> tuple[Answer, Any]:
+        instructions = as_text(question.instructions)
         parts = {name: _option_parts(name, description) for name, description in question.options.items()}
         texts = {name: ": ".join(option) for name, option in parts.items()}
+        framed = {name: f"{instructions} {text}" for name, text in texts.items()}
+        cosines = outcomes.similarities(self._specs[0], list({*chain(*parts.values(), framed.values())}))
         # Either a name or a description may be the telling one, and embedded together they blur each other.
-        cosines = outcomes.similarities(self._specs[0], list({part for option in parts.values() for part in option}))
-        similarities = {texts[name]: max(cosines[part] for part in option) for name, option in parts.items()}
-        signals = {text: {"similarity": cosine} for text, cosine in similarities.items()}
+        signals = {
+            texts[name]: {"similarity": max(map(cosines.__getitem__, option)), "framed": cosines[framed[name]]}
+            for name, option in parts.items()
+        }
         if self._reads:
             # Sorted by text too, so that a tie for the reader's last place does not depend on the order given.
-            closest = sorted(signals, key=lambda text: (-similarities[text], text))[:_OPTIONS_READ]
-            read = dict(zip(closest, outcomes.options(as_text(question.instructions), closest), strict=True))
+            closest = sorted(signals, key=lambda text: (-sum(signals[text].values()), text))[:_OPTIONS_READ]
+            read = dict(zip(closest, outcomes.options(instructions, closest), strict=True))
             for text in signals:
                 # An option that was not read is taken to be no better than the worst that was.
                 signals[text]["support"] = read.get(text, min(read.values()))
