@@ -153,7 +153,7 @@ def calibration(data: Path) -> None:
 
 
 def _sentence_hits(data: Path, name: str, count: int, way: str, judge: LocalJudge) -> float:
-    options = {"provider": judge, "granularity": "sentence" if way == "direct" else "block"}
+    options = {"provider": judge} | ({"granularity": "sentence", "shortlist": 0} if way == "direct" else {})
     asked = ask_questions(sample(data, name, count), options, locating=way == "locate", with_sentences=False)
     return fmean(any(trial.right[:1]) for trial in asked)
 
@@ -174,8 +174,8 @@ def sentence_times(data: Path) -> None:
     def seconds(name: str, way: str) -> float:
         embedder._recent.clear()
         started = time.perf_counter()
-        _sentence_hits(data, name, 10, way, judge)
-        return (time.perf_counter() - started) / 10
+        _sentence_hits(data, name, 20, way, judge)
+        return (time.perf_counter() - started) / 20
 
     rows = ((name, seconds(name, "direct"), seconds(name, "locate")) for name in ("selqa.dev", "covidqa.test"))
     table("Seconds a question", ["Set", "All sentences", "locate"], rows)

@@ -50,8 +50,9 @@ def _one_model(name: str | None, model: ModelSpec, *, english_only: bool = False
 
 
 def _balanced() -> Preset:
-    # On the sample questions, similarity keeps 98% of the answers among its best 30 blocks.
-    similarity, relevance = Stage("similarity", models.EMBEDDER), Stage("relevance", models.CROSS_ENCODER, 32)
+    similarity = Stage("similarity", models.EMBEDDER)
+    # On the sample questions, these bounds keep 98% of the answers.
+    relevance = Stage("relevance", models.CROSS_ENCODER, 32, margin=7)
     bare_relevance = Stage("bare_relevance", models.CROSS_ENCODER, 32, bare=True)
     verdict = Stage("verdict", models.READER, 4, margin=3.5)
     stages = {
