@@ -6,7 +6,7 @@ FULL := .venv-extras
 .PHONY: demo test test-extras lint
 
 demo: $(BASE)/.installed
-	$(BASE)/bin/ranker rank "Can I bring a dog?" corpora/hotel.md --provider local --model fast --top 2 --format pretty
+	$(BASE)/bin/ranker rank "Do dogs stay free?" corpora/hotel.md --provider local --model fast --top 1 --format pretty
 
 test: $(BASE)/.installed
 	$(BASE)/bin/python -m pytest -q --ignore tests/extras

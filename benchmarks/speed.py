@@ -132,9 +132,10 @@ def later_questions(document: Path, rounds: int) -> None:
 def splitting(document: Path, rounds: int) -> None:
     texts = [path.read_bytes().decode() for path in sorted(document.parent.glob("*.md*"))]
     peer = MarkdownIt("commonmark").enable("table")
+    # Results are dropped at once: keeping them would cost the peer, which makes more objects, time in collection.
     work = {
-        "markdown-it-py's full parse": lambda: list(map(peer.parse, texts)),
-        "split": lambda: list(map(splitters.split, texts)),
+        "markdown-it-py's full parse": lambda: [len(peer.parse(text)) for text in texts],
+        "split": lambda: [len(splitters.split(text)) for text in texts],
     }
     report(medians(work, 3 * rounds), "split", "markdown-it-py's full parse")
     print(f"{len(texts)} files, {sum(map(len, texts)):,} characters")

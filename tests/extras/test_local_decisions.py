@@ -1,11 +1,14 @@
 """The default local decider, which needs the reader."""
 
+import subprocess
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ranker import Choice, Noul, Score, decide
 from tests.decisions import contract
+from tests.test_docs import clone, examples  # noqa: F401
 
 BALANCED = {"provider": "local", "threads": 1}
 SPORTS = ["tennis", "rowing", "chess", "boxing", "cycling", "golf"]
@@ -73,3 +76,11 @@ def test_a_repeated_request_gives_the_same_response():
     first, second = (decide("It snows.", questions, **BALANCED, explain=True).to_dict() for _ in range(2))
     assert first == second
     assert list(first["answers"]["q"]["explain"]["levels"]) == ["0", "1"]
+
+
+def test_the_manuals_examples_run(clone, capsys):  # noqa: F811
+    [script], [program] = (examples("docs/local-decisions.md", language) for language in ("sh", "python"))
+    printed = subprocess.run(["bash", "-ec", script], check=True, capture_output=True, encoding="utf-8").stdout
+    assert '"choice": "returns"' in printed and '"forward_passes": 9' in printed
+    exec(program, {})
+    assert capsys.readouterr().out == "plumber\nnobody\n"

@@ -1,11 +1,13 @@
 """The presets that need a large download."""
 
 import random
+import subprocess
 
 import pytest
 
 import ranker
 from tests.decisions.contract import JudgeContract
+from tests.test_docs import clone, examples  # noqa: F401
 
 BLOCKS = [
     "Dogs and cats stay free.",
@@ -68,3 +70,14 @@ def test_the_multilingual_preset_reads_chinese_without_a_warning(caplog):
     blocks = ["图书馆每天早上九点开门。", "押金会在七个工作日内退还。", "停车场位于大楼北侧。"]
     ranking = ranker.rank("车可以停在哪里？", blocks, provider="local", model="multilingual", language="zh")
     assert ranking.blocks[0].id == "b2" and "another script" not in caplog.text
+
+
+def test_the_readmes_commands_run(clone):  # noqa: F811
+    printed = subprocess.run(["bash", "-ec", examples("README.md", "sh")[1]], check=True, capture_output=True).stdout
+    assert b'"answered": 0.' in printed and b'"context"' in printed
+
+
+def test_no_sentence_scores_above_the_best_block(hotel):
+    for question in ("Do dogs stay free?", "How do I bake sourdough bread?"):
+        blocks, sentences = (ask(question, hotel, provider="local") for ask in (ranker.rank, ranker.locate))
+        assert sentences.blocks[0].score <= blocks.blocks[0].score <= sentences.answered
