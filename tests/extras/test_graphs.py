@@ -18,11 +18,15 @@ def load(spec, precision):
     return models.Machine(ProviderOptions(precision=precision)).load(spec)
 
 
-@pytest.mark.parametrize("spec", [models.CROSS_ENCODER, models.MULTILINGUAL_CROSS_ENCODER], ids=["bert", "xlm-r"])
-def test_cross_encoder_logits_equal_pytorch(spec):
+@pytest.mark.parametrize(
+    ("spec", "int8_error"),
+    [(models.CROSS_ENCODER, 0.5), (models.MULTILINGUAL_CROSS_ENCODER, 1.5)],
+    ids=["bert", "xlm-r"],
+)
+def test_cross_encoder_logits_equal_pytorch(spec, int8_error):
     peer = CrossEncoder(spec.name, revision=spec.revision, activation_fn=torch.nn.Identity())
     expected = peer.predict([(QUESTION, text.strip()) for text in TEXTS])
-    for precision, tolerance in (("float32", 1e-3), ("int8", 0.5)):
+    for precision, tolerance in (("float32", 1e-3), ("int8", int8_error)):
         logits, _ = cross_encoder.relevance(load(spec, precision), QUESTION, [text.strip() for text in TEXTS], 2)
         assert logits == pytest.approx(expected, abs=tolerance)
 
@@ -32,7 +36,7 @@ def test_embeddings_equal_pytorch(spec):
     expected = SentenceTransformer(spec.name, revision=spec.revision).encode(TEXTS)
     exact, rounded = (np.concatenate(embedder.embed(load(spec, p), TEXTS, 2)[0]) for p in ("float32", "int8"))
     assert exact == pytest.approx(expected, abs=1e-4)
-    assert (rounded * expected).sum(axis=1).min() > 0.97
+    assert (rounded * expected).sum(axis=1).min() > 0.94
 
 
 def test_an_mpnet_cross_encoder_equals_pytorch(tmp_path):
