@@ -127,7 +127,8 @@ def _explain(error: json.JSONDecodeError) -> str:
     if _is_cut_short(error):
         return f"the JSON is cut short at {place}; supply the whole of it"
     fault, rest = error.msg.removesuffix(" at"), error.doc[error.pos : error.pos + 3]
-    if rest.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(","):
+    # Python 3.13 names this slip itself, and points at the comma where earlier versions point at the bracket.
+    if "trailing comma" in fault or (rest.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(",")):
         fault = "a comma after the last item"
     elif fault.startswith("Expecting"):
         fault = next((slip for opening, slip in _SLIPS if rest.startswith(opening)), fault)
