@@ -56,6 +56,14 @@ def test_reordering_options_changes_no_bit(names):
     assert (second.probabilities, second.fit, second.confidence) == (first.probabilities, first.fit, first.confidence)
 
 
+def test_order_does_not_matter_between_options_that_join_to_one_text():
+    options = {"plumber": "pipes and taps", "plumber: pipes and taps": None, "roofer": "tiles"}
+    first, second = (
+        trade("The taps drip.", dict(items)).choice("trade") for items in (options.items(), reversed(options.items()))
+    )
+    assert (second.probabilities, second.fit) == (first.probabilities, first.fit)
+
+
 @given(st.lists(st.floats(-800, 800), min_size=2, max_size=40))
 def test_softmax_is_exact_in_any_order(logits):
     assert softmax(logits[::-1])[::-1] == softmax(logits)

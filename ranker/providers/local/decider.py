@@ -91,7 +91,8 @@ class LocalDecider:
         # Either a name or a description may be the telling one, and embedded together they blur each other.
         signals = {
             texts[name]: {"similarity": max(map(cosines.__getitem__, option)), "framed": cosines[framed[name]]}
-            for name, option in parts.items()
+            # Sorted, since two options can join to one text, and the later one's signals then stand for both.
+            for name, option in sorted(parts.items())
         }
         if self._reads:
             # Sorted by text too, so that a tie for the reader's last place does not depend on the order given.
