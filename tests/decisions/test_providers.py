@@ -70,8 +70,11 @@ def test_a_bad_provider_or_option_is_refused(options, said):
     ("answers", "said"),
     [
         ({}, "'team': the answer is missing"),
-        ({"team": NoulAnswer(1)}, "'team': it is .*not a choice"),
-        ({"team": ChoiceAnswer(probabilities={"shipping": 1, "other": 0})}, "'team': .* not cover exactly"),
+        ({"team": NoulAnswer(1)}, "'team': it is (a noul, )?not a choice"),
+        (
+            {"team": ChoiceAnswer(probabilities={"shipping": 1, "other": 0})},
+            "'team': it(s probabilities do| does) not cover",
+        ),
         ({"team": ChoiceAnswer(probabilities={"shipping": 1, "billing_desk": 0}), "x": NoulAnswer(1)}, "not asked"),
         ({"team": ChoiceAnswer(relative_scores={"shipping": 3, "billing_desk": 0})}, "not on its estimate scale"),
     ],

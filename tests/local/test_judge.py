@@ -59,8 +59,9 @@ def test_answered_does_not_grow_with_unrelated_text():
     assert small == pytest.approx(large, abs=0.02)
 
 
-def test_an_answer_beyond_the_models_window_is_read(hotel):
-    filler = " ".join(hotel.split()[:900]) + ". "
+@pytest.mark.parametrize("varied", [False, True])
+def test_an_answer_beyond_the_models_window_is_read(hotel, varied):
+    filler = " ".join(hotel.split()[:900]) + ". " if varied else "The corridor is painted every spring. " * 150
     without, with_answer = (
         ranker.rank("Who repairs the lift?", [text], max_block_chars=10_000, **FAST)
         for text in (filler, filler + "The lift is repaired by Otis engineers.")

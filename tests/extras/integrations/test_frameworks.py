@@ -37,7 +37,7 @@ def test_a_llamaindex_prompt_gets_the_heading_and_none_of_our_bookkeeping():
     reply = index.as_query_engine(llm=MockLLM(), similarity_top_k=9, node_postprocessors=[keep]).query(DOG)
     assert all(part in reply.response for part in ("heading: Pets", "floor: 2", "A dog costs £10."))
     assert not any(part in reply.response for part in ("Tea", "block_", "answered:", "scale:"))
-    assert 0 < reply.source_nodes[0].metadata["answered"] < 1
+    assert reply.source_nodes[0].metadata["answered"] > 0.5
     with pytest.raises(InputError, match="query_str"):
         keep.postprocess_nodes(reply.source_nodes)
 
@@ -71,8 +71,8 @@ def test_haystack_blocks_carry_its_usual_marks():
 
 def test_haystack_gets_answered_even_when_nothing_is_kept():
     documents = [haystack.Document(content=text) for text in ("Tea is free.", "Towels are blue.", None)]
-    result = NoulrankRanker(model="fast", threshold=1).run(DOG, documents)
-    assert (result["documents"], 0 < result["answered"] < 1) == ([], True)
+    result = NoulrankRanker(model="fast", threshold=0.9).run(DOG, documents)
+    assert (result["documents"], result["answered"] < 0.5) == ([], True)
     kept = NoulrankRanker(model="fast").run("Is tea free?", documents, top_k=1)["documents"]
     assert [item.id for item in kept] == [documents[0].id]
 

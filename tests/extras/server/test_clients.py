@@ -37,7 +37,7 @@ def test_the_cohere_client_needs_only_another_address(fast, client):
     assert scores == sorted(scores, reverse=True)
     assert [(result.index, result.relevance_score) for result in best.results] == [(2, scores[0])]
     assert (reply.model, reply.scale) == ("cross-encoder/ms-marco-MiniLM-L6-v2", "estimate")
-    assert 0 < reply.answered < 1
+    assert reply.answered > 0.5
 
 
 def test_version_1_ranks_objects_and_returns_them(fast):
@@ -53,6 +53,7 @@ def test_a_long_document_is_read_to_its_end_unless_it_is_cut(fast):
     whole = fast.ask("/v2/rerank", query=QUERY, documents=documents)
     cut = fast.ask("/v2/rerank", query=QUERY, documents=documents, max_tokens_per_doc=50)
     assert (whole["results"][0]["index"], "warnings" in whole["meta"]) == (1, False)
+    assert cut["answered"] < whole["answered"]
     assert cut["meta"]["tokens"]["input_tokens"] < whole["meta"]["tokens"]["input_tokens"] / 2
     assert "200 characters" in cut["meta"]["warnings"][0]
 
@@ -94,7 +95,7 @@ def test_the_typesafe_client_works_with_a_compressed_body(balanced):
     ) as client:
         reply = client.system_one(state=state, questions=QUESTIONS)
         listed = [model.name for model in client.models.list().models]
-    assert (reply.answers["team"].choice, 0 < reply.answers["refund"].noul < 1) == ("billing", True)
+    assert (reply.answers["team"].choice, reply.answers["refund"].noul > 0.5) == ("billing", True)
     assert reply.model in listed
     assert "jev" not in reply.model
 
