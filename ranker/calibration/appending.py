@@ -44,10 +44,11 @@ class Journal:
         if not os.path.isfile(name):
             return False
         with open(name, "rb") as file:
-            head = file.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
+            lines = iter(lambda: file.readline(_HEAD_BYTES), b"")
+            head = next(filter(None, (line.removeprefix(codecs.BOM_UTF8).lstrip() for line in lines)), b"")
             if not head:
                 return False
-            if not self.mark.search(head.partition(b"\n")[0].decode(errors="replace")):
+            if not self.mark.search(head.decode(errors="replace")):
                 raise InputError(
                     f"{name} holds something other than a {self.noun}; "
                     f"give {self.flag} a new file, or an earlier {self.noun}"

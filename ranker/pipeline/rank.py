@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ranker.calibration.log import LOG, append_ranking
 from ranker.lexical.search import Collection
 from ranker.pipeline.checks import check_question, open_scorer, unit, with_split_of
 from ranker.pipeline.opening import Source, open_collection
@@ -41,6 +40,8 @@ def answer(question: str, source: Source, settings: Settings, *, locating: bool)
     # An estimate's scores are placeholders, which must be neither calibrated nor logged.
     calibration, log = (None, None) if rehearsal() else (scorer.calibration, settings.rank.log)
     if log is not None:
+        from ranker.calibration.log import LOG
+
         LOG.check(log)
     collection = open_collection(source, settings)
     found = search(question, collection, settings, scorer.judge)
@@ -69,6 +70,8 @@ def answer(question: str, source: Source, settings: Settings, *, locating: bool)
         usage=scored.judgment.usage,
     )
     if log is not None:
+        from ranker.calibration.log import append_ranking
+
         append_ranking(
             log,
             ranking,

@@ -11,13 +11,10 @@ from tokenizers.processors import RobertaProcessing
 
 from ranker.errors import ProviderError
 from ranker.providers.local import bert, t5
-from ranker.providers.local.graph import Graph
+from ranker.providers.local.graph import LONGEST_WINDOW, Graph
 from ranker.providers.local.hub import ModelFiles, sha256
 from ranker.providers.local.store import GRAPH, TOKENIZER, Built, ModelSpec
 from ranker.providers.local.weights import Weights
-
-# Attention grows with the square of the length, so models that allow more still read in windows of this size.
-_LONGEST_WINDOW = 512
 
 
 def build(spec: ModelSpec, folder: Path) -> Built:
@@ -105,7 +102,7 @@ def _tokenizer(files: ModelFiles) -> Tokenizer:
 
 
 def _window(config: bert.Config, tokenizer_config: bert.Config) -> int:
-    positions = config.get("max_position_embeddings", _LONGEST_WINDOW)
+    positions = config.get("max_position_embeddings", LONGEST_WINDOW)
     if any(family in config.get("model_type", "") for family in ("roberta", "mpnet")):
         positions -= config.get("pad_token_id", 1) + 1
-    return int(min(positions, tokenizer_config.get("model_max_length", positions), _LONGEST_WINDOW))
+    return int(min(positions, tokenizer_config.get("model_max_length", positions), LONGEST_WINDOW))

@@ -13,6 +13,8 @@ Array = NDArray[Any]
 
 #: The input that every graph has: a single unpadded sequence, of shape (1, length).
 IDS = "input_ids"
+#: Attention grows with the square of the length, so models that allow more still read in windows of this size.
+LONGEST_WINDOW = 512
 
 # AVX2 adds pairs of uint8 x int8 products in 16 bits, which full-range weights can saturate.
 _WEIGHT_RANGE = 63

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from ranker.providers.local.graph import IDS, Array, Graph
-
-_WINDOW_TOKENS = 512
+from ranker.providers.local.graph import IDS, LONGEST_WINDOW, Array, Graph
 
 
 def position_bias(graph: Graph, table: Array, farthest: int = 128) -> str:
@@ -17,7 +15,7 @@ def position_bias(graph: Graph, table: Array, farthest: int = 128) -> str:
 def _buckets(count: int, farthest: int) -> Array:
     # Raffel et al. 2020, section 2.1: near offsets have a bucket each, and far ones share by their logarithm.
     half, exact = count // 2, count // 4
-    offsets = np.arange(_WINDOW_TOKENS)[None, :] - np.arange(_WINDOW_TOKENS)[:, None]
+    offsets = np.arange(LONGEST_WINDOW)[None, :] - np.arange(LONGEST_WINDOW)[:, None]
     distance = np.abs(offsets)
     far = exact + np.log2(np.maximum(distance, exact) / exact) / np.log2(farthest / exact) * (half - exact)
     buckets: Array = np.where(distance < exact, distance, np.minimum(far, half - 1)) + half * (offsets > 0)
