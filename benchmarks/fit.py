@@ -54,7 +54,7 @@ SAMPLES = {
     },
 }
 # These sets' questions are also asked of another document, for answers of "not here" that are off the topic.
-# A cross-encoder alone gives those the logit of a paraphrase, so its presets need more of them to lean to "no".
+# A cross-encoder alone gives those the logit of a paraphrase, so `fast` gets more of them, to lean to "no".
 _MISMATCHED = {
     "balanced": {"selqa.dev"},
     "fast": {"selqa.dev", "corpora", "docs.dev"},

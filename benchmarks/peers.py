@@ -1,6 +1,5 @@
 """What people run today, as `speed` times it beside us."""
 
-import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -37,7 +36,6 @@ def cross_encoder():
 
 def ordinary_onnx(folder: Path) -> Callable[[Pairs], np.ndarray]:
     """Export and quantise the cross-encoder the documented way. Return a scorer that runs sorted batches of 8."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
     import torch
     import transformers

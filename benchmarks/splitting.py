@@ -1,4 +1,4 @@
-"""Time splitting beside the libraries that it builds on, on one core.
+"""Time the splitting of HTML and of sentences beside their peers, on one core. `speed` times Markdown.
 
     python -m benchmarks.splitting FOLDER
 
@@ -17,7 +17,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pysbd
-from markdown_it import MarkdownIt
 
 import splitters
 
@@ -53,8 +52,6 @@ def main() -> None:
     paths = sorted(parser.parse_args().folder.rglob("*"))
     markdown = [path.read_bytes().decode() for path in paths if path.suffix in (".md", ".mdx")]
     pages = [path.read_bytes().decode() for path in paths if path.suffix == ".html"]
-    peer = MarkdownIt("commonmark").enable("table")
-    compare("Markdown", markdown, {"markdown-it-py, full parse": peer.parse, "split": splitters.split}, 15)
     if pages:
         runners = {"html.parser, tags only": lambda page: HTMLParser().feed(page), "split": splitters.split}
         compare("HTML", pages, runners, 15)
