@@ -31,12 +31,14 @@ def test_cross_encoder_logits_equal_pytorch(spec, int8_error):
         assert logits == pytest.approx(expected, abs=tolerance)
 
 
-@pytest.mark.parametrize("spec", [models.EMBEDDER, models.LARGE_EMBEDDER], ids=["bert", "mpnet"])
-def test_embeddings_equal_pytorch(spec):
+@pytest.mark.parametrize(
+    ("spec", "int8_cosine"), [(models.EMBEDDER, 0.97), (models.LARGE_EMBEDDER, 0.94)], ids=["bert", "mpnet"]
+)
+def test_embeddings_equal_pytorch(spec, int8_cosine):
     expected = SentenceTransformer(spec.name, revision=spec.revision).encode(TEXTS)
     exact, rounded = (np.concatenate(embedder.embed(load(spec, p), TEXTS, 2)[0]) for p in ("float32", "int8"))
     assert exact == pytest.approx(expected, abs=1e-4)
-    assert (rounded * expected).sum(axis=1).min() > 0.94
+    assert (rounded * expected).sum(axis=1).min() > int8_cosine
 
 
 def test_an_mpnet_cross_encoder_equals_pytorch(tmp_path):
