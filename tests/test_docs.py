@@ -1,8 +1,5 @@
-import os
 import re
-import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -13,14 +10,6 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def examples(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.S | re.M)
-
-
-@pytest.fixture
-def clone(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "corpora", tmp_path / "corpora")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    return tmp_path
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/recipes.md"])

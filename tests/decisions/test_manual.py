@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.remote.conftest import no_real_service, server  # noqa: F401
-from tests.test_docs import clone, examples  # noqa: F401
+from tests.test_docs import examples
 
 pytestmark = pytest.mark.usefixtures("clone")
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ranker import Choice, Noul, Score, decide
 from tests.decisions import contract
-from tests.test_docs import clone, examples  # noqa: F401
+from tests.test_docs import examples
 
 BALANCED = {"provider": "local", "threads": 1}
 SPORTS = ["tennis", "rowing", "chess", "boxing", "cycling", "golf"]
@@ -78,7 +78,7 @@ def test_a_repeated_request_gives_the_same_response():
     assert list(first["answers"]["q"]["explain"]["levels"]) == ["0", "1"]
 
 
-def test_the_manuals_examples_run(clone, capsys):  # noqa: F811
+def test_the_manuals_examples_run(clone, capsys):
     [script], [program] = (examples("docs/local-decisions.md", language) for language in ("sh", "python"))
     printed = subprocess.run(["bash", "-ec", script], check=True, capture_output=True, encoding="utf-8").stdout
     assert '"choice": "returns"' in printed and '"forward_passes": 9' in printed

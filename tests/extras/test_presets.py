@@ -7,7 +7,7 @@ import pytest
 
 import ranker
 from tests.decisions.contract import JudgeContract
-from tests.test_docs import clone, examples  # noqa: F401
+from tests.test_docs import examples
 
 BLOCKS = [
     "Dogs and cats stay free.",
@@ -72,7 +72,7 @@ def test_the_multilingual_preset_reads_chinese_without_a_warning(caplog):
     assert ranking.blocks[0].id == "b2" and "another script" not in caplog.text
 
 
-def test_the_readmes_commands_run(clone):  # noqa: F811
+def test_the_readmes_commands_run(clone):
     printed = subprocess.run(["bash", "-ec", examples("README.md", "sh")[1]], check=True, capture_output=True).stdout
     assert b'"answered": 0.' in printed and b'"context"' in printed
 
