@@ -18,9 +18,9 @@ from typing import Any
 import splitters
 from splitters.assemble import split_document, syntax_of
 from splitters.block import Document
-from splitters.front_matter import read_front_matter
+from splitters.formats.front_matter import read_front_matter
+from splitters.formats.tags import decoded, tokens
 from splitters.options import SplitOptions
-from splitters.tags import decoded, tokens
 
 MODES = ("auto", "heading", "paragraph", "line")
 _LINE_END = re.compile(r"\r\n?|\n")

@@ -19,8 +19,8 @@ with atheris.instrument_imports(include=["splitters", "ranker"], enable_loader_o
     import ranker.sources.docx
     import ranker.sources.pdf
     import ranker.sources.pdf_layout  # noqa: F401
-    import splitters.markdown
-    from ranker.errors import InputError
+    import splitters.formats.markdown
+    from ranker.base.errors import InputError
     from ranker.sources.options import ReadOptions
     from ranker.sources.reading import read_bytes
     from splitters.assemble import given_block

@@ -21,8 +21,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from ranker.index import Index
-from ranker.lexical.terms import question_terms, terms
+from ranker.retrieval.index import Index
+from ranker.retrieval.terms import question_terms, terms
 
 FILES, BLOCKS_A_RECORD, SHORTLIST, QUESTIONS = 100, 10, 150, 200
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ranker.providers.local.cores import allowed_cores
-from ranker.providers.local.models import CROSS_ENCODER
+from ranker.models.cores import allowed_cores
+from ranker.models.published import CROSS_ENCODER
 
 Pairs = Sequence[tuple[str, str]]
 

@@ -27,10 +27,11 @@ from ranker.calibration.reliability import auroc, ece, reliability_table
 from ranker.evaluation.asking import Trial, ask_questions
 from ranker.evaluation.intervals import Figure, figure, mean, resampling_groups
 from ranker.evaluation.plots import plot_reliability
-from ranker.lexical.bm25 import Bm25
-from ranker.providers.local import cross_encoder, embedder, models
+from ranker.models import cross_encoder, embedder, published
+from ranker.models.loader import ModelLoader
 from ranker.providers.local.judge import LocalJudge
 from ranker.providers.options import ProviderOptions
+from ranker.retrieval.bm25 import Bm25
 
 SETS = {name: count for name, count in SAMPLES["balanced"]["block"].items() if name != "corpora"}
 SETS |= {"wikiqa.dev": 296, "subjqa.dev": 634}
@@ -69,14 +70,14 @@ def outcomes(data: Path, method: str, name: str) -> list[Outcome]:
 @functools.cache
 def _usual_recipe(data: Path, name: str) -> list[Outcome]:
     """BM25's best 150 bare blocks, then the cross-encoder and its sigmoid."""
-    machine, found = models.Machine(ProviderOptions()), []
+    loader, found = ModelLoader(), []
     for document in sample(data, name, SETS[name]):
         blocks = splitters.split(document.text)
         index = Bm25([block.text for block in blocks], "en")
         for asked in document.questions:
             best = [blocks[at] for at in np.argsort(-index.score_array(asked.question), kind="stable")[:150]]
-            model, texts = machine.load(models.CROSS_ENCODER), [block.text for block in best]
-            logits, _ = cross_encoder.relevance(model, asked.question, texts, machine.threads)
+            model, texts = loader.load(published.CROSS_ENCODER), [block.text for block in best]
+            logits, _ = cross_encoder.relevance(model, asked.question, texts, loader.threads)
             first = best[int(np.argmax(logits))]
             hit = asked.is_answered_by(first.start, first.end)
             found.append(Outcome(document.id, asked.answerable, hit, float(sigmoid(max(logits)))))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ranker.providers.local.runtime import Floats, Model, Tokens
+from ranker.models.runtime import Floats, Model, Tokens
 
 
 def remember_outputs(file: Path) -> None:
@@ -20,7 +20,7 @@ def remember_outputs(file: Path) -> None:
     guard, run = threading.Lock(), Model._run_one
 
     def remembered(model: Model, tokens: Tokens) -> Floats:
-        key = hashlib.blake2b(repr((model.built.folder.name, *tokens)).encode(), digest_size=16).digest()
+        key = hashlib.blake2b(repr((model.prepared.folder.name, *tokens)).encode(), digest_size=16).digest()
         with guard:
             row = database.execute("select value from outputs where key = ?", (key,)).fetchone()
         if row:

@@ -21,9 +21,10 @@ from markdown_it import MarkdownIt
 import ranker
 import splitters
 from benchmarks import peers
-from ranker.judgment import Candidate
+from ranker.base.judgment import Candidate
+from ranker.models import cross_encoder, embedder, published
+from ranker.models.loader import ModelLoader
 from ranker.pipeline import opening
-from ranker.providers.local import cross_encoder, embedder, models
 from ranker.providers.local.judge import LocalJudge
 from ranker.providers.options import ProviderOptions
 
@@ -107,9 +108,9 @@ def judges(document: Path, rounds: int) -> None:
 
     found = {"ordinary int8 ONNX": ordinary(pairs)}
     for precision in ("float32", "int8"):
-        machine = models.Machine(ProviderOptions(precision=precision))
-        model = machine.load(models.CROSS_ENCODER)
-        found[precision], tokens = cross_encoder.relevance(model, QUESTION, texts, machine.threads)
+        loader = ModelLoader(precision=precision)
+        model = loader.load(published.CROSS_ENCODER)
+        found[precision], tokens = cross_encoder.relevance(model, QUESTION, texts, loader.threads)
     expected = peer.predict(pairs)
     for name, logits in found.items():
         error = abs(expected - logits)

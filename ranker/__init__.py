@@ -13,27 +13,27 @@ _HOMES = {
     "decisions.decider": ("Decider", "Limits"),
     "decisions.decision": ("Decision",),
     "decisions.questions": ("Choice", "Noul", "Request", "Score"),
-    "errors": ("InputError", "ProviderError", "RankerError", "ReplyError", "StorageError", "TransportError"),
-    "index": ("Index",),
-    "judgment": ("Candidate", "Judge", "Judgment", "Usage"),
+    "base.errors": ("InputError", "ProviderError", "RankerError", "ReplyError", "StorageError", "TransportError"),
+    "retrieval.index": ("Index",),
+    "base.judgment": ("Candidate", "Judge", "Judgment", "Usage"),
     "pipeline.asynchronous": ("adecide", "arank"),
     "pipeline.decide": ("decide",),
     "pipeline.rank": ("locate", "rank"),
-    "ranking": ("Hit", "Ranking"),
+    "base.ranking": ("Hit", "Ranking"),
 }
 
 if TYPE_CHECKING:
+    from ranker.base.errors import InputError, ProviderError, RankerError, ReplyError, StorageError, TransportError
+    from ranker.base.judgment import Candidate, Judge, Judgment, Usage
+    from ranker.base.ranking import Hit, Ranking
     from ranker.decisions.answers import ChoiceAnswer, NoulAnswer, ScoreAnswer, near_uniform
     from ranker.decisions.decider import Decider, Limits
     from ranker.decisions.decision import Decision
     from ranker.decisions.questions import Choice, Noul, Request, Score
-    from ranker.errors import InputError, ProviderError, RankerError, ReplyError, StorageError, TransportError
-    from ranker.index import Index
-    from ranker.judgment import Candidate, Judge, Judgment, Usage
     from ranker.pipeline.asynchronous import adecide, arank
     from ranker.pipeline.decide import decide
     from ranker.pipeline.rank import locate, rank
-    from ranker.ranking import Hit, Ranking
+    from ranker.retrieval.index import Index
 else:
 
     def __getattr__(name: str) -> object:

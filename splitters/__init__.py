@@ -3,6 +3,6 @@
 from splitters.assemble import split
 from splitters.block import Block
 from splitters.errors import SplitError
-from splitters.sentence import sentences
+from splitters.sentence.units import sentences
 
 __all__ = ["Block", "SplitError", "sentences", "split"]

@@ -7,17 +7,18 @@ from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from typing import Any
 
-from splitters import segmenters, tokens
+from splitters import tokens
 from splitters.block import Block, Document, Skipped
 from splitters.errors import SplitError
-from splitters.front_matter import read_front_matter
-from splitters.html import looks_like_html
-from splitters.inline import read_fragment
+from splitters.formats.front_matter import read_front_matter
+from splitters.formats.html import looks_like_html
+from splitters.formats.inline import read_fragment
 from splitters.lines import LINE_END, line_starts, with_line_feeds
 from splitters.merging import merged
 from splitters.modes import units
 from splitters.options import SplitOptions
-from splitters.sentence import sentences_of
+from splitters.sentence import segmenters
+from splitters.sentence.units import sentences_of
 from splitters.span import STATEMENT, Span, Syntax, trimmed
 from splitters.structure import Structure
 

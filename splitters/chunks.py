@@ -5,11 +5,11 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from splitters.boundaries import sentence_ends
+from splitters.formats.rows import cell_starts
 from splitters.lines import LINE_END
 from splitters.options import SplitOptions
-from splitters.prose import Prose
-from splitters.rows import cell_starts
+from splitters.sentence.boundaries import sentence_ends
+from splitters.sentence.prose import Prose
 from splitters.span import Range, Span
 
 _LAST_SPACE = re.compile(r".*\s", re.S)

@@ -6,7 +6,7 @@ Dropping an answer costs more than ranking some noise, so every test here leans 
 import re
 from collections.abc import Iterator
 
-from splitters.tags import read_html, tokens
+from splitters.formats.tags import read_html, tokens
 
 Found = tuple[int, int, str]
 

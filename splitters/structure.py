@@ -7,13 +7,13 @@ from dataclasses import replace
 from itertools import pairwise
 
 from splitters import machine_data
-from splitters.html import html_spans
-from splitters.inline import References, bare_url, read_fragment
-from splitters.outline import head, outline
-from splitters.plain import plain_spans
-from splitters.rows import cell_starts, markdown_cells, row_text
+from splitters.formats.html import html_spans
+from splitters.formats.inline import References, bare_url, read_fragment
+from splitters.formats.outline import head, outline
+from splitters.formats.plain import plain_spans
+from splitters.formats.rows import cell_starts, markdown_cells, row_text
+from splitters.formats.tags import read_html, tokens
 from splitters.span import Range, Reading, Span, Syntax, collapsed, trimmed
-from splitters.tags import read_html, tokens
 
 _FENCE_LINE = re.compile(r"\A[ \t>]*+(?:```|~~~)[^\r\n]*+|[\r\n][ \t>]*+(?:`{3,}+|~{3,}+)\Z")
 _GROUP_KINDS = {frozenset(["item"]): "list", frozenset(["row"]): "table"}
@@ -32,7 +32,7 @@ class Structure:
         self._cells: dict[Span, list[int]] = {}
         if syntax == "markdown":
             # markdown-it takes longer to import than the rest of the package.
-            from splitters.markdown import markdown_spans
+            from splitters.formats.markdown import markdown_spans
 
             spans, self.references = markdown_spans(text, start, mdx=mdx)
         else:

@@ -4,10 +4,10 @@ import logging
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from ranker.base.errors import InputError
 from ranker.batch.files import File, content
 from ranker.batch.records import Record, line_records
 from ranker.batch.rows import Rows, blame
-from ranker.errors import InputError
 from ranker.pipeline.options import Settings
 from ranker.sources.json_blocks import parse_line
 from ranker.sources.json_text import dumps

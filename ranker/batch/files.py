@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from ranker.base.errors import InputError, RankerError, StorageError
 from ranker.batch.locations import cause, file_system, local_path
-from ranker.errors import InputError, RankerError, StorageError
 from ranker.sources.json_blocks import JSON_LINES_SUFFIXES
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import stream_bytes

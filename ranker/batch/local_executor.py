@@ -5,14 +5,14 @@ import math
 from collections.abc import Generator, Iterator
 from multiprocessing.connection import wait
 
+from ranker.base.errors import ProviderError
 from ranker.batch.job import MODEL_THREADS, Job
 from ranker.batch.options import RunOptions
 from ranker.batch.records import Shard
 from ranker.batch.shard import Outcome, run_shard
 from ranker.batch.worker import Worker, WorkerLost
-from ranker.errors import ProviderError
+from ranker.models.cores import allowed_cores
 from ranker.providers.catalog import REMOTE
-from ranker.providers.local.cores import allowed_cores
 
 # More would mostly run into a service's rate limit.
 _SERVICE_WORKERS = 4

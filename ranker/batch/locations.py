@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 
 _URL = re.compile(r"(?:[a-z][a-z0-9_+.-]+::)*[a-z][a-z0-9_+.-]+://")
 _PASSWORD = re.compile(r"://[^/@:]*:[^/@]*@")

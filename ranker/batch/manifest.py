@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ranker.base.errors import InputError, StorageError
 from ranker.batch.files import local_fingerprint
 from ranker.batch.job import Job
-from ranker.errors import InputError, StorageError
 from splitters.declared import flag
 
 FORMAT_VERSION = 1

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from splitters.declared import faults, option
 
 

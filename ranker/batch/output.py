@@ -8,8 +8,8 @@ import uuid
 from collections.abc import Iterable, Iterator
 from typing import IO, Literal
 
+from ranker.base.errors import InputError, RankerError, StorageError, missing_extra
 from ranker.batch.locations import cause, file_system, local_path
-from ranker.errors import InputError, RankerError, StorageError, missing_extra
 
 MANIFEST = "batch-manifest.json"
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 
+from ranker.base.errors import InputError
 from ranker.batch.documents import check_splitting, document_records
 from ranker.batch.files import File, changed, digest, list_files, require_file_or_folder
 from ranker.batch.job import Action, Job
@@ -14,7 +15,6 @@ from ranker.batch.options import JobOptions
 from ranker.batch.output import Output
 from ranker.batch.questions import brings_source, question_records
 from ranker.batch.records import Record, Shard, pack
-from ranker.errors import InputError
 from ranker.pipeline.checks import open_scorer, with_split_of
 from ranker.pipeline.options import Settings
 
@@ -103,7 +103,7 @@ def _check(action: Action, paths: Sequence[str], options: JobOptions) -> None:
 
 
 def _with_index(job: Job, location: str) -> Job:
-    from ranker.index import Index
+    from ranker.retrieval.index import Index
 
     if (path := local_path(location)) is None:
         raise InputError("an index is read from a folder, not a URL; copy or mount it on each machine")

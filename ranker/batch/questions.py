@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from ranker.base.errors import InputError
 from ranker.batch.files import File, opened
 from ranker.batch.records import Record, line_records
-from ranker.errors import InputError
 from ranker.sources.decoding import decode
 from ranker.sources.given import checked_id, checked_text, described
 from ranker.sources.json_blocks import parse_line

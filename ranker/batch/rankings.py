@@ -3,22 +3,22 @@
 import dataclasses
 from typing import Any
 
+from ranker.base.errors import InputError, RankerError, ReplyError
+from ranker.base.ranking import Ranking
 from ranker.batch.documents import read_document
 from ranker.batch.files import changed
 from ranker.batch.job import Job
 from ranker.batch.questions import read_id, read_question
 from ranker.batch.records import Record
 from ranker.batch.rows import Rows, blame, explained
-from ranker.errors import InputError, RankerError, ReplyError
-from ranker.index import Index
-from ranker.lexical.corpus import Corpus
-from ranker.lexical.search import Collection
 from ranker.pipeline.checks import check_question
 from ranker.pipeline.opening import open_collection
 from ranker.pipeline.options import RankOptions
 from ranker.pipeline.rank import answer
 from ranker.providers.windows import Overflow
-from ranker.ranking import Ranking
+from ranker.retrieval.index import Index
+from ranker.retrieval.memory import Corpus
+from ranker.retrieval.store import Collection
 from ranker.sources.json_blocks import parse_line
 from ranker.sources.json_text import dumps
 from splitters.block import Document

@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterator
 from itertools import islice
 from typing import Any
 
+from ranker.base.errors import InputError, ProviderError, RankerError
 from ranker.batch.job import MODEL_THREADS, Job
 from ranker.batch.local_executor import share_cores
 from ranker.batch.locations import cause
@@ -14,8 +15,7 @@ from ranker.batch.options import RunOptions
 from ranker.batch.ray_session import session
 from ranker.batch.records import Shard
 from ranker.batch.shard import Outcome, run_shard
-from ranker.errors import InputError, ProviderError, RankerError
-from ranker.providers.local.cores import allowed_cores
+from ranker.models.cores import allowed_cores
 
 _POLL_SECONDS = 10
 

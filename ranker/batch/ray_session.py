@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
+from ranker.base.errors import InputError, ProviderError, missing_extra
 from ranker.batch.locations import cause
 from ranker.batch.worker import environment
-from ranker.errors import InputError, ProviderError, missing_extra
 
 #: Ray reads these when it is imported, in each of its processes.
 LOOPBACK_VARIABLES = {

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ranker.base.errors import InputError
 from ranker.batch.files import File, digest, opened
-from ranker.errors import InputError
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 from ranker.sources.records import stream_lines_or_faults

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from ranker.base.errors import InputError, RankerError
+from ranker.base.judgment import Usage
 from ranker.batch.records import Record
-from ranker.errors import InputError, RankerError
-from ranker.judgment import Usage
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,8 @@ from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from ranker.base.errors import InputError
+from ranker.base.judgment import Usage
 from ranker.batch import local_executor, ray_executor
 from ranker.batch.files import digest
 from ranker.batch.job import Job
@@ -15,10 +17,8 @@ from ranker.batch.options import RunOptions
 from ranker.batch.output import MANIFEST
 from ranker.batch.plan import Plan
 from ranker.batch.shard import Outcome
-from ranker.errors import InputError
-from ranker.judgment import Usage
 from ranker.providers.catalog import REMOTE
-from ranker.providers.spending import Rehearsal, rehearsing
+from ranker.providers.spending import Estimate, rehearsing
 
 # After this many shards in a row have used up their retries, the rest would fail too.
 _FAILURES_IN_A_ROW = 3
@@ -84,7 +84,7 @@ def run_job(plan: Plan, options: RunOptions, progress: Progress) -> Summary:
     return summary
 
 
-def estimate(plan: Plan, *, without: Container[int] = ()) -> Rehearsal:
+def estimate(plan: Plan, *, without: Container[int] = ()) -> Estimate:
     """Count what the shards would send to a service, and send nothing."""
     from ranker.batch.rankings import prepare, ranked
 

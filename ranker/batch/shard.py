@@ -5,6 +5,8 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ranker.base.errors import StorageError
+from ranker.base.judgment import Usage
 from ranker.batch.documents import check_splitting, split_rows
 from ranker.batch.files import digest
 from ranker.batch.job import Job
@@ -12,8 +14,6 @@ from ranker.batch.output import MANIFEST, Output
 from ranker.batch.records import Record, Shard
 from ranker.batch.rows import Rows
 from ranker.batch.worker import Worker, WorkerLost
-from ranker.errors import StorageError
-from ranker.judgment import Usage
 
 _MOST_WARNINGS = 100
 

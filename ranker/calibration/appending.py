@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from ranker.errors import InputError, StorageError
+from ranker.base.errors import InputError, StorageError
 
 _HEAD_BYTES = 2**20
 

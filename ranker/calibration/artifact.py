@@ -8,14 +8,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from ranker.base.errors import InputError
+from ranker.base.judgment import Judgment, Scale
 from ranker.calibration.cases import Origin, digest, question_form
 from ranker.calibration.curve import Curve
 from ranker.calibration.log import CalibratedDecision, CalibratedJudgment
 from ranker.calibration.temperature import Scaling
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, as_text
-from ranker.errors import InputError
-from ranker.judgment import Judgment, Scale
 from ranker.sources.decoding import decode
 from ranker.sources.json_text import loads
 from ranker.sources.options import ReadOptions

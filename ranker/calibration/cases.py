@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ranker.base.errors import InputError
 from ranker.decisions.answers import Answer
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Noul, Question, as_text
-from ranker.errors import InputError
 from ranker.sources.json_text import dumps
 
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ranker.base.errors import InputError
 from ranker.calibration.artifact import FORMAT, VERSION
 from ranker.calibration.cases import DecisionCase, Origin, RankingCase, digest, one_origin, question_form
 from ranker.calibration.checking import Mask, Places, assign_folds, check, held_out, suggest_threshold
@@ -14,7 +15,6 @@ from ranker.calibration.curve import fit_curve
 from ranker.calibration.reliability import Floats, auroc, brier, ece, reliability_table
 from ranker.calibration.temperature import fit_noul, fit_temperature, is_relative, log_scores, outcome_scores
 from ranker.decisions.questions import Noul, as_text
-from ranker.errors import InputError
 
 _log = logging.getLogger("ranker")
 

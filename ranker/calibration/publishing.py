@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ranker.errors import InputError, StorageError
+from ranker.base.errors import InputError, StorageError
 
 
 def check_writable(path: str | os.PathLike[str], *, in_use: Iterable[str | os.PathLike[str] | None] = ()) -> None:

@@ -4,11 +4,11 @@ import argparse
 from dataclasses import dataclass
 from decimal import Decimal
 
+from ranker.base.errors import InputError
 from ranker.cli import config, deciding_command, flags
 from ranker.cli.terminal import printable, write_line
 from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer
 from ranker.decisions.questions import TYPES, Choice, Noul, Question, Score, as_text
-from ranker.errors import InputError
 from splitters.declared import faults, option
 
 EXAMPLES = """\

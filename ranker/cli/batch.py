@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from ranker.base.errors import InputError, ProviderError
 from ranker.batch.options import JobOptions, RunOptions
 from ranker.batch.plan import Plan, plan_job
 from ranker.batch.running import Summary, estimate, run_job
 from ranker.cli import flags
 from ranker.cli.estimate import add_estimate
 from ranker.cli.terminal import write_line
-from ranker.errors import InputError, ProviderError
 from ranker.pipeline.options import GROUPS, RankOptions, Settings
 from ranker.providers.options import ProviderOptions
 from ranker.sources.json_text import dumps

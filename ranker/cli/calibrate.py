@@ -7,6 +7,7 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
+from ranker.base.errors import InputError
 from ranker.calibration import fitting
 from ranker.calibration.cases import DecisionCase, Origin, RankingCase
 from ranker.calibration.outcomes import is_log, read_log
@@ -15,7 +16,6 @@ from ranker.calibration.reliability import Bin
 from ranker.cli import estimate, flags, labelled_data, report_view
 from ranker.cli.labelled_data import RANKING_ONLY, Job
 from ranker.cli.terminal import write_line
-from ranker.errors import InputError
 from ranker.evaluation.deciding import labelled_cases
 from ranker.evaluation.plots import plot_reliability
 from ranker.evaluation.rows import DataFile, sampled

@@ -6,9 +6,9 @@ import logging
 import os
 from typing import Any
 
+from ranker.base.errors import InputError
 from ranker.cli.flags import Parser, add_flag
 from ranker.decisions.questions import as_text
-from ranker.errors import InputError
 from ranker.providers.options import FoundAddress
 
 _FILES = ("config.yaml", "config.yml", "config.json")

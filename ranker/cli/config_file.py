@@ -5,8 +5,8 @@ from typing import Any
 
 import yaml
 
+from ranker.base.errors import InputError
 from ranker.decisions.documents import read_json
-from ranker.errors import InputError
 from ranker.sources.decoding import decode
 from ranker.sources.json_text import loads
 

@@ -4,13 +4,13 @@ import argparse
 import functools
 from collections.abc import Mapping
 
+from ranker.base.errors import InputError
 from ranker.calibration.publishing import check_writable, publish
 from ranker.cli import estimate, flags
 from ranker.cli.deciding_command import piped_text
 from ranker.cli.terminal import write_line
 from ranker.decisions.documents import json_or_file, read_json
 from ranker.decisions.questions import Request
-from ranker.errors import InputError
 from ranker.pipeline.decide import DecideOptions, decide
 from ranker.providers.options import ProviderOptions
 from ranker.sources.json_text import dumps

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ranker.base.errors import InputError
 from ranker.calibration.outcomes import is_log
 from ranker.calibration.publishing import publish
 from ranker.calibration.reliability import Bin
 from ranker.cli import estimate, flags, labelled_data, report_view
 from ranker.cli.labelled_data import RANKING_ONLY, Job
 from ranker.cli.terminal import write_line
-from ranker.errors import InputError
 from ranker.evaluation import beir
 from ranker.evaluation.deciding import reordered
 from ranker.evaluation.decision_report import decision_report
@@ -98,7 +98,7 @@ def _collection(job: Job, options: EvalOptions) -> dict[str, Any]:
     folder, index = Path(job.path), None
     queries = sampled(beir.read_queries(folder, options.qrels, job.settings.read), job.data.sample, job.data.seed)
     if options.index is not None:
-        from ranker.index import Index
+        from ranker.retrieval.index import Index
 
         index = Index(options.index)
     with labelled_data.progress(len(queries), beir.retrieve(folder, queries, job.options, index)) as bar:

@@ -3,10 +3,10 @@
 import argparse
 from typing import Any
 
+from ranker.base.errors import InputError
 from ranker.cli.flags import Parser, add_options, keywords
 from ranker.cli.terminal import write_line
-from ranker.errors import InputError
-from ranker.index import Index
+from ranker.retrieval.index import Index
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 from splitters.declared import flag

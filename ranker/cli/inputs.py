@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import TypeVar
 
+from ranker.base.errors import InputError
 from ranker.cli.flags import Parser, add_options
 from ranker.cli.terminal import piped_input
-from ranker.errors import InputError
 from ranker.sources.loading import read_each
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import extracted_text, file_bytes, read_bytes, read_text, stream_bytes

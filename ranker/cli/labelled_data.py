@@ -12,13 +12,13 @@ from typing import Any
 
 from tqdm import tqdm
 
+from ranker.base.errors import InputError
 from ranker.calibration.cases import Origin
 from ranker.calibration.outcomes import is_log
 from ranker.calibration.publishing import check_writable
 from ranker.cli import estimate, flags
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Request
-from ranker.errors import InputError
 from ranker.evaluation import examples, questions
 from ranker.evaluation.asking import Trial, ask_questions
 from ranker.evaluation.deciding import decide_all

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from ranker.base.errors import InputError, RankerError
 from ranker.cli.terminal import printable
-from ranker.errors import InputError, RankerError
 from splitters.errors import SplitError
 
 # Each name is a module here with EXAMPLES, configure(parser) and run(arguments) -> exit status.

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterator
 
 import splitters
+from ranker.base.context import place
+from ranker.base.ranking import Hit, Ranking
 from ranker.cli.terminal import printable
-from ranker.context import place
-from ranker.lexical.terms import matched_terms, matching_spans
-from ranker.ranking import Hit, Ranking
+from ranker.retrieval.terms import matched_terms, matching_spans
 from splitters.block import Block
 
 _BOLD, _DIM, _MARK = "1", "2", "1;33"

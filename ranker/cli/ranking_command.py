@@ -4,16 +4,16 @@ import argparse
 import sys
 from dataclasses import dataclass
 
+from ranker.base.errors import InputError
+from ranker.base.ranking import Ranking
 from ranker.cli import config, estimate, flags, inputs
 from ranker.cli.terminal import printable, write_line
-from ranker.errors import InputError
-from ranker.lexical.corpus import Corpus
-from ranker.lexical.search import Collection
 from ranker.pipeline.checks import check_question, open_scorer, with_split_of
 from ranker.pipeline.options import GROUPS, RankOptions, Settings
 from ranker.pipeline.rank import answer
 from ranker.providers.options import ProviderOptions
-from ranker.ranking import Ranking
+from ranker.retrieval.memory import Corpus
+from ranker.retrieval.store import Collection
 from ranker.sources.json_text import dumps
 from splitters.declared import faults, option
 
@@ -72,7 +72,7 @@ def _index(arguments: argparse.Namespace, command: CommandOptions) -> Collection
         return None
     if inputs.has_inputs(arguments):
         raise InputError("--index takes the place of paths, --text and --blocks; give one or the other")
-    from ranker.index import Index
+    from ranker.retrieval.index import Index
 
     return Index(command.index)
 

@@ -4,13 +4,13 @@ import argparse
 from dataclasses import dataclass
 from typing import Any
 
+from ranker.base.errors import InputError
+from ranker.base.judgment import Usage
 from ranker.cli import config, deciding_command, flags
 from ranker.cli.terminal import write_line
 from ranker.decisions.decision import Decision
 from ranker.decisions.documents import json_or_file
 from ranker.decisions.questions import Question, read_questions
-from ranker.errors import InputError
-from ranker.judgment import Usage
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 from splitters.declared import faults, option

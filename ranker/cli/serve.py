@@ -3,8 +3,8 @@
 import argparse
 import os
 
+from ranker.base.errors import missing_extra
 from ranker.cli import config, flags
-from ranker.errors import missing_extra
 from ranker.pipeline.options import GROUPS, RankOptions
 from ranker.providers.options import ProviderOptions
 from ranker.server.options import KEY_VARIABLE, ServerOptions

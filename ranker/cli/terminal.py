@@ -4,7 +4,7 @@ import re
 import sys
 from typing import BinaryIO
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 
 # C0 and C1 controls, bidirectional overrides, and lone surrogates, which cannot be encoded.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

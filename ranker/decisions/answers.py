@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from ranker.errors import ReplyError
+from ranker.base.errors import ReplyError
 
 _SUM_TOLERANCE = 1e-6
 _UNIFORM_BAND = 0.05

@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
+from ranker.base.errors import InputError, ReplyError
+from ranker.base.judgment import Scale
 from ranker.decisions.answers import Answer, ChoiceAnswer, ScoreAnswer
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import TYPES, Choice, Question, Request, Score
-from ranker.errors import InputError, ReplyError
-from ranker.judgment import Scale
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

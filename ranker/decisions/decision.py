@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from ranker.base.errors import InputError, ReplyError
+from ranker.base.judgment import SCALES, Scale, Usage
 from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer, ScoreAnswer
-from ranker.errors import InputError, ReplyError
-from ranker.judgment import SCALES, Scale, Usage
 
 A = TypeVar("A", NoulAnswer, ChoiceAnswer, ScoreAnswer)
 

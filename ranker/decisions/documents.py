@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from typing import Any
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.decoding import decode
 from ranker.sources.json_text import loads
 from ranker.sources.options import ReadOptions

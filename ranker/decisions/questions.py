@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 
 _Options = Mapping[str, Any] | Sequence[Any] | None
 _OUTCOME_FIELDS = ("options", "levels", "criteria")

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ranker.base.errors import ReplyError
 from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer, ScoreAnswer
 from ranker.decisions.decider import unusable_answer
 from ranker.decisions.questions import Choice, Noul, Question, Score
-from ranker.errors import ReplyError
 
 
 def read_answers(provider: str, questions: Mapping[str, Question], values: Any) -> dict[str, Answer]:

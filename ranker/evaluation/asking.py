@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ranker.base.errors import InputError
+from ranker.base.judgment import Scale, Usage
 from ranker.calibration.cases import Origin, RankingCase, one_origin
-from ranker.errors import InputError
 from ranker.evaluation.questions import LabelledDocument, LabelledQuestion
-from ranker.judgment import Scale, Usage
-from ranker.lexical.corpus import Corpus
 from ranker.pipeline.checks import Scorer, check_question, open_scorer, unit
 from ranker.pipeline.options import Settings
 from ranker.pipeline.scoring import Scored, score_blocks, score_sentences, search
 from ranker.providers.spending import rehearsal
+from ranker.retrieval.memory import Corpus
 from ranker.sources.reading import read_file, read_text
 from splitters import sentences
 from splitters.block import Block

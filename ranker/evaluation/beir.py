@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
+from ranker.base.errors import InputError
+from ranker.base.judgment import Usage
 from ranker.calibration.cases import Origin, one_origin
-from ranker.errors import InputError
 from ranker.evaluation import measures
 from ranker.evaluation.intervals import mean
-from ranker.judgment import Usage
-from ranker.lexical.corpus import Corpus
-from ranker.lexical.search import Collection
 from ranker.pipeline.checks import check_question, open_scorer, with_split_of
 from ranker.pipeline.options import Settings
 from ranker.pipeline.rank import answer
+from ranker.retrieval.memory import Corpus
+from ranker.retrieval.store import Collection
 from ranker.sources.given import checked_text
 from ranker.sources.json_blocks import parse_line
 from ranker.sources.options import ReadOptions

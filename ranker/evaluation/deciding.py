@@ -5,10 +5,10 @@ import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from ranker.base.errors import InputError
 from ranker.calibration.cases import DecisionCase, Origin, digest
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Question, Request
-from ranker.errors import InputError
 from ranker.evaluation.examples import Example
 from ranker.pipeline.decide import Answerer
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ranker.base.judgment import SCALES, Usage
 from ranker.calibration.cases import DecisionCase, Origin, one_origin
 from ranker.calibration.reliability import auroc
 from ranker.calibration.temperature import is_relative, outcome_scores
@@ -14,7 +15,6 @@ from ranker.evaluation.examples import Example
 from ranker.evaluation.intervals import figure, mean, resampling_groups, score_figures
 from ranker.evaluation.measures import spearman
 from ranker.evaluation.question_report import excerpt
-from ranker.judgment import SCALES, Usage
 
 _Decided = Sequence[tuple[Origin, Decision]]
 _Labelled = Sequence[tuple[Example, DecisionCase]]

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ranker.base.errors import InputError
 from ranker.calibration.cases import read_outcome
 from ranker.calibration.outcomes import is_log, labels_by_question
 from ranker.decisions.documents import json_or_file
 from ranker.decisions.questions import Choice, Noul, Question, Request, Score, as_text, read_questions
-from ranker.errors import InputError
 from ranker.evaluation.rows import DataFile
 
 COLUMNS = {"state": ("text", "input")}

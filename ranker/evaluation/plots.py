@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
 
+from ranker.base.errors import InputError, missing_extra
 from ranker.calibration.publishing import publish
 from ranker.calibration.reliability import Bin
-from ranker.errors import InputError, missing_extra
 
 _FORMATS = ("png", "svg", "pdf")
 _MARKERS = "osD^vP<>X"

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any
 
+from ranker.base.judgment import SCALES, Usage
 from ranker.calibration.reliability import auroc
 from ranker.evaluation import measures
 from ranker.evaluation.asking import Trial, origin_of
 from ranker.evaluation.intervals import mean, resampling_groups, score_figures
-from ranker.judgment import SCALES, Usage
 
 _SHOWN_CHARS = 300
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.evaluation.quotes import Span, find_quote
 from ranker.evaluation.rows import DataFile, sampled
 from ranker.sources.given import checked_id, checked_text, described

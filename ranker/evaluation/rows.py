@@ -6,8 +6,8 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
+from ranker.base.errors import InputError
 from ranker.calibration.outcomes import read_entries
-from ranker.errors import InputError
 from ranker.sources.given import described
 from ranker.sources.json_blocks import parse_line
 from ranker.sources.options import ReadOptions

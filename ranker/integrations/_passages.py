@@ -5,11 +5,11 @@ import dataclasses
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ranker.base.ranking import Hit, Ranking
 from ranker.pipeline.checks import open_scorer
 from ranker.pipeline.options import Settings
 from ranker.pipeline.rank import rank
 from ranker.providers.options import ProviderOptions
-from ranker.ranking import Hit, Ranking
 from splitters.block import Block
 
 #: What a splitter records beside `heading`, so that a ranker can read a block as it stood in its document.

@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any
 
 import splitters
-from ranker.errors import InputError, missing_extra
+from ranker.base.errors import InputError, missing_extra
 from ranker.integrations._passages import (
     SECRETS,
     block_metadata,

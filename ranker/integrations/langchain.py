@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import splitters
-from ranker.errors import missing_extra
+from ranker.base.errors import missing_extra
 from ranker.integrations._passages import block_metadata, check_rank_options, hit_metadata, place_of, rank_passages
 
 try:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import splitters
-from ranker.errors import InputError, missing_extra
+from ranker.base.errors import InputError, missing_extra
+from ranker.base.ranking import Hit, Ranking
 from ranker.integrations._passages import (
     BLOCK_KEYS,
     block_metadata,
@@ -13,7 +14,6 @@ from ranker.integrations._passages import (
     place_of,
     rank_passages,
 )
-from ranker.ranking import Hit, Ranking
 
 try:
     from llama_index.core.bridge.pydantic import BaseModel, Field

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from ranker.base.ranking import Ranking
 from ranker.decisions.decision import Decision
 from ranker.pipeline.decide import decide
 from ranker.pipeline.opening import Source
 from ranker.pipeline.rank import rank
 from ranker.providers.parallel import waiting
-from ranker.ranking import Ranking
 
 R = TypeVar("R")
 

@@ -3,12 +3,12 @@
 import dataclasses
 from typing import TYPE_CHECKING, NamedTuple
 
-from ranker.errors import InputError
-from ranker.judgment import Judge
-from ranker.lexical.filters import Filter
-from ranker.lexical.search import Collection
+from ranker.base.errors import InputError
+from ranker.base.judgment import Judge
 from ranker.pipeline.options import Settings
 from ranker.providers.catalog import open_judge
+from ranker.retrieval.filters import Filter
+from ranker.retrieval.store import Collection
 from splitters.declared import flag
 from splitters.options import SplitOptions
 

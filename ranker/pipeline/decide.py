@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ranker.base.errors import InputError
 from ranker.calibration.log import LOG, append_decision
 from ranker.decisions.decider import ask, check_supported
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request, read_questions
-from ranker.errors import InputError
 from ranker.pipeline.options import grouped
 from ranker.providers.catalog import open_decider
 from ranker.providers.options import ProviderOptions

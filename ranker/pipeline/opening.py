@@ -4,9 +4,9 @@ import contextlib
 import functools
 from pathlib import Path
 
-from ranker.lexical.corpus import Corpus
-from ranker.lexical.search import Collection
 from ranker.pipeline.options import Settings
+from ranker.retrieval.memory import Corpus
+from ranker.retrieval.store import Collection
 from ranker.sources import loading
 from ranker.sources.options import ReadOptions
 from splitters.options import SplitOptions

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.providers.options import ProviderOptions
 from ranker.sources.options import ReadOptions
 from splitters.declared import faults, option

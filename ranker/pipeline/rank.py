@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from ranker.lexical.search import Collection
+from ranker.base.ranking import Ranking
 from ranker.pipeline.checks import check_question, open_scorer, unit, with_split_of
 from ranker.pipeline.opening import Source, open_collection
 from ranker.pipeline.options import Settings
 from ranker.pipeline.scoring import Scored, score_blocks, score_sentences, search
 from ranker.pipeline.selection import select
 from ranker.providers.spending import rehearsal
-from ranker.ranking import Ranking
+from ranker.retrieval.store import Collection
 
 
 def rank(question: str, source: Source, **options: Any) -> Ranking:

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import splitters
-from ranker.errors import ReplyError
-from ranker.judgment import Candidate, Judge, Judgment
-from ranker.lexical.corpus import Corpus
-from ranker.lexical.search import Collection, Found, Match
+from ranker.base.errors import ReplyError
+from ranker.base.judgment import Candidate, Judge, Judgment
 from ranker.pipeline.options import Settings
-from ranker.pipeline.pointers import demote_pointers
-from ranker.pipeline.shortlist import shortlist
+from ranker.retrieval.memory import Corpus
+from ranker.retrieval.pointers import demote_pointers
+from ranker.retrieval.shortlist import shortlist
+from ranker.retrieval.store import Collection, Found, Match
 from splitters.block import Block, Document
 
 Pair = tuple[Match, float]

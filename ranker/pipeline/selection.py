@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from ranker.context import render_context
-from ranker.errors import InputError
-from ranker.lexical.search import Collection, Match
-from ranker.lexical.terms import matched_terms
+from ranker.base.context import render_context
+from ranker.base.errors import InputError
+from ranker.base.ranking import DocumentHit, Explanation, Hit
 from ranker.pipeline.options import Settings
 from ranker.pipeline.scoring import Pair, Scored, as_read, is_cut
-from ranker.ranking import DocumentHit, Explanation, Hit
+from ranker.retrieval.store import Collection, Match
+from ranker.retrieval.terms import matched_terms
 from splitters.errors import SplitError
 from splitters.tokens import counter
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from ranker.base.errors import InputError
+from ranker.base.judgment import Judgment, Scale, Usage
 from ranker.decisions.decider import Decider, ask
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Noul, Request, as_text
-from ranker.errors import InputError
-from ranker.judgment import Judgment, Scale, Usage
-from ranker.lexical.bm25 import searched_texts
 from ranker.providers.parallel import side_by_side
 from ranker.providers.spending import Metered
 from ranker.providers.windows import Overflow, estimate_tokens, halving, pack
+from ranker.retrieval.bm25 import searched_texts
 from splitters.block import Block
 
 _WHOLE_SET = "answered"

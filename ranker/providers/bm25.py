@@ -3,12 +3,12 @@
 import logging
 from typing import Any
 
+from ranker.base.judgment import Scale
 from ranker.decisions.answers import ChoiceAnswer
 from ranker.decisions.decider import Limits
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Request, as_text
-from ranker.judgment import Scale
-from ranker.lexical.bm25 import Bm25
+from ranker.retrieval.bm25 import Bm25
 
 
 class Bm25Decider:

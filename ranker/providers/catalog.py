@@ -4,9 +4,9 @@ import importlib
 import os
 from typing import Any
 
+from ranker.base.errors import InputError
+from ranker.base.judgment import Judge
 from ranker.decisions.decider import Decider
-from ranker.errors import InputError
-from ranker.judgment import Judge
 from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import rehearsal
 
@@ -102,4 +102,5 @@ def _decider(options: ProviderOptions) -> Decider:
 
 def _construct(path: str, options: ProviderOptions) -> Any:
     module, _, name = path.rpartition(".")
-    return getattr(importlib.import_module(f"ranker.providers.{module}"), name)(options)
+    made = getattr(importlib.import_module(f"ranker.providers.{module}"), name)
+    return made(options, rehearsal()) if rehearsal() else made(options)

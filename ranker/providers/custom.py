@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ranker.base.errors import ProviderError, RankerError
+from ranker.base.judgment import Scale
 from ranker.decisions.decider import Limits
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request
 from ranker.decisions.reading import read_answers
-from ranker.errors import ProviderError, RankerError
-from ranker.judgment import Scale
 
 
 class CallableDecider:

@@ -2,10 +2,13 @@
 
 import os
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from splitters.declared import faults, option
+
+if TYPE_CHECKING:
+    from ranker.models.loader import ModelLoader
 
 
 class FoundAddress(str):
@@ -58,3 +61,9 @@ class ProviderOptions:
     def __post_init__(self) -> None:
         for fault in faults(self):
             raise InputError(fault)
+
+    def model_loader(self) -> "ModelLoader":
+        """Return what loads local models on this device, in this precision."""
+        from ranker.models.loader import ModelLoader
+
+        return ModelLoader(device=self.device, precision=self.precision, threads=self.threads)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-from ranker.errors import ProviderError
+from ranker.base.errors import ProviderError
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
+from ranker.base.errors import InputError
 from ranker.decisions.questions import Request
-from ranker.errors import InputError
 
 
 @dataclass(slots=True)
-class Rehearsal:
+class Estimate:
     """The requests that a call would have sent."""
 
     provider: str | None = None
@@ -27,13 +27,13 @@ class Rehearsal:
         return {"provider": self.provider, "model": self.model, **counts}
 
 
-_rehearsal: contextvars.ContextVar[Rehearsal | None] = contextvars.ContextVar("rehearsal", default=None)
+_rehearsal: contextvars.ContextVar[Estimate | None] = contextvars.ContextVar("rehearsal", default=None)
 
 
 @contextmanager
-def rehearsing() -> Iterator[Rehearsal]:
+def rehearsing() -> Iterator[Estimate]:
     """Within this block services count their requests, send none, and return placeholders to discard."""
-    counted = Rehearsal()
+    counted = Estimate()
     token = _rehearsal.set(counted)
     try:
         yield counted
@@ -41,7 +41,7 @@ def rehearsing() -> Iterator[Rehearsal]:
         _rehearsal.reset(token)
 
 
-def rehearsal() -> Rehearsal | None:
+def rehearsal() -> Estimate | None:
     """Return the rehearsal under way, if there is one."""
     return _rehearsal.get()
 

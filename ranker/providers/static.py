@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from ranker.base.errors import InputError, ProviderError, RankerError
+from ranker.base.judgment import Candidate, Judge, Judgment, Scale, Usage
 from ranker.calibration.appending import Journal
 from ranker.decisions.decider import Decider, Limits, ask
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request, as_text, read_questions
 from ranker.decisions.reading import read_answers
-from ranker.errors import InputError, ProviderError, RankerError
-from ranker.judgment import Candidate, Judge, Judgment, Scale, Usage
 from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import Metered
 from ranker.sources.json_text import dumps, loads

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from ranker.errors import TransportError
+from ranker.base.errors import TransportError
 
 R = TypeVar("R")
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
+from ranker.base.errors import InputError
 from ranker.decisions.questions import as_text
-from ranker.errors import InputError
 from ranker.server.fields import MOST, Body
 from ranker.server.refusals import too_large
 from ranker.server.service import Service

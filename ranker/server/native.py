@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, WithJsonSchema
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.server.fields import RANK_FIELDS, SPLIT_FIELDS, Body, given_options, option_fields
 from ranker.server.service import Given, Service
 

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
-from ranker.errors import InputError, ProviderError, RankerError
+from ranker.base.errors import InputError, ProviderError, RankerError
 from ranker.server.fields import in_field_names
 from splitters.errors import SplitError
 

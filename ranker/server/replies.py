@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ranker.judgment import Scale
+from ranker.base.judgment import Scale
 
 
 class Usage(BaseModel):

@@ -7,7 +7,7 @@ import threading
 
 import uvicorn
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.server.access import is_loopback
 from ranker.server.app import create_app
 from ranker.server.options import KEY_VARIABLE, ServerOptions

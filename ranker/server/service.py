@@ -7,19 +7,19 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from ranker.base.errors import InputError, StorageError
+from ranker.base.ranking import Ranking
 from ranker.calibration.artifact import load as load_calibration
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import read_questions
-from ranker.errors import InputError, StorageError
-from ranker.lexical.corpus import Corpus
-from ranker.lexical.search import Collection
 from ranker.pipeline.checks import check_question, open_scorer, unit, with_split_of
 from ranker.pipeline.decide import decide
 from ranker.pipeline.options import RankOptions, Settings
 from ranker.pipeline.rank import answer
 from ranker.providers.catalog import LOCAL, REMOTE, open_decider
 from ranker.providers.options import ProviderOptions
-from ranker.ranking import Ranking
+from ranker.retrieval.memory import Corpus
+from ranker.retrieval.store import Collection
 from ranker.server.options import ServerOptions
 from ranker.server.refusals import too_large
 from ranker.sources.json_text import dumps
@@ -58,7 +58,7 @@ class Service:
         self.scorer = open_scorer(self._calibrated(settings, locating=False), locating=False)
         self.index: Collection | None = None
         if options.index is not None:
-            from ranker.index import Index
+            from ranker.retrieval.index import Index
 
             self.index = Index(options.index)
             with_split_of(self.index, settings)

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
+from ranker.base.errors import InputError
 from ranker.decisions.answers import Answer, ChoiceAnswer, ScoreAnswer
 from ranker.decisions.questions import as_text
-from ranker.errors import InputError
 from ranker.server.fields import Body
 from ranker.server.refusals import too_large
 from ranker.server.service import Service

@@ -4,7 +4,7 @@ import codecs
 import logging
 import re
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.options import check_encoding
 
 #: How much of a file shows whether it is text, and in which family of encodings.

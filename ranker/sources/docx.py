@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from typing import Any
 
-from ranker.errors import InputError, missing_extra
+from ranker.base.errors import InputError, missing_extra
 from ranker.sources.docx_markdown import Renderer
 from ranker.sources.options import ReadOptions
 

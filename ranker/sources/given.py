@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.json_blocks import Placed
 from splitters import machine_data, sentences
 from splitters.assemble import given_block

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.json_text import JsonError, loads
 from splitters.lines import LINE_END
 

@@ -10,7 +10,7 @@ from typing import Any, NoReturn, Self
 
 import orjson
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 
 # Python's own limit: turning more digits into an integer takes quadratic time.
 _MOST_DIGITS = 4300

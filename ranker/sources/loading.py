@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.given import described, given_document
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import read_file, read_text

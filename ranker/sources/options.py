@@ -3,7 +3,7 @@
 import codecs
 from dataclasses import dataclass
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from splitters.declared import faults, option
 
 

@@ -8,7 +8,7 @@ import threading
 import zlib
 from contextlib import closing
 
-from ranker.errors import InputError, missing_extra
+from ranker.base.errors import InputError, missing_extra
 from ranker.sources.options import ReadOptions
 from ranker.sources.pdf_layout import Line, Paragraph, lay_out
 

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import IO
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.decoding import decode
 from ranker.sources.given import given_document
 from ranker.sources.json_blocks import json_blocks

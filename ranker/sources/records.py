@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.decoding import HEAD_BYTES, guess, wide_encoding
 from ranker.sources.given import checked_id, checked_text, described
 from ranker.sources.json_blocks import JSON_LINES_SUFFIXES, is_blank, parse_line

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.options import ReadOptions
 from ranker.sources.records import read_lines
 

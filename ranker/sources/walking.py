@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.decoding import HEAD_BYTES, is_binary
 from ranker.sources.options import ReadOptions
 

@@ -5,8 +5,8 @@ import fsspec
 import pytest
 from fsspec.implementations.memory import MemoryFileSystem
 
+from ranker.base.errors import StorageError
 from ranker.batch.files import content, list_files
-from ranker.errors import StorageError
 from ranker.sources.options import ReadOptions
 
 

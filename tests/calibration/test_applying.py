@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import ranker
+from ranker.base.errors import InputError
+from ranker.base.judgment import Judgment
 from ranker.calibration.artifact import load
 from ranker.decisions.questions import Choice, Noul
-from ranker.errors import InputError
-from ranker.judgment import Judgment
 from tests.evaluation.test_reports import succeeding, write_lines
 
 HERE = Path(__file__).parent

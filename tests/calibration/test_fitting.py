@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ranker.base.errors import InputError
 from ranker.calibration.cases import DecisionCase, Origin, RankingCase
 from ranker.calibration.checking import assign_folds, held_out
 from ranker.calibration.curve import Curve
@@ -11,7 +12,6 @@ from ranker.calibration.logistic import fit_logistic, sigmoid
 from ranker.calibration.reliability import auroc, brier, ece, reliability_table
 from ranker.decisions.answers import ChoiceAnswer, NoulAnswer
 from ranker.decisions.questions import Choice, Noul
-from ranker.errors import InputError
 
 ORIGIN = Origin(provider="local", model="m", revision="r1", granularity="block")
 TEAM = Choice("Which team?", ["a", "b", "c", "d"])

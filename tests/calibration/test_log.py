@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import ranker
+from ranker.base.errors import InputError, StorageError
 from ranker.calibration.outcomes import read_log
-from ranker.errors import InputError, StorageError
 from ranker.evaluation.rows import DataFile
 from ranker.sources.options import ReadOptions
 from tests.calibration.test_applying import BLOCKS, DECISIONS, HERE, RANKINGS, TEAM, StoredJudge, decided

@@ -9,11 +9,11 @@ import math
 
 import pytest
 
+from ranker.base.errors import InputError
+from ranker.base.judgment import Candidate, Judge
 from ranker.decisions.answers import near_uniform
 from ranker.decisions.decider import Decider
 from ranker.decisions.questions import TYPES, Choice, Noul, Score
-from ranker.errors import InputError
-from ranker.judgment import Candidate, Judge
 from ranker.pipeline.decide import decide
 from ranker.providers.catalog import open_decider, open_judge
 from ranker.providers.options import ProviderOptions

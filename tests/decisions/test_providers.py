@@ -4,11 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ranker.base.errors import InputError, ProviderError, ReplyError, StorageError
 from ranker.decisions.answers import ChoiceAnswer, NoulAnswer
 from ranker.decisions.decider import Limits
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Noul
-from ranker.errors import InputError, ProviderError, ReplyError, StorageError
 from ranker.pipeline.decide import decide, decide_each
 from ranker.pipeline.rank import locate, rank
 from tests.decisions.contract import QUESTION, QUESTIONS, STATE, TEXTS

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ranker.base.errors import InputError, ReplyError, TransportError
 from ranker.decisions.answers import ChoiceAnswer, NoulAnswer, ScoreAnswer, near_uniform
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Noul, Request, Score, read_questions
-from ranker.errors import InputError, ReplyError, TransportError
 
 NOUL = {"type": "noul", "instructions": "Is it?"}
 CHOICE = {"type": "choice", "instructions": "Which?"}

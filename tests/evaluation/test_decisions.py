@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import ranker
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.evaluation.deciding import decide_all, reordered
 from ranker.evaluation.decision_report import decision_report
 from ranker.evaluation.examples import read_examples

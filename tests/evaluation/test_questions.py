@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.evaluation.questions import read_question_set, sample_questions
 from ranker.evaluation.quotes import find_quote
 

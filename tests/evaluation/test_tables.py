@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.options import ReadOptions
 from ranker.sources.records import stream_lines
 from ranker.sources.tables import table_rows

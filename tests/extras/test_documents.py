@@ -10,7 +10,7 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import extracted_text, read_bytes
 from splitters.options import SplitOptions

@@ -6,21 +6,21 @@ import torch
 import transformers
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
-from ranker.providers.local import cross_encoder, embedder, models, reader
-from ranker.providers.local.store import ModelSpec
-from ranker.providers.options import ProviderOptions
+from ranker.models import cross_encoder, embedder, published, reader
+from ranker.models.loader import ModelLoader
+from ranker.models.spec import ModelSpec
 
 QUESTION = "Can I bring a dog?"
 TEXTS = ["Pets stay free.", "Breakfast is served from seven to ten. " * 20, "Hunde sind willkommen. 狗", "?"]
 
 
 def load(spec, precision):
-    return models.Machine(ProviderOptions(precision=precision)).load(spec)
+    return ModelLoader(precision=precision).load(spec)
 
 
 @pytest.mark.parametrize(
     ("spec", "int8_error"),
-    [(models.CROSS_ENCODER, 0.5), (models.MULTILINGUAL_CROSS_ENCODER, 1.5)],
+    [(published.CROSS_ENCODER, 0.5), (published.MULTILINGUAL_CROSS_ENCODER, 1.5)],
     ids=["bert", "xlm-r"],
 )
 def test_cross_encoder_logits_equal_pytorch(spec, int8_error):
@@ -32,7 +32,7 @@ def test_cross_encoder_logits_equal_pytorch(spec, int8_error):
 
 
 @pytest.mark.parametrize(
-    ("spec", "int8_cosine"), [(models.EMBEDDER, 0.97), (models.LARGE_EMBEDDER, 0.94)], ids=["bert", "mpnet"]
+    ("spec", "int8_cosine"), [(published.EMBEDDER, 0.97), (published.LARGE_EMBEDDER, 0.94)], ids=["bert", "mpnet"]
 )
 def test_embeddings_equal_pytorch(spec, int8_cosine):
     expected = SentenceTransformer(spec.name, revision=spec.revision).encode(TEXTS)
@@ -46,7 +46,7 @@ def test_an_mpnet_cross_encoder_equals_pytorch(tmp_path):
     sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
     config = transformers.MPNetConfig(**sizes, num_labels=1, initializer_range=0.5)
     transformers.MPNetForSequenceClassification(config).save_pretrained(tmp_path)
-    source = models.LARGE_EMBEDDER
+    source = published.LARGE_EMBEDDER
     transformers.AutoTokenizer.from_pretrained(source.name, revision=source.revision).save_pretrained(tmp_path)
     texts = [text.strip() for text in TEXTS]
     expected = CrossEncoder(str(tmp_path), activation_fn=torch.nn.Identity()).predict([(QUESTION, t) for t in texts])
@@ -55,7 +55,7 @@ def test_an_mpnet_cross_encoder_equals_pytorch(tmp_path):
 
 
 def test_reader_logits_equal_pytorch():
-    spec, ours = models.READER, load(models.READER, "float32")
+    spec, ours = published.READER, load(published.READER, "float32")
     peer = transformers.T5ForConditionalGeneration.from_pretrained(spec.name, revision=spec.revision)
     texts, words = [text.strip() for text in TEXTS[:2]], ["yes", "no"]
     groups, _ = reader.word_logits(ours, "", texts, QUESTION, words, 2)

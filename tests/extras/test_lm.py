@@ -11,10 +11,10 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ranker.base.errors import InputError, ProviderError
 from ranker.calibration.cases import Origin, question_form
 from ranker.cli.main import main
 from ranker.decisions.questions import Choice, Noul, Score
-from ranker.errors import InputError, ProviderError
 from ranker.pipeline.decide import decide
 from ranker.providers.lm import files, runtime
 from ranker.providers.lm.ballot import Ballot, answer, combine

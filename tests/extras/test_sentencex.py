@@ -3,7 +3,7 @@ import pytest
 from benchmarks.formats import broken_laws
 from splitters import split
 from splitters.options import SplitOptions
-from splitters.segmenters import chosen
+from splitters.sentence.segmenters import chosen
 
 
 def test_auto_uses_sentencex_only_where_pysbd_lacks_the_language():

@@ -10,8 +10,8 @@ from openai.types.decision import Decision as OpenAiReply
 from openai.types.decision_create_params import DecisionCreateParams
 from typesafe_sdk._schemas.models import SystemOneRequest, SystemOneResponse
 
+from ranker.base.errors import ReplyError, TransportError
 from ranker.decisions.questions import Choice
-from ranker.errors import ReplyError, TransportError
 from ranker.pipeline.decide import decide
 from ranker.pipeline.rank import rank
 from tests.decisions import contract

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from ranker.errors import InputError
-from ranker.index import Index
-from ranker.lexical.corpus import Corpus
-from ranker.lexical.search import Collection
+from ranker.base.errors import InputError
+from ranker.retrieval.index import Index
+from ranker.retrieval.memory import Corpus
+from ranker.retrieval.store import Collection
 from ranker.sources.loading import load
 from ranker.sources.options import ReadOptions
 from splitters import sentences

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from ranker.errors import InputError, StorageError
-from ranker.index import Index
+from ranker.base.errors import InputError, StorageError
+from ranker.retrieval.index import Index
 
 SAMPLE = Path(__file__).parent / "sample-1"
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ranker.errors import InputError
-from ranker.lexical.bm25 import Bm25
+from ranker.base.errors import InputError
+from ranker.retrieval.bm25 import Bm25
 
 
 def test_inputs_of_zero_one_and_two_texts_score_their_matches_above_zero():

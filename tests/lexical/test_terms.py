@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ranker.lexical.terms import matched_terms, matching_spans, question_terms, terms
+from ranker.retrieval.terms import matched_terms, matching_spans, question_terms, terms
 
 FINDS = [
     ("en", "refund", "Refunds"),

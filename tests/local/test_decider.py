@@ -5,10 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ranker import Choice, Noul, decide
-from ranker.errors import InputError
+from ranker.base.errors import InputError
+from ranker.models import published
+from ranker.models.loader import ModelLoader
+from ranker.models.runtime import Model
 from ranker.pipeline.decide import decide_each
-from ranker.providers.local import models
-from ranker.providers.local.runtime import Model
 from ranker.providers.local.softmax import softmax
 from tests.decisions import contract
 
@@ -114,7 +115,7 @@ def test_another_script_is_warned_of(caplog):
     ],
 )
 def test_refusals_come_before_any_model_loads(monkeypatch, options, message):
-    monkeypatch.setattr(models.Machine, "load", lambda *_: pytest.fail("a model was loaded"))
+    monkeypatch.setattr(ModelLoader, "load", lambda *_: pytest.fail("a model was loaded"))
     with pytest.raises(InputError, match=message):
         decide("It leaks.", {"leak": Noul("Does it leak?")}, provider="local", **options)
 
@@ -124,4 +125,4 @@ def test_the_decide_command_takes_another_provider(cli):
     done = cli("decide", "--request", "-", "--provider", "local", "--model", "fast", stdin=json.dumps(request))
     response = json.loads(done.stdout)
     assert response == trade("Mow the grass.").to_dict()
-    assert (response["model"], response["scale"]) == (models.EMBEDDER.name, "estimate")
+    assert (response["model"], response["scale"]) == (published.EMBEDDER.name, "estimate")

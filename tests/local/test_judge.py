@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ranker
-from ranker.providers.local import models
-from ranker.providers.local.hub import ModelFiles
-from ranker.providers.local.pieces import pieces
-from ranker.providers.local.reader import is_polar
-from ranker.providers.options import ProviderOptions
+from ranker.models import published
+from ranker.models.hub import ModelFiles
+from ranker.models.loader import ModelLoader
+from ranker.models.pieces import pieces
+from ranker.models.reader import is_polar
 from tests.decisions.contract import JudgeContract
 
 FAST = {"provider": "local", "model": "fast"}
@@ -35,7 +35,7 @@ def test_the_answering_block_comes_first_and_an_unrelated_question_is_not_answer
     best = found.blocks[0]
     assert best.heading.endswith("Rooms > Pets") and hotel[best.start : best.end] == best.text
     assert (found.model, found.scale) == ("cross-encoder/ms-marco-MiniLM-L6-v2", "estimate")
-    assert found.revision == models.CROSS_ENCODER.revision
+    assert found.revision == published.CROSS_ENCODER.revision
     assert ranker.rank("How do I bake sourdough bread?", hotel, **FAST).answered < 0.3 < found.answered
 
 
@@ -86,13 +86,13 @@ def test_a_question_longer_than_the_window_is_answered_with_a_warning(caplog):
 def test_odd_characters_and_special_tokens_are_just_text():
     ranking = ranker.rank("dog \ud800", ["a \udfff dog \x00", "[CLS] [SEP]", "\u200b"], **FAST)
     assert ranking.blocks[0].id == "b0"
-    model = models.Machine(ProviderOptions()).load(models.CROSS_ENCODER)
+    model = ModelLoader().load(published.CROSS_ENCODER)
     assert model.tokenizer.token_to_id("[SEP]") not in model.encode(["a [SEP] b"])[0]
 
 
 def test_a_copy_of_the_preset_in_a_folder_gets_its_fitted_scale(tmp_path, monkeypatch, caplog):
     expected = ranker.rank("dogs", BLOCKS, **FAST)
-    files = ModelFiles(models.CROSS_ENCODER.name, models.CROSS_ENCODER.revision)
+    files = ModelFiles(published.CROSS_ENCODER.name, published.CROSS_ENCODER.revision)
     for name in ("config.json", "model.safetensors", "tokenizer.json"):
         shutil.copy(files.find(name), tmp_path)
     monkeypatch.setenv("RANKER_MODEL_CACHE", str(tmp_path / "graphs"))

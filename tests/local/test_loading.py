@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import ranker
-from ranker.providers.local.cores import allowed_cores
-from ranker.providers.local.store import GRAPH, ModelSpec, prepare
+from ranker.models.cores import allowed_cores
+from ranker.models.spec import GRAPH, ModelSpec
+from ranker.models.store import prepare
 
 BLOCKS = ["pets stay free", "breakfast"]
 
@@ -138,7 +139,7 @@ def test_bad_model_options_are_refused_even_with_nothing_to_judge(options, messa
 
 
 def test_cuda_never_falls_back_to_the_cpu(monkeypatch):
-    from ranker.providers.local import runtime
+    from ranker.models import runtime
 
     monkeypatch.setattr(runtime.onnxruntime, "get_available_providers", lambda: ["CPUExecutionProvider"])
     with pytest.raises(ranker.InputError, match="onnxruntime-gpu"):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from ranker.base.errors import InputError, StorageError
 from ranker.cli.estimate import estimated
 from ranker.decisions.questions import Noul
-from ranker.errors import InputError, StorageError
 from ranker.pipeline.asynchronous import adecide, arank
 from ranker.pipeline.decide import decide, decide_each
 from ranker.pipeline.rank import locate, rank

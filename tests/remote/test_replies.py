@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ranker.base.errors import InputError, ReplyError
 from ranker.decisions.questions import Choice, Noul, Score
-from ranker.errors import InputError, ReplyError
 from ranker.pipeline.decide import decide
 from ranker.providers.remote.rounding import absorb
 from tests.decisions.contract import JSON_QUESTIONS, JSON_STATE, QUESTIONS, STATE

@@ -7,8 +7,8 @@ import traceback
 
 import pytest
 
+from ranker.base.errors import InputError, ReplyError, TransportError
 from ranker.decisions.questions import Noul
-from ranker.errors import InputError, ReplyError, TransportError
 from ranker.pipeline.decide import decide, decide_each
 from ranker.providers.remote import endpoint
 from ranker.providers.remote.transport import MOST_REPLY_BYTES

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from ranker.errors import InputError, ReplyError, TransportError
+from ranker.base.errors import InputError, ReplyError, TransportError
 from ranker.providers.catalog import open_judge
 from ranker.providers.options import ProviderOptions
 from tests.decisions.contract import QUESTION, blocks_of

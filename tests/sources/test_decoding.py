@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.decoding import decode
 
 TEXT = "# Café\r\n\r\n“Crêpes” cost 4 € – per plate.\rEnjoy.\n"

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.json_text import dumps, loads
 
 

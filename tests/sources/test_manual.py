@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from ranker.lexical.terms import matched_terms
+from ranker.retrieval.terms import matched_terms
 
 PAGES = ["splitting.md", "inputs.md", "terms.md"]
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import splitters
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.json_text import dumps
 from ranker.sources.loading import load
 from ranker.sources.options import ReadOptions

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.options import ReadOptions
 from ranker.sources.records import read_records, stream_lines_or_faults
 from splitters.options import SplitOptions

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.sources.loading import load
 from ranker.sources.options import ReadOptions
 from ranker.sources.walking import find_files

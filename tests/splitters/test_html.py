@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from splitters import split
 from splitters.assemble import split_document
+from splitters.formats.tags import decoded, tokens
 from splitters.options import SplitOptions
-from splitters.tags import decoded, tokens
 
 PAGE = """<!DOCTYPE html><html><head><title>Lake</title><style>p { color: red }</style></head><body>
 <nav><h2>Menu</h2><a href="/">Fees and more</a></nav>

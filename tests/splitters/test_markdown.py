@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from splitters import split
 from splitters.assemble import split_document
-from splitters.inline import read_inline, read_parsed
+from splitters.formats.inline import read_inline, read_parsed
 from splitters.options import SplitOptions
 
 

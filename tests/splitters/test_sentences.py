@@ -1,7 +1,8 @@
 import pytest
 
 import splitters
-from splitters import SplitError, segmenters, sentences, split
+from splitters import SplitError, sentences, split
+from splitters.sentence import segmenters
 
 
 @pytest.mark.parametrize(

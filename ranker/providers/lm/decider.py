@@ -6,14 +6,14 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from ranker.base.errors import InputError, missing_extra
+from ranker.base.judgment import Scale, Usage
 from ranker.decisions.decider import Limits
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Request, as_text
-from ranker.errors import InputError, missing_extra
-from ranker.judgment import Scale, Usage
+from ranker.models.cores import allowed_cores
 from ranker.providers.lm.ballot import LETTERS, Ballot, answer, combine, explanation
 from ranker.providers.lm.prompts import Prompts
-from ranker.providers.local.cores import allowed_cores
 from ranker.providers.local.presets import PRESETS
 from ranker.providers.options import ProviderOptions
 

@@ -6,8 +6,8 @@ import logging
 import re
 from pathlib import Path
 
-from ranker.errors import ProviderError
-from ranker.providers.local.hub import ModelFiles, sha256
+from ranker.base.errors import ProviderError
+from ranker.models.hub import ModelFiles, sha256
 
 _WEIGHTS, _INDEX = "model.safetensors", "model.safetensors.index.json"
 _VOCABULARIES = ("tokenizer.json", "tokenizer.model", "vocab.json")

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ranker.errors import InputError, ProviderError
+from ranker.base.errors import InputError, ProviderError
 from ranker.providers.lm.ballot import LETTERS
 
 _CUE = "Answer:"

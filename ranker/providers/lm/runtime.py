@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ranker.errors import InputError, ProviderError
-from ranker.judgment import Usage
+from ranker.base.errors import InputError, ProviderError
+from ranker.base.judgment import Usage
 from ranker.providers.lm.files import locate
 from ranker.providers.parallel import check_wanted
 

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ranker.base.judgment import Candidate
 from ranker.calibration.logistic import sigmoid
-from ranker.judgment import Candidate
-from ranker.providers.local import cross_encoder, embedder, reader
+from ranker.models import cross_encoder, embedder, reader
+from ranker.models.loader import ModelLoader
 from ranker.providers.local.fusion import Flags, Numbers, Signals, Weights, best_first, weigh
-from ranker.providers.local.models import Machine
 from ranker.providers.local.presets import Stage
 
 _READERS = {"embed": embedder.similarity, "score": cross_encoder.relevance, "read": reader.verdicts}
 
 
 def gather(
-    question: str, blocks: Sequence[Candidate], stages: Sequence[Stage], merit: Sequence[Weights], machine: Machine
+    question: str, blocks: Sequence[Candidate], stages: Sequence[Stage], merit: Sequence[Weights], loader: ModelLoader
 ) -> tuple[Signals, int]:
     """Return every signal for every block, and the tokens read.
 
@@ -29,7 +29,7 @@ def gather(
             chosen = best_first(so_far, pointers_of(blocks))[: stage.blocks]
             chosen = chosen[so_far[chosen] >= so_far[chosen[0]] - stage.margin]
         texts = [blocks[index].plain if stage.bare else blocks[index].context for index in chosen.tolist()]
-        values, read = _READERS[stage.model.task](machine.load(stage.model), question, texts, machine.threads)
+        values, read = _READERS[stage.model.task](loader.load(stage.model), question, texts, loader.threads)
         signal = signals[stage.signal] = np.full(len(blocks), min(values))
         signal[chosen] = values
         if stage.signal == "relevance":

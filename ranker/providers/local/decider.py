@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
+from ranker.base.errors import InputError
+from ranker.base.judgment import Scale, Usage
 from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer, ScoreAnswer
 from ranker.decisions.decider import Limits
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Noul, Question, Request, Score, as_text
-from ranker.errors import InputError
-from ranker.judgment import Scale, Usage
-from ranker.providers.local import models
+from ranker.models import published
 from ranker.providers.local.outcomes import Outcomes
 from ranker.providers.local.scripts import in_another_script
 from ranker.providers.local.softmax import softmax
@@ -53,9 +53,9 @@ class LocalDecider:
             )
         if options.revision is not None:
             raise InputError(f"the preset {preset} pins its own revisions; leave out --revision")
-        self._machine, self._weights, self._reads = models.Machine(options), WEIGHTS[preset], preset == "balanced"
+        self._loader, self._weights, self._reads = options.model_loader(), WEIGHTS[preset], preset == "balanced"
         # MPNet picks 0.7 of the sample choices with many options right, where the judge's embedder picks 0.55.
-        self._specs = (models.LARGE_EMBEDDER, models.READER) if self._reads else (models.EMBEDDER,)
+        self._specs = (published.LARGE_EMBEDDER, published.READER) if self._reads else (published.EMBEDDER,)
         self.model = "+".join(spec.name for spec in self._specs)
         # Similarity tells topics apart, but not yes from no, nor much from little.
         self.limits = Limits() if self._reads else Limits(types=(Choice.type,))
@@ -65,7 +65,7 @@ class LocalDecider:
         state = as_text(request.state)
         if in_another_script([state]):
             _log.warning("the local models read English, and this state is in another script; try --provider lm")
-        outcomes = Outcomes(state, self._machine)
+        outcomes = Outcomes(state, self._loader)
         answered = {name: self._answer(question, outcomes) for name, question in request.questions.items()}
         return Decision(
             provider=self.name,

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ranker.judgment import Candidate, Judgment, Scale, Usage
-from ranker.providers.local import fusion, models
+from ranker.base.judgment import Candidate, Judgment, Scale, Usage
+from ranker.models import published
+from ranker.models.embedder import similarity
+from ranker.providers.local import fusion
 from ranker.providers.local.cascade import gather, pointers_of, unit_of
-from ranker.providers.local.embedder import similarity
 from ranker.providers.local.presets import preset_for
 from ranker.providers.local.scripts import in_another_script
 from ranker.providers.options import ProviderOptions
@@ -25,7 +26,7 @@ class LocalJudge:
     scale: Scale = "estimate"
 
     def __init__(self, options: ProviderOptions, fits: dict[str, fusion.Fit] | None = None) -> None:
-        self._preset, self._machine, self._fits = preset_for(options), models.Machine(options), fits
+        self._preset, self._loader, self._fits = preset_for(options), options.model_loader(), fits
         self.model = self._preset.model
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
@@ -44,7 +45,7 @@ class LocalJudge:
         return Judgment(
             scores=scores[np.argsort(order)].tolist(),
             answered=answered,
-            revision="+".join(self._machine.load(spec).built.revision for spec in self._preset.specs),
+            revision="+".join(self._loader.load(spec).prepared.revision for spec in self._preset.specs),
             usage=Usage(tokens),
         )
 
@@ -52,20 +53,20 @@ class LocalJudge:
         self, question: str, blocks: Sequence[Candidate], unit: str, fit: fusion.Fit
     ) -> tuple[fusion.Signals, int]:
         """Return the models' raw signals, which is what the parameters are fitted on, and the tokens read."""
-        return gather(question, blocks, self._preset.stages[unit], fit.merit, self._machine)
+        return gather(question, blocks, self._preset.stages[unit], fit.merit, self._loader)
 
     def promise(self, question: str, blocks: Sequence[Block]) -> Sequence[float] | None:
         """Return each block's similarity to the question, if this cascade starts with an embedder."""
         first = self._preset.specs[0]
         if first.task != "embed":
             return None
-        return similarity(self._machine.load(first), question, [b.context for b in blocks], self._machine.threads)[0]
+        return similarity(self._loader.load(first), question, [b.context for b in blocks], self._loader.threads)[0]
 
     def _fit(self, unit: str) -> fusion.Fit:
         name = self._preset.name
         if name is None:
             # A copy of a preset's model, in a folder or at another commit, is known by its weights.
-            name = models.PRESET_BY_WEIGHTS.get(self._machine.load(self._preset.specs[0]).built.weights_sha256)
+            name = published.PRESET_BY_WEIGHTS.get(self._loader.load(self._preset.specs[0]).prepared.weights_sha256)
         if name is None:
             _warn_once(
                 f"{self.model} has no fitted scale, so its scores borrow that of --model fast; "

@@ -3,11 +3,12 @@
 import functools
 from collections.abc import Sequence
 
-from ranker.providers.local import models
-from ranker.providers.local.embedder import similarity
-from ranker.providers.local.reader import yes_logits
-from ranker.providers.local.runtime import Model
-from ranker.providers.local.store import ModelSpec
+from ranker.models import published
+from ranker.models.embedder import similarity
+from ranker.models.loader import ModelLoader
+from ranker.models.reader import yes_logits
+from ranker.models.runtime import Model
+from ranker.models.spec import ModelSpec
 from ranker.providers.parallel import side_by_side
 
 # Each follows the state. They did best of four wordings on benchmarks/decision_examples.yaml.
@@ -28,13 +29,13 @@ _OPTION_BLANK_SHARE, _LEVEL_BLANK_SHARE = 0.5, 1.0
 class Outcomes:
     """Readings of one state. `tokens` counts what they stand for, remembered ones included."""
 
-    def __init__(self, state: str, machine: models.Machine) -> None:
-        self._state, self._machine = state, machine
+    def __init__(self, state: str, loader: ModelLoader) -> None:
+        self._state, self._loader = state, loader
         self.tokens = 0
 
     def similarities(self, embedder: ModelSpec, texts: Sequence[str]) -> dict[str, float]:
         """Return each text's cosine with the state. Texts are embedded once for all states."""
-        cosines, tokens = similarity(self._machine.load(embedder), self._state, texts, self._machine.threads)
+        cosines, tokens = similarity(self._loader.load(embedder), self._state, texts, self._loader.threads)
         self.tokens += tokens
         return dict(zip(texts, cosines, strict=True))
 
@@ -52,7 +53,7 @@ class Outcomes:
         return self._support([_NOUL.format(question=question), *described], 0)
 
     def _support(self, prompts: list[str], blank_share: float) -> list[float]:
-        model, threads = self._machine.load(models.READER), self._machine.threads
+        model, threads = self._loader.load(published.READER), self._loader.threads
         # Prompts run side by side, and the pieces of a long state get the threads that are left over.
         spare = max(1, threads // len(prompts))
 

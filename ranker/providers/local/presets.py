@@ -5,9 +5,9 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ranker.errors import InputError
-from ranker.providers.local import models
-from ranker.providers.local.store import ModelSpec
+from ranker.base.errors import InputError
+from ranker.models import published
+from ranker.models.spec import ModelSpec
 from ranker.providers.options import ProviderOptions
 
 
@@ -50,28 +50,28 @@ def _one_model(name: str | None, model: ModelSpec, *, english_only: bool = False
 
 
 def _balanced() -> Preset:
-    similarity = Stage("similarity", models.EMBEDDER)
+    similarity = Stage("similarity", published.EMBEDDER)
     # On the sample questions, these bounds keep 98% of the answers.
-    relevance = Stage("relevance", models.CROSS_ENCODER, 32, margin=7)
-    bare_relevance = Stage("bare_relevance", models.CROSS_ENCODER, 32, bare=True)
-    verdict = Stage("verdict", models.READER, 4, margin=3.5)
+    relevance = Stage("relevance", published.CROSS_ENCODER, 32, margin=7)
+    bare_relevance = Stage("bare_relevance", published.CROSS_ENCODER, 32, bare=True)
+    verdict = Stage("verdict", published.READER, 4, margin=3.5)
     stages = {
         "block": (similarity, relevance, verdict),
         "sentence": (similarity, relevance, bare_relevance, verdict),
         "locate": (
-            Stage("bare_similarity", models.EMBEDDER, bare=True),
+            Stage("bare_similarity", published.EMBEDDER, bare=True),
             bare_relevance,
-            Stage("relevance", models.CROSS_ENCODER, 4),
-            Stage("bare_verdict", models.READER, 3, margin=3.5, bare=True),
+            Stage("relevance", published.CROSS_ENCODER, 4),
+            Stage("bare_verdict", published.READER, 3, margin=3.5, bare=True),
         ),
     }
     return Preset("balanced", stages, english_only=True)
 
 
 PRESETS = {
-    "fast": _one_model("fast", models.CROSS_ENCODER, english_only=True),
+    "fast": _one_model("fast", published.CROSS_ENCODER, english_only=True),
     "balanced": _balanced(),
-    "multilingual": _one_model("multilingual", models.MULTILINGUAL_CROSS_ENCODER),
+    "multilingual": _one_model("multilingual", published.MULTILINGUAL_CROSS_ENCODER),
 }
 
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ranker.base.errors import InputError, RankerError, ReplyError, StorageError
 from ranker.calibration.publishing import publish
-from ranker.errors import InputError, RankerError, ReplyError, StorageError
 from ranker.sources.json_text import dumps, loads
 
 R = TypeVar("R")

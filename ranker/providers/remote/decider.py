@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ranker.base.errors import ReplyError
+from ranker.base.judgment import Scale, Usage
 from ranker.decisions.answers import Answer
 from ranker.decisions.decider import Limits, unusable_answer
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Noul, Question, Request, as_text
 from ranker.decisions.reading import outcomes, read_answer
-from ranker.errors import ReplyError
-from ranker.judgment import Scale, Usage
 from ranker.providers.remote.service import Service
 
 
@@ -116,7 +116,7 @@ def _anonymous(questions: Sequence[Question]) -> dict[str, Question]:
 
 
 def _even(question: Question) -> Answer:
-    """Return the placeholder that lets a rehearsal go on to the requests that depend on this one."""
+    """Return the placeholder that lets a dry run go on to the requests that depend on this one."""
     if isinstance(question, Noul):
         return read_answer(question, 0.5)
     count = len(outcomes(question))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, urlsplit
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.providers.options import FoundAddress
 
 _log = logging.getLogger("ranker")

@@ -5,16 +5,17 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from ranker.base.errors import ReplyError
 from ranker.decisions.answers import Answer, NoulAnswer
 from ranker.decisions.decider import Limits
 from ranker.decisions.questions import Choice, Noul, Question, Score, as_text
 from ranker.decisions.reading import outcomes
-from ranker.errors import ReplyError
 from ranker.providers.options import ProviderOptions
 from ranker.providers.remote.decider import RemoteDecider, with_sides
 from ranker.providers.remote.endpoint import Endpoint, chosen_address, environment, resolve
 from ranker.providers.remote.rounding import distributed
 from ranker.providers.remote.service import Service
+from ranker.providers.spending import Estimate
 
 _HOSTED = {
     "api.typesafe.ai": "TYPESAFE_API_KEY",
@@ -29,7 +30,7 @@ class JevDecider(RemoteDecider):
 
     name = "jev"
 
-    def __init__(self, options: ProviderOptions) -> None:
+    def __init__(self, options: ProviderOptions, dry_run: Estimate | None = None) -> None:
         self.model = os.fspath(options.model or environment("TYPESAFE_DEFAULT_MODEL") or "jev-latest")
         self._is_jev = bool(_JEV_MODEL.match(self.model))
         self.scale = "probability" if self._is_jev else "estimate"
@@ -42,7 +43,7 @@ class JevDecider(RemoteDecider):
             question_tokens=28_000,
             concurrency=options.concurrency,
         )
-        self._service = Service(self.name, self.model, _endpoint(options), options)
+        self._service = Service(self.name, self.model, _endpoint(options), options, dry_run)
 
     def _payload(self, state: Any, questions: Mapping[str, Question]) -> Any:
         asked = {name: self._question(question) for name, question in questions.items()}

@@ -4,15 +4,16 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from ranker.base.errors import InputError, ReplyError
 from ranker.decisions.answers import Answer, NoulAnswer
 from ranker.decisions.decider import Limits
 from ranker.decisions.questions import Choice, Noul, Question, Score, as_text
-from ranker.errors import InputError, ReplyError
 from ranker.providers.options import ProviderOptions
 from ranker.providers.remote.decider import RemoteDecider, with_sides
 from ranker.providers.remote.endpoint import chosen_address, resolve
 from ranker.providers.remote.rounding import distributed
 from ranker.providers.remote.service import Service
+from ranker.providers.spending import Estimate
 
 _KEY = "OPENAI_API_KEY"
 _TYPES = {"noul": "predicate", "choice": "choice", "score": "score"}
@@ -24,7 +25,7 @@ class OpenAiDecider(RemoteDecider):
     name = "openai"
     scale = "estimate"
 
-    def __init__(self, options: ProviderOptions) -> None:
+    def __init__(self, options: ProviderOptions, dry_run: Estimate | None = None) -> None:
         self.model = os.fspath(options.model or "gpt-6-luna")
         self.limits = Limits(
             max_questions=400,
@@ -38,7 +39,7 @@ class OpenAiDecider(RemoteDecider):
             raise InputError("--brokerUrl is for --provider jev; give openai a proxy's address as --baseUrl")
         address = chosen_address(options.base_url, "OPENAI_BASE_URL", "https://api.openai.com/v1")
         endpoint = resolve(address, _route, options.api_key, hosted={"api.openai.com": _KEY}, variable=_KEY)
-        self._service = Service(self.name, self.model, endpoint, options)
+        self._service = Service(self.name, self.model, endpoint, options, dry_run)
 
     def _payload(self, state: Any, questions: Mapping[str, Question]) -> Any:
         asked = [

@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import UTC
 from typing import Any
 
-from ranker.errors import InputError, TransportError
+from ranker.base.errors import InputError, TransportError
 from ranker.providers.remote.endpoint import Endpoint
 from ranker.providers.remote.transport import Reply
 from ranker.providers.windows import Overflow

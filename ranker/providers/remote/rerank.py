@@ -5,15 +5,16 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ranker.base.errors import InputError, ReplyError
+from ranker.base.judgment import Judgment, Scale, Usage
 from ranker.decisions.answers import finite
-from ranker.errors import InputError, ReplyError
-from ranker.judgment import Judgment, Scale, Usage
-from ranker.lexical.bm25 import searched_texts
 from ranker.providers.options import ProviderOptions
 from ranker.providers.parallel import side_by_side
 from ranker.providers.remote.endpoint import resolve
 from ranker.providers.remote.service import Service
+from ranker.providers.spending import Estimate
 from ranker.providers.windows import estimate_tokens, halving, pack
+from ranker.retrieval.bm25 import searched_texts
 from splitters.block import Block
 
 _HOSTED = {"api.cohere.com": "CO_API_KEY", "api.jina.ai": "JINA_API_KEY"}
@@ -35,13 +36,13 @@ class RerankJudge:
     name = "rerank"
     scale: Scale = "relative"
 
-    def __init__(self, options: ProviderOptions) -> None:
+    def __init__(self, options: ProviderOptions, dry_run: Estimate | None = None) -> None:
         if not options.base_url:
             raise InputError("rerank needs a service's address; pass --baseUrl, such as https://api.cohere.com/v2")
         self._options, self._tei = options, options.rerank_format == "tei"
         self.model = os.fspath(options.model) if options.model else None
         endpoint = resolve(options.base_url, self._route, options.api_key, hosted=_HOSTED, variable=None)
-        self._service = Service(self.name, self.model, endpoint, options)
+        self._service = Service(self.name, self.model, endpoint, options, dry_run)
 
     def judge(self, question: str, blocks: Sequence[Block]) -> Judgment:
         """Score each block. If any window fails, so does the ranking."""

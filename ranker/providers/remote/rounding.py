@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ranker.base.errors import ReplyError
 from ranker.decisions.answers import ChoiceAnswer, ScoreAnswer, chance, finite
 from ranker.decisions.questions import Choice, Score
 from ranker.decisions.reading import in_order
-from ranker.errors import ReplyError
 
 _HALF_STEP = 0.005
 # However few the outcomes, services are known to miss a sum of 1 by this much.

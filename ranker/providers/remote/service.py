@@ -7,14 +7,14 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from ranker.errors import ReplyError, TransportError
-from ranker.judgment import Usage
+from ranker.base.errors import ReplyError, TransportError
+from ranker.base.judgment import Usage
 from ranker.providers.options import ProviderOptions
 from ranker.providers.remote import refusals
 from ranker.providers.remote.cache import Cache
 from ranker.providers.remote.endpoint import Endpoint
 from ranker.providers.remote.transport import Interrupted, post
-from ranker.providers.spending import Budget, rehearsal
+from ranker.providers.spending import Budget, Estimate
 from ranker.providers.windows import Overflow, estimate_tokens
 from ranker.sources.json_text import dumps
 
@@ -29,27 +29,29 @@ _OVERHEAD_TOKENS = 270
 class Service:
     """One provider's line to its endpoint, with the budget and the cache of one call."""
 
-    def __init__(self, name: str, model: str | None, endpoint: Endpoint, options: ProviderOptions) -> None:
+    def __init__(
+        self, name: str, model: str | None, endpoint: Endpoint, options: ProviderOptions, dry_run: Estimate | None
+    ) -> None:
         self._name, self._endpoint, self._options = name, endpoint, options
-        self._rehearsal = rehearsal()
-        if self._rehearsal:
-            self._rehearsal.provider, self._rehearsal.model = name, model
+        self._dry_run = dry_run
+        if self._dry_run:
+            self._dry_run.provider, self._dry_run.model = name, model
         self._prepared, self._preparing = False, threading.Lock()
         self._budget = Budget(options.max_input_tokens)
-        self.cache = Cache(options.cache, (name, endpoint.url, model), read_only=bool(self._rehearsal))
+        self.cache = Cache(options.cache, (name, endpoint.url, model), read_only=bool(self._dry_run))
 
     def check_affordable(self, payloads: Iterable[Any]) -> int:
         """Return the tokens that the payloads would take from the budget, or raise InputError if it has too few."""
-        if self._budget.most is None or self._rehearsal:
+        if self._budget.most is None or self._dry_run:
             return 0
         return self._budget.check(sum(_tokens(_body(payload)) for payload in payloads))
 
     def exchange(self, payload: Any, read: Callable[[Any], R]) -> tuple[R, Usage] | None:
-        """Return what `read` makes of the reply, and the usage. In a rehearsal, only count the request."""
+        """Return what `read` makes of the reply, and the usage. In a dry run, only count the request."""
         body = _body(payload)
         estimate = _tokens(body)
-        if self._rehearsal:
-            self._rehearsal.requests.append(estimate)
+        if self._dry_run:
+            self._dry_run.requests.append(estimate)
             return None
         with self._preparing:
             # Not on construction, since an estimate or a full cache needs no key.

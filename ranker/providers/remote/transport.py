@@ -10,7 +10,7 @@ from functools import partial
 
 import httpx
 
-from ranker.errors import InputError, ReplyError, TransportError
+from ranker.base.errors import InputError, ReplyError, TransportError
 from ranker.providers.parallel import check_wanted
 from ranker.providers.remote.endpoint import Endpoint
 

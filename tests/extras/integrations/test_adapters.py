@@ -16,7 +16,7 @@ from llama_index.core import schema
 
 import ranker
 import splitters
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.integrations.haystack import NoulrankRanker, NoulrankSplitter
 from ranker.integrations.langchain import NoulrankCompressor, NoulrankTextSplitter
 from ranker.integrations.llamaindex import NoulrankNodeParser, NoulrankPostprocessor

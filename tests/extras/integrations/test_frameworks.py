@@ -10,7 +10,7 @@ from llama_index.core import MockEmbedding, VectorStoreIndex, schema
 from llama_index.core.ingestion import IngestionPipeline
 from llama_index.core.llms import MockLLM
 
-from ranker.errors import InputError
+from ranker.base.errors import InputError
 from ranker.integrations.haystack import NoulrankRanker, NoulrankSplitter
 from ranker.integrations.langchain import NoulrankCompressor, NoulrankTextSplitter
 from ranker.integrations.llamaindex import NoulrankNodeParser, NoulrankPostprocessor

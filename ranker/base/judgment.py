@@ -1,0 +1,120 @@
+"""What a judge is asked and what it answers."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, Self, runtime_checkable
+
+from ranker.base.errors import ReplyError
+from splitters.block import Block
+
+Scale = Literal["relative", "estimate", "probability"]
+SCALES: tuple[Scale, ...] = ("relative", "estimate", "probability")
+
+_BLOCK_FIELDS = tuple(field.name for field in dataclasses.fields(Block))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Candidate(Block):
+    """A shortlisted block, with its BM25 score: 0 when it shares no term with the question."""
+
+    bm25: float = 0.0
+    #: In the sentence step of `locate`, the score that the sentence's block was given.
+    parent_score: float | None = None
+
+    @classmethod
+    def of(cls, block: Block, **values: Any) -> Self:
+        """Return `block` as this class, with `values` added or replaced."""
+        return cls(**{name: getattr(block, name) for name in _BLOCK_FIELDS} | values)
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """The tokens that a request used. `cost` is None unless a service reported one."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    forward_passes: int | None = None
+
+    def __add__(self, other: "Usage") -> "Usage":
+        costs = [usage.cost for usage in (self, other) if usage.cost is not None]
+        passes = [usage.forward_passes for usage in (self, other) if usage.forward_passes is not None]
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            sum(costs) if costs else None,
+            sum(passes) if passes else None,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the JSON form, without the values that nobody reported."""
+        return {name: value for name in self.__slots__ if (value := getattr(self, name)) is not None}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Judgment:
+    """One score a block, in the order given, and `answered` for the set.
+
+    On the `relative` scale `answered` is None. On the others every number lies from 0 to 1.
+    """
+
+    scores: Sequence[float]
+    answered: float | None
+    scale: Scale = "estimate"
+    #: What really answered, where that differs from the judge's `model`.
+    model: str | None = None
+    revision: str | None = None
+    windows: int = 1
+    usage: Usage = Usage()
+
+    def __post_init__(self) -> None:
+        if self.scale not in SCALES:
+            raise ReplyError(f"the judge gave the scale {self.scale!r}; it must be one of {', '.join(SCALES)}")
+        if (self.answered is None) != (self.scale == "relative"):
+            raise ReplyError("a judge must give `answered` unless its scale is relative, and none if it is")
+        object.__setattr__(self, "scores", tuple(self._checked(score) for score in self.scores))
+        if self.answered is not None:
+            object.__setattr__(self, "answered", self._checked(self.answered))
+
+    def _checked(self, value: float) -> float:
+        try:
+            finite = math.isfinite(value)
+        except (TypeError, OverflowError):
+            finite = False
+        if not finite:
+            raise ReplyError(f"the judge gave {value!r:.40} as a score; it must give a finite number")
+        if self.scale != "relative" and not 0 <= value <= 1:
+            raise ReplyError(f"the judge gave {value}; on the {self.scale} scale it must lie from 0 to 1")
+        return float(value)
+
+
+@runtime_checkable
+class Judge(Protocol):
+    """Scores a set of blocks for a question. It never sorts or thresholds, and keeps no state.
+
+    `name`, `model` and `scale` are known before any model loads, so that bad requests are refused early.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def model(self) -> str | None: ...
+
+    @property
+    def scale(self) -> Scale: ...
+
+    def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
+        """Score each block by its `context`. There is at least one block."""
+        ...
+
+
+@runtime_checkable
+class Scout(Protocol):
+    """A judge that can also say cheaply which blocks are worth a shortlist's spare places."""
+
+    def promise(self, question: str, blocks: Sequence[Block]) -> Sequence[float] | None:
+        """Return a number a block, higher for the more promising, or None to leave the choice to chance."""
+        ...

@@ -1,0 +1,116 @@
+"""The result of asking a question: scored blocks, best first."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ranker.base.context import render_context
+from ranker.base.judgment import Candidate, Scale, Usage
+from splitters.block import Block, Skipped
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Explanation:
+    """Why a block scored as it did."""
+
+    terms: tuple[str, ...]
+    read: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hit(Candidate):
+    """A block with its score."""
+
+    score: float
+    #: True when a caller's block was longer than `max_block_chars`, so the judge read only its start.
+    truncated: bool = False
+    explain: Explanation | None = None
+    #: The blocks around this one, when `neighbours` asks for them.
+    before: tuple[Block, ...] = ()
+    after: tuple[Block, ...] = ()
+
+    @property
+    def passage(self) -> tuple[Block, ...]:
+        """The hit between its neighbours."""
+        return (*self.before, self, *self.after)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the hit's JSON form. A caller's own `score` comes back as `inputScore`."""
+        block = Block.to_dict(self)
+        if "score" in block:
+            block["inputScore"] = block.pop("score")
+        ours: dict[str, Any] = {"id": block["id"], "score": self.score, **block}
+        if self.truncated:
+            ours["truncated"] = True
+        if self.explain:
+            ours["explain"] = {
+                "terms": list(self.explain.terms),
+                "bm25": self.bm25,
+                "read": self.explain.read,
+            }
+        for name, neighbours in (("before", self.before), ("after", self.after)):
+            if neighbours:
+                ours[name] = [neighbour.to_dict() for neighbour in neighbours]
+        return ours | block
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DocumentHit:
+    """A document, scored from its best blocks, which are its evidence."""
+
+    source: str | None
+    score: float
+    blocks: tuple[Hit, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the document's JSON form."""
+        return {"source": self.source, "score": self.score, "blocks": [hit.to_dict() for hit in self.blocks]}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ranking:
+    """The best blocks for a question, and `answered`: how likely it is that the text answers at all.
+
+    `candidates` counts the units left after filtering, `judged` those that a judge read, and `windows`
+    the requests made.
+    """
+
+    provider: str
+    model: str | None
+    scale: Scale
+    question: str
+    answered: float | None
+    blocks: tuple[Hit, ...]
+    candidates: int
+    judged: int
+    skipped: int
+    windows: int
+    usage: Usage
+    revision: str | None = None
+    #: Set when ranking by document; `blocks` then holds the same evidence, flat.
+    documents: tuple[DocumentHit, ...] | None = None
+    #: Set by `explain`, and whenever a caller's own block was skipped.
+    skipped_spans: tuple[Skipped, ...] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return exactly the command's JSON."""
+        values: dict[str, Any] = {"provider": self.provider, "model": self.model}
+        if self.revision:
+            values["revision"] = self.revision
+        values |= {"scale": self.scale, "question": self.question, "answered": self.answered}
+        if self.documents is not None:
+            values["documents"] = [document.to_dict() for document in self.documents]
+        values |= {
+            "blocks": [hit.to_dict() for hit in self.blocks],
+            "candidates": self.candidates,
+            "judged": self.judged,
+            "skipped": self.skipped,
+            "windows": self.windows,
+            "usage": self.usage.to_dict(),
+        }
+        if self.skipped_spans is not None:
+            values["skippedSpans"] = [span.to_dict() for span in self.skipped_spans]
+        return values
+
+    def to_context(self) -> str:
+        """Return the hits and their neighbours as text for a prompt: in document order, with citations."""
+        return render_context(block for hit in self.blocks for block in hit.passage)

@@ -1,5 +1,0 @@
-"""A collection of blocks that is stored on disk, and searched with BM25."""
-
-from ranker.index.collection import Index
-
-__all__ = ["Index"]

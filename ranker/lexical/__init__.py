@@ -1,1 +1,0 @@
-"""Terms, and BM25 over them."""

@@ -1,0 +1,1 @@
+"""Fetch and run models. Nothing here knows of blocks."""

@@ -1,0 +1,1 @@
+"""Build ONNX graphs from a model's weights."""

@@ -1,0 +1,19 @@
+"""The published models that the presets are made of, each pinned to a commit."""
+
+from ranker.models.spec import ModelSpec
+
+CROSS_ENCODER = ModelSpec("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "score")
+MULTILINGUAL_CROSS_ENCODER = ModelSpec(
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "1427fd652930e4ba29e8149678df786c240d8825", "score"
+)
+EMBEDDER = ModelSpec("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "embed")
+LARGE_EMBEDDER = ModelSpec(
+    "sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130", "embed"
+)
+READER = ModelSpec("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", "read")
+
+#: The presets of one model, by the SHA-256 of its model.safetensors.
+PRESET_BY_WEIGHTS = {
+    "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae": "fast",
+    "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4": "multilingual",
+}

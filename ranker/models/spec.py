@@ -1,0 +1,30 @@
+"""Which model is wanted, and what it is once prepared."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
+
+Task = Literal["score", "embed", "read"]
+
+
+@dataclass(frozen=True, slots=True)
+class ModelSpec:
+    """Which model is wanted, for which task, and in which number format."""
+
+    name: str
+    revision: str | None
+    task: Task
+    quantized: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class PreparedModel:
+    """A model that is ready to run: a folder with GRAPH and TOKENIZER, and what was learned in building it."""
+
+    folder: Path
+    #: The hub commit; for a folder, the start of `weights_sha256`.
+    revision: str
+    weights_sha256: str
+    window_tokens: int

@@ -1,0 +1,1 @@
+"""Find the blocks that are worth a judge's time."""

@@ -1,0 +1,1 @@
+"""Read each text format into spans."""

@@ -1,0 +1,264 @@
+"""Read HTML into spans whose offsets point into the HTML itself."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from splitters.formats.html_tables import Table
+from splitters.formats.tags import BLOCK_TAGS, Token, attributes, read_html, tokens
+from splitters.span import Span, trimmed
+
+_PAGE = re.compile(
+    r"\ufeff?(?:\s++|<\?xml[^<>]*+>|<!--(?:[^-]++|-(?!->))*+-->)*+"
+    r"(?:(<!doctype\s++html|<(?:html|head|body)[\s>])|<([a-z][a-z0-9]*+)[\s>])",
+    re.I,
+)
+_MARKDOWN_LINE = re.compile(r"[\r\n](?:#{1,6} |```|[-*] |\|)|\]\(|[\r\n][\r\n]{2}[^\s<]|\n\n[^\s<]|\r\r[^\s<]")
+_KINDS = {
+    **{f"h{level}": "heading" for level in range(1, 7)},
+    **dict.fromkeys(("title", "summary", "dt", "caption", "legend"), "label"),
+    "li": "item",
+    "pre": "code",
+    "blockquote": "quote",
+}
+_LEVELS = {str(level): level for level in range(1, 7)}
+_FURNITURE_TAGS = frozenset(("nav", "footer", "menu", "select", "noscript", "dialog", "title"))
+_FURNITURE_ROLES = frozenset(("navigation", "contentinfo", "banner", "search", "menu", "menubar", "dialog"))
+_FURNITURE_NAME = re.compile(
+    r"(?:^|\s)(?:(?:site|page|main|top|global|primary|mw)[-_]?)?"
+    r"(?:nav(?:box|igation)?|(?<=[-_])menu|(?<=site[-_])header|sidebar|toc|masthead|catlinks|pagination"
+    r"|(?:footer|navbar|breadcrumbs?|cookie[-_]?(?:banner|consent|notice|bar)|onetrust)(?:[-_]\S*+)?)(?!\S)",
+    re.I,
+)
+_PERMALINK = re.compile(r"^[#¶§🔗]\s|\s?(?:\[ ?edit ?\]|[¶🔗\u200b])$|\s#$")
+_ANCHOR_SIGN = re.compile(r">\s*+#\s*+</a>")
+_BOLD = re.compile(r"<(b|strong)>[^<>]{1,100}</\1>:?", re.I)
+_PICTURES = re.compile(r"(?:<[^<>]*+>\s*+)++")
+#: Shorter alternative text names a picture ("logo") and does not describe it.
+_CAPTION_CHARS = 40
+#: An end tag may be left out before these, so opening the key closes an open value.
+_CLOSES = {"li": ("li",), "dt": ("dt", "dd"), "dd": ("dt", "dd"), "body": ("head",)}
+_CLOSES |= {"tr": ("td", "th", "tr"), "td": ("td", "th"), "th": ("td", "th")}
+_CLOSES |= {"tbody": ("td", "th", "tr", "thead", "caption")}
+#: An icon or comment up to this size may stay inside a block's text.
+_MOST_HIDDEN_CHARS = 1000
+
+
+@dataclass(slots=True)
+class _Element:
+    """An open block element, with what it inherits."""
+
+    name: str = ""
+    kind: str = "paragraph"
+    level: int = 0
+    parent: Span | None = None
+    furniture: bool = False
+    in_content: bool = False
+    table: Table | None = None
+    #: The item that is still waiting for its first words.
+    item: "_Element | None" = None
+
+
+def looks_like_html(text: str) -> bool:
+    """Say whether the text is a page or a fragment of one, and not Markdown that opens with a tag."""
+    found = _PAGE.match(text)
+    if not found or found[1]:
+        return bool(found)
+    is_structure = found[2].islower() and found[2] in BLOCK_TAGS | {"meta", "link", "script", "style"}
+    outside_code = (text[token.start : token.end] for token in _outermost_text(text))
+    return is_structure and text.rstrip().endswith(">") and not any(map(_MARKDOWN_LINE.search, outside_code))
+
+
+def _outermost_text(html: str) -> list[Token]:
+    found, depth = [], 0
+    for token in tokens(html):
+        if token.name in ("pre", "p", "li", "td"):
+            depth = max(0, depth + (1 if token.kind == "open" else -1))
+        elif token.kind == "text" and not depth:
+            found.append(token._replace(end=token.end + 1))
+    return found
+
+
+def html_spans(html: str, start: int = 0) -> list[Span]:
+    """Return a span for each run of text between block tags, each table row, and each script or style."""
+    reader = _Reader(html)
+    for token in tokens(html):
+        if token.kind == "text":
+            reader.add_text(max(start, token.start), token.end)
+        elif token.kind == "opaque":
+            reader.add_opaque(token)
+        elif token.name in BLOCK_TAGS:
+            reader.add_block_tag(token)
+        else:
+            reader.add_inline_tag(token)
+    reader.flush()
+    return reader.spans
+
+
+class _Reader:
+    """Collects the run of text that the next block tag will end."""
+
+    def __init__(self, html: str) -> None:
+        self.html = html
+        self.spans: list[Span] = []
+        self.stack = [_Element()]
+        self.open_names: Counter[str] = Counter()
+        self.start: int | None = None
+        self.end = 0
+        self.has_words = False
+        self.after_break = False
+        self.in_row = False
+        #: Icons and comments since the last words, which are skipped unless more words follow.
+        self.hidden: list[Token] = []
+
+    def add_text(self, start: int, end: int) -> None:
+        start, end = trimmed(self.html, start, end)
+        if start < end:
+            self._extend(start, end)
+            self.has_words, self.after_break = True, False
+            self.hidden.clear()
+
+    def add_inline_tag(self, token: Token) -> None:
+        if token.name == "br":
+            if self.after_break and not self.in_row and self.stack[-1].kind in ("paragraph", "quote"):
+                self.flush()
+            self.after_break = True
+        elif token.name == "img" and attributes(token.attributes).get("alt"):
+            self.add_text(token.start, token.end)
+        elif token.name in ("", "meta", "link") or self.hidden:
+            return
+        elif token.kind == "open" and not self.has_words:
+            self._extend(token.start, token.end)
+        elif token.kind == "close" and self.has_words:
+            self.end = token.end
+        elif token.kind == "close" and not self.in_row:
+            self.start = None
+
+    def add_opaque(self, token: Token) -> None:
+        is_small = token.name in ("comment", "inline SVG") and token.end - token.start <= _MOST_HIDDEN_CHARS
+        # Keeping the start of a link or row matters more than reporting an icon inside it.
+        if is_small and self.start is not None:
+            if self.has_words:
+                self.hidden.append(token)
+            return
+        self.flush()
+        self._skip(token)
+
+    def add_block_tag(self, token: Token) -> None:
+        name, opens, top = token.name, token.kind == "open", self.stack[-1]
+        if self.in_row and top.table:
+            if opens and (name in ("table", "pre", "nav", "main", "article") or _KINDS.get(name) == "heading"):
+                top.table.is_layout = True
+            elif name not in ("tr", "table", "thead", "tbody", "tfoot"):
+                if name in ("td", "th") and not self.hidden:
+                    self._extend(token.start, token.end)
+                return
+        elif top.kind in ("code", "heading") and name in ("div", "button") and (opens or top.name != name):
+            return
+        self.flush()
+        self.in_row = False
+        if not opens:
+            if _KINDS.get(name) == "heading" and top.kind == "heading":
+                name = top.name
+            while self.open_names[name] and self._pop() != name:
+                pass
+            return
+        while self.stack[-1].name in ("p", *_CLOSES.get(name, ())) or self.stack[-1].level:
+            if self.stack[-1].level and name == "p":
+                break
+            self._pop()
+        if name != "hr":
+            self._push(token)
+
+    def _push(self, token: Token) -> None:
+        name, outer = token.name, self.stack[-1]
+        element = replace(outer, name=name, kind=_KINDS.get(name, outer.kind))
+        if outer.item:
+            element.parent = outer.item.parent
+        given = attributes(token.attributes) if token.attributes else {}
+        if given.get("role") == "heading" and name == "div":
+            element.kind, element.level = "heading", _LEVELS.get(given.get("aria-level", ""), 2)
+        if name in ("main", "article") or given.get("role") == "main":
+            # A wrapper called "sidebar" may hold the whole page.
+            element.in_content, element.furniture = True, element.furniture and name == "article"
+        elif name not in ("html", "body") and element.kind != "heading":
+            element.furniture = element.furniture or _is_furniture(name, given, outer.in_content)
+            element.in_content = element.in_content or name == "section"
+        if name == "li":
+            element.item = element
+        elif name == "table":
+            element.table = Table()
+        elif name == "h1" and self.open_names["header"] and not self.open_names["nav"]:
+            element.furniture = False
+        if _KINDS.get(name) == "heading":
+            element.level = int(name[1])
+        if element.table and name in ("thead", "tbody", "tfoot"):
+            element.table.in_head = name == "thead"
+        self.in_row = name == "tr" and element.table is not None and not element.table.is_layout
+        self.stack.append(element)
+        self.open_names[name] += 1
+
+    def _pop(self) -> str:
+        element = self.stack.pop()
+        self.open_names[element.name] -= 1
+        if element.name == "thead" and element.table:
+            element.table.in_head = False
+        return element.name
+
+    def _extend(self, start: int, end: int) -> None:
+        self.start, self.end = start if self.start is None else self.start, end
+
+    def _skip(self, token: Token) -> None:
+        source = self.html[token.start : token.end]
+        if token.name != "comment" or any(map(str.isalnum, source)):
+            start, end = trimmed(self.html, token.start, token.end)
+            self.spans.append(Span(start, end, "data", "html", skip=token.name))
+
+    def flush(self) -> None:
+        """End the run of text, if there is one."""
+        if self.has_words and self.start is not None:
+            self._add_span(self.start, self.end)
+        for token in self.hidden:
+            self._skip(token)
+        self.hidden.clear()
+        self.start, self.has_words, self.after_break = None, False, False
+
+    def _add_span(self, start: int, end: int) -> None:
+        element, source = self.stack[-1], self.html[start:end]
+        plain, url, pointer = read_html(source, code=element.kind == "code")
+        if not plain.strip("\u200b\ufeff"):
+            return
+        # A button that holds a question or a heading opens an answer. Any other is a control.
+        is_control = self.open_names["button"] > 0 and element.kind != "heading" and not plain.endswith(("?", "？"))
+        furniture = element.furniture or is_control
+        span = Span(start, end, element.kind, "html", plain, url, element.parent, furniture=furniture)
+        if self.in_row and element.table and not element.table.is_layout:
+            span.kind, span.parent = "row", element.table.caption or span.parent
+            span.plain, span.columns, pointer = element.table.read_row(source)
+        elif span.kind == "heading":
+            span.plain = _PERMALINK.sub("", plain.strip("#") if _ANCHOR_SIGN.search(source) else plain).strip()
+            span.level, pointer = 0 if span.furniture else element.level, False
+        elif span.kind == "item" and (item := element.item):
+            if item.kind == "item":
+                item.kind, item.parent, element.parent = "paragraph", span, span
+            else:
+                span.kind, span.parent = "paragraph", item.parent
+        elif element.name == "caption" and element.table:
+            element.table.caption = span
+        elif element.name in ("summary", "dt", "legend"):
+            span.parent, self.stack[-2].parent = self.stack[-3:][0].parent, span
+        is_picture = _PICTURES.fullmatch(source) is not None and len(plain) < _CAPTION_CHARS
+        span.pointer = pointer or is_picture or span.furniture or span.kind == "label"
+        span.bold = _BOLD.fullmatch(source) is not None
+        self.spans.append(span)
+
+
+def _is_furniture(name: str, given: dict[str, str], in_content: bool) -> bool:
+    if name in _FURNITURE_TAGS or given.get("role") in _FURNITURE_ROLES:
+        return True
+    if name in ("header", "aside") and not in_content:
+        return True
+    # A section's id is its subject, which may well be "pagination".
+    classes = given.get("class", "")
+    names = classes if "section" in (name, *classes.split()) else f"{given.get('id', '')} {classes}"
+    return _FURNITURE_NAME.search(names) is not None

@@ -1,0 +1,197 @@
+"""Read inline Markdown as a person sees it: the words, and the first link."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from splitters.formats.tags import BLOCK_TAGS, attributes, tokens
+from splitters.formats.tags import Token as Tag
+from splitters.span import Reading, collapsed
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+References = Mapping[str, Any]
+
+# markdown-it's inline rules cost as much as all the rest of splitting. These forms mean the same
+# wherever they stand, and make up most real markup. Any other mark sends the text to the parser.
+_SIMPLE = re.compile(
+    r"`(?P<code>[^`]++)`(?!`)"
+    r"|\[(?<!!\[)(?P<label>(?:[^\[\]\\<&*_~`{]|`[^`\[\]]++`(?!`))++)\]\((?P<url>[^\s()<>\\&\x00-\x1f\x7f]++)\)"
+    r"|\*(?<![^\s(]\*)(?P<stars>\*?)(?P<starred>[^\W_][^\[\\<&*_~`{]*+)(?<!\s)\*(?P=stars)(?![^\s.,:;)])"
+    r"|_(?<![^\s(]_)(?P<scored>[^\W_][^\[\\<&*_~`{]*+)(?<!\s)_(?![^\s.,:;)])"
+    r"|`|\[|\*|<|\\|&(?=#?\w+;)|~~|\{[%#:/{]|_(?:(?<![^\W_]_)|(?![^\W_]))"
+)
+_BARE_URL = re.compile(r"https?://[^\s<>\"`|]++")
+# Dialect marks that CommonMark would show as words. Code spans are matched only to be left alone.
+_DIALECT = re.compile(
+    r"(`[^`]++`)|\[\^[^\s\[\]]++\]:?|\{[#:][^{}]*+\}|\{/\*[^{}]*\*/\}|\{%[^{}]*%\}|\{\{[<%][^{}]*[>%]\}\}"
+    r"""|<[A-Z][\w.]*+\s(?:[^<>{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+>"""
+)
+_TITLE = re.compile(r"""\b(?:title|label|header|summary|caption|description|alt)=(?:"([^"]*+)"|'([^']*+)')""")
+_NAME = re.compile(r"""\s(?:value|name|path|query|body)=(?:"([^"]*+)"|'([^']*+)')""")
+_TIMES = re.compile(r"(`[^`]++`)|\*(?<=\d\*)(?=\d)")
+_FULL_REFERENCE = re.compile(r"(`[^`]++`)|(?<![\w\]])\[([^\[\]]++)\]\[[^\[\]]*+\]")
+_OPENING_MARKS = re.compile(r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,3}[.)]|#{1,6})(?:[ \t]|$)))*+")
+_QUOTE_MARKS = re.compile(r"[\r\n][ \t]*+>[ \t>]*+")
+_BOX = re.compile(r"\[(?:[ xX]|!(\w+))\](?:\s|$)")
+_LONE_EMPHASIS = re.compile(r"^[*_]{1,3}(?=\w)(?!\w*_\b)|(?<=[.!?])[*_]{1,3}$")
+_INLINE_TAGS = frozenset("b br code del em i ins kbd mark q s small span strong sub sup u wbr".split())  # noqa: SIM905
+_LETTER = re.compile(r"[^\W\d_]")
+# Several inline rules are quadratic in the length of one call.
+_PARSED_CHARS = 4000
+
+
+def read_inline(content: str, references: References | None = None) -> Reading:
+    """Read the inside of a paragraph, heading or cell.
+
+    Without `references` the definitions are out of sight, and `[label][name]` is taken to be a link.
+    """
+    if box := _BOX.match(content):
+        content = (f"{box[1].capitalize()}: " if box[1] else "") + content[box.end() :]
+    return _read_simple(content) or read_parsed(content, references)
+
+
+def read_fragment(text: str, references: References | None = None) -> Reading:
+    """Read a slice of a document, which may hold list and quote marks or half of an emphasis."""
+    opening = _OPENING_MARKS.match(text)
+    content = _QUOTE_MARKS.sub("\n", text[opening.end() if opening else 0 :]).strip()
+    plain, url, only_links = read_inline(content, references)
+    if content[:1] in "*_" or content[-1:] in "*_":
+        plain = _LONE_EMPHASIS.sub("", plain)
+    return Reading(plain, url, only_links)
+
+
+def bare_url(text: str) -> str | None:
+    """Return the first web address in running text, without the punctuation that follows it."""
+    if "://" not in text or not (found := _BARE_URL.search(text)):
+        return None
+    url = found[0].rstrip(".,:;!?'*_")
+    return url[:-1].rstrip(".") if url.endswith(")") and url.count(")") > url.count("(") else url
+
+
+def component_title(tag: str) -> str:
+    """Return the words that a JSX tag shows above its content."""
+    return ". ".join(double or single for double, single in _TITLE.findall(tag) or _NAME.findall(tag)[:1])
+
+
+def _read_simple(content: str) -> Reading | None:
+    parts: list[str] = []
+    url, done, linked, unlinked = None, 0, False, False
+    for found in _SIMPLE.finditer(content):
+        form = found.lastgroup
+        if form is None:
+            return None
+        before, done = content[done : found.start()], found.end()
+        words = found["label" if form == "url" else form]
+        url = url or bare_url(before)
+        if form == "url":
+            if "` " in words or " `" in words:
+                words = (_read_simple(words) or Reading(words)).plain.join(_margins(words))
+            url, linked, words = url or found["url"], True, words.replace("`", "")
+            unlinked = unlinked or bool(_LETTER.search(before))
+        else:
+            unlinked = unlinked or bool(_LETTER.search(before + words))
+            if form != "code":
+                url = url or bare_url(words)
+            elif words[0] in " \n" and words[-1] in " \n" and words.strip():
+                words = words[1:-1]
+        parts += before, words
+    rest = content[done:]
+    only_links = linked and not unlinked and not _LETTER.search(rest)
+    return Reading(collapsed("".join(parts) + rest), url or bare_url(rest), only_links)
+
+
+def _margins(words: str) -> tuple[str, str]:
+    return " " * words[0].isspace(), " " * words[-1].isspace()
+
+
+def read_parsed(content: str, references: References | None) -> Reading:
+    """Read inline Markdown with the full parser."""
+    content = _DIALECT.sub(_shown, content)
+    # CommonMark would read 5*3*2 as 532, with the 3 in italics.
+    content = _TIMES.sub(lambda found: found[1] or "\\*", content)
+    if references is None:
+        content = _FULL_REFERENCE.sub(lambda found: found[1] or found[2], content)
+    parts: list[str] = []
+    url, in_link, linked, unlinked = None, False, False, False
+    for token in _inline_tokens(content, references or {}):
+        kind, words = token.type, token.content
+        if kind == "link_open":
+            url, in_link = url or str(token.attrs["href"]), token.markup != "autolink"
+            linked = linked or in_link
+        elif kind == "link_close":
+            in_link = False
+        elif kind == "html_inline":
+            tag = next(tokens(words))
+            words = " " if tag.name == "br" or tag.name in BLOCK_TAGS else ""
+            if tag.name == "a":
+                target = attributes(tag.attributes).get("href")
+                url, in_link, linked = url or target, bool(target), linked or bool(target)
+            elif tag.name == "img":
+                words = attributes(tag.attributes).get("alt", "")
+            elif _is_placeholder(tag, token.content, content):
+                words = token.content
+        elif kind == "image":
+            words = "".join(child.content or " " * child.type.endswith("break") for child in token.children or ())
+        elif kind.endswith("break"):
+            words = " "
+        elif kind == "text":
+            url = url or bare_url(words)
+        unlinked = unlinked or (not in_link and bool(_LETTER.search(words)))
+        parts.append(words)
+    return Reading(collapsed("".join(parts)), url or None, linked and not unlinked)
+
+
+def _shown(mark: re.Match[str]) -> str:
+    """Return what a dialect's mark leaves: code, or the title of a component that starts a line."""
+    opens_line = mark[0][0] == "<" and mark.string[mark.start() - 1 : mark.start()] in "\r\n"
+    title = component_title(mark[0]) if opens_line and not mark[0].endswith("/>") else ""
+    return f"{title}{':' * title[-1].isalnum()} " if title else mark[1] or ""
+
+
+def _is_placeholder(tag: Tag, source: str, content: str) -> bool:
+    """Say whether this is the `<T>` of `List<T>` or a `<your-key>`, which a browser would hide."""
+    is_known = tag.name in BLOCK_TAGS or tag.name in _INLINE_TAGS
+    if tag.kind != "open" or not tag.name or tag.attributes or is_known:
+        return False
+    return len(content) > _PARSED_CHARS or f"</{source[1:]}" not in content
+
+
+def _inline_tokens(content: str, references: References) -> Iterator["Token"]:
+    start, inline = 0, _parser()
+    while start < len(content):
+        end = start + _PARSED_CHARS
+        if end < len(content):
+            end = max(content.rfind(". ", end - 1000, end) + 1, 0) or end
+        piece = content[start:end].replace("\r", "\n")
+        yield from inline.inline.parse(piece, inline, {"references": references}, [])
+        start = end
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    """Return the shared parser for inline rules."""
+    shared = new_parser().enable("strikethrough")
+    # The rule chains are built on first use, which two threads must not do at once.
+    shared.parseInline("*a*")
+    return shared
+
+
+def new_parser() -> "MarkdownIt":
+    """Return a CommonMark parser that keeps every link, with its target as written."""
+    from markdown_it import MarkdownIt
+
+    class Verbatim(MarkdownIt):
+        def normalizeLink(self, url: str) -> str:
+            return url
+
+        def normalizeLinkText(self, link: str) -> str:
+            return link
+
+        def validateLink(self, url: str) -> bool:
+            return True
+
+    return Verbatim("commonmark")

@@ -1,0 +1,232 @@
+"""Run markdown-it's block rules, choosing them by a line's first character and bounding their slow cases."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from markdown_it import MarkdownIt, rules_block
+
+from splitters.formats import dialects
+from splitters.formats.html import html_spans
+from splitters.formats.inline import new_parser, read_inline
+from splitters.formats.markdown_state import MarkdownState
+from splitters.span import trimmed
+
+Rule = Callable[[Any, int, int, bool], bool]
+
+#: The quote rule looks ahead over every unmarked line, which is quadratic when quotes keep restarting.
+_MOST_LAZY_LINES = 6
+_MOST_DEFINITION_LINES = 20
+_UNDERLINE = re.compile(r"(?:=++|-++)[ \t]*+")
+_BREAK = re.compile(r"[-*_ \t]++")
+_RAW_HTML = re.compile(r"<(?:(!--)|(script|style|pre|textarea)(?![^\s>])|(\?)|(!\[CDATA\[)|![A-Za-z])", re.I)
+_TABLE_TAG = re.compile(r"</?t(?:[rdh]|head|body|foot)\b|</table")
+_INLINE_MARKS = re.compile(r"\]\(|\*\*|`")
+_CLOSING_TAGS = re.compile(r"(?:\s*+</[^<>]*+>)*+")
+
+
+def parse(text: str, start: int, *, mdx: bool) -> MarkdownState:
+    """Parse the text from `start`, and return the state that holds its spans."""
+    state = MarkdownState(text, start, _parser(), mdx=mdx)
+    state.md.block.tokenize(state, 0, state.lineMax)
+    return state
+
+
+def _start_block(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
+    if state.is_code_block(line):
+        rules_block.code(state, line, end, False)
+        state.add("code", line, state.line).plain = state.last.content.strip()
+        return True
+    if _starts_table(state, line, end):
+        return _table(state, line, end)
+    for rule in _STARTS.get(state.src[state.bMarks[line] + state.tShift[line]], ()):
+        if rule(state, line, end, False):
+            return True
+    return _paragraph(state, line)
+
+
+def _interrupts(state: MarkdownState, line: int, end: int, silent: bool = True) -> bool:
+    first = state.bMarks[line] + state.tShift[line]
+    rules = _INTERRUPTIONS.get(state.src[first : first + 1])
+    return rules is not None and not state.is_code_block(line) and any(r(state, line, end, True) for r in rules)
+
+
+def _thematic_break(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
+    could_be = _BREAK.fullmatch(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
+    return could_be is not None and rules_block.hr(state, line, end, silent)
+
+
+def _paragraph(state: MarkdownState, line: int) -> bool:
+    """A paragraph or an underlined heading, in one pass, and with components free to end it."""
+    outer, state.parentType = state.parentType, "paragraph"
+    after, end, level = line + 1, state.lineMax, 0
+    while after < end and (first := state.bMarks[after] + state.tShift[after]) < state.eMarks[after]:
+        if state.sCount[after] >= 0:
+            if (
+                state.src[first] in "=-"
+                and 0 <= state.sCount[after] - state.blkIndent < 4
+                and _UNDERLINE.fullmatch(state.src, first, state.eMarks[after])
+            ):
+                level = 1 if state.src[first] == "=" else 2
+                break
+            if _interrupts(state, after, end) or _starts_table(state, after, end):
+                break
+        after += 1
+    state.parentType = outer
+    content = "\n".join(map(state.line_text, range(line, after))).rstrip()
+    state.add("heading" if level else "paragraph", line, after + bool(level), content).level = level
+    return True
+
+
+def _starts_table(state: MarkdownState, line: int, end: int) -> bool:
+    below = state.bMarks[line + 1] + state.tShift[line + 1]
+    return (
+        state.src[below : below + 1] in "|-:"
+        and "|" in state.line_text(line)
+        and rules_block.table(state, line, end, True)
+    )
+
+
+def _table(state: MarkdownState, line: int, end: int) -> bool:
+    """Rows without cells: markdown-it fills in each missing cell, and gives up after 65,536 of them."""
+    header = state.add("row", line, line + 1, state.line_text(line))
+    state.add("markup", line + 1, line + 2)
+    state.headers[header] = header
+    for row in range(line + 2, end):
+        text = state.line_text(row)
+        if not text.strip() or state.sCount[row] < state.blkIndent or state.is_code_block(row):
+            break
+        if _interrupts(state, row, end):
+            break
+        state.headers[state.add("row", row, row + 1, text)] = header
+    return True
+
+
+def _heading(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
+    found = rules_block.heading(state, line, end, silent)
+    if found and not silent:
+        state.add("heading", line, line + 1, state.last.content).level = len(state.last.markup)
+    return found
+
+
+def _fence(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
+    found = rules_block.fence(state, line, end, silent)
+    if found and not silent:
+        state.add("code", line, state.line).plain = state.last.content.strip()
+    return found
+
+
+def _definition(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
+    outer, state.lineMax = state.lineMax, min(state.lineMax, line + _MOST_DEFINITION_LINES)
+    found = rules_block.reference(state, line, end, False)
+    state.lineMax = outer
+    if found:
+        span, parts = state.add("definition", line, state.line), state.last.meta
+        span.plain, span.url = " ".join(f"{parts['label']} {parts['title']}".split()), parts["url"] or None
+        span.pointer = True
+    return found
+
+
+def _list(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
+    may_nest = silent or len(state.containers) <= dialects.MOST_DEPTH
+    return may_nest and rules_block.list_block(state, line, end, silent)
+
+
+def _quote(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
+    if silent or len(state.containers) > dialects.MOST_DEPTH:
+        return silent
+    after, lazy = line + 1, 0
+    while after < end and lazy < _MOST_LAZY_LINES and not state.isEmpty(after):
+        is_marked = state.src[state.bMarks[after] + state.tShift[after]] == ">"
+        lazy += not is_marked or state.sCount[after] < state.blkIndent
+        after += 1
+    return rules_block.blockquote(state, line, after, False)
+
+
+def _html(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
+    # Left unclosed, these would take the rest of the document with them.
+    if not silent and (raw := _RAW_HTML.match(state.line_text(line))):
+        closer = "-->" if raw[1] else f"</{raw[2].lower()}>" if raw[2] else "?>" if raw[3] else "]]>" if raw[4] else ">"
+        if dialects.line_holding(state, closer, line, end) is None:
+            return False
+    found = rules_block.html_block(state, line, end, silent)
+    if found and not silent:
+        if "<table" in state.last.content:
+            state.line = _table_end(state, state.line, end)
+        _add_html(state, line, state.line)
+    return found
+
+
+def _table_end(state: MarkdownState, after: int, end: int) -> int:
+    """A blank line ends an HTML block, which would part a table's rows from its header."""
+    while (line := state.skipEmptyLines(after)) < end and _TABLE_TAG.match(state.line_text(line)):
+        if state.sCount[line] < state.blkIndent:
+            break
+        after = next((number for number in range(line, end) if state.isEmpty(number)), end)
+    return after
+
+
+def _add_html(state: MarkdownState, first: int, after: int) -> None:
+    """Record the prose in an HTML block. Each span takes the tags around it, so that none is left over."""
+    # Blanking the marks of containers keeps every offset.
+    lines = []
+    for number in range(first, after):
+        source, content = state.text[state.starts[number] : state.starts[number + 1]], state.line_text(number)
+        marks = len(source.rstrip("\r\n")) - len(content)
+        lines.append(" " * marks + source[marks:])
+    html, base = "".join(lines), state.starts[first]
+    spans, done = html_spans(html), 0
+    for span, following in zip(spans, [*spans[1:], None], strict=False):
+        closing = _CLOSING_TAGS.match(html, span.end, following.start if following else len(html))
+        start, done = done, closing.end() if closing and following else len(html)
+        span.start, span.end = trimmed(state.text, base + start, base + done)
+        span.parent = span.parent or state.containers[-1].parent
+        # MDX and most site generators go on reading Markdown inside a tag.
+        if span.kind != "code" and _INLINE_MARKS.search(span.plain):
+            span.plain, url, _ = read_inline(span.plain)
+            span.url = span.url or url
+        state.spans.append(span)
+    opened = html.count("<details") - html.count("</details")
+    if opened < 0:
+        state.end("<details")
+    elif spans and spans[-1].kind == "label" and "<summary" in html and len(state.containers) <= dialects.MOST_DEPTH:
+        state.open("<details", spans[-1])
+
+
+_INTERRUPTIONS: dict[str, tuple[Rule, ...]] = {
+    "#": (_heading,),
+    ">": (_quote,),
+    "<": (dialects.component, _html),
+    "[": (dialects.footnote, dialects.definition_after_footnote),
+    "{": (dialects.template_tag,),
+    "_": (_thematic_break,),
+    **dict.fromkeys("`~", (_fence,)),
+    **dict.fromkeys("-*", (_thematic_break, _list)),
+    **dict.fromkeys("+0123456789", (_list,)),
+    **dict.fromkeys("!?=", (dialects.indented_admonition,)),
+    **dict.fromkeys(":/", (dialects.fenced_admonition,)),
+}
+_STARTS = _INTERRUPTIONS | {
+    "[": (dialects.footnote, _definition),
+    **dict.fromkeys("ie", (dialects.statement,)),
+}
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = new_parser()
+    # The rules bound their own depth. Past this option, markdown-it would drop text without a word.
+    parser.options.update({"maxNesting": 1000, "inline_definitions": True})
+    ruler = parser.block.ruler
+    ruler.enableOnly([])
+    chains: list[tuple[Rule, list[str]]] = [
+        (_start_block, []),
+        (_interrupts, ["reference", "blockquote"]),
+        (_thematic_break, ["list"]),
+    ]
+    for rule, interrupted in chains:
+        ruler.push(rule.__name__, rule, {"alt": interrupted})
+    # The chains are built on first use, which two threads must not do at once.
+    ruler.getRules("")
+    return parser

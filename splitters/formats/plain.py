@@ -1,0 +1,33 @@
+"""Read text that has no markup, such as the text of a PDF."""
+
+import re
+
+from splitters.formats.inline import bare_url
+from splitters.lines import BLANK_LINE
+from splitters.span import Span, collapsed, trimmed
+
+_MARK = r"(?:[•◦▪▫‣●○■□]|[-*–][ \t]|\d{1,2}[.)][ \t])"
+_BULLET = re.compile(_MARK)
+# A wrapped line can start with a dash or a number by chance, so only a true bullet always starts an item.
+_BREAK = re.compile(rf"{BLANK_LINE.pattern}|[\r\n](?=[ \t]*+[•◦▪▫‣●○■□])")
+_NEXT_ITEM = re.compile(rf"[\r\n](?=[ \t]*+{_MARK})")
+_FIRST_ITEM = re.compile(rf":[ \t]*+(?=[\r\n]++[ \t]*+{_MARK})")
+
+
+def plain_spans(text: str, start: int = 0) -> list[Span]:
+    """Return the paragraphs and list items. A form feed ends a paragraph, as a blank line does."""
+    spans = []
+    for end in [*(found.end() for found in _BREAK.finditer(text, start)), len(text)]:
+        first, last = trimmed(text, start, end)
+        start, cuts = end, [first]
+        lead_in = _FIRST_ITEM.search(text, first, last)
+        if _BULLET.match(text, first, last):
+            cuts += (found.end() for found in _NEXT_ITEM.finditer(text, first, last))
+        elif lead_in:
+            cuts += (found.end() for found in _NEXT_ITEM.finditer(text, lead_in.end(), last))
+        for left, right in zip(cuts, [*cuts[1:], last], strict=True):
+            left, right = trimmed(text, left, right)
+            if words := collapsed(text[left:right]):
+                kind = "item" if _BULLET.match(words) else "paragraph"
+                spans.append(Span(left, right, kind, "text", words, bare_url(words)))
+    return spans

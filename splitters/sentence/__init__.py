@@ -1,0 +1,1 @@
+"""Divide spans and blocks into sentences."""
