@@ -6,6 +6,9 @@ from splitters.declared import faults, option
 from splitters.errors import SplitError
 from splitters.languages import language_code
 
+#: The values of `input_format`. A package that reads files adds the names of its own formats.
+INPUT_FORMATS = ["auto", "markdown", "html", "text"]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SplitOptions:
@@ -15,9 +18,7 @@ class SplitOptions:
     granularity: str = option("block", "the unit that is returned", choices=("block", "sentence"))
     max_block_chars: int = option(1500, "cut longer spans, at sentence ends where possible", least=1)
     keep_machine_data: bool = option(False, "keep JSON payloads, scripts, minified code and base64")
-    input_format: str = option(
-        "auto", "how the input is read", choices=("auto", "markdown", "html", "text", "pdf", "docx", "blocks")
-    )
+    input_format: str = option("auto", "how the input is read", choices=INPUT_FORMATS)
     language: str = option("en", "the text's language, for stems and sentences", metavar="CODE")
     segmenter: str = option("auto", "the library that finds sentences", choices=("auto", "pysbd", "sentencex"))
     merge: int = option(0, "pack neighbours of one section up to N characters, or tokens with --tokenizer", least=0)

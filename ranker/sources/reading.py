@@ -3,26 +3,23 @@
 import dataclasses
 import io
 import os
-import re
 from pathlib import Path
 from typing import IO
 
 from ranker.base.errors import InputError
 from ranker.sources.decoding import decode
+from ranker.sources.extracted import Extracted
+from ranker.sources.formats import FORMATS, GZIP_MARK, Format, format_of
 from ranker.sources.given import given_document
 from ranker.sources.json_blocks import json_blocks
 from ranker.sources.options import ReadOptions
 from ranker.sources.walking import unreadable
-from splitters.assemble import split_document, suffix
+from splitters.assemble import split_document
 from splitters.block import Document
 from splitters.errors import SplitError
 from splitters.options import SplitOptions
 
-GZIP_MARK = b"\x1f\x8b\x08"
-
 _UNNAMED = "standard input"
-_PDF_MARK = re.compile(rb"%PDF-\d\.\d")
-_ZIP_MARK, _OLD_OFFICE_MARK, _RTF_MARK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf1"
 
 
 def read_file(path: str | os.PathLike[str], split_options: SplitOptions, read_options: ReadOptions) -> Document:
@@ -44,37 +41,22 @@ def read_bytes(
     """
     shown = called or name or _UNNAMED
     data = _unpacked(data, shown, read_options)
-    kind = _kind(data, shown, split_options.input_format)
-    if kind == "pdf":
-        from ranker.sources.pdf import read_pdf
-        from ranker.sources.pdf_layout import with_places
-
-        text, paragraphs = read_pdf(data, shown, read_options)
-        return with_places(split_text(text, split_options, name, input_format="text"), text, paragraphs)
-    text = extracted_text(data, shown, split_options, read_options)
-    if kind == "docx":
-        return split_text(text, split_options, name, input_format="markdown")
-    if kind == "blocks" or (kind == "auto" and suffix(shown) not in ("md", "mdx")):
-        items = json_blocks(text, shown, expected=kind == "blocks", max_depth=read_options.max_json_depth)
+    found = format_of(io.BytesIO(data), shown, split_options.input_format)
+    extracted = _extracted(found, data, shown, read_options)
+    if extracted.syntax == "blocks" or (split_options.input_format == "auto" and found.name in ("auto", "html")):
+        expected = extracted.syntax == "blocks"
+        items = json_blocks(extracted.text, shown, expected=expected, max_depth=read_options.max_json_depth)
         if items is not None:
             return given_document(items, split_options, source=name)
-    return split_text(text, split_options, name)
+    document = split_text(extracted.text, split_options, name, input_format=extracted.syntax)
+    return extracted.finish(document) if extracted.finish else document
 
 
 def extracted_text(data: bytes, name: str | None, split_options: SplitOptions, read_options: ReadOptions) -> str:
     """Return the text that the offsets of the content's blocks refer to."""
     shown = name or _UNNAMED
     data = _unpacked(data, shown, read_options)
-    kind = _kind(data, shown, split_options.input_format)
-    if kind == "pdf":
-        from ranker.sources.pdf import read_pdf
-
-        return read_pdf(data, shown, read_options)[0]
-    if kind == "docx":
-        from ranker.sources.docx import read_docx
-
-        return read_docx(data, shown, read_options)
-    return decode(data, shown, read_options.encoding, keep_mark=True)
+    return _extracted(format_of(io.BytesIO(data), shown, split_options.input_format), data, shown, read_options).text
 
 
 def read_text(text: str, split_options: SplitOptions, read_options: ReadOptions) -> Document:
@@ -82,7 +64,7 @@ def read_text(text: str, split_options: SplitOptions, read_options: ReadOptions)
     limit = read_options.max_document_bytes
     if len(text) > limit or (len(text) * 4 > limit and len(text.encode(errors="replace")) > limit):
         raise read_options.too_large("the text")
-    if split_options.input_format in ("pdf", "docx"):
+    if FORMATS[split_options.input_format].is_binary:
         raise InputError(f"--inputFormat {split_options.input_format} needs a file, not text; give its path")
     if split_options.input_format == "blocks":
         items = json_blocks(text, "the blocks", expected=True, max_depth=read_options.max_json_depth)
@@ -135,15 +117,7 @@ def _unpacked(data: bytes, name: str, read_options: ReadOptions) -> bytes:
         raise InputError(f"{name} is a damaged or incomplete gzip file; fetch it again") from error
 
 
-def _kind(data: bytes, name: str, input_format: str) -> str:
-    if data.startswith(_OLD_OFFICE_MARK):
-        raise InputError(f"{name} is encrypted, or in the old Office format; save it as .docx without a password")
-    if input_format != "auto":
-        return input_format
-    if data.startswith(_RTF_MARK):
-        raise InputError(f"{name} is RTF, which is not read; save it as .docx")
-    if suffix(name) in ("mht", "mhtml"):
-        raise InputError(f"{name} is a web archive, which is not read; save the page as HTML")
-    if suffix(name) == "pdf" or _PDF_MARK.match(data):
-        return "pdf"
-    return "docx" if suffix(name) == "docx" or (data.startswith(_ZIP_MARK) and b"word/document" in data) else "auto"
+def _extracted(found: Format, data: bytes, name: str, read_options: ReadOptions) -> Extracted:
+    if found.reader:
+        return found.reader(data, name, read_options)
+    return Extracted(decode(data, name, read_options.encoding, keep_mark=True), found.name)

@@ -13,10 +13,11 @@ from typing import IO, Any
 
 from ranker.base.errors import InputError
 from ranker.sources.decoding import HEAD_BYTES, guess, wide_encoding
+from ranker.sources.formats import GZIP_MARK
 from ranker.sources.given import checked_id, checked_text, described
 from ranker.sources.json_blocks import JSON_LINES_SUFFIXES, is_blank, parse_line
 from ranker.sources.options import ReadOptions
-from ranker.sources.reading import GZIP_MARK, split_text
+from ranker.sources.reading import split_text
 from ranker.sources.walking import unreadable
 from splitters.block import Document
 from splitters.options import SplitOptions

@@ -12,13 +12,13 @@ from typing import Any
 
 from ranker.base.errors import InputError
 from ranker.sources.decoding import HEAD_BYTES, is_binary
+from ranker.sources.formats import format_by_suffix
 from ranker.sources.options import ReadOptions
 
 OnFault = Callable[[Path, InputError], object]
 
 _log = logging.getLogger("ranker")
 
-_READABLE_BINARIES = (".pdf", ".docx", ".jsonl.gz", ".ndjson.gz")
 # Version control, and the parts of a stored index.
 _NEVER_READ = (".git", ".hg", ".svn", "noulrank-blocks", "noulrank.json", "noulrank.lock")
 
@@ -140,7 +140,8 @@ class _Walk:
         return folder or not self._include or bool(self._include.match_file(relative))
 
     def _is_readable(self, path: Path) -> bool:
-        if path.name.lower().endswith(_READABLE_BINARIES):
+        named = format_by_suffix(path.name)
+        if named.name == "blocks" if path.suffix.lower() == ".gz" else named.is_binary:
             return True
         with path.open("rb") as file:
             return not is_binary(file.read(HEAD_BYTES))

@@ -34,7 +34,7 @@ def test_empty_text_has_no_blocks(text):
         ({"split": "page"}, "choose from auto"),
         ({"max_block_chars": 0}, "at least 1"),
         ({"language": "klingon"}, "ISO 639-1"),
-        ({"input_format": "pdf"}, "is for files"),
+        ({"input_format": "pdf"}, "markdown, html"),
     ],
 )
 def test_bad_options_are_refused(options, message):
