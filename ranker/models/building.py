@@ -56,9 +56,9 @@ def _write_graph(spec: ModelSpec, files: ModelFiles, config: bert.Config, folder
     checkpoint = files.find("model.safetensors") if supported else None
     if checkpoint is None:
         return _copy_shipped_graph(files, config, folder, supported=supported)
-    graph, weights = Graph(quantized=spec.quantized), Weights(checkpoint)
+    graph, weights = Graph(folder / GRAPH, quantized=spec.quantized), Weights(checkpoint)
     builder = {"score": bert.classifier, "embed": bert.embedder, "read": t5.reader}[spec.task]
-    graph.save(folder / GRAPH, builder(graph, weights, config))
+    graph.save(builder(graph, weights, config))
     return checkpoint
 
 

@@ -11,6 +11,7 @@ LARGE_EMBEDDER = ModelSpec(
     "sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130", "embed"
 )
 READER = ModelSpec("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", "read")
+LARGE_READER = ModelSpec("google/flan-t5-large", "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", "read")
 
 #: The presets of one model, by the SHA-256 of its model.safetensors.
 PRESET_BY_WEIGHTS = {

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import StringStringEntryProto, TensorProto, helper, numpy_helper
 
 Array = NDArray[Any]
 
@@ -18,14 +17,21 @@ LONGEST_WINDOW = 512
 
 # AVX2 adds pairs of uint8 x int8 products in 16 bits, which full-range weights can saturate.
 _WEIGHT_RANGE = 63
+# ONNX Runtime reads indices and shapes while it checks a graph, so small constants must stay inside it.
+_INLINE_BYTES = 1024
+_ALIGNMENT_BYTES = 64
 _FUSED = ("DynamicQuantizeMatMul", "FastGelu", "Gelu", "MultiHeadAttention")
 
 
 class Graph:
-    """A graph under construction. Values are named by strings; arrays become constants."""
+    """A graph under construction. Values are named by strings; arrays become constants.
 
-    def __init__(self, *, quantized: bool) -> None:
+    Weights go to a file beside `path` as they come, so building holds one tensor at a time, and loading maps them.
+    """
+
+    def __init__(self, path: Path, *, quantized: bool) -> None:
         self.quantized = quantized
+        self._path, self._data = path, path.with_name(f"{path.name}_data")
         self._model = helper.make_model(
             helper.make_graph([], "noulrank", [], []),
             opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
@@ -42,8 +48,22 @@ class Graph:
         """Store a value in the graph. Python numbers are indices, so they become int64."""
         array = value if isinstance(value, np.ndarray) else np.array(value, np.int64)
         name = f"c{len(self._model.graph.initializer)}"
-        self._model.graph.initializer.append(numpy_helper.from_array(array, name))
+        tensor = numpy_helper.from_array(array, name) if array.nbytes < _INLINE_BYTES else self._set_aside(array, name)
+        self._model.graph.initializer.append(tensor)
         return name
+
+    def _set_aside(self, array: Array, name: str) -> TensorProto:
+        with self._data.open("ab") as file:
+            file.write(bytes(-file.tell() % _ALIGNMENT_BYTES))
+            place = {"location": self._data.name, "offset": file.tell(), "length": array.nbytes}
+            file.write(np.ascontiguousarray(array, array.dtype.newbyteorder("<")).data)
+        return TensorProto(
+            name=name,
+            dims=array.shape,
+            data_type=helper.np_dtype_to_tensor_dtype(array.dtype),
+            data_location=TensorProto.EXTERNAL,
+            external_data=[StringStringEntryProto(key=key, value=str(value)) for key, value in place.items()],
+        )
 
     def op(self, kind: str, *inputs: str | Array | Sequence[int] | int, **attributes: Any) -> str:
         """Add a node and return its output."""
@@ -77,8 +97,7 @@ class Graph:
         product = self.op("Mul", self.linear(self.op("Div", x, size), weight), size)
         return product if bias is None else self.op("Add", product, bias)
 
-    def save(self, path: Path, output: str) -> None:
+    def save(self, output: str) -> None:
         """Write the model, with one value as its output."""
         self._model.graph.output.append(helper.make_tensor_value_info(output, TensorProto.FLOAT, None))
-        # Weights in a file of their own are mapped, not parsed, so loading does not hold them twice.
-        onnx.save_model(self._model, path, save_as_external_data=True, location=f"{path.name}_data")
+        self._path.write_bytes(self._model.SerializeToString())
