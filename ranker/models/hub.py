@@ -48,6 +48,10 @@ class ModelFiles:
 
     def _download(self, file: str, *, again: bool) -> Path | None:
         try:
+            if file.endswith((".safetensors", ".onnx", "data")):
+                planned = huggingface_hub.hf_hub_download(self.name, file, revision=self.revision, dry_run=True)
+                if planned.will_download:
+                    _log.info("downloading %s of %s: %s MB", file, self.name, f"{planned.file_size / 1e6:,.0f}")
             return Path(huggingface_hub.hf_hub_download(self.name, file, revision=self.revision, force_download=again))
         except errors.RemoteEntryNotFoundError:
             return None

@@ -11,10 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from ranker.base.errors import StorageError
+from ranker.models import published
 from ranker.models.spec import ModelSpec, PreparedModel
 
 # Part of each entry's name, so that releases with different graphs keep apart and rebuild what they need.
-_FORMAT = 1
+_FORMAT = 2
+# These graphs are as the first format had them, so their entries are still good.
+_UNCHANGED = {
+    (spec.name, spec.revision, spec.task)
+    for spec in (published.CROSS_ENCODER, published.EMBEDDER, published.READER, published.LARGE_READER)
+}
 _MANIFEST = "manifest.json"
 
 _log = logging.getLogger("ranker")
@@ -46,8 +52,12 @@ def prepare(spec: ModelSpec) -> PreparedModel:
         ) from error
 
 
+def _format(spec: ModelSpec) -> int:
+    return 1 if (spec.name, spec.revision, spec.task) in _UNCHANGED else _FORMAT
+
+
 def _entry_name(spec: ModelSpec) -> str:
-    identity: list[Any] = [_FORMAT, asdict(spec)]
+    identity: list[Any] = [_format(spec), asdict(spec)]
     folder = Path(spec.name)
     if folder.is_dir():
         # A folder can change under the same name, as when a model is trained again.
@@ -77,7 +87,7 @@ def _build(spec: ModelSpec, entry: Path) -> PreparedModel:
     try:
         model = asdict(build(spec, staging))
         del model["folder"]
-        manifest = {"version": _FORMAT, "model": model, "checksums": _checksums(staging)}
+        manifest = {"version": _format(spec), "model": model, "checksums": _checksums(staging)}
         (staging / _MANIFEST).write_text(json.dumps(manifest))
         shutil.rmtree(entry, ignore_errors=True)
         staging.rename(entry)

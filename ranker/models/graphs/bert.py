@@ -1,19 +1,30 @@
 """Graphs for BERT, RoBERTa, XLM-R and MPNet, built from their weights with ONNX Runtime's fused operators."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from ranker.models.graphs.graph import IDS, Graph
+from ranker.models.graphs.graph import IDS, Array, Graph
 from ranker.models.graphs.relative_positions import position_bias
 from ranker.models.graphs.weights import Weights
 
 Config = Mapping[str, Any]
+Linear = Callable[[Graph, str, Array, Array], str]
+
+# How a layer's matrices are rounded to int8: query, key and value; attention's output; the two of the feed-forward.
+# One scale for all the states is fastest, and suits BERT. In the others a few tokens are 10 to 40 times as large as
+# the rest. So are a few channels, which in XLM-R spoil every layer about equally: no one layer is worth keeping exact.
+_ROUNDING: dict[str, tuple[Linear, ...]] = {
+    "bert": (Graph.linear,) * 4,
+    "mpnet": (Graph.linear_by_run, Graph.linear, Graph.linear_by_token, Graph.linear_by_token),
+    "roberta": (Graph.linear_by_run,) * 4,
+    "xlm-roberta": (Graph.linear_by_run,) * 4,
+}
 
 
 def supports(config: Config) -> bool:
     """Say whether a configuration describes exactly the layout that is built here."""
     return (
-        config.get("model_type") in ("bert", "roberta", "xlm-roberta", "mpnet")
+        config.get("model_type") in _ROUNDING
         and config.get("hidden_act", "gelu") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
         and not config.get("auto_map")
@@ -66,27 +77,27 @@ class _Encoder:
         return self._add_and_norm(words, positions, "embeddings")
 
     def _layer(self, states: str, name: str, *, narrow: bool) -> str:
+        project, mix, widen, shrink = _ROUNDING[self._config["model_type"]]
         queries = self._graph.op("Slice", states, [0], [1], [1]) if narrow else states
         bias = self._bias
         if bias and narrow:
             bias = self._graph.op("Slice", bias, [0], [1], [2])
         attended = self._graph.op(
             "MultiHeadAttention",
-            self._linear(queries, f"{name}.attention.self.query"),
-            self._linear(states, f"{name}.attention.self.key"),
-            self._linear(states, f"{name}.attention.self.value"),
+            self._linear(project, queries, f"{name}.attention.self.query"),
+            self._linear(project, states, f"{name}.attention.self.key"),
+            self._linear(project, states, f"{name}.attention.self.value"),
             *(("", "", bias) if bias else ()),
             num_heads=self._config["num_attention_heads"],
         )
-        mixed = self._linear(attended, f"{name}.attention.output.dense")
+        mixed = self._linear(mix, attended, f"{name}.attention.output.dense")
         states = self._add_and_norm(mixed, queries, f"{name}.attention.output")
-        wide = self._graph.op("Gelu", self._linear(states, f"{name}.intermediate.dense"))
-        linear = self._graph.linear_by_token if self._is_mpnet else self._graph.linear
-        output = linear(wide, self._weights[f"{name}.output.dense.weight"], self._weights[f"{name}.output.dense.bias"])
+        wide = self._graph.op("Gelu", self._linear(widen, states, f"{name}.intermediate.dense"))
+        output = self._linear(shrink, wide, f"{name}.output.dense")
         return self._add_and_norm(output, states, f"{name}.output")
 
-    def _linear(self, x: str, name: str) -> str:
-        return self._graph.linear(x, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
+    def _linear(self, apply: Linear, x: str, name: str) -> str:
+        return apply(self._graph, x, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
 
     def _add_and_norm(self, x: str, skip: str, name: str) -> str:
         scale, shift = self._weights[f"{name}.LayerNorm.weight"], self._weights[f"{name}.LayerNorm.bias"]

@@ -20,7 +20,9 @@ _WEIGHT_RANGE = 63
 # ONNX Runtime reads indices and shapes while it checks a graph, so small constants must stay inside it.
 _INLINE_BYTES = 1024
 _ALIGNMENT_BYTES = 64
-_FUSED = ("DynamicQuantizeMatMul", "FastGelu", "Gelu", "MultiHeadAttention")
+# Runs of 32 round no better on XLM-R and are slower; runs of 128 round half again as badly.
+_RUN = 64
+_FUSED = ("DynamicQuantizeMatMul", "FastGelu", "Gelu", "MatMulNBits", "MultiHeadAttention")
 
 
 class Graph:
@@ -96,6 +98,21 @@ class Graph:
         size = self.op("Add", self.op("ReduceMax", self.op("Abs", x), axes=[-1]), np.array(1e-9, np.float32))
         product = self.op("Mul", self.linear(self.op("Div", x, size), weight), size)
         return product if bias is None else self.op("Add", product, bias)
+
+    def linear_by_run(self, x: str, weight: Array, bias: Array) -> str:
+        """Apply a matrix with a scale for each short run of channels, in every token and every row of weights.
+
+        A channel that is always large then coarsens only its own run. It takes twice as long as `linear`.
+        """
+        if not self.quantized:
+            return self.linear(x, weight, bias)
+        outputs, inputs = weight.shape
+        runs = np.pad(weight, [(0, 0), (0, -inputs % _RUN)]).reshape(outputs, -1, _RUN)
+        scale = np.maximum(np.abs(runs).max(axis=2, keepdims=True), 1e-12) / 127
+        whole = (np.rint(runs / scale) + 128).astype(np.uint8)
+        # Accuracy level 4 rounds the states to int8 too.
+        layout = {"K": inputs, "N": outputs, "bits": 8, "block_size": _RUN, "accuracy_level": 4}
+        return self.op("MatMulNBits", x, whole, scale.ravel(), "", "", bias, **layout)
 
     def save(self, output: str) -> None:
         """Write the model, with one value as its output."""
