@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from splitters.formats.rows import cell_starts
-from splitters.lines import LINE_END
+from splitters.lines import LINE_END, offsets
 from splitters.options import SplitOptions
 from splitters.sentence.boundaries import sentence_ends
 from splitters.sentence.prose import Prose
@@ -22,13 +22,14 @@ def cut(text: str, start: int, end: int, span: Span, options: SplitOptions) -> I
     source, most = text[start:end], options.max_block_chars
     is_prose = span.kind not in ("code", "data", "markup")
     prose = Prose(source, span.syntax) if is_prose or (span.syntax, span.kind) == ("html", "code") else None
+    ends: Sequence[int]
     if prose and is_prose:
         ends = sentence_ends(source, prose, options.language, options.segmenter)
         if span.kind == "row":
-            ends = sorted(ends + cell_starts(source, span.syntax))
+            ends = sorted([*ends, *cell_starts(source, span.syntax)])
     else:
-        ends = [found.start() for found in (_HTML_LINE_END if prose else LINE_END).finditer(source)]
-        ends = [end for end in ends if not (prose and prose.mark_at(end))]
+        line_ends = map(re.Match.start, (_HTML_LINE_END if prose else LINE_END).finditer(source))
+        ends = offsets(source, (end for end in line_ends if not (prose and prose.mark_at(end))))
     done = 0
     while found := _NOT_SPACE.search(source, done):
         first = found.start()

@@ -63,7 +63,8 @@ def find(text: str, *, code: bool = False) -> list[Found]:
             found.append((0, len(text), "JSON payload"))
         if "{" in text:
             found += _dense_lines(text, _EXAMPLE_LINE_CHARS // 2 if code else _LINE_CHARS)
-        if max(map(len, text.split()), default=0) >= 60:
+        # Listing the words is the quicker test, but takes too much memory in a long text.
+        if len(text) > 100_000 or max(map(len, text.split()), default=0) >= 60:
             found += _base64(text)
     kept: list[Found] = []
     for start, end, why in sorted(found, key=lambda one: (one[0], -one[1])):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from splitters.chunks import cut
 from splitters.lines import BLANK_LINE, LINE_END
@@ -62,7 +63,7 @@ def _runs(spans: list[Span], mode: str) -> Iterator[list[Span]]:
 
 
 def _between(text: str, start: int, end: int, separator: re.Pattern[str]) -> Iterator[Range]:
-    for stop in [*(found.end() for found in separator.finditer(text, start, end)), end]:
+    for stop in chain(map(re.Match.end, separator.finditer(text, start, end)), [end]):
         left, right = trimmed(text, start, stop)
         if left < right:
             yield left, right

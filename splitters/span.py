@@ -1,5 +1,6 @@
 """The working unit between a reader and a finished block."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -7,6 +8,7 @@ from typing import Literal, NamedTuple
 Syntax = Literal["markdown", "html", "text"]
 Range = tuple[int, int]
 STATEMENT = "MDX import or export"
+_STRETCH = re.compile(r"\S.{0,50000}+\S*+", re.S)
 
 
 class Reading(NamedTuple):
@@ -60,4 +62,7 @@ def collapsed(text: str) -> str:
     """Return the text on one line, with single spaces."""
     if text.isprintable() and "  " not in text:
         return text.strip()
+    if len(text) > 100_000:
+        # A list of all the words would take many times the memory of the text.
+        return " ".join(" ".join(stretch[0].split()) for stretch in _STRETCH.finditer(text))
     return " ".join(text.split())

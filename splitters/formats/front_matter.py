@@ -12,7 +12,8 @@ _FENCED = re.compile(
     r"(?:[ \t]*+(?>\r\n?|\n))*+(---|\+\+\+)[ \t]*+(?>\r\n?|\n)(.*?)(?<=[\r\n])(?:\1|\.\.\.)[ \t]*+(?![^\r\n])", re.S
 )
 _KEY = re.compile(r"""(?:[\w$@][\w$@./:-]*(?: [\w-]+){0,2}|"[^"]*+"|'[^']*+')[ \t]*+(?::(?:\s|$)|=)""")
-_CONTINUATION = re.compile(r"\s|$|#|- |-$|[\[\]{}]")
+_MARGIN_LINE = re.compile(r"(?<![^\r\n])\S[^\r\n]*+")
+_CONTINUATION = re.compile(r"#|- |-$|[\[\]{}]")
 _PLAIN_VALUES = {
     "null": "~|null|Null|NULL|",
     "bool": "true|True|TRUE|false|False|FALSE",
@@ -35,7 +36,7 @@ def read_front_matter(text: str, start: int) -> tuple[int, dict[str, Any] | None
     found = _FENCED.match(text, start)
     if not found:
         return start, {}
-    lines = [line for line in re.split(r"[\r\n]", found[2]) if not _CONTINUATION.match(line)]
+    lines = [line[0] for line in _MARGIN_LINE.finditer(found[2]) if not _CONTINUATION.match(line[0])]
     is_toml = found[1] == "+++"
     # Prose between two thematic breaks has the same outline.
     if not lines or not _KEY.match(lines[0]):

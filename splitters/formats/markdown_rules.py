@@ -11,12 +11,15 @@ from splitters.formats import dialects
 from splitters.formats.html import html_spans
 from splitters.formats.inline import new_parser, read_inline
 from splitters.formats.markdown_state import MarkdownState
+from splitters.lines import joined
 from splitters.span import trimmed
 
 Rule = Callable[[Any, int, int, bool], bool]
 
 #: The quote rule looks ahead over every unmarked line, which is quadratic when quotes keep restarting.
 _MOST_LAZY_LINES = 6
+#: The quote rule saves four numbers for each line, so a longer quote is read as several.
+_MOST_QUOTE_LINES = 100_000
 _MOST_DEFINITION_LINES = 20
 _UNDERLINE = re.compile(r"(?:=++|-++)[ \t]*+")
 _BREAK = re.compile(r"[-*_ \t]++")
@@ -74,7 +77,7 @@ def _paragraph(state: MarkdownState, line: int) -> bool:
                 break
         after += 1
     state.parentType = outer
-    content = "\n".join(map(state.line_text, range(line, after))).rstrip()
+    content = joined(map(state.line_text, range(line, after)), "\n").rstrip()
     state.add("heading" if level else "paragraph", line, after + bool(level), content).level = level
     return True
 
@@ -137,6 +140,7 @@ def _quote(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
     if silent or len(state.containers) > dialects.MOST_DEPTH:
         return silent
     after, lazy = line + 1, 0
+    end = min(end, line + _MOST_QUOTE_LINES)
     while after < end and lazy < _MOST_LAZY_LINES and not state.isEmpty(after):
         is_marked = state.src[state.bMarks[after] + state.tShift[after]] == ">"
         lazy += not is_marked or state.sCount[after] < state.blkIndent
@@ -169,13 +173,7 @@ def _table_end(state: MarkdownState, after: int, end: int) -> int:
 
 def _add_html(state: MarkdownState, first: int, after: int) -> None:
     """Record the prose in an HTML block. Each span takes the tags around it, so that none is left over."""
-    # Blanking the marks of containers keeps every offset.
-    lines = []
-    for number in range(first, after):
-        source, content = state.text[state.starts[number] : state.starts[number + 1]], state.line_text(number)
-        marks = len(source.rstrip("\r\n")) - len(content)
-        lines.append(" " * marks + source[marks:])
-    html, base = "".join(lines), state.starts[first]
+    html, base = joined(_unmarked(state, number) for number in range(first, after)), state.starts[first]
     spans, done = html_spans(html), 0
     for span, following in zip(spans, [*spans[1:], None], strict=False):
         closing = _CLOSING_TAGS.match(html, span.end, following.start if following else len(html))
@@ -192,6 +190,13 @@ def _add_html(state: MarkdownState, first: int, after: int) -> None:
         state.end("<details")
     elif spans and spans[-1].kind == "label" and "<summary" in html and len(state.containers) <= dialects.MOST_DEPTH:
         state.open("<details", spans[-1])
+
+
+def _unmarked(state: MarkdownState, line: int) -> str:
+    """Return a line with spaces for the marks of its containers, which keeps every offset."""
+    source = state.text[state.starts[line] : state.starts[line + 1]]
+    marks = len(source.rstrip("\r\n")) - len(state.line_text(line))
+    return " " * marks + source[marks:]
 
 
 _INTERRUPTIONS: dict[str, tuple[Rule, ...]] = {

@@ -1,16 +1,20 @@
 """markdown-it's parsing state, made to record spans instead of tokens."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from itertools import islice
+from typing import Literal, cast
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-from splitters.lines import line_starts, with_line_feeds
+from splitters.lines import line_starts, offsets, with_line_feeds
 from splitters.span import Span, trimmed
+
+_INDENT = re.compile(r"^[ \t]++", re.M)
 
 
 @dataclass(slots=True)
@@ -27,9 +31,11 @@ class MarkdownState(StateBlock):
     """The parser sees LF line ends and no front matter; spans refer to the text as it was given."""
 
     def __init__(self, text: str, start: int, parser: MarkdownIt, *, mdx: bool) -> None:
-        super().__init__(with_line_feeds(text[start:]), parser, {"references": {}}, [])
+        super().__init__("", parser, {"references": {}}, [])
+        self._mark_lines(with_line_feeds(text[start:]))
         self.text = text
-        self.starts = [start + offset for offset in line_starts(text[start:])] + [len(text)]
+        self.starts = line_starts(text, start)
+        self.starts.append(len(text))
         self.mdx = mdx
         self.spans: list[Span] = []
         self.containers = [Container("paragraph", None)]
@@ -41,6 +47,32 @@ class MarkdownState(StateBlock):
         self.missing: dict[str, int] = {}
         #: The token that a rule filled in last.
         self.last = Token("", "", 0)
+
+    def _mark_lines(self, source: str) -> None:
+        """Fill in markdown-it's five tables of lines as arrays. Its own lists take over 100 bytes a line."""
+        begins = line_starts(source)
+        # The tables end with an entry for the end of the text, which replaces a last line that is blank.
+        ends = offsets(source, (begin - 1 for begin in islice(begins, 1, None)))
+        if source[begins[-1] :].strip(" \t"):
+            begins.append(len(source))
+            ends.append(len(source))
+        begins[-1] = len(source)
+        ends.append(len(source))
+        shifts, columns, hidden_columns = (offsets(source, [0]) * len(begins) for _ in range(3))
+        for indent in _INDENT.finditer(source):
+            if begins[line := bisect_left(begins, indent.start())] == indent.start():
+                shifts[line], columns[line] = len(indent[0]), len(indent[0].expandtabs(4))
+        tables = cast("list[list[int]]", [begins, ends, shifts, columns, hidden_columns])
+        self.bMarks, self.eMarks, self.tShift, self.sCount, self.bsCount = tables
+        self.src, self.lineMax = source, len(begins) - 1
+
+    def getLines(self, begin: int, end: int, indent: int, keepLastLF: bool) -> str:
+        """Take a long block's lines in batches, since markdown-it keeps a string for each."""
+        lines, step = super().getLines, 4096
+        return "".join(
+            lines(first, min(first + step, end), indent, keepLastLF or first + step < end)
+            for first in range(begin, end, step)
+        )
 
     def push(self, ttype: str, tag: str, nesting: Literal[-1, 0, 1]) -> Token:
         """Follow items and quotes, and keep no tokens: they take a hundred times the text's memory."""

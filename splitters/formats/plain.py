@@ -1,6 +1,7 @@
 """Read text that has no markup, such as the text of a PDF."""
 
 import re
+from itertools import chain
 
 from splitters.formats.inline import bare_url
 from splitters.lines import BLANK_LINE
@@ -17,7 +18,7 @@ _FIRST_ITEM = re.compile(rf":[ \t]*+(?=[\r\n]++[ \t]*+{_MARK})")
 def plain_spans(text: str, start: int = 0) -> list[Span]:
     """Return the paragraphs and list items. A form feed ends a paragraph, as a blank line does."""
     spans = []
-    for end in [*(found.end() for found in _BREAK.finditer(text, start)), len(text)]:
+    for end in chain(map(re.Match.end, _BREAK.finditer(text, start)), [len(text)]):
         first, last = trimmed(text, start, end)
         start, cuts = end, [first]
         lead_in = _FIRST_ITEM.search(text, first, last)
