@@ -12,6 +12,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# The command turns a crash into one sentence and status 3, which a test could take for an orderly failure.
+# With this, a crash raises in the test's own process, and prints its traceback in any other.
+os.environ["RANKER_DEBUG"] = "1"
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -41,7 +45,7 @@ def cli():
             cwd=cwd,
         )
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
-        assert "Traceback" not in done.stderr
+        assert "Traceback" not in done.stderr and "RANKER_DEBUG" not in done.stderr, done.stderr
         return done
 
     return run

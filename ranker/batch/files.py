@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ranker.base.errors import InputError, RankerError, StorageError
+from ranker.base.streams import is_own_output
 from ranker.batch.locations import cause, file_system, local_path
 from ranker.sources.json_blocks import JSON_LINES_SUFFIXES
 from ranker.sources.options import ReadOptions
@@ -43,7 +44,7 @@ def list_files(locations: Sequence[str], options: ReadOptions, unwanted: Callabl
         require_file_or_folder(path)
     faulty: list[File] = []
     for found in find_files(paths, options, lambda path, error: faulty.append(File(path.as_posix(), fault=str(error)))):
-        if not unwanted(found.as_posix()):
+        if not (unwanted(found.as_posix()) or is_own_output(found)):
             yield _fingerprinted(File(found.as_posix()), options)
     yield from faulty
     for url in dict.fromkeys(url for url in locations if local_path(url) is None):

@@ -1,13 +1,17 @@
 """Fill in, from a section of a config file, whatever the command line did not set."""
 
 import argparse
+import difflib
+import functools
 import importlib
 import logging
 import os
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ranker.base.errors import InputError
 from ranker.cli.flags import Parser, add_flag
+from ranker.cli.named_files import expanded, refuse_workbooks
 from ranker.decisions.questions import as_text
 from ranker.providers.options import FoundAddress
 
@@ -18,6 +22,7 @@ _ALTERNATIVES = (("paths", "text", "blocks", "index"), ("base_url", "broker_url"
 _ADDRESSES = ("base_url", "broker_url")
 # These hold JSON values, and their commands read them.
 _STRUCTURED = ("questions", "options", "levels", "state")
+_MAY_BE_MAPPINGS = ("questions", "options", "state", "blocks", "where")
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -39,16 +44,21 @@ def apply_config(parser: Parser, arguments: argparse.Namespace) -> None:
         action = actions.get(_spelling(key))
         if action is None:
             _pass_over(key, value, path, parser)
+        elif action.dest == "question":
+            settings["question"] = _converted(action, "" if value is None else value, f"{key} in {path}")
         elif value is not None:
             settings[action.dest] = _converted(action, value, f"{key} in {path}")
     if "question" in settings and _is_path(getattr(arguments, "question", None)) and "paths" in arguments:
         # With the question in the file, the first word on the command line is already an input.
-        arguments.paths, arguments.question = [arguments.question, *arguments.paths], None
+        arguments.paths, arguments.question = [*expanded(arguments.question), *arguments.paths], None
+    if "question" in settings and arguments.question is None and not settings["question"].strip():
+        raise InputError(f"the question in {path} is empty; write it there, in quotes if it starts with #")
     given = {name for name, value in vars(arguments).items() if not (value is None or value is False or value == [])}
     given |= {name for group in _ALTERNATIVES if given.intersection(group) for name in group}
     for name, value in settings.items():
         if name not in given:
             setattr(arguments, name, FoundAddress(value) if found and name in _ADDRESSES else value)
+    refuse_workbooks(arguments)
 
 
 def _found_file() -> str:
@@ -85,17 +95,37 @@ def _spelling(key: str) -> str:
 
 def _pass_over(key: str, value: Any, path: str, parser: Parser) -> None:
     """Allow a nested section, or a key that another command sharing the section takes. Refuse any other."""
-    if isinstance(value, dict):
+    log = logging.getLogger("ranker")
+    if command := _commands_by_key().get(_spelling(key)):
+        log.warning("%s in %s is for ranker %s, and is not used here", key, path, command)
         return
-    for command in _COMMANDS:
-        other = Parser()
-        importlib.import_module(f"ranker.cli.{command}").configure(other)
-        if _spelling(key) in _actions(other):
-            logging.getLogger("ranker").warning("%s in %s is for ranker %s, and is not used here", key, path, command)
-            return
+    close = difflib.get_close_matches(_spelling(key), _MAY_BE_MAPPINGS, 1, 0.8)
+    if _is_section(value, all if close else any):
+        if close:
+            log.warning("%s in %s is taken for a section, and is not used; did you mean %s?", key, path, close[0])
+        return
     # "apiKey:sk-…" without its space is one long name, which must not be printed.
     name = key.partition(":")[0].partition("=")[0].partition(" ")[0]
-    raise InputError(f"{path} sets {name!r:.40}, which is not an option; see {parser.prog} --help")
+    remedy = f"did you mean {close[0]}?" if close else f"see {parser.prog} --help"
+    raise InputError(f"{path} sets {name!r:.40}, which is not an option; {remedy}")
+
+
+def _is_section(value: Any, enough: Callable[[Iterable[bool]], bool]) -> bool:
+    """Tell whether `value` is a mapping that is empty, or in which enough keys are options or sections."""
+    return isinstance(value, dict) and (
+        not value
+        or enough(_spelling(key) in _commands_by_key() or _is_section(item, enough) for key, item in value.items())
+    )
+
+
+@functools.cache
+def _commands_by_key() -> dict[str, str]:
+    commands: dict[str, str] = {}
+    for command in _COMMANDS:
+        parser = Parser()
+        importlib.import_module(f"ranker.cli.{command}").configure(parser)
+        commands = dict.fromkeys(_actions(parser), command) | commands
+    return commands
 
 
 def _converted(action: argparse.Action, value: Any, what: str) -> Any:
@@ -148,4 +178,4 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _is_path(word: str | None) -> bool:
-    return word is not None and (word == "-" or os.path.exists(word))
+    return word is not None and (word == "-" or os.path.exists(expanded(word)[0]))

@@ -2,12 +2,15 @@
 
 import argparse
 import dataclasses
+import logging
 import os
 from collections.abc import Callable, Iterator
 from itertools import groupby
+from pathlib import Path
 from typing import TypeVar
 
 from ranker.base.errors import InputError
+from ranker.base.streams import is_own_output
 from ranker.cli.flags import Parser, add_options
 from ranker.cli.terminal import piped_input
 from ranker.sources.loading import read_each
@@ -65,12 +68,8 @@ def read_extracted(arguments: argparse.Namespace, split_options: SplitOptions, r
         raise InputError("--extractedText prints one document's text; name one file")
     if arguments.text is not None:
         return str(arguments.text)
-    return next(
-        _each(
-            arguments.paths,
-            read_options,
-            lambda data, name: extracted_text(data, name, split_options, read_options),
-        )
+    return "".join(
+        _each(arguments.paths, read_options, lambda data, name: extracted_text(data, name, split_options, read_options))
     )
 
 
@@ -88,16 +87,20 @@ def _is_inline(blocks: str) -> bool:
 
 
 def _each(paths: list[str], read_options: ReadOptions, read: Callable[[bytes, str | None], T]) -> Iterator[T]:
-    for path in paths:
-        if path != "-":
-            existing(path)
+    named = {existing(path) for path in paths if path != "-"}
+
+    def read_file(path: Path) -> T | None:
+        if not is_own_output(path):
+            return read(file_bytes(path, read_options), path.as_posix())
+        if path in named:
+            logging.getLogger("ranker").warning("passed over: %s is where this command's output goes", path)
+        return None
+
     for piped, group in groupby(paths or ["-"], key=lambda path: path == "-"):
         if piped:
             yield read(_standard_input(read_options), None)
         else:
-            yield from read_each(
-                group, read_options, lambda path: read(file_bytes(path, read_options), path.as_posix())
-            )
+            yield from (result for result in read_each(group, read_options, read_file) if result is not None)
 
 
 def _standard_input(read_options: ReadOptions) -> bytes:

@@ -1,16 +1,18 @@
 """The `ranker` command: pick a subcommand, run it, and turn what goes wrong into a sentence and a status."""
 
 import argparse
+import contextlib
 import importlib
 import logging
 import os
 import re
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from ranker.base.errors import InputError, RankerError
-from ranker.cli.terminal import printable
+from ranker.cli.named_files import expanded, refuse_workbooks
+from ranker.cli.terminal import printable, write
 from splitters.errors import SplitError
 
 # Each name is a module here with EXAMPLES, configure(parser) and run(arguments) -> exit status.
@@ -40,6 +42,8 @@ exit status: 0 done, 1 a guard was not met, 2 bad usage or input, 3 a provider, 
 """
 
 _BAD_INPUT, _FAILED, _INTERRUPTED, _CLOSED_PIPE = 2, 3, 130, 141
+# No real argument can hold this character.
+_LITERAL = "\0"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -53,7 +57,14 @@ class _Parser(argparse.ArgumentParser):
             unknown = " ".join(re.findall(r"(?<![^ ])--?[A-Za-z-]+", words))
             spare = "there are more values than flags; quote a value that has spaces, and repeat a flag for each value"
             message = f"unknown arguments {unknown}" if unknown else spare
+            if re.match("-[^-]", unknown):
+                message += " (a question or a path that starts with - goes after --)"
         raise InputError(f"{message}; see {self.prog} --help")
+
+    def _print_message(self, message: str, file: object = None) -> None:
+        # argparse's own passes over a failure to write.
+        write(message.encode())
+        sys.stdout.flush()
 
 
 class _Warnings(logging.Handler):
@@ -76,10 +87,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        _discard_output()
         return _CLOSED_PIPE
     except OSError as error:
-        _discard_output()
         return _fail(f"reading or writing failed ({error}); check the disk and the permissions", _FAILED)
     except MemoryError:
         return _fail("there is not enough memory; try a smaller input or --model fast", _FAILED)
@@ -90,6 +99,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"an internal {type(error).__name__} occurred; set RANKER_DEBUG=1 to see where", _FAILED)
     finally:
         logger.removeHandler(handler)
+        _settle(sys.stdout)
+        _settle(sys.stderr)
     return status
 
 
@@ -100,9 +111,27 @@ def _run(argv: list[str]) -> int:
     command = importlib.import_module(f"ranker.cli.{name}")
     parser = _Parser(prog=f"ranker {name}", description=COMMANDS[name], epilog=command.EXAMPLES)
     command.configure(parser)
-    # Intermixed, so that paths may follow flags.
-    status: int = command.run(parser.parse_intermixed_args(argv[1:]))
+    arguments = _parse(parser, argv[1:])
+    # The patterns of `index remove` stand for what an index holds, which may be gone from the disk.
+    if "paths" in arguments and getattr(arguments, "action", None) != "remove":
+        arguments.paths = [path for pattern in arguments.paths for path in expanded(pattern)]
+    refuse_workbooks(arguments)
+    status: int = command.run(arguments)
     return status
+
+
+def _parse(parser: _Parser, words: list[str]) -> argparse.Namespace:
+    """Parse flags and values in any order. No word after `--` is a flag."""
+    # Intermixed parsing forgets `--` between its two passes, so the words after it go through in disguise.
+    end = words.index("--") if "--" in words else len(words)
+    values = [_LITERAL + word if word.startswith("-") else word for word in words[end + 1 :]]
+    arguments = parser.parse_intermixed_args(words[:end] + values)
+    for name, value in vars(arguments).items():
+        if isinstance(value, str):
+            setattr(arguments, name, value.removeprefix(_LITERAL))
+        elif isinstance(value, list):
+            value[:] = (word.removeprefix(_LITERAL) if isinstance(word, str) else word for word in value)
+    return arguments
 
 
 def _explain_commands(argv: list[str]) -> NoReturn:
@@ -118,7 +147,9 @@ def _explain_commands(argv: list[str]) -> NoReturn:
 
 
 def _say(message: str) -> None:
-    sys.stderr.write(f"ranker: {printable(message)}\n")
+    # With nowhere to say it, the status must still tell.
+    with contextlib.suppress(OSError):
+        sys.stderr.write(f"ranker: {printable(message)}\n")
 
 
 def _fail(message: str, status: int) -> int:
@@ -126,6 +157,9 @@ def _fail(message: str, status: int) -> int:
     return status
 
 
-def _discard_output() -> None:
-    # Python flushes standard output once more at exit, and would report the same failure with a traceback.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _settle(stream: TextIO) -> None:
+    """Write what is left, or drop it. Python flushes once more at exit, and a failure there changes the status."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

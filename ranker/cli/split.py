@@ -6,7 +6,7 @@ import sys
 
 from ranker.cli.flags import Parser, add_flag, keywords
 from ranker.cli.inputs import add_inputs, read_extracted, read_inputs
-from ranker.cli.terminal import printable, write_line
+from ranker.cli.terminal import printable, write, write_line
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 from splitters.block import Skipped
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _write_text(text: str) -> None:
     if sys.stdout.isatty():
         text = "\n".join(map(printable, text.splitlines())) + "\n"
-    sys.stdout.buffer.write(text.encode(errors="replace"))
+    write(text.encode(errors="replace"))
 
 
 def _describe(span: Skipped) -> str:

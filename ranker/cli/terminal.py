@@ -1,5 +1,7 @@
 """The standard streams. A user's text can never act as a control sequence, and a terminal is never waited for."""
 
+import errno
+import os
 import re
 import sys
 from typing import BinaryIO
@@ -24,4 +26,14 @@ def piped_input(complaint: str) -> BinaryIO:
 
 def write_line(line: str | bytes) -> None:
     """Write a line to standard output as UTF-8, whatever the locale."""
-    sys.stdout.buffer.write((line.encode(errors="backslashreplace") if isinstance(line, str) else line) + b"\n")
+    write((line.encode(errors="backslashreplace") if isinstance(line, str) else line) + b"\n")
+
+
+def write(data: bytes) -> None:
+    """Write all of `data` to standard output, or raise OSError."""
+    rest = memoryview(data)
+    # Under PYTHONUNBUFFERED this is the raw file, which takes what fits and fails only at the next write.
+    while rest:
+        if not (written := sys.stdout.buffer.write(rest)):
+            raise BlockingIOError(errno.EAGAIN, os.strerror(errno.EAGAIN))
+        rest = rest[written:]

@@ -123,3 +123,44 @@ def test_options_are_typed_in_a_question_set_as_they_are_for_ask(command):
     )
     answer = json.loads(command("run", "--configFile", "config.yaml", stdin="a parcel").stdout)["answers"]["q"]
     assert (list(answer["scores"]), answer["choice"]) == (["billing", "no", "1"], "no")
+
+
+@pytest.mark.parametrize(
+    ("setting", "said"),
+    [
+        ("wher: {source: a.md}", "'wher', which is not an option; did you mean where?"),
+        ("optoins: {billing: invoices, model: cars}", "did you mean options?"),
+        ("questoins: {team: {type: noul, instructions: Is it}}", "did you mean questions?"),
+        ("filter: {source: a.md}", "'filter', which is not an option"),
+    ],
+)
+def test_a_mistyped_key_that_holds_a_mapping_is_refused(command, setting, said):
+    Path("config.yaml").write_text("config: {s: {question: pets, " + setting + "}}")
+    done = command("rank", "--config", "s", stdin="Pets stay free.")
+    assert done.returncode == 2 and said in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("nested", "said"),
+    [
+        ("night: {top: 1}, desks: {day: {type: choice}}, later: {}", ""),
+        (
+            "wher: {language: de}",
+            "ranker: wher in config.yaml is taken for a section, and is not used; did you mean where?",
+        ),
+    ],
+)
+def test_a_section_may_hold_others(command, nested, said):
+    Path("config.yaml").write_text("config: {s: {question: pets, " + nested + "}}")
+    done = command("rank", "--config", "s", stdin="Pets stay free.")
+    assert (done.returncode, done.stderr.strip()) == (0, said)
+
+
+@pytest.mark.parametrize("question", ["", '""', '" "', "#1 rule?"])
+@pytest.mark.parametrize("arguments", [("rank", "a.md"), ("rank",), ("ask", "--state", "x")])
+def test_an_empty_question_is_traced_to_the_file(command, question, arguments):
+    Path("a.md").write_text("Pets stay free.")
+    Path("config.yaml").write_text(f"config:\n  s:\n    question: {question}\n")
+    done = command(*arguments, "--config", "s")
+    assert done.returncode == 2 and "the question in config.yaml is empty" in done.stderr
+    assert command("rank", "pets", "a.md", "--config", "s").returncode == 0

@@ -1,0 +1,62 @@
+"""Get the states of `ask` and `run`, and warn of one that is probably not what was meant."""
+
+import argparse
+import contextlib
+import csv
+import io
+import logging
+import os
+import re
+from collections.abc import Mapping
+from itertools import islice
+
+from ranker.cli import flags
+from ranker.cli.deciding_command import piped_text
+from ranker.decisions.questions import Question
+from ranker.pipeline.decide import DecideOptions, decide_each
+from ranker.providers.options import ProviderOptions
+from ranker.providers.spending import rehearsing
+
+_log = logging.getLogger("ranker")
+
+_TABLE_NAME = re.compile(r"\S+\.(?:csv|tsv|xlsx?|ods|jsonl)", re.IGNORECASE)
+_FOR_ROWS = "for one answer a row, repeat --state with each row's text"
+
+
+def read_states(arguments: argparse.Namespace, questions: Mapping[str, Question]) -> None:
+    """Set `arguments.state` from standard input, unless it was given."""
+    if arguments.state:
+        if name := next(filter(_names_a_file, arguments.state), None):
+            _log.warning(
+                "the state is the name %.200r itself, and no file is read; to ask about a file, pipe it in, and %s",
+                name,
+                _FOR_ROWS,
+            )
+        return
+    # Only the checks, so that a mistake is reported before standard input is waited for.
+    with rehearsing() if arguments.estimate else contextlib.nullcontext():
+        decide_each([], questions, **flags.keywords(arguments, DecideOptions, ProviderOptions))
+    text = piped_text("there is no state; pass --state, or pipe the text in")
+    if _is_table(text):
+        _log.warning("standard input looks like a table, and all of it is one state; %s", _FOR_ROWS)
+    arguments.state = [text]
+
+
+def _names_a_file(state: object) -> bool:
+    return isinstance(state, str) and len(state) < 4096 and bool(os.path.isfile(state) or _TABLE_NAME.fullmatch(state))
+
+
+def _is_table(text: str) -> bool:
+    """Tell whether the text opens with a header, perhaps under a title, and two or more rows as wide as it."""
+    for delimiter in ",;\t":
+        reader = csv.reader(io.StringIO(text[:50_000], newline=""), delimiter=delimiter)
+        rows = list(islice(filter(any, reader), 20))
+        if len(text) > 50_000:
+            rows = rows[:-1]
+        for start, header in enumerate(rows[:3]):
+            # Prose has a space after its commas, and indented JSON has nothing after them.
+            named = len(header) > 1 and all(0 < len(cell) <= 60 and cell[0] != " " for cell in header[1:])
+            body = rows[start + 1 :]
+            if named and len(body) > 1 and all(len(row) == len(header) for row in body):
+                return True
+    return False
