@@ -15,6 +15,7 @@ from ranker.base.judgment import Usage
 from ranker.calibration.cases import Origin, one_origin
 from ranker.evaluation import measures
 from ranker.evaluation.intervals import mean
+from ranker.evaluation.qrels import read_judgments
 from ranker.pipeline.checks import check_question, open_scorer, with_split_of
 from ranker.pipeline.options import Settings
 from ranker.pipeline.rank import answer
@@ -59,7 +60,7 @@ def read_queries(folder: Path, qrels: str, read_options: ReadOptions) -> list[Qu
         place = f"{path}, line {number}"
         record = parse_line(line, place, read_options.max_json_depth)
         texts[record_id(record, place)] = checked_text(record, place)
-    judgments = _judgments(_qrels_file(folder, qrels), read_options)
+    judgments = read_judgments(_qrels_file(folder, qrels), read_options)
     for id in judgments:
         if id not in texts:
             raise InputError(f"the judged query {id!r:.60} is not in {path}; add it, or remove its judgements")
@@ -152,23 +153,3 @@ def _qrels_file(folder: Path, qrels: str) -> Path:
     splits = ", ".join(sorted(path.stem for path in (folder / "qrels").glob("*.tsv")))
     remedy = f"give --qrels one of {splits}" if splits else "add it, or give --qrels a file"
     raise InputError(f"{folder} has no qrels/{qrels:.60}.tsv; {remedy}")
-
-
-def _judgments(path: Path, read_options: ReadOptions) -> dict[str, dict[str, int]]:
-    judgments: dict[str, dict[str, int]] = {}
-    for count, (number, line) in enumerate(read_lines(path, read_options)):
-        fields = [field.strip() for field in line.strip().split("\t" if "\t" in line else None)]
-        try:
-            # TREC's own layout has an unused column after the query.
-            query, document, gain = fields[:1] + fields[2:] if len(fields) == 4 else fields
-            value = int(gain.removesuffix(".0"))
-        except ValueError as error:
-            if count == 0 and len(fields) in (3, 4) and not any(map(str.isdigit, fields[-1])):
-                continue
-            raise InputError(
-                f"{path}, line {number}, is not a judgement; give a query id, a document id and a whole number"
-            ) from error
-        judgments.setdefault(query, {})[document] = value
-    if not judgments:
-        raise InputError(f"{path} holds no judgements; add lines with a query id, a document id and a whole number")
-    return judgments
