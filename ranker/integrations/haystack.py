@@ -1,6 +1,7 @@
 """A splitter and a ranker for Haystack."""
 
 import dataclasses
+import re
 from typing import Any
 
 import splitters
@@ -22,6 +23,8 @@ except ModuleNotFoundError as error:
 
 __all__ = ["NoulrankRanker", "NoulrankSplitter"]
 
+_SPACE = re.compile(r"\s*")
+
 
 @component
 class NoulrankSplitter:
@@ -37,17 +40,26 @@ class NoulrankSplitter:
 
     @component.output_types(documents=list[Document])
     def run(self, documents: list[Document]) -> dict[str, Any]:
-        """Return one document a block. As in Haystack's own splitter, a form feed starts a new page."""
+        """Return one document a block.
+
+        As in Haystack's own splitter, a form feed starts a new page, and a document keeps the white space that parts it
+        from the next, since SentenceWindowRetriever joins neighbours with nothing between them.
+        """
         parts = []
         for document in documents:
             if document.content is None:
                 raise InputError(f"the document {document.id} has no text; convert it before splitting")
             page, counted = 1, 0
-            for number, block in enumerate(splitters.split(document.content, **self._options)):
+            blocks = splitters.split(document.content, **self._options)
+            for number, block in enumerate(blocks):
                 page, counted = page + document.content.count("\f", counted, block.start), block.start
                 place = {"source_id": document.id, "split_id": number, "split_idx_start": block.start}
                 meta = {"page_number": page} | block_metadata(block, document.meta) | place
-                parts.append(Document(content=block.text, meta=meta))
+                following = blocks[number + 1].start if number + 1 < len(blocks) else block.end
+                gap = _SPACE.match(document.content, block.end, following)
+                # Haystack derives the id from the block alone, so that the space after it does not make it a new one.
+                part = Document(content=block.text, meta=meta)
+                parts.append(dataclasses.replace(part, content=block.text + (gap[0] if gap else "")))
         return {"documents": parts}
 
 
@@ -71,7 +83,11 @@ class NoulrankRanker:
 
     @component.output_types(documents=list[Document], answered=float | None)
     def run(self, query: str, documents: list[Document], top_k: int | None = None) -> dict[str, Any]:
-        """Return scored copies, best first, and `answered`, which comes even when no document is kept."""
+        """Return scored copies, best first, and `answered`, which comes even when no document is kept.
+
+        As in Haystack's own rankers, documents with one id count once, and the one with the highest score is kept.
+        """
+        documents = list(map(_as_block, _distinct(documents)))
         options = self._resolved() | ({} if top_k is None else {"top": top_k})
         ranking = rank_passages(query, ((item.content or "", item.meta) for item in documents), options)
         kept = []
@@ -88,3 +104,18 @@ class NoulrankRanker:
         return {
             name: value.resolve_value() if isinstance(value, Secret) else value for name, value in self._options.items()
         }
+
+
+def _distinct(documents: list[Document]) -> list[Document]:
+    copies: dict[str, list[Document]] = {}
+    for document in documents:
+        copies.setdefault(document.id, []).append(document)
+    return [max(group, key=lambda copy: (copy.score is not None, copy.score or 0)) for group in copies.values()]
+
+
+def _as_block(document: Document) -> Document:
+    """Return one of our splitter's documents without the white space after its block, and any other as it is."""
+    start, end, text = document.meta.get("block_start"), document.meta.get("block_end"), document.content or ""
+    if isinstance(start, int | float) and end == start + len(text.rstrip()):
+        return dataclasses.replace(document, content=text.rstrip())
+    return document

@@ -1,5 +1,7 @@
 """A node parser and a node postprocessor for LlamaIndex."""
 
+import json
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -8,6 +10,7 @@ from ranker.base.errors import InputError, missing_extra
 from ranker.base.ranking import Hit, Ranking
 from ranker.integrations._passages import (
     BLOCK_KEYS,
+    SECRETS,
     block_metadata,
     check_rank_options,
     hit_metadata,
@@ -16,7 +19,7 @@ from ranker.integrations._passages import (
 )
 
 try:
-    from llama_index.core.bridge.pydantic import BaseModel, Field
+    from llama_index.core.bridge.pydantic import BaseModel, Field, field_serializer
     from llama_index.core.node_parser import NodeParser
     from llama_index.core.node_parser.node_utils import build_nodes_from_splits
     from llama_index.core.postprocessor.types import BaseNodePostprocessor
@@ -25,6 +28,8 @@ except ModuleNotFoundError as error:
     raise ImportError(str(missing_extra("the LlamaIndex adapter", "llamaindex"))) from error
 
 __all__ = ["NoulrankNodeParser", "NoulrankPostprocessor"]
+
+_NOT_STORED = "<not stored>"
 
 
 class NoulrankNodeParser(NodeParser):
@@ -71,15 +76,23 @@ class NoulrankNodeParser(NodeParser):
 class NoulrankPostprocessor(BaseNodePostprocessor):
     """Keeps the nodes that answer a query. Options are those of `ranker.rank`, with `provider="local"`.
 
-    It returns copies, best first, with `answered` and `scale` in metadata that no model is shown.
+    It returns copies, best first, with `answered` and `scale` in metadata that no model is shown. `to_dict` leaves
+    out keys, addresses and a judge of your own, and `from_dict` must be given them again as keywords.
     """
 
-    # Never printed or stored, since it may hold a key.
-    options: dict[str, Any] = Field(default_factory=dict, repr=False, exclude=True)
+    # Never printed, since it may hold a key.
+    options: dict[str, Any] = Field(default_factory=dict, repr=False)
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**_as_fields(type(self), options))
+        # Going on without an address would send the text to the provider's default one.
+        if missing := ", ".join(name for name, value in self.options.items() if value == _NOT_STORED):
+            raise InputError(f"the postprocessor was stored without {missing}; pass each to from_dict as a keyword")
         check_rank_options(self.options)
+
+    @field_serializer("options")
+    def _stored_options(self, options: dict[str, Any]) -> dict[str, Any]:
+        return {name: _NOT_STORED if name in SECRETS and value else _as_json(value) for name, value in options.items()}
 
     @classmethod
     def class_name(cls) -> str:
@@ -109,6 +122,13 @@ def _scored_copy(given: BaseNode, hit: Hit, ranking: Ranking) -> BaseNode:
             node.start_char_idx += hit.sentence_offset
             node.end_char_idx = node.start_char_idx + len(hit.text)
     return node
+
+
+def _as_json(value: Any) -> Any:
+    try:
+        return json.loads(json.dumps(value, default=os.fspath))
+    except TypeError:
+        return _NOT_STORED
 
 
 def _hide(node: BaseNode, keys: Iterable[str]) -> None:

@@ -4,6 +4,7 @@ import copy
 import re
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,7 +78,7 @@ class Haystack:
     splitter, ranker = NoulrankSplitter, NoulrankRanker
 
     def make(self, text, metadata):
-        return haystack.Document(content=text, meta=metadata)
+        return haystack.Document(id=uuid.uuid4().hex, content=text, meta=metadata)
 
     def split(self, documents, **options):
         return self.splitter(**options).run(documents)["documents"]
@@ -86,7 +87,9 @@ class Haystack:
         return self.ranker(**options).run(question, documents)["documents"]
 
     def see(self, item):
-        return Seen(item.content, item.meta.get("split_idx_start"), item.score, item.meta)
+        # Only the splitter's documents end with the space before the next.
+        text = item.content.rstrip() if item.score is None else item.content
+        return Seen(text, item.meta.get("split_idx_start"), item.score, item.meta)
 
 
 @pytest.fixture(params=[LangChain, LlamaIndex, Haystack], scope="module")

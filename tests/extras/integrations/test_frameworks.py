@@ -4,6 +4,8 @@ import asyncio
 
 import haystack
 import pytest
+from haystack.components.retrievers import SentenceWindowRetriever
+from haystack.document_stores.in_memory import InMemoryDocumentStore
 from haystack.utils import Secret
 from langchain_core.documents import Document
 from llama_index.core import MockEmbedding, VectorStoreIndex, schema
@@ -89,3 +91,51 @@ def test_a_saved_haystack_pipeline_holds_its_options_and_no_key(monkeypatch):
     assert haystack.Pipeline.loads(saved, allowed_modules=["ranker.integrations.haystack"]).dumps() == saved
     with pytest.raises(ValueError, match="serialize"):
         NoulrankRanker(provider="rerank", base_url=secrets["base_url"], api_key="hush-hush").to_dict()
+
+
+@pytest.mark.parametrize("options", [{}, {"granularity": "sentence"}, {"merge": 30}, {"max_block_chars": 20}])
+def test_a_haystack_window_is_the_text_as_it_stood(options):
+    text = "# Tea\r\n\r\nTea is free. So is milk.\n\n- Green\n- Black\n\nThe garden shuts at dusk."
+    blocks = NoulrankSplitter(**options).run([haystack.Document(content=text)])["documents"]
+    store = InMemoryDocumentStore()
+    store.write_documents(blocks)
+    assert len(blocks) > 2
+    assert SentenceWindowRetriever(store, window_size=20).run([blocks[1]])["context_windows"] == [text]
+    # A store that an earlier release filled knows the blocks by these ids.
+    assert [block.id for block in blocks] == [
+        haystack.Document(content=block.content.rstrip(), meta=block.meta).id for block in blocks
+    ]
+
+
+def test_a_haystack_document_that_two_retrievers_found_takes_one_place():
+    found = [
+        haystack.Document(id="a", content="A dog costs £10.", meta={"by": "words"}, score=0.2),
+        haystack.Document(id="a", content="A dog costs £10.", meta={"by": "vectors"}, score=0.7),
+        haystack.Document(id="a", content="A dog costs £10.", meta={"by": "hand"}),
+        haystack.Document(id="b", content="No dog may enter the garden."),
+    ]
+    kept = NoulrankRanker(provider="bm25").run(DOG, found, top_k=2)["documents"]
+    assert [(item.id, item.meta.get("by")) for item in kept] == [("a", "vectors"), ("b", None)]
+
+
+def test_a_stored_llamaindex_postprocessor_keeps_its_options():
+    stored = NoulrankPostprocessor(provider="bm25", top=1, where=("floor=2",)).to_json()
+    nodes = [schema.TextNode(text="A dog. " * (4 - n), metadata={"floor": min(n, 2)}) for n in (1, 2, 3)]
+    found = [schema.NodeWithScore(node=node) for node in nodes]
+    [kept] = NoulrankPostprocessor.from_json(stored).postprocess_nodes(found, query_str=DOG)
+    assert (kept.metadata["floor"], kept.metadata["scale"]) == (2, "relative")
+
+
+@pytest.mark.parametrize(
+    ("kept", "withheld"),
+    [
+        ({"provider": "rerank"}, {"base_url": "http://127.0.0.1:9/hush", "api_key": "hush-hush"}),
+        ({}, {"provider": lambda question, texts: [0.5] * len(texts)}),
+    ],
+)
+def test_what_a_llamaindex_postprocessor_does_not_store_must_be_given_again(kept, withheld):
+    stored = NoulrankPostprocessor(top=2, **kept, **withheld).to_json()
+    assert "hush" not in stored
+    with pytest.raises(InputError, match=f"stored without {', '.join(withheld)};"):
+        NoulrankPostprocessor.from_json(stored)
+    assert NoulrankPostprocessor.from_json(stored, **withheld).options == {"top": 2, **kept, **withheld}
