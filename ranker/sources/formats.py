@@ -63,8 +63,8 @@ def _docx(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
 _ROWS = (
     # Text whose name says nothing is told apart by its content.
     Format("auto", 1, through=("markdown", "html", "blocks")),
-    Format("markdown", 1, ("md", "mdx", "markdown")),
-    Format("html", 1, ("html", "htm", "xhtml")),
+    Format("markdown", 2, ("md", "mdx", "markdown")),
+    Format("html", 2, ("html", "htm", "xhtml")),
     Format("text", 1),
     Format("blocks", 1, ("jsonl", "ndjson"), through=("markdown", "html")),
     Format("pdf", 1, ("pdf",), _pdf, mark=rb"%PDF-\d\.\d", extra="documents"),

@@ -1,9 +1,10 @@
-"""Block rules for MDX, admonitions, tabs, template tags and footnotes, in markdown-it's rule form."""
+"""Block rules for MDX, admonitions, tabs, template tags, comments and footnotes, in markdown-it's rule form."""
 
 import re
 
 from splitters.formats.inline import component_title
 from splitters.formats.markdown_state import MarkdownState
+from splitters.formats.obsidian import without_comments
 from splitters.formats.tags import BLOCK_TAGS
 from splitters.span import STATEMENT
 
@@ -14,6 +15,9 @@ _MOST_LINES = 200
 
 _INDENTED = re.compile(r"""(?:!!!|\?\?\?\+?)[ \t]*+([\w-]++)(.*)|===[+!]{0,2}[ \t]++()("[^"]*+")\s*+$""")
 _COLONS = re.compile(r"(?::{3,}+|/{3,}+(?= |$))[ \t]*+(?:\{\.?)?([\w-]*+)\}?(.*)")
+_QUARTO_BOX = re.compile(
+    r":{3,}+[ \t]*+(?:\{[^{}]*?(?<![^\s{])\.|(?=[\w-]++\s*+$))(?:callout-(\w++)|callout|panel-tabset)(?![\w-])"
+)
 _STATEMENT = re.compile(
     r"""import\s++(?:['"]|(?:type\s++)?(?:[\w$]++\s*+,\s*+)?(?:\{|\*\s++as\s|[\w$]++\s++from\s++['"]))"""
     r"|export\s++(?:(?:const|let|var)\s++[\w$]++\s*+[=:]|default\s++(?:[\w$]++;?$|[({]|function\b)"
@@ -50,7 +54,13 @@ def fenced_admonition(state: MarkdownState, line: int, end: int, silent: bool) -
     if not found or silent:
         return bool(found)
     name, title = found[1], found[2].strip(" \t|[]")
-    if not name and not title:
+    if box := _QUARTO_BOX.match(found[0]):
+        name, title = box[1] or "", component_title(found[0])
+        label = state.add("label" if name else "markup", line, line + 1, _label(name, title) or None)
+        if state.bMarks[line] < state.last_fence_end and len(state.containers) <= MOST_DEPTH:
+            state.open(":::", label if name else None)
+            state.containers[-1].is_box = True
+    elif not name and not title:
         state.add("markup", line, line + 1)
         state.end(":::")
     elif title.endswith(":::"):
@@ -153,6 +163,33 @@ def template_tag(state: MarkdownState, line: int, end: int, silent: bool) -> boo
         return False
     state.add("data", line, last + 1).skip = "comment"
     return True
+
+
+def percent_comment(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
+    """An Obsidian comment on lines of its own, which may hold blank lines and any markup."""
+    text = state.line_text(line).rstrip()
+    if not text.startswith("%%") or text.startswith("%%%"):
+        return False
+    if text.count("%%") > 1:
+        last = None if silent or without_comments(text) else line
+    else:
+        last = _comment_end(state, line, end)
+        # Within a paragraph, this may be the end of a comment that began on a line above.
+        above = max(state.bMarks[state.line], state.bMarks[line] - 4000)
+        if silent and state.src.count("%%", above, state.bMarks[line]) % 2:
+            return False
+    if last is not None and not silent:
+        state.add("data", line, last + 1).skip = "comment"
+    return last is not None
+
+
+def _comment_end(state: MarkdownState, line: int, end: int) -> int | None:
+    """Return the line that the next `%%` ends, unless that is in fenced code."""
+    last = line_holding(state, "%%", line + 1, end)
+    if last is None or (text := state.line_text(last).rstrip()).find("%%") != len(text) - 2:
+        return None
+    fences = sum(state.line_text(number).startswith(("```", "~~~")) for number in range(line, last))
+    return None if fences % 2 else last
 
 
 def line_holding(state: MarkdownState, mark: str, line: int, end: int) -> int | None:

@@ -1,10 +1,14 @@
 """Read HTML into spans whose offsets point into the HTML itself."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, replace
+from collections import Counter, deque
+from dataclasses import dataclass, field, replace
 
+from splitters.formats.html_furniture import is_furniture
+from splitters.formats.html_marks import are_line_numbers
 from splitters.formats.html_tables import Table
+from splitters.formats.html_tabs import Tab, Tabs, is_tab, role
+from splitters.formats.outline import LABEL_CHARS
 from splitters.formats.tags import BLOCK_TAGS, Token, attributes, read_html, tokens
 from splitters.span import Span, trimmed
 
@@ -21,15 +25,9 @@ _KINDS = {
     "pre": "code",
     "blockquote": "quote",
 }
-_LEVELS = {str(level): level for level in range(1, 7)}
-_FURNITURE_TAGS = frozenset(("nav", "footer", "menu", "select", "noscript", "dialog", "title"))
-_FURNITURE_ROLES = frozenset(("navigation", "contentinfo", "banner", "search", "menu", "menubar", "dialog"))
-_FURNITURE_NAME = re.compile(
-    r"(?:^|\s)(?:(?:site|page|main|top|global|primary|mw)[-_]?)?"
-    r"(?:nav(?:box|igation)?|(?<=[-_])menu|(?<=site[-_])header|sidebar|toc|masthead|catlinks|pagination"
-    r"|(?:footer|navbar|breadcrumbs?|cookie[-_]?(?:banner|consent|notice|bar)|onetrust)(?:[-_]\S*+)?)(?!\S)",
-    re.I,
-)
+_LEVELS = {str(level): level for level in range(1, 10)}
+_WRAPPERS = ("div", "button")
+_MAY_BE_BLOCK = re.compile("heading|tab|pill", re.I)
 _PERMALINK = re.compile(r"^[#¶§🔗]\s|\s?(?:\[ ?edit ?\]|[¶🔗\u200b])$|\s#$")
 _ANCHOR_SIGN = re.compile(r">\s*+#\s*+</a>")
 _BOLD = re.compile(r"<(b|strong)>[^<>]{1,100}</\1>:?", re.I)
@@ -57,6 +55,12 @@ class _Element:
     table: Table | None = None
     #: The item that is still waiting for its first words.
     item: "_Element | None" = None
+    classes: str = ""
+    #: How many elements of the same name are open inside it, without being on the stack.
+    namesakes: int = 0
+    tab: Tab | None = None
+    #: The tabs whose panels are still to come. Each panel starts afresh, for the tabs inside it.
+    waiting: deque[Tab] = field(default_factory=deque)
 
 
 def looks_like_html(text: str) -> bool:
@@ -87,7 +91,7 @@ def html_spans(html: str, start: int = 0) -> list[Span]:
             reader.add_text(max(start, token.start), token.end)
         elif token.kind == "opaque":
             reader.add_opaque(token)
-        elif token.name in BLOCK_TAGS:
+        elif token.name in BLOCK_TAGS or reader.acts_as_block(token):
             reader.add_block_tag(token)
         else:
             reader.add_inline_tag(token)
@@ -110,6 +114,27 @@ class _Reader:
         self.in_row = False
         #: Icons and comments since the last words, which are skipped unless more words follow.
         self.hidden: list[Token] = []
+        self.tabs = Tabs()
+
+    def acts_as_block(self, token: Token) -> bool:
+        """Say whether an inline tag opens or closes a heading, a tab or its panel."""
+        top = self.stack[-1]
+        if token.name and token.name == top.name:
+            return not self._is_namesake(token)
+        if token.kind == "close":
+            return top.name == "p" and self.stack[-2].name == token.name != ""
+        if self.in_row or top.level or not (token.name == "label" or _MAY_BE_BLOCK.search(token.attributes)):
+            return False
+        given = attributes(token.attributes)
+        is_empty = token.name in ("img", "input") or token.attributes.endswith("/")
+        return not is_empty and (role(given) in ("heading", "tabpanel") or is_tab(token.name, given, top.classes))
+
+    def _is_namesake(self, token: Token) -> bool:
+        """Count the tags inside the open element that have its name, so that only its own end tag closes it."""
+        top = self.stack[-1]
+        is_inside = token.kind == "open" or top.namesakes > 0
+        top.namesakes += 1 if token.kind == "open" else -is_inside
+        return is_inside
 
     def add_text(self, start: int, end: int) -> None:
         start, end = trimmed(self.html, start, end)
@@ -153,7 +178,7 @@ class _Reader:
                 if name in ("td", "th") and not self.hidden:
                     self._extend(token.start, token.end)
                 return
-        elif top.kind in ("code", "heading") and name in ("div", "button") and (opens or top.name != name):
+        elif top.kind in ("code", "heading") and name in _WRAPPERS and (top.name != name or self._is_namesake(token)):
             return
         self.flush()
         self.in_row = False
@@ -172,31 +197,43 @@ class _Reader:
 
     def _push(self, token: Token) -> None:
         name, outer = token.name, self.stack[-1]
-        element = replace(outer, name=name, kind=_KINDS.get(name, outer.kind))
+        element = replace(outer, name=name, kind=_KINDS.get(name, outer.kind), namesakes=0)
         if outer.item:
             element.parent = outer.item.parent
         given = attributes(token.attributes) if token.attributes else {}
-        if given.get("role") == "heading" and name == "div":
-            element.kind, element.level = "heading", _LEVELS.get(given.get("aria-level", ""), 2)
+        element.classes = given.get("class", "")
+        if _KINDS.get(name) == "heading" or role(given) == "heading":
+            level = int(name[1]) if _KINDS.get(name) == "heading" else 2
+            element.kind, element.level = "heading", _LEVELS.get(given.get("aria-level", "").strip(), level)
+        elif given:
+            self._follow_tabs(element, given, outer)
         if name in ("main", "article") or given.get("role") == "main":
             # A wrapper called "sidebar" may hold the whole page.
             element.in_content, element.furniture = True, element.furniture and name == "article"
         elif name not in ("html", "body") and element.kind != "heading":
-            element.furniture = element.furniture or _is_furniture(name, given, outer.in_content)
+            element.furniture = element.furniture or is_furniture(name, given, outer.in_content)
             element.in_content = element.in_content or name == "section"
-        if name == "li":
+        if name == "li" and not element.level:
             element.item = element
         elif name == "table":
             element.table = Table()
         elif name == "h1" and self.open_names["header"] and not self.open_names["nav"]:
             element.furniture = False
-        if _KINDS.get(name) == "heading":
-            element.level = int(name[1])
         if element.table and name in ("thead", "tbody", "tfoot"):
             element.table.in_head = name == "thead"
         self.in_row = name == "tr" and element.table is not None and not element.table.is_layout
         self.stack.append(element)
         self.open_names[name] += 1
+
+    def _follow_tabs(self, element: _Element, given: dict[str, str], outer: _Element) -> None:
+        if role(given) == "tablist":
+            element.waiting.clear()
+        elif is_tab(element.name, given, outer.classes):
+            element.tab = outer.tab or self.tabs.add(element.name, given, element.waiting)
+        elif tab := self.tabs.of_panel(given, element.waiting):
+            element.parent, element.item = tab.label or element.parent, None
+            element.tab, element.waiting = None, deque()
+            element.kind = "paragraph" if element.kind == "item" else element.kind
 
     def _pop(self) -> str:
         element = self.stack.pop()
@@ -230,7 +267,8 @@ class _Reader:
             return
         # A button that holds a question or a heading opens an answer. Any other is a control.
         is_control = self.open_names["button"] > 0 and element.kind != "heading" and not plain.endswith(("?", "？"))
-        furniture = element.furniture or is_control
+        tab = element.tab if element.kind != "heading" and len(plain) <= LABEL_CHARS else None
+        furniture = element.furniture or (is_control and not tab)
         span = Span(start, end, element.kind, "html", plain, url, element.parent, furniture=furniture)
         if self.in_row and element.table and not element.table.is_layout:
             span.kind, span.parent = "row", element.table.caption or span.parent
@@ -238,6 +276,10 @@ class _Reader:
         elif span.kind == "heading":
             span.plain = _PERMALINK.sub("", plain.strip("#") if _ANCHOR_SIGN.search(source) else plain).strip()
             span.level, pointer = 0 if span.furniture else element.level, False
+        elif tab and not tab.label:
+            span.kind, tab.label = "label", span
+        elif span.kind == "code":
+            self._drop_line_numbers(span)
         elif span.kind == "item" and (item := element.item):
             if item.kind == "item":
                 item.kind, item.parent, element.parent = "paragraph", span, span
@@ -252,13 +294,9 @@ class _Reader:
         span.bold = _BOLD.fullmatch(source) is not None
         self.spans.append(span)
 
-
-def _is_furniture(name: str, given: dict[str, str], in_content: bool) -> bool:
-    if name in _FURNITURE_TAGS or given.get("role") in _FURNITURE_ROLES:
-        return True
-    if name in ("header", "aside") and not in_content:
-        return True
-    # A section's id is its subject, which may well be "pagination".
-    classes = given.get("class", "")
-    names = classes if "section" in (name, *classes.split()) else f"{given.get('id', '')} {classes}"
-    return _FURNITURE_NAME.search(names) is not None
+    def _drop_line_numbers(self, code: Span) -> None:
+        """Leave out a column of numbers that stands before the code. Like a list's numbers, it is only layout."""
+        if self.spans and (column := self.spans[-1]).plain[:1].isdigit():
+            tags = self.html[self.spans[-2].end if len(self.spans) > 1 else 0 : column.start]
+            if are_line_numbers(column.plain, tags, code.plain, self.html[column.end : code.start]):
+                self.spans.pop()

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from splitters.formats.html_marks import is_gutter_cell
 from splitters.formats.outline import LABEL_CHARS
 from splitters.formats.rows import row_text
 from splitters.formats.tags import attributes, read_html, tokens
@@ -87,10 +88,13 @@ def _cells(html: str) -> list[tuple[bool, Reading, str]]:
     if not openings:
         return [(False, read_html(html), "")]
     edges = [0, *(token.start for token in openings[1:]), len(html)]
-    return [
+    cells = [
         (token.name == "th", read_html(html[start:end]), token.attributes)
         for token, start, end in zip(openings, edges, edges[1:], strict=False)
     ]
+    if len(cells) > 1 and is_gutter_cell(cells[0][1].plain, cells[0][2], cells[1][2]):
+        cells[0] = False, Reading(""), cells[0][2]
+    return cells
 
 
 def _count(value: str | None) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from splitters.formats.obsidian import without_comments
 from splitters.formats.tags import BLOCK_TAGS, attributes, tokens
 from splitters.formats.tags import Token as Tag
 from splitters.span import Reading, collapsed
@@ -49,6 +50,7 @@ def read_inline(content: str, references: References | None = None) -> Reading:
 
     Without `references` the definitions are out of sight, and `[label][name]` is taken to be a link.
     """
+    content = without_comments(content)
     if box := _BOX.match(content):
         content = (f"{box[1].capitalize()}: " if box[1] else "") + content[box.end() :]
     return _read_simple(content) or read_parsed(content, references)

@@ -33,7 +33,7 @@ def markdown_spans(text: str, start: int = 0, *, mdx: bool = False) -> tuple[lis
                 span.plain, span.columns = row_text(columns, words), columns
                 span.pointer = all(cell.only_links or not cell.plain for cell in cells)
         else:
-            if span.level:
+            if span.level or span.kind == "label":
                 content = _ANCHOR.sub("", content)
             span.plain, span.url, only_links = read_inline(content, references)
             span.pointer = span.kind == "label" or (only_links and not span.level)

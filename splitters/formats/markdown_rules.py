@@ -78,7 +78,10 @@ def _paragraph(state: MarkdownState, line: int) -> bool:
         after += 1
     state.parentType = outer
     content = joined(map(state.line_text, range(line, after)), "\n").rstrip()
-    state.add("heading" if level else "paragraph", line, after + bool(level), content).level = level
+    if level:
+        state.add_heading(level, line, after + 1, content)
+    else:
+        state.add("paragraph", line, after, content)
     return True
 
 
@@ -109,7 +112,7 @@ def _table(state: MarkdownState, line: int, end: int) -> bool:
 def _heading(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
     found = rules_block.heading(state, line, end, silent)
     if found and not silent:
-        state.add("heading", line, line + 1, state.last.content).level = len(state.last.markup)
+        state.add_heading(len(state.last.markup), line, line + 1, state.last.content)
     return found
 
 
@@ -205,6 +208,7 @@ _INTERRUPTIONS: dict[str, tuple[Rule, ...]] = {
     "<": (dialects.component, _html),
     "[": (dialects.footnote, dialects.definition_after_footnote),
     "{": (dialects.template_tag,),
+    "%": (dialects.percent_comment,),
     "_": (_thematic_break,),
     **dict.fromkeys("`~", (_fence,)),
     **dict.fromkeys("-*", (_thematic_break, _list)),

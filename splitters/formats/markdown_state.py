@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from typing import Literal, cast
@@ -25,6 +25,10 @@ class Container:
     #: The parent of the spans inside. For an item, that is its own first span, once there is one.
     parent: Span | None
     empty: bool = True
+    #: True for a Quarto callout or tabset, in which a heading is the title of the box or of a tab.
+    is_box: bool = False
+    #: The box's open titles, each with the level of its heading.
+    titles: list[tuple[int, Span]] = field(default_factory=list)
 
 
 class MarkdownState(StateBlock):
@@ -130,6 +134,17 @@ class MarkdownState(StateBlock):
                 self.contents[span] = content
         self.line = after
         return span
+
+    def add_heading(self, level: int, first: int, after: int, content: str) -> None:
+        """Record a heading. Inside a box it is a label, which leads the rest of the box and nothing after it."""
+        container = self.containers[-1]
+        if not any(one.is_box for one in self.containers):
+            self.add("heading", first, after, content).level = level
+            return
+        while container.titles and container.titles[-1][0] >= level:
+            container.parent = container.titles.pop()[1].parent
+        container.parent = self.add("label", first, after, content)
+        container.titles.append((level, container.parent))
 
     @cached_property
     def last_fence_end(self) -> int:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from html import unescape
 from typing import NamedTuple
 
+from splitters.formats.html_marks import before_raised, mark_end
 from splitters.span import Reading, collapsed
 
 # The last `>` is optional so that a failed tag is consumed, and never scanned again from within.
@@ -22,7 +23,6 @@ _CLOSERS = {name: re.compile(rf"</{name}\s*+>", re.I) for name in _OPAQUE} | {"!
 _RESUMES = re.compile(r"<(?:p|div|h[1-6]|/?body|/head|main|article)[\s>]", re.I)
 #: All but `ruby` say again what stands beside them: a word's sound, or a formula's source.
 _GLOSSES = frozenset(("ruby", "rt", "rp", "annotation"))
-_EXPONENT = re.compile(r"[-−]?\d")
 _LONG_NUMBER = re.compile(r"&#(?=\d{10})")
 
 BLOCK_TAGS = frozenset(
@@ -88,13 +88,19 @@ def decoded(text: str) -> str:
 
 
 def read_html(html: str, *, code: bool = False) -> Reading:
-    """Return the visible text of a fragment and its first link. Code keeps its white space."""
+    """Return a fragment's text, without footnote marks and line numbers, and its first link. Code keeps its spaces."""
     parts: list[str] = []
     url, in_link, linked, unlinked = None, False, False, False
     glosses: list[str] = []
     in_gloss, last_gloss_end = False, max(html.rfind("</ruby"), html.rfind("</annotation"))
+    unread_until = 0
     for kind, start, end, name, source in tokens(html):
-        if name in _GLOSSES:
+        if start < unread_until:
+            continue
+        if kind == "open" and (source or name == "sup") and (stop := mark_end(html, name, source, end, code=code)):
+            unread_until = stop
+            parts.append(" " * (not code and html[stop : stop + 1].isalnum()))
+        elif name in _GLOSSES:
             in_gloss = kind == "open" and name != "ruby" and start < last_gloss_end
         elif kind == "text" and in_gloss:
             glosses.append(decoded(html[start:end]))
@@ -107,8 +113,8 @@ def read_html(html: str, *, code: bool = False) -> Reading:
             url, linked = url or target, linked or in_link
             if in_link and not code and html.endswith("</a>", 0, start):
                 parts.append(" ")  # Only a style sheet parts the links of a minified page.
-        elif name == "sup" and kind == "open" and parts and parts[-1][-1:].isdigit() and _EXPONENT.match(html, end):
-            parts.append("^")
+        elif name == "sup" and kind == "open" and parts:
+            parts.append(before_raised(parts[-1], html, end))
         elif name == "img" and (alt := attributes(source).get("alt")):
             parts.append(f" {alt} ")
         elif name in ("br", "option") or name in BLOCK_TAGS:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from splitters.formats.obsidian import COMMENT
 from splitters.formats.tags import BLOCK_TAGS, decoded, tokens
 from splitters.span import Range, Syntax
 
@@ -18,6 +19,7 @@ _MARKS = {
         r"|(?P<code>`(?<!``)(?P<ticks>`{0,3}+)(?:[^`]++|(?!`(?P=ticks)(?!`))`++){1,20}+`(?P=ticks))"
         rf"|!?\[(?P<label>(?:[^\[\]]++|\[[^\[\]]*+\])*+)\]{_TARGET}|{_CITATION}"
         rf"|(?P<space>[\r\n][ \t]*+>[ \t>]*+|<br ?/?>)|{_ADDRESS}"
+        rf"|{COMMENT}"
         r"|</?[A-Za-z][^<>]*+>|<!--[^<>]*+>|(?P<entity>&#?\w{1,32};)|\*++|~~|_(?<!\w_)_*+|_(?<!__)_*+(?!\w)"
     ),
 }
