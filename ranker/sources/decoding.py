@@ -3,116 +3,104 @@
 import codecs
 import logging
 import re
+from itertools import islice
 
 from ranker.base.errors import InputError
 from ranker.sources.options import check_encoding
 
-#: How much of a file shows whether it is text, and in which family of encodings.
+#: How much of a file shows what kind of file it is.
 HEAD_BYTES = 8192
+#: How much of a file shows its encoding.
+SAMPLE_BYTES = 200_000
 
 _log = logging.getLogger("ranker")
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+#: Unless a file declares another, only these are believed. With all of chardet's, an English page's one ½ becomes œ.
+_COMMON = re.compile(r"cp125|cp866|cp874|cp9|big5|euc|gb|shift|koi8-[ru]|iso8859-[257]$")
+# Much plain English or markup drowns the evidence, so chardet is shown only a declaration and the lines in doubt.
+_TELLING = re.compile(rb"<(?:meta|\?xml)\s[^<>]{0,300}+>|(?<![^\r\n>])[^\r\n>\x80-\xff]*+[\x80-\xff][^\r\n<]*+", re.I)
+#: Added to chardet's confidence, so that a close call goes to the commoner encoding and "50 µg" stays what it is.
+_HEAD_START = {"cp1252": 0.035, "cp1250": 0.005}
+#: chardet is this sure only of what a file declares, or of what its structure allows.
+_CERTAIN = 0.95
 _CONTROLS = bytes({*range(32)} - {*b"\t\n\v\f\r\x1b"})
-_DECLARED = re.compile(rb"""<(?:meta\s[^<>]{0,300}?charset|\?xml\s[^<>]{0,80}?encoding)\s*=\s*["']?([\w-]+)""", re.I)
-_HIGH_RUN = re.compile(rb"[\x80-\xff]{4,}")
 
 
 def decode(data: bytes, name: str, encoding: str | None = None, *, keep_mark: bool = False) -> str:
     """Return the text, with its line ends untouched. `name` is what messages call it.
 
-    Without `encoding`, UTF-8, UTF-16, UTF-32 and Windows-1252 are recognised; a guess is logged as a
-    warning. `keep_mark` keeps UTF-8's byte-order mark, which a document's offsets count.
+    Without `encoding` it is detected, and a guess is logged as a warning. `keep_mark` keeps UTF-8's
+    byte-order mark, which a document's offsets count.
     """
     if encoding is not None:
         check_encoding(encoding)
     elif is_binary(data[:HEAD_BYTES]):
-        raise InputError(f"{name} is not text, PDF or DOCX; convert it, or name its encoding with --encoding")
+        raise InputError(f"{name} is not text, nor in a format that is read; convert it, or give its --encoding")
     encoding = encoding or wide_encoding(data[:HEAD_BYTES], name)
     try:
-        text = _strictly(data, name, encoding) if encoding else data.decode()
-    except UnicodeDecodeError:
-        text, doubt = guess(data, name)
-        if doubt:
-            _log.warning(doubt)
+        text = data.decode(encoding or "utf-8")
+    except UnicodeError as error:
+        start = getattr(error, "start", 0)
+        if encoding:
+            raise InputError(f"{name} is not valid {encoding} at byte {start}; give its --encoding") from error
+        text = data.decode(detected(data, name), "replace")
     return text if keep_mark else text.removeprefix("\ufeff")
+
+
+def detected(data: bytes, name: str) -> str:
+    """Return the encoding of bytes that are not valid UTF-8, with a warning unless they declare it."""
+    mended = data.decode(errors="replace")
+    damaged = mended.count("\ufffd") - data.count("\ufffd".encode())
+    # chardet would garble every letter of such a file for the sake of one bad byte.
+    if len(mended) - len(mended.encode("ascii", "ignore")) >= 2 * damaged or data.startswith(codecs.BOM_UTF8):
+        _log.warning(f"{name} is UTF-8 with {damaged} damaged characters, read as \ufffd; or use --encoding")
+        return "utf-8"
+    ranked = _candidates(b"\n".join(found[0] for found in islice(_TELLING.finditer(data), 5000)))
+    ranked = {"cp1252": 0.0} | {encoding: sure for encoding, sure in ranked.items() if not encoding.startswith("utf")}
+    encoding = max(ranked, key=lambda encoding: ranked[encoding] + _HEAD_START.get(encoding, 0))
+    if ranked[encoding] >= _CERTAIN:
+        return encoding
+    # One or two odd bytes could be anything.
+    encoding = encoding if damaged > 2 else "cp1252"
+    _log.warning(f"{name} is not UTF-8 and was read as {_called(encoding)}, a guess; if it is wrong, use --encoding")
+    return encoding
 
 
 def is_binary(head: bytes) -> bool:
     """Tell from its first bytes whether a file is something other than text."""
-    if _marked(head) or _unmarked_utf16(head):
-        return False
     controls = len(head) - len(head.translate(None, _CONTROLS))
     # Compressed data has about one control byte in ten. A log or a pasted text may have a few.
-    return controls >= 4 and controls > len(head) / 25
+    return controls >= 4 and controls > len(head) / 25 and not _wide(head)
 
 
 def wide_encoding(head: bytes, name: str) -> str | None:
-    """Return the form of UTF-16 or UTF-32 that a file's first bytes show, if any."""
-    if marked := _marked(head):
-        return marked
-    if guessed := _unmarked_utf16(head):
-        _log.warning(f"{name} was read as {guessed.upper()}, which is a guess; if it is wrong, use --encoding")
-    return guessed
+    """Return the encoding that a file's first bytes show, if it is one in which ASCII bytes are not ASCII."""
+    encoding = _wide(head)
+    if encoding and encoding.endswith(("-le", "-be")):
+        _log.warning(f"{name} was read as {_called(encoding)}, a guess; if it is wrong, use --encoding")
+    return encoding
 
 
-def guess(data: bytes, name: str) -> tuple[str, str | None]:
-    """Return the text of bytes that are not valid UTF-8, and the warning to give, if there is doubt."""
-    mended = data.decode(errors="replace")
-    damaged = mended.count("\ufffd") - data.count("\ufffd".encode())
-    sound = len(mended) - len(mended.encode("ascii", "ignore")) - damaged
-    if sound >= damaged or data.startswith(codecs.BOM_UTF8):
-        return mended, f"{name} is UTF-8 with {damaged} damaged characters, read as \ufffd; or use --encoding"
-    if declared := _declared(data):
-        return _strictly(data, name, declared), None
-    refusal = InputError(f"{name} is not UTF-8, UTF-16 or Windows-1252; name its encoding, as in --encoding cp1251")
-    # Western text has accents here and there. Long runs of high bytes are another script.
-    sample = data[: 2**20]
-    in_runs = len(sample) - len(_HIGH_RUN.sub(b"", sample))
-    if in_runs >= 8 and in_runs > len(sample.translate(None, bytes(range(128)))) / 2:
-        raise refusal
-    try:
-        text = data.decode("cp1252")
-    except UnicodeDecodeError as error:
-        raise refusal from error
-    return text, f"{name} is not UTF-8 and was read as Windows-1252, a guess; if it is wrong, use --encoding"
-
-
-def _strictly(data: bytes, name: str, encoding: str) -> str:
-    try:
-        return data.decode(encoding)
-    except UnicodeError as error:
-        place = f" at byte {error.start}" if isinstance(error, UnicodeDecodeError) else ""
-        raise InputError(f"{name} is not valid {encoding}{place}; name its encoding with --encoding") from error
-
-
-def _marked(head: bytes) -> str | None:
-    return next((encoding for mark, encoding in _MARKS if head.startswith(mark)), None)
-
-
-def _unmarked_utf16(head: bytes) -> str | None:
-    # Spaces, digits and Latin letters have a zero in one half of each pair, and hardly ever in the other.
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) < max(2, len(head) / 25) or min(even, odd) * 10 > max(even, odd):
+def _wide(head: bytes) -> str | None:
+    # Loading chardet's models takes a tenth of a second, which plain UTF-8 should not pay.
+    if not (b"\0" in head or b"\x1b$B" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))):
         return None
-    encoding = "utf-16-le" if odd > even else "utf-16-be"
-    text = head.decode(encoding, "ignore")
-    odd_ones = sum(not (char.isprintable() or char.isspace()) for char in text)
-    return encoding if odd_ones <= len(text) / 50 else None
+    encoding = next(iter(_candidates(head)), "")
+    return encoding if encoding.startswith(("utf-16", "utf-32", "iso2022")) else None
 
 
-def _declared(data: bytes) -> str | None:
-    match = _DECLARED.search(data[:HEAD_BYTES])
-    try:
-        encoding = codecs.lookup(match[1].decode()).name if match else "utf"
-        check_encoding(encoding)
-    except (LookupError, InputError):
-        return None
-    # As in browsers, a page that declares Latin-1 or ASCII means Windows-1252.
-    return None if encoding.startswith("utf") else "cp1252" if encoding in ("iso8859-1", "ascii") else encoding
+def _candidates(data: bytes) -> dict[str, float]:
+    """Return the likely encodings with chardet's confidence in each, best first."""
+    import chardet
+
+    ranked: dict[str, float] = {}
+    for found in chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=SAMPLE_BYTES, prefer_superset=True, compat_names=False
+    ):
+        if (encoding := found["encoding"]) and (found["confidence"] >= _CERTAIN or _COMMON.match(encoding)):
+            ranked.setdefault(encoding, found["confidence"])
+    return ranked
+
+
+def _called(encoding: str) -> str:
+    return encoding.upper().replace("CP125", "Windows-125")

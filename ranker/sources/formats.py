@@ -62,11 +62,11 @@ def _docx(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
 
 _ROWS = (
     # Text whose name says nothing is told apart by its content.
-    Format("auto", 1, through=("markdown", "html", "blocks")),
-    Format("markdown", 2, ("md", "mdx", "markdown")),
-    Format("html", 2, ("html", "htm", "xhtml")),
-    Format("text", 1),
-    Format("blocks", 1, ("jsonl", "ndjson"), through=("markdown", "html")),
+    Format("auto", 2, through=("markdown", "html", "blocks")),
+    Format("markdown", 3, ("md", "mdx", "markdown")),
+    Format("html", 3, ("html", "htm", "xhtml")),
+    Format("text", 2),
+    Format("blocks", 2, ("jsonl", "ndjson"), through=("markdown", "html")),
     Format("pdf", 1, ("pdf",), _pdf, mark=rb"%PDF-\d\.\d", extra="documents"),
     Format("docx", 1, ("docx",), _docx, through=("markdown",), member="word/document", extra="documents"),
 )

@@ -3,7 +3,6 @@
 import dataclasses
 import gzip
 import io
-import logging
 import os
 import re
 import zlib
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ranker.base.errors import InputError
-from ranker.sources.decoding import HEAD_BYTES, guess, wide_encoding
+from ranker.sources.decoding import HEAD_BYTES, SAMPLE_BYTES, detected, wide_encoding
 from ranker.sources.formats import GZIP_MARK
 from ranker.sources.given import checked_id, checked_text, described
 from ranker.sources.json_blocks import JSON_LINES_SUFFIXES, is_blank, parse_line
@@ -21,8 +20,6 @@ from ranker.sources.reading import split_text
 from ranker.sources.walking import unreadable
 from splitters.block import Document
 from splitters.options import SplitOptions
-
-_log = logging.getLogger("ranker")
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _LONGEST_ID = 2000
@@ -109,12 +106,13 @@ def stream_lines_or_faults(
     stream: IO[bytes], name: str, read_options: ReadOptions
 ) -> Iterator[tuple[int, str | InputError]]:
     """Like `stream_lines`, but a line that is too long or cannot be decoded gives its error, and reading goes on."""
-    limit, number, warned = read_options.max_document_bytes, 0, False
+    limit, number, legacy = read_options.max_document_bytes, 0, None
     try:
-        reader: Any = io.BufferedReader(stream, HEAD_BYTES)
+        reader: Any = io.BufferedReader(stream, SAMPLE_BYTES)
         if reader.peek(len(GZIP_MARK)).startswith(GZIP_MARK):
             reader = gzip.GzipFile(fileobj=reader)
-        encoding = read_options.encoding or wide_encoding(reader.peek(HEAD_BYTES), name)
+        head = reader.peek(SAMPLE_BYTES)
+        encoding = read_options.encoding or wide_encoding(head[:HEAD_BYTES], name)
         text = io.TextIOWrapper(reader, encoding or "utf-8", "strict" if encoding else "surrogateescape")
         while line := text.readline(limit + 1):
             number += 1
@@ -124,20 +122,25 @@ def stream_lines_or_faults(
                     line = text.readline(2**20)
                 continue
             if not encoding and not line.isascii() and _UNDECODED.search(line):
+                data = line.encode(errors="surrogateescape")
+                legacy = legacy or detected(data + _undecodable_lines(head), f"{name}, line {number},")
                 try:
-                    line, doubt = guess(line.encode(errors="surrogateescape"), f"{name}, line {number},")
-                except InputError as fault:
-                    yield number, fault
+                    line = data.decode(legacy, "replace" if legacy == "utf-8" else "strict")
+                except UnicodeError:
+                    yield number, InputError(f"{name}, line {number}, is not UTF-8 or {legacy}; give its --encoding")
                     continue
-                if doubt and not warned:
-                    _log.warning(doubt)
-                    warned = True
             if not is_blank(line):
                 yield number, line.removesuffix("\n").removeprefix("\ufeff")
     except UnicodeError as error:
         raise InputError(f"{name} is not valid {encoding} after line {number}; check --encoding") from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{name} is a damaged or incomplete gzip file; fetch it again") from error
+
+
+def _undecodable_lines(data: bytes) -> bytes:
+    """Return the lines that are not UTF-8, since one line is little to tell an encoding by."""
+    lines = data.decode(errors="surrogateescape").splitlines(keepends=True)
+    return "".join(filter(_UNDECODED.search, lines)).encode(errors="surrogateescape")
 
 
 def _under(title: str, heading: str | None) -> str | None:

@@ -27,6 +27,10 @@ def test_common_encodings_are_recognised_and_a_guess_is_reported(data, guess, ca
     assert [guess in message and "menu.md" in message for message in caplog.messages] == ([True] if guess else [])
 
 
+def test_iso_2022_is_not_taken_for_the_ascii_that_it_is_made_of():
+    assert decode("ごみは火曜日".encode("iso-2022-jp"), "a") == "ごみは火曜日"
+
+
 def test_a_document_keeps_the_utf8_mark_that_its_offsets_count():
     assert decode(b"\xef\xbb\xbfa", "a", keep_mark=True) == "\ufeffa"
 
@@ -36,16 +40,42 @@ def test_utf8_that_is_cut_inside_a_character_is_not_taken_for_another_encoding(c
     assert "damaged" in caplog.text
 
 
-@pytest.mark.parametrize(("text", "encoding"), [(RUSSIAN, "cp1251"), ("押金会在七个工作日内退还。", "gbk")])
-def test_another_script_needs_its_encoding_named(text, encoding):
-    with pytest.raises(InputError, match="--encoding"):
-        decode(text.encode(encoding), "a")
-    assert decode(text.encode(encoding), "a", encoding) == text
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (RUSSIAN, "cp1251"),
+        (RUSSIAN, "koi8-r"),
+        ("押金会在七个工作日内退还。", "gbk"),
+        ("保証金は七営業日以内に返金されます。", "cp932"),
+        ("Kaucję zwracamy w ciągu tygodnia, jeżeli pokój jest posprzątany.", "cp1250"),
+        ("Zálohu vrátíme během týdne, pokud je pokoj v pořádku a klíče předány.", "cp1250"),
+        ("Add ½ cup of water.", "cp1252"),
+        ("It’s 50 µg at 20 °C.", "cp1252"),
+    ],
+)
+@pytest.mark.parametrize("before", ["", "An opening in plain English.\n" * 10_000], ids=["alone", "far in"])
+def test_older_encodings_keep_their_letters(before, text, encoding, caplog):
+    assert decode((before + text).encode(encoding), "a")[len(before) :] == text
+    assert "a guess" in caplog.text
 
 
-def test_a_page_may_declare_its_encoding(caplog):
-    page = f'<meta charset="windows-1251"><p>{RUSSIAN}'
-    assert decode(page.encode("cp1251"), "a.html") == page
+def test_an_english_price_list_is_not_taken_for_another_language():
+    text = "".join(f"Room {n},£{n}0 a night\n" for n in range(1, 9))
+    assert decode(text.encode("cp1252"), "a") == text
+
+
+def test_one_bad_byte_does_not_garble_a_utf8_file():
+    assert decode("déjà ".encode() * 9 + b"\xe9", "a") == "déjà " * 9 + "\ufffd"
+
+
+def test_a_named_encoding_is_never_second_guessed():
+    assert decode(RUSSIAN.encode("cp1251"), "a", "cp1252") == RUSSIAN.encode("cp1251").decode("cp1252")
+
+
+@pytest.mark.parametrize(("text", "encoding"), [(RUSSIAN, "windows-1251"), ("5 €", "iso-8859-15"), ("안녕", "euc-kr")])
+def test_a_page_may_declare_its_encoding(text, encoding, caplog):
+    page = f'<meta charset="{encoding}"><p>{text}'
+    assert decode(page.encode(encoding), "a.html") == page
     assert not caplog.messages
 
 

@@ -59,7 +59,14 @@ def test_records_stream_up_to_a_bad_line_which_is_named(tmp_path, line, message)
 
 
 def test_a_job_can_read_on_past_lines_that_are_too_long_or_cannot_be_decoded():
-    data = b"\n".join([b"a" * 20, b"b" * 21, "Залог возвращается".encode("cp1251"), b"c" * 99, b"last"])
+    data = b"\n".join([b"a" * 20, b"b" * 21, b"\x81a\x8d", b"c" * 99, b"last"])
     lines = list(stream_lines_or_faults(io.BytesIO(data), "a", ReadOptions(max_document_bytes=20)))
     assert [number for number, line in lines if isinstance(line, InputError)] == [2, 3, 4]
     assert (lines[0], lines[-1]) == ((1, "a" * 20), (5, "last"))
+
+
+def test_a_corpus_in_an_older_encoding_is_judged_by_more_than_its_first_line(caplog):
+    lines = ["Kaucję wpłacasz.", "Należy wziąć prysznic i założyć czepek.", "Bilet kosztuje dwadzieścia złotych."]
+    stream = io.BytesIO("\n".join(lines).encode("cp1250"))
+    assert [line for _, line in stream_lines_or_faults(stream, "a", ReadOptions())] == lines
+    assert len(caplog.messages) == 1
