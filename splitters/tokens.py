@@ -1,5 +1,6 @@
 """Count tokens, with a named tokenizer or by estimate."""
 
+import logging
 import os
 import re
 from collections.abc import Callable
@@ -31,9 +32,9 @@ def _estimate(text: str) -> int:
 def _load(name: str) -> Callable[[str], int]:
     from tokenizers import Tokenizer
 
+    place = name if os.path.exists(name) else _download(name)
     try:
-        file = os.path.join(name, "tokenizer.json") if os.path.isdir(name) else name
-        loaded = Tokenizer.from_file(file if os.path.exists(name) else _download(name))
+        loaded = Tokenizer.from_file(os.path.join(place, "tokenizer.json") if os.path.isdir(place) else place)
     except Exception as error:  # `tokenizers` raises nothing more exact.
         raise SplitError(
             f"cannot load the tokenizer {name!r}; give a tokenizer.json, or a folder or hub name that has one"
@@ -44,9 +45,11 @@ def _load(name: str) -> Callable[[str], int]:
 
 
 def _download(name: str) -> str:
-    # Otherwise the client makes requests of its own.
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from splitters.hub import HubError, HubFiles
 
-    cached = try_to_load_from_cache(name, "tokenizer.json")
-    return cached if isinstance(cached, str) else hf_hub_download(name, "tokenizer.json")
+    files = HubFiles(name, None, logging.getLogger("splitters"))
+    try:
+        path = files.cached("tokenizer.json") or files.find("tokenizer.json")
+    except HubError as error:
+        raise SplitError(f"cannot load the tokenizer {name!r}: {error}") from error
+    return str(path or "")

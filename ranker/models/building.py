@@ -1,5 +1,6 @@
 """Turn a model's files into a graph and a tokenizer that the runtime can load."""
 
+import hashlib
 import shutil
 from pathlib import Path
 
@@ -13,8 +14,9 @@ from ranker.base.errors import ProviderError
 from ranker.models.graphs import bert, t5
 from ranker.models.graphs.graph import LONGEST_WINDOW, Graph
 from ranker.models.graphs.weights import Weights
-from ranker.models.hub import ModelFiles, sha256
+from ranker.models.hub import ModelFiles
 from ranker.models.spec import GRAPH, TOKENIZER, ModelSpec, PreparedModel
+from splitters.hub import sha256
 
 
 def build(spec: ModelSpec, folder: Path) -> PreparedModel:
@@ -25,15 +27,16 @@ def build(spec: ModelSpec, folder: Path) -> PreparedModel:
         if not config:
             raise ProviderError(f"{spec.name} has no config.json; check the name or the folder")
         _check_head(spec, config)
-        source = _write_graph(spec, files, config, folder)
         _tokenizer(files).save(str(folder / TOKENIZER))
         window = _window(config, files.settings("tokenizer_config.json"))
+        sources = _write_graph(spec, files, config, folder)
     except (KeyError, ValueError, TypeError, SafetensorError) as error:
         raise ProviderError(
             f"the files of {spec.name} are damaged or incomplete ({type(error).__name__}: {error}); "
             "save the model again, or choose another"
         ) from error
-    digest = sha256(source)
+    digests = [sha256(source) for source in sources]
+    digest = digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
     return PreparedModel(folder, files.revision or digest[:16], digest, window)
 
 
@@ -51,11 +54,11 @@ def _check_head(spec: ModelSpec, config: bert.Config) -> None:
         )
 
 
-def _write_graph(spec: ModelSpec, files: ModelFiles, config: bert.Config, folder: Path) -> Path:
+def _write_graph(spec: ModelSpec, files: ModelFiles, config: bert.Config, folder: Path) -> list[Path]:
     supported = t5.supports(config) if spec.task == "read" else bert.supports(config)
-    checkpoint = files.find("model.safetensors") if supported else None
-    if checkpoint is None:
-        return _copy_shipped_graph(files, config, folder, supported=supported)
+    checkpoint = files.weights() if supported else []
+    if not checkpoint:
+        return [_copy_shipped_graph(files, config, folder, supported=supported)]
     graph, weights = Graph(folder / GRAPH, quantized=spec.quantized), Weights(checkpoint)
     builder = {"score": bert.classifier, "embed": bert.embedder, "read": t5.reader}[spec.task]
     graph.save(builder(graph, weights, config))

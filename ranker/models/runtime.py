@@ -57,10 +57,16 @@ class Model:
         try:
             # On the CPU, the fused form of an addition and a layer norm makes a whole run 15% slower.
             self._session = onnxruntime.InferenceSession(
-                self.prepared.folder / GRAPH, settings, providers=[wanted], disabled_optimizers=["SkipLayerNormFusion"]
+                self.prepared.folder / GRAPH,
+                settings,
+                providers=[wanted],
+                disabled_optimizers=["SkipLayerNormFusion"],
+                enable_fallback=False,
             )
         except Exception as error:  # Its errors share no base class.
             raise self._failure(error) from error
+        # Left alone, it answers a failure on the GPU by moving to the CPU. Older releases ignore the argument above.
+        self._session.disable_fallback()
         if wanted not in self._session.get_providers():
             raise ProviderError("ONNX Runtime could not start CUDA; check the driver and cuDNN, or use --device cpu")
         self._inputs = {

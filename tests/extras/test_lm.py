@@ -16,9 +16,10 @@ from ranker.calibration.cases import Origin, question_form
 from ranker.cli.main import main
 from ranker.decisions.questions import Choice, Noul, Score
 from ranker.pipeline.decide import decide
-from ranker.providers.lm import files, runtime
+from ranker.providers.lm import runtime
 from ranker.providers.lm.ballot import Ballot, answer, combine
 from ranker.providers.lm.prompts import Prompts
+from splitters.hub import HubFiles
 from tests.decisions import contract
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -190,7 +191,7 @@ def test_a_cached_model_needs_no_network_and_loads_once(small, monkeypatch):
 
     monkeypatch.setattr(socket.socket, "connect", refuse)
     monkeypatch.setattr(socket.socket, "send", refuse)
-    monkeypatch.setattr(files, "ModelFiles", refuse)
+    monkeypatch.setattr(HubFiles, "find", refuse)
     assert runtime.LanguageModel(SMALL, None, "cpu", "float32").revision == small.revision
     assert runtime.load(SMALL, None, "cpu", "float32") is small
 

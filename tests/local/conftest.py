@@ -26,7 +26,7 @@ def tiny_model(tmp_path):
         matrices[f"{part}.LayerNorm"] = (width,)
     shapes = {f"{name}.weight": shape for name, shape in matrices.items()}
     shapes |= {f"{name}.bias": shape[:1] for name, shape in matrices.items()}
-    for name, rows in (("word", len(WORDS)), ("position", 32), ("token_type", 2)):
+    for name, rows in (("word", len(WORDS)), ("position", 40), ("token_type", 2)):
         shapes[f"bert.embeddings.{name}_embeddings.weight"] = (rows, width)
     random = np.random.default_rng(0)
     save_file({n: random.normal(size=s).astype(np.float32) for n, s in shapes.items()}, folder / "model.safetensors")
@@ -45,6 +45,12 @@ def tiny_model(tmp_path):
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.requests.append(self.path)
+        if self.server.refusal:
+            self.send_response(self.server.refusal[0])
+            self.send_header("X-Error-Code", self.server.refusal[1])
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+            return b""
         file = self.server.folder / self.path.split("/", 5)[-1]
         found = self.path.startswith("/test/tiny/resolve/") and file.is_file()
         content = file.read_bytes() if found else b""
@@ -70,7 +76,7 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tiny_model, tmp_path):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.folder, server.requests, server.cutting = tiny_model, [], False
+    server.folder, server.requests, server.cutting, server.refusal = tiny_model, [], False, None
     server.commit, server.downloads, server.graphs = COMMIT, tmp_path / "downloads", tmp_path / "graphs"
     server.env = {
         "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
@@ -83,3 +89,19 @@ def hub(tiny_model, tmp_path):
     yield server
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture
+def ask(cli, hub):
+    def run(model="test/tiny", status=0, **env):
+        blocks = json.dumps(["pets stay free", "breakfast"])
+        done = cli("rank", "a dog", "--provider", "local", "--model", model, stdin=blocks, env=hub.env | env)
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("RANKER_MODEL_CACHE", str(tmp_path / "graphs"))

@@ -1,30 +1,20 @@
 import json
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import ranker
+from ranker.models import published
 from ranker.models.cores import allowed_cores
+from ranker.models.graphs.graph import Graph
+from ranker.models.runtime import Model, Tokens
 from ranker.models.spec import GRAPH, ModelSpec
-from ranker.models.store import prepare
+from ranker.models.store import _entry_name, prepare
 
 BLOCKS = ["pets stay free", "breakfast"]
-
-
-@pytest.fixture
-def ask(cli, hub):
-    def run(model="test/tiny", status=0):
-        done = cli("rank", "a dog", "--provider", "local", "--model", model, stdin=json.dumps(BLOCKS), env=hub.env)
-        assert done.returncode == status, done.stderr
-        return done
-
-    return run
-
-
-@pytest.fixture
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("RANKER_MODEL_CACHE", str(tmp_path / "graphs"))
 
 
 def flip_a_bit(path):
@@ -144,6 +134,47 @@ def test_cuda_never_falls_back_to_the_cpu(monkeypatch):
     monkeypatch.setattr(runtime.onnxruntime, "get_available_providers", lambda: ["CPUExecutionProvider"])
     with pytest.raises(ranker.InputError, match="onnxruntime-gpu"):
         rank_with("fast", device="cuda")
+
+
+def test_a_failure_on_the_device_is_an_error_and_not_a_move_to_the_cpu(tiny_model, own_cache, capsys):
+    from onnxruntime.capi.onnxruntime_pybind11_state import EPFail
+
+    class Failing:
+        def __init__(self, session):
+            self._session = session
+
+        def __getattr__(self, name):
+            return getattr(self._session, name)
+
+        def run(self, *_):
+            raise EPFail("CUDA failure 2: out of memory")
+
+    model = Model(ModelSpec(str(tiny_model), None, "score"), "cpu")
+    model._session._sess = Failing(model._session._sess)
+    with pytest.raises(ranker.ProviderError, match="out of memory"):
+        model.run([Tokens((2, 9, 3))], 1)
+    assert capsys.readouterr().out == ""
+
+
+def test_everyone_whom_the_umask_allows_can_read_a_cached_graph(tiny_model, own_cache):
+    before = os.umask(0o022)
+    try:
+        folder = prepare(ModelSpec(str(tiny_model), None, "score")).folder
+    finally:
+        os.umask(before)
+    modes = {path.name: path.stat().st_mode & 0o777 for path in folder.iterdir()}
+    assert f"{GRAPH}_data" in modes and set(modes.values()) == {0o644}
+
+
+def test_weights_are_written_as_a_graph_is_built(tmp_path):
+    graph = Graph(tmp_path / GRAPH, quantized=True)
+    graph.linear("x", np.ones((300, 200), np.float32))
+    assert (tmp_path / f"{GRAPH}_data").stat().st_size >= 300 * 200
+
+
+def test_graphs_that_have_not_changed_keep_the_first_releases_cache_entries():
+    specs = (published.CROSS_ENCODER, published.EMBEDDER, published.READER)
+    assert [_entry_name(spec)[-16:] for spec in specs] == ["080dd34b5a432d2e", "3fef656e53edcc54", "dc195cba37c2d700"]
 
 
 @pytest.mark.parametrize(
