@@ -3,6 +3,7 @@
 import datetime
 import threading
 import time
+import uuid
 from collections.abc import Awaitable, Callable
 from functools import partial
 from importlib import metadata, resources
@@ -48,6 +49,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+# TypeSafe's client raises when it is asked for the id of a reply that has none.
+_WITH_REQUEST_ID = ("/v1/systemone", "/v1/models")
 _SCHEMAS = "#/components/schemas/{model}"
 _ERRORS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": replies.Error, "description": "The request was refused. 413 and 429 come with Retry-After."},
@@ -116,6 +119,8 @@ class _Routes:
                 response = await endpoint(request)
             except Exception as error:
                 response = await _refuse(request, error)
+            if path in _WITH_REQUEST_ID:
+                response.headers["X-TypeSafe-Request-Id"] = str(uuid.uuid4())
             if request.method == "POST":
                 self._metrics.record(path, response.status_code, time.monotonic() - started)
             return response

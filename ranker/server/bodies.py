@@ -34,6 +34,8 @@ def encoding_of(request: Request, options: ServerOptions) -> str:
             f"the Content-Encoding {encoding!r:.40} is not supported; use gzip, zstd or none",
             headers={"Accept-Encoding": "gzip, zstd"},
         )
+    if request.headers.get("content-type", "").lower().startswith("multipart/"):
+        raise Refusal(415, "this server reads only text in a JSON body; leave out files, images and other assets")
     if int(request.headers.get("content-length", 0)) > options.max_body_bytes:
         raise _too_large(options)
     return encoding

@@ -1,11 +1,13 @@
 """Cohere's rerank format, versions 1 and 2."""
 
+import math
 import uuid
 from typing import Any
 
 from pydantic import ConfigDict, Field
 
 from ranker.base.errors import InputError
+from ranker.base.ranking import Ranking
 from ranker.decisions.questions import as_text
 from ranker.server.fields import MOST, Body
 from ranker.server.refusals import too_large
@@ -38,7 +40,9 @@ class RerankRequest(Body):
     documents: list[str | dict[str, Any]]
     model: str | None = Field(None, description="selects nothing; the reply names the model that answered")
     top_n: int | None = Field(None, ge=1, description="how many results to return; all by default")
-    rank_fields: list[str] | None = Field(None, min_length=1, description='what is read of an object; ["text"]')
+    rank_fields: list[str] | None = Field(
+        None, min_length=1, description='an object\'s fields to read, in order; ["text"]'
+    )
     return_documents: bool | None = None
     max_tokens_per_doc: int | None = Field(None, ge=1, le=MOST, description="read about this much of each; 4096")
 
@@ -51,7 +55,7 @@ def rerank(service: Service, body: RerankRequest) -> dict[str, Any]:
     blocks = [{"id": str(index), "text": _text(item, fields, index)} for index, item in enumerate(body.documents)]
     most_chars = _CHARS_A_TOKEN * (body.max_tokens_per_doc or 4096)
     ranking = service.rank(body.query, blocks, _EVERY_DOCUMENT | {"max_block_chars": most_chars})
-    scores = {int(hit.id): hit.score for hit in ranking.blocks}
+    scores = dict(zip((int(hit.id) for hit in ranking.blocks), _unit_scores(ranking), strict=True))
     # BM25 leaves out what shares no term with the query.
     scores |= {index: 0.0 for index in range(len(blocks)) if index not in scores}
     results: list[dict[str, Any]] = [{"index": index, "relevance_score": score} for index, score in scores.items()]
@@ -72,10 +76,21 @@ def rerank(service: Service, body: RerankRequest) -> dict[str, Any]:
     }
 
 
+def _unit_scores(ranking: Ranking) -> list[float]:
+    """Return the scores from 0 to 1, as the format promises. Their order is kept."""
+    scores = [hit.score for hit in ranking.blocks]
+    if ranking.scale == "relative" and ranking.provider == "bm25":
+        return [score / (1 + score) for score in scores]
+    if all(0 <= score <= 1 for score in scores):
+        return scores
+    # Another service's logits. This is the logistic function, in a form that cannot overflow.
+    return [(1 + math.tanh(score / 2)) / 2 for score in scores]
+
+
 def _text(document: str | dict[str, Any], fields: dict[str, None], index: int) -> str:
     if isinstance(document, str):
         return document
-    values = [as_text(value) for name, value in document.items() if name in fields and value is not None]
+    values = [as_text(value) for name in fields if (value := document.get(name)) is not None]
     if not values:
         raise InputError(f"document {index} has no {' or '.join(fields):.100}; add it, or set rank_fields")
     return "\n".join(values)

@@ -25,7 +25,11 @@ class ServerOptions:
     max_blocks: int = option(10_000, "refuse a request that brings or asks for more blocks", least=1)
     max_judged: int = option(1000, "refuse to have a model read more blocks, documents or options at once", least=1)
     body_timeout: float = option(
-        30.0, "seconds that a body may take to arrive", metavar="SECONDS", least=0.001, most=86_400
+        30.0,
+        "seconds that a head or a body may take to arrive, or a reply may lie unread",
+        metavar="SECONDS",
+        least=0.001,
+        most=86_400,
     )
 
     def __post_init__(self) -> None:

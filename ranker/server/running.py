@@ -10,6 +10,7 @@ import uvicorn
 from ranker.base.errors import InputError
 from ranker.server.access import is_loopback
 from ranker.server.app import create_app
+from ranker.server.connections import timed_protocol
 from ranker.server.options import KEY_VARIABLE, ServerOptions
 from ranker.server.service import Service
 
@@ -20,7 +21,8 @@ def serve(service: Service) -> None:
     """Answer until SIGINT or SIGTERM, or raise what kept the models from loading. Call it from the main thread."""
     ready = threading.Event()
     failures: list[Exception] = []
-    config = uvicorn.Config(create_app(service, ready), log_config=None, access_log=False, lifespan="off", ws="none")
+    app, protocol = create_app(service, ready), timed_protocol(service.options.body_timeout)
+    config = uvicorn.Config(app, http=protocol, log_config=None, access_log=False, lifespan="off", ws="none")
     server = uvicorn.Server(config)
 
     def load() -> None:

@@ -37,11 +37,11 @@ class NoulQuestion(Body):
 
 
 class ChoiceQuestion(Body):
-    """One of several options, from name to description."""
+    """One of the options, from name to description."""
 
     type: Literal["choice"]
     instructions: _Text | None = None
-    criteria: dict[str, _Text | None] = Field(min_length=2)
+    criteria: dict[str, _Text | None] = Field(min_length=1)
 
 
 class ScoreQuestion(Body):
@@ -49,7 +49,7 @@ class ScoreQuestion(Body):
 
     type: Literal["score"]
     instructions: _Text | None = None
-    criteria: list[_Text] = Field(min_length=2)
+    criteria: list[_Text] = Field(min_length=1)
 
 
 _Question = NoulQuestion | ChoiceQuestion | ScoreQuestion
@@ -69,29 +69,52 @@ class SystemOneRequest(Body):
     state: _Text
     questions: dict[str, Annotated[_Question, Field(discriminator="type")]] = Field(min_length=1)
     model: str | None = Field(None, description="selects nothing; the reply names the model that answered")
+    assets: dict[str, Any] | None = Field(None, description="refused unless empty, since no model here sees images")
 
 
 def decide(service: Service, body: SystemOneRequest) -> dict[str, Any]:
     """Return one answer a question. Fields that the format lacks start with `x_`, but for `calibrated`."""
     if service.scorer.name == "bm25":
         raise InputError("this server runs bm25, which gives no probabilities; start it with --provider local")
-    questions = {name: _question(asked) for name, asked in body.questions.items()}
+    if body.assets:
+        raise InputError("this server reads only text, and would answer without seeing the assets; leave them out")
+    settled = {name: answer for name, asked in body.questions.items() if (answer := _only_answer(asked))}
+    questions = {name: _question(asked) for name, asked in body.questions.items() if name not in settled}
     outcomes = sum(1 if isinstance(asked, NoulQuestion) else len(asked.criteria) for asked in body.questions.values())
     # A model reads the state anew for each question, and long text a piece at a time.
     pieces = (len(as_text(body.state)) * len(questions) + len(as_text(questions))) // _CHARS_A_PIECE
     if outcomes + pieces > service.options.max_judged:
         what = "the nouls, options, levels and pieces of text"
         raise too_large(what, service.options.max_judged, "--maxJudged", "ask less, or shorten the state")
+    if not questions:
+        return {
+            "model": next(iter(service.models)),
+            "answers": settled,
+            "usage": {"input_tokens": 0, "output_tokens": 0},
+            "calibrated": False,
+            "x_provider": service.scorer.name,
+            "x_scale": "estimate",
+        }
     decision = service.decide(body.state, questions)
     return {
         "model": decision.model or decision.provider,
-        "answers": {name: _answer(answer) for name, answer in decision.answers.items()},
+        "answers": {name: settled.get(name) or _answer(decision.answers[name]) for name in body.questions},
         "usage": {"input_tokens": decision.usage.input_tokens, "output_tokens": decision.usage.output_tokens},
         # Clients take a reply that lacks this for a calibrated one.
         "calibrated": decision.calibrated,
         "x_provider": decision.provider,
         "x_scale": decision.scale,
     }
+
+
+def _only_answer(asked: _Question) -> dict[str, Any] | None:
+    """Return the answer to a question with one outcome, which the format allows and no model need be asked."""
+    if isinstance(asked, NoulQuestion) or len(asked.criteria) > 1:
+        return None
+    [outcome], certain = asked.criteria, {"type": asked.type, "confidence": 1.0}
+    if isinstance(asked, ChoiceQuestion):
+        return certain | {"choice": outcome, "probabilities": {outcome: 1.0}, "x_near_uniform": True}
+    return certain | {"score": 0.0, "probabilities": {"0": 1.0}, "legend": {"0": outcome}}
 
 
 def _question(asked: _Question) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import pytest
 import typesafe_sdk
 
 import ranker
+from tests.remote import scripted
 
 QUERY = "How long is the warranty?"
 DOCUMENTS = ["The lid is blue.", "", "The warranty lasts two years.", '{"props":' + '{"a":[1,2,3]},' * 40 + "}"]
@@ -115,3 +116,57 @@ def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(inde
     done = run(("schemathesis.cli", "schemathesis"), "run", f"{indexed.url}/openapi.json", *flags, cwd=tmp_path)
     assert done.returncode == 0, done.stdout
     assert "Tested: 10" in done.stdout
+
+
+def test_scores_lie_from_0_to_1_whatever_the_providers_scale(bm25, serve):
+    documents = ["Warranty length: two years.", "A warranty.", *["The lid is blue."] * 30]
+    results = bm25.ask("/v2/rerank", query="warranty length", documents=documents)["results"]
+    assert 1 > results[0]["relevance_score"] > results[1]["relevance_score"] > results[2]["relevance_score"] == 0
+    with scripted.Server() as service:
+        relay = serve("--provider", "rerank", "--baseUrl", service.url)
+        for given, expected in (([0.9, 0.2], [0.9, 0.2]), ([2.0, -900.0], [0.8808, 0.0])):
+            service.script.append({"results": [{"index": n, "relevance_score": s} for n, s in enumerate(given)]})
+            results = relay.ask("/v2/rerank", query="warranty", documents=documents[:2])["results"]
+            assert [result["relevance_score"] for result in results] == pytest.approx(expected, abs=1e-4)
+
+
+def test_rank_fields_are_read_in_the_order_given(fast):
+    def score(document, **more):
+        reply = fast.ask("/v1/rerank", query=QUERY, documents=[document], max_tokens_per_doc=9, **more)
+        return reply["results"][0]["relevance_score"]
+
+    document = {"body": "The lid is blue. " * 9, "title": DOCUMENTS[2]}
+    title_first = score(document, rank_fields=["title", "body"])
+    assert title_first == score(f"{document['title']}\n{document['body']}")
+    assert title_first > score(document, rank_fields=["body", "title"])
+
+
+@pytest.fixture
+def typesafe(fast):
+    with typesafe_sdk.TypeSafeClient(api_key="unused", base_url=fast.url, timeout=300) as client:
+        yield client
+
+
+def test_the_typesafe_client_gets_an_id_with_every_reply(typesafe):
+    reply = typesafe.system_one(state=TICKET, questions={"team": QUESTIONS["team"]})
+    with pytest.raises(typesafe_sdk.TypeSafeError) as refused:
+        typesafe.system_one(state=" ", questions={"team": QUESTIONS["team"]})
+    assert len({reply.request_id, refused.value.request_id, typesafe.models.list().request_id} - {None}) == 3
+
+
+def test_an_image_is_refused_and_not_dropped(typesafe, fast):
+    questions, image = {"team": QUESTIONS["team"]}, typesafe_sdk.Image(b"\x89PNG\r\n\x1a\n" + bytes(40))
+    with pytest.raises(typesafe_sdk.TypeSafeError, match="reads only text"):
+        typesafe.system_one(state=[TICKET, image], questions=questions)
+    reply = fast.post("/v1/systemone", state="See x", questions=questions, assets={"x": {"data_base64": "AA=="}})
+    assert reply.status_code == 422 and "reads only text" in reply.json()["message"]
+
+
+@pytest.mark.parametrize("others", [{}, {"team": QUESTIONS["team"]}])
+def test_a_question_with_one_outcome_gets_it(typesafe, others):
+    only = {"desk": {"type": "choice", "criteria": {"billing": None}}, "mood": {"type": "score", "criteria": ["calm"]}}
+    answers = typesafe.system_one(state=TICKET, questions=only | others).answers
+    assert list(answers) == [*only, *others]
+    desk, mood = answers["desk"], answers["mood"]
+    assert (desk.choice, desk.probabilities, desk.confidence) == ("billing", {"billing": 1}, 1)
+    assert (mood.score, list(mood.legend.values()), mood.confidence) == (0, ["calm"], 1)

@@ -1,0 +1,81 @@
+"""Drop a client that stalls outside a request's body: in the head, or over the reply. uvicorn times neither."""
+
+import asyncio
+
+from uvicorn.protocols.http.h11_impl import H11Protocol
+
+
+def timed_protocol(timeout_seconds: float) -> type[H11Protocol]:
+    """Return an HTTP protocol in which a head may take this long, and a reply may lie unread for this long."""
+
+    class Timed(_TimedProtocol):
+        patience_seconds = timeout_seconds
+
+    return Timed
+
+
+class _TimedProtocol(H11Protocol):
+    patience_seconds: float
+    _head_timer: asyncio.TimerHandle | None = None
+    _reply_timer: asyncio.TimerHandle | None = None
+    _stopping = False
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        # Any byte that cannot be sent at once then pauses writing. Closing would wait for that byte for ever.
+        transport.set_write_buffer_limits(0)
+        self._time_head()
+
+    def data_received(self, data: bytes) -> None:
+        # Between requests uvicorn's own timer runs, but the first byte of the next one stops it.
+        self._time_head()
+        super().data_received(data)
+
+    def on_response_complete(self) -> None:
+        _cancel(self._head_timer)
+        self._head_timer = None
+        super().on_response_complete()
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._time_reply()
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        _cancel(self._reply_timer)
+
+    def shutdown(self) -> None:
+        self._stopping = True
+        super().shutdown()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        _cancel(self._head_timer)
+        _cancel(self._reply_timer)
+        super().connection_lost(exc)
+
+    def _awaits_head(self) -> bool:
+        return self.cycle is None or self.cycle.response_complete
+
+    def _time_head(self) -> None:
+        if self._head_timer is None and self._awaits_head():
+            self._head_timer = self.loop.call_later(self.patience_seconds, self._check_head)
+
+    def _check_head(self) -> None:
+        if self._awaits_head():
+            self.transport.close()
+
+    def _time_reply(self) -> None:
+        unsent = self.transport.get_write_buffer_size()
+        self._reply_timer = self.loop.call_later(self.patience_seconds, self._check_reply, unsent)
+
+    def _check_reply(self, unsent: int) -> None:
+        # A slow reader may go on, unless the server is waiting for it in order to stop.
+        if self.transport.get_write_buffer_size() < unsent and not self._stopping:
+            self._time_reply()
+        else:
+            self.transport.abort()
+
+
+def _cancel(timer: asyncio.TimerHandle | None) -> None:
+    if timer is not None:
+        timer.cancel()
