@@ -20,9 +20,15 @@ _FIRST_DELAY_SECONDS, _LONGEST_DELAY_SECONDS = 0.5, 8.0
 # Servers of one format share no error code for this, so their words are read too.
 _TOO_LARGE = re.compile(
     r"max_tokens_exceeded|context[ _](length|size|window)|too (large|long|many (tokens|questions|documents))"
-    r"|batch size|(at most|more than|1\W64) [\d ]*(questions|documents|tokens)",
+    r"|batch size|(at most|more than|1\W64) [\d ]*(questions|documents|tokens)"
+    # Ollama.
+    r"|1\W64 (fields|prompts)|never truncated|requires \d+ context tokens"
+    # Text Embeddings Inference, and Voyage.
+    r"|less than \d+ (tokens|characters)|max allowed tokens",
     re.IGNORECASE,
 )
+# OpenAI sends these with 429, as it does a rate limit, but no wait ends them.
+_UNPAID = re.compile(r"insufficient_quota|billing_not_active|credit_balance_exhausted|_(spend|usage)_limit_exceeded")
 
 
 def refusal(reply: Reply, endpoint: Endpoint) -> TransportError:
@@ -33,12 +39,14 @@ def refusal(reply: Reply, endpoint: Endpoint) -> TransportError:
     cause = f"{endpoint.shown} answered {reply.status}" + (f" ({notes})" if notes else "")
     if reply.status == 413 or (reply.status in (400, 422, 500) and _TOO_LARGE.search(said)):
         return Overflow(f"{cause}; the request is too large for it, so send less at once")
+    if _is_unpaid(reply):
+        return TransportError(f"{cause}; add credit to the account, or raise its spending limit")
     return TransportError(f"{cause}; {_remedy(reply.status, endpoint)}")
 
 
 def may_pass(reply: Reply) -> bool:
     """Say whether the same request could succeed later."""
-    if reply.headers.get("x-should-retry") == "false":
+    if reply.headers.get("x-should-retry") == "false" or _is_unpaid(reply):
         return False
     return reply.status in (408, 409, 429) or (reply.status >= 500 and reply.status != 501)
 
@@ -63,11 +71,14 @@ def delay_seconds(attempt: int, hint: float | None) -> float:
     return min(_FIRST_DELAY_SECONDS * 2.0**attempt, _LONGEST_DELAY_SECONDS) * random.uniform(0.75, 1)
 
 
+def _is_unpaid(reply: Reply) -> bool:
+    # The code may stand in `type`, which a message leaves out.
+    return reply.status == 402 or (reply.status == 429 and bool(_UNPAID.search(reply.body.decode(errors="replace"))))
+
+
 def _remedy(status: int, endpoint: Endpoint) -> str:
     if status in (401, 403):
         return f"check the key in {endpoint.key_from}" if endpoint.key else f"give a key in {endpoint.key_from}"
-    if status == 402:
-        return "add credit to the account"
     if status == 429:
         return "it is limiting the rate, so try again later or lower --concurrency"
     if status in (408, 409) or (status >= 500 and status != 501):

@@ -1,4 +1,4 @@
-"""Rerank services: Cohere's format, which Jina, vLLM and llama.cpp share, and Text Embeddings Inference's."""
+"""Rerank services: Cohere's format, which Jina, Voyage, vLLM and llama.cpp share, and Text Embeddings Inference's."""
 
 import os
 import re
@@ -17,7 +17,7 @@ from ranker.providers.windows import estimate_tokens, halving, pack
 from ranker.retrieval.bm25 import searched_texts
 from splitters.block import Block
 
-_HOSTED = {"api.cohere.com": "CO_API_KEY", "api.jina.ai": "JINA_API_KEY"}
+_HOSTED = {"api.cohere.com": "CO_API_KEY", "api.jina.ai": "JINA_API_KEY", "api.voyageai.com": "VOYAGE_API_KEY"}
 # Cohere advises at most 1,000 documents. TEI takes 32 texts and 2 MB unless it is told otherwise.
 _WINDOW_BLOCKS = {"cohere": 1000, "tei": 32}
 _WINDOW_TOKENS = 500_000
@@ -60,9 +60,11 @@ class RerankJudge:
         def payload(window: Sequence[int]) -> dict[str, Any]:
             documents = [texts[position] for position in window]
             if self._tei:
-                return {"query": question, "texts": documents}
+                # Left to itself, a server may refuse the whole window for one text that is longer than its model.
+                return {"query": question, "texts": documents, "truncate": True}
+            # Every service returns all results unless it is given a count, and Voyage refuses the name `top_n`.
             model = {"model": self.model} if self.model else {}
-            return {**model, "query": question, "documents": documents, "top_n": len(documents)}
+            return {**model, "query": question, "documents": documents}
 
         def send(window: Sequence[int]) -> Usage:
             replied = self._service.exchange(payload(window), lambda reply: self._read(reply, blocks, window))
