@@ -84,14 +84,15 @@ def content(file: File, options: ReadOptions) -> bytes:
         raise InputError(file.fault)
     if file.size_bytes > options.max_document_bytes:
         raise options.too_large(file.name)
+    system, path = file_system(file.name) if file.fingerprint.startswith(":") else (None, "")
+    if system is not None:
+        # Otherwise the listing that gave the fingerprint would vouch for it.
+        system.invalidate_cache(path)
     with opened(file.name) as stream:
         data = stream_bytes(stream, file.name, options)
-    if file.fingerprint.startswith(":"):
-        system, path = file_system(file.name)
-        same = _described(file.name, system.info(path)) == file
-    else:
-        same = hashlib.sha256(data).hexdigest() == file.fingerprint
-    if not same:
+        now = hashlib.sha256(data).hexdigest() if system is None else _described(path, system.info(path)).fingerprint
+    # Azure quotes an ETag in a header and not in a listing, and adlfs has not always evened that out.
+    if now.replace('"', "") != file.fingerprint.replace('"', ""):
         raise changed(file.name)
     return data
 

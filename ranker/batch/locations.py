@@ -32,6 +32,24 @@ def file_system(location: str) -> tuple[Any, str]:
     return system, str(path)
 
 
+def bucket_of(system: Any, path: str) -> str | None:
+    """Return the bucket or container that a path lies in, or None if the file system is not an object store."""
+    # fsspec has no flag for it, but s3fs, gcsfs and adlfs all part a path this way.
+    return str(system.split_path(path)[0]) if hasattr(system, "split_path") else None
+
+
+def move(system: Any, source: str, target: str) -> None:
+    """Move one file. Its name is never taken for a pattern."""
+    from fsspec import AbstractFileSystem
+
+    # A file system that can rename has its own `mv`. The others copy and delete, reading [1] as a glob in both steps.
+    if bucket_of(system, source) is None and getattr(system.mv, "__func__", None) is not AbstractFileSystem.mv:
+        system.mv(source, target)
+    else:
+        system.cp_file(source, target)
+        system.rm_file(source)
+
+
 def cause(error: Exception) -> str:
     """Return what a file system said went wrong, on one short line."""
     said = getattr(error, "strerror", None) or str(error) or type(error).__name__

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import functools
 import os
 import re
 import uuid
@@ -9,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Literal
 
 from ranker.base.errors import InputError, RankerError, StorageError, missing_extra
-from ranker.batch.locations import cause, file_system, local_path
+from ranker.batch.locations import bucket_of, cause, file_system, local_path, move
 
 MANIFEST = "batch-manifest.json"
 
@@ -52,7 +53,7 @@ class Output:
         """Create the folder, keep other runs out if it is local, and clear away half-written files."""
         with contextlib.ExitStack() as held:
             with self._failures():
-                self._system.makedirs(self._path, exist_ok=True)
+                self._make_folder()
                 if self._is_local:
                     import filelock
 
@@ -92,8 +93,8 @@ class Output:
                         # Otherwise a power cut could leave the new name on an empty file.
                         file.flush()
                         os.fsync(file.fileno())
-                move = os.replace if self._is_local else self._system.mv
-                move(f"{self._path}/{partial}", f"{self._path}/{name}")
+                rename = os.replace if self._is_local else functools.partial(move, self._system)
+                rename(f"{self._path}/{partial}", f"{self._path}/{name}")
         except BaseException:
             with contextlib.suppress(StorageError):
                 self.remove([partial])
@@ -104,6 +105,19 @@ class Output:
         for name in names:
             with self._failures(), contextlib.suppress(FileNotFoundError):
                 self._system.rm_file(f"{self._path}/{name}")
+
+    def _make_folder(self) -> None:
+        if (bucket := bucket_of(self._system, self._path)) is None:
+            self._system.makedirs(self._path, exist_ok=True)
+            return
+        # An object store has no folders, and `makedirs` would create a mistyped bucket. So would a write, in some.
+        try:
+            self._system.info(bucket)
+        except FileNotFoundError as error:
+            raise InputError(f"the bucket {bucket} does not exist; check --output, or create the bucket") from error
+        except Exception:
+            # A key may be allowed one prefix and not the bucket. Any other fault comes again at the first write.
+            return
 
     def _names(self) -> list[str]:
         with self._failures(), contextlib.suppress(FileNotFoundError):
