@@ -57,7 +57,7 @@ def _pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
 def _docx(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
     from ranker.sources.docx import read_docx
 
-    return Extracted(read_docx(data, name, read_options))
+    return read_docx(data, name, read_options)
 
 
 _ROWS = (
@@ -68,7 +68,7 @@ _ROWS = (
     Format("text", 2),
     Format("blocks", 2, ("jsonl", "ndjson"), through=("markdown", "html")),
     Format("pdf", 1, ("pdf",), _pdf, mark=rb"%PDF-\d\.\d", extra="documents"),
-    Format("docx", 1, ("docx",), _docx, through=("markdown",), member="word/document", extra="documents"),
+    Format("docx", 2, ("docx",), _docx, through=("markdown", "html"), member="word/document", extra="documents"),
 )
 FORMATS = {row.name: row for row in _ROWS}
 _BY_SUFFIX = {suffix: row for row in _ROWS for suffix in row.suffixes}

@@ -6,21 +6,12 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from ranker.sources.options import ReadOptions
-from ranker.sources.reading import extracted_text, read_bytes
-from splitters.options import SplitOptions
+from tests.extras.word.files import blocks, field, run
 
 
 def saved(document):
     document.save(file := io.BytesIO())
     return file.getvalue()
-
-
-def blocks(data, name=None, **options):
-    found = read_bytes(data, name, SplitOptions(), ReadOptions(**options)).blocks
-    text = extracted_text(data, name, SplitOptions(), ReadOptions())
-    assert all(text[block.start : block.end] == block.text for block in found)
-    return found
 
 
 def test_a_docx_keeps_its_headings_lists_and_tables():
@@ -48,7 +39,7 @@ def test_a_docx_keeps_its_headings_lists_and_tables():
     "text",
     [
         *("# of guests", "1. Not a list", "- 5 degrees", "a *b* _c_ `d` <e> [f](g) &amp;", "> 3", "---", "C:\\*"),
-        *("[x] Done", "/// Notes", "import tea from 'India'", "a|b\n-|-", "C:\\\nD:"),
+        *("[x] Done", "/// Notes", "import tea from 'India'", "a|b\n-|-", "C:\\\nD:", "5%% or 6%%"),
     ],
 )
 def test_words_in_a_docx_are_never_taken_for_markup(text):
@@ -67,15 +58,6 @@ def test_links_tracked_changes_and_content_controls_are_read():
     document.element.body.insert(0, parse_xml(control))
     (block,) = blocks(saved(document))
     assert (block.plain, block.url) == ("See the map", "https://example.org/a%20b")
-
-
-def run(text, setting=""):
-    return f'<w:r><w:rPr>{setting}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
-
-
-def field(code, text):
-    begin, separate, end = (f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "separate", "end"))
-    return f"{begin}<w:r><w:instrText>{code}</w:instrText></w:r>{separate}{run(text)}{end}"
 
 
 @pytest.mark.parametrize(

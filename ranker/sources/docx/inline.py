@@ -1,0 +1,129 @@
+"""Read the inside of a paragraph: its runs, links, fields, symbols and equations."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from ranker.sources.docx.elements import RELATION, UNSEEN, W
+from ranker.sources.docx.equations import GAP, M, equation, with_gaps_closed
+from ranker.sources.docx.markdown import Look, escaped, link
+from ranker.sources.docx.styles import Font, Styles
+from ranker.sources.docx.symbols import as_shown, field_symbol, symbol
+
+_TEXTS = (f"{W}t", f"{M}t")
+_CHARACTERS = {f"{W}tab": " ", f"{W}ptab": " ", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
+_SYMBOLS = (f"{W}sym", "{http://schemas.microsoft.com/office/word/2015/wordml/symex}symEx")
+_NOTE_MARKS = {f"{W}footnoteReference": "f", f"{W}endnoteReference": "e"}
+_LINK_FIELD = re.compile(r'\s*+HYPERLINK\s++(\\l\s++)?"([^"]*+)"(?:\s++\\l\s++"([^"]*+)")?')
+_HEXADECIMAL = re.compile(r"[\da-fA-F]{1,8}")
+_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_WORD_CHARACTER = re.compile(r"\w")
+#: Each link copies what it encloses, so endless nesting would be quadratic.
+_MOST_FIELD_DEPTH = 4
+
+
+class Inline:
+    """One paragraph as Word shows it: without hidden text, and with tracked changes accepted."""
+
+    def __init__(self, paragraph: Any, styles: Styles, relations: Mapping[str, Any]) -> None:
+        self._styles, self._relations = styles, relations
+        self._word_fonts: set[Font] = set()
+        self.style = styles.of(paragraph)
+        #: The text boxes that are anchored in it.
+        self.boxes: list[Any] = []
+        #: The notes whose marks are hidden, such as `f2`.
+        self.hidden_notes: list[str] = []
+        #: Inline Markdown, without empty lines.
+        self.text = "\n".join(filter(None, map(str.strip, self._read(paragraph).splitlines())))
+
+    def look(self, *, is_centred: bool = False) -> Look:
+        """Return what the fonts of its words have in common."""
+        if not (fonts := self._word_fonts):
+            return Look()
+        is_capitals = self.text.isupper() or all(font.is_capitals for font in fonts)
+        return Look(min(font.half_points for font in fonts), all(one.is_bold for one in fonts), is_capitals, is_centred)
+
+    def _read(self, parent: Any) -> str:
+        parts: list[str] = []
+        # For each field that is open: where its result starts among the parts, and its code.
+        fields: list[tuple[int, list[str]]] = []
+        for kind, group in groupby(self._pieces(parent, self._styles.font(None, self.style)), key=itemgetter(1)):
+            pieces = [piece for piece, _ in group]
+            if kind == "begin":
+                fields += ((len(parts), []) for _ in pieces)
+            elif kind == "code" and fields:
+                fields[-1][1].extend(pieces)
+            elif kind == "end":
+                for _ in pieces[: len(fields)]:
+                    start, code = fields.pop()
+                    if len(fields) < _MOST_FIELD_DEPTH:
+                        parts[start:] = [_field("".join(code), "".join(parts[start:]))]
+            elif kind in ("text", "markup"):
+                parts += [escaped(with_gaps_closed("".join(pieces)))] if kind == "text" else pieces
+        return "".join(parts)
+
+    def _pieces(self, parent: Any, font: Font) -> Iterator[tuple[str, str]]:
+        """Yield each piece with its kind: text, markup, or a field's begin, code, separate and end."""
+        for element in parent:
+            tag = element.tag
+            if tag == f"{W}r":
+                yield from self._pieces(element, self._styles.font(element, self.style))
+            elif tag == f"{W}fldChar":
+                yield "", element.get(f"{W}fldCharType")
+            elif tag in UNSEEN:
+                continue
+            elif tag in (f"{M}oMath", f"{M}oMathPara"):
+                yield GAP + equation(element, self._equation_run) + GAP, "text"
+            elif tag in (f"{W}hyperlink", f"{W}fldSimple") and (target := self._target(element)):
+                yield link(self._read(element), target), "markup"
+            elif tag == f"{W}fldSimple" and (character := field_symbol(element.get(f"{W}instr", ""))):
+                yield character, "text"
+            elif tag != f"{W}txbxContent" and len(element):
+                yield from self._pieces(element, font)
+            elif not font.is_hidden:
+                yield from self._leaf(element, font)
+            elif tag in _NOTE_MARKS:
+                self.hidden_notes.append(f"{_NOTE_MARKS[tag]}{element.get(f'{W}id')}")
+
+    def _leaf(self, element: Any, font: Font) -> Iterator[tuple[str, str]]:
+        tag = element.tag
+        if tag in _TEXTS:
+            text = as_shown(element.text or "", font.name)
+            if not font.is_raised and font not in self._word_fonts and _WORD_CHARACTER.search(text):
+                self._word_fonts.add(font)
+            # Otherwise 10² would read as 102.
+            yield text.translate(_RAISED) if font.is_raised and text.strip("-− ").isdecimal() else text, "text"
+        elif tag in _CHARACTERS:
+            yield _CHARACTERS[tag], "text"
+        elif tag in _SYMBOLS:
+            space = tag.partition("}")[0] + "}"
+            code = element.get(f"{space}char", "")
+            yield symbol(int(code, 16) if _HEXADECIMAL.fullmatch(code) else 0, element.get(f"{space}font", "")), "text"
+        elif tag == f"{W}instrText":
+            yield element.text or "", "code"
+        elif tag in _NOTE_MARKS:
+            yield f"[^{_NOTE_MARKS[tag]}{element.get(f'{W}id')}]", "markup"
+        elif tag == f"{W}txbxContent":
+            self.boxes.append(element)
+
+    def _equation_run(self, run: Any) -> str:
+        pieces = self._pieces(run, self._styles.font(run, self.style))
+        return "".join(piece for piece, kind in pieces if kind == "text")
+
+    def _target(self, element: Any) -> str:
+        relation, anchor = self._relations.get(element.get(RELATION)), element.get(f"{W}anchor")
+        target = (relation.target_ref if relation else "") + (f"#{anchor}" if anchor else "")
+        return target or _field_target(element.get(f"{W}instr", ""))
+
+
+def _field(code: str, result: str) -> str:
+    target = _field_target(code)
+    return link(result, target) if target else escaped(field_symbol(code)) or result
+
+
+def _field_target(code: str) -> str:
+    """Return the address in a field's code, which is how Word keeps the links of pasted and older text."""
+    found = _LINK_FIELD.match(code)
+    return "#" * bool(found[1]) + found[2] + (f"#{found[3]}" if found[3] else "") if found else ""

@@ -1,0 +1,68 @@
+"""Write a list's count in one of Word's number formats. One that is not known here is written in digits."""
+
+from string import ascii_lowercase
+
+#: Past the end of one of these, the letter is repeated: z, aa, bb.
+_ALPHABETS = {
+    "lowerLetter": ascii_lowercase,
+    "upperLetter": ascii_lowercase.upper(),
+    "russianLower": "абвгдежзиклмнопрстуфхцчшщыэюя",
+    "russianUpper": "АБВГДЕЖЗИКЛМНОПРСТУФХЦЧШЩЫЭЮЯ",
+    "chicago": "*†‡§",
+}
+#: Past the end of one of these come digits.
+_SERIES = {
+    "decimalEnclosedCircle": "".join(map(chr, range(0x2460, 0x2474))),
+    "decimalEnclosedCircleChinese": "".join(map(chr, range(0x2460, 0x246A))),
+    "ideographTraditional": "甲乙丙丁戊己庚辛壬癸",
+    "aiueoFullWidth": "アイウエオカキクケコサシスセソタチツテトナニヌネノ",
+    "irohaFullWidth": "イロハニホヘトチリヌルヲワカヨタレソツネナラム",
+    "ganada": "가나다라마바사아자차카타파하",
+    "hebrew1": "אבגדהוזחטי",
+    "arabicAlpha": "أبتثجحخدذرزسشصضطظعغفقكلمنهوي",
+}
+_ZEROS = {"decimalFullWidth": "０", "decimalFullWidth2": "０", "hindiNumbers": "०", "thaiNumbers": "๐"}
+_COUNTING = ("chineseCounting", "chineseCountingThousand", "japaneseCounting", "taiwaneseCountingThousand")
+_ROMAN = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+_CARDINALS = (
+    *("", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
+    *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
+)
+_TENS = ("", "", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_ORDINAL_ENDS = {"one": "first", "two": "second", "three": "third", "ve": "fth", "t": "th", "ne": "nth", "y": "ieth"}
+
+
+def numeral(count: int, form: str) -> str:
+    """Return the count as Word writes it in the format. Words and ordinals are in English."""
+    if form in ("none", "bullet"):
+        return ""
+    if (letters := _ALPHABETS.get(form)) and 0 < count <= 30 * len(letters):
+        rounds, place = divmod(count - 1, len(letters))
+        return letters[place] * (rounds + 1)
+    if 0 < count <= len(series := _SERIES.get(form, "")):
+        return series[count - 1]
+    if form in _ZEROS and count >= 0:
+        return "".join(chr(ord(_ZEROS[form]) + int(digit)) for digit in str(count))
+    if form in ("lowerRoman", "upperRoman") and 0 < count < 4000:
+        return _roman(count) if form == "upperRoman" else _roman(count).lower()
+    if form in _COUNTING and 0 < count < 100:
+        tens, ones = (" 一二三四五六七八九"[digit].strip() for digit in divmod(count, 10))
+        return (tens and f"{tens}十".removeprefix("一")) + ones
+    if form in ("cardinalText", "ordinalText") and 0 < count < 100:
+        return _in_words(count, is_ordinal=form == "ordinalText").capitalize()
+    if form == "ordinal":
+        return f"{count}{'th' if count // 10 % 10 == 1 else {1: 'st', 2: 'nd', 3: 'rd'}.get(count % 10, 'th')}"
+    return f"{count:02}" if form == "decimalZero" else str(count)
+
+
+def _roman(count: int) -> str:
+    places = zip(f"{count % 1000:03}", ("CDM", "XLC", "IVX"), strict=True)
+    return "M" * (count // 1000) + "".join(_ROMAN[int(n)].translate(str.maketrans("IVX", signs)) for n, signs in places)
+
+
+def _in_words(count: int, *, is_ordinal: bool) -> str:
+    words = _CARDINALS[count] if count < 20 else f"{_TENS[count // 10]}-{_CARDINALS[count % 10]}".rstrip("-")
+    if not is_ordinal:
+        return words
+    end = next(filter(words.endswith, _ORDINAL_ENDS), "")
+    return words.removesuffix(end) + _ORDINAL_ENDS.get(end, "th")
