@@ -1,20 +1,21 @@
 """Read a Word document's paragraphs, tables and notes into parts."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import zip_longest
 from typing import Any
 
-from ranker.sources.docx.elements import RELATION, VALUE, W, child, outermost, value, whole
+from ranker.sources.docx.elements import RELATION, W, child, outermost, whole
 from ranker.sources.docx.inline import Inline
-from ranker.sources.docx.markdown import Part, escaped, labelled, link, table
+from ranker.sources.docx.markdown import Part, escaped, flat, labelled, link, set_aside
 from ranker.sources.docx.numbering import Number, Numbering
 from ranker.sources.docx.styles import Styles
+from ranker.sources.docx.tables import table_parts
 
 _TYPED_BULLET = re.compile(r"[•◦▪●➢❖\uf0b7] ++")
 _HEADING_STYLE = re.compile(r"heading ([1-9])")
 _LIST_STYLE = re.compile(r"list \w+ ([2-9])")
 _NEVER_HEADS = re.compile(r"toc |caption|subtitle|quote|author|date\b|signature|closing|salutation|table of|index ")
-_MOST_COLUMNS = 64
 
 
 class Body:
@@ -29,11 +30,15 @@ class Body:
 
     def parts(self, parent: Any) -> Iterator[Part]:
         """Yield what the body, a cell or a box holds."""
-        for element in outermost(parent, "p", "tbl", "altChunk"):
+        elements, joining = list(outermost(parent, "p", "tbl", "altChunk")), []
+        for element, following in zip_longest(elements, elements[1:]):
             if element.tag == f"{W}p":
-                yield from self._paragraph(element)
+                joining.append(element)
+                if following is None or following.tag != element.tag or not _runs_on(element):
+                    yield from self._paragraph(joining)
+                    joining = []
             elif element.tag == f"{W}tbl":
-                yield from self._table(element)
+                yield from table_parts(element, self.parts)
             else:
                 yield from self._embedded(element.get(RELATION, ""))
 
@@ -42,11 +47,11 @@ class Body:
         self._relations = relations
         for note in notes:
             name = f"{letter}{note.get(f'{W}id')}"
-            if name not in self._hidden_notes and (text := _flat(list(self.parts(note)))):
+            if name not in self._hidden_notes and (text := flat(self.parts(note))):
                 yield Part(text, f"[^{name}]: {text}")
 
-    def _paragraph(self, paragraph: Any) -> Iterator[Part]:
-        inline = Inline(paragraph, self._styles, self._relations)
+    def _paragraph(self, joining: list[Any]) -> Iterator[Part]:
+        paragraph, inline = joining[-1], Inline(joining, self._styles, self._relations)
         self._hidden_notes.update(inline.hidden_notes)
         # An empty paragraph still takes a number, unless Word does not show it.
         number = self._numbering.count(paragraph) if inline.text or self._is_shown(paragraph, inline.style) else None
@@ -56,11 +61,11 @@ class Body:
             # "Article 4" may be the whole line.
             inline.text = escaped(number.label)
             yield self._described(paragraph, inline, None)
-        elif number and number.label:
-            # A bare number is kept only in a cell, where it numbers the row.
+        else:
+            # This counts only in a cell, where it numbers the row or lines up its neighbours.
             yield Part("", number=number)
         for box in inline.boxes:
-            yield from _set_aside(self.parts(box))
+            yield from set_aside(self.parts(box))
 
     def _is_shown(self, paragraph: Any, style: str | None) -> bool:
         settings = child(paragraph, "pPr")
@@ -87,47 +92,11 @@ class Body:
             part.number = part.number._replace(depth=max(part.number.depth, int(named[1]) - 1))
         return part
 
-    def _table(self, element: Any) -> Iterator[Part]:
-        rows: list[list[str]] = []
-        titles: list[Part] = []
-        every_part: list[Part] = []
-        has_header = True
-        for row in outermost(element, "tr"):
-            own = [(cell, list(self.parts(cell))) for cell in outermost(row, "tc")]
-            every_part += (part for _, parts in own for part in parts)
-            cells = [""] * min(whole(value(row, "trPr", "gridBefore")), _MOST_COLUMNS)
-            for cell, parts in own:
-                text, merged = _flat(parts), child(cell, "tcPr", "vMerge")
-                # A cell that spans rows belongs to each of them, since each row is read alone.
-                if merged is not None and merged.get(VALUE) != "restart" and rows and not text:
-                    text = "".join(rows[-1][len(cells) : len(cells) + 1])[:200]
-                cells += [text] + [""] * (min(whole(value(cell, "tcPr", "gridSpan"), 1), _MOST_COLUMNS) - 1)
-            if not rows and len(own) == 1 and len(cells) > 1 and any(cells):
-                titles += own[0][1]
-            elif any(cells):
-                if not rows and len(own) == 2:
-                    # A form's first row is a name and its value, like the rest.
-                    is_named = cells[0].endswith(":") and not cells[-1].endswith(":")
-                    has_header = not is_named and not (_is_bold(own[0][1]) and cells[-1] and not _is_bold(own[1][1]))
-                rows.append(cells)
-        if len(rows) < 2 or max(map(len, rows)) < 2:
-            # Such a table only lays out the page, and its first row names no columns.
-            yield from every_part
-        else:
-            yield from _set_aside(titles)
-            yield table(rows.pop(0) if has_header else [], rows)
 
-
-def _set_aside(parts: Iterable[Part]) -> Iterator[Part]:
-    for part in parts:
-        part.may_head = False
-        yield part
-
-
-def _flat(parts: list[Part]) -> str:
-    """Return the parts on one line, for a cell or a note."""
-    return " ".join(" ".join(map(labelled, parts)).split())
-
-
-def _is_bold(parts: list[Part]) -> bool:
-    return bool(parts) and all(part.look.is_bold for part in parts)
+def _runs_on(paragraph: Any) -> bool:
+    """Say whether a paragraph is only the start of the next: a drop cap, or one whose end was deleted."""
+    if (settings := child(paragraph, "pPr")) is None:
+        return False
+    frame, mark = child(settings, "framePr"), child(settings, "rPr")
+    is_drop_cap = frame is not None and frame.get(f"{W}dropCap") in ("drop", "margin")
+    return is_drop_cap or any(child(mark, change) is not None for change in ("del", "moveFrom"))

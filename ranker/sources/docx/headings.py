@@ -8,6 +8,8 @@ from itertools import groupby
 from ranker.sources.docx.markdown import Look, Part, labelled
 
 _LONGEST_HEADING = 120
+#: Contracts end a numbered heading with a full stop: "7. Late payment."
+_MOST_WORDS_WITH_STOP = 6
 _LINK_TARGET = re.compile(r"\]\([^()]*+\)|\[\^\w++\]")
 # A sentence, a lead-in, a field to fill in, a caption and a line of the contents are often bold too.
 _NO_HEADING = re.compile(r"[.,;:!。：][\"'”’)]?\Z|_{3}|\\_|\.{4}|…{2}|\A(?:Fig(?:ure|\.)|Table) \d|\A\[[^\[\]]*+\Z")
@@ -47,6 +49,10 @@ def with_levels(parts: Sequence[Part]) -> list[Part]:
             part.level = path[-1][0] + 1 if path else 1
             path.append((part.level, rank))
         kept.append(part)
+    # Markdown has six levels and Word nine, so unused ones are closed up where that is needed.
+    used = sorted({0, *(part.level for part in kept)})
+    for part in kept if used[-1] > 6 else ():
+        part.level = used.index(part.level)
     return kept
 
 
@@ -71,8 +77,7 @@ def _hand_made(parts: Sequence[Part]) -> dict[int, Rank]:
                 if larger_by < 2:
                     plain_bold.add(index)
                 continue
-        if not part.level:
-            size_below = part.look.half_points
+        size_below = 0 if part.level else part.look.half_points
     _drop_displays(parts, ranks)
     # Bold at the size of the text is mere emphasis, unless the document divides itself that way and no other.
     has_styles = sum(part.level > 0 and not part.is_title for part in parts) > 1
@@ -100,12 +105,10 @@ def _may_head(part: Part, following: Part) -> bool:
         if not part.number.label or is_list_going_on:
             return False
     words = _LINK_TARGET.sub("", part.text)
+    if (part.number or words[:1].isdecimal()) and words.count(" ") < _MOST_WORDS_WITH_STOP:
+        words = words.removesuffix(".")
     is_short = len(words) <= _LONGEST_HEADING and words.count("\n") < 2
-    return (
-        is_short
-        and bool(_LETTER.search(words))
-        and (bool(_BARE_NUMBER.fullmatch(words)) or not _NO_HEADING.search(words))
-    )
+    return is_short and bool(_LETTER.search(words) and (_BARE_NUMBER.fullmatch(words) or not _NO_HEADING.search(words)))
 
 
 def _rank(part: Part) -> Rank:

@@ -1,16 +1,16 @@
 """Read the inside of a paragraph: its runs, links, fields, symbols and equations."""
 
 import re
-from collections.abc import Iterator, Mapping
-from itertools import groupby
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
-from ranker.sources.docx.elements import RELATION, UNSEEN, W
+from ranker.sources.docx.elements import RELATION, UNSEEN, VALUE, W, child, is_on, value, whole
 from ranker.sources.docx.equations import GAP, M, equation, with_gaps_closed
-from ranker.sources.docx.markdown import Look, escaped, link
+from ranker.sources.docx.markdown import Look, escaped, joined, link, struck
 from ranker.sources.docx.styles import Font, Styles
-from ranker.sources.docx.symbols import as_shown, field_symbol, symbol
+from ranker.sources.docx.symbols import as_shown, field_symbol, raised, symbol
 
 _TEXTS = (f"{W}t", f"{M}t")
 _CHARACTERS = {f"{W}tab": " ", f"{W}ptab": " ", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
@@ -18,7 +18,7 @@ _SYMBOLS = (f"{W}sym", "{http://schemas.microsoft.com/office/word/2015/wordml/sy
 _NOTE_MARKS = {f"{W}footnoteReference": "f", f"{W}endnoteReference": "e"}
 _LINK_FIELD = re.compile(r'\s*+HYPERLINK\s++(\\l\s++)?"([^"]*+)"(?:\s++\\l\s++"([^"]*+)")?')
 _HEXADECIMAL = re.compile(r"[\da-fA-F]{1,8}")
-_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_WORD_ART = "{urn:schemas-microsoft-com:vml}textpath"
 _WORD_CHARACTER = re.compile(r"\w")
 #: Each link copies what it encloses, so endless nesting would be quadratic.
 _MOST_FIELD_DEPTH = 4
@@ -27,16 +27,17 @@ _MOST_FIELD_DEPTH = 4
 class Inline:
     """One paragraph as Word shows it: without hidden text, and with tracked changes accepted."""
 
-    def __init__(self, paragraph: Any, styles: Styles, relations: Mapping[str, Any]) -> None:
+    def __init__(self, paragraphs: Sequence[Any], styles: Styles, relations: Mapping[str, Any]) -> None:
+        """Several `paragraphs` are read as one, in the style of the last."""
         self._styles, self._relations = styles, relations
         self._word_fonts: set[Font] = set()
-        self.style = styles.of(paragraph)
+        self.style = styles.of(paragraphs[-1])
         #: The text boxes that are anchored in it.
         self.boxes: list[Any] = []
         #: The notes whose marks are hidden, such as `f2`.
         self.hidden_notes: list[str] = []
         #: Inline Markdown, without empty lines.
-        self.text = "\n".join(filter(None, map(str.strip, self._read(paragraph).splitlines())))
+        self.text = "\n".join(filter(None, map(str.strip, self._read(chain(*paragraphs)).splitlines())))
 
     def look(self, *, is_centred: bool = False) -> Look:
         """Return what the fonts of its words have in common."""
@@ -59,19 +60,25 @@ class Inline:
                 for _ in pieces[: len(fields)]:
                     start, code = fields.pop()
                     if len(fields) < _MOST_FIELD_DEPTH:
-                        parts[start:] = [_field("".join(code), "".join(parts[start:]))]
-            elif kind in ("text", "markup"):
-                parts += [escaped(with_gaps_closed("".join(pieces)))] if kind == "text" else pieces
-        return "".join(parts)
+                        parts[start:] = [_field("".join(code), joined(parts[start:]))]
+            elif kind == "text":
+                parts.append(escaped(with_gaps_closed("".join(pieces))))
+            elif kind == "struck":
+                parts.append(struck("".join(pieces)))
+            elif kind == "markup":
+                parts += pieces
+        return joined(parts)
 
     def _pieces(self, parent: Any, font: Font) -> Iterator[tuple[str, str]]:
-        """Yield each piece with its kind: text, markup, or a field's begin, code, separate and end."""
+        """Yield each piece with its kind: text, struck text, markup, or a field's begin, code, separate and end."""
         for element in parent:
             tag = element.tag
             if tag == f"{W}r":
                 yield from self._pieces(element, self._styles.font(element, self.style))
             elif tag == f"{W}fldChar":
                 yield "", element.get(f"{W}fldCharType")
+                if len(element) and not font.is_hidden:
+                    yield _form_value(child(element, "ffData")), "text"
             elif tag in UNSEEN:
                 continue
             elif tag in (f"{M}oMath", f"{M}oMathPara"):
@@ -93,8 +100,9 @@ class Inline:
             text = as_shown(element.text or "", font.name)
             if not font.is_raised and font not in self._word_fonts and _WORD_CHARACTER.search(text):
                 self._word_fonts.add(font)
-            # Otherwise 10² would read as 102.
-            yield text.translate(_RAISED) if font.is_raised and text.strip("-− ").isdecimal() else text, "text"
+            yield raised(text) if font.is_raised else text, "struck" if font.is_struck else "text"
+        elif tag == _WORD_ART:
+            yield f" {element.get('string', '')} ", "text"
         elif tag in _CHARACTERS:
             yield _CHARACTERS[tag], "text"
         elif tag in _SYMBOLS:
@@ -110,12 +118,23 @@ class Inline:
 
     def _equation_run(self, run: Any) -> str:
         pieces = self._pieces(run, self._styles.font(run, self.style))
-        return "".join(piece for piece, kind in pieces if kind == "text")
+        return "".join(piece for piece, kind in pieces if kind in ("text", "struck"))
 
     def _target(self, element: Any) -> str:
         relation, anchor = self._relations.get(element.get(RELATION)), element.get(f"{W}anchor")
         target = (relation.target_ref if relation else "") + (f"#{anchor}" if anchor else "")
         return target or _field_target(element.get(f"{W}instr", ""))
+
+
+def _form_value(form: Any) -> str:
+    """Return the state of a form's tick box or drop-down list, which has no text of its own."""
+    if (box := child(form, "checkBox")) is not None:
+        states = [state for name in ("checked", "default") if (state := child(box, name)) is not None]
+        return "☒" if states and is_on(states[0].get(VALUE)) else "☐"
+    if (menu := child(form, "ddList")) is not None:
+        chosen = whole(value(menu, "result") or value(menu, "default"))
+        return "".join([entry.get(VALUE, "") for entry in menu.iterchildren(f"{W}listEntry")][chosen : chosen + 1])
+    return ""
 
 
 def _field(code: str, result: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from ranker.sources.docx.numbering import Number
@@ -15,6 +16,7 @@ _LINE_MARKUP = re.compile(
     r"^(?:(\d{1,9})(?=[.)](?: |$))|(?=[#>|]|[-+](?: |$)|[-=:!?+/]{3}|[-=][-=:| ]*+$|:-|\[(?:[ xX]|!\w++)\](?!\()))",
     re.MULTILINE,
 )
+_WITHOUT_SPACE = re.compile(r"[^\s~](?:.*[^\s~])?")
 #: A number that Markdown's own lists can carry.
 LIST_MARKER = re.compile(r"\d{1,9}[.)]")
 _LONGEST_BOLD_LINE = 100
@@ -52,6 +54,17 @@ def escaped(text: str) -> str:
     return _INLINE_MARKUP.sub(r"\\\g<0>", text)
 
 
+def joined(pieces: Iterable[str]) -> str:
+    """Return pieces of inline Markdown as one, so that a `!` does not make a picture of the link after it."""
+    pairs = pairwise([*filter(None, pieces), ""])
+    return "".join(f"{one[:-1]}\\!" if one[-1] == "!" and after[:1] == "[" else one for one, after in pairs)
+
+
+def struck(text: str) -> str:
+    """Return text as inline Markdown that shows it to be crossed out."""
+    return _WITHOUT_SPACE.sub(r"~~\g<0>~~", escaped(text))
+
+
 def link(label: str, target: str) -> str:
     """Return a link whose label is inline Markdown."""
     if not label.strip():
@@ -73,6 +86,18 @@ def table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> Part:
 def labelled(part: Part) -> str:
     """Return a paragraph's text after its number, if it has one."""
     return f"{escaped(part.number.label)} {part.text}" if part.number and part.number.label else part.text
+
+
+def flat(parts: Iterable[Part]) -> str:
+    """Return the parts on one line, for a cell or a note."""
+    return " ".join(" ".join(map(labelled, parts)).split())
+
+
+def set_aside(parts: Iterable[Part]) -> Iterator[Part]:
+    """Yield parts that stand beside the text, and so head none of it."""
+    for part in parts:
+        part.may_head = False
+        yield part
 
 
 def written(parts: Iterable[Part]) -> Iterator[str]:

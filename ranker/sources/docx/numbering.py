@@ -11,8 +11,8 @@ from ranker.sources.docx.styles import Styles
 
 _DEPTHS = range(9)
 _PLACEHOLDER = re.compile(r"%([1-9])")
-#: It is repeated in every paragraph of its list.
-_MOST_PATTERN_CHARS = 100
+#: A label is repeated in every paragraph of its list.
+_MOST_LABEL_CHARS = 100
 
 
 class Number(NamedTuple):
@@ -87,7 +87,7 @@ def _levels(elements: Iterable[Any]) -> dict[int, _Level]:
     return {
         depth: _Level(
             form=value(level, "numFmt") or "decimal",
-            pattern=(value(level, "lvlText") or "")[:_MOST_PATTERN_CHARS],
+            pattern=(value(level, "lvlText") or "")[:_MOST_LABEL_CHARS],
             start=whole(value(level, "start")),
             restarts_above=whole(value(level, "lvlRestart"), depth),
             is_legal=(legal := child(level, "isLgl")) is not None and is_on(legal.get(VALUE)),
@@ -133,4 +133,6 @@ def _label(own: _List, depth: int) -> str:
         form = own.levels[other].form
         return numeral(own.counts[other], "decimal" if level.is_legal and form != "decimalZero" else form)
 
-    return "" if level.form == "bullet" else " ".join(_PLACEHOLDER.sub(written, level.pattern).split())
+    return (
+        "" if level.form == "bullet" else " ".join(_PLACEHOLDER.sub(written, level.pattern).split())[:_MOST_LABEL_CHARS]
+    )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ranker.sources.docx.elements import VALUE, W, child, is_on, value, whole
 
 #: A paragraph's style and a run's style cancel each other out where both turn one of these on.
-_SWITCHES = frozenset(("b", "bCs", "caps", "vanish", "rtl", "cs"))
+_SWITCHES = frozenset(("b", "bCs", "caps", "vanish", "strike", "dstrike", "rtl", "cs"))
 _SETTINGS = {W + name: name for name in (*_SWITCHES, "sz", "szCs", "vertAlign", "rFonts", "rStyle")}
 _MOST_STYLE_DEPTH = 10
 
@@ -21,6 +21,7 @@ class Font(NamedTuple):
     is_bold: bool
     is_capitals: bool
     is_raised: bool
+    is_struck: bool
     is_hidden: bool
 
 
@@ -81,6 +82,7 @@ class Styles:
             is_bold=found.get(f"b{script}") == "on",
             is_capitals=found.get("caps") == "on",
             is_raised=found.get("vertAlign") == "superscript",
+            is_struck="on" in (found.get("strike"), found.get("dstrike")),
             is_hidden=found.get("vanish") == "on",
         )
 

@@ -33,6 +33,8 @@ _FONTS = {
     "webdings": {0x20: " ", 0x61: "✓", 0x63: "☐", 0x72: "✗"},
 }
 _IN_SYMBOL_FONT = re.compile("[!-~\xa1-\xff\uf020-\uf0ff]")
+_RAISED = str.maketrans("0123456789-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺")
+_FIGURES = re.compile(r"[-−–+\d\s,.()*]++")
 _FIELD = re.compile(r"""\s*+SYMBOL\s++(0x[\da-f]{1,4}|\d{1,5})\b(?:.{0,40}?\\f\s*+(?:"([^"]*+)"|(\S++)))?""", re.I)
 
 
@@ -41,6 +43,11 @@ def as_shown(text: str, font: str) -> str:
     if (table := _FONTS.get(font.lower())) is None:
         return text
     return _IN_SYMBOL_FONT.sub(lambda found: table.get(ord(found[0]) % _PRIVATE, _UNKNOWN), text)
+
+
+def raised(text: str) -> str:
+    """Return a superscript, so that a power or a citation does not join the number before it: 10², 1887¹,²."""
+    return text.translate(_RAISED) if _FIGURES.fullmatch(text) else text
 
 
 def symbol(code: int, font: str) -> str:

@@ -44,6 +44,14 @@ def test_typed_numbers_give_the_levels():
     assert headings(*body) == ["1 Fares", "1 Fares > 1.1 Dogs", "2 Times"]
 
 
+def test_a_short_numbered_heading_may_end_in_a_full_stop():
+    assert headings(line("1. Late payment."), TEXT, line("2. Notice."), TEXT) == ["1. Late payment.", "2. Notice."]
+
+
+def test_a_line_that_heads_only_styled_headings_is_one_too():
+    assert headings(TEXT, line("North", 40), styled("Fares")) == ["North", "North > Fares"]
+
+
 def test_an_articles_number_joins_its_name_on_the_next_line():
     body = line("Article 1"), line("Fares"), TEXT, line("Article 2"), line("Times"), TEXT
     assert headings(*body) == ["Article 1 Fares", "Article 2 Times"]
@@ -75,3 +83,9 @@ def test_not_all_that_stands_out_is_a_heading(stands_out):
 
 def test_a_last_line_heads_nothing():
     assert headings(TEXT, line("The Harbour Master", 28)) == []
+
+
+def test_levels_past_the_sixth_keep_their_parents():
+    styles = "".join(style(f"heading {level}") for level in (5, 6, 7))
+    body = (styled(text, f"heading {level}") for level, text in enumerate("ABC", 5))
+    assert headings(*body, styles=styles)[-1] == "A > B > C"

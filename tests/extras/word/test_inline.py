@@ -1,6 +1,6 @@
 import pytest
 
-from tests.extras.word.files import HIDDEN, field, paragraph, plain, run, settings, style
+from tests.extras.word.files import HIDDEN, field, paragraph, plain, read, run, settings, style
 
 
 def font(name):
@@ -88,3 +88,37 @@ def test_a_note_is_hidden_with_its_mark():
         f'<w:footnote w:id="{n}">{paragraph(text)}</w:footnote>' for n, text in enumerate(("Or 700.", "With tax."))
     )
     assert plain(paragraph("It is 840", *marks), footnotes="".join(notes)) == ["It is 840", "With tax."]
+
+
+@pytest.mark.parametrize(
+    ("form", "expected"),
+    [
+        (f"<w:checkBox>{settings(default=0)}</w:checkBox>", "☐"),
+        (f"<w:checkBox>{settings(default=0)}<w:checked/></w:checkBox>", "☒"),
+        (f"<w:checkBox>{settings(default=1, checked=0)}</w:checkBox>", "☐"),
+        (f"<w:ddList>{settings(result=1, listEntry='No')}{settings(listEntry='Yes')}</w:ddList>", "Yes"),
+    ],
+)
+def test_a_form_shows_what_was_chosen(form, expected):
+    runs = field("FORMCHECKBOX", "").replace('"begin"/>', f'"begin"><w:ffData>{form}</w:ffData></w:fldChar>')
+    assert plain(paragraph("Insured: ", runs)) == [f"Insured: {expected}"]
+
+
+@pytest.mark.parametrize(
+    ("runs", "expected"),
+    [
+        (run("Now ") + run("90", "<w:strike/>") + run("0 ", "<w:dstrike/>") + run("840"), "Now ~~900~~ 840"),
+        (run("In 1887") + run("1,4–6", settings(vertAlign="superscript")), "In 1887¹,⁴⁻⁶"),
+        (run("The 2") + run("nd", settings(vertAlign="superscript")), "The 2nd"),
+        (run("Book now!") + field('HYPERLINK "/b"', "Here"), "Book now\\![Here](/b)"),
+        ('<w:r><w:pict><textpath xmlns="urn:schemas-microsoft-com:vml" string="Sale"/></w:pict></w:r>', "Sale"),
+    ],
+)
+def test_formatting_that_changes_the_meaning_is_kept(runs, expected):
+    assert [block.text for block in read(paragraph(runs))] == [expected]
+
+
+@pytest.mark.parametrize("layout", ['<w:framePr w:dropCap="drop"/>', "<w:rPr><w:del/></w:rPr>"])
+def test_a_drop_cap_and_a_paragraph_whose_end_was_deleted_join_the_next(layout):
+    start = paragraph("B", layout=layout)
+    assert plain(start, paragraph("oats sail."), start) == ["Boats sail.", "B"]

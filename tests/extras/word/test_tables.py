@@ -1,0 +1,38 @@
+from tests.extras.word.files import paragraph, read, settings, table
+
+
+def rows(*cells):
+    return [block.plain for block in read(table(*cells)) if not block.pointer]
+
+
+def cell(text, **layout):
+    return f"<w:tcPr>{settings(**layout)}</w:tcPr>{paragraph(text)}"
+
+
+def stack(*lines):
+    return "".join(map(paragraph, lines))
+
+
+def test_a_head_of_two_rows_names_each_column_by_both():
+    fares, ages, figures = cell("Fare", gridSpan=2), ["Adult", "Child"], ["Mull", "8", "4"]
+    spanning = rows([cell("Route", vMerge="restart"), fares], [cell("", vMerge="continue"), *ages], figures)
+    assert spanning == ["Route: Mull; Fare Adult: 8; Fare Child: 4"]
+    assert rows(["", fares], ["", *ages], figures) == ["Mull; Fare Adult: 8; Fare Child: 4"]
+
+
+def test_a_first_row_of_figures_stays_out_of_a_head_with_a_wide_cell():
+    assert len(rows(["Route", cell("Fare", gridSpan=2)], ["Mull", "8", "4"], ["Iona", "3", "2"])) == 2
+
+
+def test_figures_that_were_lined_up_with_the_enter_key_are_rows():
+    names, figures = stack("", "Fare", "Tax", "Total"), stack("€", "1,200", "20%", "1,440", "")
+    assert rows(["Item", "2031"], [names, figures])[1:] == [
+        "Item: Fare; 2031: 1,200",
+        "Item: Tax; 2031: 20%",
+        "Item: Total; 2031: 1,440",
+    ]
+
+
+def test_paragraphs_that_only_happen_to_be_as_many_stay_one_row():
+    assert rows(["For", "Against"], [stack("a", "b", "c"), stack("d", "e", "f")]) == ["For: a b c; Against: d e f"]
+    assert len(rows(["Item", "Price"], [stack("a", "b", "c"), stack("1", "2", "3", "4")])) == 1
