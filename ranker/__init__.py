@@ -1,7 +1,7 @@
 """Find the blocks of text that answer a question, and say how likely it is that the text answers at all.
 
-Start with `rank`, `locate` and `decide`. Only the names in `__all__` and the adapters in `ranker.integrations`
-are public.
+Start with `rank`, `locate` and `decide`, or a `Ranker` for many questions. Only the names in `__all__` and the
+adapters in `ranker.integrations` are public.
 """
 
 import importlib
@@ -19,6 +19,7 @@ _HOMES = {
     "pipeline.asynchronous": ("adecide", "arank"),
     "pipeline.decide": ("decide",),
     "pipeline.rank": ("locate", "rank"),
+    "pipeline.ranker": ("Ranker",),
     "base.ranking": ("Hit", "Ranking"),
 }
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from ranker.pipeline.asynchronous import adecide, arank
     from ranker.pipeline.decide import decide
     from ranker.pipeline.rank import locate, rank
+    from ranker.pipeline.ranker import Ranker
     from ranker.retrieval.index import Index
 else:
 
@@ -61,6 +63,7 @@ __all__ = [
     "Noul",
     "NoulAnswer",
     "ProviderError",
+    "Ranker",
     "RankerError",
     "Ranking",
     "ReplyError",

@@ -19,6 +19,11 @@ os.environ["RANKER_DEBUG"] = "1"
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.fixture(scope="session", autouse=True)
+def vector_cache(tmp_path_factory):
+    os.environ["RANKER_VECTOR_CACHE"] = str(tmp_path_factory.mktemp("vectors"))
+
+
 @pytest.fixture(scope="session")
 def corpora():
     return ROOT / "corpora"

@@ -20,6 +20,8 @@ class Candidate(Block):
     """A shortlisted block, with its BM25 score: 0 when it shares no term with the question."""
 
     bm25: float = 0.0
+    #: Its cosine with the question, where the search was by meaning too. A judge gets only its own embedder's.
+    similarity: float | None = None
     #: In the sentence step of `locate`, the score that the sentence's block was given.
     parent_score: float | None = None
 
@@ -108,13 +110,4 @@ class Judge(Protocol):
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Score each block by its `context`. There is at least one block."""
-        ...
-
-
-@runtime_checkable
-class Scout(Protocol):
-    """A judge that can also say cheaply which blocks are worth a shortlist's spare places."""
-
-    def promise(self, question: str, blocks: Sequence[Block]) -> Sequence[float] | None:
-        """Return a number a block, higher for the more promising, or None to leave the choice to chance."""
         ...

@@ -14,6 +14,8 @@ class Explanation:
 
     terms: tuple[str, ...]
     read: str
+    #: Which of "bm25" and "vectors" had it among their best. Neither, if it filled a spare place.
+    signals: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +25,8 @@ class Hit(Candidate):
     score: float
     #: True when a caller's block was longer than `max_block_chars`, so the judge read only its start.
     truncated: bool = False
+    #: True when an index holds the block, and its file has changed or gone since it was read.
+    stale: bool = False
     explain: Explanation | None = None
     #: The blocks around this one, when `neighbours` asks for them.
     before: tuple[Block, ...] = ()
@@ -41,10 +45,14 @@ class Hit(Candidate):
         ours: dict[str, Any] = {"id": block["id"], "score": self.score, **block}
         if self.truncated:
             ours["truncated"] = True
+        if self.stale:
+            ours["stale"] = True
         if self.explain:
             ours["explain"] = {
                 "terms": list(self.explain.terms),
                 "bm25": self.bm25,
+                **({} if self.similarity is None else {"similarity": self.similarity}),
+                "signals": list(self.explain.signals),
                 "read": self.explain.read,
             }
         for name, neighbours in (("before", self.before), ("after", self.after)):

@@ -32,7 +32,7 @@ class Job:
     @property
     def runs_model(self) -> bool:
         """True when each worker holds a model of its own."""
-        return self.settings.provider.provider in LOCAL
+        return self.options.embed or self.settings.provider.provider in (*LOCAL, "hybrid")
 
     def with_threads(self, threads: int) -> "Job":
         """Return the job with each worker's model held to this many cores."""

@@ -87,6 +87,11 @@ def _recorded(job: Job) -> Iterator[tuple["dataclasses.Field[Any]", Any]]:
         for field in dataclasses.fields(group):
             if not field.metadata["secret"] and field.name not in _NOT_RECORDED:
                 yield field, getattr(group, field.name)
+    if job.options.embed:
+        # The manifest's model stands for the preset.
+        for field in dataclasses.fields(settings.provider):
+            if field.name in ("device", "precision"):
+                yield field, getattr(settings.provider, field.name)
 
 
 def _key(field: "dataclasses.Field[Any]") -> str:

@@ -14,6 +14,7 @@ class JobOptions:
     questions: str | None = option(None, "for rank: JSON Lines, CSV or one question a line", metavar="FILE")
     index: str | None = option(None, "for rank: search a stored index instead of paths", metavar="INDEX")
     locate: bool = option(False, "for rank: go down to sentences")
+    embed: bool = option(False, "for split: add each block's vector, made by the preset that --model names")
     format: str = option("jsonl", "the format of the results", choices=("jsonl", "parquet"))
     shard_size: int | None = option(
         None, "the most records in a shard (default: 500 documents; 100 questions, or 20 with a judge)", least=1

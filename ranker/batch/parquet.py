@@ -25,6 +25,8 @@ _BLOCK = (
     (_WHOLE, "offset start end line endLine page sentence sentenceOffset"),
 )
 _HITS = pa.list_(_struct(*_BLOCK, (_REAL, "score")))
+_VECTOR = pa.list_(pa.float32())
+_EMBEDDED = _struct(*_BLOCK, (_TEXT, "context"), (_VECTOR, "vector"))
 _ROWS = {
     "split": _struct(*_BLOCK, (_TEXT, "context")),
     "rank": _struct(
@@ -38,13 +40,15 @@ _ROWS = {
 }
 
 
-def write_parquet(file: IO[bytes], lines: Iterator[bytes], action: Action) -> None:
+def write_parquet(file: IO[bytes], lines: Iterator[bytes], action: Action, *, embed: bool = False) -> None:
     """Write lines of JSON as the rows of one Parquet file. No value is lost."""
-    schema = pa.schema(_ROWS[action])
-    columns = _columns(_ROWS[action])
+    kind = _EMBEDDED if embed else _ROWS[action]
+    schema, columns = pa.schema(kind), _columns(kind)
+    # A vector takes as much memory as a few hundred rows without one.
+    size = _GROUP_ROWS["rank" if embed else action]
     with pq.ParquetWriter(file, schema, compression="zstd") as writer:
         # The lines are our own, and a caller's fields were held to the depth limit when they were read.
-        while rows := [_row(loads(line, max_depth=10**6), columns) for line in islice(lines, _GROUP_ROWS[action])]:
+        while rows := [_row(loads(line, max_depth=10**6), columns) for line in islice(lines, size)]:
             writer.write_table(pa.Table.from_pylist(rows, schema))
 
 
@@ -52,6 +56,8 @@ def _columns(kind: Any) -> Any:
     """Return a type as plain Python, which is far quicker to consult for each field."""
     if pa.types.is_struct(kind):
         return {field.name: _columns(field.type) for field in kind if field.name != _EXTRA}
+    if kind == _VECTOR:
+        return list
     if pa.types.is_list(kind):
         return [_columns(kind.value_type)]
     return {_TEXT: str, _WHOLE: int, _REAL: float}[kind]
@@ -66,6 +72,8 @@ def _row(fields: dict[str, Any], columns: dict[str, Any]) -> dict[str, Any]:
             row[name] = _row(value, kind)
         elif isinstance(kind, list):
             row[name] = [_row(item, kind[0]) for item in value]
+        elif kind is list:
+            row[name] = value
         elif kind is str and isinstance(value, str | int | float):
             # A numeric id, or text with a lone surrogate, gets its nearest form here and its exact one in `extra`.
             row[name] = str(value).encode(errors="replace").decode()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from ranker.base.errors import InputError
-from ranker.batch.documents import check_splitting, document_records
+from ranker.batch.documents import check_splitting, document_records, embedder_for
 from ranker.batch.files import File, changed, digest, list_files, require_file_or_folder
 from ranker.batch.job import Action, Job
 from ranker.batch.locations import file_system, local_path
@@ -15,8 +15,10 @@ from ranker.batch.options import JobOptions
 from ranker.batch.output import Output
 from ranker.batch.questions import brings_source, question_records
 from ranker.batch.records import Record, Shard, pack
-from ranker.pipeline.checks import open_scorer, with_split_of
+from ranker.pipeline.opening import settings_for
 from ranker.pipeline.options import Settings
+from ranker.pipeline.ranker import FrontEndRanker
+from ranker.retrieval.index import Index
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +54,10 @@ def plan_job(
     if options.index is not None:
         job = _with_index(job, options.index)
     if action == "rank":
-        model = open_scorer(job.settings, locating=options.locate).model
+        model = FrontEndRanker(job.settings).scorer(locating=options.locate).model
+    elif options.embed:
+        spec = embedder_for(settings).spec
+        model = f"{spec.name}@{spec.revision}"
     check_splitting(job.settings)
     files = []
     for file in list_files(paths, settings.read, lambda name: output.owns(name) or _same(name, options.questions)):
@@ -90,6 +95,8 @@ def _check(action: Action, paths: Sequence[str], options: JobOptions) -> None:
             raise InputError("there is nothing to split; name files, folders or URLs")
         if options.questions is not None or options.index is not None or options.locate:
             raise InputError("--questions, --index and --locate are for batch rank; leave them out")
+    elif options.embed:
+        raise InputError("--embed is for batch split; leave it out")
     elif options.questions is None:
         raise InputError("batch rank needs questions; pass --questions FILE")
     elif paths and options.index is not None:
@@ -103,14 +110,12 @@ def _check(action: Action, paths: Sequence[str], options: JobOptions) -> None:
 
 
 def _with_index(job: Job, location: str) -> Job:
-    from ranker.retrieval.index import Index
-
     if (path := local_path(location)) is None:
         raise InputError("an index is read from a folder, not a URL; copy or mount it on each machine")
     index = Index(path)
     return dataclasses.replace(
         job,
-        settings=with_split_of(index, job.settings),
+        settings=settings_for(index, job.settings),
         options=dataclasses.replace(job.options, index=path),
         index_fingerprint=index.info()["fingerprint"],
     )

@@ -1,7 +1,7 @@
 """Answer one question of a rank job, and tell a fault of the question from a fault of the provider."""
 
 import dataclasses
-from typing import Any
+from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError, RankerError, ReplyError
 from ranker.base.ranking import Ranking
@@ -11,40 +11,46 @@ from ranker.batch.job import Job
 from ranker.batch.questions import read_id, read_question
 from ranker.batch.records import Record
 from ranker.batch.rows import Rows, blame, explained
-from ranker.pipeline.checks import check_question
-from ranker.pipeline.opening import open_collection
+from ranker.pipeline.opening import open_store
 from ranker.pipeline.options import RankOptions
-from ranker.pipeline.rank import answer
+from ranker.pipeline.ranker import FrontEndRanker
+from ranker.providers.spending import Estimate
 from ranker.providers.windows import Overflow
 from ranker.retrieval.index import Index
 from ranker.retrieval.memory import Corpus
-from ranker.retrieval.store import Collection
+from ranker.retrieval.store import Store
 from ranker.sources.json_blocks import parse_line
 from ranker.sources.json_text import dumps
 from splitters.block import Document
 
+
+class _Opened(NamedTuple):
+    ranker: FrontEndRanker
+    collection: Index | Store | None
+    left_out: Rows
+
+
 # A worker opens a job's collection once, however many shards it runs.
-_opened: dict[str, tuple[Collection | None, Rows]] = {}
+_opened: dict[str, _Opened] = {}
 
 
-def prepare(job: Job) -> Rows:
+def prepare(job: Job, dry_run: Estimate | None = None) -> Rows:
     """Open the job's collection in this process, and return the errors of the files that were left out of it."""
-    if job.id not in _opened:
+    if dry_run or job.id not in _opened:
         _opened.clear()
-        _opened[job.id] = _open(job)
-    return _opened[job.id][1]
+        _opened[job.id] = _Opened(FrontEndRanker(job.settings, dry_run), *_open(job))
+    return _opened[job.id].left_out
 
 
 def check_provider(job: Job) -> None:
-    """Raise if the provider cannot answer even a trivial question."""
-    provider = dataclasses.replace(job.settings.provider, cache=None, record=None)
-    settings = dataclasses.replace(job.settings, rank=RankOptions(), provider=provider)
-    answer("Can dogs stay?", ["Dogs can stay."], settings, locating=False)
+    """Raise if the provider cannot answer even a trivial question, after `prepare`."""
+    plain = dataclasses.asdict(RankOptions()) | {"cache": None, "record": None}
+    _opened[job.id].ranker.overridden(plain).rank("Can dogs stay?", ["Dogs can stay."])
 
 
 def check_collection(job: Job) -> None:
     """Raise StorageError if the index has been updated, since rows from two states must not mix."""
-    index = _opened[job.id][0]
+    index = _opened[job.id].collection
     if isinstance(index, Index) and index.info()["fingerprint"] != job.index_fingerprint:
         raise changed(f"the index {job.options.index}")
 
@@ -56,8 +62,10 @@ def ranked(job: Job, record: Record) -> Rows:
         value = parse_line(record.json or "", record.place, job.settings.read.max_json_depth)
         id = read_id(value, record)
         question = read_question(value, record.place)
-        check_question(question.text, job.settings)
-        collection = _opened[job.id][0] if question.source is None else open_collection(question.source, job.settings)
+        job.settings.check_question(question.text)
+        collection = (
+            _opened[job.id].collection if question.source is None else open_store(question.source, job.settings)
+        )
         if collection is None:
             raise InputError('there is nothing to search; give the question "text" or "blocks"')
     except Exception as error:
@@ -72,7 +80,7 @@ def ranked(job: Job, record: Record) -> Rows:
     return Rows([dumps({"id": id, **outcome.to_dict()})], usage=outcome.usage)
 
 
-def _open(job: Job) -> tuple[Collection | None, Rows]:
+def _open(job: Job) -> tuple[Index | Store | None, Rows]:
     if job.options.index is not None:
         return Index(job.options.index), Rows()
     if not job.files:
@@ -88,13 +96,14 @@ def _open(job: Job) -> tuple[Collection | None, Rows]:
     if not documents:
         # Rankings over nothing would look like "not found".
         raise InputError(f"there is no file to search that can be read: {faults[0][1]}")
-    return Corpus(documents, job.settings.split), Rows(errors=[record.error_row(cause) for record, cause in faults])
+    errors = [record.error_row(cause) for record, cause in faults]
+    return Corpus(documents, job.settings.split, from_files=True), Rows(errors=errors)
 
 
-def _attempt(job: Job, question: str, collection: Collection) -> Ranking | Exception:
+def _attempt(job: Job, question: str, collection: Index | Store) -> Ranking | Exception:
     """Return the ranking, or an error that the question may have caused. An outage is raised."""
     try:
-        return answer(question, collection, job.settings, locating=job.options.locate)
+        return _opened[job.id].ranker.answer(question, collection, locating=job.options.locate)
     except (InputError, ReplyError, Overflow) as error:
         return error
     except RankerError:

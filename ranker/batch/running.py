@@ -18,7 +18,7 @@ from ranker.batch.output import MANIFEST
 from ranker.batch.plan import Plan
 from ranker.batch.shard import Outcome
 from ranker.providers.catalog import REMOTE
-from ranker.providers.spending import Estimate, rehearsing
+from ranker.providers.spending import Estimate
 
 # After this many shards in a row have used up their retries, the rest would fail too.
 _FAILURES_IN_A_ROW = 3
@@ -88,16 +88,12 @@ def estimate(plan: Plan, *, without: Container[int] = ()) -> Estimate:
     """Count what the shards would send to a service, and send nothing."""
     from ranker.batch.rankings import prepare, ranked
 
-    job = _without_budget(plan.job)
-    rank = dataclasses.replace(job.settings.rank, log=None)
-    settings = dataclasses.replace(job.settings, rank=rank)
-    job = dataclasses.replace(job, settings=settings, id=digest([plan.manifest]))
-    with rehearsing() as rehearsal:
-        prepare(job)
-        for shard in plan.shards(without=without):
-            for record in shard.records:
-                ranked(job, record)
-    return rehearsal
+    job, counted = dataclasses.replace(_without_budget(plan.job), id="dry run"), Estimate()
+    prepare(job, counted)
+    for shard in plan.shards(without=without):
+        for record in shard.records:
+            ranked(job, record)
+    return counted
 
 
 def _adopt(plan: Plan, options: RunOptions) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ranker.base.errors import StorageError
 from ranker.base.judgment import Usage
-from ranker.batch.documents import check_splitting, split_rows
+from ranker.batch.documents import check_splitting, embedder_for, split_rows
 from ranker.batch.files import digest
 from ranker.batch.job import Job
 from ranker.batch.output import MANIFEST, Output
@@ -53,7 +53,7 @@ def run_shard(job: Job, shard: Shard, isolated: bool = False) -> Outcome:
         if job.options.format == "parquet":
             from ranker.batch.parquet import write_parquet
 
-            write_parquet(file, results(), job.action)
+            write_parquet(file, results(), job.action, embed=job.options.embed)
         else:
             for line in results():
                 file.write(line + b"\n")
@@ -91,13 +91,16 @@ def _isolated_rows(job: Job, shard: Shard) -> Iterator[Rows]:
 def _begin(job: Job, number: int, warm: bool = False) -> Rows:
     check_splitting(job.settings)
     if job.action == "split":
+        if job.options.embed:
+            # A model that cannot be had is no fault of a record.
+            _ = embedder_for(job.settings).model
         return Rows()
     # Imported late, so that a worker that only splits does not wait for numpy.
     from ranker.batch.rankings import check_provider, prepare
 
+    left_out = prepare(job)
     if warm:
         check_provider(job)
-    left_out = prepare(job)
     # Every worker meets the collection's bad files, and the first shard reports them.
     return Rows() if number else left_out
 
@@ -106,7 +109,7 @@ def _rows_of(job: Job, record: Record) -> Rows:
     if record.fault:
         return Rows(errors=[record.error_row(record.fault)])
     if job.action == "split":
-        return split_rows(record, job.settings)
+        return split_rows(record, job.settings, embed=job.options.embed)
     from ranker.batch.rankings import ranked
 
     return ranked(job, record)

@@ -46,21 +46,27 @@ class Calibration:
         if granularity != self.origin.granularity:
             raise self._refusal("granularity", self.origin.granularity, granularity)
 
-    def apply(self, judgment: Judgment, *, candidates: int = 0) -> Judgment:
+    def apply(self, judgment: Judgment, *, candidates: int = 0, method: str | None = None) -> Judgment:
         """Return the judgment as probabilities, with its scores in the same order of merit.
 
-        With no scores, `answered` is 0, unless there were `candidates` that BM25 did not match.
+        With no scores, `answered` is 0, unless there were `candidates` that BM25 did not match. If the judge's
+        `method` is no longer the one that was fitted on, they are only estimates.
         """
         answered, blocks = self._curves()
         self._check_answerer(judgment.model, judgment.revision)
         signal = max(judgment.scores, default=0.0) if judgment.answered is None else judgment.answered
         if self.passed and self.blocks is None:
             _warn_once(f"{self.name} had no block labels, so only `answered` is checked and block scores follow it")
+        if outdated := method != self.origin.method:
+            _warn_once(
+                f"{self.name} was fitted before {self.origin.provider}'s scores or shortlist changed, so the scale is "
+                "estimate, not probability; fit it again with ranker calibrate"
+            )
         changed = dataclasses.replace(
             judgment,
             scores=blocks.keeping_order(judgment.scores),
             answered=float(answered(signal)) if judgment.scores or candidates else 0.0,
-            scale=self._scale(),
+            scale="estimate" if outdated else self._scale(),
         )
         return CalibratedJudgment(**_fields(changed, Judgment), uncalibrated=judgment)
 

@@ -1,6 +1,8 @@
 """What a calibration is fitted on: a provider's numbers, each beside what proved true."""
 
+import dataclasses
 import hashlib
+import logging
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -28,6 +30,8 @@ class Origin:
     revision: str | None = None
     #: For rankings: block, sentence or locate.
     granularity: str | None = None
+    #: For a local judge: stands for its fit and its shortlist. The first release recorded none.
+    method: str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.provider, str) or not all(isinstance(v, str | None) for v in self.to_dict().values()):
@@ -54,11 +58,13 @@ class Origin:
             requested_model=values.get("requestedModel"),
             revision=values.get("revision"),
             granularity=values.get("granularity"),
+            method=values.get("method"),
         )
 
     def to_dict(self) -> dict[str, Any]:
         """Return the JSON form."""
         optional = {"requestedModel": self.requested_model, "revision": self.revision, "granularity": self.granularity}
+        optional["method"] = self.method
         return {"provider": self.provider, "model": self.model} | {k: v for k, v in optional.items() if v is not None}
 
 
@@ -95,13 +101,22 @@ class DecisionCase:
 
 def one_origin(origins: Iterable[Origin]) -> Origin:
     """Return the origin that all share, or raise InputError naming two."""
+    origins = list(origins)
     distinct = {str(origin): origin for origin in origins}
     if len(distinct) > 1:
         first, second, *_ = distinct
         raise InputError(
             f"the scores come from both {first} and {second}; take one at a time, as with --provider and --model"
         )
-    return next(iter(distinct.values()))
+    [shared] = distinct.values()
+    if any(origin.method != shared.method for origin in origins):
+        logging.getLogger("ranker").warning(
+            "the scores come from two releases of %s, so the scale will be estimate; "
+            "for probability, fit on the newer entries alone",
+            shared.provider,
+        )
+        return dataclasses.replace(shared, method=None)
+    return shared
 
 
 def question_form(question: Question, *, any_instructions: bool = False) -> dict[str, Any]:

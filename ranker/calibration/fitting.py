@@ -55,7 +55,7 @@ def fit_rankings(cases: Sequence[RankingCase], target_precision: float) -> dict[
     readings: tuple[str, ...] = ("logit", "linear")
     if relative:
         # Some rerankers' scores lie from 0 to 1. BM25's have no upper bound, whatever these happen to be.
-        bounded = origin.provider != "bm25" and all(0 <= score <= 1 for score, _ in pairs + block_pairs)
+        bounded = origin.provider not in ("bm25", "hybrid") and all(0 <= score <= 1 for score, _ in pairs + block_pairs)
         readings = readings if bounded else ("asinh", "linear")
     answered, blocks = _fit_scores(pairs, groups, readings, relative, target_precision), None
     try:

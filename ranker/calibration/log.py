@@ -35,22 +35,8 @@ class CalibratedDecision(Decision):
     uncalibrated: Decision
 
 
-def append_ranking(
-    path: str | os.PathLike[str],
-    ranking: Ranking,
-    *,
-    granularity: str,
-    judgment: Judgment,
-    requested_model: str | None,
-) -> None:
+def append_ranking(path: str | os.PathLike[str], ranking: Ranking, origin: Origin, judgment: Judgment) -> None:
     """Add the returned blocks and their scores. `judgment` is the final one, after any calibration."""
-    origin = Origin(
-        provider=ranking.provider,
-        model=ranking.model,
-        requested_model=requested_model,
-        revision=ranking.revision,
-        granularity=granularity,
-    )
     blocks = [
         {"id": hit.id, "source": hit.source, "score": hit.score, "text": hit.text, "outcome": None}
         for hit in ranking.blocks

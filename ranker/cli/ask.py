@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from ranker.base.errors import InputError
 from ranker.cli import config, deciding_command, flags
-from ranker.cli.states import read_states
 from ranker.cli.terminal import printable, write_line
 from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer
 from ranker.decisions.questions import TYPES, Choice, Noul, Question, Score, as_text
@@ -62,7 +61,6 @@ def run(arguments: argparse.Namespace) -> int:
         )
     # Named by its own words, so that messages and a log of several questions say which is meant.
     name = arguments.question
-    read_states(arguments, {name: question})
     answers = [decision.answers[name] for decision in deciding_command.decisions(arguments, {name: question})]
     for number, answer in enumerate(answers, 1):
         if options.top is None:

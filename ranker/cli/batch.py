@@ -27,11 +27,14 @@ examples:
   ranker batch rank --questions questions.jsonl handbook/ --output answers/
   ranker batch rank --questions questions.csv --index handbook.index --provider local --locate --output answers/
   ranker batch split docs/ corpus.jsonl.gz --merge 800 --output blocks/
+  ranker batch split docs/ --embed --format parquet --output vectors/
   ranker batch split s3://bucket/docs --output s3://bucket/blocks --executor ray --address auto
 
 Run the same command again to resume.
 exit status: 0 done, 2 bad usage or some records failed, 3 shards are unfinished
 """
+
+_FOR_EMBEDDING = ("model", "device", "precision", "threads")
 
 
 def configure(parser: flags.Parser) -> None:
@@ -49,7 +52,10 @@ def configure(parser: flags.Parser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.action == "split":
         for name in [*flags.keywords(arguments, RankOptions, ProviderOptions), *["estimate"] * arguments.estimate]:
-            raise InputError(f"{flag(name)} is for batch rank; leave it out")
+            if name not in _FOR_EMBEDDING:
+                raise InputError(f"{flag(name)} is for batch rank; leave it out")
+            if "embed" not in arguments:
+                raise InputError(f"{flag(name)} is for batch rank, or for batch split --embed; add --embed")
     settings = Settings.from_keywords(flags.keywords(arguments, *GROUPS))
     job_options = JobOptions(**flags.keywords(arguments, JobOptions))
     run_options = RunOptions(**flags.keywords(arguments, RunOptions))

@@ -19,7 +19,6 @@ from ranker.cli.terminal import write_line
 from ranker.evaluation.deciding import labelled_cases
 from ranker.evaluation.plots import plot_reliability
 from ranker.evaluation.rows import DataFile, sampled
-from ranker.pipeline.checks import open_scorer
 from ranker.sources.json_text import dumps
 from splitters.declared import faults, option
 
@@ -59,10 +58,10 @@ def run(arguments: argparse.Namespace) -> int:
     job = Job(arguments, [options.output])
     if os.path.isdir(job.path):
         raise InputError(f"{job.path} is a folder; give a file of labelled data, or a log with outcomes")
-    if arguments.estimate:
-        write_line(dumps(estimate.estimated(lambda: _cases(job, options)), indent=True))
-        return 0
     rankings, decisions = _cases(job, options)
+    if job.dry_run:
+        estimate.print_estimate(job.dry_run)
+        return 0
     if decisions:
         fitted = fitting.fit_decisions(decisions, options.target_precision)
     else:
@@ -107,7 +106,7 @@ def _logged(job: Job, options: CalibrateOptions, file: DataFile) -> _Cases:
     choosing |= {"granularity": "locate"} if job.data.locate else {}
     if choosing.get("provider") == "local" and "model" in choosing and options.kind != "decision":
         # A preset's name stands for its models.
-        choosing["model"] = open_scorer(job.settings, locating=False).model
+        choosing["model"] = job.ranker.scorer().model
 
     def chosen(origin: Origin) -> bool:
         aliased = dataclasses.replace(origin, model=origin.requested_model)

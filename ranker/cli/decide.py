@@ -1,17 +1,17 @@
 """`ranker decide`: a request document in, the whole response out."""
 
 import argparse
-import functools
 from collections.abc import Mapping
 
 from ranker.base.errors import InputError
 from ranker.calibration.publishing import check_writable, publish
 from ranker.cli import estimate, flags
-from ranker.cli.deciding_command import piped_text
+from ranker.cli.states import piped_text
 from ranker.cli.terminal import write_line
 from ranker.decisions.documents import json_or_file, read_json
 from ranker.decisions.questions import Request
-from ranker.pipeline.decide import DecideOptions, decide
+from ranker.pipeline.options import DecideOptions
+from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.options import ProviderOptions
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
@@ -43,11 +43,12 @@ def run(arguments: argparse.Namespace) -> int:
         files = (options.get(name) for name in ("calibration", "log", "record", "recording"))
         check_writable(arguments.output, in_use=(arguments.request, *files))
     request = _read_request(arguments.request)
-    call = functools.partial(decide, request.state, request.questions, **options)
-    if arguments.estimate:
-        write_line(dumps(estimate.estimated(call), indent=True))
+    counted = estimate.dry_run(arguments)
+    decision = FrontEndRanker.of(options, counted).decide(request.state, request.questions)
+    if counted:
+        estimate.print_estimate(counted)
         return 0
-    response = dumps(call().to_dict(), indent=True)
+    response = dumps(decision.to_dict(), indent=True)
     try:
         if arguments.output is not None:
             publish(arguments.output, response + b"\n")

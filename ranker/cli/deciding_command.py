@@ -4,15 +4,12 @@ import argparse
 from collections.abc import Collection, Mapping
 
 from ranker.cli import config, estimate, flags
-from ranker.cli.terminal import piped_input, write_line
+from ranker.cli.states import read_states
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question
-from ranker.pipeline.decide import DecideOptions, decide_each
+from ranker.pipeline.options import DecideOptions
+from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.options import ProviderOptions
-from ranker.sources.decoding import decode
-from ranker.sources.json_text import dumps
-from ranker.sources.options import ReadOptions
-from ranker.sources.reading import stream_bytes
 
 
 def configure(parser: argparse.ArgumentParser, *, without: Collection[str] = ()) -> None:
@@ -32,27 +29,14 @@ def configure(parser: argparse.ArgumentParser, *, without: Collection[str] = ())
 
 def decisions(arguments: argparse.Namespace, questions: Mapping[str, Question]) -> list[Decision]:
     """Return one decision a state. With --estimate, print the estimate and return none."""
-
-    def call() -> list[Decision]:
-        options = flags.keywords(arguments, DecideOptions, ProviderOptions)
-        if not arguments.state:
-            # Only the checks, so that a mistake is reported before standard input is waited for.
-            decide_each([], questions, **options)
-        states = arguments.state or [piped_text("there is no state; pass --state, or pipe the text in")]
-        return decide_each(states, questions, **options)
-
-    if not arguments.estimate:
-        return call()
-    write_line(dumps(estimate.estimated(call), indent=True))
-    return []
+    counted = estimate.dry_run(arguments)
+    answerer = FrontEndRanker.of(flags.keywords(arguments, DecideOptions, ProviderOptions), counted).answerer()
+    decided = answerer.answer_each(read_states(arguments, lambda: answerer.answer_each([], questions)), questions)
+    if counted:
+        estimate.print_estimate(counted)
+    return [] if counted else decided
 
 
 def best_first(scores: Mapping[str, float], top: int) -> list[tuple[str, float]]:
     """Return the `top` best, or all for 0. Ties keep their order."""
     return sorted(scores.items(), key=lambda pair: -pair[1])[: top or None]
-
-
-def piped_text(complaint: str) -> str:
-    """Return the text on standard input. Without its last line end, it is the same as one given by a flag."""
-    data = stream_bytes(piped_input(complaint), "standard input", ReadOptions())
-    return decode(data, "standard input").rstrip("\r\n")

@@ -1,10 +1,11 @@
 """The --estimate flag: say what a call would send to a service, and send nothing."""
 
-from collections.abc import Callable
-from typing import Any
+import argparse
 
 from ranker.cli.flags import Parser
-from ranker.providers.spending import rehearsing
+from ranker.cli.terminal import write_line
+from ranker.providers.spending import Estimate
+from ranker.sources.json_text import dumps
 
 
 def add_estimate(parser: Parser) -> None:
@@ -16,8 +17,11 @@ def add_estimate(parser: Parser) -> None:
     )
 
 
-def estimated(call: Callable[[], object]) -> dict[str, Any]:
-    """Run `call` without sending anything, and return the JSON to print in place of its result."""
-    with rehearsing() as rehearsal:
-        call()
-    return rehearsal.to_dict()
+def dry_run(arguments: argparse.Namespace) -> Estimate | None:
+    """Return where a ranker is to count its requests instead of sending them, if the flag was given."""
+    return Estimate() if arguments.estimate else None
+
+
+def print_estimate(counted: Estimate) -> None:
+    """Print the counts, in place of the command's result."""
+    write_line(dumps(counted.to_dict(), indent=True))

@@ -20,7 +20,6 @@ from ranker.evaluation.examples import read_examples
 from ranker.evaluation.plots import plot_reliability
 from ranker.evaluation.question_report import question_report
 from ranker.evaluation.rows import DataFile, sampled
-from ranker.providers.spending import rehearsal
 from ranker.sources.json_text import dumps
 from splitters.declared import faults, option
 
@@ -59,10 +58,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     options = EvalOptions(**flags.keywords(arguments, EvalOptions))
     job = Job(arguments, [options.run])
-    if arguments.estimate:
-        write_line(dumps(estimate.estimated(lambda: _measure(job, options)), indent=True))
-        return 0
     report = _measure(job, options)
+    if job.dry_run:
+        estimate.print_estimate(job.dry_run)
+        return 0
     for line in report_view.eval_lines(report) if job.data.format == "pretty" else [dumps(report, indent=True)]:
         write_line(line)
     if job.data.plot is not None:
@@ -101,9 +100,9 @@ def _collection(job: Job, options: EvalOptions) -> dict[str, Any]:
         from ranker.retrieval.index import Index
 
         index = Index(options.index)
-    with labelled_data.progress(len(queries), beir.retrieve(folder, queries, job.options, index)) as bar:
+    with labelled_data.progress(len(queries), beir.retrieve(folder, queries, job.ranker, index)) as bar:
         retrievals = list(bar)
-    if options.run is not None and rehearsal() is None:
+    if options.run is not None and not job.dry_run:
         publish(options.run, beir.trec_run(retrievals))
     return beir.retrieval_report(retrievals, job.options.get("top", beir.DEPTH) or None)
 

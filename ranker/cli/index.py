@@ -1,56 +1,71 @@
 """`ranker index`: add to a stored collection, remove from it, or describe it."""
 
 import argparse
+from dataclasses import dataclass
 from typing import Any
 
 from ranker.base.errors import InputError
 from ranker.cli.flags import Parser, add_options, keywords
 from ranker.cli.terminal import write_line
+from ranker.models.published import EMBEDDERS
 from ranker.retrieval.index import Index
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
-from splitters.declared import flag
+from splitters.declared import flag, option
 from splitters.options import SplitOptions
 
 EXAMPLES = """\
 examples:
   ranker index add handbook.index handbook/ --exclude drafts
+  ranker index add handbook.index --embed
   ranker index add papers.index scifact/corpus.jsonl
   ranker index remove handbook.index handbook/old.md
   ranker index info handbook.index
   ranker rank "When is checkout?" --index handbook.index
 
 Running add again reads only what changed, and drops the files that are gone.
+Without paths it does that for everything that was added before.
 """
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EmbedOptions:
+    """The flags that `Index.add` takes besides those of splitting and reading."""
+
+    embed: bool = option(False, "store each block's vector; later adds keep them")
+    model: str | None = option(
+        None, f"with --embed: the preset that makes them: {', '.join(EMBEDDERS)}", metavar="PRESET"
+    )
 
 
 def configure(parser: Parser) -> None:
     parser.add_argument("action", choices=("add", "remove", "info"))
     parser.add_argument("index", metavar="INDEX", help="the index's folder, which the first add creates")
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files, folders and JSON Lines corpora")
+    add_options(parser, "searching by meaning", EmbedOptions)
     add_options(parser, "splitting, which the first add fixes", SplitOptions)
     add_options(parser, "reading", ReadOptions)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    index, options = Index(arguments.index), keywords(arguments, SplitOptions, ReadOptions)
+    index, options = Index(arguments.index), keywords(arguments, EmbedOptions, SplitOptions, ReadOptions)
     if options and arguments.action != "add":
         raise InputError(f"{flag(next(iter(options)))} applies only to index add; leave it out")
     if arguments.action == "info":
         if arguments.paths:
             raise InputError("index info takes only the index; leave out the other paths")
         result = index.info()
-    elif not arguments.paths:
-        raise InputError(f"no files were named; run: ranker index {arguments.action} INDEX PATH")
-    elif arguments.action == "remove":
+    elif arguments.action == "add":
+        result = _add(index, arguments.paths or None, options)
+    elif arguments.paths:
         result = index.remove(arguments.paths)
     else:
-        result = _add(index, arguments.paths, options)
+        raise InputError("no files were named; run: ranker index remove INDEX PATH")
     write_line(dumps(result, indent=True))
     return 0
 
 
-def _add(index: Index, paths: list[str], options: dict[str, Any]) -> dict[str, int]:
+def _add(index: Index, paths: list[str] | None, options: dict[str, Any]) -> dict[str, int]:
     from tqdm import tqdm
 
     with tqdm(desc="indexing", unit=" blocks", disable=None, delay=1, leave=False) as bar:

@@ -24,8 +24,8 @@ from ranker.evaluation.asking import Trial, ask_questions
 from ranker.evaluation.deciding import decide_all
 from ranker.evaluation.plots import check_plot
 from ranker.evaluation.rows import DataFile
-from ranker.pipeline.decide import DecideOptions
-from ranker.pipeline.options import GROUPS, RankOptions, Settings
+from ranker.pipeline.options import GROUPS, RankOptions
+from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.options import ProviderOptions
 from ranker.sources.options import ReadOptions
 from splitters.declared import faults, flag, option
@@ -83,7 +83,9 @@ class Job:
         self.arguments, self.path = arguments, str(arguments.data)
         self.data = DataOptions(**flags.keywords(arguments, DataOptions))
         self.options = flags.keywords(arguments, *GROUPS)
-        self.settings = Settings.from_keywords(self.options)
+        self.dry_run = estimate.dry_run(arguments)
+        self.ranker = FrontEndRanker.of(self.options, self.dry_run, one_budget=True)
+        self.settings = self.ranker.settings
         if self.data.plot is not None:
             check_plot(self.data.plot)
         files = [self.path, self.data.questions, *map(self.options.get, ("calibration", "record", "recording"))]
@@ -122,7 +124,9 @@ class Job:
 
     def trials(self, documents: Sequence[questions.LabelledDocument], *, with_sentences: bool) -> list[Trial]:
         """Ask every question."""
-        asking = ask_questions(documents, self.options, locating=self.data.locate, with_sentences=with_sentences)
+        asking = ask_questions(
+            documents, self.options, self.dry_run, locating=self.data.locate, with_sentences=with_sentences
+        )
         with progress(sum(len(document.questions) for document in documents), asking) as bar:
             return list(bar)
 
@@ -145,7 +149,7 @@ class Job:
     def decisions(self, requests: Sequence[Request]) -> list[tuple[Origin, Decision]]:
         """Answer every request."""
         with progress(len(requests)) as bar:
-            return decide_all(requests, flags.keywords(self.arguments, DecideOptions, ProviderOptions), bar.update)
+            return decide_all(requests, self.ranker, bar.update)
 
 
 @contextmanager

@@ -25,6 +25,7 @@ COMMANDS = {
     "run": "Answer a set of typed questions about a state.",
     "decide": "Answer a request document with a local language model.",
     "index": "Keep a stored collection up to date.",
+    "cache": "Show or clear the vectors that are kept for files.",
     "batch": "Rank or split in a large job that can be resumed.",
     "eval": "Measure a provider on labelled data.",
     "calibrate": "Fit scores to your own outcomes.",

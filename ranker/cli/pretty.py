@@ -26,7 +26,7 @@ def lines(ranking: Ranking, language: str) -> Iterator[str]:
     else:
         yield _styled(f"answered {ranking.answered:.2f}", _BOLD) + _styled(f"  ({_SCALES[ranking.scale]})", _DIM)
     if not ranking.blocks:
-        yield from ("", "No block matches." if ranking.candidates else "There is no text to search.")
+        yield from ("", "There is no block to show." if ranking.candidates else "There is no text to search.")
     for hit in ranking.blocks:
         yield ""
         yield from _hit_lines(hit, ranking.question, language)
@@ -48,7 +48,11 @@ def _hit_lines(hit: Hit, question: str, language: str) -> Iterator[str]:
             yield from ("      " + _styled(line, _DIM) for line in text.splitlines())
     if hit.truncated:
         yield _styled("      (the judge read only the start; see --maxBlockChars)", _DIM)
+    if hit.stale:
+        yield _styled("      (the file has changed since the index read it)", _DIM)
     if hit.explain:
+        cosine = "" if hit.similarity is None else f", similarity {hit.similarity:.2f}"
+        yield _styled(f"      found by: {' and '.join(hit.explain.signals) or 'a spare place'}{cosine}", _DIM)
         yield _styled(f"      bm25 {hit.bm25:.2f}, terms: {', '.join(hit.explain.terms) or 'none'}", _DIM)
         yield _styled(f"      read: {' '.join(hit.explain.read.split())}", _DIM)
 

@@ -8,12 +8,11 @@ from ranker.base.errors import InputError
 from ranker.base.ranking import Ranking
 from ranker.cli import config, estimate, flags, inputs
 from ranker.cli.terminal import printable, write_line
-from ranker.pipeline.checks import check_question, open_scorer, with_split_of
-from ranker.pipeline.options import GROUPS, RankOptions, Settings
-from ranker.pipeline.rank import answer
+from ranker.pipeline.options import GROUPS, RankOptions
+from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.options import ProviderOptions
+from ranker.retrieval.index import Index
 from ranker.retrieval.memory import Corpus
-from ranker.retrieval.store import Collection
 from ranker.sources.json_text import dumps
 from splitters.declared import faults, option
 
@@ -45,35 +44,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, *, locating: bool) -> int:
     config.apply_config(arguments.parser, arguments)
     command = CommandOptions(**flags.keywords(arguments, CommandOptions))
-    settings = Settings.from_keywords(flags.keywords(arguments, *GROUPS))
+    counted = estimate.dry_run(arguments)
+    asker = FrontEndRanker.of(flags.keywords(arguments, *GROUPS), counted)
     # Checked here too, so that a mistake is reported before standard input is waited for.
-    check_question(arguments.question, settings)
+    asker.settings.check_question(arguments.question)
     index = _index(arguments, command)
-    if index is not None:
-        settings = with_split_of(index, settings)
-    scorer = open_scorer(settings, locating=locating)
+    asker = asker if index is None else asker.over(index)
+    scorer, settings = asker.scorer(locating=locating), asker.settings
     if command.min_answered is not None and scorer.relative:
         raise InputError(f"--minAnswered needs `answered`, which {scorer.name} does not give; use --provider local")
-    collection = index or Corpus(inputs.read_inputs(arguments, settings.split, settings.read), settings.split)
-
-    def ask() -> Ranking:
-        return answer(arguments.question, collection, settings, locating=locating)
-
-    if arguments.estimate:
-        write_line(dumps(estimate.estimated(ask), indent=True))
+    source = index or Corpus(
+        inputs.read_inputs(arguments, settings.split, settings.read),
+        settings.split,
+        from_files=bool(arguments.paths) and "-" not in arguments.paths,
+    )
+    ranking = asker.answer(arguments.question, source, locating=locating)
+    if counted:
+        estimate.print_estimate(counted)
         return 0
-    ranking = ask()
     _print(ranking, command.format, settings.split.language)
     return int(command.min_answered is not None and (ranking.answered or 0) < command.min_answered)
 
 
-def _index(arguments: argparse.Namespace, command: CommandOptions) -> Collection | None:
+def _index(arguments: argparse.Namespace, command: CommandOptions) -> Index | None:
     if command.index is None:
         return None
     if inputs.has_inputs(arguments):
         raise InputError("--index takes the place of paths, --text and --blocks; give one or the other")
-    from ranker.retrieval.index import Index
-
     return Index(command.index)
 
 

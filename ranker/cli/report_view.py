@@ -11,6 +11,7 @@ _Report = Mapping[str, Any]
 
 _NAMES = {
     "hit@1": "Hit@1",
+    "hit@5": "Hit@5",
     "ndcg@10": "nDCG@10",
     "recall@10": "Recall@10",
     "recall@100": "Recall@100",

@@ -7,7 +7,6 @@ from typing import Any
 from ranker.base.errors import InputError
 from ranker.base.judgment import Usage
 from ranker.cli import config, deciding_command, flags
-from ranker.cli.states import read_states
 from ranker.cli.terminal import write_line
 from ranker.decisions.decision import Decision
 from ranker.decisions.documents import json_or_file
@@ -45,9 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     config.apply_config(arguments.parser, arguments)
     top = RunOptions(**flags.keywords(arguments, RunOptions)).top
-    questions = _questions(arguments.questions)
-    read_states(arguments, questions)
-    decisions = deciding_command.decisions(arguments, questions)
+    decisions = deciding_command.decisions(arguments, _questions(arguments.questions))
     if len(decisions) == 1:
         write_line(dumps(_response(decisions[0], top), indent=True))
     elif decisions:

@@ -1,21 +1,19 @@
 """Get the states of `ask` and `run`, and warn of one that is probably not what was meant."""
 
 import argparse
-import contextlib
 import csv
 import io
 import logging
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 from itertools import islice
+from typing import Any
 
-from ranker.cli import flags
-from ranker.cli.deciding_command import piped_text
-from ranker.decisions.questions import Question
-from ranker.pipeline.decide import DecideOptions, decide_each
-from ranker.providers.options import ProviderOptions
-from ranker.providers.spending import rehearsing
+from ranker.cli.terminal import piped_input
+from ranker.sources.decoding import decode
+from ranker.sources.options import ReadOptions
+from ranker.sources.reading import stream_bytes
 
 _log = logging.getLogger("ranker")
 
@@ -23,8 +21,8 @@ _TABLE_NAME = re.compile(r"\S+\.(?:csv|tsv|xlsx?|ods|jsonl)", re.IGNORECASE)
 _FOR_ROWS = "for one answer a row, repeat --state with each row's text"
 
 
-def read_states(arguments: argparse.Namespace, questions: Mapping[str, Question]) -> None:
-    """Set `arguments.state` from standard input, unless it was given."""
+def read_states(arguments: argparse.Namespace, check: Callable[[], object]) -> list[Any]:
+    """Return the states that were given, or else that on standard input, which is waited for only after `check`."""
     if arguments.state:
         if name := next(filter(_names_a_file, arguments.state), None):
             _log.warning(
@@ -32,14 +30,18 @@ def read_states(arguments: argparse.Namespace, questions: Mapping[str, Question]
                 name,
                 _FOR_ROWS,
             )
-        return
-    # Only the checks, so that a mistake is reported before standard input is waited for.
-    with rehearsing() if arguments.estimate else contextlib.nullcontext():
-        decide_each([], questions, **flags.keywords(arguments, DecideOptions, ProviderOptions))
+        return list(arguments.state)
+    check()
     text = piped_text("there is no state; pass --state, or pipe the text in")
     if _is_table(text):
         _log.warning("standard input looks like a table, and all of it is one state; %s", _FOR_ROWS)
-    arguments.state = [text]
+    return [text]
+
+
+def piped_text(complaint: str) -> str:
+    """Return the text on standard input. Without its last line end, it is the same as one given by a flag."""
+    data = stream_bytes(piped_input(complaint), "standard input", ReadOptions())
+    return decode(data, "standard input").rstrip("\r\n")
 
 
 def _names_a_file(state: object) -> bool:

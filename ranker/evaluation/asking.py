@@ -9,12 +9,12 @@ from ranker.base.errors import InputError
 from ranker.base.judgment import Scale, Usage
 from ranker.calibration.cases import Origin, RankingCase, one_origin
 from ranker.evaluation.questions import LabelledDocument, LabelledQuestion
-from ranker.pipeline.checks import Scorer, check_question, open_scorer, unit
 from ranker.pipeline.options import Settings
-from ranker.pipeline.scoring import Scored, score_blocks, score_sentences, search
-from ranker.providers.spending import rehearsal
+from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.stages import Asked
+from ranker.providers.spending import Estimate
 from ranker.retrieval.memory import Corpus
-from ranker.sources.reading import read_file, read_text
+from ranker.sources.reading import read_bytes, read_file, read_text
 from splitters import sentences
 from splitters.block import Block
 
@@ -62,6 +62,7 @@ class Trial:
 def ask_questions(
     documents: Sequence[LabelledDocument],
     options: Mapping[str, Any],
+    dry_run: Estimate | None = None,
     *,
     locating: bool = False,
     with_sentences: bool = True,
@@ -70,17 +71,20 @@ def ask_questions(
 
     With `locating` the units are the sentences of `locate`. A document's own language holds unless `options` name one.
     """
-    settings = Settings.from_keywords(options)
-    # One scorer for all, so that a token budget covers the whole run.
-    scorer = open_scorer(settings, locating=locating)
+    # Every scored unit is measured, however few a caller would be given.
+    ranker = FrontEndRanker.of({**options, "top": 0}, dry_run, one_budget=True)
+    ranker.scorer(locating=locating)
     for document in documents:
         for question in document.questions:
-            check_question(question.question, settings)
+            ranker.settings.check_question(question.question)
     for document in documents:
-        own = Settings.from_keywords({"language": document.language or settings.split.language, **options})
-        corpus = _corpus(document, own)
+        own = ranker.overridden(
+            {"language": document.language} if document.language and "language" not in options else {}
+        )
+        corpus = _corpus(document, own.settings)
         for question in document.questions:
-            yield _trial(document, question, corpus, own, scorer, locating, with_sentences)
+            asked = own.ask(question.question, corpus, locating=locating)
+            yield _trial(document, question, corpus, asked, locating, with_sentences)
 
 
 def origin_of(trials: Sequence[Trial]) -> Origin:
@@ -90,59 +94,49 @@ def origin_of(trials: Sequence[Trial]) -> Origin:
 
 def _corpus(document: LabelledDocument, settings: Settings) -> Corpus:
     split, read = settings.split, settings.read
-    whole = read_file(document.path, split, read) if document.path else read_text(document.text, split, read)
-    if any(block.fields is not None for block in whole.blocks):
+    if document.files:
+        texts = ((name, document.text[start:end]) for name, (start, end) in document.files.items())
+        as_utf8 = dataclasses.replace(read, encoding="utf-8")
+        wholes = [read_bytes(text.encode(errors="replace"), name, split, as_utf8) for name, text in texts]
+    else:
+        wholes = [read_file(document.path, split, read) if document.path else read_text(document.text, split, read)]
+    if any(block.fields is not None for whole in wholes for block in whole.blocks):
         raise InputError(f"{document.id} holds blocks, in which evidence has no place; give the document's text")
-    return Corpus([whole], split)
+    return Corpus(wholes, split, from_files=bool(document.path or document.files))
 
 
 def _trial(
     document: LabelledDocument,
     labelled: LabelledQuestion,
     corpus: Corpus,
-    settings: Settings,
-    scorer: Scorer,
+    asked: Asked,
     locating: bool,
     with_sentences: bool,
 ) -> Trial:
     def is_right(block: Block) -> bool:
-        return labelled.is_answered_by(block.start, block.end)
+        return labelled.is_answered_by(*document.span_of(block))
 
-    # The stages are called one by one, since `rank` and then `locate` would judge every block twice.
-    question, judge = labelled.question, scorer.judge
-    found = search(question, corpus, settings, judge)
-    blocks = score_blocks(question, found, settings, judge)
-    located: Scored | None = None
-    if locating or (with_sentences and labelled.answerable):
-        located = score_sentences(question, blocks, settings, judge)
-    scored = located if located and locating else blocks
-    if scorer.calibration and rehearsal() is None:
-        calibrated = scorer.calibration.apply(scored.judgment, candidates=found.candidates)
-        scored = dataclasses.replace(scored, judgment=calibrated)
+    settings, scored = asked.settings, asked.scored(locating=locating)
+    located = asked.sentences if locating or (with_sentences and labelled.answerable) else None
     ranked, judgment = scored.best_first(), scored.judgment
     right_units = list(filter(is_right, corpus.blocks))
     if locating and settings.split.granularity != "sentence":
         language, segmenter = settings.split.language, settings.split.segmenter
         right_units = [s for b in right_units for s in sentences(b, language=language, segmenter=segmenter)]
+    shortlisted = sorted(asked.blocks.picks, key=lambda pick: -pick.merit)[: settings.rank.shortlist or None]
     return Trial(
         document=document.id,
         question=labelled,
-        origin=Origin(
-            provider=scorer.name,
-            model=judgment.model or scorer.model,
-            requested_model=scorer.model,
-            revision=judgment.revision,
-            granularity=unit(settings, locating),
-        ),
+        origin=asked.origin(locating=locating),
         scale=judgment.scale,
         answered=judgment.answered,
         scores=tuple(score for _, score in ranked),
-        right=tuple(is_right(match.block) for match, _ in ranked),
+        right=tuple(is_right(pick.block) for pick, _ in ranked),
         right_in_all=sum(map(is_right, right_units)),
-        shortlisted=any(is_right(match.block) for match in blocks.matches[: settings.rank.shortlist or None]),
-        sentence_right=any(is_right(match.block) for match, _ in located.best_first()[:1]) if located else None,
+        shortlisted=any(is_right(pick.block) for pick in shortlisted),
+        sentence_right=any(is_right(pick.block) for pick, _ in located.best_first()[:1]) if located else None,
         best=ranked[0][0].block if ranked else None,
         expected=document.text[slice(*labelled.evidence[0])] if labelled.answerable else None,
-        candidates=found.candidates,
-        usage=(located or blocks).judgment.usage,
+        candidates=asked.search.candidates,
+        usage=(located or asked.blocks).judgment.usage,
     )

@@ -1,6 +1,5 @@
 """Rank the documents of a collection in BEIR's layout, measure the result, and write it as a TREC run."""
 
-import dataclasses
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,11 +15,10 @@ from ranker.calibration.cases import Origin, one_origin
 from ranker.evaluation import measures
 from ranker.evaluation.intervals import mean
 from ranker.evaluation.qrels import read_judgments
-from ranker.pipeline.checks import check_question, open_scorer, with_split_of
 from ranker.pipeline.options import Settings
-from ranker.pipeline.rank import answer
+from ranker.pipeline.ranker import FrontEndRanker
+from ranker.retrieval.index import Index
 from ranker.retrieval.memory import Corpus
-from ranker.retrieval.store import Collection
 from ranker.sources.given import checked_text
 from ranker.sources.json_blocks import parse_line
 from ranker.sources.options import ReadOptions
@@ -68,20 +66,18 @@ def read_queries(folder: Path, qrels: str, read_options: ReadOptions) -> list[Qu
 
 
 def retrieve(
-    folder: Path, queries: Sequence[Query], options: Mapping[str, Any], index: Collection | None = None
+    folder: Path, queries: Sequence[Query], ranker: FrontEndRanker, index: Index | None = None
 ) -> Iterator[Retrieval]:
-    """Yield each query's documents, from the folder's corpus or from an index of it. `options` are `rank`'s."""
-    settings = Settings.from_keywords({"top": DEPTH, **options, "by": "document", "per_source": 1})
-    settings = settings if index is None else with_split_of(index, settings)
+    """Yield each query's documents, from the folder's corpus or from an index of it."""
+    top = ranker.settings.rank.top
+    ranker = ranker.overridden({"top": DEPTH if top is None else top, "by": "document", "per_source": 1})
+    ranker = ranker if index is None else ranker.over(index)
     for query in queries:
-        check_question(query.text, settings)
-    if judge := open_scorer(settings, locating=False).judge:
-        # One judge for all, so that a token budget covers the whole run.
-        provider = dataclasses.replace(settings.provider, provider=judge, record=None, recording=None)
-        settings = dataclasses.replace(settings, provider=provider)
-    collection = _corpus(folder, queries, settings) if index is None else index
+        ranker.settings.check_question(query.text)
+    ranker.scorer()
+    source = _corpus(folder, queries, ranker.settings) if index is None else index
     for query in queries:
-        ranking = answer(query.text, collection, settings, locating=False)
+        ranking = ranker.answer(query.text, source)
         origin = Origin(provider=ranking.provider, model=ranking.model, revision=ranking.revision)
         documents = tuple((str(document.source), document.score) for document in ranking.documents or ())
         yield Retrieval(query=query, documents=documents, origin=origin, usage=ranking.usage)
@@ -130,7 +126,7 @@ def trec_run(retrievals: Sequence[Retrieval]) -> bytes:
 
 def _corpus(folder: Path, queries: Sequence[Query], settings: Settings) -> Corpus:
     path = _member(folder, "corpus.jsonl")
-    corpus = Corpus(read_records(path, settings.split, settings.read), settings.split)
+    corpus = Corpus(read_records(path, settings.split, settings.read), settings.split, from_files=True)
     relevant = {id for query in queries for id, gain in query.judged.items() if gain > 0}
     if missing := relevant - {block.source for block in corpus.blocks}:
         logging.getLogger("ranker").warning(

@@ -2,22 +2,21 @@
 
 import dataclasses
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 from ranker.base.errors import InputError
 from ranker.calibration.cases import DecisionCase, Origin, digest
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Question, Request
 from ranker.evaluation.examples import Example
-from ranker.pipeline.decide import Answerer
+from ranker.pipeline.ranker import FrontEndRanker
 
 
 def decide_all(
-    requests: Sequence[Request], options: Mapping[str, Any], progress: Callable[[], object] = lambda: None
+    requests: Sequence[Request], ranker: FrontEndRanker, progress: Callable[[], object] = lambda: None
 ) -> list[tuple[Origin, Decision]]:
-    """Return a decision for each request, in order, with who made it. `options` are those of `decide`."""
-    answerer = Answerer(options)
+    """Return a decision for each request, in order, with who made it."""
+    answerer = ranker.answerer()
     for request in requests:
         answerer.check(request.questions)
     return [(Origin.of(decision, answerer.decider.model), decision) for decision in answerer.answer(requests, progress)]

@@ -14,6 +14,7 @@ _SHOWN_CHARS = 300
 
 _MEASURES: dict[str, Callable[[Trial], float]] = {
     "hit@1": lambda trial: measures.success(trial.right, 1),
+    "hit@5": lambda trial: measures.success(trial.right, 5),
     "mrr": lambda trial: measures.reciprocal_rank(trial.right),
     "map": lambda trial: measures.average_precision(trial.right, [1] * trial.right_in_all),
     "shortlistRecall": lambda trial: float(trial.shortlisted),
@@ -92,5 +93,12 @@ def _miss(trial: Trial) -> dict[str, Any]:
         "answered": trial.answered,
         "rank": measures.first_right(trial.right),
         "expected": excerpt(trial.expected),
-        "got": best and {"id": best.id, "line": best.line, "score": trial.scores[0], "text": excerpt(best.text)},
+        "got": best
+        and {
+            "id": best.id,
+            "source": best.source,
+            "line": best.line,
+            "score": trial.scores[0],
+            "text": excerpt(best.text),
+        },
     }

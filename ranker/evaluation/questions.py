@@ -16,6 +16,7 @@ from ranker.sources.given import checked_id, checked_text, described
 from ranker.sources.json_text import loads
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import extracted_text, file_bytes
+from splitters.block import Block
 from splitters.options import SplitOptions
 
 COLUMNS = {
@@ -57,12 +58,19 @@ class LabelledDocument:
     language: str | None = None
     #: The file that `text` was read from, if any. Its name and format decide how it is split.
     path: Path | None = None
+    #: For a collection: where each file stands in `text`, which holds them one after another.
+    files: Mapping[str, Span] = dataclasses.field(default_factory=dict, hash=False)
+
+    def span_of(self, block: Block) -> Span:
+        """Return where one of its blocks stands in `text`."""
+        shift = self.files[block.source or ""][0] if self.files else 0
+        return block.start + shift, block.end + shift
 
 
 def read_question_set(
     data: str | os.PathLike[str] | DataFile, split_options: SplitOptions | None = None
 ) -> list[LabelledDocument]:
-    """Return the documents of a file in either form: a document a line, or a question a row.
+    """Return the documents of a file in any form: a document or a collection a line, or a question a row.
 
     If some question is known to be unanswerable only within its `scope`, every scope becomes a document of its
     own, with offsets to match: asking only those questions over less text would give their label away.
@@ -90,26 +98,53 @@ def sample_questions(documents: Sequence[LabelledDocument], count: int | None, s
 def _from_spans(rows: Sequence[_Row]) -> list[LabelledDocument]:
     read = []
     for number, (place, row) in enumerate(rows, 1):
-        text, id = checked_text(row, place), _name(row, "id", place) or f"d{number}"
+        text, files = _joined_files(row["documents"], place) if "documents" in row else (checked_text(row, place), {})
+        id = _name(row, "id", place) or f"d{number}"
         if not isinstance(row.get("questions"), list):
             raise InputError(f'{place} has no list of "questions"; give each document one')
         asked = [
-            _scoped_question(item, f"{place}, question {n}", f"{id}-{n}", len(text))
+            _scoped_question(item, f"{place}, question {n}", f"{id}-{n}", len(text), files)
             for n, item in enumerate(row["questions"], 1)
         ]
-        read.append((LabelledDocument(id=id, text=text, questions=(), language=_name(row, "language", place)), asked))
+        language = _name(row, "language", place)
+        read.append((LabelledDocument(id=id, text=text, questions=(), language=language, files=files), asked))
     narrow = any(scope and not question.answerable for _, asked in read for question, scope in asked)
     return [part for document, asked in read for part in _parts(document, asked, narrow)]
 
 
-def _scoped_question(item: Any, place: str, default_id: str, length: int) -> tuple[LabelledQuestion, Span | None]:
+def _joined_files(documents: Any, place: str) -> tuple[str, dict[str, Span]]:
+    if not (isinstance(documents, list) and documents and all(isinstance(item, Mapping) for item in documents)):
+        raise InputError(f'{place}: "documents" must be a list of objects, each with a "path" and a "text"')
+    texts, files, start = [], {}, 0
+    for number, item in enumerate(documents, 1):
+        name, text = (checked_text(item, f"{place}, document {number}", field) for field in ("path", "text"))
+        if name in files:
+            raise InputError(f"{place}: two documents have the path {name!r:.80}; give each its own")
+        files[name] = start, start + len(text)
+        texts.append(text)
+        start += len(text)
+    return "".join(texts), files
+
+
+def _span_in_file(span: Any, place: str, files: Mapping[str, Span]) -> Span:
+    if not isinstance(span, Mapping) or not isinstance(span.get("path"), str) or span["path"] not in files:
+        raise InputError(f'{place}: {span!r:.60} names none of the documents; give its "path", "start" and "end"')
+    first, last = files[span["path"]]
+    start, end = _span([span.get("start"), span.get("end")], place, last - first)
+    return first + start, first + end
+
+
+def _scoped_question(
+    item: Any, place: str, default_id: str, length: int, files: Mapping[str, Span]
+) -> tuple[LabelledQuestion, Span | None]:
     if not isinstance(item, Mapping):
         raise InputError(f'{place} is {described(item)}; give an object with "question" and "evidence"')
     spans = item.get("evidence") or []
-    evidence = tuple(_span(span, place, length) for span in (spans if isinstance(spans, list) else [spans]))
+    spans = spans if isinstance(spans, list) else [spans]
+    evidence = tuple(_span_in_file(span, place, files) if files else _span(span, place, length) for span in spans)
     if item.get("answerable", bool(evidence)) != bool(evidence):
         raise InputError(f'{place}: "answerable" must be true with evidence and false without; correct one of them')
-    scope = None if item.get("scope") is None else _span(item["scope"], place, length)
+    scope = None if files or item.get("scope") is None else _span(item["scope"], place, length)
     if scope and not all(scope[0] <= start and end <= scope[1] for start, end in evidence):
         raise InputError(f"{place}: the evidence lies outside the scope; widen the scope")
     return _question(item, place, default_id, evidence), scope

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ranker.base.ranking import Hit, Ranking
-from ranker.pipeline.checks import open_scorer
-from ranker.pipeline.options import Settings
-from ranker.pipeline.rank import rank
+from ranker.pipeline.ranker import FrontEndRanker, Ranker
 from ranker.providers.options import ProviderOptions
 from splitters.block import Block
 
@@ -27,17 +25,16 @@ def block_metadata(block: Block, given: Mapping[str, Any]) -> dict[str, Any]:
     return heading | copy.deepcopy(dict(given)) | dict(zip(BLOCK_KEYS, values, strict=True))
 
 
-def check_rank_options(options: Mapping[str, Any]) -> None:
-    """Raise InputError for options that no ranking could use. No model is loaded."""
-    open_scorer(Settings.from_keywords({**_RANK_DEFAULTS, **options}), locating=False)
+def passage_ranker(options: Mapping[str, Any]) -> Ranker:
+    """Return the ranker of a retriever's passages, or raise InputError. No model is loaded."""
+    ranker = FrontEndRanker.of({**_RANK_DEFAULTS, **options})
+    ranker.scorer()
+    return ranker
 
 
-def rank_passages(
-    question: str, passages: Iterable[tuple[str, Mapping[str, Any]]], options: Mapping[str, Any]
-) -> Ranking:
-    """Rank texts that each come with metadata. `place_of` leads from a hit back to its passage."""
-    blocks = [_block(text, metadata) | {"id": str(place)} for place, (text, metadata) in enumerate(passages)]
-    return rank(question, blocks, **{**_RANK_DEFAULTS, **options})
+def as_blocks(passages: Iterable[tuple[str, Mapping[str, Any]]]) -> list[dict[str, Any]]:
+    """Return texts that each come with metadata as blocks. `place_of` leads from a hit back to its passage."""
+    return [_block(text, metadata) | {"id": str(place)} for place, (text, metadata) in enumerate(passages)]
 
 
 def place_of(hit: Hit) -> int:

@@ -8,11 +8,11 @@ import splitters
 from ranker.base.errors import InputError, missing_extra
 from ranker.integrations._passages import (
     SECRETS,
+    as_blocks,
     block_metadata,
-    check_rank_options,
     hit_metadata,
+    passage_ranker,
     place_of,
-    rank_passages,
 )
 
 try:
@@ -75,7 +75,7 @@ class NoulrankRanker:
             name: Secret.from_token(value) if name in SECRETS and value and isinstance(value, str) else value
             for name, value in options.items()
         }
-        check_rank_options(self._resolved())
+        self._ranker = passage_ranker(self._resolved())
 
     def to_dict(self) -> dict[str, Any]:
         """Return the form that a saved pipeline holds."""
@@ -88,8 +88,8 @@ class NoulrankRanker:
         As in Haystack's own rankers, documents with one id count once, and the one with the highest score is kept.
         """
         documents = list(map(_as_block, _distinct(documents)))
-        options = self._resolved() | ({} if top_k is None else {"top": top_k})
-        ranking = rank_passages(query, ((item.content or "", item.meta) for item in documents), options)
+        blocks = as_blocks((item.content or "", item.meta) for item in documents)
+        ranking = self._ranker.rank(query, blocks) if top_k is None else self._ranker.rank(query, blocks, top=top_k)
         kept = []
         for hit in ranking.blocks:
             given = documents[place_of(hit)]

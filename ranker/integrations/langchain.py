@@ -5,7 +5,8 @@ from typing import Any
 
 import splitters
 from ranker.base.errors import missing_extra
-from ranker.integrations._passages import block_metadata, check_rank_options, hit_metadata, place_of, rank_passages
+from ranker.integrations._passages import as_blocks, block_metadata, hit_metadata, passage_ranker, place_of
+from ranker.pipeline.ranker import Ranker
 
 try:
     from langchain_core.callbacks import Callbacks
@@ -41,19 +42,18 @@ class NoulrankTextSplitter(TextSplitter):
 class NoulrankCompressor(BaseDocumentCompressor):
     """Keeps the documents that answer a query. Options are those of `ranker.rank`, with `provider="local"`."""
 
-    # Private, since LangChain prints and traces a model's fields, and these may hold a key.
-    _options: dict[str, Any]
+    # Private, since LangChain prints and traces a model's fields, and its options may hold a key.
+    _ranker: Ranker
 
     def __init__(self, **options: Any) -> None:
         super().__init__()
-        check_rank_options(options)
-        self._options = options
+        self._ranker = passage_ranker(options)
 
     def compress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks | None = None
     ) -> Sequence[Document]:
         """Return copies, best first, with `relevance_score`, `answered` and `scale` in their metadata."""
-        ranking = rank_passages(query, ((item.page_content, item.metadata) for item in documents), self._options)
+        ranking = self._ranker.rank(query, as_blocks((item.page_content, item.metadata) for item in documents))
         kept = []
         for hit in ranking.blocks:
             given = documents[place_of(hit)]

@@ -11,15 +11,16 @@ from ranker.base.ranking import Hit, Ranking
 from ranker.integrations._passages import (
     BLOCK_KEYS,
     SECRETS,
+    as_blocks,
     block_metadata,
-    check_rank_options,
     hit_metadata,
+    passage_ranker,
     place_of,
-    rank_passages,
 )
+from ranker.pipeline.ranker import Ranker
 
 try:
-    from llama_index.core.bridge.pydantic import BaseModel, Field, field_serializer
+    from llama_index.core.bridge.pydantic import BaseModel, Field, PrivateAttr, field_serializer
     from llama_index.core.node_parser import NodeParser
     from llama_index.core.node_parser.node_utils import build_nodes_from_splits
     from llama_index.core.postprocessor.types import BaseNodePostprocessor
@@ -82,13 +83,14 @@ class NoulrankPostprocessor(BaseNodePostprocessor):
 
     # Never printed, since it may hold a key.
     options: dict[str, Any] = Field(default_factory=dict, repr=False)
+    _prepared: tuple[dict[str, Any], Ranker] | None = PrivateAttr(None)
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**_as_fields(type(self), options))
         # Going on without an address would send the text to the provider's default one.
         if missing := ", ".join(name for name, value in self.options.items() if value == _NOT_STORED):
             raise InputError(f"the postprocessor was stored without {missing}; pass each to from_dict as a keyword")
-        check_rank_options(self.options)
+        self._prepared = dict(self.options), passage_ranker(self.options)
 
     @field_serializer("options")
     def _stored_options(self, options: dict[str, Any]) -> dict[str, Any]:
@@ -104,7 +106,10 @@ class NoulrankPostprocessor(BaseNodePostprocessor):
         if query_bundle is None:
             raise InputError("the postprocessor needs the question; pass query_str or query_bundle")
         passages = ((item.node.get_content(MetadataMode.NONE), item.node.metadata) for item in nodes)
-        ranking = rank_passages(query_bundle.query_str, passages, self.options)
+        # `options` is a field, which a caller may change.
+        if self._prepared is None or self._prepared[0] != self.options:
+            self._prepared = dict(self.options), passage_ranker(self.options)
+        ranking = self._prepared[1].rank(query_bundle.query_str, as_blocks(passages))
         return [
             NodeWithScore(node=_scored_copy(nodes[place_of(hit)].node, hit, ranking), score=hit.score)
             for hit in ranking.blocks

@@ -7,8 +7,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ranker.models.loader import ModelLoader
 from ranker.models.pieces import pieces, run_groups
 from ranker.models.runtime import Floats, Model, Tokens
+from ranker.models.spec import ModelSpec
+
+#: Raised whenever a model would give a text other vectors, since indexes and caches hold the old ones.
+EMBEDDING_VERSION = 1
 
 # Sentence embedders are trained on short texts, and blur longer ones.
 _PIECE_TOKENS = 254
@@ -17,6 +22,26 @@ _REMEMBERED = 20_000
 
 _recent: OrderedDict[tuple[Model, bytes], tuple[Floats, int]] = OrderedDict()
 _guard = threading.Lock()
+
+
+class Embedder:
+    """A model in the role of making vectors. It loads on first use."""
+
+    def __init__(self, spec: ModelSpec, loader: ModelLoader) -> None:
+        self.spec, self._loader = spec, loader
+
+    @property
+    def model(self) -> Model:
+        return self._loader.load(self.spec)
+
+    def passages(self, texts: Sequence[str]) -> list[Floats]:
+        """Return each text's unit vectors, a row for each piece of it."""
+        return embed(self.model, texts, self._loader.threads)[0]
+
+    def question(self, text: str) -> Floats:
+        """Return the one vector that passages are compared with."""
+        vector: Floats = embed(self.model, [text], self._loader.threads)[0][0].mean(axis=0)
+        return vector
 
 
 def embed(model: Model, texts: Sequence[str], threads: int) -> tuple[list[Floats], int]:

@@ -1,5 +1,6 @@
 """The published models that the presets are made of, each pinned to a commit."""
 
+from ranker.base.errors import InputError
 from ranker.models.spec import ModelSpec
 
 CROSS_ENCODER = ModelSpec("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "score")
@@ -10,6 +11,9 @@ EMBEDDER = ModelSpec("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b
 LARGE_EMBEDDER = ModelSpec(
     "sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130", "embed"
 )
+MULTILINGUAL_EMBEDDER = ModelSpec(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "embed"
+)
 READER = ModelSpec("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", "read")
 LARGE_READER = ModelSpec("google/flan-t5-large", "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", "read")
 
@@ -18,3 +22,14 @@ PRESET_BY_WEIGHTS = {
     "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae": "fast",
     "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4": "multilingual",
 }
+
+#: The model that makes each preset's vectors.
+EMBEDDERS = {"fast": EMBEDDER, "balanced": EMBEDDER, "best": LARGE_EMBEDDER, "multilingual": MULTILINGUAL_EMBEDDER}
+
+
+def embedder_of(preset: object) -> ModelSpec:
+    """Return the model that makes a preset's vectors. None stands for the default preset."""
+    name = "balanced" if preset is None else str(preset)
+    if name not in EMBEDDERS:
+        raise InputError(f"vectors are made by a preset, not {name!r:.80}; give --model one of {', '.join(EMBEDDERS)}")
+    return EMBEDDERS[name]

@@ -30,7 +30,7 @@ class RankOptions:
     )
     neighbours: int = option(0, "add this many blocks from before and after each hit", least=0)
     budget: int | None = option(None, "return the best passages that fit this many tokens", least=1)
-    explain: bool = option(False, "show matched terms, what the judge read, and skipped spans")
+    explain: bool = option(False, "show what found each hit, what the judge read, and skipped spans")
     calibration: str | os.PathLike[str] | None = option(None, "apply a file from ranker calibrate", metavar="FILE")
     log: str | os.PathLike[str] | None = option(None, "append each result to this decision log", metavar="FILE")
     max_question_chars: int = option(8000, "refuse a longer question", least=1)
@@ -48,6 +48,29 @@ class RankOptions:
     def most_hits(self) -> int | None:
         """The number that `top` stands for, or None for no limit."""
         return (None if self.budget else 5) if self.top is None else self.top or None
+
+    @property
+    def per_document(self) -> int | None:
+        """The most hits from one document, which by document are its evidence. None for no limit."""
+        return self.per_source or (3 if self.by == "document" else None)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DecideOptions:
+    """The options of a decision that belong to no provider. Each is also an option of a ranking."""
+
+    calibration: str | os.PathLike[str] | None = option(
+        None, "apply a calibration that `ranker calibrate` fitted", metavar="FILE"
+    )
+    log: str | os.PathLike[str] | None = option(
+        None, "add each decision to this file, to be labelled later", metavar="FILE"
+    )
+    explain: bool = option(False, "add how each answer came about, where the provider can tell")
+    language: str = option("en", "for bm25: the text's language, for stems", metavar="CODE")
+
+    def __post_init__(self) -> None:
+        for fault in faults(self):
+            raise InputError(fault)
 
 
 def _conditions(pairs: tuple[str, ...]) -> dict[str, list[str]]:
@@ -78,11 +101,32 @@ class Settings:
         """Return the settings for the keyword arguments of a ranking."""
         return cls(*grouped(keywords, *GROUPS))
 
+    def overridden(self, keywords: Mapping[str, Any]) -> "Settings":
+        """Return the settings with some options replaced. A group that none of them is in stays the same value."""
+        return Settings(*grouped(keywords, self.split, self.read, self.rank, self.provider))
+
+    def unit(self, *, locating: bool) -> str:
+        """Return what a ranking's scores are scores of. A calibration holds for one of these only."""
+        return "locate" if locating else self.split.granularity
+
+    def check_question(self, question: object) -> None:
+        """Refuse a question that is empty, too long or not text."""
+        if not isinstance(question, str) or not question.strip():
+            raise InputError('the question is empty or not text; ask one, such as "What is the refund policy?"')
+        if len(question) > self.rank.max_question_chars:
+            raise InputError(
+                f"the question has {len(question)} characters, over the limit of {self.rank.max_question_chars}; "
+                "shorten it, or raise --maxQuestionChars"
+            )
+
 
 def grouped(keywords: Mapping[str, Any], *groups: Any) -> list[Any]:
-    """Return a value of each options dataclass, made of the keywords that it owns. An unknown one is an error."""
-    owners = {field.name: group for group in groups for field in dataclasses.fields(group)}
-    owned: dict[Any, dict[str, Any]] = {group: {} for group in groups}
+    """Return a value of each options dataclass with the keywords that it owns. An unknown one is an error.
+
+    A group is a class, or a value whose other options stay.
+    """
+    owners = {field.name: at for at, group in enumerate(groups) for field in dataclasses.fields(group)}
+    owned: list[dict[str, Any]] = [{} for _ in groups]
     for name, value in keywords.items():
         if name not in owners:
             close = difflib.get_close_matches(name, owners, n=1)
@@ -90,6 +134,12 @@ def grouped(keywords: Mapping[str, Any], *groups: Any) -> list[Any]:
             raise InputError(f"there is no option {name!r}; {remedy}")
         owned[owners[name]][name] = tuple(value) if isinstance(value, list) else value
     try:
-        return [group(**values) for group, values in owned.items()]
+        return [_made(group, values) for group, values in zip(groups, owned, strict=True)]
     except SplitError as error:
         raise InputError(str(error)) from error
+
+
+def _made(group: Any, values: Mapping[str, Any]) -> Any:
+    if isinstance(group, type):
+        return group(**values)
+    return dataclasses.replace(group, **values) if values else group

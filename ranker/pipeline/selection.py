@@ -1,6 +1,8 @@
 """Choose which scored blocks are returned. Nothing here changes a block's score."""
 
 import dataclasses
+import functools
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -9,66 +11,82 @@ from ranker.base.context import render_context
 from ranker.base.errors import InputError
 from ranker.base.ranking import DocumentHit, Explanation, Hit
 from ranker.pipeline.options import Settings
-from ranker.pipeline.scoring import Pair, Scored, as_read, is_cut
-from ranker.retrieval.store import Collection, Match
+from ranker.pipeline.scoring import Pair, Scored
+from ranker.retrieval.reading import as_read, is_cut
+from ranker.retrieval.shortlist import document_of
+from ranker.retrieval.store import Store
 from ranker.retrieval.terms import matched_terms
 from splitters.errors import SplitError
 from splitters.tokens import counter
 
-_EVIDENCE_BLOCKS = 3
 # After this many passages in a row do not fit, the budget counts as spent.
 _MISFITS = 50
 
+_log = logging.getLogger("ranker")
+
 
 def select(
-    question: str, scored: Scored, collection: Collection, settings: Settings, *, judged: bool
+    question: str, scored: Scored, store: Store, settings: Settings, *, judged: bool
 ) -> tuple[tuple[Hit, ...], tuple[DocumentHit, ...] | None]:
     """Return the hits, best first, and when ranking by document, the documents that they are evidence for."""
-    options, limit = settings.rank, settings.split.max_block_chars
+    options, limit, is_stale = settings.rank, settings.split.max_block_chars, functools.cache(store.is_stale)
 
     def hit(pair: Pair) -> Hit:
-        match, score = pair
-        explain = None
+        pick, score = pair
+        block, explain = pick.block, None
         if options.explain:
-            terms = matched_terms(question, match.block.context, settings.split.language)
-            explain = Explanation(terms=tuple(terms), read=(as_read(match, limit) if judged else match.block).context)
-        before, after = collection.around(match.block, options.neighbours) if options.neighbours else ((), ())
+            explain = Explanation(
+                terms=tuple(matched_terms(question, block.context, settings.split.language)),
+                read=(as_read(block, limit) if judged else block).context,
+                signals=pick.signals,
+            )
+        before, after = store.around(block, options.neighbours) if options.neighbours else ((), ())
         return Hit.of(
-            match.block,
+            block,
             score=score,
-            bm25=match.bm25,
-            truncated=judged and is_cut(match.block, limit),
+            bm25=pick.match.bm25,
+            similarity=pick.match.similarity,
+            truncated=judged and is_cut(block, limit),
+            stale=is_stale(block.source),
             explain=explain,
             before=tuple(before),
             after=tuple(after),
         )
 
+    passing, documents = _passing(scored, options.threshold, options.per_document), None
     if options.by == "document":
-        evidence = _by_source(_passing(scored, options.threshold, options.per_source or _EVIDENCE_BLOCKS))
         # A document has its best block's score, so that length alone earns nothing.
         documents = tuple(
             DocumentHit(source=source, score=pairs[0][1], blocks=tuple(map(hit, pairs)))
-            for source, pairs in islice(evidence.items(), options.most_hits)
+            for source, pairs in islice(_by_source(passing).items(), options.most_hits)
         )
-        return tuple(block for document in documents for block in document.blocks), documents
-    hits = map(hit, islice(_passing(scored, options.threshold, options.per_source), options.most_hits))
-    return tuple(_within_budget(hits, options.budget, _counter(settings)) if options.budget else hits), None
+        hits = tuple(block for document in documents for block in document.blocks)
+    else:
+        best = map(hit, islice(passing, options.most_hits))
+        hits = tuple(_within_budget(best, options.budget, _counter(settings)) if options.budget else best)
+    if stale := list(dict.fromkeys(str(hit.source) for hit in hits if hit.stale)):
+        _log.warning(
+            "%.300s changed after the index read it, so its text and offsets may be out of date; "
+            "run: ranker index add INDEX",
+            ", ".join(stale),
+        )
+    return hits, documents
 
 
-def _passing(scored: Scored, threshold: float | None, per_source: int | None) -> Iterator[Pair]:
+def _passing(scored: Scored, threshold: float | None, per_document: int | None) -> Iterator[Pair]:
     taken: Counter[str | None] = Counter()
-    for match, score in scored.best_first():
+    for pick, score in scored.best_first():
         if threshold is not None and score < threshold:
             return
-        taken[_source(match)] += 1
-        if per_source is None or taken[_source(match)] <= per_source:
-            yield match, score
+        taken[document_of(pick.block)] += 1
+        if per_document is None or taken[document_of(pick.block)] <= per_document:
+            yield pick, score
 
 
 def _by_source(pairs: Iterable[Pair]) -> dict[str | None, list[Pair]]:
     grouped: dict[str | None, list[Pair]] = {}
     for pair in pairs:
-        grouped.setdefault(_source(pair[0]), []).append(pair)
+        grouped.setdefault(document_of(pair[0].block), []).append(pair)
     return grouped
 
 
@@ -84,6 +102,7 @@ def _within_budget(hits: Iterable[Hit], budget: int, count_tokens: Callable[[str
     chosen: list[Hit] = []
     seen: set[tuple[str | None, str]] = set()
     spent = misfits = 0
+    costs = []
 
     def cost(hit: Hit) -> int:
         new = [block for block in hit.passage if (block.source, block.id) not in seen]
@@ -94,6 +113,7 @@ def _within_budget(hits: Iterable[Hit], budget: int, count_tokens: Callable[[str
             # A hit is worth more without its neighbours than a weaker one is with them.
             hit = dataclasses.replace(hit, before=(), after=())
             tokens = cost(hit)
+        costs.append(tokens)
         if spent + tokens <= budget:
             chosen.append(hit)
             seen.update((block.source, block.id) for block in hit.passage)
@@ -103,10 +123,6 @@ def _within_budget(hits: Iterable[Hit], budget: int, count_tokens: Callable[[str
     # Token counts do not quite add up across joins, so the whole is checked too.
     while chosen and count_tokens(render_context(block for hit in chosen for block in hit.passage)) > budget:
         chosen.pop()
+    if costs and not chosen:
+        _log.warning("no passage fits --budget %d; the best one needs about %d tokens", budget, costs[0])
     return chosen
-
-
-def _source(match: Match) -> str | None:
-    """Return the document that a block belongs to. A caller's own `source` field wins."""
-    given = (match.block.fields or {}).get("source")
-    return match.block.source if given is None else str(given)

@@ -7,10 +7,12 @@ from typing import Any
 from ranker.base.errors import InputError
 from ranker.base.judgment import Judge
 from ranker.decisions.decider import Decider
+from ranker.models.published import embedder_of
 from ranker.providers.options import ProviderOptions
-from ranker.providers.spending import rehearsal
+from ranker.providers.spending import Estimate
+from ranker.providers.traits import HasTraits, Traits
 
-# Each is a class under ranker.providers that is constructed from one ProviderOptions.
+# Each is a class under ranker.providers that is constructed from one ProviderOptions. A service also takes a dry run.
 _JUDGES = {
     "local": "local.judge.LocalJudge",
     "rerank": "remote.rerank.RerankJudge",
@@ -23,54 +25,81 @@ _DECIDERS = {
     "openai": "remote.openai.OpenAiDecider",
     "static": "static.StaticDecider",
 }
-NAMES = ("bm25", "local", "lm", "jev", "openai", "rerank", "static")
+NAMES = ("bm25", "hybrid", "local", "lm", "jev", "openai", "rerank", "static")
 LOCAL = ("local", "lm")
 REMOTE = ("jev", "openai", "rerank")
 
 
-def open_judge(options: ProviderOptions) -> Judge | None:
-    """Return the judge that `options` name, or None for bm25. No model is loaded yet.
+class Providers:
+    """The judge and the decider that one set of options name, each opened when first asked for. No model is loaded.
 
-    Open one for each call: `max_input_tokens` holds over everything that one judge is asked.
+    A service is opened anew for each call, since `max_input_tokens` holds over all that one is asked. With
+    `one_budget` it is kept like the others.
     """
-    provider = _checked(options)
+
+    def __init__(self, options: ProviderOptions, dry_run: Estimate | None = None, *, one_budget: bool = False) -> None:
+        self._options, self._dry_run, self._one_budget = options, dry_run, one_budget
+        self._keeps = one_budget or options.provider not in REMOTE
+        self._judge: tuple[Judge | None, Traits] | None = None
+        self._deciders: dict[str, Decider] = {}
+
+    def overridden(self, options: ProviderOptions) -> "Providers":
+        """Return the providers for options that may be other ones."""
+        return self if options is self._options else Providers(options, self._dry_run, one_budget=self._one_budget)
+
+    def judge(self) -> tuple[Judge | None, Traits]:
+        """Return the judge, which is None for bm25 and hybrid, and what it wants of a shortlist."""
+        opened = self._judge or _open_judge(self._options, self._dry_run)
+        self._judge = opened if self._keeps else None
+        return opened
+
+    def decider(self, language: str = "en") -> Decider:
+        """Return the decider. `language` is for bm25's stems."""
+        opened = self._deciders.get(language) or _open_decider(self._options, language, self._dry_run)
+        if self._keeps:
+            self._deciders[language] = opened
+        return opened
+
+
+def _open_judge(options: ProviderOptions, dry_run: Estimate | None) -> tuple[Judge | None, Traits]:
+    provider = _checked(options, dry_run)
     judge: Judge
     if isinstance(provider, Judge):
         judge = provider
-    elif provider == "bm25":
+    elif provider in ("bm25", "hybrid"):
         if options.record is not None:
-            raise InputError("bm25 ranks with no judge, so there is nothing to record; leave out --record")
-        return None
+            raise InputError(f"{provider} ranks with no judge, so there is nothing to record; leave out --record")
+        return None, Traits(embedder=embedder_of(options.model) if provider == "hybrid" else None)
     elif isinstance(provider, str) and provider in _JUDGES:
-        judge = _construct(_JUDGES[provider], options)
+        judge = _construct(_JUDGES[provider], options, dry_run)
     else:
         from ranker.providers.adapter import DeciderJudge
 
-        judge = DeciderJudge(_decider(options), window_blocks=options.window_blocks)
-    if options.record is None or rehearsal():
-        return judge
+        judge = DeciderJudge(_decider(options, dry_run), window_blocks=options.window_blocks)
+    traits = judge.traits if isinstance(judge, HasTraits) and isinstance(judge.traits, Traits) else Traits()
+    if options.record is None or dry_run:
+        return judge, traits
     from ranker.providers.static import RecordingJudge
 
-    return RecordingJudge(judge, options.record)
+    return RecordingJudge(judge, options.record), traits
 
 
-def open_decider(options: ProviderOptions, *, language: str = "en") -> Decider:
-    """Return the decider that `options` name. No model is loaded yet. `language` is for bm25's stems."""
+def _open_decider(options: ProviderOptions, language: str, dry_run: Estimate | None) -> Decider:
     decider: Decider
-    if _checked(options) == "bm25":
+    if _checked(options, dry_run) == "bm25":
         from ranker.providers.bm25 import Bm25Decider
 
         decider = Bm25Decider(language)
     else:
-        decider = _decider(options)
-    if options.record is None or rehearsal():
+        decider = _decider(options, dry_run)
+    if options.record is None or dry_run:
         return decider
     from ranker.providers.static import RecordingDecider
 
     return RecordingDecider(decider, options.record)
 
 
-def _checked(options: ProviderOptions) -> Any:
+def _checked(options: ProviderOptions, dry_run: Estimate | None) -> Any:
     provider = options.provider
     if provider == "custom":
         raise InputError("the custom provider is for Python; pass the callable itself as provider")
@@ -78,17 +107,17 @@ def _checked(options: ProviderOptions) -> Any:
         raise InputError(f"there is no provider {provider!r:.60}; choose from {', '.join(NAMES)}")
     if options.recording is not None and provider != "static":
         raise InputError("--recording is replayed by --provider static; to write one, pass --record")
-    if rehearsal() and provider not in REMOTE:
+    if dry_run and provider not in REMOTE:
         raise InputError(f"--estimate counts what a service is sent; pass --provider {' or '.join(REMOTE)}")
     return provider
 
 
-def _decider(options: ProviderOptions) -> Decider:
+def _decider(options: ProviderOptions, dry_run: Estimate | None) -> Decider:
     provider = options.provider
     if isinstance(provider, Decider):
         return provider
     if isinstance(provider, str) and provider in _DECIDERS:
-        decider: Decider = _construct(_DECIDERS[provider], options)
+        decider: Decider = _construct(_DECIDERS[provider], options, dry_run)
         return decider
     if isinstance(provider, str | Judge):
         name = provider if isinstance(provider, str) else provider.name
@@ -100,7 +129,7 @@ def _decider(options: ProviderOptions) -> Decider:
     raise InputError(f"the provider must be a name, a Judge, a Decider or a callable, not a {type(provider).__name__}")
 
 
-def _construct(path: str, options: ProviderOptions) -> Any:
+def _construct(path: str, options: ProviderOptions, dry_run: Estimate | None) -> Any:
     module, _, name = path.rpartition(".")
     made = getattr(importlib.import_module(f"ranker.providers.{module}"), name)
-    return made(options, rehearsal()) if rehearsal() else made(options)
+    return made(options, dry_run) if dry_run else made(options)

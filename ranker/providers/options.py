@@ -20,7 +20,7 @@ class ProviderOptions:
     """The settings that every provider's constructor takes."""
 
     #: A name, or the caller's own Judge, Decider or callable.
-    provider: Any = option("bm25", "who scores: bm25, local, lm, jev, openai, rerank or static", metavar="NAME")
+    provider: Any = option("bm25", "who scores: bm25, hybrid, local, lm, jev, openai, rerank or static", metavar="NAME")
     model: str | os.PathLike[str] | None = option(
         None, "balanced, fast, multilingual, a hub name, a folder or a service's model", metavar="NAME"
     )

@@ -1,10 +1,8 @@
 """Count what would be sent to a service, and hold what is sent to a budget."""
 
-import contextvars
 import math
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
@@ -14,7 +12,7 @@ from ranker.decisions.questions import Request
 
 @dataclass(slots=True)
 class Estimate:
-    """The requests that a call would have sent."""
+    """The requests that a dry run would have sent. Its services return placeholders, to be discarded."""
 
     provider: str | None = None
     model: str | None = None
@@ -25,25 +23,6 @@ class Estimate:
         """Return the JSON that --estimate prints."""
         counts = {"requests": len(self.requests), "input_tokens": sum(self.requests)}
         return {"provider": self.provider, "model": self.model, **counts}
-
-
-_rehearsal: contextvars.ContextVar[Estimate | None] = contextvars.ContextVar("rehearsal", default=None)
-
-
-@contextmanager
-def rehearsing() -> Iterator[Estimate]:
-    """Within this block services count their requests, send none, and return placeholders to discard."""
-    counted = Estimate()
-    token = _rehearsal.set(counted)
-    try:
-        yield counted
-    finally:
-        _rehearsal.reset(token)
-
-
-def rehearsal() -> Estimate | None:
-    """Return the rehearsal under way, if there is one."""
-    return _rehearsal.get()
 
 
 @runtime_checkable

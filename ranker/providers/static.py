@@ -17,6 +17,7 @@ from ranker.decisions.questions import Question, Request, as_text, read_question
 from ranker.decisions.reading import read_answers
 from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import Metered
+from ranker.providers.traits import Traits
 from ranker.sources.json_text import dumps, loads
 
 _VERSION = 1
@@ -104,12 +105,15 @@ class StaticJudge:
     def __init__(self, options: ProviderOptions) -> None:
         self._path = _recording(options)
         self._judgments: dict[bytes, tuple[Mapping[str, float], Judgment]] = {}
+        shortlists: dict[str, list[list[str]]] = {}
         for number, entry in _entries(self._path, "judgment"):
             with _reading(self._path, number):
                 recorded = entry["judgment"]
                 judgment = Judgment(**recorded | {"usage": Usage(**recorded.get("usage", {}))})
                 scores = dict(zip(entry["blocks"], judgment.scores, strict=True))
                 self._judgments[_digest(entry["question"], sorted(entry["blocks"]))] = scores, judgment
+                shortlists.setdefault(entry["question"], []).insert(0, entry["blocks"])
+        self.traits = Traits(shortlists=shortlists)
         self.model, self.scale = _model_and_scale([judgment for _, judgment in self._judgments.values()])
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:

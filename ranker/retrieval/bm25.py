@@ -15,6 +15,7 @@ from splitters.languages import language_code
 
 #: What a word in a sentence's neighbourhood counts for, beside one of its own.
 LEAD_WEIGHT = 0.3
+_K1, _B = 1.2, 0.75
 
 
 def searched_texts(block: Block) -> tuple[str, str]:
@@ -22,6 +23,21 @@ def searched_texts(block: Block) -> tuple[str, str]:
     if block.sentence is None or not block.lead:
         return block.context, ""
     return f"{block.heading or ''}\n{block.plain}", block.lead
+
+
+def rarity(holders: int, texts: int) -> float:
+    """Return the weight of a term that `holders` of the texts hold."""
+    # Okapi's own IDF is zero or less for a term in half the texts, which hides matches in short inputs.
+    return math.log1p((texts - holders + 0.5) / (holders + 0.5))
+
+
+def score_terms(held: list[str], rarities: Mapping[str, float], mean_length: float) -> float:
+    """Return the score of one text's terms, to the last bit as `Bm25` gives it. `rarities` are the question's."""
+    total = 0.0
+    for term, weight in rarities.items():
+        if count := held.count(term):
+            total += weight * (count * (_K1 + 1) / (count + _K1 * (1 - _B + _B * len(held) / mean_length)))
+    return total
 
 
 class Bm25:
@@ -59,13 +75,11 @@ class Bm25:
 class _PositiveOkapi(BM25Okapi):  # type: ignore[misc]
     def __init__(self, texts: Iterable[list[str]]) -> None:
         try:
-            super().__init__(texts, k1=1.2, b=0.75)
+            super().__init__(texts, k1=_K1, b=_B)
         except ZeroDivisionError:
             # There are no texts to average over. The empty state that this leaves is right.
             return
         self.doc_len: NDArray[np.int64] = np.array(self.doc_len)
 
     def _calc_idf(self, nd: Mapping[str, int]) -> None:
-        # Okapi's own IDF is zero or less for a term in half the texts, which hides matches in short inputs.
-        size = self.corpus_size
-        self.idf = {term: math.log1p((size - count + 0.5) / (count + 0.5)) for term, count in nd.items()}
+        self.idf = {term: rarity(count, self.corpus_size) for term, count in nd.items()}

@@ -2,16 +2,18 @@
 
 import fnmatch
 import posixpath
-from collections.abc import Iterator, Mapping
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
-from typing import Any
+from typing import Any, TypeVar
 
 from ranker.base.errors import InputError
 
 _LISTS = (list, tuple, set, frozenset)
 
 Label = tuple[str, str]
+S = TypeVar("S", bound=str | None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,16 +38,20 @@ class Filter:
                 conditions.append(frozenset((name, text) for value in values for text in _spellings(value)))
         return cls(sources, tuple(conditions))
 
-    def accepts_source(self, source: str | None) -> bool:
-        """Tell whether a pattern is `source`, a folder that holds it, or a glob that matches it."""
+    def sources_among(self, held: Iterable[S]) -> set[S]:
+        """Return the sources that a pattern names, holds as a folder, or else matches as a glob."""
         if self.sources is None:
-            return True
-        return source is not None and any(_covers(pattern, source) for pattern in self.sources)
+            return set(held)
+        spelled = {source: _normal(source) for source in held if source is not None}
+        found: set[S] = set()
+        for pattern in map(_normal, self.sources):
+            # A name such as [id].md is not also a glob for i.md and d.md.
+            named = {source for source, normal in spelled.items() if _holds(pattern, normal)}
+            found |= named or {source for source, normal in spelled.items() if _matches(pattern, normal)}
+        return found
 
-    def accepts(self, source: str | None, *values: Mapping[str, Any] | None) -> bool:
-        """Tell whether something with this source and this metadata passes."""
-        if not self.accepts_source(source):
-            return False
+    def accepts_values(self, *values: Mapping[str, Any] | None) -> bool:
+        """Tell whether something with this metadata passes."""
         held = labels(*values) if self.conditions else set()
         return all(condition & held for condition in self.conditions)
 
@@ -67,15 +73,19 @@ def labels(*values: Mapping[str, Any] | None) -> set[Label]:
     return found
 
 
-def _covers(pattern: str, source: str) -> bool:
-    if pattern == source:
-        return True
-    pattern, source = posixpath.normpath(pattern), posixpath.normpath(source)
-    if pattern == ".":
+def _normal(path: str) -> str:
+    # macOS saves an accent apart from its letter, and a keyboard types them as one.
+    return posixpath.normpath(unicodedata.normalize("NFC", path))
+
+
+def _holds(folder: str, source: str) -> bool:
+    if folder == ".":
         return not source.startswith(("/", "../"))
-    if f"{source}/".startswith(pattern.rstrip("/") + "/"):
-        return True
-    return fnmatch.fnmatchcase(source, pattern) or fnmatch.fnmatchcase(source, pattern.replace("**/", ""))
+    return f"{source}/".startswith(folder.rstrip("/") + "/")
+
+
+def _matches(glob: str, source: str) -> bool:
+    return fnmatch.fnmatchcase(source, glob) or fnmatch.fnmatchcase(source, glob.replace("**/", ""))
 
 
 def _text(value: Any) -> str:
@@ -88,6 +98,7 @@ def _text(value: Any) -> str:
 
 def _spellings(value: Any) -> Iterator[str]:
     yield _text(value)
+    yield from (unicodedata.normalize(form, _text(value)) for form in ("NFC", "NFD"))
     if isinstance(value, str) and "." in value:
         # The command line gives 2.50 as text, and it should find the number 2.5.
         try:

@@ -1,57 +1,79 @@
 """Documents in memory, ready to be searched."""
 
 import functools
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+import threading
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ranker.models.spec import ModelSpec
 from ranker.retrieval.bm25 import LEAD_WEIGHT, Bm25, searched_texts
+from ranker.retrieval.embedding import embed_each
 from ranker.retrieval.filters import Filter
-from ranker.retrieval.store import Found, Match
+from ranker.retrieval.reading import as_read
+from ranker.retrieval.store import EVERYWHERE, Among, Match, Search, substance
+from ranker.retrieval.vectors import Codes, VectorTable, encoded, text_key
 from splitters.block import Block, Document, Skipped
 from splitters.options import SplitOptions
 
+if TYPE_CHECKING:
+    from ranker.models.embedder import Embedder
+
+#: More blocks than this are not embedded unasked: it would take minutes, and an index answers them faster.
+MOST_EMBEDDED = 20_000
+
+Places = NDArray[np.intp]
+
+
+class _Scope(NamedTuple):
+    wanted: Filter
+    places: Places
+    skipped: tuple[Skipped, ...]
+
 
 class Corpus:
-    """The in-memory `Collection`. Threads may search it at the same time."""
+    """The in-memory `Store`. Threads may search it at the same time.
 
-    def __init__(self, documents: Iterable[Document], split_options: SplitOptions) -> None:
-        self.split_options = split_options
+    Blocks are embedded when a search first needs them. Only with `from_files` do their vectors go to disk.
+    """
+
+    def __init__(self, documents: Iterable[Document], split_options: SplitOptions, *, from_files: bool = False) -> None:
+        self.split_options, self._from_files = split_options, from_files
         self._documents = tuple(documents)
         self.blocks = tuple(block for document in self._documents for block in document.blocks)
         texts = [searched_texts(block) for block in self.blocks]
         leads = [lead for _, lead in texts]
         self._own = Bm25((own for own, _ in texts), split_options.language)
         self._leads = Bm25(leads, split_options.language) if any(leads) else None
-        self._last_scope: tuple[Filter, NDArray[np.intp], tuple[Skipped, ...]] | None = None
+        self._last_scope: _Scope | None = None
+        self._last_table: tuple[tuple[str, Filter], VectorTable] | None = None
+        self._codes: dict[str, dict[int, Codes]] = {}
+        self._embedding = threading.Lock()
 
-    def search(self, question: str, *, limit: int, spare: bool, where: Mapping[str, Any]) -> Found:
-        """Return every match that passes `where`, and with `spare` every other block that does.
+    def embedder(self, offered: ModelSpec | None, wanted: Filter) -> ModelSpec | None:
+        return offered if offered and self.count(wanted) <= MOST_EMBEDDED else None
 
-        Nothing is cut at `limit`, so that the caller can settle ties at the edge of a shortlist.
-        """
-        scores = self._own.score_array(question)
-        if self._leads:
-            scores += LEAD_WEIGHT * self._leads.score_array(question)
-        places, skipped = self._scope(Filter.of(where))
-        matching = places[scores[places] > 0]
-        best = matching[np.argsort(-scores[matching], kind="stable")]
-        others = places[scores[places] == 0].tolist() if spare else []
-        return Found(
-            matches=list(map(Match, map(self.blocks.__getitem__, best.tolist()), scores[best].tolist())),
-            others=[self.blocks[place] for place in others],
-            candidates=len(places),
-            skipped=len(skipped),
-            skipped_spans=skipped,
+    def without_vectors(self) -> str:
+        return (
+            f"more than {MOST_EMBEDDED:,} blocks are searched by meaning only in an index; "
+            "build one with: ranker index add INDEX PATH --embed"
         )
 
-    def around(self, block: Block, count: int) -> tuple[Sequence[Block], Sequence[Block]]:
-        """Return up to `count` blocks of the same document before `block`, and as many after it.
+    def count(self, wanted: Filter) -> int:
+        return len(self._scope(wanted).places)
 
-        A sentence that is not itself a unit of the corpus stands where its parent does.
-        """
+    def query(self, question: str, wanted: Filter, embedder: "Embedder | None" = None) -> Search:
+        scores, scope = self._own.score_array(question), self._scope(wanted)
+        if self._leads:
+            scores += LEAD_WEIGHT * self._leads.score_array(question)
+        if embedder is None or not len(scope.places):
+            return _Search(self, scope, scores, None)
+        return _Search(self, scope, scores, (self._table(embedder, scope), encoded(embedder.question(question))))
+
+    def around(self, block: Block, count: int) -> tuple[Sequence[Block], Sequence[Block]]:
+        """A sentence that is not itself a unit of the corpus stands where its parent does."""
         for name in (block.id, block.block):
             for blocks, place in self._places.get((block.source, name), ()):
                 if block.text in blocks[place].text:
@@ -61,15 +83,44 @@ class Corpus:
                     return before, after
         return (), ()
 
-    def _scope(self, wanted: Filter) -> tuple[NDArray[np.intp], tuple[Skipped, ...]]:
-        """Return the places of the blocks that pass a filter, and the skipped spans that do."""
+    def is_stale(self, source: str | None) -> bool:
+        return False
+
+    def _scope(self, wanted: Filter) -> _Scope:
         scope = self._last_scope
-        if scope is None or scope[0] != wanted:
-            passing = [wanted.accepts(block.source, block.metadata, block.fields) for block in self.blocks]
-            spans = ((span, document) for document in self._documents for span in document.skipped)
-            skipped = tuple(span for span, document in spans if wanted.accepts(span.source, document.metadata))
-            scope = self._last_scope = wanted, np.flatnonzero(passing), skipped
-        return scope[1:]
+        if scope is None or scope.wanted != wanted:
+            spans = [(span, document) for document in self._documents for span in document.skipped]
+            held = {block.source for block in self.blocks} | {span.source for span, _ in spans}
+            sources = wanted.sources_among(held)
+            passing = [b.source in sources and wanted.accepts_values(b.metadata, b.fields) for b in self.blocks]
+            skipped = tuple(s for s, whole in spans if s.source in sources and wanted.accepts_values(whole.metadata))
+            scope = self._last_scope = _Scope(wanted, np.flatnonzero(passing), skipped)
+        return scope
+
+    def _table(self, embedder: "Embedder", scope: _Scope) -> VectorTable:
+        # The name of a prepared model stands for its weights, its graph and its number format.
+        model = embedder.model.prepared.folder.name
+        with self._embedding:
+            if self._last_table is None or self._last_table[0] != (model, scope.wanted):
+                places, limit = scope.places.tolist(), self.split_options.max_block_chars
+                texts = [as_read(self.blocks[place], limit).context for place in places]
+                keys, known = list(map(text_key, texts)), self._codes.setdefault(model, {})
+                self._embed({k: text for k, text in zip(keys, texts, strict=True) if k not in known}, embedder, model)
+                self._last_table = (model, scope.wanted), VectorTable.of(places, [known[key] for key in keys])
+            return self._last_table[1]
+
+    def _embed(self, texts: dict[int, str], embedder: "Embedder", model: str) -> None:
+        from ranker.models.embedder import EMBEDDING_VERSION
+        from ranker.retrieval.vector_cache import VectorCache
+
+        known, stored_as = self._codes[model], f"{model} {EMBEDDING_VERSION}"
+        cache = VectorCache() if self._from_files else None
+        known |= cache.get(stored_as, texts) if cache else {}
+        missing = [(key, text) for key, text in texts.items() if key not in known]
+        for batch in embed_each(embedder, missing, len(missing)):
+            known |= batch
+            if cache:
+                cache.put(stored_as, batch)
 
     @functools.cached_property
     def _places(self) -> dict[tuple[str | None, str | None], list[tuple[tuple[Block, ...], int]]]:
@@ -78,3 +129,56 @@ class Corpus:
             for place, block in enumerate(document.blocks):
                 places.setdefault((block.source, block.id), []).append((document.blocks, place))
         return places
+
+
+class _Search:
+    def __init__(
+        self,
+        corpus: Corpus,
+        scope: _Scope,
+        scores: NDArray[np.float64],
+        meaning: tuple[VectorTable, Codes] | None,
+    ) -> None:
+        self._blocks, self._limit = corpus.blocks, corpus.split_options.max_block_chars
+        self._scope, self._scores, self._meaning = scope, scores, meaning
+        self.candidates, self.skipped, self.skipped_spans = len(scope.places), len(scope.skipped), scope.skipped
+
+    def matching(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
+        places = self._among(among)
+        places = places[self._scores[places] > 0]
+        return self._matches(_highest(places, self._scores[places], count))
+
+    def nearest(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
+        if self._meaning is None:
+            return []
+        table, question = self._meaning
+        allowed = None if among == EVERYWHERE else np.isin(table.rows, self._among(among))
+        return self._matches(table.nearest(question, count, allowed))
+
+    def unmatched(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
+        places = self._among(among)
+        places = places[self._scores[places] == 0]
+        return self._matches(_highest(places, np.array([substance(self._blocks[at]) for at in places]), count))
+
+    def holding(self, contexts: Collection[str]) -> list[Match]:
+        places = self._scope.places.tolist()
+        return self._matches([at for at in places if as_read(self._blocks[at], self._limit).context in contexts])
+
+    def _among(self, among: Among) -> Places:
+        places = self._scope.places
+        if among == EVERYWHERE or not len(places):
+            return places
+        inside: Places = places[[(self._blocks[at].source in among.sources) == among.inside for at in places]]
+        return inside
+
+    def _matches(self, places: list[int]) -> list[Match]:
+        cosines: Sequence[float | None] = [None] * len(places)
+        if self._meaning:
+            cosines = self._meaning[0].similarities(self._meaning[1], places)
+        blocks = map(self._blocks.__getitem__, places)
+        return list(map(Match, blocks, self._scores[places].tolist(), cosines, places))
+
+
+def _highest(places: Places, values: NDArray[np.float64], count: int) -> list[int]:
+    kept = places[values >= np.partition(values, -count)[-count]] if 0 < count < len(places) else places
+    return kept.tolist()  # type: ignore[no-any-return]

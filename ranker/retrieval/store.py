@@ -1,11 +1,16 @@
-"""What the first stage finds, whether the blocks are in memory or in a stored index."""
+"""What the first stage asks of blocks, whether they are in memory or in a stored index."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
+from ranker.models.spec import ModelSpec
+from ranker.retrieval.filters import Filter
 from splitters.block import Block, Skipped
 from splitters.options import SplitOptions
+
+if TYPE_CHECKING:
+    from ranker.models.embedder import Embedder
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,37 +19,89 @@ class Match:
 
     block: Block
     bm25: float
+    #: Its cosine with the question, in a search by meaning.
+    similarity: float | None = None
+    #: Tells the blocks of one store apart, and sorts them in document order.
+    place: Any = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Found:
-    """The outcome of one search."""
+@dataclass(frozen=True, slots=True)
+class Among:
+    """Narrows a search to the blocks of some sources, or to those of all others."""
 
-    #: Blocks that share a term with the question: best first, then in document order.
-    matches: Sequence[Match]
-    #: Blocks that share none, in document order. They fill a judge's spare places.
-    others: Sequence[Block]
-    candidates: int
-    skipped: int
-    skipped_spans: Sequence[Skipped] = ()
+    sources: frozenset[str | None] = frozenset()
+    inside: bool = False
+
+
+EVERYWHERE = Among()
+
+
+class Search(Protocol):
+    """One question over the blocks that pass one filter. Each list is in no particular order.
+
+    A `count` of 0 means all. A list also holds the blocks that tie with its last, so that the caller settles ties.
+    """
+
+    @property
+    def candidates(self) -> int: ...
+
+    @property
+    def skipped(self) -> int: ...
+
+    @property
+    def skipped_spans(self) -> Sequence[Skipped]: ...
+
+    def matching(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
+        """Return the blocks with the highest BM25 scores, of those that share a term with the question."""
+        ...
+
+    def nearest(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
+        """Return the blocks whose vectors are nearest to the question's, or none in a search without vectors."""
+        ...
+
+    def unmatched(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
+        """Return the blocks with the most `substance`, of those that share no term with the question."""
+        ...
+
+    def holding(self, contexts: Collection[str]) -> list[Match]:
+        """Return the blocks that are read as one of these texts."""
+        ...
 
 
 @runtime_checkable
-class Collection(Protocol):
-    """Blocks that are ready to be searched many times."""
+class Store(Protocol):
+    """Blocks that are ready to be searched many times, and do not change."""
 
     @property
     def split_options(self) -> SplitOptions:
         """The settings that made the blocks."""
         ...
 
-    def search(self, question: str, *, limit: int, spare: bool, where: Mapping[str, Any]) -> Found:
-        """Return at least the best `limit` matches (0 means all) among the blocks that pass `where`.
+    def embedder(self, offered: ModelSpec | None, wanted: Filter) -> ModelSpec | None:
+        """Return the model by which these blocks can be searched: that of stored vectors, or else the offered one."""
+        ...
 
-        With `spare`, also return enough other blocks to make up `limit`, or more.
-        """
+    def without_vectors(self) -> str:
+        """Say why an offered model was turned down, and what to do about it."""
+        ...
+
+    def count(self, wanted: Filter) -> int:
+        """Return how many blocks pass a filter."""
+        ...
+
+    def query(self, question: str, wanted: Filter, embedder: "Embedder | None" = None) -> Search:
+        """Begin a search. With the model that `embedder` named, it is by meaning too."""
         ...
 
     def around(self, block: Block, count: int) -> tuple[Sequence[Block], Sequence[Block]]:
         """Return up to `count` blocks of the same document before `block`, and as many after it."""
         ...
+
+    def is_stale(self, source: str | None) -> bool:
+        """Tell whether a source's file has changed or gone since it was read."""
+        ...
+
+
+def substance(block: Block) -> int:
+    """Return how likely a block is to hold an answer, with nothing to go on but its length."""
+    return 0 if block.pointer else min(len(block.plain), 9999)

@@ -31,6 +31,15 @@ _LONGEST_TERM = 128
 _CACHED_CHUNKS = 150_000
 
 
+@functools.cache
+def stemmer_version() -> str:
+    """Return what decides a word's terms, besides its language."""
+    # snowballstemmer hands its work to PyStemmer, whose releases change some stems.
+    import Stemmer
+
+    return f"terms {TERMS_VERSION}, PyStemmer {Stemmer.version()}"
+
+
 def terms(text: str, language: str) -> list[str]:
     """Return the text's terms in order, stop words included. A term never holds white space."""
     return list(chain.from_iterable(map(_analyzer(language).__getitem__, text.split())))

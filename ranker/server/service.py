@@ -9,17 +9,15 @@ from typing import Any
 
 from ranker.base.errors import InputError, StorageError
 from ranker.base.ranking import Ranking
-from ranker.calibration.artifact import load as load_calibration
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import read_questions
-from ranker.pipeline.checks import check_question, open_scorer, unit, with_split_of
-from ranker.pipeline.decide import decide
 from ranker.pipeline.options import RankOptions, Settings
-from ranker.pipeline.rank import answer
-from ranker.providers.catalog import LOCAL, REMOTE, open_decider
-from ranker.providers.options import ProviderOptions
+from ranker.pipeline.ranker import FrontEndRanker
+from ranker.providers.catalog import LOCAL, REMOTE
+from ranker.retrieval.filters import Filter
+from ranker.retrieval.index import Index, store_of
 from ranker.retrieval.memory import Corpus
-from ranker.retrieval.store import Collection
+from ranker.retrieval.store import Store
 from ranker.server.options import ServerOptions
 from ranker.server.refusals import too_large
 from ranker.sources.json_text import dumps
@@ -42,33 +40,26 @@ class Service:
     def __init__(self, options: ServerOptions, keywords: Mapping[str, Any]) -> None:
         self.options = options
         shortlist = min(RankOptions().shortlist, options.max_judged)
-        self._keywords = {"provider": "local", "shortlist": shortlist, "max_document_bytes": 2**62, **keywords}
-        path = self._keywords.pop("calibration", None)
-        self._calibration = None if path is None else load_calibration(path)
-        settings = self._settings({})
-        if settings.provider.api_key is not None and settings.provider.provider not in REMOTE:
+        defaults = {"provider": "local", "shortlist": shortlist, "max_document_bytes": 2**62}
+        self._ranker = FrontEndRanker.of({**defaults, **keywords})
+        provider, fitted = self._ranker.settings.provider, self._ranker.calibration
+        if provider.api_key is not None and provider.provider not in REMOTE:
             raise InputError("--apiKey is sent to a remote provider; to protect this server, pass --serverKey")
-        fitted = self._calibration
         if fitted and fitted.questions:
-            decider = open_decider(settings.provider)
-            fitted.check_questions(provider=decider.name, model=decider.model, questions={})
+            self._ranker.answerer().check({})
         elif fitted:
-            judged = open_scorer(self._settings({"threshold": None}), locating=False)
-            fitted.check_ranking(provider=judged.name, model=judged.model, granularity=fitted.origin.granularity or "")
-        self.scorer = open_scorer(self._calibrated(settings, locating=False), locating=False)
-        self.index: Collection | None = None
-        if options.index is not None:
-            from ranker.retrieval.index import Index
-
-            self.index = Index(options.index)
-            with_split_of(self.index, settings)
+            self._ranker.scorer(locating=None)
+        self.scorer = _calibrated(self._ranker, locating=False).scorer()
+        self.index = None if options.index is None else Index(options.index)
+        if self.index is not None:
+            self._ranker.over(self.index)
 
     @functools.cached_property
     def models(self) -> dict[str, str]:
         """The name of each model that answers, and what it is used for."""
         ranks = self.scorer.model or self.scorer.name
         try:
-            decides = open_decider(self._settings({"record": None}).provider).model
+            decides = self._ranker.answerer().decider.model
         except InputError:
             decides = None
         if decides == ranks:
@@ -84,12 +75,12 @@ class Service:
         """Refuse a request that names a provider or a model other than the operator's."""
         if provider not in (None, self.scorer.name):
             raise InputError(f"this server offers only the provider {self.scorer.name}; leave provider out")
-        if model not in (None, self.scorer.model, os.fspath(self._keywords.get("model") or "") or None):
+        if model not in (None, self.scorer.model, os.fspath(self._ranker.settings.provider.model or "") or None):
             raise InputError("this server offers only the model that /v1/info names; leave model out")
 
     def split(self, given: Given, options: Mapping[str, Any]) -> Document:
         """Return the blocks of what a request brought."""
-        document = self._read(given, self._settings(options))
+        document = self._read(given, self._ranker.overridden(options).settings)
         self._check_reply(document.blocks)
         return document
 
@@ -97,38 +88,28 @@ class Service:
         self, question: str, given: Given | None, options: Mapping[str, Any], *, locating: bool = False
     ) -> Ranking:
         """Rank what a request brought or, if it brought nothing, the index."""
-        settings = self._settings(options)
-        check_question(question, settings)
+        ranker = self._ranker.overridden(options)
+        ranker.settings.check_question(question)
         if given is not None:
-            collection: Collection = Corpus([self._read(given, settings)], settings.split)
+            # Nothing of a request is written to disk, so its vectors stay in memory.
+            store: Store = Corpus([self._read(given, ranker.settings)], ranker.settings.split, from_files=False)
         elif self.index is not None:
-            collection, settings = self.index, with_split_of(_opened(self.index), settings)
+            ranker = ranker.over(store := _opened(self.index))
         else:
             raise InputError("there is nothing to search, and this server has no index; give text or blocks")
-        settings = self._calibrated(self._bounded(question, collection, settings), locating=locating)
-        ranking = answer(question, collection, settings, locating=locating)
+        ranker = ranker.overridden({"shortlist": self._bounded_shortlist(store, ranker.settings.rank)})
+        ranking = _calibrated(ranker, locating=locating).answer(question, store, locating=locating)
         self._check_reply(block for hit in ranking.blocks for block in hit.passage)
         return ranking
 
     def decide(self, state: Any, questions: Mapping[str, Any]) -> Decision:
         """Answer typed questions. The calibration applies if it was fitted on every one of them."""
-        names = {field.name for field in dataclasses.fields(ProviderOptions)} | {"language", "log"}
-        options = {name: value for name, value in self._keywords.items() if name in names}
-        if fitted := self._calibration:
+        path = None
+        if fitted := self._ranker.calibration:
             with contextlib.suppress(InputError):
                 fitted.check_questions(provider=fitted.origin.provider, model=None, questions=read_questions(questions))
-                options["calibration"] = fitted.name
-        return decide(state, questions, **options)
-
-    def _settings(self, options: Mapping[str, Any]) -> Settings:
-        return Settings.from_keywords({**self._keywords, **options})
-
-    def _calibrated(self, settings: Settings, *, locating: bool) -> Settings:
-        """Add the calibration if it was fitted on this unit. Other requests keep the provider's own scale."""
-        fitted = self._calibration
-        if fitted is None or fitted.questions or fitted.origin.granularity != unit(settings, locating):
-            return settings
-        return dataclasses.replace(settings, rank=dataclasses.replace(settings.rank, calibration=fitted.name))
+                path = fitted.name
+        return self._ranker.decide(state, questions, calibration=path, explain=False)
 
     def _read(self, given: Given, settings: Settings) -> Document:
         most = self.options.max_blocks
@@ -145,12 +126,12 @@ class Service:
             raise refusal
         return document
 
-    def _bounded(self, question: str, collection: Collection, settings: Settings) -> Settings:
-        """Return settings under which neither a judge nor the reply gets more blocks than the operator allows."""
-        asked, limits = settings.rank, self.options
+    def _bounded_shortlist(self, store: Store, asked: RankOptions) -> int:
+        """Return the shortlist, or refuse a request for which a judge or the reply would get too many blocks."""
+        limits = self.options
 
         def candidates() -> int:
-            return collection.search(question, limit=1, spare=False, where=asked.conditions).candidates
+            return store.count(Filter.of(asked.conditions))
 
         hits = asked.most_hits or asked.budget or candidates()
         if asked.by == "document":
@@ -167,7 +148,7 @@ class Service:
             count = candidates()
             if min(hits, count) * min(passage, count) > limits.max_blocks:
                 raise too_large("the blocks to return", limits.max_blocks, "--maxBlocks", "lower top or neighbours")
-        return dataclasses.replace(settings, rank=asked)
+        return asked.shortlist
 
     def _check_reply(self, blocks: Iterable[Block]) -> None:
         most, size = _REPLY_TO_BODY * self.options.max_body_bytes, 0
@@ -178,10 +159,17 @@ class Service:
                 raise too_large("the reply's bytes", most, "--maxBodyBytes", "ask for fewer blocks")
 
 
-def _opened(index: Collection) -> Collection:
-    """Return the index if it still opens. That it does not is the operator's fault, and not the request's."""
+def _calibrated(ranker: FrontEndRanker, *, locating: bool) -> FrontEndRanker:
+    """Keep the calibration if it was fitted on this unit. Other requests get the provider's own scale."""
+    fitted = ranker.calibration
+    if fitted is None or fitted.origin.granularity == ranker.settings.unit(locating=locating):
+        return ranker
+    return ranker.overridden({"calibration": None})
+
+
+def _opened(index: Index) -> Store:
+    """Return the index as it is now. If it no longer opens, that is the operator's fault, and not the request's."""
     try:
-        _ = index.split_options
+        return store_of(index)
     except InputError as error:
         raise StorageError(str(error)) from error
-    return index

@@ -37,10 +37,10 @@ def is_corpus(path: str | os.PathLike[str], split_options: SplitOptions, read_op
 
 
 def read_records(
-    path: str | os.PathLike[str], split_options: SplitOptions, read_options: ReadOptions
+    path: str | os.PathLike[str], split_options: SplitOptions, read_options: ReadOptions, *, name: str | None = None
 ) -> Iterator[Document]:
     """Yield a document for each line. A malformed line or a repeated id is an InputError naming the line."""
-    name, seen = Path(path).as_posix(), set[str]()
+    name, seen = name or Path(path).as_posix(), set[str]()
     for number, line in read_lines(path, read_options):
         place = f"{name}, line {number}"
         record = parse_line(line, place, read_options.max_json_depth)

@@ -15,7 +15,7 @@ from ranker.decisions.answers import near_uniform
 from ranker.decisions.decider import Decider
 from ranker.decisions.questions import TYPES, Choice, Noul, Score
 from ranker.pipeline.decide import decide
-from ranker.providers.catalog import open_decider, open_judge
+from ranker.providers.catalog import Providers
 from ranker.providers.options import ProviderOptions
 
 STATE = "The kettle leaks at the base and I want it repaired."
@@ -49,7 +49,7 @@ def numbers(answer):
 class DeciderContract:
     @pytest.fixture
     def decider(self, options):
-        return open_decider(ProviderOptions(**options))
+        return Providers(ProviderOptions(**options)).decider()
 
     @pytest.fixture
     def questions(self, decider):
@@ -128,7 +128,7 @@ class DeciderContract:
 class JudgeContract:
     @pytest.fixture
     def judge(self, options):
-        return open_judge(ProviderOptions(**options))
+        return Providers(ProviderOptions(**options)).judge()[0]
 
     def test_gives_one_score_a_block_on_its_declared_scale(self, judge):
         assert isinstance(judge, Judge)

@@ -1,7 +1,7 @@
 import pytest
 
 from ranker.pipeline.decide import decide
-from ranker.providers.catalog import open_judge
+from ranker.providers.catalog import Providers
 from ranker.providers.options import ProviderOptions
 from tests.decisions import contract
 
@@ -35,5 +35,5 @@ class TestStatic(contract.DeciderContract, contract.JudgeContract):
         recording = {"provider": by_length, "record": tmp_path / "recorded.jsonl"}
         decide(contract.STATE, contract.QUESTIONS, **recording)
         decide(contract.JSON_STATE, contract.JSON_QUESTIONS, **recording)
-        open_judge(ProviderOptions(**recording)).judge(contract.QUESTION, contract.blocks_of(contract.TEXTS))
+        Providers(ProviderOptions(**recording)).judge()[0].judge(contract.QUESTION, contract.blocks_of(contract.TEXTS))
         return {"provider": "static", "recording": recording["record"]}

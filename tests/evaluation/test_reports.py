@@ -47,7 +47,14 @@ def documents(tmp_path):
 def test_figures_equal_those_worked_out_on_paper(documents):
     report = question_report(list(ask_questions(documents, {"provider": FixedJudge()})))
     assert {name: figure["value"] for name, figure in report["ranking"].items()} == pytest.approx(
-        {"hit@1": 2 / 3, "mrr": 2.5 / 3, "map": (1 + 1 / 2 + 5 / 6) / 3, "shortlistRecall": 1, "sentenceHit@1": 1 / 3}
+        {
+            "hit@1": 2 / 3,
+            "hit@5": 1,
+            "mrr": 2.5 / 3,
+            "map": (1 + 1 / 2 + 5 / 6) / 3,
+            "shortlistRecall": 1,
+            "sentenceHit@1": 1 / 3,
+        }
     )
     answered = report["answered"]
     assert answered["auroc"]["value"] == pytest.approx(2 / 3)

@@ -3,13 +3,15 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from ranker.base.errors import InputError
-from ranker.retrieval.index import Index
+from ranker.retrieval.filters import Filter
+from ranker.retrieval.index import Index, store_of
 from ranker.retrieval.memory import Corpus
-from ranker.retrieval.store import Collection
+from ranker.retrieval.store import Store
 from ranker.sources.loading import load
 from ranker.sources.options import ReadOptions
 from splitters import sentences
@@ -37,19 +39,22 @@ def collect(request, tmp_path, monkeypatch):
         if kind == "memory":
             return Corpus(load(Path(), SplitOptions(**options), ReadOptions()), SplitOptions(**options))
         Index("index").add(".", **options)
-        return Index("index")
+        return store_of(Index("index"))
 
     return collect
 
 
 def search(collection, question, *, limit=0, spare=False, **where):
-    return collection.search(question, limit=limit, spare=spare, where=where)
+    found = collection.query(question, Filter.of(where))
+    matches = sorted(found.matching(limit), key=lambda match: (-match.bm25, match.place))
+    others = [match.block for match in found.unmatched(limit)] if spare else []
+    return SimpleNamespace(matches=matches, others=others, candidates=found.candidates, skipped=found.skipped)
 
 
 def test_a_block_is_read_with_its_heading(collect):
     collection = collect()
     found = search(collection, "What is the deposit for canoes?")
-    assert isinstance(collection, Collection)
+    assert isinstance(collection, Store)
     assert "sixty" in next(match.block.text for match in found.matches if not match.block.pointer)
     assert [match.bm25 for match in found.matches] == sorted((match.bm25 for match in found.matches), reverse=True)
     assert (found.candidates, found.skipped, list(found.others)) == (9, 1, [])
@@ -61,7 +66,7 @@ def test_blocks_and_scores_are_those_of_a_ranking_in_memory(collect, granularity
         search(collection, "canoe deposit in euros", spare=True)
         for collection in (collect(granularity=granularity), collect("memory", granularity=granularity))
     )
-    assert {m.block: m.bm25 for m in ours.matches} == pytest.approx({m.block: m.bm25 for m in reference.matches})
+    assert {m.block: m.bm25 for m in ours.matches} == {m.block: m.bm25 for m in reference.matches}
     assert set(ours.others) == set(reference.others)
 
 

@@ -158,7 +158,7 @@ def test_settings_are_inherited_and_others_refused(index):
 
 def test_a_newer_format_is_refused(index):
     settings = Path("index/noulrank.json")
-    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"version": 2}))
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"version": 3}))
     for attempt in (Index("index").info, lambda: index.add("docs")):
         with pytest.raises(InputError, match="newer format"):
             attempt()
@@ -264,7 +264,8 @@ def test_the_command_adds_describes_and_ranks(index, cli):
     assert (info["files"], info["blocks"], info["settings"]["split"]) == (3, 2, "line")
     (hit,) = json.loads(cli("rank", "banana", "--index", "other").stdout)["blocks"]
     assert (hit["source"], hit["text"]) == ("docs/b.md", "Bananas are long.")
-    assert cli("index", "add", "other").returncode == 2
+    assert json.loads(cli("index", "add", "other").stdout) == changes(unchanged=3)
+    assert cli("index", "add", "nowhere").returncode == 2
 
 
 def test_an_index_in_the_first_format_still_opens_and_takes_updates(index):

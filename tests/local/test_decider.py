@@ -9,9 +9,9 @@ from ranker.base.errors import InputError
 from ranker.models import published
 from ranker.models.loader import ModelLoader
 from ranker.models.runtime import Model
-from ranker.pipeline.decide import decide_each
 from ranker.providers.local.softmax import softmax
 from tests.decisions import contract
+from tests.decisions.several import decide_each
 
 FAST = {"provider": "local", "model": "fast", "threads": 1}
 TRADES = {

@@ -7,13 +7,15 @@ from pathlib import Path
 import pytest
 
 from ranker.base.errors import InputError, StorageError
-from ranker.cli.estimate import estimated
 from ranker.decisions.questions import Noul
 from ranker.pipeline.asynchronous import adecide, arank
-from ranker.pipeline.decide import decide, decide_each
+from ranker.pipeline.decide import decide
 from ranker.pipeline.rank import locate, rank
+from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.remote.cache import Cache
+from ranker.providers.spending import Estimate
 from tests.decisions.contract import QUESTION, QUESTIONS, STATE
+from tests.decisions.several import decide_each
 from tests.remote.scripted import KEY, MARK, Response, honest
 
 TEXT = "\n\n".join(f"Part {n} is here. The {MARK if n == 90 else 'lid shines'} for a while." for n in range(100))
@@ -109,7 +111,7 @@ def test_a_calibration_is_checked_before_sending_and_the_log_holds_only_real_ans
     options = jev | {"calibration": path, "log": log}
     with pytest.raises(InputError, match="was fitted for the question"):
         decide(STATE, QUESTIONS, **options)
-    estimated(lambda: decide(STATE, asked, **options))
+    FrontEndRanker.of(options, Estimate()).decide(STATE, asked)
     assert (server.received, log.exists()) == ([], False)
     server.tamper(lambda reply: reply["answers"]["q0"].update(noul=0.9))
     decisions = decide_each(["first", "second"], asked, **options)

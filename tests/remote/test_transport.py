@@ -9,9 +9,10 @@ import pytest
 
 from ranker.base.errors import InputError, ReplyError, TransportError
 from ranker.decisions.questions import Noul
-from ranker.pipeline.decide import decide, decide_each
+from ranker.pipeline.decide import decide
 from ranker.providers.remote import endpoint
 from ranker.providers.remote.transport import MOST_REPLY_BYTES
+from tests.decisions.several import decide_each
 from tests.remote.scripted import KEY, Response, Server, honest
 
 ASKED = {"late": Noul("Is it late?")}

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from ranker.base.errors import InputError, ReplyError, TransportError
-from ranker.providers.catalog import open_judge
+from ranker.providers.catalog import Providers
 from ranker.providers.options import ProviderOptions
 from tests.decisions.contract import QUESTION, blocks_of
 from tests.remote.scripted import MARK, Response, honest
@@ -17,7 +17,7 @@ def full_size(count=150, marked=137):
 
 
 def judged(texts, options, **more):
-    return open_judge(ProviderOptions(**options | more)).judge(QUESTION, blocks_of(texts))
+    return Providers(ProviderOptions(**options | more)).judge()[0].judge(QUESTION, blocks_of(texts))
 
 
 def best(judgment):
@@ -132,4 +132,4 @@ def test_a_corrupt_rerank_result_is_never_a_score(server, change, said):
 
 def test_rerank_has_no_default_address():
     with pytest.raises(InputError, match="pass --baseUrl"):
-        open_judge(ProviderOptions(provider="rerank"))
+        Providers(ProviderOptions(provider="rerank")).judge()[0]

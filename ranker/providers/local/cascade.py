@@ -6,12 +6,14 @@ import numpy as np
 
 from ranker.base.judgment import Candidate
 from ranker.calibration.logistic import sigmoid
-from ranker.models import cross_encoder, embedder, reader
+from ranker.models import cross_encoder, reader
+from ranker.models.embedder import Embedder
 from ranker.models.loader import ModelLoader
 from ranker.providers.local.fusion import Flags, Numbers, Signals, Weights, best_first, weigh
 from ranker.providers.local.presets import Stage
+from ranker.retrieval.vectors import VectorTable, encoded
 
-_READERS = {"embed": embedder.similarity, "score": cross_encoder.relevance, "read": reader.verdicts}
+_READERS = {"score": cross_encoder.relevance, "read": reader.verdicts}
 
 
 def gather(
@@ -29,7 +31,12 @@ def gather(
             chosen = best_first(so_far, pointers_of(blocks))[: stage.blocks]
             chosen = chosen[so_far[chosen] >= so_far[chosen[0]] - stage.margin]
         texts = [blocks[index].plain if stage.bare else blocks[index].context for index in chosen.tolist()]
-        values, read = _READERS[stage.model.task](loader.load(stage.model), question, texts, loader.threads)
+        if stage.model.task == "embed":
+            given = [None if stage.bare else blocks[index].similarity for index in chosen.tolist()]
+            # Embedding is not counted as reading, since an index or a cache may have done it long before.
+            values, read = _similarities(Embedder(stage.model, loader), question, texts, given), 0
+        else:
+            values, read = _READERS[stage.model.task](loader.load(stage.model), question, texts, loader.threads)
         signal = signals[stage.signal] = np.full(len(blocks), min(values))
         signal[chosen] = values
         if stage.signal == "relevance":
@@ -48,6 +55,16 @@ def unit_of(blocks: Sequence[Candidate]) -> str:
 def pointers_of(blocks: Sequence[Candidate]) -> Flags:
     """Return which blocks only point to other text."""
     return np.array([block.pointer for block in blocks])
+
+
+def _similarities(
+    embedder: Embedder, question: str, texts: Sequence[str], given: Sequence[float | None]
+) -> list[float]:
+    if len(known := [value for value in given if value is not None]) == len(texts):
+        return known
+    # Through bytes, so that a block scores the same with stored vectors as without.
+    table = VectorTable.of(range(len(texts)), list(map(encoded, embedder.passages(texts))))
+    return table.similarities(encoded(embedder.question(question)), range(len(texts)))
 
 
 def _by_wording(signals: Signals) -> dict[str, Numbers]:

@@ -1,6 +1,9 @@
 """The `local` judge: a cascade of small models on this machine."""
 
+import dataclasses
 import functools
+import hashlib
+import json
 import logging
 from collections.abc import Sequence
 
@@ -8,13 +11,13 @@ import numpy as np
 
 from ranker.base.judgment import Candidate, Judgment, Scale, Usage
 from ranker.models import published
-from ranker.models.embedder import similarity
 from ranker.providers.local import fusion
 from ranker.providers.local.cascade import gather, pointers_of, unit_of
 from ranker.providers.local.presets import preset_for
 from ranker.providers.local.scripts import in_another_script
 from ranker.providers.options import ProviderOptions
-from splitters.block import Block
+from ranker.providers.traits import Traits
+from ranker.retrieval.shortlist import SHORTLIST_VERSION
 
 _log = logging.getLogger("ranker")
 
@@ -55,12 +58,24 @@ class LocalJudge:
         """Return the models' raw signals, which is what the parameters are fitted on, and the tokens read."""
         return gather(question, blocks, self._preset.stages[unit], fit.merit, self._loader)
 
-    def promise(self, question: str, blocks: Sequence[Block]) -> Sequence[float] | None:
-        """Return each block's similarity to the question, if this cascade starts with an embedder."""
-        first = self._preset.specs[0]
-        if first.task != "embed":
-            return None
-        return similarity(self._loader.load(first), question, [b.context for b in blocks], self._loader.threads)[0]
+    @functools.cached_property
+    def traits(self) -> Traits:
+        """What the first stage needs to know of this cascade."""
+        preset, first = self._preset, self._preset.specs[0]
+        fits = self._fits or fusion.shipped_fits()[preset.name or "fast"]
+        described = {
+            "shortlist": SHORTLIST_VERSION,
+            "stages": {
+                unit: [(s.signal, s.blocks, s.margin, s.bare) for s in chain] for unit, chain in preset.stages.items()
+            },
+            "fits": {unit: fit and dataclasses.asdict(fit) for unit, fit in fits.items()},
+        }
+        return Traits(
+            # A model of the user's own may be for another language, or be the only one that may be downloaded.
+            embedder=first if first.task == "embed" else published.EMBEDDERS.get(preset.name or ""),
+            weighs_similarity=first.task == "embed",
+            method=hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:12],
+        )
 
     def _fit(self, unit: str) -> fusion.Fit:
         name = self._preset.name

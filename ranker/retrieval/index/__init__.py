@@ -1,5 +1,5 @@
-"""A collection of blocks that is stored on disk, and searched with BM25."""
+"""A collection of blocks that is stored on disk, and searched by words and by meaning."""
 
-from ranker.retrieval.index.collection import Index
+from ranker.retrieval.index.collection import Index, store_of
 
-__all__ = ["Index"]
+__all__ = ["Index", "store_of"]

@@ -3,26 +3,41 @@
 import contextlib
 import dataclasses
 import os
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from ranker.base.errors import InputError
+from ranker.base.errors import InputError, StorageError
+from ranker.models.published import embedder_of
+from ranker.models.spec import ModelSpec
 from ranker.retrieval.filters import Filter
-from ranker.retrieval.store import Found
+from ranker.retrieval.store import Match
 from ranker.sources.options import ReadOptions
-from splitters.block import Block
+from splitters.block import Block, Skipped
 from splitters.declared import flag
 from splitters.errors import SplitError
 from splitters.options import SplitOptions
 
 if TYPE_CHECKING:
+    from ranker.models.embedder import Embedder
     from ranker.retrieval.index.folder import Folder
     from ranker.retrieval.index.snapshot import Snapshot
-    from ranker.retrieval.index.updating import Update
+    from ranker.retrieval.index.writing import Writer
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+@dataclasses.dataclass(frozen=True, slots=True, kw_only=True)
+class Found:
+    """The outcome of `Index.search`."""
+
+    #: Blocks that share a term with the question: best first, then in document order.
+    matches: Sequence[Match]
+    #: Blocks that share none, in document order.
+    others: Sequence[Block]
+    candidates: int
+    skipped: int
+    skipped_spans: Sequence[Skipped] = ()
 
 
 class Index:
@@ -36,8 +51,7 @@ class Index:
         if not isinstance(path, str | os.PathLike) or not os.fspath(path):
             raise InputError("an index needs the path of its folder; name one")
         self.path = Path(path).absolute()
-        self._current: tuple[bytes, Snapshot] | None = None
-        self._opening = threading.Lock()
+        self._current: Snapshot | None = None
 
     def __repr__(self) -> str:
         return f"Index({str(self.path)!r})"
@@ -48,22 +62,43 @@ class Index:
     @property
     def split_options(self) -> SplitOptions:
         """The settings that made the blocks."""
-        return self._snapshot().split_options
+        return store_of(self).split_options
 
-    def add(self, paths: Paths, *, progress: Callable[[int], object] | None = None, **options: Any) -> dict[str, int]:
+    def add(
+        self,
+        paths: Paths | None = None,
+        *,
+        embed: bool = False,
+        model: str | None = None,
+        progress: Callable[[int], object] | None = None,
+        **options: Any,
+    ) -> dict[str, int]:
         """Read what is new or changed in files, folders and JSON Lines corpora, and drop what is gone from them.
 
+        Without paths, do that for everything that was added before. `embed` stores each block's vector, made by
+        the preset that `model` names; from then on every update keeps the vectors in step.
         `options` are those of splitting and reading. The first call fixes the splitting settings; later
         calls inherit them, and are refused if they name others. `progress` is called with each document's
-        number of blocks. Returns how many files were added, updated, unchanged and removed. After an error
-        the index is as it was.
+        number of blocks. Returns how many files were added, updated, unchanged and removed.
+
+        A file in a folder that can no longer be read keeps its old blocks, and raises InputError once the rest
+        is done. After any other error the blocks are as they were.
         """
-        named, folder = _paths(paths), self._folder
+        from ranker.retrieval.index.updating import Update
+
+        named, folder = None if paths is None else _paths(paths), self._folder
         reading = {
             field.name: options.pop(field.name) for field in dataclasses.fields(ReadOptions) if field.name in options
         }
-        read_options = ReadOptions(**reading)
+        ReadOptions(**reading)
         _split_options(SplitOptions(), options)
+        if model is not None and not embed:
+            raise InputError("--model chooses the preset that makes the vectors; add --embed")
+        if named is None and not folder.exists():
+            raise InputError(f"there is no index at {self.path} to refresh; run: ranker index add INDEX PATH")
+        for name in [*reading, *options.keys() & {"input_format"}] if named is None else ():
+            raise InputError(f"{flag(name)} applies to the paths that are named with it; name them, or leave it out")
+        asked = embedder_of(model) if embed else None
         with folder.locked():
             stored = folder.read_settings() if folder.exists() else None
             split_options = _split_options(stored or SplitOptions(), options)
@@ -71,46 +106,76 @@ class Index:
             settings = dataclasses.replace(split_options, input_format="auto")
             if stored:
                 _refuse_mismatch(stored, settings)
-            with self._update(settings) as update:
-                update.add(named, split_options, read_options, progress or (lambda blocks: None))
-            if not stored:
-                folder.publish_settings(settings)
+            held = self._stored_embedder()
+            spec = asked if model is not None else held or asked
+            if asked and spec:
+                # A model that cannot be had should stop the update before it begins.
+                _ = _embedder(spec).model
+            with self._writing(settings, spec if held else None, ends_other_runs=embed) as writer:
+                update = Update(writer, progress or (lambda blocks: None))
+                if named is None:
+                    update.refresh(settings)
+                else:
+                    update.add(named, split_options, reading)
+            if spec and not held:
+                # The first vectors may take hours, so the blocks are committed before, to be searched by their words.
+                with self._writing(settings, spec, ends_other_runs=True):
+                    pass
+        if update.kept:
+            others = f", as do those of {len(update.kept) - 1} more" if len(update.kept) > 1 else ""
+            raise InputError(f"{update.kept[0]} (its old blocks stay{others}, and the rest is up to date)")
         return dict(update.counts)
 
     def remove(self, paths: Paths) -> dict[str, int]:
         """Drop files, given by their paths, their folders or globs, and return how many were removed."""
+        from ranker.retrieval.index.updating import Update
+
         named, settings = _paths(paths), self._folder.read_settings()
-        with self._folder.locked(), self._update(settings) as update:
+        with self._folder.locked(), self._writing(settings, self._stored_embedder()) as writer:
+            update = Update(writer)
             update.remove(named)
         return {"removed": update.counts["removed"]}
 
     def info(self) -> dict[str, Any]:
         """Return the index's size and settings: exactly the JSON of `ranker index info`."""
         from ranker.retrieval.index.folder import FORMAT_VERSION
+        from ranker.retrieval.index.pending import unfinished
 
-        snapshot = self._snapshot()
+        snapshot = store_of(self)
+        state, vectors = snapshot.commit.state, snapshot.vectors
         settings = dataclasses.asdict(snapshot.split_options)
         del settings["input_format"]
         with self._folder.failures("read"):
             return {
                 "path": str(self.path),
-                "version": FORMAT_VERSION,
+                "version": FORMAT_VERSION if state else 1,
                 **snapshot.counts(),
                 "bytes": self._folder.size_bytes(),
                 "fingerprint": snapshot.fingerprint(),
                 "settings": {flag(name).removeprefix("--"): value for name, value in settings.items()},
+                "folders": list(dict.fromkeys(root.name for root in state.roots)) if state else [],
+                "embedder": vectors.model if vectors else None,
+                "vectors": vectors.count if vectors else 0,
+                "unfinished": unfinished(self._folder),
             }
 
     def search(self, question: str, *, limit: int, spare: bool, where: Mapping[str, Any]) -> Found:
         """Return the best `limit` matches (0 means all) that pass `where`; with `spare`, others up to `limit`."""
-        wanted, snapshot = Filter.of(where), self._snapshot()
-        with self._folder.failures("read"):
-            return snapshot.search(question, limit, spare, wanted)
+        wanted = Filter.of(where)
+        search = store_of(self).query(question, wanted)
+        matches = sorted(search.matching(limit), key=lambda match: (-match.bm25, match.place))[: limit or None]
+        room = (limit or search.candidates) - len(matches)
+        others = sorted(search.unmatched(room), key=lambda match: match.place)[:room] if spare and room else []
+        return Found(
+            matches=[Match(match.block, match.bm25) for match in matches],
+            others=[match.block for match in others],
+            candidates=search.candidates,
+            skipped=search.skipped,
+        )
 
     def around(self, block: Block, count: int) -> tuple[Sequence[Block], Sequence[Block]]:
         """Return up to `count` blocks of the same document before `block`, and as many after it."""
-        with self._folder.failures("read"):
-            return self._snapshot().around(block, count)
+        return store_of(self).around(block, count)
 
     @property
     def _folder(self) -> "Folder":
@@ -118,25 +183,49 @@ class Index:
 
         return Folder(self.path)
 
-    def _snapshot(self) -> "Snapshot":
-        from ranker.retrieval.index.snapshot import Snapshot
+    def _stored_embedder(self) -> ModelSpec | None:
+        from ranker.retrieval.index.commit import Commit
 
-        folder = self._folder
-        with self._opening, folder.failures("read"):
-            if self._current is None or not folder.exists() or self._current[0] != folder.state():
-                settings = folder.read_settings()
-                self._current = folder.state(), Snapshot(folder.open(), settings)
-            return self._current[1]
+        state = Commit(self._folder).state
+        return state.vectors.spec if state and state.vectors else None
 
     @contextlib.contextmanager
-    def _update(self, settings: SplitOptions) -> Iterator["Update"]:
-        from ranker.retrieval.index.snapshot import Snapshot
-        from ranker.retrieval.index.updating import Update
+    def _writing(
+        self, settings: SplitOptions, spec: ModelSpec | None, *, ends_other_runs: bool = False
+    ) -> Iterator["Writer"]:
+        from ranker.retrieval.index.commit import Commit
+        from ranker.retrieval.index.writing import Writer
 
-        index = self._folder.open()
-        with contextlib.closing(Update(self._folder, index, Snapshot(index, settings).entries)) as update:
-            yield update
-            update.commit()
+        with contextlib.closing(Writer(Commit(self._folder), settings, _embedder(spec) if spec else None)) as writer:
+            yield writer
+            writer.commit(ends_other_runs=ends_other_runs)
+
+
+def store_of(index: Index) -> "Snapshot":
+    """Return the last complete state of an index, which no later update changes."""
+    from ranker.retrieval.index.commit import Commit
+    from ranker.retrieval.index.snapshot import Snapshot
+
+    folder = index._folder
+    with folder.failures("read"):
+        # No lock: two threads may both open it, whereas a lock that is held during a fork is held for ever.
+        while (current := index._current) is None or not folder.exists() or current.commit.mark != folder.state():
+            settings = folder.read_settings()
+            commit = Commit(folder)
+            try:
+                index._current = Snapshot(commit, settings)
+            except StorageError:
+                # Unless a writer has just replaced the file of vectors.
+                if commit.mark == folder.state():
+                    raise
+        return current
+
+
+def _embedder(spec: ModelSpec) -> "Embedder":
+    from ranker.models.embedder import Embedder
+    from ranker.models.loader import ModelLoader
+
+    return Embedder(spec, ModelLoader())
 
 
 def _paths(paths: Paths) -> list[Path]:

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +20,7 @@ from ranker.retrieval.terms import TERMS_VERSION
 from splitters.errors import SplitError
 from splitters.options import SplitOptions
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _SETTINGS, _LOCK, _BLOCKS = "noulrank.json", "noulrank.lock", "noulrank-blocks"
 _FORBIDDEN = re.compile("Permission ?denied|Read-only", re.IGNORECASE)
@@ -45,14 +46,15 @@ class Folder:
             versions = stored["version"], stored["termsVersion"]
             if versions[0] > FORMAT_VERSION or versions[1] > TERMS_VERSION:
                 raise InputError(f"the index at {self.path} is in a newer format; upgrade noulrank, or build it again")
-            if versions != (FORMAT_VERSION, TERMS_VERSION):
-                raise InputError(f"the index at {self.path} is in an older format; delete it and build it again")
             return SplitOptions(**stored["split"])
         except (KeyError, TypeError, SplitError) as error:
             raise StorageError(f"{self.path / _SETTINGS} is damaged; delete the index and build it again") from error
 
     def publish_settings(self, options: SplitOptions) -> None:
+        """Write the settings, unless they are there already in this release's format."""
         stored = {"version": FORMAT_VERSION, "termsVersion": TERMS_VERSION, "split": dataclasses.asdict(options)}
+        if self.exists() and json.loads((self.path / _SETTINGS).read_bytes()) == stored:
+            return
         aside = self.path / f"{_SETTINGS}.new"
         with aside.open("w", encoding="utf-8") as file:
             file.write(json.dumps(stored, indent=2) + "\n")
@@ -60,8 +62,13 @@ class Folder:
             os.fsync(file.fileno())
         aside.replace(self.path / _SETTINGS)
 
+    @property
+    def data(self) -> Path:
+        """The folder of tantivy's files and the vectors."""
+        return self.path / _BLOCKS
+
     def open(self) -> tantivy.Index:
-        blocks = self.path / _BLOCKS
+        blocks = self.data
         try:
             return _opened(blocks)
         except ValueError as error:
@@ -76,11 +83,11 @@ class Folder:
 
     def state(self) -> bytes:
         """Return what changes with every commit: tantivy's list of segments."""
-        return (self.path / _BLOCKS / "meta.json").read_bytes()
+        return (self.data / "meta.json").read_bytes()
 
     def size_bytes(self) -> int:
         total = 0
-        for file in (self.path / _BLOCKS).iterdir():
+        for file in self.data.iterdir():
             with contextlib.suppress(FileNotFoundError):  # A writer may have merged it away.
                 total += file.stat().st_size
         return total
@@ -102,14 +109,17 @@ class Folder:
                 raise StorageError(
                     f"another writer is updating the index at {self.path}; try again when it is done"
                 ) from error
+            process = os.getpid()
             try:
                 self._prepare()
                 yield
             finally:
-                self._share()
-                if not self.exists():
-                    shutil.rmtree(self.path if fresh else self.path / _BLOCKS, ignore_errors=True)
-                lock.release()
+                # A child that was forked meanwhile must leave its parent's work and lock alone.
+                if os.getpid() == process:
+                    self._share()
+                    if not self.exists():
+                        shutil.rmtree(self.path if fresh else self.data, ignore_errors=True)
+                    lock.release()
 
     def sweep(self) -> None:
         """Delete the segment files that the last commit does not name. Only the writer may call this.
@@ -118,7 +128,7 @@ class Folder:
         """
         segments = json.loads(self.state())["segments"]
         live = {segment["segment_id"].replace("-", ""): _deletion_stamp(segment) for segment in segments}
-        for file in (self.path / _BLOCKS).iterdir():
+        for file in self.data.iterdir():
             match = _SEGMENT_FILE.fullmatch(file.name)
             if file.name.startswith(".tmp") or (
                 match and (match[1] not in live or match[2] not in (None, live[match[1]]))
@@ -135,16 +145,16 @@ class Folder:
             raise
         except BaseException as error:
             # tantivy raises ValueError for everything, and a panic in it is not even an Exception.
-            if not isinstance(error, OSError | ValueError) and type(error).__name__ != "PanicException":
+            if not isinstance(error, OSError | ValueError | sqlite3.Error) and type(error).__name__ != "PanicException":
                 raise
             raise StorageError(f"the index at {self.path} could not be {action} {_diagnosis(error)}") from error
 
     def _share(self) -> None:
         # tantivy publishes these for their owner alone, which would lock out a server under another account.
         with contextlib.suppress(OSError):
-            mode = (self.path / _BLOCKS).stat().st_mode & 0o666
+            mode = self.data.stat().st_mode & 0o666
             for name in ("meta.json", ".managed.json"):
-                (self.path / _BLOCKS / name).chmod(mode)
+                (self.data / name).chmod(mode)
 
     def _is_ours(self) -> bool:
         with self.failures("read"):
@@ -154,10 +164,12 @@ class Folder:
         if self.exists():
             self.read_settings()
             self.sweep()
+            # A child that was forked during an earlier update would hold the old file's lock for as long as it lives.
+            (self.data / ".tantivy-writer.lock").unlink(missing_ok=True)
         else:
-            shutil.rmtree(self.path / _BLOCKS, ignore_errors=True)
-            (self.path / _BLOCKS).mkdir()
-            tantivy.Index(SCHEMA, str(self.path / _BLOCKS)).config_reader("manual")
+            shutil.rmtree(self.data, ignore_errors=True)
+            self.data.mkdir()
+            tantivy.Index(SCHEMA, str(self.data)).config_reader("manual")
 
 
 def _opened(blocks: Path) -> tantivy.Index:
@@ -173,7 +185,7 @@ def _deletion_stamp(segment: dict[str, Any]) -> str | None:
 
 def _diagnosis(error: BaseException) -> str:
     cause = " ".join(str(error).split())
-    if re.search("No space left|File too large|quota exceeded", cause, re.IGNORECASE):
+    if re.search("No space left|disk is full|File too large|quota exceeded", cause, re.IGNORECASE):
         return "because the disk is full; free some space and try again"
     if _FORBIDDEN.search(cause):
         return "for lack of permission; check who may read and write its folder"

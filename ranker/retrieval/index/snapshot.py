@@ -1,154 +1,162 @@
-"""Search one committed state of an index. Later updates do not change what it sees."""
+"""The `Store` of one committed state of an index."""
 
 import functools
+import json
+import logging
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-import tantivy
-from tantivy import DocAddress, Occur, Query
+from tantivy import DocAddress, Query
 
-from ranker.retrieval.bm25 import LEAD_WEIGHT
+from ranker.base.errors import InputError
+from ranker.models.spec import ModelSpec
+from ranker.retrieval.bm25 import searched_texts
 from ranker.retrieval.filters import Filter
-from ranker.retrieval.index.rows import (
-    BLANK,
-    DOCUMENT,
-    FILE,
-    SCHEMA,
-    Entry,
-    block_of,
-    entry_of,
-    hashed,
-    label_term,
-    source_term,
-)
-from ranker.retrieval.store import Found, Match
-from ranker.retrieval.terms import question_terms
+from ranker.retrieval.index.commit import Commit, all_of, any_term, in_range, term, without
+from ranker.retrieval.index.places import Places
+from ranker.retrieval.index.rows import BLANK, DOCUMENT, FILE, hashed, label_term, source_term
+from ranker.retrieval.index.searching import IndexSearch, Lengths, Scope
+from ranker.retrieval.index.vector_file import read_vectors
+from ranker.retrieval.store import Search
+from ranker.retrieval.terms import stemmer_version, terms
+from ranker.retrieval.vectors import encoded
 from splitters.block import Block
 from splitters.options import SplitOptions
 
-_LITERAL_START = re.compile(r"[^*?\[]*")
+if TYPE_CHECKING:
+    from ranker.models.embedder import Embedder
+
+# The start of a pattern that no glob and no other spelling of an accent can change.
+_LITERAL_START = re.compile(r"(?:(?![*?\[])[ -~](?![^ -~]))*")
+# The first format does not count its terms, so their mean is taken from this many blocks.
+_SAMPLED_BLOCKS = 2000
+_FIRST_SETTINGS = [
+    "split",
+    "granularity",
+    "max_block_chars",
+    "keep_machine_data",
+    "input_format",
+    "language",
+    "segmenter",
+    "merge",
+    "tokenizer",
+]
 
 
 class Snapshot:
-    """Threads may share it. Queries are built from terms, so a question is never parsed as syntax."""
+    """Threads may share it. Later updates do not change what it sees."""
 
-    def __init__(self, index: tantivy.Index, split_options: SplitOptions) -> None:
-        self.split_options = split_options
-        self._searcher = index.searcher()
-        self._scopes: dict[Filter, tuple[Query, int, int]] = {}
+    def __init__(self, commit: Commit, split_options: SplitOptions) -> None:
+        self.commit, self.split_options = commit, split_options
+        self.vectors = commit.state.vectors if commit.state else None
+        with commit.folder.failures("read"):
+            # Mapped at once, since the next commit deletes the file.
+            self._table = read_vectors(commit.folder, self.vectors).table if self.vectors else None
+        self._scopes: dict[Filter, Scope] = {}
 
-    def search(self, question: str, limit: int, spare: bool, wanted: Filter) -> Found:
-        scope, candidates, skipped = self.scope(wanted)
-        limit = min(limit or candidates, candidates)
-        sharing = self._sharing(question)
-        filtered = wanted.sources is not None or wanted.conditions
-        query = _all_of(sharing, Query.const_score_query(scope, 0.0)) if filtered else sharing
-        hits = self._searcher.search(query, limit, count=False).hits if limit else []
-        matches = [Match(self._block(address), score) for score, address in hits]
-        matches.sort(key=lambda match: (-match.bm25, *_position(match.block)))
-        others: list[Block] = []
-        if spare and len(matches) < limit:
-            rest = _without(scope, sharing, _term("mark", BLANK))
-            others = sorted(map(self._block, self._addresses(rest, limit - len(matches))), key=_position)
-        return Found(matches=matches, others=others, candidates=candidates, skipped=skipped)
+    def embedder(self, offered: ModelSpec | None, wanted: Filter) -> ModelSpec | None:
+        return self.vectors.spec if self.vectors else None
+
+    def without_vectors(self) -> str:
+        path = self.commit.folder.path
+        return f"the index at {path} has no vectors to search by meaning; add them with: ranker index add INDEX --embed"
+
+    def count(self, wanted: Filter) -> int:
+        return self._scope(wanted).candidates
+
+    def query(self, question: str, wanted: Filter, embedder: "Embedder | None" = None) -> Search:
+        meaning = None
+        if embedder and self.vectors and self._table is not None:
+            from ranker.models.embedder import EMBEDDING_VERSION
+
+            asked = encoded(embedder.question(question))
+            if (self.vectors.version, self.vectors.width or len(asked)) != (EMBEDDING_VERSION, len(asked)):
+                raise InputError(
+                    f"the vectors of the index at {self.commit.folder.path} were made in another way; "
+                    "make them again with: ranker index add INDEX --embed"
+                )
+            meaning = self._table, asked
+        return IndexSearch(question, self._scope(wanted), self._lengths, self.split_options, meaning)
 
     def around(self, block: Block, count: int) -> tuple[Sequence[Block], Sequence[Block]]:
-        source = _term("source", source_term(block.source or ""))
+        source = term("source", source_term(block.source or ""))
         names = [hashed(name) for name in (block.id, block.block) if name is not None]
-        for address in self._addresses(_all_of(source, Query.term_set_query(SCHEMA, "id", names))):
-            if count and block.text in self._block(address).text:
+        for address in self.commit.addresses(all_of(source, any_term("id", names))):
+            if count and block.text in self.commit.blocks([address])[0].text:
                 return self._neighbours(source, address, count)
         return (), ()
 
-    def scope(self, wanted: Filter) -> tuple[Query, int, int]:
-        """Return the query for the rows that pass a filter, and how many blocks and skipped spans they hold."""
+    def is_stale(self, source: str | None) -> bool:
+        commit = self.commit
+        rows = commit.addresses(term("source", source_term(source or "")), 1)
+        return any(self._places.has_changed(entry) for row in rows for entry in commit.entries(commit.file_of(row), 1))
+
+    def counts(self) -> dict[str, int]:
+        """Return how many files, documents, blocks and skipped spans there are."""
+        scope = self._scope(Filter.of({}))
+        files, documents = (self.commit.count(term("mark", mark)) for mark in (FILE, DOCUMENT))
+        return {"files": files, "documents": documents, "blocks": scope.candidates, "skipped": scope.skipped}
+
+    def fingerprint(self) -> str:
+        """Return a hash of the settings, the embedder, and each file's name, content and reader."""
+        entries = sorted(self.commit.entries(), key=lambda entry: (entry.name, entry.digest, entry.reading))
+        settings = {name: getattr(self.split_options, name) for name in _FIRST_SETTINGS}
+        if self.commit.state is None:
+            # Batch jobs that began on such an index hold the hash of exactly this text.
+            listed = ", ".join(f"{name}={value!r}" for name, value in settings.items())
+            return hashed(f"(SplitOptions({listed}), {[(e.name, e.digest, e.reading) for e in entries]!r})")
+        files = [(entry.name, entry.digest, entry.reading, entry.reader) for entry in entries]
+        vectors = self.vectors and (self.vectors.model, self.vectors.revision, self.vectors.version)
+        return hashed(json.dumps([settings, self.commit.state.stemmer, vectors, files]))
+
+    @functools.cached_property
+    def _places(self) -> Places:
+        return Places(self.commit)
+
+    @functools.cached_property
+    def _lengths(self) -> Lengths:
+        commit, blocks = self.commit, self.count(Filter.of({}))
+        if commit.state is None:
+            addresses = commit.addresses(without(Query.all_query(), term("mark", BLANK)), _SAMPLED_BLOCKS)
+            texts, language = list(map(searched_texts, commit.blocks(addresses))), self.split_options.language
+            own, lead = (sum(len(terms(pair[at], language)) for pair in texts) / (len(texts) or 1) for at in (0, 1))
+            return Lengths(blocks, (own or 1.0, lead))
+        if commit.state.stemmer != stemmer_version():
+            logging.getLogger("ranker").warning(
+                f"the index at {commit.folder.path} was built with another stemmer ({commit.state.stemmer}), "
+                "so some words may not be found; bring it up to date with: ranker index add INDEX"
+            )
+        return Lengths(blocks, (commit.state.terms / (blocks or 1), commit.state.lead_terms / (blocks or 1)))
+
+    def _scope(self, wanted: Filter) -> Scope:
         if (known := self._scopes.get(wanted)) is None:
-            clauses = [
-                Query.term_set_query(SCHEMA, "label", list(map(label_term, labels))) for labels in wanted.conditions
-            ]
+            commit = self.commit
+            clauses = [any_term("label", map(label_term, labels)) for labels in wanted.conditions]
             if wanted.sources is not None:
-                clauses.append(Query.term_set_query(SCHEMA, "source", self._sources(wanted)))
-            scope = _all_of(*clauses) if clauses else Query.all_query()
-            rows = self.count(scope) if clauses else self._searcher.num_docs
-            skipping = Query.range_query(SCHEMA, "skipped", tantivy.FieldType.Unsigned, 1, None)
-            skipped = self._searcher.aggregate(_all_of(scope, skipping), {"all": {"sum": {"field": "skipped"}}})
-            known = scope, rows - self.count(_all_of(scope, _term("mark", BLANK))), int(skipped["all"]["value"] or 0)
+                clauses.append(any_term("source", self._sources(wanted.sources)))
+            query = all_of(*clauses) if clauses else Query.all_query()
+            rows = commit.count(query) if clauses else commit.rows
+            blocks = rows - commit.count(all_of(query, term("mark", BLANK)))
+            skipped = commit.total(all_of(query, in_range("skipped", 1, None)), "skipped")
+            known = Scope(commit, query if clauses else None, blocks, skipped)
             if len(self._scopes) >= 16:
                 self._scopes.clear()
             self._scopes[wanted] = known
         return known
 
-    def count(self, query: Query) -> int:
-        return int(self._searcher.search(query, 1, count=True).count)  # type: ignore[attr-defined]
-
-    def counts(self) -> dict[str, int]:
-        """Return how many files, documents, blocks and skipped spans there are."""
-        _, blocks, skipped = self.scope(Filter.of({}))
-        files, documents = (self.count(_term("mark", mark)) for mark in (FILE, DOCUMENT))
-        return {"files": files, "documents": documents, "blocks": blocks, "skipped": skipped}
-
-    def fingerprint(self) -> str:
-        """Return a hash of the settings and of each file's name and content."""
-        files = sorted((entry.name, entry.digest, entry.reading) for entry in self.entries.values())
-        return hashed(repr((self.split_options, files)))
-
-    @functools.cached_property
-    def entries(self) -> dict[str, Entry]:
-        """The files in the index, by their path from it."""
-        found = (entry_of(self._searcher.doc(address)) for address in self._addresses(_term("mark", FILE)))
-        return {entry.path: entry for entry in found}
-
-    def _sharing(self, question: str) -> Query:
-        terms = question_terms(question, self.split_options.language)
-        queries = [Query.term_query(SCHEMA, "terms", term, "freq") for term in terms]
-        if self.split_options.granularity == "sentence":
-            queries += (
-                Query.boost_query(Query.term_query(SCHEMA, "lead", term, "freq"), LEAD_WEIGHT) for term in terms
-            )
-        return Query.boolean_query([(Occur.Should, query) for query in queries])
-
-    def _sources(self, wanted: Filter) -> list[str]:
-        patterns = tuple(map(source_term, wanted.sources or ()))
+    def _sources(self, patterns: Sequence[str]) -> set[str]:
+        spelled = tuple(map(source_term, patterns))
         # Only the sources that start as a pattern does can match it.
-        starts = {"" if pattern == "." else _LITERAL_START.findall(pattern)[0] for pattern in patterns}
-        held = {source for start in starts for source, _ in self._searcher.terms_with_prefix("source", start)}
-        return list(filter(Filter(patterns, ()).accepts_source, held))
+        starts = {"" if pattern == "." else _LITERAL_START.findall(pattern)[0] for pattern in spelled}
+        held = {source for start in starts for source in self.commit.terms_from("source", start)}
+        held -= {pattern for pattern in spelled if not self.commit.count(term("source", pattern))}
+        return Filter(spelled, ()).sources_among(held)
 
     def _neighbours(self, source: Query, address: DocAddress, count: int) -> tuple[list[Block], list[Block]]:
-        place, count = self._places([address])[0], min(count, 2**24)
-        near = Query.range_query(SCHEMA, "place", tantivy.FieldType.Unsigned, max(place - count, 0), place + count)
-        file = _term("file", self._searcher.doc(address)["file"][0])
-        addresses = self._addresses(_all_of(source, file, near))
-        placed = sorted(
-            zip(self._places(addresses), map(self._block, addresses), strict=True), key=lambda pair: pair[0]
-        )
+        commit = self.commit
+        [place], count = commit.numbers([address]), min(count, 2**24)
+        near = in_range("place", max(place - count, 0), place + count)
+        addresses = commit.addresses(all_of(source, commit.file_of(address), near))
+        placed = sorted(zip(commit.numbers(addresses), commit.blocks(addresses), strict=True), key=lambda pair: pair[0])
         return [block for at, block in placed if at < place], [block for at, block in placed if at > place]
-
-    def _places(self, addresses: list[DocAddress]) -> list[int]:
-        return [int(place or 0) for place in self._searcher.fast_field_values("place", addresses)]
-
-    def _addresses(self, query: Query, limit: int | None = None) -> list[DocAddress]:
-        limit = limit or self.count(query)
-        constant = Query.const_score_query(query, 1.0)
-        hits = self._searcher.search(constant, limit, count=False).hits if limit else []
-        # In stored order, each compressed page of rows is read once.
-        return sorted((address for _, address in hits), key=lambda address: (address.segment_ord, address.doc))
-
-    def _block(self, address: DocAddress) -> Block:
-        return block_of(self._searcher.doc(address))
-
-
-def _term(field: str, value: str) -> Query:
-    return Query.term_query(SCHEMA, field, value, "basic")
-
-
-def _all_of(*queries: Query) -> Query:
-    return Query.boolean_query([(Occur.Must, query) for query in queries])
-
-
-def _without(query: Query, *unwanted: Query) -> Query:
-    return Query.boolean_query([(Occur.Must, query), *((Occur.MustNot, other) for other in unwanted)])
-
-
-def _position(block: Block) -> tuple[str, int, int]:
-    return block.source or "", block.line, block.start

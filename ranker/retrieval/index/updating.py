@@ -1,175 +1,232 @@
-"""Bring an index up to date with files, in one commit."""
+"""Decide which files an update reads, keeps and drops."""
 
-import contextlib
+import bisect
 import dataclasses
-import hashlib
 import os
-import stat
-import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-
-import tantivy
+from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError
-from ranker.retrieval.filters import Filter
-from ranker.retrieval.index.folder import Folder
-from ranker.retrieval.index.rows import Entry, add_entry, hashed, rows
-from ranker.sources.loading import read_each
+from ranker.retrieval.index.held import Held
+from ranker.retrieval.index.places import described
+from ranker.retrieval.index.rows import Part
+from ranker.retrieval.index.state import Entry, Root
+from ranker.retrieval.index.writing import Writer
+from ranker.sources.formats import reader_version
 from ranker.sources.options import ReadOptions
-from ranker.sources.reading import read_file
+from ranker.sources.reading import file_bytes, read_bytes, split_text
 from ranker.sources.records import is_corpus, read_records
-from ranker.sources.walking import unreadable
-from splitters.block import Document
+from ranker.sources.walking import find_files, warn_passed_over
 from splitters.options import SplitOptions
 
-_HEAP_BYTES = 256_000_000
-# The coarsest clock of a common file system, FAT's. A file changed this recently may change again unseen.
-_CLOCK_NS = 2_000_000_000
+
+class Scan(NamedTuple):
+    """Paths to be read in one way, each with the name that its files go by."""
+
+    paths: Mapping[Path, Path]
+    split: SplitOptions
+    read: ReadOptions
+
+
+class _File(NamedTuple):
+    path: Path
+    entry: Entry
+    scan: Scan
+    named: bool
 
 
 class Update:
-    """Changes to an index, which readers see all at once or not at all. The caller holds the lock."""
+    """One `add` or `remove`, through a writer that the caller commits."""
 
-    def __init__(self, folder: Folder, index: tantivy.Index, entries: Mapping[str, Entry]) -> None:
-        self._folder, self._index, self._entries = folder, index, dict(entries)
-        self._named: defaultdict[str, list[Entry]] = defaultdict(list)
-        for entry in entries.values():
-            self._named[entry.name].append(entry)
-        self._home = os.path.realpath(folder.path)
-        self._opened: tantivy.IndexWriter | None = None
+    def __init__(self, writer: Writer, progress: Callable[[int], object] = lambda blocks: None) -> None:
+        self._writer, self._places, self._progress = writer, writer.places, progress
+        self._held = Held(writer.entries.values(), writer.places)
         self.counts = Counter({"added": 0, "updated": 0, "unchanged": 0, "removed": 0})
+        #: What is wrong with each file or folder whose old blocks stay because it cannot be read now.
+        self.kept: list[InputError] = []
+        self._spared: set[str] = set()
+        self._passed_over = 0
 
-    def add(
-        self, paths: Sequence[Path], split: SplitOptions, read: ReadOptions, progress: Callable[[int], object]
-    ) -> None:
-        """Read what is new or changed under the paths, and drop what is no longer there."""
-        # A path that is gone is no mistake if the index still holds something of it.
-        present = [path for path in paths if os.path.lexists(path) or not self._under(path)]
-        named = set(paths)
+    def add(self, paths: Sequence[Path], split: SplitOptions, reading: Mapping[str, Any]) -> None:
+        """Read what is new or changed under the paths, drop what is no longer there, and remember the folders."""
+        read = ReadOptions(**reading)
+        self._run([Scan({path: path for path in paths}, split, read)], refreshing=False)
+        state, tops = self._writer.state, {os.path.realpath(path) for path in paths}
+        # --include picks some files to add; it does not ask for the others to go.
+        roots = [root for root in state.roots if read.include or not _is_under(self._real(root), tops)]
+        # A folder that has moved, or been emptied and deleted, is forgotten.
+        places = sorted(self._places.place(key) for key in self._writer.entries) if roots else []
+        roots = [root for root in roots if os.path.isdir(self._real(root)) or _holds_any(self._real(root), places)]
+        for path in filter(Path.is_dir, paths):
+            options = {name: list(value) if isinstance(value, tuple) else value for name, value in reading.items()}
+            key = self._places.key(os.path.abspath(path))
+            root = Root(path=key, name=path.as_posix(), input_format=split.input_format, options=options)
+            same = [old for old in state.roots if dataclasses.replace(old, name=root.name) == root]
+            roots = [*(old for old in roots if old not in same), (same or [root])[0]]
+        removed = tuple(key for key in state.removed if not _is_under(self._places.place(key), tops))
+        self._writer.state = dataclasses.replace(state, roots=tuple(roots), removed=removed)
 
-        def add_file(path: Path) -> str | None:
-            return None if _is_beir_label(path) and path not in named else self._add_file(path, split, read, progress)
-
-        found = set(read_each(present, read, add_file))
-        for path in paths:
-            for entry in self._under(path):
-                # --include picks some files to add; it does not ask for the others to go.
-                if entry.path not in found and not (read.include and self._exists(entry)):
-                    self._drop(entry)
+    def refresh(self, split: SplitOptions) -> None:
+        """Read again the folders that were added, as they were then, and the files outside them."""
+        scans = []
+        for root in self._writer.state.roots:
+            place = Path(self._places.place(root.path))
+            if os.path.isdir(place):
+                as_then = dataclasses.replace(split, input_format=root.input_format)
+                scans.append(Scan({place: Path(root.name)}, as_then, ReadOptions(**root.options)))
+            elif self._held.under(place):
+                self._keep(place, InputError(f"{place} is not there; bring it back, or name it to index remove"))
+        self._run(scans, refreshing=True)
 
     def remove(self, paths: Sequence[Path]) -> None:
         """Drop the files that the paths name, hold or match as globs."""
         chosen: dict[str, Entry] = {}
         for path in paths:
-            matches = Filter((path.as_posix(),), ()).accepts_source
-            entries = self._under(path) or [entry for entry in self._entries.values() if matches(entry.name)]
+            entries = self._held.under(path) or self._held.named_like(path)
             if not entries:
                 raise InputError(f"the index holds no file at {path}; name a file or folder that was added")
             chosen |= {entry.path: entry for entry in entries}
         for entry in chosen.values():
             self._drop(entry)
+        state, place, tops = self._writer.state, self._places.place, {os.path.realpath(path) for path in paths}
+        roots = tuple(root for root in state.roots if not _is_under(self._real(root), tops))
+        inside = set(map(self._real, roots))
+        gone = {*state.removed, *chosen, *(self._places.key(top) for top in tops if os.path.isdir(top))}
+        removed = tuple(sorted(key for key in gone if _is_under(place(key), inside)))
+        self._writer.state = dataclasses.replace(state, roots=roots, removed=removed)
 
-    def commit(self) -> None:
-        if self._opened:
-            self._opened.commit()
+    def _run(self, scans: list[Scan], *, refreshing: bool) -> None:
+        removed = {self._places.place(key) for key in self._writer.state.removed} if refreshing else set()
+        files: dict[str, _File] = {}
+        for scan in scans:
+            files |= self._found(scan, removed)
+        gone = {
+            entry.path: entry
+            for scan in scans
+            for path in scan.paths
+            for entry in self._held.under(path)
+            if entry.path not in files
+            and not ((scan.read.include or (refreshing and entry.named)) and self._places.exists(entry))
+        }
+        tops = {os.path.realpath(path) for scan in scans for path in scan.paths}
+        gone |= {entry.path: entry for entry in self._held.moved({k: f.entry for k, f in files.items()}, tops)}
+        if refreshing:
+            files |= self._singles(files.keys() | gone.keys(), gone)
+        for entry in gone.values():
+            if entry.path not in self._spared:
+                self._drop(entry)
+        names = {entry.name: key for key, entry in self._writer.entries.items()}
+        for file in files.values():
+            self._read(file, names)
+        if self._passed_over and not (self.kept or any(self.counts[how] for how in ("added", "updated", "unchanged"))):
+            raise InputError(
+                f"none of the {self._passed_over} files found could be read; see the warnings for the causes"
+            )
 
-    def close(self) -> None:
-        """Let merges finish, and discard whatever was not committed."""
-        writer, self._opened = self._opened, None
-        if writer:
-            # What was committed is safe whether or not these succeed.
-            with contextlib.suppress(ValueError):
-                writer.wait_merging_threads()
-            with contextlib.suppress(OSError):
-                self._folder.sweep()
+    def _found(self, scan: Scan, removed: set[str]) -> dict[str, _File]:
+        # A path that is gone is no mistake if the index still holds something of it.
+        present = [path for path in scan.paths if os.path.lexists(path) or not self._held.under(path)]
+        files: dict[str, _File] = {}
+        renamed = {path: name for path, name in scan.paths.items() if path != name}
+        for path in find_files(present, scan.read, self._keep):
+            key, named = self._places.key(os.path.realpath(path)), path in scan.paths
+            is_removed = key not in self._writer.entries and _is_under(self._places.place(key), removed)
+            if not is_removed and (named or not _is_beir_label(path)):
+                name = next((as_ / path.relative_to(top) for top, as_ in renamed.items()), path)
+                files |= self._described(path, name, key, scan, named=named)
+        return files
 
-    @property
-    def _writer(self) -> tantivy.IndexWriter:
-        # One thread keeps up with splitting, and keeps rows in the order in which they were read.
-        self._opened = self._opened or self._index.writer(_HEAP_BYTES, num_threads=1)
-        return self._opened
+    def _singles(self, seen: set[str], gone: dict[str, Entry]) -> dict[str, _File]:
+        """Return the files that no remembered folder gives, and add those that were deleted to `gone`."""
+        files: dict[str, _File] = {}
+        for key, entry in self._writer.entries.items():
+            place = Path(self._places.place(entry.link or key))
+            if key in seen or key in self._spared:
+                continue
+            if self._places.exists(entry):
+                input_format, encoding = entry.reading.split(" ", 1)
+                split = dataclasses.replace(self._writer.settings, input_format=input_format)
+                scan = Scan({}, split, ReadOptions(encoding=None if encoding == "None" else encoding))
+                files |= self._described(place, Path(entry.name), key, scan, named=False)
+            elif os.path.isdir(place.parent):
+                gone[key] = entry
+            else:
+                self.kept.append(InputError(f"{place} is not there; bring it back, or name it to index remove"))
+        return files
 
-    def _add_file(self, path: Path, split: SplitOptions, read: ReadOptions, progress: Callable[[int], object]) -> str:
-        key = self._key(path)
-        if any(other.path != key and self._exists(other) for other in self._named[path.as_posix()]):
-            # It was named from another working folder, and two files must not pass for one source.
-            path = path.absolute()
-        old, link = self._entries.get(key), self._from_home(os.path.abspath(path))
-        entry = _entry(path, key, None if link == key else link, f"{split.input_format} {read.encoding}", old)
-        if old and (old.digest, old.reading) == (entry.digest, entry.reading) and self._exists(old):
+    def _described(self, path: Path, name: Path, key: str, scan: Scan, *, named: bool) -> dict[str, _File]:
+        try:
+            stamp, digest = described(path, self._writer.entries.get(key))
+        except InputError as error:
+            if named:
+                raise
+            self._keep(path, error)
+            return {}
+        link, old = self._places.key(os.path.abspath(path)), self._writer.entries.get(key)
+        entry = Entry(
+            path=key,
+            name=name.as_posix(),
+            link=None if link == key else link,
+            stamp=stamp,
+            digest=digest,
+            reading=f"{scan.split.input_format} {scan.read.encoding}",
+            reader=reader_version(path, scan.split),
+            named=named or (old is not None and old.named),
+        )
+        return {key: _File(path, entry, scan, named)}
+
+    def _read(self, file: _File, names: dict[str, str]) -> None:
+        entry, old = file.entry, self._writer.entries.get(file.entry.path)
+        if old and _reads_alike(old, entry) and self._places.exists(old):
             self.counts["unchanged"] += 1
-            return key
-        if old:
-            self._writer.delete_documents_by_term("file", hashed(key))
+            return
+        if names.setdefault(entry.name, entry.path) != entry.path:
+            # It was named from another working folder, and two files must not pass for one source.
+            entry = dataclasses.replace(entry, name=file.path.absolute().as_posix())
+        if not (self.counts["added"] or self.counts["updated"] or self._passed_over):
+            # A fault of the settings, such as a missing tokenizer, is not one file's.
+            split_text("It works. It does.", file.scan.split, None, input_format="text")
         try:
-            self._write(entry, _documents(path, split, read), split.language, progress)
-        except InputError:
-            self._writer.delete_documents_by_term("file", hashed(key))
-            if old:
-                self._drop(old)
-            raise
-        self.counts["updated" if old else "added"] += 1
-        return key
+            self._writer.write(entry, _parts(file.path, entry.name, file.scan), self._progress)
+        except InputError as error:
+            if file.named:
+                raise
+            self._keep(file.path, error)
+        else:
+            self.counts["updated" if old else "added"] += 1
 
-    def _write(
-        self, entry: Entry, documents: Iterator[Document], language: str, progress: Callable[[int], object]
-    ) -> None:
-        file, first = hashed(entry.path), True
-        for number, document in enumerate(documents):
-            source = next((span.source for span in document.skipped if span.source), entry.name)
-            for row in rows(file, number, document, language, source):
-                if first:
-                    add_entry(row, entry)
-                    first = False
-                self._add_row(row)
-            progress(len(document.blocks))
+    def _keep(self, path: Path, error: InputError) -> None:
+        """Pass over what cannot be read now. If the index holds blocks of it, they stay and the update fails."""
+        if held := self._held.under(path):
+            self._spared.update(entry.path for entry in held)
+            self.kept.append(error)
+        else:
+            self._passed_over += 1
+            warn_passed_over(path, error)
 
-    def _add_row(self, row: tantivy.Document) -> None:
-        try:
-            self._writer.add_document(row)
-        except ValueError:
-            # It only says that the indexing thread has died. Waiting for that thread gives the cause.
-            self._writer.commit()
-            raise
+    def _real(self, root: Root) -> str:
+        return os.path.realpath(self._places.place(root.path))
 
     def _drop(self, entry: Entry) -> None:
-        self._writer.delete_documents_by_term("file", hashed(entry.path))
-        del self._entries[entry.path]
+        self._writer.drop(entry)
         self.counts["removed"] += 1
 
-    def _under(self, path: Path) -> list[Entry]:
-        """Return the files at or below a path: by where they are, or by name if they are there no longer."""
-        if path.is_file():
-            keys = {self._key(path), *(entry.path for entry in self._named[path.as_posix()] if not self._exists(entry))}
-            return [self._entries[key] for key in keys if key in self._entries]
-        tops = os.path.join(os.path.realpath(path), ""), os.path.join(os.path.abspath(path), "")
-        return [
-            entry
-            for entry in self._entries.values()
-            if any(os.path.join(self._place(key), "").startswith(tops) for key in (entry.path, entry.link) if key)
-            or (Path(entry.name).is_relative_to(path) and not self._exists(entry))
-        ]
 
-    def _key(self, path: Path) -> str:
-        return self._from_home(os.path.realpath(path))
+def _is_under(place: str, tops: set[str]) -> bool:
+    return bool(tops) and any(str(folder) in tops for folder in (place, *Path(place).parents))
 
-    def _from_home(self, place: str) -> str:
-        try:
-            return Path(os.path.relpath(place, self._home)).as_posix()
-        except ValueError:  # They are on different drives.
-            return place
 
-    def _place(self, key: str) -> str:
-        return os.path.normpath(os.path.join(self._home, key))
+def _holds_any(folder: str, sorted_places: Sequence[str]) -> bool:
+    at = bisect.bisect_left(sorted_places, top := os.path.join(folder, ""))
+    return at < len(sorted_places) and sorted_places[at].startswith(top)
 
-    def _exists(self, entry: Entry) -> bool:
-        """Tell whether the file is still there, and any link by which it was found still leads to it."""
-        try:
-            return os.path.samefile(self._place(entry.path), self._place(entry.link or entry.path))
-        except OSError:
-            return False
+
+def _reads_alike(old: Entry, new: Entry) -> bool:
+    # The first format names no readers, and had the first version of each.
+    first = old.reader is None and all(part.endswith(" 1") for part in (new.reader or "").split(", "))
+    return (old.digest, old.reading) == (new.digest, new.reading) and (first or old.reader == new.reader)
 
 
 def _is_beir_label(path: Path) -> bool:
@@ -178,27 +235,11 @@ def _is_beir_label(path: Path) -> bool:
     return part.name in ("qrels", "queries.jsonl", "queries.jsonl.gz") and any(part.parent.glob("corpus.jsonl*"))
 
 
-def _entry(path: Path, key: str, link: str | None, reading: str, old: Entry | None) -> Entry:
-    """Describe the file as it is now, without reading it if its size and times are as before."""
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise InputError(f"{path} is not a regular file; save its content to one, and add that")
-        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        if old and old.stamp == stamp:
-            return dataclasses.replace(old, name=path.as_posix(), link=link, reading=reading)
-        settled = time.time_ns() - status.st_ctime_ns > _CLOCK_NS
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise unreadable(str(path), error) from error
-    return Entry(
-        path=key, name=path.as_posix(), link=link, stamp=stamp if settled else None, digest=digest, reading=reading
-    )
-
-
-def _documents(path: Path, split: SplitOptions, read: ReadOptions) -> Iterator[Document]:
-    if is_corpus(path, split, read):
-        yield from read_records(path, split, read)
+def _parts(path: Path, name: str, scan: Scan) -> Iterator[Part]:
+    if is_corpus(path, scan.split, scan.read):
+        documents = read_records(path, scan.split, scan.read, name=name)
     else:
-        yield read_file(path, split, read)
+        documents = iter([read_bytes(file_bytes(path, scan.read), name, scan.split, scan.read)])
+    for document in documents:
+        source = next((span.source for span in document.skipped if span.source), name)
+        yield Part(document.blocks, len(document.skipped), document.metadata, source)

@@ -1,0 +1,71 @@
+"""Answer typed questions about states."""
+
+import dataclasses
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ranker.base.errors import InputError
+from ranker.calibration.log import LOG, append_decision
+from ranker.decisions.decider import Decider, ask, check_supported
+from ranker.decisions.decision import Decision
+from ranker.decisions.questions import Question, Request, read_questions
+from ranker.providers.parallel import side_by_side
+from ranker.providers.spending import Metered
+
+if TYPE_CHECKING:
+    from ranker.calibration.artifact import Calibration
+
+
+class Answerer:
+    """A decider and its calibration. Its requests share one token budget."""
+
+    def __init__(
+        self,
+        decider: Decider,
+        calibration: "Calibration | None",
+        log: str | os.PathLike[str] | None,
+        *,
+        explain: bool,
+        dry: bool,
+    ) -> None:
+        self.decider, self._calibration, self._log, self._explain, self._dry = decider, calibration, log, explain, dry
+
+    def check(self, questions: Mapping[str, Question]) -> None:
+        """Raise InputError if the decider or the calibration is not for these questions. No model is loaded."""
+        decider = self.decider
+        check_supported(decider, questions)
+        if self._calibration:
+            self._calibration.check_questions(provider=decider.name, model=decider.model, questions=questions)
+
+    def answer_each(self, states: Sequence[Any], questions: Mapping[str, Any]) -> list[Decision]:
+        """Return one decision a state, in order. Everything is checked first, so no states means only the checks."""
+        asked, requests = read_questions(questions), []
+        for number, state in enumerate(states, 1):
+            try:
+                requests.append(Request(state, asked))
+            except InputError as error:
+                raise InputError(f"sample {number}: {error}" if len(states) > 1 else str(error)) from None
+        self.check(asked)
+        return self.answer(requests)
+
+    def answer(self, requests: Sequence[Request], progress: Callable[[], object] = lambda: None) -> list[Decision]:
+        """Return a decision for each request, in order. Call `check` on their questions first."""
+        decider = self.decider
+        # A dry run's answers are placeholders, which must be neither calibrated nor logged.
+        calibration, log = (None, None) if self._dry else (self._calibration, self._log)
+        if isinstance(decider, Metered):
+            decider.check_affordable(requests)
+        if log is not None:
+            LOG.check(log)
+
+        def one(request: Request) -> Decision:
+            decision = ask(decider, dataclasses.replace(request, explain=True) if self._explain else request)
+            progress()
+            return calibration.apply_to_decision(decision, request.questions) if calibration else decision
+
+        decisions = side_by_side(one, requests, decider.limits.concurrency)
+        if log is not None:
+            for request, decision in zip(requests, decisions, strict=True):
+                append_decision(log, request, decision, requested_model=decider.model)
+        return decisions

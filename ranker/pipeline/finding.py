@@ -1,0 +1,63 @@
+"""Search a store as a scorer needs it: by words, or by meaning too, and for a judge or for the result itself."""
+
+import functools
+import logging
+from typing import TYPE_CHECKING
+
+from ranker.base.errors import InputError
+from ranker.pipeline.options import Settings
+from ranker.pipeline.scorer import Scorer
+from ranker.retrieval import shortlist
+from ranker.retrieval.filters import Filter
+from ranker.retrieval.shortlist import Demand, Pick
+from ranker.retrieval.store import Search, Store
+
+if TYPE_CHECKING:
+    from ranker.models.embedder import Embedder
+
+
+def begin_search(question: str, store: Store, settings: Settings, scorer: Scorer) -> "tuple[Search, Embedder | None]":
+    """Return the search, and the embedder if it is by meaning too."""
+    wanted = Filter.of(settings.rank.conditions)
+    embedder = _embedder(store, wanted, settings, scorer)
+    return store.query(question, wanted, embedder), embedder
+
+
+def choose(question: str, search: Search, settings: Settings, scorer: Scorer) -> list[Pick]:
+    """Return the blocks to be scored. For a judge they do not depend on how many are to be returned."""
+    options = settings.rank
+    if scorer.judge is None:
+        # A budget is spent on passages of any size, each of which takes at least a few tokens.
+        hits = options.most_hits or (None if options.top == 0 else 500 + (options.budget or 0) // 8)
+        return shortlist.unjudged(search, Demand(hits, options.per_document, options.by == "document"))
+    picks = shortlist.for_judge(search, options.shortlist, options.per_document)
+    if recorded := scorer.traits.shortlists.get(question):
+        return shortlist.recorded(search, recorded, picks, settings.split.max_block_chars)
+    return picks
+
+
+def _embedder(store: Store, wanted: Filter, settings: Settings, scorer: Scorer) -> "Embedder | None":
+    traits = scorer.traits
+    if scorer.name == "static" or (scorer.judge is None and traits.embedder is None):
+        return None
+    spec = store.embedder(traits.embedder, wanted)
+    if spec is None:
+        if scorer.judge is None:
+            raise InputError(store.without_vectors())
+        if traits.embedder:
+            _say_once(store.without_vectors())
+        return None
+    chooses = scorer.judge is None or 0 < settings.rank.shortlist < store.count(wanted)
+    if not chooses and not (traits.weighs_similarity and spec == traits.embedder):
+        return None
+    from ranker.models.embedder import Embedder
+    from ranker.models.loader import ModelLoader
+
+    # The device and precision of another kind of provider are not the embedder's.
+    loader = settings.provider.model_loader() if traits.embedder else ModelLoader(threads=settings.provider.threads)
+    return Embedder(spec, loader)
+
+
+@functools.lru_cache(maxsize=64)
+def _say_once(message: str) -> None:
+    logging.getLogger("ranker").warning("%s", message)

@@ -1,0 +1,92 @@
+"""What an index knows besides its blocks. It is stored in rows, so that one commit covers both."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from ranker.models.spec import ModelSpec
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """A file in the index."""
+
+    #: Where the file is, seen from the index, so that the two can be moved together.
+    path: str
+    #: What the caller called it.
+    name: str
+    #: Its size and times. None if it changed too recently for them to show a further change.
+    stamp: str | None
+    digest: str
+    #: The options that decided how it was read.
+    reading: str
+    #: Where the caller found it, seen from the index, if a symbolic link led from there to `path`.
+    link: str | None = None
+    #: The versions of the readers that made its blocks. The first format has none of this and what follows.
+    reader: str | None = None
+    #: True if the caller named the file itself, so that no folder's rules apply to it.
+    named: bool = False
+    #: Its rows are numbered on from the first. No number is ever used twice.
+    first_row: int | None = None
+    rows: int = 0
+    #: How many terms its blocks hold, and how many their leads.
+    terms: int = 0
+    lead_terms: int = 0
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(dataclasses.asdict(self)).encode()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Root:
+    """A folder that was added, to be read again by an `add` without paths."""
+
+    path: str
+    name: str
+    input_format: str
+    #: The fields of ReadOptions that were given.
+    options: Mapping[str, Any] = field(hash=False)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Vectors:
+    """The file of vectors that belongs to a commit, and the model that made them."""
+
+    model: str
+    revision: str | None
+    version: int
+    file: str
+    count: int
+    width: int
+
+    @property
+    def spec(self) -> ModelSpec:
+        return ModelSpec(self.model, self.revision, "embed")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class State:
+    """What holds for the whole index. The first format has none."""
+
+    #: The folder from which files' paths are seen: the index's own, unless it has moved without them.
+    home: str
+    stemmer: str
+    next_row: int = 0
+    terms: int = 0
+    lead_terms: int = 0
+    roots: tuple[Root, ...] = ()
+    #: Paths inside the roots that were removed, which reading the roots again must not bring back.
+    removed: tuple[str, ...] = ()
+    vectors: Vectors | None = None
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(dataclasses.asdict(self)).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        values = json.loads(data)
+        roots, vectors = tuple(Root(**root) for root in values["roots"]), values["vectors"]
+        nested = {"roots": roots, "removed": tuple(values["removed"]), "vectors": vectors and Vectors(**vectors)}
+        return cls(**values | nested)
