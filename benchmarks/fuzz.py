@@ -17,8 +17,7 @@ import atheris
 
 with atheris.instrument_imports(include=["splitters", "ranker"], enable_loader_override=False):
     import ranker.sources.docx
-    import ranker.sources.pdf
-    import ranker.sources.pdf_layout  # noqa: F401
+    import ranker.sources.pdf.reader  # noqa: F401
     import splitters.formats.markdown
     from ranker.base.errors import InputError
     from ranker.sources.options import ReadOptions

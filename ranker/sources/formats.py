@@ -47,11 +47,9 @@ class Format:
 
 
 def _pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    from ranker.sources.pdf import read_pdf
-    from ranker.sources.pdf_layout import with_places
+    from ranker.sources.pdf.reader import read_pdf
 
-    text, paragraphs = read_pdf(data, name, read_options)
-    return Extracted(text, "text", lambda document: with_places(document, text, paragraphs))
+    return read_pdf(data, name, read_options)
 
 
 def _docx(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
@@ -67,7 +65,7 @@ _ROWS = (
     Format("html", 3, ("html", "htm", "xhtml")),
     Format("text", 2),
     Format("blocks", 2, ("jsonl", "ndjson"), through=("markdown", "html")),
-    Format("pdf", 1, ("pdf",), _pdf, mark=rb"%PDF-\d\.\d", extra="documents"),
+    Format("pdf", 2, ("pdf",), _pdf, through=("markdown",), mark=rb"%PDF-\d\.\d", extra="documents"),
     Format("docx", 2, ("docx",), _docx, through=("markdown", "html"), member="word/document", extra="documents"),
 )
 FORMATS = {row.name: row for row in _ROWS}

@@ -15,6 +15,7 @@ class ReadOptions:
     include: tuple[str, ...] = option((), "in folders, read only files that match; may be repeated", metavar="GLOB")
     exclude: tuple[str, ...] = option((), "in folders, pass over whatever matches; may be repeated", metavar="GLOB")
     no_ignore: bool = option(False, "in folders, also read hidden files and those that .gitignore lists")
+    ocr: str | None = option(None, "read a PDF's scanned pages in these languages, such as eng+deu", metavar="LANGS")
     max_document_bytes: int = option(64 * 2**20, "refuse a larger document, after decompression too", least=1)
     max_json_depth: int = option(200, "refuse JSON that is nested more deeply", least=1, most=900)
 

@@ -1,4 +1,4 @@
-"""Read text that has no markup, such as the text of a PDF."""
+"""Read text that has no markup."""
 
 import re
 from itertools import chain

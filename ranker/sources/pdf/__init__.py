@@ -1,0 +1,1 @@
+"""How does a PDF become text? `content` says what is drawn where, and `layout` what it means."""

@@ -1,0 +1,109 @@
+"""Open a PDF with PDFium, one call at a time, and read its pages and bookmarks."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any, Self
+
+from ranker.base.errors import InputError, missing_extra
+from ranker.sources.pdf.page import Bookmark, Box, Page
+
+# PDFium allows one call at a time in a process, even on different documents. A fork waits for the page in hand,
+# or the child would inherit a lock that nobody will release, and a library that stopped halfway through a call.
+_ONE_AT_A_TIME = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_ONE_AT_A_TIME.acquire, after_in_parent=_ONE_AT_A_TIME.release, after_in_child=_ONE_AT_A_TIME.release
+    )
+
+_PASSWORD_ERRORS = (4, 5)
+# A scan may carry a stamp or a page number as text.
+_MOST_STAMP_CHARS = 60
+_FEWEST_OUTLINED_LETTERS = 100
+_PICTURE_DPI, _MOST_PICTURE_DOTS = 300, 5000
+
+
+def damaged(name: str) -> InputError:
+    return InputError(f"{name} is damaged or is not a PDF; fetch or export it again")
+
+
+class Pdf:
+    """An open file. Raises InputError if it is damaged or needs a password."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        # The imports are inside the lock, because a child would also wait for ever on a module that was half loaded.
+        with _ONE_AT_A_TIME:
+            try:
+                import pypdfium2
+            except ImportError as error:
+                raise missing_extra(f"reading {name}", "documents") from error
+            self._error: type[Exception] = pypdfium2.PdfiumError
+            try:
+                self._document: Any = pypdfium2.PdfDocument(data)
+            except pypdfium2.PdfiumError as error:
+                if error.err_code in _PASSWORD_ERRORS:
+                    raise InputError(f"{name} is an encrypted PDF; save a copy without its password") from error
+                raise damaged(name) from error
+            self._size = len(self._document)
+            self._settings = pypdfium2.raw.FPDF_FORMFILLINFO(version=2)
+            self._form = pypdfium2.raw.FPDFDOC_InitFormFillEnvironment(self._document, self._settings)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        from pypdfium2 import raw
+
+        with _ONE_AT_A_TIME:
+            raw.FPDFDOC_ExitFormFillEnvironment(self._form)
+            self._document.close()
+
+    def pages(self) -> Iterator[Page]:
+        """Yield every page. One that cannot be loaded is empty, with a fault."""
+        for index in range(self._size):
+            try:
+                with _ONE_AT_A_TIME, closing(self._document[index]) as source:
+                    page = self._page(source)
+            except self._error:
+                page = Page(Box(0, 0, 0, 0), fault="damaged")
+            yield page
+
+    def picture(self, number: int) -> tuple[Any, float]:
+        """Return a page as a grey Pillow image, and its dots to the inch."""
+        with _ONE_AT_A_TIME, closing(self._document[number - 1]) as source:
+            scale = min(_PICTURE_DPI / 72, _MOST_PICTURE_DOTS / max(source.get_size()))
+            with closing(source.render(scale=scale, grayscale=True)) as bitmap:
+                return bitmap.to_pil().copy(), 72 * scale
+
+    def bookmarks(self) -> list[Bookmark]:
+        """Return the bookmarks that lead to a page, in their own order."""
+        from pypdfium2 import raw
+
+        found = []
+        with _ONE_AT_A_TIME:
+            for entry in self._document.get_toc():
+                place = raw.FPDFBookmark_GetDest(self._document, entry)
+                if place and (index := raw.FPDFDest_GetDestPageIndex(self._document, place)) >= 0:
+                    try:
+                        found.append(Bookmark(entry.get_title(), entry.level + 1, index + 1))
+                    except UnicodeDecodeError:
+                        continue
+        return found
+
+    def _page(self, source: Any) -> Page:
+        from ranker.sources.pdf.content.drawings import read_drawings
+        from ranker.sources.pdf.content.fields import read_fields
+        from ranker.sources.pdf.content.words import read_words
+
+        left, bottom, right, top = source.get_bbox()
+        page = Page(Box(left, -top, right, -bottom))
+        with closing(source.get_textpage()) as text:
+            read_words(text.raw, page)
+            characters = text.count_chars()
+        pictured, paths = read_drawings(source.raw, page)
+        page.fields += read_fields(source.raw, self._form)
+        is_covered = pictured > 0.8 * (right - left) * (top - bottom) and characters <= _MOST_STAMP_CHARS
+        if is_covered or (not page.words and (pictured or paths >= _FEWEST_OUTLINED_LETTERS)):
+            page.fault = "scanned"
+        return page

@@ -1,0 +1,130 @@
+"""Set apart what belongs to the page and not to the text: running headers and footers, and page and line numbers."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ranker.sources.pdf.layout.lines import joined, rows_of
+from ranker.sources.pdf.layout.sheets import Sheet
+from ranker.sources.pdf.page import Run
+
+_DIGITS = re.compile(r"(?<![0-9])[0-9]{1,5}(?![0-9])")
+_PAGE_NUMBER = re.compile(
+    r"[-–— ]*+(?:(?:page|seite|página|pagina|p\.) ?)?(?:\d{1,4}|[ivx]{1,6})(?: ?(?:of|von|de|sur|di|/) ?\d+)?[-–— ]*+",
+    re.I,
+)
+_MOST_ROWS = 4
+# The share of the page's height, at each end, that they may stand in.
+_MARGIN = 0.2
+_FEWEST_LINE_NUMBERS = 10
+
+
+class _Edge(NamedTuple):
+    """A row near the top or the foot of a page."""
+
+    runs: list[Run]
+    line: Run
+    #: Its distance from that end of the page, negative at the foot.
+    slot: int
+    #: The space between it and the next row inwards, in ems.
+    clearance: float
+    #: True when it is set off from the next row inwards, by space or by its type.
+    is_distinct: bool
+
+
+def set_apart(sheets: Sequence[Sheet], body_size: float) -> None:
+    """Move each sheet's furniture out of its runs."""
+    ends = {sheet: [list(_edges(sheet, side)) for side in (1, -1)] for sheet in sheets}
+    # Copies of one page do not make its first lines a header.
+    distinct = {tuple(run.text for run in sheet.runs): sheet for sheet in sheets}.values()
+    counts = Counter(
+        key
+        for sheet in distinct
+        for key in {key for side in ends[sheet] for edge in side for key in _keys(edge, sheet.page, (-1, 0, 1))}
+    )
+    pages = len({sheet.page for sheet in distinct if sheet.runs})
+    needed = 2 if pages <= 5 else 3
+    found: dict[Sheet, list[_Edge]] = defaultdict(list)
+    for sheet, sides in ends.items():
+        for side in sides:
+            found[sheet] += _repeated(side, sheet.page, counts, needed, body_size, pages)
+    # A header that names its section changes too often to repeat, but keeps the place and type of the others.
+    slots = Counter((edge.slot, edge.line.style.size) for edges in found.values() for edge in edges)
+    for sheet, sides in ends.items():
+        for edge in (side[0] for side in sides if side and side[0] not in found[sheet]):
+            is_usual = slots[edge.slot, edge.line.style.size] >= max(needed, 0.3 * pages) and edge.clearance > 1.7
+            if (is_usual and edge.line.style.size < 1.12 * body_size) or (
+                edge.is_distinct and edge.line.style.size < 1.3 * body_size and _PAGE_NUMBER.fullmatch(edge.line.text)
+            ):
+                found[sheet].append(edge)
+        taken = {run for edge in found[sheet] for run in edge.runs}
+        sheet.furniture += [edge.line.text for edge in sorted(found[sheet], key=lambda edge: edge.line.y)]
+        sheet.runs = [run for run in sheet.runs if run not in taken]
+        _take_line_numbers(sheet)
+
+
+def _edges(sheet: Sheet, side: int) -> Iterator[_Edge]:
+    """Yield the rows in one margin, from the outside in."""
+    rows = rows_of([*sheet.runs, *sheet.tables])[::side]
+    top, bottom = sheet.box.top, sheet.box.bottom
+    for at, row in enumerate(rows[:_MOST_ROWS]):
+        depth = row[0].y - top if side > 0 else bottom - row[0].y
+        if depth > _MARGIN * (bottom - top) or any(run in sheet.tables for run in row):
+            return
+        line, inner = joined(row), rows[at + 1 : at + 3]
+        steps = [abs(one[0].y - other[0].y) / line.style.size for one, other in pairwise([row, *inner])] or [9.0]
+        # A table's header is repeated on each of its pages, and belongs with it.
+        if len(row) > 2 and inner and len(inner[0]) > 2 and steps[0] < 3 and max(len(row), len(inner[0])) > 3:
+            return
+        is_distinct = steps[0] > min(2.0, 1.15 * steps[-1]) or inner[0][0].style.size != line.style.size
+        yield _Edge(row, line, side * round(depth / 3), steps[0], is_distinct)
+
+
+def _keys(edge: _Edge, page: int, slack: Sequence[int]) -> Iterator[Hashable]:
+    """Yield what a row would have in common with its like on other pages: its words, or a count of the pages."""
+    text = edge.line.text
+    for slot in (edge.slot + shift for shift in slack):
+        yield slot, text
+        for number in list(_DIGITS.finditer(text))[:6]:
+            yield slot, text[: number.start()], int(number[0]) - page, text[number.end() :]
+        for run in (edge.runs[0], edge.runs[-1]) if edge.clearance > 1.7 else ():
+            if _DIGITS.fullmatch(run.text) and len(edge.runs) <= 3:
+                yield slot, int(run.text) - page
+
+
+def _repeated(
+    side: Sequence[_Edge], page: int, counts: Counter[Hashable], needed: int, body_size: float, pages: int
+) -> list[_Edge]:
+    """Return the rows from the page's edge to the last that repeats and is set off from the text."""
+    count = 0
+    for place, edge in enumerate(side, 1):
+        is_large = edge.slot > 0 and edge.line.style.size > 1.12 * body_size
+        keys = [(edge.slot, edge.line.text)] if is_large else _keys(edge, page, [0])
+        repeats = max(counts[key] for key in keys)
+        # Large type is a heading, such as a slide's, unless it stands on nearly every page after the first.
+        if is_large and (page == 1 or repeats < 0.8 * pages):
+            break
+        is_rare = repeats < 0.3 * pages and (place > 1 or edge.clearance < 1.7)
+        if (repeats < needed or is_rare) and not _PAGE_NUMBER.fullmatch(edge.line.text):
+            break
+        if edge.is_distinct and repeats >= needed:
+            count = place
+    return list(side[:count])
+
+
+def _take_line_numbers(sheet: Sheet) -> None:
+    """Take the numbers that count the lines of prose down the margin of a manuscript or a pleading."""
+    numbers = [run for run in sheet.runs if _DIGITS.fullmatch(run.text)]
+    if len(numbers) < _FEWEST_LINE_NUMBERS:
+        return
+    words = [run for run in sheet.runs if not _DIGITS.fullmatch(run.text)]
+    margin = min((run.left for run in words), default=0)
+    numbers = [run for run in numbers if run.right < margin]
+    counted = sum(int(run.text) == int(above.text) + 1 for above, run in pairwise(numbers))
+    is_prose = sum(len(run.text) > 40 and run.text[0].islower() for run in words) > 0.25 * len(words)
+    if is_prose and counted >= max(_FEWEST_LINE_NUMBERS - 1, 0.8 * len(numbers)):
+        sheet.furniture.append(" ".join(run.text for run in numbers))
+        taken = set(numbers)
+        sheet.runs = [run for run in sheet.runs if run not in taken]

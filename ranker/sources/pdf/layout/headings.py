@@ -1,0 +1,180 @@
+"""Tell which paragraphs are headings, and how deep each lies."""
+
+import itertools
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ranker.sources.pdf.layout.lines import BULLETS, CAPTION
+from ranker.sources.pdf.layout.paragraphs import Paragraph, Setting
+from ranker.sources.pdf.page import Bookmark, Run
+
+_PART = r"(?i:chapter|part|article|section|appendix|annex|schedule|kapitel|chapitre|capítulo|artikel|§)"
+_NUMBERED = re.compile(
+    rf"(?:(?P<part>{_PART} ?(?:\d+|[IVXL]+|[A-Z])\b)|(?P<number>\d{{1,2}}|[A-Z](?=\.)|[IVX]+(?=\.)))"
+    r"(?P<deeper>(?:\.\d{1,2})*+)[.:]?(?: ?[-–—])?(?: (?=[^\W\d_]|[“\"(])|$)"
+)
+_CONTENTS = re.compile(r"(?:table of )?contents|inhalt(?:sverzeichnis)?|table des matières|sommaire|índice", re.I)
+_ENDS_IN_PAGE = re.compile(r"\s\d{1,4}$")
+_WORD = re.compile(r"[^\W\d_]{2}")
+_LONGEST, _LONGEST_PLAIN, _MOST_LINES, _DEEPEST = 200, 80, 3, 6
+_LONGEST_NUMBER = 16
+
+
+class _Look(NamedTuple):
+    size: float
+    bold: bool
+    capitals: bool
+    upright: bool
+    #: How it is numbered, such as "chapter", "I" or "1"; empty if it is not.
+    scheme: str
+    #: Its depth by its number, and by its bookmark; 0 if it has none.
+    depth: int
+    bookmark: int
+
+
+def mark_bookmarked(lines: Sequence[Run], bookmarks: Sequence[Bookmark]) -> None:
+    """Mark the lines of a page that spell its bookmarks' titles: the first with the depth, and the rest with -1."""
+    keys = [_key(line.text) for line in lines]
+    spellings = defaultdict(list)
+    for first in range(len(lines)):
+        for end in range(first + 1, min(first + _MOST_LINES, len(lines)) + 1):
+            if not keys[end - 1] or lines[end - 1].style.size != lines[first].style.size:
+                break
+            spelled = "".join(keys[first:end])
+            spellings[spelled].append((first, end))
+            if number := _NUMBERED.match(lines[first].text):
+                spellings[spelled[len(_key(number[0])) :]].append((first, end))
+    for title, depth, _ in bookmarks:
+        number = _NUMBERED.match(title)
+        places = spellings.get(_key(title)) or spellings.get(_key(title[number.end() :]) if number else "") or []
+        free = [(first, end) for first, end in places[:20] if not any(line.bookmark for line in lines[first:end])]
+        if free and _key(title):
+            first, end = max(free, key=lambda place: (*lines[place[0]].style[:2], -place[0]))
+            for line in lines[first:end]:
+                line.bookmark = depth if line is lines[first] else -1
+
+
+def _key(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text[: 2 * _LONGEST]).casefold()))
+
+
+def mark_headings(paragraphs: Sequence[Paragraph], usual: Setting) -> list[Paragraph]:
+    """Return the paragraphs with their headings marked, and with a chapter's number joined to its title."""
+    flow = [paragraph for paragraph in paragraphs if paragraph.kind not in ("furniture", "aside")]
+    sizes, in_contents = _body_sizes(flow, usual), False
+    for before, paragraph, after in zip([None, *flow], flow, [*flow[1:], None], strict=False):
+        if in_contents and paragraph.kind != "table" and _ENDS_IN_PAGE.search(paragraph.lines[-1].text[-6:]):
+            paragraph.kind = "contents"
+        if _is_heading(paragraph, before, after, sizes.get(paragraph.page, usual.size), usual):
+            paragraph.kind, in_contents = "heading", _CONTENTS.fullmatch(paragraph.text) is not None
+        elif in_contents and paragraph.table and all(row[-1].isdigit() or not row[-1] for row in paragraph.table.rows):
+            paragraph.kind = "contents"
+    merged = set()
+    for label, title in itertools.pairwise(flow):
+        is_pair = label.kind == title.kind == "heading" and label.page == title.page and not label.lines[0].bookmark
+        if is_pair and _NUMBERED.fullmatch(label.text) and not _NUMBERED.match(title.text):
+            title.lines[:0] = label.lines
+            merged.add(label)
+    _set_levels([paragraph for paragraph in flow if paragraph.kind == "heading" and paragraph not in merged])
+    return [paragraph for paragraph in paragraphs if paragraph not in merged]
+
+
+def _set_levels(headings: Sequence[Paragraph]) -> None:
+    above: list[_Look] = []
+    has_begun = False
+    for heading in headings:
+        look = _look(heading)
+        if not has_begun and (look.bookmark or look.depth):
+            # Of all the large type on a title page, such as the authors' names, only the title holds the sections.
+            has_begun = True
+            del above[1 if look.bookmark or heading.page <= 2 else len(above) :]
+        if look in above:
+            del above[above.index(look) :]
+        while above and not _outranks(above[-1], look):
+            above.pop()
+        above = [*above[: _DEEPEST - 1], look]
+        heading.level = len(above)
+
+
+def _body_sizes(flow: Sequence[Paragraph], usual: Setting) -> dict[int, float]:
+    """Return the size of the text on each page whose text is larger than usual."""
+    counts: dict[int, Counter[float]] = defaultdict(Counter)
+    for paragraph in flow:
+        for line in paragraph.lines:
+            counts[paragraph.page][line.style.size] += len(line.text)
+    commonest = {page: sizes.most_common(1)[0] for page, sizes in counts.items()}
+    return {page: size for page, (size, count) in commonest.items() if size > usual.size and count > 250}
+
+
+def _is_heading(one: Paragraph, before: Paragraph | None, after: Paragraph | None, body: float, usual: Setting) -> bool:
+    first = one.lines[0]
+    if first.bookmark:
+        return True
+    if one.kind not in ("paragraph", "item", "code") or len(one.lines) > _MOST_LINES or first.entered:
+        return False
+    text, size = one.text, first.style.size
+    if len(text) > _LONGEST or text[0] in BULLETS or not _WORD.search(text) or CAPTION.match(text) or text[-1] in ",;":
+        return False
+    number = _NUMBERED.match(text)
+    is_sentence = text[-1] in ".。" and len(text.split()) > (6 if number else 3)
+    if size > 1.12 * body:
+        return not is_sentence
+    if after is None or size < 0.88 * body or is_sentence or text[0].islower() or one.kind == "code":
+        return False
+    if all(line.style.bold for line in one.lines) and not usual.bold:
+        # A bold line of a figure, a signature or a row of totals has no text under it.
+        return len(one.lines) < _MOST_LINES and (after.kind != "paragraph" or len(after.text) > 3)
+    if len(one.lines) > 1 or len(text) > _LONGEST_PLAIN or text[-1] in ":.。!":
+        return False
+    following = _NUMBERED.match(after.text[:_LONGEST_NUMBER])
+    over_text = after.kind in ("paragraph", "item") and (len(after.lines) > 1 or after.text[-1] in ".:。")
+    if not number:
+        return over_text and (size > 1.04 * body or (text.isupper() and len(text) > 3 and not after.text.isupper()))
+    if text[number.end() : number.end() + 1].islower() or _ENDS_IN_PAGE.search(text, number.end()):
+        return False
+    if following:
+        return _depth(following) > _depth(number) and following[0].startswith(number["number"] or "")
+    # The last item of a list also stands over text, but close under another item.
+    is_listed = before is not None and before.kind == "item" and _is_same_list(before, one)
+    return (over_text or after.kind in ("table", "item", "code")) and not is_listed
+
+
+def _is_same_list(before: Paragraph, one: Paragraph) -> bool:
+    ours, theirs = _NUMBERED.match(one.lines[0].text), _NUMBERED.match(before.lines[0].text)
+    return ours is not None and theirs is not None and _depth(ours) == _depth(theirs)
+
+
+def _depth(number: re.Match[str]) -> int:
+    return 1 + number["deeper"].count(".")
+
+
+def _look(heading: Paragraph) -> _Look:
+    text, style, number = heading.text, heading.lines[-1].style, _NUMBERED.match(heading.text)
+    scheme, depth, bookmark = "", 0, max(line.bookmark for line in heading.lines)
+    if number:
+        mark, depth = number["number"], _depth(number)
+        scheme = number["part"][:3].lower() if not mark else "1" if mark.isdigit() or depth > 1 else "A"
+        scheme = "I" if scheme == "A" and mark[0] in "IVX" else scheme
+    return _Look(style.size, style.bold, text.isupper(), not style.italic, scheme, depth, bookmark)
+
+
+def _outranks(above: _Look, look: _Look) -> bool:
+    """Tell whether a heading lies inside the section of an earlier one."""
+    if above.bookmark and look.bookmark:
+        return above.bookmark < look.bookmark
+    if above.depth and look.depth and above.depth != look.depth:
+        return above.depth < look.depth
+    if abs(above.size - look.size) > 0.4:
+        return above.size > look.size
+    if above.bookmark or look.bookmark:
+        return bool(above.bookmark)
+    if above.bold != look.bold:
+        return above.bold
+    if above.depth and look.depth:
+        return above.scheme != look.scheme and look.scheme != "I" and len(look.scheme) == 1
+    if above.depth and look.size >= above.size and look.capitals >= above.capitals and look.upright:
+        return False
+    return (above.capitals, above.upright) > (look.capitals, look.upright)

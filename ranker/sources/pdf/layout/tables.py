@@ -1,0 +1,112 @@
+"""Make a table of cells, and name its columns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ranker.sources.pdf.layout.lines import NUMBER, joined, rows_of
+from ranker.sources.pdf.page import Run
+
+#: A cell that spans several places stands in each of them.
+Cells = Sequence[Sequence[Run | None]]
+
+_YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d\d+)?")
+_MOST_HEADER_ROWS = 4
+_LONGEST_NAME = 120
+# A cell that spans rows is repeated in each, so its length is bounded.
+_LONGEST_REPEATED = 80
+
+
+@dataclass(slots=True, eq=False)
+class Table:
+    #: Cells that span the whole table above its header.
+    titles: list[Run]
+    #: Empty if it has no header.
+    names: list[str]
+    rows: list[list[str]]
+    #: True when its header looks just like its rows, and so may be a row of a table that began earlier.
+    doubtful: bool
+
+
+def cell_of(runs: Sequence[Run]) -> Run | None:
+    """Return one run for a cell's lines, with line feeds between them."""
+    lines = [joined(row) for row in rows_of(runs)]
+    if len(lines) < 2:
+        return next(iter(lines), None)
+    style = lines[0].style._replace(bold=all(line.style.bold for line in lines))
+    return replace(lines[0], text="\n".join(line.text for line in lines), style=style)
+
+
+def is_figure(cell: Run | None) -> bool:
+    return cell is not None and NUMBER.fullmatch(cell.text) is not None
+
+
+def table_of(cells: Cells, ruled_off: int = 0) -> Table:
+    """Return the table. `ruled_off` is the number of rows above a rule that may close its header."""
+    rows, titles = [row for row in cells if any(row)], []
+    while len(rows) > 2 and (title := rows[0][0]) and all(cell is title for cell in rows[0]):
+        titles.append(title)
+        rows = rows[1:]
+    kept = [
+        column
+        for column in range(len(rows[0]))
+        if any(row[column] and (column == 0 or row[column] is not row[column - 1]) for row in rows)
+    ]
+    rows = [[row[column] for column in kept] for row in rows]
+    count, doubtful = _header_rows(rows, ruled_off - len(titles))
+    names = [
+        " ".join(cell.text for cell in dict.fromkeys(column) if cell) for column in zip(*rows[:count], strict=True)
+    ]
+    seen: set[Run | None] = {None}
+    body = []
+    for row in rows[count:]:
+        texts = []
+        for before, cell in zip([None, *row], row, strict=False):
+            is_told = cell and cell is not before and (cell not in seen or len(cell.text) <= _LONGEST_REPEATED)
+            texts.append(cell.text if cell and is_told else "")
+        seen.update(row)
+        body.append(texts)
+    return Table(titles, names, body, doubtful)
+
+
+def _header_rows(rows: Cells, ruled_off: int) -> tuple[int, bool]:
+    """Return how many rows name the columns, and whether that is only a guess."""
+    first = rows[0]
+    filled = [cell for cell in first if cell]
+    if len(rows) < 2 or any(len(cell.text) > _LONGEST_NAME or cell.entered for cell in filled):
+        return 0, False
+    is_marked = _is_bold(first) and not all(map(_is_bold, rows))
+    if not is_marked and (_has_figures(first) or filled[0].text.endswith(":")):
+        return 0, False
+    over_figures = any(_has_figures(row[1:]) for row in rows[1 : _MOST_HEADER_ROWS + 2])
+    if not is_marked and len(first) == 2:
+        # Two columns are as often labels beside their values.
+        is_numeric = sum(is_figure(row[1]) or is_figure(row[0]) for row in rows[1:]) >= 0.8 * (len(rows) - 1)
+        if not (is_numeric or ruled_off == 1) or (filled[0].style.bold and not filled[-1].style.bold):
+            return 0, False
+    count = 1
+    if 1 < ruled_off <= min(_MOST_HEADER_ROWS, len(rows) - 1) and not any(map(_has_figures, rows[:ruled_off])):
+        count = ruled_off
+    while count < min(_MOST_HEADER_ROWS, len(rows) - 1) and _goes_on(rows[count - 1], rows[count], over_figures):
+        count += 1
+    return count, not (is_marked or over_figures)
+
+
+def _goes_on(above: Sequence[Run | None], row: Sequence[Run | None], over_figures: bool) -> bool:
+    """Tell whether a row names the columns under a header's spanning cells, or gives their units."""
+    if not any(row[1:]) or any(len(cell.text) > _LONGEST_NAME for cell in row if cell):
+        return False
+    is_stub_open = row[0] is None or row[0] is above[0]
+    is_spanned = len(set(above[1:]) - {None}) < len(set(row[1:]) - {None})
+    if _has_figures(row):
+        return is_spanned and is_stub_open and (_is_bold(row) or row[0] is not None)
+    return (is_spanned and (is_stub_open or over_figures or _is_bold(row))) or (is_stub_open and over_figures)
+
+
+def _is_bold(row: Sequence[Run | None]) -> bool:
+    marks = [cell.style.bold for cell in row if cell]
+    return sum(marks) > 0.7 * len(marks)
+
+
+def _has_figures(row: Sequence[Run | None]) -> bool:
+    return any(cell and is_figure(cell) and not _YEAR.fullmatch(cell.text) for cell in row)

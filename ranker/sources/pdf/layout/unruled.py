@@ -1,0 +1,196 @@
+"""Find tables by the space between their columns, and tell a new row from a cell's next line."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from statistics import median
+
+from ranker.sources.pdf.layout.lines import CAPTION
+from ranker.sources.pdf.layout.tables import Table, cell_of, is_figure, table_of
+from ranker.sources.pdf.page import Box, Run
+
+Rows = Sequence[list[Run]]
+Gap = tuple[float, float]
+#: A line's runs, by the first column that each touches.
+_Line = dict[int, list[Run]]
+
+CONTENTS_LINE = re.compile(r"(?:[.·] ?){4}\s*+(?:\d{1,4}|[ivxlc]{1,7})(?:, \d{1,4})*+$")
+
+
+def tables_in(rows: Rows, rules: Sequence[Box], is_typed: bool) -> Iterator[tuple[int, int, Table]]:
+    """Yield each table with the range of its rows. `rules` are the horizontal ones, from the top down.
+
+    `is_typed` is true where the prose too is in a font of fixed width, so that this does not mark code.
+    """
+    start = 0
+    while start < len(rows) - 1:
+        end = _end(rows, start) if _has_cells(rows[start]) and not CAPTION.match(rows[start][0].text) else start
+        found = rows[start:end]
+        if len(found) > 1 and _is_tabular(found, is_typed) and (table := spaced_table(found, rules)):
+            yield start, end, table
+        start = max(end, start + 1)
+
+
+def spaced_table(rows: Rows, rules: Sequence[Box]) -> Table | None:
+    """Return the table that the rows make, if space parts them into columns."""
+    full = [row for row in rows if len(row) > 1]
+    # A header may have gaps of its own.
+    walls = _walls(full[1:] if len(full) > 5 else full)
+    if not walls:
+        return None
+    lines: list[_Line] = []
+    for row in rows:
+        lines.append({})
+        for run in row:
+            lines[-1].setdefault(_places(run, walls)[0], []).append(run)
+    heights = [rule.top for rule in rules]
+    between = [rules[bisect_left(heights, one[0].y) : bisect_right(heights, row[0].y)] for one, row in pairwise(rows)]
+    ruled = [False, *(any(rule.left < walls[0] and rule.right > walls[-1] for rule in found) for found in between)]
+    starts = list(_row_starts(lines, [row[0] for row in rows], ruled))
+    cells: list[list[Run | None]] = []
+    for start, end in pairwise([*starts, len(rows)]):
+        cells.append([None] * (len(walls) + 1))
+        for column in sorted({column for line in lines[start:end] for column in line}):
+            runs = [run for line in lines[start:end] for run in line.get(column, ())]
+            last = max(_places(run, walls)[1] for run in runs)
+            cells[-1][column : last + 1] = [cell_of(runs)] * (last + 1 - column)
+    return table_of(cells, next((place for place, start in enumerate(starts) if ruled[start]), 0))
+
+
+def _places(run: Run, walls: Sequence[float]) -> tuple[int, int]:
+    """Return the first and last columns that a run lies in."""
+    slack = min(0.5 * run.style.size, (run.right - run.left) / 2)
+    first = bisect_left(walls, run.left + slack)
+    return first, max(first, bisect_left(walls, run.right - slack))
+
+
+def _has_cells(row: Sequence[Run]) -> bool:
+    if len(row) < 2 or CONTENTS_LINE.search(row[-1].text[-40:]) or CONTENTS_LINE.search(row[-2].text[-12:] + "1"):
+        return len(row) > 2 and is_figure(row[-1]) and is_figure(row[-2])
+    gaps = [run.left - before.right for before, run in pairwise(row)]
+    # A justified line that is very loose has equal gaps, between words that are not capitalised.
+    is_loose = len(gaps) > 1 and max(gaps) - min(gaps) < 0.5 and sum(run.text.islower() for run in row) > 1
+    return not is_loose
+
+
+def _gaps(row: Sequence[Run]) -> list[Gap]:
+    return [(before.right, run.left) for before, run in pairwise(row) if run.left > before.right]
+
+
+def _left_open(gaps: Sequence[Gap], row: Sequence[Run]) -> list[Gap]:
+    """Return what the row leaves of each gap that it does not close."""
+    free = [(-1e9, row[0].left), *_gaps(row), (row[-1].right, 1e9)]
+    ends, least, kept = [end for _, end in free], 0.3 * row[0].style.size, []
+    for left, right in gaps:
+        first = bisect_right(ends, left)
+        parts = [(max(left, start), min(right, end)) for start, end in free[first : bisect_left(ends, right) + 1]]
+        kept += [part for part in parts if part[1] - part[0] > least]
+    return kept
+
+
+def _end(rows: Rows, start: int) -> int:
+    """Return the end of the rows that keep the gaps of the first one open."""
+    gaps, end, has_body = _gaps(rows[start]), start + 1, False
+    for at in range(start + 1, len(rows)):
+        row, above = rows[at], rows[at - 1]
+        size, step = max(row[0].style.size, above[0].style.size), row[0].y - above[0].y
+        kept = _left_open(gaps, row)
+        if step > 3.5 * size or at - end > 12 or 2 * len(kept) < len(gaps) + (len(row) == 1) or not kept:
+            break
+        is_bold = all(run.style.bold for run in row)
+        if len(row) > 1:
+            is_header = is_bold and has_body and step > 1.5 * size and not any(map(is_figure, row))
+            if is_header or not _has_cells(row):
+                break
+            # A header's cell may span several of the columns below it.
+            own = _gaps(row)
+            gaps = own if len(own) > len(kept) else kept
+            end, has_body = at + 1, has_body or not is_bold
+        elif row[0].style.size > 1.15 * rows[start][0].style.size or (len(kept) < len(gaps) and step > 1.5 * size):
+            break
+        elif end == at and step < 1.45 * size and len(kept) >= len(gaps) and _hangs_on(row[0], gaps):
+            end = at + 1
+    return end
+
+
+def _hangs_on(run: Run, gaps: Sequence[Gap]) -> bool:
+    return run.left > gaps[0][0] or run.text[0].islower()
+
+
+def _is_tabular(rows: Rows, is_typed: bool) -> bool:
+    """Tell whether cells line up under one another, as words in prose, formulas and code do not."""
+    full = [row for row in rows if len(row) > 1]
+    runs = [run for row in full for run in row]
+    is_code = not is_typed and all(run.style.mono for run in runs) and 2 * sum(map(is_figure, runs)) < len(runs)
+    is_formula = 3 * sum(len(run.text) < 3 and not run.text.isalnum() for run in runs) > len(runs) and len(full) < 4
+    if len(full) < 2 or is_code or is_formula:
+        return False
+    lined = 0
+    for above, row in pairwise(full):
+        edges = {(side, round(at / 2) + near) for run in above for side, at in _edges(run) for near in (-1, 0, 1)}
+        lined += sum(any((side, round(at / 2)) in edges for side, at in _edges(run)) for run in row[1:])
+    widest = min(max(right - left for left, right in _gaps(row) or [(0, 0)]) for row in full)
+    is_clear = len(full) > 2 or widest > 1.5 * runs[0].style.size
+    return is_clear and lined >= 0.4 * sum(len(row) - 1 for row in full[1:])
+
+
+def _edges(run: Run) -> tuple[tuple[int, float], ...]:
+    return (0, run.left), (1, run.right), (2, (run.left + run.right) / 2)
+
+
+def _walls(rows: Rows) -> list[float]:
+    """Return the places between columns: those that hardly any row writes across."""
+    events = sorted(event for row in rows for run in row for event in ((run.left, 1), (run.right, -1)))
+    levels, depth = [], 0
+    for (at, change), (until, _) in pairwise(events):
+        depth += change
+        levels.append((depth, at, until))
+    # Spanning cells cross a few gaps, but a column that is nearly empty is still a column.
+    few, walls = max(len(rows) > 2, int(0.15 * len(rows))), []
+    groups = [(is_low, list(group)) for is_low, group in groupby(levels, lambda level: level[0] <= few)]
+    for place, (is_low, group) in enumerate(groups):
+        if is_low:
+            found = [level for level in group if level[0] == 0 and level[2] - level[1] > 1]
+            if not found and 0 < place < len(groups) - 1:
+                found = [min(group, key=lambda level: (level[0], level[1] - level[2]))]
+            walls += [(at + until) / 2 for _, at, until in found]
+    return walls
+
+
+def _row_starts(lines: Sequence[_Line], firsts: Sequence[Run], ruled: Sequence[bool]) -> Iterator[int]:
+    """Yield the lines that start a row."""
+    steps = [run.y - above.y for above, run in pairwise(firsts)]
+    size = median(run.style.size for run in firsts)
+    tight = min((step for step in steps if step > 0.9 * size), default=size)
+    wide = [step > max(1.2 * tight, 1.3 * size) or step > 1.9 * size for step in steps]
+    breaks = sum(is_wide or is_ruled for is_wide, is_ruled in zip(wide, ruled[1:], strict=True))
+    # Where most rows are set off by space or rules, lines that are not set off belong together.
+    is_set_off = breaks >= max(2, 0.3 * sum(0 in line for line in lines[1:]))
+    row: _Line = {}
+    for at, line in enumerate(lines):
+        # The first line of a cell that is centred on its row lies nearer to what follows it.
+        leads = 0 < at < len(steps) and steps[at] < 0.85 * min(size, steps[at - 1])
+        if at == 0 or ruled[at] or leads or not _continues(row, line, steps[at - 1] / size, wide[at - 1], is_set_off):
+            yield at
+            row = {}
+        row |= line
+
+
+def _continues(row: _Line, line: _Line, step: float, is_wide: bool, is_set_off: bool) -> bool:
+    shared = [column for column in line if column in row]
+    if any(is_figure(line[column][0]) and is_figure(row[column][-1]) for column in shared):
+        return False
+    if step < 0.85:
+        return True  # Cells of different heights are centred on the row.
+    texts = [line[column][0].text for column in shared]
+    runs_on = bool(texts) and all(text[0].islower() or text[0] == "(" for text in texts)
+    if is_wide:
+        return step < 1.9 and 0 not in line and runs_on
+    if len(row) == 1 and 0 in row:
+        return runs_on or 0 not in line
+    if 0 not in line:
+        return not any(is_figure(runs[0]) for runs in line.values()) or not shared
+    if len(line) < len(row) or not row[min(row)][0].text[0].islower():
+        return runs_on or (is_set_off and len(line) < len(row))
+    return False

@@ -1,0 +1,79 @@
+"""What a page holds. Lengths are in points; x runs along the text, and y down the lines."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Style(NamedTuple):
+    size: float
+    bold: bool = False
+    italic: bool = False
+    #: True for a font of fixed width.
+    mono: bool = False
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def turned(self, turn: int) -> "Box":
+        """Return the box as it lies for text that is turned anticlockwise by this many right angles."""
+        box = self
+        for _ in range(turn):
+            box = Box(-box.bottom, box.left, -box.top, box.right)
+        return box
+
+
+@dataclass(slots=True, eq=False)
+class Run:
+    """Text on one baseline: a word, or words that stand close together."""
+
+    text: str
+    left: float
+    right: float
+    y: float
+    style: Style
+    #: Its place in the order of drawing.
+    order: int
+    #: True when the file has a space before it.
+    spaced: bool = True
+    #: Where its text starts, if a list's marker hangs before that.
+    hang: float | None = None
+    #: True when it holds what was entered in a form.
+    entered: bool = False
+    #: The depth, from 1, of the bookmark that names it.
+    bookmark: int = 0
+
+
+class Field(NamedTuple):
+    """A form's field that has been filled in."""
+
+    box: Box
+    value: str
+    name: str
+    is_tick: bool = False
+
+
+@dataclass(slots=True)
+class Page:
+    """Boxes are as they lie for upright text. Words are as they lie for their own direction."""
+
+    box: Box
+    #: By the right angles that they are turned through.
+    words: dict[int, list[Run]] = field(default_factory=dict)
+    #: Text that is slanted, or large and faint, as a watermark is.
+    stamps: list[Run] = field(default_factory=list)
+    rules: list[Box] = field(default_factory=list)
+    #: Small shapes, which may be a list's markers.
+    dots: list[Box] = field(default_factory=list)
+    fields: list[Field] = field(default_factory=list)
+    #: Why some of its text was not read, if that is so.
+    fault: str | None = None
+
+
+class Bookmark(NamedTuple):
+    title: str
+    depth: int
+    page: int

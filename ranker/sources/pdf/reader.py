@@ -1,0 +1,63 @@
+"""Read a PDF, and say which of its pages could not be read."""
+
+import logging
+from collections import defaultdict
+from dataclasses import replace
+
+from ranker.base.errors import InputError
+from ranker.sources.extracted import Extracted
+from ranker.sources.options import ReadOptions
+from ranker.sources.pdf.content.document import Pdf, damaged
+from ranker.sources.pdf.content.ocr import recognised, recogniser
+from ranker.sources.pdf.content.streams import check_streams
+from ranker.sources.pdf.layout.flow import lay_out
+from ranker.sources.pdf.layout.sheets import Sheet, sheets_of
+from ranker.sources.pdf.markdown import as_markdown
+from ranker.sources.pdf.page import Page
+
+_log = logging.getLogger("ranker")
+
+_WARNINGS = {
+    "scanned": "{name} has pages that look scanned and were not read ({pages}); give --ocr eng, or their language",
+    "unmapped": "{name} has pages whose fonts do not say which letters they draw ({pages}); give --ocr eng",
+    "damaged": "{name} has damaged pages that were not read ({pages}); fetch or export it again",
+}
+
+
+def read_pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
+    """Return the file's text as Markdown, with the means to give each block its page."""
+    has_broken_stream = check_streams(data, name, read_options)
+    sheets: list[Sheet] = []
+    faults: dict[str, list[int]] = defaultdict(list)
+    size, engine = 0, None
+    with Pdf(data, name) as pdf:
+        for number, page in enumerate(pdf.pages(), 1):
+            if read_options.ocr and page.fault != "damaged" and (page.fault or not page.words):
+                engine = engine or recogniser(read_options.ocr)
+                with Pdf(recognised(engine, *pdf.picture(number), read_options.ocr, name), name) as seen:
+                    page = _with_words_of(next(seen.pages()), page)
+            texts = [word.text for words in (page.stamps, *page.words.values()) for word in words]
+            size += len(" ".join([*texts, *(field.value for field in page.fields)]).encode())
+            if size > read_options.max_document_bytes:
+                raise read_options.too_large(f"the text of {name}")
+            if fault := page.fault or ("damaged" if has_broken_stream and not texts else None):
+                faults[fault].append(number)
+            sheets += sheets_of(page, number)
+        bookmarks = pdf.bookmarks()
+    if not size and engine:
+        raise InputError(f"OCR found no text in {name}; scan it again, or give --ocr its language")
+    if not size:
+        if "scanned" in faults or "unmapped" in faults:
+            raise InputError(f"{name} has no text, so it is probably scanned; give --ocr eng, or its language")
+        raise (
+            damaged(name) if faults else InputError(f"{name} has no text on any page; if it shows some, give --ocr eng")
+        )
+    for fault, numbers in faults.items():
+        pages = ", ".join(map(str, numbers[:10])) + (", …" if len(numbers) > 10 else "")
+        _log.warning(_WARNINGS[fault].format(name=name, pages=pages))
+    return as_markdown(lay_out(sheets, bookmarks), sheets[-1].page)
+
+
+def _with_words_of(seen: Page, page: Page) -> Page:
+    """Return the page as OCR saw it, or as it was if OCR saw nothing. Either way, there is no more to be read."""
+    return replace(seen, fields=page.fields, fault=None) if seen.words else replace(page, fault=None)

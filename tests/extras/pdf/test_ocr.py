@@ -1,0 +1,42 @@
+import io
+import sys
+
+import pypdfium2
+import pytest
+
+from ranker.base.errors import InputError
+from tests.extras.pdf.files import PICTURE, PROSE, blocks, lines, pdf, text
+
+
+def scan(*pages):
+    """Return the pages as pictures, with no text."""
+    with pypdfium2.PdfDocument(pdf(*pages)) as document:
+        first, *rest = (page.render(scale=200 / 72, grayscale=True).to_pil() for page in document)
+    first.save(file := io.BytesIO(), "PDF", resolution=200, save_all=True, append_images=rest)
+    return file.getvalue()
+
+
+def test_a_scan_gives_paragraphs_under_their_heading(caplog):
+    found = blocks(scan(text(720, "Working the lock", size=18) + lines(690, PROSE, size=11, step=14)), ocr="eng")
+    assert [(block.page, block.heading, block.plain) for block in found[1:]] == [
+        (1, "Working the lock", " ".join(PROSE))
+    ]
+    assert not caplog.text
+
+
+def test_a_page_that_has_text_needs_no_engine(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pytesseract", None)
+    assert blocks(pdf(lines(700, PROSE)), ocr="eng")[0].plain == " ".join(PROSE)
+    with pytest.raises(InputError, match=r"\[ocr\]"):
+        blocks(pdf(PICTURE), ocr="eng")
+
+
+def test_a_language_that_is_not_installed_is_named():
+    with pytest.raises(InputError, match=r"no data for 'elvish'; install it, or use .*eng"):
+        blocks(pdf(PICTURE), ocr="eng+elvish")
+
+
+def test_a_missing_program_is_named(cli, tmp_path):
+    done = cli("split", "--ocr", "eng", stdin=pdf(PICTURE), env={"PATH": str(tmp_path)})
+    assert done.returncode == 2
+    assert "--ocr needs the tesseract program" in done.stderr
