@@ -12,7 +12,7 @@ def examples(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.S | re.M)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/recipes.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/ranking.md", "docs/recipes.md"])
 def test_python_examples_run(clone, page):
     assert examples(page, "python")
     for example in examples(page, "python"):

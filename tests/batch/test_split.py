@@ -5,6 +5,10 @@ import zipfile
 
 import pytest
 
+import ranker
+from ranker.models import published
+from ranker.models.embedder import Embedder
+from ranker.models.loader import ModelLoader
 from tests.batch.jobs import contents, rows, write_documents, write_lines
 
 
@@ -140,3 +144,16 @@ def test_bad_usage_is_refused_before_anything_is_written(tmp_path, monkeypatch, 
     assert said in message
     assert "hunter2" not in message
     assert not os.path.exists("out")
+
+
+def test_each_block_gets_the_vector_that_a_search_would_use(cli, tmp_path):
+    (tmp_path / "inn.md").write_text("# Pets\n\nThey stay free.\n\n# Food\n\nIt is served at seven.")
+    assert cli("batch", "split", "inn.md", "--embed", "--output", "out", cwd=tmp_path).returncode == 0
+    question = "May my puppy come along?"
+    asked = Embedder(published.EMBEDDER, ModelLoader()).question(question)
+    hits = ranker.rank(question, tmp_path / "inn.md", provider="hybrid", top=0, explain=True).to_dict()["blocks"]
+    assert {row["id"]: float(asked @ row["vector"]) for row in rows(tmp_path / "out")} == pytest.approx(
+        {hit["id"]: hit["explain"]["similarity"] for hit in hits}, abs=0.003
+    )
+    again = cli("batch", "split", "inn.md", "--output", "out", cwd=tmp_path)
+    assert (again.returncode, "embed" in again.stderr) == (2, True)

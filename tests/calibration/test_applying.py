@@ -51,6 +51,22 @@ def test_a_stored_calibration_of_rankings_still_applies():
     assert ranker.rank("owls", "", provider=StoredJudge(), calibration=RANKINGS).answered == 0
 
 
+def test_one_from_before_a_presets_method_changed_applies_as_an_estimate(tmp_path, caplog):
+    options = {"provider": "local", "model": "fast"}
+    plain = ranker.rank("Do owls hunt?", BLOCKS, log=tmp_path / "log.jsonl", **options)
+    origin, method = (
+        {"model": plain.model, "revision": plain.revision},
+        json.loads((tmp_path / "log.jsonl").read_text()),
+    )
+    current = ranker.rank(
+        plain.question, BLOCKS, calibration=altered(tmp_path, **origin, method=method["method"]), **options
+    )
+    assert (current.scale, "fit it again" in caplog.text) == ("probability", False)
+    older = ranker.rank(plain.question, BLOCKS, calibration=altered(tmp_path, **origin), **options)
+    assert (older.scale, "fit it again" in caplog.text) == ("estimate", True)
+    assert older.answered == current.answered != plain.answered
+
+
 def test_a_stored_temperature_applies_under_any_name_and_order_of_options():
     decision = decided(Choice("Which team?", ["d", "c", "b", "a"]), calibration=DECISIONS)
     assert decision.calibrated and decision.to_dict()["temperature"] == 2

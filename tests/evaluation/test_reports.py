@@ -181,3 +181,20 @@ def test_a_beir_folder_is_ranked_by_document(command, beir):
 def test_judgements_are_chosen_by_split(command, beir):
     assert succeeding(command("eval", "set", "--qrels", "train"))["ranking"]["ndcg@10"]["value"] == 1
     assert "give --qrels one of test, train" in command("eval", "set", "--qrels", "dev").stderr
+
+
+def test_questions_over_a_collection_count_evidence_in_its_own_file_only(tmp_path):
+    files = [{"path": "a.md", "text": "Apples grow."}, {"path": "b.md", "text": "Dogs dig."}]
+    questions = [
+        {"id": name, "question": name, "answerable": True, "evidence": [{"path": path, "start": 0, "end": 4}]}
+        for name, path in (("first", "a.md"), ("second", "b.md"))
+    ]
+    write_lines(tmp_path / "sites.jsonl", [{"id": "site", "documents": files, "questions": questions}])
+
+    def figures(**options):
+        trials = ask_questions(read_question_set(tmp_path / "sites.jsonl"), {"provider": FixedJudge(), **options})
+        ranking = question_report(list(trials))["ranking"]
+        return [ranking[name]["value"] for name in ("hit@1", "hit@5", "shortlistRecall")]
+
+    assert figures() == [0.5, 1, 1]
+    assert figures(shortlist=1) == [0.5, 0.5, 0.5]

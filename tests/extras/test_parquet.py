@@ -38,3 +38,10 @@ def test_parquet_holds_all_that_json_lines_do_under_one_schema(cli, corpora, tmp
             assert row.pop("model") is None
     assert [restored(row) for table in tables for row in table.to_pylist()] == expected
     assert rows(tmp_path / "parquet", "errors") == rows(tmp_path / "jsonl", "errors") != []
+
+
+def test_vectors_have_a_column(cli, tmp_path):
+    (tmp_path / "inn.md").write_text("Dogs stay free.\n\nTea is at four.")
+    cli("batch", "split", "inn.md", "--embed", "--output", "out", "--format", "parquet", cwd=tmp_path)
+    vectors = pq.read_table(next(tmp_path.glob("out/results-*.parquet")))["vector"].to_pylist()
+    assert [(len(v), sum(x * x for x in v)) for v in vectors] == [(384, pytest.approx(1, abs=1e-4))] * 2

@@ -15,7 +15,18 @@ import psutil
 import pytest
 
 from ranker.batch.ray_session import LOOPBACK_VARIABLES
-from tests.batch.jobs import contents, messages, prose, published, start, wait_for, write_lines, write_questions
+from tests.batch.jobs import (
+    contents,
+    messages,
+    prose,
+    published,
+    rows,
+    start,
+    wait_for,
+    write_documents,
+    write_lines,
+    write_questions,
+)
 
 ALONE = "unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"
 
@@ -68,6 +79,15 @@ def test_a_model_ranks_on_the_cluster_as_it_does_locally(cli, cluster, corpora, 
     job = cluster.submit(*arguments, "--output", "ray", cwd=tmp_path)
     assert (messages(job), job.returncode) == ([], 0)
     assert contents(tmp_path / "ray") == contents(tmp_path / "local")
+
+
+def test_blocks_are_embedded_on_the_cluster_as_they_are_locally(cli, cluster, tmp_path):
+    arguments = "batch", "split", write_documents(tmp_path / "docs", 4), "--embed", "--shardSize", 2
+    assert cli(*arguments, "--output", "local", cwd=tmp_path).returncode == 0
+    job = cluster.submit(*arguments, "--output", "ray", cwd=tmp_path)
+    assert (messages(job), job.returncode) == ([], 0)
+    assert contents(tmp_path / "ray") == contents(tmp_path / "local")
+    assert {len(row["vector"]) for row in rows(tmp_path / "ray")} == {384}
 
 
 def test_an_outage_leaves_shards_unfinished(cluster, corpora, tmp_path):

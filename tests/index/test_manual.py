@@ -11,6 +11,7 @@ def test_the_examples_run(cli, corpora, tmp_path, monkeypatch):
     added, ranking, info, removed = (json.loads(cli(*shlex.split(line)[1:]).stdout) for line in commands.splitlines())
     assert added["added"] == info["files"] == len(list(corpora.glob("*.md")))
     assert {hit["source"] for hit in ranking["blocks"]} == {"corpora/hotel.md"}
+    assert ranking["blocks"][0]["text"].startswith("Dogs and cats stay free")
     assert removed == {"removed": 1}
     exec(code, names := {})
     assert {hit.id for hit in names["ranking"].blocks} == {hit["id"] for hit in ranking["blocks"]}

@@ -13,37 +13,7 @@ import pytest
 
 from ranker.base.errors import InputError, StorageError
 from ranker.retrieval.index import Index
-
-SAMPLE = Path(__file__).parent / "sample-1"
-
-
-@pytest.fixture
-def index(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("docs").mkdir()
-    Path("docs/a.md").write_text("Apples are red.")
-    Path("docs/b.md").write_text("Bananas are long.")
-    Path("docs/empty.md").write_text("")
-    index = Index("index")
-    assert index.add("docs") == changes(added=3)
-    return index
-
-
-def changes(**counts):
-    return {"added": 0, "updated": 0, "unchanged": 0, "removed": 0} | counts
-
-
-def texts(index):
-    return sorted(block.text for block in index.search("", limit=0, spare=True, where={}).others)
-
-
-def sources(index, question):
-    return sorted(match.block.source for match in index.search(question, limit=0, spare=False, where={}).matches)
-
-
-def write_corpus(path, size):
-    rows = ({"_id": f"r{n}", "text": f"Record number {n} is about topic{n * 7919 % 10007}."} for n in range(size))
-    Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows))
+from tests.index.looking import SAMPLE, changes, sources, texts, write_corpus
 
 
 def test_only_what_changed_is_read_again(index):

@@ -267,3 +267,12 @@ def test_an_index_that_is_gone_is_the_servers_failure_until_it_is_built_again(se
     (tmp_path / "new.md").write_text("No dogs.")
     index.add(tmp_path / "new.md")
     assert [hit["text"] for hit in server.ask("/v1/rank", question="dog")["blocks"]] == ["No dogs."]
+
+
+def test_nothing_of_a_request_is_written_to_disk(serve, hotel, tmp_path):
+    places = {"RANKER_VECTOR_CACHE": str(tmp_path / "vectors"), "TMPDIR": str(tmp_path)}
+    server = serve("--model", "fast", "--shortlist", 10, env=places)
+    before = set(tmp_path.rglob("*"))
+    [hit] = server.ask("/v1/rank", question="May my puppy come along?", text=hotel, top=1, explain=True)["blocks"]
+    assert "vectors" in hit["explain"]["signals"]
+    assert set(tmp_path.rglob("*")) == before

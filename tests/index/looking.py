@@ -1,0 +1,29 @@
+"""Ways to fill an index, and to see what it holds."""
+
+import json
+from pathlib import Path
+
+SAMPLE = Path(__file__).parent / "sample-1"
+
+
+def changes(**counts):
+    return {"added": 0, "updated": 0, "unchanged": 0, "removed": 0} | counts
+
+
+def texts(index):
+    return sorted(block.text for block in index.search("", limit=0, spare=True, where={}).others)
+
+
+def sources(index, question):
+    return sorted(match.block.source for match in index.search(question, limit=0, spare=False, where={}).matches)
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, "utf-8")
+
+
+def write_corpus(path, size):
+    rows = ({"_id": f"r{n}", "text": f"Record number {n} is about topic{n * 7919 % 10007}."} for n in range(size))
+    Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows))
