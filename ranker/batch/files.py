@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,8 +16,8 @@ from ranker.sources.options import ReadOptions
 from ranker.sources.reading import stream_bytes
 from ranker.sources.walking import existing, find_files, unreadable
 
-# An object store's own checksums, which spare a download.
-_STORE_TAGS = ("ETag", "etag", "md5Hash", "crc32c")
+# An object store's own checksums, which spare a download. Azure's and Google's `etag` is none: it counts writes.
+_CHECKSUMS = ("ETag", "md5Hash", "crc32c")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,13 +31,17 @@ class File:
     fingerprint: str = ""
     #: Set when the file cannot be read, to a whole message.
     fault: str | None = None
+    #: Azure's or Google's `etag`, which is the fingerprint in jobs that version 0.1.0 began.
+    etag: str = ""
 
     @property
     def is_json_lines(self) -> bool:
         return self.name.lower().removesuffix(".gz").endswith(JSON_LINES_SUFFIXES)
 
 
-def list_files(locations: Sequence[str], options: ReadOptions, unwanted: Callable[[str], bool]) -> Iterator[File]:
+def list_files(
+    locations: Sequence[str], options: ReadOptions, unwanted: Callable[[str], bool], *, by_etag: bool = False
+) -> Iterator[File]:
     """Yield the files at the paths and URLs, in a fixed order. One that does not exist is an InputError."""
     paths = [path for path in map(local_path, locations) if path is not None]
     for path in paths:
@@ -50,7 +54,7 @@ def list_files(locations: Sequence[str], options: ReadOptions, unwanted: Callabl
     for url in dict.fromkeys(url for url in locations if local_path(url) is None):
         for file in _stored_files(url, options):
             if not unwanted(file.name):
-                yield _fingerprinted(file, options)
+                yield replace(file, fingerprint=file.etag) if by_etag and file.etag else _fingerprinted(file, options)
 
 
 def require_file_or_folder(path: str) -> None:
@@ -90,7 +94,11 @@ def content(file: File, options: ReadOptions) -> bytes:
         system.invalidate_cache(path)
     with opened(file.name) as stream:
         data = stream_bytes(stream, file.name, options)
-        now = hashlib.sha256(data).hexdigest() if system is None else _described(path, system.info(path)).fingerprint
+        if system is None:
+            now = hashlib.sha256(data).hexdigest()
+        else:
+            found = _described(path, system.info(path))
+            now = found.etag if file.fingerprint == file.etag else found.fingerprint
     # Azure quotes an ETag in a header and not in a listing, and adlfs has not always evened that out.
     if now.replace('"', "") != file.fingerprint.replace('"', ""):
         raise changed(file.name)
@@ -127,7 +135,7 @@ def _fingerprinted(file: File, options: ReadOptions) -> File:
         size = file.size_bytes if path is None else os.path.getsize(path)
         if size > options.max_document_bytes and not file.is_json_lines:
             return File(file.name, fault=str(options.too_large(file.name)))
-        return File(file.name, *_hashed(file.name))
+        return File(file.name, *_hashed(file.name), etag=file.etag)
     except (OSError, StorageError) as error:
         # A store that fails now may answer later, and the job would then seem to have other inputs.
         if path is None:
@@ -178,5 +186,8 @@ def _wanted(names: Iterable[str], options: ReadOptions) -> Iterator[str]:
 
 
 def _described(name: str, info: dict[str, Any]) -> File:
-    tag = next((info[key] for key in _STORE_TAGS if info.get(key)), None)
-    return File(name, info.get("size") or 0, f":{tag}" if tag else "")
+    # Azure has an MD5 only for a blob that was uploaded in one piece, or with its MD5.
+    md5 = (info.get("content_settings") or {}).get("content_md5")
+    tag = next((info[key] for key in _CHECKSUMS if info.get(key)), md5 and md5.hex())
+    etag = None if info.get("ETag") else info.get("etag")
+    return File(name, info.get("size") or 0, f":{tag}" if tag else "", etag=f":{etag}" if etag else "")

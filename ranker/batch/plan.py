@@ -1,18 +1,19 @@
 """Check a job, and read its input once to learn its shards and fingerprints. Nothing is written."""
 
+import contextlib
 import dataclasses
 import os
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ranker.base.errors import InputError
+from ranker.base.errors import InputError, RankerError
 from ranker.batch.documents import check_splitting, document_records, embedder_for
 from ranker.batch.files import File, changed, digest, list_files, require_file_or_folder
 from ranker.batch.job import Action, Job
 from ranker.batch.locations import file_system, local_path
-from ranker.batch.manifest import Manifest, describe
+from ranker.batch.manifest import Manifest, describe, read_manifest
 from ranker.batch.options import JobOptions
-from ranker.batch.output import Output
+from ranker.batch.output import MANIFEST, Output
 from ranker.batch.questions import brings_source, question_records
 from ranker.batch.records import Record, Shard, pack
 from ranker.pipeline.opening import settings_for
@@ -45,7 +46,13 @@ class Plan:
 
 
 def plan_job(
-    action: Action, paths: Sequence[str], settings: Settings, options: JobOptions, progress: Callable[[int], object]
+    action: Action,
+    paths: Sequence[str],
+    settings: Settings,
+    options: JobOptions,
+    progress: Callable[[int], object],
+    *,
+    by_etag: bool = False,
 ) -> Plan:
     """Return the plan, or raise InputError. `progress` is called with the size of each piece of input read."""
     _check(action, paths, options)
@@ -60,7 +67,9 @@ def plan_job(
         model = f"{spec.name}@{spec.revision}"
     check_splitting(job.settings)
     files = []
-    for file in list_files(paths, settings.read, lambda name: output.owns(name) or _same(name, options.questions)):
+    for file in list_files(
+        paths, settings.read, lambda name: output.owns(name) or _same(name, options.questions), by_etag=by_etag
+    ):
         files.append(file)
         progress(file.size_bytes)
     if paths and not files:
@@ -84,7 +93,18 @@ def plan_job(
         _check_questions(job, records)
         inputs["collection"] = job.index_fingerprint or digest(part for f in files for part in (f.name, f.fingerprint))
     manifest = describe(job, model, inputs, shards=len(fingerprints), records=records)
+    if not by_etag and any(file.etag for file in files) and (stored := _inputs(output)) not in (None, manifest.inputs):
+        earlier = plan_job(action, paths, settings, options, progress, by_etag=True)
+        if earlier.manifest.inputs == stored:
+            return earlier
     return Plan(job, manifest, output, fingerprints, weights, read_shards)
+
+
+def _inputs(output: Output) -> Mapping[str, str] | None:
+    """Return the fingerprints of the job that the output holds. What is wrong with it is said when it is run."""
+    with contextlib.suppress(RankerError):
+        return read_manifest(output.read(MANIFEST) or b"", MANIFEST).inputs
+    return None
 
 
 def _check(action: Action, paths: Sequence[str], options: JobOptions) -> None:

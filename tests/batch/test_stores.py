@@ -1,3 +1,4 @@
+import dataclasses
 import zlib
 from typing import ClassVar
 
@@ -7,7 +8,10 @@ from fsspec.implementations.memory import MemoryFileSystem
 
 from ranker.base.errors import StorageError
 from ranker.batch.files import content, list_files
-from ranker.batch.output import Output
+from ranker.batch.options import JobOptions
+from ranker.batch.output import MANIFEST, Output
+from ranker.batch.plan import plan_job
+from ranker.pipeline.options import Settings
 from ranker.sources.options import ReadOptions
 
 
@@ -43,11 +47,13 @@ def test_a_stores_own_checksums_stand_for_its_files():
 
 
 class Container(Bucket):
-    """A store that quotes an ETag only when it is asked about one object, as Azure does."""
+    """A store whose etag counts writes, and is quoted only when one object is asked about, as Azure's is."""
+
+    writes = 1
 
     def info(self, path, **_):
         info = super().info(path)
-        return info | {"etag": f'"{info.pop("ETag")}"', "ETag": None} if info["type"] == "file" else info
+        return info | {"etag": f'"0x{self.writes}"', "ETag": None} if info["type"] == "file" else info
 
     def find(self, path, **_):
         return {name: info | {"etag": info["etag"].strip('"')} for name, info in super().find(path).items()}
@@ -56,7 +62,7 @@ class Container(Bucket):
 def test_an_etag_is_the_same_with_or_without_its_quotes():
     fsspec.register_implementation("bucket", Container, clobber=True)
     Container().pipe("/azure/a.md", b"One.")
-    [file] = list_files(["bucket://azure"], ReadOptions(), lambda name: False)
+    [file] = list_files(["bucket://azure"], ReadOptions(), lambda name: False, by_etag=True)
     assert content(file, ReadOptions()) == b"One."
 
 
@@ -65,3 +71,22 @@ def test_brackets_in_an_outputs_name_are_not_a_pattern():
     with output.claimed(), output.publishing(output.name("results", 0)) as file:
         file.write(b"{}\n")
     assert fsspec.filesystem("memory").ls("run[1]", detail=False) == ["/run[1]/results-00000000.jsonl"]
+
+
+def planned(output):
+    fsspec.register_implementation("bucket", Container, clobber=True)
+    Container().pipe("/azure/a.md", b"One.")
+    return plan_job("split", ["bucket://azure"], Settings.from_keywords({}), JobOptions(output=str(output)), int)
+
+
+def test_an_object_that_is_uploaded_again_is_the_same_input(tmp_path, monkeypatch):
+    before = planned(tmp_path).manifest
+    monkeypatch.setattr(Container, "writes", 2)
+    assert planned(tmp_path).manifest == before
+
+
+def test_a_job_that_was_begun_with_etags_goes_on_with_them(tmp_path):
+    # As version 0.1.0 wrote it.
+    inputs = {"documents": "e21fc8768a69c0240d3d3b745046c1416768e4a67079912247b391cf2bb803d3"}
+    (tmp_path / MANIFEST).write_bytes(dataclasses.replace(planned(tmp_path).manifest, inputs=inputs).to_bytes())
+    assert planned(tmp_path).manifest.inputs == inputs
