@@ -69,8 +69,8 @@ class Body:
 
     def _is_shown(self, paragraph: Any, style: str | None) -> bool:
         settings = child(paragraph, "pPr")
-        gone = (child(settings, *path) for path in (("rPr", "del"), ("rPr", "moveFrom"), ("sectPr",)))
-        return all(mark is None for mark in gone) and not self._styles.font(settings, style).is_hidden
+        is_bare_break = child(settings, "sectPr") is not None and child(paragraph, "r") is None
+        return not (is_bare_break or _runs_on(paragraph) or self._styles.font(settings, style).is_hidden)
 
     def _described(self, paragraph: Any, inline: Inline, number: Number | None) -> Part:
         names = self._styles.names(inline.style)

@@ -59,7 +59,8 @@ def equation(element: Any, read_run: Callable[[Any], str]) -> str:
         case "d":
             return setting("begChr", "(") + setting("sepChr", "|").join(parts.get("e", ())) + setting("endChr", ")")
         case "func":
-            return f"{GAP}{part('fName')}{' ' * (not part('e').startswith('('))}{part('e')}{GAP}"
+            given = _term(part("e"))
+            return f"{GAP}{part('fName')}{' ' * (not given.startswith('('))}{given}{GAP}"
         case "acc":
             return _term(part("e")) + setting("chr", "\u0302")
         case "bar":

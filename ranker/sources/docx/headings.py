@@ -1,6 +1,7 @@
 """Give levels to a document's headings, including those that were made by hand, with bold or larger type."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
@@ -52,7 +53,7 @@ def with_levels(parts: Sequence[Part]) -> list[Part]:
     # Markdown has six levels and Word nine, so unused ones are closed up where that is needed.
     used = sorted({0, *(part.level for part in kept)})
     for part in kept if used[-1] > 6 else ():
-        part.level = used.index(part.level)
+        part.level = bisect_left(used, part.level)
     return kept
 
 

@@ -86,7 +86,7 @@ class Numbering:
 def _levels(elements: Iterable[Any]) -> dict[int, _Level]:
     return {
         depth: _Level(
-            form=value(level, "numFmt") or "decimal",
+            form=_form(level),
             pattern=(value(level, "lvlText") or "")[:_MOST_LABEL_CHARS],
             start=whole(value(level, "start")),
             restarts_above=whole(value(level, "lvlRestart"), depth),
@@ -96,6 +96,12 @@ def _levels(elements: Iterable[Any]) -> dict[int, _Level]:
         for level in elements
         if (depth := whole(level.get(f"{W}ilvl"))) in _DEPTHS
     }
+
+
+def _form(level: Any) -> str:
+    # A custom format stands in a wrapper, before a plain one for older readers.
+    found: Any = next(level.iter(f"{W}numFmt"), {})
+    return found.get(f"{W}format") or found.get(VALUE) or "decimal"
 
 
 def _overridden(element: Any, levels: dict[int, _Level], counts: dict[int, int]) -> _List:

@@ -1,5 +1,6 @@
 """Write a list's count in one of Word's number formats. One that is not known here is written in digits."""
 
+import re
 from string import ascii_lowercase
 
 #: Past the end of one of these, the letter is repeated: z, aa, bb.
@@ -15,6 +16,9 @@ _SERIES = {
     "decimalEnclosedCircle": "".join(map(chr, range(0x2460, 0x2474))),
     "decimalEnclosedCircleChinese": "".join(map(chr, range(0x2460, 0x246A))),
     "ideographTraditional": "甲乙丙丁戊己庚辛壬癸",
+    "ideographZodiac": "子丑寅卯辰巳午未申酉戌亥",
+    "ideographLegalTraditional": "壹貳參肆伍陸柒捌玖拾",
+    "chineseLegalSimplified": "壹贰叁肆伍陆柒捌玖拾",
     "aiueoFullWidth": "アイウエオカキクケコサシスセソタチツテトナニヌネノ",
     "irohaFullWidth": "イロハニホヘトチリヌルヲワカヨタレソツネナラム",
     "ganada": "가나다라마바사아자차카타파하",
@@ -23,6 +27,8 @@ _SERIES = {
 }
 _ZEROS = {"decimalFullWidth": "０", "decimalFullWidth2": "０", "hindiNumbers": "०", "thaiNumbers": "๐"}
 _COUNTING = ("chineseCounting", "chineseCountingThousand", "japaneseCounting", "taiwaneseCountingThousand")
+#: A custom format is given by its first counts: `001, 002, 003, ...`.
+_PADDED = re.compile("0{1,8}1")
 _ROMAN = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _CARDINALS = (
     *("", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
@@ -52,7 +58,8 @@ def numeral(count: int, form: str) -> str:
         return _in_words(count, is_ordinal=form == "ordinalText").capitalize()
     if form == "ordinal":
         return f"{count}{'th' if count // 10 % 10 == 1 else {1: 'st', 2: 'nd', 3: 'rd'}.get(count % 10, 'th')}"
-    return f"{count:02}" if form == "decimalZero" else str(count)
+    padded = _PADDED.match(form)
+    return str(count).zfill(len(padded[0]) if padded else 2 * (form == "decimalZero"))
 
 
 def _roman(count: int) -> str:

@@ -53,6 +53,7 @@ def term(text):
         (math("rad", deg="3", e="8"), "8^(1/3)"),
         (math("nary", '<m:chr m:val="∑"/>', sub="i=1", sup="n", e="i"), "∑_(i=1)^n i"),
         (math("func", fName="sin", e="x"), "sin x"),
+        (math("func", fName="cos", e=math("f", num="x", den="2")), "cos(x/2)"),
         (math("d", '<m:begChr m:val="|"/><m:endChr m:val="|"/>', e="x"), "|x|"),
         (f"<m:m>{2 * f'<m:mr><m:e>{term(str(1))}</m:e><m:e>{term(str(2))}</m:e></m:mr>'}</m:m>", "1, 2; 1, 2"),
         (term("a") + f"<w:del>{term('b')}</w:del>", "a"),

@@ -79,9 +79,20 @@ def test_an_empty_paragraph_takes_a_number_but_a_hidden_or_deleted_one_does_not(
     assert labels(clause(), hidden, deleted, clause(), clause(text=""), clause(), numbering=CLAUSES) == "1. 2. 4."
 
 
+def test_a_section_break_takes_a_number_only_with_something_to_show():
+    bare, picture = (paragraph(*runs, layout=f"{in_list()}<w:sectPr/>") for runs in ([], ["<w:r><w:drawing/></w:r>"]))
+    assert labels(bare, clause(), picture, clause(), numbering=CLAUSES) == "1. 3."
+
+
 def test_rows_are_numbered_too():
     rows = table(["No", "Item"], [clause(text=""), "Oars"], [clause(text=""), "Rope"])
     assert plain(rows, clause(), numbering=CLAUSES)[1:] == ["No: 1.; Item: Oars", "No: 2.; Item: Rope", "3. x"]
+
+
+def test_a_custom_format_pads_with_zeros():
+    custom = '<mc:AlternateContent><mc:Choice><w:numFmt w:val="custom" w:format="001, 002, 003, ..."/></mc:Choice>'
+    padded = level(0, "R%1").replace(settings(numFmt="decimal"), f"{custom}</mc:AlternateContent>")
+    assert labels(clause(), numbering=definition(padded) + use(1)) == "R001"
 
 
 def test_a_list_without_a_definition_has_bullets():
