@@ -1,5 +1,6 @@
 """What a page holds. Lengths are in points; x runs along the text, and y down the lines."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -45,6 +46,12 @@ class Run:
     entered: bool = False
     #: The depth, from 1, of the bookmark that names it.
     bookmark: int = 0
+    #: What it was joined from, if that may be parted again: a few words that could be cells, or text from the right.
+    words: Sequence["Run"] = ()
+
+    def all_words(self) -> list["Run"]:
+        """Return the smallest parts that it has kept."""
+        return [word for part in self.words for word in part.all_words()] or [self]
 
 
 class Field(NamedTuple):

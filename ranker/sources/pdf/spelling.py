@@ -18,6 +18,9 @@ _LAST_PART = re.compile(
     "based|term|time|known|free|related|specific|oriented|driven|friendly|owned|scale|level|quality|range|party"
     "|year|day|old|up|making|defined|speed|risk|income|sized"
 )
+_ENDING = re.compile(
+    "[aeiouy]|ment|ness|less|ship|ful|hood|ward|wise|sel[fv]|[lnmt]i[ntz]|[cst]i[aeov]|[dlmnprt]a[bnt]|men"
+)
 _CONJUNCTIONS = frozenset(("and", "und", "oder", "bzw"))
 
 
@@ -56,6 +59,9 @@ class Spelling:
         if not (head[-1].isalpha() and tail[0].isalpha()) or head[-1].isupper() != tail[0].isupper():
             return True
         if _FIRST_PART.fullmatch(first) or (_LAST_PART.fullmatch(last) and len(first) > 2):
+            return True
+        is_word = len(first) > 5 and head.isascii() and head.islower() and self._counts[first] > 0
+        if is_word and len(last) > 4 and not _ENDING.match(last):
             return True
         # Typesetters avoid dividing a word that already has a hyphen.
         is_chain = len(first) < len(head) or len(last) < len(tail)

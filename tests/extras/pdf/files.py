@@ -12,6 +12,7 @@ PROSE = [
     "first boat has come down from the basin, after which he works them only for",
     "boats that have rung the bell on the towpath.",
 ]
+FARES = [("Route", "Adult", "Child"), ("Harbour", "4.50", "2.00"), ("Island", "9.00", ""), ("Coast", "12.00", "6.00")]
 _FONTS = {"plain": b"Helvetica", "bold": b"Helvetica-Bold", "italic": b"Helvetica-Oblique", "mono": b"Courier"}
 
 
@@ -42,10 +43,18 @@ def grid(xs, ys):
     return b"".join([*(rule(xs[0], y, xs[-1], y) for y in ys), *(rule(x, ys[0], x, ys[-1]) for x in xs)])
 
 
-def pdf(*pages, page_entries=b"", catalog_entries=b"", objects=()):
+def own_font(name, meanings):
+    """Return the keywords for a file whose font `own` says that some of its letters mean other text."""
+    pairs = " ".join(f"<{ord(code):02x}> <{meant.encode('utf-16-be').hex()}>" for code, meant in meanings.items())
+    table = f"begincmap 1 begincodespacerange <00> <ff> endcodespacerange {len(meanings)} beginbfchar {pairs} endbfchar"
+    font = f"/own<</Type/Font/Subtype/Type1/BaseFont/{name}/ToUnicode 3 0 R/FirstChar 32/Widths[{'500 ' * 96}]>>"
+    return {"objects": [f"<</Length {len(table)}>>stream\n{table}\nendstream".encode()], "font_entries": font.encode()}
+
+
+def pdf(*pages, page_entries=b"", catalog_entries=b"", objects=(), font_entries=b""):
     """Return a PDF of pages of drawing commands. Further `objects` are numbered from 3, and the pages follow."""
     font = b"/%s<</Type/Font/Subtype/Type1/BaseFont/%s/Encoding/WinAnsiEncoding>>"
-    fonts = b"".join(font % (name.encode(), base) for name, base in _FONTS.items())
+    fonts = b"".join(font % (name.encode(), base) for name, base in _FONTS.items()) + font_entries
     first = 3 + len(objects)
     kids = b" ".join(b"%d 0 R" % (first + 2 * n) for n in range(len(pages)))
     tree = b"<</Type/Pages/Count %d/Kids[%s]/MediaBox[0 0 612 792]/Resources<</Font<<%s>>>>>>"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.extras.pdf.files import PROSE, answers, blocks, cells, grid, lines, pdf, rule, said, text
+from tests.extras.pdf.files import FARES, PROSE, answers, blocks, cells, lines, pdf, said, text
 
 PARAGRAPH = " ".join(PROSE)
 
@@ -36,11 +36,6 @@ def test_a_footnote_does_not_cut_the_sentence_above_it():
     assert said(first, text(700, PROSE[2])) == [PARAGRAPH, "1 Dawn is taken from the almanac."]
 
 
-def test_a_raised_figure_does_not_run_into_its_number():
-    page = text(700, "The yard covers 10") + text(704, "3", x=156.5, size=7) + text(700, "square feet.", x=164)
-    assert said(page) == ["The yard covers 10³ square feet."]
-
-
 def test_an_inner_item_is_read_after_the_item_that_holds_it():
     page = text(700, "• Tools for the garden") + lines(688, ["• A spade", "• A rake"], x=92) + text(664, "• Seeds")
     assert [block.lead for block in answers(page)] == [None, "Tools for the garden", "Tools for the garden", None]
@@ -52,20 +47,6 @@ def test_code_keeps_its_lines_and_indents():
     assert (listing.kind, listing.plain) == ("code", "for boat in queue:\n    open_gates(boat)")
 
 
-@pytest.mark.parametrize(
-    ("end", "start", "elsewhere", "wanted"),
-    [
-        ("co-", "operative", "A co-operative runs it.", "co-operative"),
-        ("co-", "operative", "A cooperative runs it.", "cooperative"),
-        ("Anglo-", "Saxon", "It is old.", "Anglo-Saxon"),
-        ("pre-", "and post-war", "It is old.", "pre- and post-war"),
-    ],
-)
-def test_a_hyphen_at_a_lines_end_follows_the_documents_own_spelling(end, start, elsewhere, wanted):
-    page = lines(700, [f"The mill by the lock is one of the few {end}", f"{start} buildings that remain."])
-    assert f"few {wanted} buildings" in said(page + text(640, elsewhere))[0]
-
-
 @pytest.mark.parametrize("angle", [90, 180, 270])
 def test_a_turned_page_reads_as_the_upright_one(angle):
     upright = pdf(text(720, "Locks", size=14) + lines(700, PROSE) + cells(620, FARES))
@@ -75,33 +56,32 @@ def test_a_turned_page_reads_as_the_upright_one(angle):
     assert [block.context for block in blocks(file.getvalue())] == [block.context for block in blocks(upright)]
 
 
-FARES = [("Route", "Adult", "Child"), ("Harbour", "4.50", "2.00"), ("Island", "9.00", ""), ("Coast", "12.00", "6.00")]
-FARE_ROWS = [
-    "Route: Harbour; Adult: 4.50; Child: 2.00",
-    "Route: Island; Adult: 9.00",
-    "Route: Coast; Adult: 12.00; Child: 6.00",
-]
+def test_every_fifth_line_may_be_numbered_on_the_right():
+    body = [PROSE[0], *[PROSE[1]] * 14, PROSE[2]]
+    numbers = b"".join(text(600 - 12 * (n - 1), str(n), x=450, font="italic") for n in (5, 10, 15))
+    assert said(lines(600, body) + numbers) == [" ".join(body)]
 
 
-@pytest.mark.parametrize(
-    "rules",
-    [b"", grid([66, 194, 324, 454], range(711, 650, -14)), rule(66, 697, 454, 697) + rule(66, 655, 454, 655)],
-    ids=["none", "grid", "across"],
-)
-def test_a_row_is_read_with_its_column_names(rules):
-    assert said(rules + cells(700, FARES)) == FARE_ROWS
+def test_a_bookmarked_title_that_opens_a_paragraph_is_its_heading():
+    outline = {
+        "objects": [b"<</Type/Outlines/First 4 0 R/Last 4 0 R>>", b"<</Title(Gates)/Parent 3 0 R/Dest[5 0 R/Fit]>>"],
+        "catalog_entries": b"/Outlines 3 0 R",
+    }
+    found = answers(text(700, "2.1 Gates. They open at dawn.") + lines(670, PROSE), **outline)
+    assert [(block.heading, block.plain) for block in found] == [
+        ("2.1 Gates.", "They open at dawn."),
+        ("2.1 Gates.", PARAGRAPH),
+    ]
 
 
-def test_a_table_keeps_its_column_names_on_the_next_page():
-    found = answers(cells(300, FARES), cells(600, [("River", "3.00", "1.50"), ("Lake", "5.00", "2.50")]))
-    assert (found[-1].page, found[-1].plain) == (2, "Route: Lake; Adult: 5.00; Child: 2.50")
+def test_the_labels_of_a_figure_make_one_block():
+    assert said(lines(700, ["0.5", "x = 1", "(a)"], step=40) + lines(500, PROSE)) == ["0.5 x = 1 (a)", PARAGRAPH]
 
 
-def test_a_header_cell_that_spans_columns_names_each_of_them():
-    rules = grid([66, 194, 454], [725, 711]) + grid([66, 194, 324, 454], range(711, 650, -14))
-    assert said(rules + text(714, "Summer", x=300) + cells(700, FARES))[0] == (
-        "Route: Harbour; Summer Adult: 4.50; Summer Child: 2.00"
-    )
+def test_an_address_beside_an_invoices_details_is_no_table():
+    address, details = ["Harbour Cafe", "12 Quay Street", "Whitby"], ["Invoice no: 4471", "Date: 3 May", "Due: 2 June"]
+    found = said(lines(700, address) + lines(700, details, x=400) + lines(600, PROSE))
+    assert " ".join(found) == " ".join([*address, *details, PARAGRAPH])
 
 
 def form(*fields):

@@ -5,7 +5,7 @@ import zlib
 
 from ranker.sources.options import ReadOptions
 
-_STREAM = re.compile(rb"(?<!end)stream\r?\n(?=[\x08\x18\x28\x38\x48\x58\x68\x78])")
+_STREAM = re.compile(rb"stream(?<!endstream)\r?\n(?=[\x08\x18\x28\x38\x48\x58\x68\x78])")
 
 
 def check_streams(data: bytes, name: str, read_options: ReadOptions) -> bool:

@@ -3,16 +3,18 @@
 import math
 import re
 import unicodedata
-from collections import defaultdict
 from ctypes import addressof, c_double, c_float, c_int, c_uint, c_ushort, create_string_buffer
+from dataclasses import dataclass, field
 from itertools import groupby
+from operator import attrgetter
 from statistics import median_low
-from typing import Any, NamedTuple
+from typing import Any
 
 from pypdfium2 import raw
 
 from ranker.sources.pdf.content import calls
 from ranker.sources.pdf.content.calls import char_box, char_object, char_origin
+from ranker.sources.pdf.content.letters import as_drawn, is_plain, is_unmapped
 from ranker.sources.pdf.page import Box, Page, Run, Style
 
 # PDFium leaves \x02 or \ufffe for a hyphen at a line's end, and goes straight on with the next line.
@@ -20,36 +22,31 @@ from ranker.sources.pdf.page import Box, Page, Run, Style
 _WORD = re.compile(r"[^ \t\n\xa0\u2002-\u200a\u3000\0][^ \t\n\xa0\u2002-\u200a\u3000\x02\ufffe]*+[\x02\ufffe]?")
 _UNUSUAL = re.compile(r"[^ -~¡-¬®-ɏ‐-‧Ͱ-ԯ぀-鿿]")
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_UNMAPPED = re.compile(r"[\x01\x03-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
+_ALEF_LAM = re.compile("[\u0622\u0623\u0625\u0627]\u0644(?!\u0644\u0647)")
 _DIGIT = re.compile(r"\d")
 _SPACING_ACCENTS = "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛"
 _MARKS = "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
 _ACCENTS = dict(zip(_SPACING_ACCENTS + _MARKS, _MARKS * 2, strict=True))
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
-_CLEAN = {
-    **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), 0x200B, 0xFEFF, 0xFFFF]),
-    **dict.fromkeys([0x02, 0xAD, 0xFFFE], "-"),
-    **dict.fromkeys([0x2028, 0x2029], " "),
-    **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
-}
-# TeX's bitmap fonts have no names and no map to Unicode. These are the ligatures' codes in its two encodings.
-_TEX_CLEAN = _CLEAN | {
-    start + step: letters for start in (0x0B, 0x1B) for step, letters in enumerate(("ff", "fi", "fl", "ffi", "ffl"))
-}
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|-bd|(?:cm|sf|ec)(?:ss)?(?:bx|b\d|sx)|lin\w+tb|,b$", re.I)
 _ITALIC = re.compile(r"ital|obli|-it\b|(?:cm|sf|ec)(?:bx)?(?:ti|sl)", re.I)
 _MONO = re.compile(r"mono(?!type)|courier|consol|typewriter|menlo|nimbusmon|(?:cm|sf|ec|tx|t1x)(?:sl|i|b)?tt", re.I)
-_PICTORIAL = re.compile(r"dings|dingbats", re.I)
 _FORCE_BOLD, _FILL_AND_STROKE, _INVISIBLE = 1 << 18, 2, 3
 _SLANTED = -1
 
 
-class _Look(NamedTuple):
+@dataclass(slots=True, eq=False)
+class _Look:
+    """One way of drawing letters, and the page's words that are drawn so."""
+
     style: Style
     turn: int
     font: str
     #: True for the invisible text that OCR lays over a scan.
     is_recognised: bool
+    #: True when its font draws ordinary characters as themselves.
+    is_plain: bool
+    runs: list[Run] = field(default_factory=list)
 
 
 def read_words(text_page: Any, page: Page) -> None:
@@ -63,7 +60,7 @@ class _Words:
         self._looks: dict[int | None, _Look] = {}
         self._settings: dict[tuple[object, ...], _Look] = {}
         self._point, self._rect, self._matrix = (c_double * 2)(), (c_float * 4)(), (c_float * 6)()
-        self._runs: dict[_Look, list[Run]] = defaultdict(list)
+        self._distinct: dict[tuple[Style, int, str, bool], _Look] = {}
         self._text = self._with_accents(self._characters())
 
     def read(self) -> None:
@@ -84,12 +81,17 @@ class _Words:
             char_box(handle, last, rect_at)
             x, y, right = point[0], point[1], rect[2]
             # Nearly every word is upright and ordinary, and needs no more calls.
-            if look.turn or not (x < right < 1e6 and y - 1 < rect[1] < 1e6) or _UNUSUAL.search(word) or not look.font:
+            if (
+                look.turn
+                or not (x < right < 1e6 and y - 1 < rect[1] < 1e6)
+                or not look.is_plain
+                or _UNUSUAL.search(word)
+            ):
                 self._add(first, last)
             else:
-                self._runs[look].append(Run(word, x, right, -y, look.style, first, text[first - 1] not in "\n\0"))
+                look.runs.append(Run(word, x, right, -y, look.style, first, text[first - 1] not in "\n\0"))
         self._hand_over()
-        if len(_UNMAPPED.findall(text)) > 20 + 0.2 * len(text):
+        if is_unmapped(text):
             self._page.fault = "unmapped"
 
     def _characters(self) -> str:
@@ -135,7 +137,7 @@ class _Words:
     def _is_even(self, look: _Look, closing: int | None, first: int, last: int) -> bool:
         """Tell whether a word that is drawn in several pieces stays on its line, in one size."""
         other = self._looks.get(closing) or self._look(closing, last)
-        if other != look or _DIGIT.search(self._text, first, last):
+        if other is not look or _DIGIT.search(self._text, first, last):
             return False
         start, end, size = self._origin(first, look.turn), self._origin(last, look.turn), look.style.size
         return abs(end.top - start.top) < 0.1 * size and abs(end.left - start.left) <= 1.1 * size * (last - first)
@@ -143,21 +145,33 @@ class _Words:
     def _add(self, first: int, last: int) -> None:
         drawn = char_object(self._handle, first)
         look, word = self._looks.get(drawn) or self._look(drawn, first), self._text[first : last + 1]
+        if _RIGHT_TO_LEFT.search(word):
+            word = self._from_the_right(first, last, look.turn)
         # Where a character takes two of the indices, they are the halves of a surrogate pair.
         word = word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        word = word.translate(_CLEAN if look.font else _TEX_CLEAN).strip()
+        word = as_drawn(word, look.font).strip()
         start, end = self._box(first).turned(look.turn), self._box(last).turned(look.turn)
         y, left = self._origin(first, look.turn).top, min(start.left, end.left)
         if look.turn == 0 and end.top > y and abs(end.left - start.left) < look.style.size / 2:
             # Upright characters that run down the page, in lines from right to left.
-            look, start, end = look._replace(turn=3), start.turned(3), end.turned(3)
+            look = self._shared(look.style, 3, look.font, look.is_recognised)
+            start, end = start.turned(3), end.turned(3)
             y, left = start.bottom, start.left
-        if _RIGHT_TO_LEFT.search(word):
-            word = unicodedata.normalize("NFKC", word)  # Files often hold the letters' joined forms.
         right = max(start.right, end.right, left)
         if word and abs(left) + abs(right) + abs(y) < 1e7:
             spaced = self._text[first - 1].isspace() and self._text[first - 1] != "\n"
-            self._runs[look].append(Run(word, left, right, y, look.style, first, spaced))
+            look.runs.append(Run(word, left, right, y, look.style, first, spaced))
+
+    def _from_the_right(self, first: int, last: int, turn: int) -> str:
+        """Return a Hebrew or Arabic word in the order of reading. PDFium turns some round once too often."""
+        indices = range(first, last + 1)
+        word, places = self._text[first : last + 1], [self._origin(index, turn).left for index in indices]
+        letters = [places[found.start()] for found in _RIGHT_TO_LEFT.finditer(word)]
+        if letters[0] < letters[-1] and not _DIGIT.search(word):
+            word, places = word[::-1], places[::-1]
+        # Lam and alef are one glyph only in that order.
+        word = _ALEF_LAM.sub(lambda two: two[0][:: -1 if places[two.start()] == places[two.end() - 1] else 1], word)
+        return unicodedata.normalize("NFKC", word)  # Files often hold the letters' joined forms.
 
     def _look(self, drawn: int | None, index: int) -> _Look:
         calls.char_matrix(self._handle, index, addressof(self._matrix))
@@ -175,10 +189,14 @@ class _Words:
             # A scan's text is often a few degrees askew.
             is_stamp = abs(angle - round(angle)) > 0.1 or (size >= 36 and self._is_faint(index))
             style = Style(size, bold, bool(_ITALIC.search(font)), bool(_MONO.search(font)))
-            look = _Look(style, _SLANTED if is_stamp else round(angle) % 4, font, ink == _INVISIBLE)
+            look = self._shared(style, _SLANTED if is_stamp else round(angle) % 4, font, ink == _INVISIBLE)
             self._settings[setting] = look
         self._looks[drawn] = look = self._settings[setting]
         return look
+
+    def _shared(self, style: Style, turn: int, font: str, is_recognised: bool) -> _Look:
+        key = style, turn, font, is_recognised
+        return self._distinct.setdefault(key, _Look(*key, is_plain(font)))
 
     def _is_faint(self, index: int) -> bool:
         red, green, blue, alpha = (c_uint() for _ in range(4))
@@ -187,22 +205,21 @@ class _Words:
         return bool(known) and (150 < min(red.value, green.value, blue.value) < 245 or alpha.value < 160)
 
     def _hand_over(self) -> None:
-        page = self._page
-        guessed = [look.style.size for look, runs in self._runs.items() if look.is_recognised for _ in runs]
+        page, looks = self._page, [look for look in self._distinct.values() if look.runs]
+        guessed = [look.style.size for look in looks if look.is_recognised for _ in look.runs]
         usual = median_low(guessed or [0.0])
-        for (style, turn, font, is_recognised), runs in self._runs.items():
-            width = sum(run.right - run.left for run in runs) / sum(len(run.text) for run in runs)
+        for look in looks:
+            style, turn, font, runs = look.style, look.turn, look.font, look.runs
+            some = runs[:50]
+            width = sum([run.right - run.left for run in some]) / sum([len(run.text) for run in some])
             # A Type 3 font has its own scale, so its stated size can be anything. A letter is about half an em wide.
             if turn != _SLANTED and width > 0.5 and not 0.1 < width / style.size < (2.5 if font else 1.2):
                 style = style._replace(size=float(round(2 * width)))
             # OCR guesses each line's size afresh.
-            if is_recognised and 0.75 * usual < style.size < 1.25 * usual:
+            if look.is_recognised and 0.75 * usual < style.size < 1.25 * usual:
                 style = style._replace(size=usual)
-            is_pictorial = bool(_PICTORIAL.search(font))
-            for run in runs:
+            for run in runs if style is not look.style else ():
                 run.style = style
-                if is_pictorial and len(run.text) == 1 and not "\u2600" <= run.text <= "\u27bf":
-                    run.text = "•"
             (page.stamps if turn == _SLANTED else page.words.setdefault(turn, [])).extend(runs)
         for runs in (page.stamps, *page.words.values()):
-            runs.sort(key=lambda run: run.order)
+            runs.sort(key=attrgetter("order"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 from statistics import median
 
-from ranker.sources.pdf.layout.lines import NUMBER, rows_of
+from ranker.sources.pdf.layout.lines import LABEL, NUMBER, rows_of
 from ranker.sources.pdf.page import Run
 
 Rows = Sequence[list[Run]]
@@ -78,7 +78,8 @@ def _drawn_as_columns(rows: Rows, gutter: float) -> Iterator[tuple[int, int]]:
         order = [run.left < gutter for run in sorted(left + right, key=lambda run: run.order)]
         if min(len(left), len(right)) < 2 or len(list(groupby(order))) > 3 + len(order) / 8:
             continue
-        if end - start < (12 if len(pieces) > 2 else 3) or _is_table(rows[start:end], left, right):
+        is_short = end - start < (12 if len(pieces) > 2 else 3)
+        if not _are_independent(left, right) and (is_short or _is_table(rows[start:end], left, right)):
             continue
         while start > done and rows[start - 1][-1].left < gutter:
             start -= 1
@@ -86,6 +87,16 @@ def _drawn_as_columns(rows: Rows, gutter: float) -> Iterator[tuple[int, int]]:
             end += 1
         yield start, end
         done = end
+
+
+def _are_independent(left: Sequence[Run], right: Sequence[Run]) -> bool:
+    """Tell a sidebar, or the blocks at the head of a letter, from the cells of a table's row."""
+    ours, theirs = rows_of(left), rows_of(right)
+    if min(len(ours), len(theirs)) < 3 or abs(ours[0][0].y - theirs[0][0].y) > ours[0][0].style.size:
+        return False
+    level = {round(row[0].y) for row in ours} & {round(row[0].y) for row in theirs}
+    is_prose = _is_prose(ours) or _is_prose(theirs)
+    return (is_prose and len(level) <= 1) or all(len(row) == 1 and LABEL.match(row[0].text) for row in theirs)
 
 
 def _is_table(rows: Rows, left: Sequence[Run], right: Sequence[Run]) -> bool:

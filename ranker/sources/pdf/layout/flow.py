@@ -1,13 +1,14 @@
 """Put the steps of layout together, and carry paragraphs and tables on from one column or page to the next."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from ranker.sources.pdf.layout.columns import Rows, columns_of
 from ranker.sources.pdf.layout.furniture import set_apart
-from ranker.sources.pdf.layout.headings import mark_bookmarked, mark_headings
-from ranker.sources.pdf.layout.lines import CAPTION, joined
+from ranker.sources.pdf.layout.headings import mark_bookmarked, mark_headings, with_run_in_headings
+from ranker.sources.pdf.layout.lines import BULLETS, CAPTION, joined
 from ranker.sources.pdf.layout.paragraphs import (
     Paragraph,
     Setting,
@@ -22,6 +23,9 @@ from ranker.sources.pdf.layout.sheets import Sheet
 from ranker.sources.pdf.layout.tables import Table
 from ranker.sources.pdf.layout.unruled import tables_in
 from ranker.sources.pdf.page import Bookmark, Run, Style
+
+# A word, a character of a script whose words are short, or a whole answer such as "No."
+_SAYING = re.compile(r"[^\W\d_\U0001d400-\U0001d7ff]{4}|[\u0590-\u0eff\u3040-\ud7af]|[^\W\d_]{2}[.!?:]")
 
 
 def lay_out(sheets: Sequence[Sheet], bookmarks: Sequence[Bookmark]) -> list[Paragraph]:
@@ -41,13 +45,13 @@ def lay_out(sheets: Sequence[Sheet], bookmarks: Sequence[Bookmark]) -> list[Para
             paragraphs.append(Paragraph("furniture", sheet.page, [Run(text, 0, 0, 0, Style(usual.size), 0)]))
     paragraphs = mark_headings(paragraphs, usual)
     _carry_names(paragraphs)
-    return list(_carried_on(paragraphs, openers, usual))
+    return _gathered(_carried_on(paragraphs, openers, usual))
 
 
 def _columns(sheet: Sheet, bookmarks: Sequence[Bookmark], usual: Setting) -> Iterator[list[Paragraph]]:
     columns = [list(_parts(rows, sheet, usual)) for rows in columns_of([*sheet.runs, *sheet.tables])]
     if bookmarks:
-        mark_bookmarked([line for parts in columns for line, table in parts if not table], bookmarks)
+        bookmarks = mark_bookmarked([line for parts in columns for line, table in parts if not table], bookmarks)
     for parts in columns:
         rights = sorted(line.right for line, table in parts if not table) or [0.0]
         # A few lines, such as those of code, may stick out of the column.
@@ -62,7 +66,7 @@ def _columns(sheet: Sheet, bookmarks: Sequence[Bookmark], usual: Setting) -> Ite
                 found += paragraphs_of(lines, sheet.page, edges, usual)
         for paragraph in found if sheet.is_aside else ():
             paragraph.kind = "table" if paragraph.table else "aside"
-        yield found
+        yield list(with_run_in_headings(found, bookmarks)) if bookmarks else found
 
 
 def _parts(rows: Rows, sheet: Sheet, usual: Setting) -> Iterator[tuple[Run, Table | None]]:
@@ -77,6 +81,21 @@ def _parts(rows: Rows, sheet: Sheet, usual: Setting) -> Iterator[tuple[Run, Tabl
             yield lines[start][0], table
             done = end
         yield from ((joined(row), None) for row in lines[done:])
+
+
+def _gathered(paragraphs: Iterable[Paragraph]) -> list[Paragraph]:
+    """Return the paragraphs, with the scraps of one formula or of one figure's labels made one."""
+    gathered: list[Paragraph] = []
+    scraps = None
+    for paragraph in paragraphs:
+        is_scrap = paragraph.kind == "paragraph" and not paragraph.turns
+        is_scrap = is_scrap and not any(line.entered or _SAYING.search(line.text) for line in paragraph.lines)
+        if is_scrap and scraps and scraps.page == paragraph.page:
+            scraps.lines += paragraph.lines
+        else:
+            gathered.append(paragraph)
+            scraps = paragraph if is_scrap else None
+    return gathered
 
 
 def _carry_names(paragraphs: Sequence[Paragraph]) -> None:
@@ -134,7 +153,11 @@ def _goes_on(last: Paragraph, paragraph: Paragraph, indents: bool, past_float: b
     """`indents` is true when a new paragraph would show itself by an indent."""
     above, line = last.lines[-1], paragraph.lines[0]
     size = above.style.size
-    if paragraph.kind != "paragraph" or abs(line.style.size - size) > 0.05 * size or above.entered or line.entered:
+    # A sentence may go on with what looks like a list's marker, such as "x." or "(b)".
+    is_unmarked = paragraph.kind == "item" and last.kind == "paragraph" and above.text[-1].islower() and not line.hang
+    if not (paragraph.kind == "paragraph" or (is_unmarked and line.text[0] not in BULLETS)):
+        return False
+    if abs(line.style.size - size) > 0.05 * size or above.entered or line.entered:
         return False
     if CAPTION.match(line.text) and (is_ended(above) or past_float):
         return False

@@ -115,16 +115,31 @@ def _repeated(
 
 
 def _take_line_numbers(sheet: Sheet) -> None:
-    """Take the numbers that count the lines of prose down the margin of a manuscript or a pleading."""
-    numbers = [run for run in sheet.runs if _DIGITS.fullmatch(run.text)]
-    if len(numbers) < _FEWEST_LINE_NUMBERS:
+    """Take the numbers that count the lines of prose, beside a manuscript, a bill or a patent."""
+    stacks = defaultdict(list)
+    for run in sheet.runs:
+        if _DIGITS.fullmatch(run.text):
+            stacks[run.style].append(run)
+    words = [run for run in sheet.runs if not _DIGITS.fullmatch(run.text)] if stacks else []
+    if sum(len(run.text) > 30 and run.text[0].islower() for run in words) <= 0.2 * len(words):
         return
-    words = [run for run in sheet.runs if not _DIGITS.fullmatch(run.text)]
-    margin = min((run.left for run in words), default=0)
-    numbers = [run for run in numbers if run.right < margin]
-    counted = sum(int(run.text) == int(above.text) + 1 for above, run in pairwise(numbers))
-    is_prose = sum(len(run.text) > 40 and run.text[0].islower() for run in words) > 0.25 * len(words)
-    if is_prose and counted >= max(_FEWEST_LINE_NUMBERS - 1, 0.8 * len(numbers)):
-        sheet.furniture.append(" ".join(run.text for run in numbers))
-        taken = set(numbers)
-        sheet.runs = [run for run in sheet.runs if run not in taken]
+    taken: set[Run] = set()
+    for stack in stacks.values():
+        stack.sort(key=lambda run: run.left)
+        cuts = [at for at in range(1, len(stack)) if stack[at].left > stack[at - 1].right]
+        for start, end in pairwise([0, *cuts, len(stack)]):
+            numbers = sorted(stack[start:end], key=lambda run: run.y)
+            if _counts_lines([int(run.text) for run in numbers]):
+                middle = (numbers[-1].left + numbers[-1].right) / 2
+                if sum(run.left < middle < run.right for run in words) <= 0.1 * len(words):
+                    sheet.furniture.append(" ".join(run.text for run in numbers))
+                    taken.update(numbers)
+    sheet.runs = [run for run in sheet.runs if run not in taken]
+
+
+def _counts_lines(numbers: Sequence[int]) -> bool:
+    """Tell whether the numbers count every line, or every fifth."""
+    steps = Counter(number - above for above, number in pairwise(numbers))
+    if steps[5] >= max(1, 0.6 * steps.total()):
+        return all(number % 5 == 0 or number == 1 for number in numbers)
+    return steps[1] >= max(_FEWEST_LINE_NUMBERS - 1, 0.8 * len(numbers))

@@ -181,14 +181,14 @@ def _is_page_of_prose(runs: Sequence[Run]) -> bool:
 def _hides_cells(runs: dict[_Place, list[Run]]) -> bool:
     """Tell whether the rules enclose whole groups of rows or columns, which only space parts further."""
     stacks: dict[int, list[Sequence[Run]]] = defaultdict(list)
-    crowded = 0
+    crowded, bands = 0, len({row for row, _ in runs})
     for (row, _), inside in runs.items():
         if len(inside) > 1:
             figures = sum(map(is_figure, inside))
             crowded += figures if figures > max(1, len(inside) / 3) else 0
             stacks[row] += [inside] * (
-                len(inside) > 3 and sum(run.text[0].islower() for run in inside) < len(inside) / 5
+                len(inside) > min(bands, 3) and sum(run.text[0].islower() for run in inside) < len(inside) / 5
             )
     total = sum(map(len, runs.values()))
     stacked = sum(len(inside) for stack in stacks.values() if len(stack) > 1 for inside in stack if not inside[0].hang)
-    return crowded > 0.2 * total or (stacked > 0.6 * total and len({row for row, _ in runs}) < 5)
+    return crowded > 0.2 * total or (stacked > 0.6 * total and bands < 5)

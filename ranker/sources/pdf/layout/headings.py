@@ -4,7 +4,8 @@ import itertools
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ranker.sources.pdf.layout.lines import BULLETS, CAPTION
@@ -17,6 +18,7 @@ _NUMBERED = re.compile(
     r"(?P<deeper>(?:\.\d{1,2})*+)[.:]?(?: ?[-–—])?(?: (?=[^\W\d_]|[“\"(])|$)"
 )
 _CONTENTS = re.compile(r"(?:table of )?contents|inhalt(?:sverzeichnis)?|table des matières|sommaire|índice", re.I)
+_TITLE_END = re.compile(r"(?:[.:?] |\.?[—–] ?)(?=\S)")
 _ENDS_IN_PAGE = re.compile(r"\s\d{1,4}$")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _LONGEST, _LONGEST_PLAIN, _MOST_LINES, _DEEPEST = 200, 80, 3, 6
@@ -35,8 +37,12 @@ class _Look(NamedTuple):
     bookmark: int
 
 
-def mark_bookmarked(lines: Sequence[Run], bookmarks: Sequence[Bookmark]) -> None:
-    """Mark the lines of a page that spell its bookmarks' titles: the first with the depth, and the rest with -1."""
+def mark_bookmarked(lines: Sequence[Run], bookmarks: Sequence[Bookmark]) -> list[Bookmark]:
+    """Mark the lines of a page that spell its bookmarks' titles: the first with the depth, and the rest with -1.
+
+    Returns the bookmarks that no line spells.
+    """
+    missing = []
     keys = [_key(line.text) for line in lines]
     spellings = defaultdict(list)
     for first in range(len(lines)):
@@ -47,7 +53,8 @@ def mark_bookmarked(lines: Sequence[Run], bookmarks: Sequence[Bookmark]) -> None
             spellings[spelled].append((first, end))
             if number := _NUMBERED.match(lines[first].text):
                 spellings[spelled[len(_key(number[0])) :]].append((first, end))
-    for title, depth, _ in bookmarks:
+    for bookmark in bookmarks:
+        title, depth, _ = bookmark
         number = _NUMBERED.match(title)
         places = spellings.get(_key(title)) or spellings.get(_key(title[number.end() :]) if number else "") or []
         free = [(first, end) for first, end in places[:20] if not any(line.bookmark for line in lines[first:end])]
@@ -55,6 +62,27 @@ def mark_bookmarked(lines: Sequence[Run], bookmarks: Sequence[Bookmark]) -> None
             first, end = max(free, key=lambda place: (*lines[place[0]].style[:2], -place[0]))
             for line in lines[first:end]:
                 line.bookmark = depth if line is lines[first] else -1
+        else:
+            missing.append(bookmark)
+    return missing
+
+
+def with_run_in_headings(paragraphs: Sequence[Paragraph], bookmarks: Sequence[Bookmark]) -> Iterator[Paragraph]:
+    """Yield the paragraphs, having parted from its text each bookmarked title that opens one."""
+    depths = {_key(_unnumbered(title)): depth for title, depth, _ in bookmarks}
+    for paragraph in paragraphs:
+        first = paragraph.lines[0]
+        start = len(first.text) - len(_unnumbered(first.text))
+        stop = _TITLE_END.search(first.text, start) if paragraph.kind in ("paragraph", "item") else None
+        if stop and not first.bookmark and (key := _key(first.text[start : stop.start()])) and key in depths:
+            title = replace(first, text=first.text[: stop.end()].rstrip(), bookmark=depths.pop(key))
+            yield replace(paragraph, lines=[title])
+            paragraph.kind, first.text = "paragraph", first.text[stop.end() :]
+        yield paragraph
+
+
+def _unnumbered(title: str) -> str:
+    return title[number.end() :] if (number := _NUMBERED.match(title)) else title
 
 
 def _key(text: str) -> str:
@@ -121,7 +149,8 @@ def _is_heading(one: Paragraph, before: Paragraph | None, after: Paragraph | Non
     number = _NUMBERED.match(text)
     is_sentence = text[-1] in ".。" and len(text.split()) > (6 if number else 3)
     if size > 1.12 * body:
-        return not is_sentence
+        is_fragment = text.count("(") != text.count(")") and not number
+        return not (is_sentence or is_fragment) and (first.style.bold or size > 1.25 * body or not text[0].islower())
     if after is None or size < 0.88 * body or is_sentence or text[0].islower() or one.kind == "code":
         return False
     if all(line.style.bold for line in one.lines) and not usual.bold:
@@ -135,6 +164,8 @@ def _is_heading(one: Paragraph, before: Paragraph | None, after: Paragraph | Non
         return over_text and (size > 1.04 * body or (text.isupper() and len(text) > 3 and not after.text.isupper()))
     if text[number.end() : number.end() + 1].islower() or _ENDS_IN_PAGE.search(text, number.end()):
         return False
+    if _depth(number) > 2 and first.style.italic:
+        return True
     if following:
         return _depth(following) > _depth(number) and following[0].startswith(number["number"] or "")
     # The last item of a list also stands over text, but close under another item.

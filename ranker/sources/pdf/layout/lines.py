@@ -3,23 +3,23 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 from operator import attrgetter
 
+from ranker.sources.pdf.layout.wording import RIGHT_TO_LEFT, ends_fraction, from_the_right, spelled
 from ranker.sources.pdf.page import Box, Run, Style
 
 BULLETS = "•◦▪▫‣●○■□◆◇❖➢➤►▶✓✔∙·⁃\uf0b7\uf0a7\uf0d8\uf0fc\uf076"
 NUMBER = re.compile(r"[(\[<>~≈±+\-−–$€£¥]{0,3} ?\.?\d[\d.,' ]*+(?:%|[)\]*]{1,3})?")
+LABEL = re.compile(r"[^\W\d_][^:.,]{0,30}: ")
 CAPTION = re.compile(
     r"(?i:fig(?:ur[ea]|\.)|tab(?:le|leau|elle|la|\.)|abb(?:ildung|\.)|图|表) ?(?:[A-Z]?\d|[IVX]+\b|[A-Z]\b)"
 )
 #: Stands after an initial that may be a word by itself, until the document's other words decide.
 INITIAL = "\x01"
 
-_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff]")
 _INITIAL = re.compile(r"""[“‘"'«]?[^\W\d_]""")
-_RAISED = str.maketrans("0123456789-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺")
-_EXPONENT = re.compile(r"[-−–+]?[\d,]*")
+_MOST_CELL_WORDS = 8
 _Y, _LEFT = attrgetter("y"), attrgetter("left")
 
 
@@ -27,7 +27,7 @@ def runs_of(words: Sequence[Run], dots: Sequence[Box] = ()) -> list[Run]:
     """Return the words joined into runs. A gap that could part two columns or two cells ends a run."""
     chains: list[list[Run]] = []
     for word in words:
-        if chains and _adjoins(chains[-1][-1], word):
+        if chains and (_adjoins(chains[-1][-1], word) or ends_fraction(chains[-1], word)):
             chains[-1].append(word)
         else:
             chains.append([word])
@@ -67,7 +67,8 @@ def joined(runs: Sequence[Run]) -> Run:
     main = first = runs[0]
     if len(runs) == 1:
         return first
-    if any(run.style is not first.style for run in runs):
+    style = first.style
+    if any(run.style is not style for run in runs):
         shares: dict[float, int] = {}
         for run in runs:
             shares[run.style.size] = shares.get(run.style.size, 0) + len(run.text)
@@ -77,53 +78,32 @@ def joined(runs: Sequence[Run]) -> Run:
         main = next(run for run in runs if run.style.size == size)
         worded = [run.style for run in runs if run.style.size > 0.75 * size and any(map(str.isalpha, run.text))]
         style = Style(size, *map(all, list(zip(*worded or [main.style], strict=True))[1:]))
-    else:
-        style = first.style
-    text = _spelled(runs, main)
-    if _RIGHT_TO_LEFT.search(text):
-        text = _right_to_left(runs) or text
+    text = spelled(runs, main)
+    words = runs if len(runs) <= _MOST_CELL_WORDS else ()
+    if not text.isascii() and RIGHT_TO_LEFT.search(text):
+        text, words = from_the_right(runs) or text, runs
     left, right = min([run.left for run in runs]), max([run.right for run in runs])
     hang = first.hang or (runs[1].left if first.text in BULLETS else None)
-    return Run(text, left, right, main.y, style, first.order, first.spaced, hang, any(run.entered for run in runs))
+    entered = any(run.entered for run in runs)
+    return Run(text, left, right, main.y, style, first.order, first.spaced, hang, entered, words=words)
 
 
 def _adjoins(before: Run, run: Run) -> bool:
     small, size = before.style.size, run.style.size
+    if before.y == run.y and small == size and 0 <= run.left - before.right < 0.42 * size:
+        return True
     if small > size:
         small, size = size, small
     gap = max(run.left - before.right, before.left - run.right)
     if abs(run.y - before.y) > 0.55 * size or (size > 1.9 * small and (gap > 0.2 * small or len(before.text) <= 2)):
         return False
-    if run.left < before.left - 0.5 * size and not _RIGHT_TO_LEFT.search(run.text + before.text):
+    if run.left < before.left - 0.5 * size and not RIGHT_TO_LEFT.search(run.text + before.text):
         return False
     if gap < 0.42 * size:
         return True
-    # Columns of figures stand closer than words do in a loose line.
-    return gap < 0.8 * size and not (NUMBER.fullmatch(run.text) and NUMBER.fullmatch(before.text))
-
-
-def _spelled(runs: Sequence[Run], main: Run) -> str:
-    size, parts, edge = main.style.size, [], None
-    for run in runs:
-        if edge is not None and (run.spaced or run.left - edge > 0.15 * size):
-            parts.append(" ")
-        # Otherwise 10² would read as 102, and a footnote's mark as a part of a number.
-        is_raised = main.y - run.y > 0.2 * size and run.style.size < 0.9 * size and _EXPONENT.fullmatch(run.text)
-        parts.append(run.text.translate(_RAISED) if is_raised else run.text)
-        edge = run.right
-    return "".join(parts)
-
-
-def _right_to_left(runs: Sequence[Run]) -> str | None:
-    """Return the line from its right end, with any Latin words in their own order, if most of it runs that way."""
-    if 2 * sum(len(run.text) for run in runs if _RIGHT_TO_LEFT.search(run.text)) < sum(len(run.text) for run in runs):
-        return None
-    ordered: list[Run] = []
-    for is_latin, group in groupby(sorted(runs, key=_LEFT, reverse=True), lambda run: run.text.isascii()):
-        ordered += list(group)[:: -1 if is_latin else 1]
-    gaps = (max(run.left - before.right, before.left - run.right) for before, run in pairwise(ordered))
-    spaces = [" " * (gap > 0.12 * runs[0].style.size) for gap in gaps]
-    return "".join(run.text + space for run, space in zip(ordered, [*spaces, ""], strict=True))
+    # Columns of figures stand closer than words do in a loose line, and so may two columns of text.
+    is_apart = min(before.right - before.left, run.right - run.left) > 8 * size and abs(run.order - before.order) > 200
+    return gap < 0.8 * small and not is_apart and not (NUMBER.fullmatch(run.text) and NUMBER.fullmatch(before.text))
 
 
 def _is_marked(run: Run, marker_end: float) -> bool:

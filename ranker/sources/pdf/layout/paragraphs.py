@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal
 
-from ranker.sources.pdf.layout.lines import BULLETS, joined
+from ranker.sources.pdf.layout.lines import BULLETS, LABEL, joined
 from ranker.sources.pdf.layout.tables import Table
 from ranker.sources.pdf.layout.unruled import CONTENTS_LINE
 from ranker.sources.pdf.page import Run
@@ -20,7 +20,6 @@ ITEM = re.compile(rf"(?:{_MARK}) |[{BULLETS}]")
 _HANGING = re.compile(rf"{_MARK}|o|\d{{1,2}}")
 _SENTENCE_END = re.compile(r"""[.!?:。！？؟।]["'”’»)\]」]*+[⁰¹²³⁴-⁹,]*+$""")
 _NUMBER_FIRST = re.compile(r"\d[\d.]* ")
-_LABEL = re.compile(r"[^\W\d_][^:.,]{0,30}: ")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3000-\u9fff]")
 _USUAL_LEADING = 1.2
 
@@ -194,6 +193,6 @@ def _is_new_paragraph(paragraph: Paragraph, line: Run, ended: bool, margin: floa
         return True
     if not is_short:
         return False
-    is_labelled = _LABEL.match(line.text) is not None and _LABEL.match(paragraph.lines[0].text) is not None
+    is_labelled = LABEL.match(line.text) is not None and LABEL.match(paragraph.lines[0].text) is not None
     opens_text = is_first and is_full(line, line, margin, 4.0) and len(above.text) < 0.7 * len(line.text)
     return ended or is_labelled or opens_text or (paragraph.kind == "item" and shift > -0.7 and is_first)

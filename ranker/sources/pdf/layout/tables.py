@@ -55,7 +55,7 @@ def table_of(cells: Cells, ruled_off: int = 0) -> Table:
     rows = [[row[column] for column in kept] for row in rows]
     count, doubtful = _header_rows(rows, ruled_off - len(titles))
     names = [
-        " ".join(cell.text for cell in dict.fromkeys(column) if cell) for column in zip(*rows[:count], strict=True)
+        " ".join(dict.fromkeys(cell.text for cell in column if cell)) for column in zip(*rows[:count], strict=True)
     ]
     seen: set[Run | None] = {None}
     body = []

@@ -3,17 +3,20 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 from statistics import median
 
 from ranker.sources.pdf.layout.lines import CAPTION
 from ranker.sources.pdf.layout.tables import Table, cell_of, is_figure, table_of
+from ranker.sources.pdf.layout.walls import columns_under, edges_of, near_edges, parted, walls_of, widen_groups
 from ranker.sources.pdf.page import Box, Run
 
 Rows = Sequence[list[Run]]
 Gap = tuple[float, float]
 #: A line's runs, by the first column that each touches.
 _Line = dict[int, list[Run]]
+
+_MOST_GROUP_ROWS = 3
 
 CONTENTS_LINE = re.compile(r"(?:[.·] ?){4}\s*+(?:\d{1,4}|[ivxlc]{1,7})(?:, \d{1,4})*+$")
 
@@ -36,33 +39,33 @@ def spaced_table(rows: Rows, rules: Sequence[Box]) -> Table | None:
     """Return the table that the rows make, if space parts them into columns."""
     full = [row for row in rows if len(row) > 1]
     # A header may have gaps of its own.
-    walls = _walls(full[1:] if len(full) > 5 else full)
+    walls = walls_of(full[1:] if len(full) > 5 else full)
     if not walls:
         return None
+    rows = parted(rows, walls)
     lines: list[_Line] = []
     for row in rows:
         lines.append({})
         for run in row:
-            lines[-1].setdefault(_places(run, walls)[0], []).append(run)
+            lines[-1].setdefault(columns_under(run, walls)[0], []).append(run)
     heights = [rule.top for rule in rules]
     between = [rules[bisect_left(heights, one[0].y) : bisect_right(heights, row[0].y)] for one, row in pairwise(rows)]
-    ruled = [False, *(any(rule.left < walls[0] and rule.right > walls[-1] for rule in found) for found in between)]
-    starts = list(_row_starts(lines, [row[0] for row in rows], ruled))
+    stub = (min(row[0].left for row in rows) + walls[0]) / 2
+    ruled = [False, *(any(rule.left < stub and rule.right > walls[-1] for rule in found) for found in between)]
+    crossing = [
+        [rule for rule in found if bisect_left(walls, rule.left) < bisect_left(walls, rule.right)] for found in between
+    ]
+    starts = list(_row_starts(lines, [row[0] for row in rows], [False, *map(bool, crossing)]))
     cells: list[list[Run | None]] = []
     for start, end in pairwise([*starts, len(rows)]):
         cells.append([None] * (len(walls) + 1))
         for column in sorted({column for line in lines[start:end] for column in line}):
             runs = [run for line in lines[start:end] for run in line.get(column, ())]
-            last = max(_places(run, walls)[1] for run in runs)
+            last = max(columns_under(run, walls)[1] for run in runs)
             cells[-1][column : last + 1] = [cell_of(runs)] * (last + 1 - column)
+        if len(cells) < _MOST_GROUP_ROWS and end < len(rows) and not any(ruled[: end + 1]):
+            widen_groups(cells[-1], crossing[end - 1], walls)
     return table_of(cells, next((place for place, start in enumerate(starts) if ruled[start]), 0))
-
-
-def _places(run: Run, walls: Sequence[float]) -> tuple[int, int]:
-    """Return the first and last columns that a run lies in."""
-    slack = min(0.5 * run.style.size, (run.right - run.left) / 2)
-    first = bisect_left(walls, run.left + slack)
-    return first, max(first, bisect_left(walls, run.right - slack))
 
 
 def _has_cells(row: Sequence[Run]) -> bool:
@@ -128,34 +131,11 @@ def _is_tabular(rows: Rows, is_typed: bool) -> bool:
         return False
     lined = 0
     for above, row in pairwise(full):
-        edges = {(side, round(at / 2) + near) for run in above for side, at in _edges(run) for near in (-1, 0, 1)}
-        lined += sum(any((side, round(at / 2)) in edges for side, at in _edges(run)) for run in row[1:])
+        edges = near_edges(above)
+        lined += sum(not edges.isdisjoint(edges_of(run)) for run in row[1:])
     widest = min(max(right - left for left, right in _gaps(row) or [(0, 0)]) for row in full)
     is_clear = len(full) > 2 or widest > 1.5 * runs[0].style.size
     return is_clear and lined >= 0.4 * sum(len(row) - 1 for row in full[1:])
-
-
-def _edges(run: Run) -> tuple[tuple[int, float], ...]:
-    return (0, run.left), (1, run.right), (2, (run.left + run.right) / 2)
-
-
-def _walls(rows: Rows) -> list[float]:
-    """Return the places between columns: those that hardly any row writes across."""
-    events = sorted(event for row in rows for run in row for event in ((run.left, 1), (run.right, -1)))
-    levels, depth = [], 0
-    for (at, change), (until, _) in pairwise(events):
-        depth += change
-        levels.append((depth, at, until))
-    # Spanning cells cross a few gaps, but a column that is nearly empty is still a column.
-    few, walls = max(len(rows) > 2, int(0.15 * len(rows))), []
-    groups = [(is_low, list(group)) for is_low, group in groupby(levels, lambda level: level[0] <= few)]
-    for place, (is_low, group) in enumerate(groups):
-        if is_low:
-            found = [level for level in group if level[0] == 0 and level[2] - level[1] > 1]
-            if not found and 0 < place < len(groups) - 1:
-                found = [min(group, key=lambda level: (level[0], level[1] - level[2]))]
-            walls += [(at + until) / 2 for _, at, until in found]
-    return walls
 
 
 def _row_starts(lines: Sequence[_Line], firsts: Sequence[Run], ruled: Sequence[bool]) -> Iterator[int]:

@@ -1,0 +1,106 @@
+"""Find the places between the columns of a table that draws none, and which columns each cell lies in."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from ranker.sources.pdf.layout.lines import joined
+from ranker.sources.pdf.page import Box, Run
+
+_LEFT, _RIGHT, _MIDDLE = range(3)
+
+
+def walls_of(rows: Sequence[list[Run]]) -> list[float]:
+    """Return the places between columns: those that hardly any row writes across."""
+    events = sorted(event for row in rows for run in row for event in ((run.left, 1), (run.right, -1)))
+    levels, depth = [], 0
+    for (at, change), (until, _) in pairwise(events):
+        depth += change
+        levels.append((depth, at, until))
+    # Spanning cells cross a few gaps, but a column that is nearly empty is still a column.
+    few, walls = max(len(rows) > 2, int(0.15 * len(rows))), []
+    groups = [(is_low, list(group)) for is_low, group in groupby(levels, lambda level: level[0] <= few)]
+    for place, (is_low, group) in enumerate(groups):
+        if is_low:
+            found = [level for level in group if level[0] == 0 and level[2] - level[1] > 1]
+            if not found and 0 < place < len(groups) - 1:
+                found = [min(group, key=lambda level: (level[0], level[1] - level[2]))]
+            walls += [(at + until) / 2 for _, at, until in found]
+    return walls
+
+
+def columns_under(run: Run, walls: Sequence[float]) -> tuple[int, int]:
+    """Return the first and last columns that a run lies in."""
+    slack = min(0.5 * run.style.size, (run.right - run.left) / 2)
+    first = bisect_left(walls, run.left + slack)
+    return first, max(first, bisect_left(walls, run.right - slack))
+
+
+def edges_of(run: Run) -> set[tuple[int, int]]:
+    """Return the run's left end, right end and middle, in steps of two points."""
+    return {(_LEFT, round(run.left / 2)), (_RIGHT, round(run.right / 2)), (_MIDDLE, round((run.left + run.right) / 4))}
+
+
+def near_edges(runs: Sequence[Run]) -> set[tuple[int, int]]:
+    """Return the edges that line up with one of these runs."""
+    return {(side, at + near) for run in runs for side, at in edges_of(run) for near in (-1, 0, 1)}
+
+
+def parted(rows: Sequence[list[Run]], walls: Sequence[float]) -> Sequence[list[Run]]:
+    """Return the rows, with what only seems to span columns put in the columns that it lines up with."""
+    columns: dict[tuple[int, int], list[Run]] = defaultdict(list)
+    for row in rows:
+        for run in row:
+            columns[columns_under(run, walls)].append(run)
+    if all(first == last for first, last in columns):
+        return rows
+    edges = [near_edges(columns[column, column]) for column in range(len(walls) + 1)]
+    return [[cell for run in row for cell in _cells(run, walls, edges)] for row in rows]
+
+
+def _cells(run: Run, walls: Sequence[float], edges: Sequence[set[tuple[int, int]]]) -> list[Run]:
+    first, last = columns_under(run, walls)
+    if first == last:
+        return [run]
+    # A name that is wider than its column sticks out on the side that it is not set against.
+    if (_RIGHT, round(run.right / 2)) in edges[last] and walls[last - 1] < 0.7 * run.left + 0.3 * run.right:
+        return [replace(run, left=walls[last - 1])]
+    words = run.all_words()
+    cells, rest = {}, words
+    for column in range(first, last):
+        cuts = [
+            at
+            for at in range(1, len(rest))
+            if {side for side, _ in edges_of(joined(rest[:at])) & edges[column]} - {_LEFT}
+            or (_LEFT, round(rest[at].left / 2)) in edges[column + 1]
+        ]
+        if not cuts:
+            return [run]
+        _, cut = max((rest[at].left - rest[at - 1].right, at) for at in cuts)
+        cells[column], rest = joined(rest[:cut]), rest[cut:]
+    cells[last] = joined(rest)
+    is_whole = "".join(word.text for word in words) == run.text.replace(" ", "")
+    if not is_whole or not all(edges_of(cell) & edges[column] for column, cell in cells.items()):
+        return [run]
+    ends_at = [run.left, *walls[first:last], run.right]
+    return [
+        replace(cell, left=left, right=right)
+        for cell, (left, right) in zip(cells.values(), pairwise(ends_at), strict=True)
+    ]
+
+
+def widen_groups(row: list[Run | None], rules: Sequence[Box], walls: Sequence[float]) -> None:
+    """Let each name in a header's row stand over all of the columns that the rule beneath it takes in."""
+    for rule in rules:
+        slack = min(5.0, (rule.right - rule.left) / 2)
+        ends = [rule.left, *walls, rule.right]
+        under = [
+            (column, (max(left, rule.left) + min(right, rule.right)) / 2)
+            for column, (left, right) in enumerate(pairwise(ends))
+            if min(right, rule.right) - max(left, rule.left) > max(slack, (right - left) / 3)
+        ]
+        names = [name for column, _ in under if (name := row[column])]
+        for column, middle in under if names else ():
+            row[column] = row[column] or min(names, key=lambda name: abs(name.left + name.right - 2 * middle))

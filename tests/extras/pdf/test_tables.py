@@ -1,0 +1,57 @@
+import pytest
+
+from tests.extras.pdf.files import FARES, answers, cells, grid, rule, said, text
+
+FARE_ROWS = [
+    "Route: Harbour; Adult: 4.50; Child: 2.00",
+    "Route: Island; Adult: 9.00",
+    "Route: Coast; Adult: 12.00; Child: 6.00",
+]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [b"", grid([66, 194, 324, 454], range(711, 650, -14)), rule(66, 697, 454, 697) + rule(66, 655, 454, 655)],
+    ids=["none", "grid", "across"],
+)
+def test_a_row_is_read_with_its_column_names(rules):
+    assert said(rules + cells(700, FARES)) == FARE_ROWS
+
+
+def test_a_table_keeps_its_column_names_on_the_next_page():
+    found = answers(cells(300, FARES), cells(600, [("River", "3.00", "1.50"), ("Lake", "5.00", "2.50")]))
+    assert (found[-1].page, found[-1].plain) == (2, "Route: Lake; Adult: 5.00; Child: 2.50")
+
+
+def test_a_header_cell_that_spans_columns_names_each_of_them():
+    rules = grid([66, 194, 454], [725, 711]) + grid([66, 194, 324, 454], range(711, 650, -14))
+    assert said(rules + text(714, "Summer", x=300) + cells(700, FARES))[0] == (
+        "Route: Harbour; Summer Adult: 4.50; Summer Child: 2.00"
+    )
+
+
+def test_a_rule_under_a_name_shows_the_columns_that_it_covers():
+    rows = [("Route", "Adult", "Child", "Dog"), ("Harbour", "4.50", "2.00", "1.00"), ("Coast", "9.00", "6.00", "3.00")]
+    page = text(716, "Single", x=330) + rule(200, 711, 490, 711) + cells(700, rows) + rule(72, 697, 490, 697)
+    assert said(page + text(716, "Ferry"))[0] == (
+        "Ferry Route: Harbour; Single Adult: 4.50; Single Child: 2.00; Single Dog: 1.00"
+    )
+
+
+def test_names_that_nearly_touch_are_parted_by_their_columns():
+    body = [(f"Boat {letter}", "12", "34") for letter in "ABCDEF"]
+    page = cells(700, [("Boat", "Weekdays only Sundays")], xs=(72, 200)) + cells(686, body, xs=(72, 200, 269))
+    assert said(page)[0] == "Boat: Boat A; Weekdays only: 12; Sundays: 34"
+
+
+def test_rows_that_only_their_columns_are_ruled_for_stay_apart():
+    rows = [
+        ("Route", "Day", "Boat"),
+        ("Harbour", "Monday", "Tern"),
+        ("Island", "Friday", "Puffin"),
+        ("Coast", "Sunday", "Gull"),
+    ]
+    assert (
+        said(grid([66, 194, 324, 454], [711, 697, 654]) + cells(700, rows))[1]
+        == "Route: Island; Day: Friday; Boat: Puffin"
+    )
