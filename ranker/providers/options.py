@@ -22,7 +22,7 @@ class ProviderOptions:
     #: A name, or the caller's own Judge, Decider or callable.
     provider: Any = option("bm25", "who scores: bm25, hybrid, local, lm, jev, openai, rerank or static", metavar="NAME")
     model: str | os.PathLike[str] | None = option(
-        None, "balanced, fast, multilingual, a hub name, a folder or a service's model", metavar="NAME"
+        None, "balanced, best, fast, multilingual, a hub name, a folder or a service's model", metavar="NAME"
     )
     revision: str | None = option(None, "a hub model's branch, tag or commit", metavar="REV")
     device: str = option("cpu", "where a local model runs", choices=("cpu", "cuda"))

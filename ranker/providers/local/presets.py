@@ -49,28 +49,29 @@ def _one_model(name: str | None, model: ModelSpec, *, english_only: bool = False
     return Preset(name, {"block": (relevance,), "sentence": sentences, "locate": sentences}, english_only)
 
 
-def _balanced() -> Preset:
-    similarity = Stage("similarity", published.EMBEDDER)
+def _with_reader(name: str, embedder: ModelSpec, reader: ModelSpec) -> Preset:
+    similarity = Stage("similarity", embedder)
     # On the sample questions, these bounds keep 98% of the answers.
     relevance = Stage("relevance", published.CROSS_ENCODER, 32, margin=7)
     bare_relevance = Stage("bare_relevance", published.CROSS_ENCODER, 32, bare=True)
-    verdict = Stage("verdict", published.READER, 4, margin=3.5)
+    verdict = Stage("verdict", reader, 4, margin=3.5)
     stages = {
         "block": (similarity, relevance, verdict),
         "sentence": (similarity, relevance, bare_relevance, verdict),
         "locate": (
-            Stage("bare_similarity", published.EMBEDDER, bare=True),
+            Stage("bare_similarity", embedder, bare=True),
             bare_relevance,
             Stage("relevance", published.CROSS_ENCODER, 4),
-            Stage("bare_verdict", published.READER, 3, margin=3.5, bare=True),
+            Stage("bare_verdict", reader, 3, margin=3.5, bare=True),
         ),
     }
-    return Preset("balanced", stages, english_only=True)
+    return Preset(name, stages, english_only=True)
 
 
 PRESETS = {
     "fast": _one_model("fast", published.CROSS_ENCODER, english_only=True),
-    "balanced": _balanced(),
+    "balanced": _with_reader("balanced", published.EMBEDDER, published.READER),
+    "best": _with_reader("best", published.LARGE_EMBEDDER, published.LARGE_READER),
     "multilingual": _one_model("multilingual", published.MULTILINGUAL_CROSS_ENCODER),
 }
 
