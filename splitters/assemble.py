@@ -10,6 +10,7 @@ from typing import Any
 from splitters import tokens
 from splitters.block import Block, Document, Skipped
 from splitters.errors import SplitError
+from splitters.formats.by_lines import READERS
 from splitters.formats.front_matter import read_front_matter
 from splitters.formats.html import looks_like_html
 from splitters.formats.inline import read_fragment
@@ -19,20 +20,23 @@ from splitters.modes import units
 from splitters.options import SplitOptions
 from splitters.sentence import segmenters
 from splitters.sentence.units import sentences_of
-from splitters.span import STATEMENT, Span, Syntax, trimmed
+from splitters.span import STATEMENT, Span, trimmed
 from splitters.structure import Structure
 
-_SUFFIXES: dict[str, Syntax] = {
-    **dict.fromkeys(("html", "htm", "xhtml"), "html"),
-    **dict.fromkeys(("md", "mdx", "markdown"), "markdown"),
+#: The suffixes of each format that is split as it stands.
+SUFFIXES = {
+    "markdown": ("md", "mdx", "markdown"),
+    "html": ("html", "htm", "xhtml"),
+    **{name: reader.suffixes for name, reader in READERS.items()},
 }
+_BY_SUFFIX = {one: name for name, suffixes in SUFFIXES.items() for one in suffixes}
 
 
 def split(text: str, *, source: str | os.PathLike[str] | None = None, **options: Any) -> list[Block]:
     """Return the text's blocks in reading order, without machine data. Each is an exact slice.
 
     The options are the flags of `ranker split`, in snake case. `source` names the text in each block, and
-    its suffix helps to tell HTML from Markdown. Raises SplitError for an option that cannot be used.
+    its suffix tells the format. Raises SplitError for an option that cannot be used.
     """
     known = [field.name for field in dataclasses.fields(SplitOptions)]
     for name in options:
@@ -44,8 +48,13 @@ def split(text: str, *, source: str | os.PathLike[str] | None = None, **options:
     return list(split_document(text, SplitOptions(**options), source=named).blocks)
 
 
-def split_document(text: str, options: SplitOptions, *, source: str | None = None) -> Document:
-    """Return the text's blocks or sentences, the spans that were left out, and its front matter."""
+def split_document(
+    text: str, options: SplitOptions, *, source: str | None = None, composed: Iterable[Span] | None = None
+) -> Document:
+    """Return the text's blocks or sentences, the spans that were left out, and its front matter.
+
+    A reader that put the text together gives its spans as `composed`, and the text is then not parsed.
+    """
     if not isinstance(text, str):
         raise SplitError(f"the text to split must be a str, not {type(text).__name__}; decode it first")
     segmenters.chosen(options.segmenter, options.language)
@@ -53,9 +62,9 @@ def split_document(text: str, options: SplitOptions, *, source: str | None = Non
     start = int(text.startswith("\ufeff"))
     syntax = syntax_of(text, options, source)
     body, metadata = read_front_matter(text, start) if syntax == "markdown" else (start, {})
-    structure = Structure(text, body, syntax, mdx=suffix(source) == "mdx")
+    structure = Structure(text, body, syntax, mdx=suffix(source) == "mdx", spans=composed)
     if metadata is None:
-        structure.prepend(Span(*trimmed(text, start, body), "data", syntax, skip="unreadable front matter"))
+        structure.prepend(Span(*trimmed(text, start, body), "data", "markdown", skip="unreadable front matter"))
     if options.keep_machine_data:
         structure.keep_machine_data()
     spans: Iterable[Span] = units(structure, options)
@@ -68,14 +77,14 @@ def split_document(text: str, options: SplitOptions, *, source: str | None = Non
     return Document(tuple(blocks), tuple(skipped), metadata or {})
 
 
-def syntax_of(text: str, options: SplitOptions, source: str | None) -> Syntax:
+def syntax_of(text: str, options: SplitOptions, source: str | None) -> str:
     """Return how the text is read: as the options say, or else by its suffix, or else by its content."""
-    match options.input_format:
-        case "auto":
-            return _SUFFIXES.get(suffix(source)) or ("html" if looks_like_html(text) else "markdown")
-        case "markdown" | "html" | "text" as syntax:
-            return syntax
-    raise SplitError(f"--inputFormat {options.input_format} is for files; text is read as markdown, html or text")
+    named = options.input_format
+    if named == "auto":
+        return _BY_SUFFIX.get(suffix(source)) or ("html" if looks_like_html(text) else "markdown")
+    if named != "text" and named not in SUFFIXES:
+        raise SplitError(f"--inputFormat {named} is for files; text is read as {', '.join(SUFFIXES)} or text")
+    return named
 
 
 def suffix(source: str | None) -> str:

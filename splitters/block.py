@@ -24,6 +24,8 @@ class Block:
     url: str | None = None
     source: str | None = None
     page: int | None = None
+    #: Where a person finds it in a file that has no lines to count, such as `slide 3` or `sheet Rates, row 7`.
+    place: str | None = None
     #: Survives edits elsewhere in the document, unlike `id`.
     key: str | None = None
     #: True for text that only points to other text: a heading with a body, a contents link, a header row.
@@ -77,6 +79,7 @@ class Block:
                 "line": self.line,
                 "endLine": self.end_line,
                 "page": self.page,
+                "place": self.place,
                 "kind": self.kind,
                 "source": self.source,
                 "key": self.key,

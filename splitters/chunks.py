@@ -26,7 +26,7 @@ def cut(text: str, start: int, end: int, span: Span, options: SplitOptions) -> I
     if prose and is_prose:
         ends = sentence_ends(source, prose, options.language, options.segmenter)
         if span.kind == "row":
-            ends = sorted([*ends, *cell_starts(source, span.syntax)])
+            ends = sorted([*ends, *cell_starts(source, span)])
     else:
         line_ends = map(re.Match.start, (_HTML_LINE_END if prose else LINE_END).finditer(source))
         ends = offsets(source, (end for end in line_ends if not (prose and prose.mark_at(end))))

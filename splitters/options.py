@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from splitters.declared import faults, option
 from splitters.errors import SplitError
+from splitters.formats.by_lines import READERS
 from splitters.languages import language_code
 
 #: The values of `input_format`. A package that reads files adds the names of its own formats.
-INPUT_FORMATS = ["auto", "markdown", "html", "text"]
+INPUT_FORMATS = ["auto", "markdown", "html", "text", *READERS]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,7 +1,7 @@
 """The working unit between a reader and a finished block."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -43,6 +43,8 @@ class Span:
     bold: bool = False
     #: For a row, the name of each of its cells.
     columns: Sequence[str] = ()
+    #: For a row of CSV, what stands between its cells.
+    delimiter: str = ""
     heading: str | None = None
     lead: str | None = None
     #: True when it continues what the span before it began, as a list continues its lead-in.
@@ -56,6 +58,19 @@ def trimmed(text: str, start: int, end: int) -> Range:
         start = end - len(rest)
         return start, start + len(rest.rstrip())
     return start, end
+
+
+def covering(text: str, done: int, spans: Iterable[Span], syntax: Syntax) -> list[Span]:
+    """Return the spans, with one of markup for whatever else there is from `done`, such as a thematic break."""
+    covered = []
+    for span in [*spans, None]:
+        start = span.start if span else len(text)
+        if done < start and not text[done:start].isspace():
+            covered.append(Span(*trimmed(text, done, start), "markup", syntax))
+        if span:
+            covered.append(span)
+            done = span.end
+    return covered
 
 
 def collapsed(text: str) -> str:

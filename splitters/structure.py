@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
 from splitters import machine_data
+from splitters.formats.by_lines import READERS, line_spans
 from splitters.formats.html import html_spans
 from splitters.formats.inline import References, bare_url, read_fragment
 from splitters.formats.outline import head, outline
@@ -24,25 +25,37 @@ GROUPS = ("section", "passage", *_GROUP_KINDS.values())
 class Structure:
     """Spans in reading order and without overlaps, with machine data set apart and the outline applied."""
 
-    def __init__(self, text: str, start: int, syntax: Syntax, *, mdx: bool = False) -> None:
-        self.text, self.syntax = text, syntax
+    def __init__(
+        self, text: str, start: int, text_format: str, *, mdx: bool = False, spans: Iterable[Span] | None = None
+    ) -> None:
+        """Read the text from `start` in the named format, unless whoever composed it gives its `spans`."""
+        self.text = text
+        self.syntax: Syntax = "markdown" if text_format == "markdown" else "html" if text_format == "html" else "text"
         self.references: References | None = None
+        self._read_inline: Callable[[str], Reading] | None = None
         # The tags and cells of the span that was cut last.
         self._tags: dict[Span, list[Range]] = {}
         self._cells: dict[Span, list[int]] = {}
-        if syntax == "markdown":
-            # markdown-it takes longer to import than the rest of the package.
-            from splitters.formats.markdown import markdown_spans
-
-            spans, self.references = markdown_spans(text, start, mdx=mdx)
-        else:
-            spans = html_spans(text, start) if syntax == "html" else plain_spans(text, start)
+        if spans is None:
+            spans = self._read(start, text_format, mdx)
         self.spans: list[Span] = []
         for span in spans:
             found = None if span.skip else self._machine_data(span)
             self.spans += self._set_apart(span, found) if found else [span]
         outline(self.spans)
         self._starts = [span.start for span in self.spans]
+
+    def _read(self, start: int, text_format: str, mdx: bool) -> list[Span]:
+        if text_format == "markdown":
+            # markdown-it takes longer to import than the rest of the package.
+            from splitters.formats.markdown import markdown_spans
+
+            spans, self.references = markdown_spans(self.text, start, mdx=mdx)
+        elif text_format in READERS:
+            spans, self._read_inline = line_spans(text_format, self.text, start)
+        else:
+            spans = (html_spans if text_format == "html" else plain_spans)(self.text, start)
+        return spans
 
     def prepend(self, span: Span) -> None:
         """Add a span for what comes before the part that was read."""
@@ -85,7 +98,7 @@ class Structure:
         if (start, end) == (span.start, span.end):
             return span
         first, last = self._outside_tags(span, start, end) if span.syntax == "html" else (start, end)
-        plain, url, _ = read_slice(self.text[first:last], span.kind, span.syntax, self.references)
+        plain, url, _ = self._read_slice(first, last, span)
         lead = span.lead
         if span.kind == "row":
             plain, is_in_first_cell = self._row_part(span, first, last)
@@ -97,15 +110,19 @@ class Structure:
     def _row_part(self, span: Span, start: int, end: int) -> tuple[str, bool]:
         """Return the named cells that a range touches, and whether the first cell is among them."""
         if span not in self._cells:
-            self._cells = {span: [span.start + at for at in cell_starts(self.text[span.start : span.end], span.syntax)]}
+            self._cells = {span: [span.start + at for at in cell_starts(self.text[span.start : span.end], span)]}
         starts = self._cells[span]
         first = bisect_right(starts, start) - 1
         edges = [start, *starts[first + 1 : bisect_left(starts, end)], end]
-        cells = [
-            read_slice(self.text[left:right], "row", span.syntax, self.references).plain
-            for left, right in pairwise(edges)
-        ]
+        cells = [self._read_slice(left, right, span).plain for left, right in pairwise(edges)]
+        if span.syntax == "text":
+            cells = [cell.strip(f'{span.delimiter or "|"} "') for cell in cells]
         return row_text(span.columns[first : first + len(cells)], cells), first == 0
+
+    def _read_slice(self, start: int, end: int, span: Span) -> Reading:
+        if self._read_inline and span.kind not in ("code", "data", "markup"):
+            return self._read_inline(self.text[start:end])
+        return read_slice(self.text[start:end], span.kind, span.syntax, self.references)
 
     def _outside_tags(self, span: Span, start: int, end: int) -> Range:
         """Leave out the halves of tags, which would otherwise be read as words."""

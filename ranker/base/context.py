@@ -21,6 +21,8 @@ def place(first: Block, last: Block) -> str:
     """Return where a run of blocks stands, such as `terms.md:19-21`. A caller's block is named by its id."""
     if first.fields is not None:
         return " ".join(str(part) for part in (first.source or first.fields.get("source"), first.id) if part)
+    if first.place is not None:
+        return f"{first.source or 'input'} {first.place}"
     if first.page is not None:
         return f"{first.source or 'input'} page {first.page}"
     lines = f"{first.line}" if first.line == last.end_line else f"{first.line}-{last.end_line}"
@@ -28,10 +30,8 @@ def place(first: Block, last: Block) -> str:
 
 
 def _continues(previous: Block, block: Block) -> bool:
-    same_section = (previous.source, previous.heading, previous.page) == (
-        block.source,
-        block.heading,
-        block.page,
+    same_section = all(
+        getattr(previous, name) == getattr(block, name) for name in ("source", "heading", "page", "place")
     )
     return same_section and block.fields is None and _next_id(previous.id) == block.id
 

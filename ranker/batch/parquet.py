@@ -21,7 +21,7 @@ def _struct(*groups: tuple[Any, str]) -> Any:
 
 
 _BLOCK = (
-    (_TEXT, "id text plain heading url kind source key block"),
+    (_TEXT, "id text plain heading url place kind source key block"),
     (_WHOLE, "offset start end line endLine page sentence sentenceOffset"),
 )
 _HITS = pa.list_(_struct(*_BLOCK, (_REAL, "score")))

@@ -29,7 +29,7 @@ def configure(parser: Parser) -> None:
         group,
         "extracted_text",
         action="store_true",
-        help="print the text that a PDF's or DOCX's offsets refer to, instead of blocks",
+        help="print the text that a file's offsets refer to, instead of blocks",
     )
 
 

@@ -1,10 +1,11 @@
 """What a format's reader is given, and what it gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ranker.sources.options import ReadOptions
 from splitters.block import Document
+from splitters.span import Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +17,8 @@ class Extracted:
     syntax: str = "markdown"
     #: Adds to the split text what only the reader knows, such as each block's page.
     finish: Callable[[Document], Document] | None = None
+    #: The text's structure, where the reader knows it already.
+    spans: Sequence[Span] | None = None
 
 
 #: Takes a file's content, already gunzipped, and the name that messages call it. A fault is an InputError.

@@ -4,9 +4,11 @@ import gzip
 import io
 import re
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import IO
 
@@ -14,12 +16,22 @@ from ranker.base.errors import InputError
 from ranker.sources.decoding import HEAD_BYTES
 from ranker.sources.extracted import Extracted, Reader
 from ranker.sources.options import ReadOptions
-from splitters.assemble import suffix
+from splitters.assemble import SUFFIXES, suffix
 from splitters.options import SplitOptions
 
 GZIP_MARK = b"\x1f\x8b\x08"
 
 _ZIP_MARK, _OLD_OFFICE_MARK, _RTF_MARK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf1"
+_HEADER_LINES = rb"(?:(?:[!-9;-~]++:|[ \t]).*\n)*?"
+_MAIL_HEADER = rb"(?i)(?:From .*\n)?(?=%bFrom:)%b(?:MIME-Version|Message-ID):" % (_HEADER_LINES, _HEADER_LINES)
+#: What is known and not read, by suffix, with the remedy.
+_REFUSED = {
+    **dict.fromkeys(("mht", "mhtml"), "a web archive, which is not read; save the page as HTML"),
+    "ods": "an OpenDocument spreadsheet, which is not read; save it as .xlsx",
+    "odp": "an OpenDocument presentation, which is not read; save it as .pptx",
+    "xlsb": "a binary workbook, which is not read; save it as .xlsx",
+    "zip": "a zip archive, which is not read; unpack it",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +39,8 @@ class Format:
     """One kind of file. `name` is its value of `--inputFormat`."""
 
     name: str
-    #: Raised whenever some file would give other blocks, so that an index reads its files again.
+    #: Raised whenever some file would give other blocks, so that an index reads its files again. An index that
+    #: names no versions counts as 1 of each, so a new format starts at 2.
     version: int
     suffixes: tuple[str, ...] = ()
     #: None for text that is only decoded, and then split as it stands.
@@ -38,6 +51,8 @@ class Format:
     mark: bytes | None = None
     #: For a zipped format, how the name of a member that only it has starts.
     member: str | None = None
+    #: For a text format, a pattern for how it opens. It counts only where the suffix says nothing.
+    opening: bytes | None = None
     #: The extra that its reader needs.
     extra: str | None = None
 
@@ -46,27 +61,65 @@ class Format:
         return bool(self.mark or self.member)
 
 
-def _pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    from ranker.sources.pdf.reader import read_pdf
+def _mimetype(pattern: bytes) -> bytes:
+    """Return the mark of a zip whose first member names its type."""
+    return rb"(?s)PK\x03\x04.{26}mimetype.{0,64}?application/" + pattern
 
-    return read_pdf(data, name, read_options)
 
+def _in(module: str, function: str = "read") -> Reader:
+    """Return a reader in a module of this package, which is imported only when a file needs it."""
 
-def _docx(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    from ranker.sources.docx import read_docx
+    def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
+        reader: Reader = getattr(import_module(f"ranker.sources.{module}"), function)
+        return reader(data, name, read_options)
 
-    return read_docx(data, name, read_options)
+    return read
 
 
 _ROWS = (
     # Text whose name says nothing is told apart by its content.
-    Format("auto", 2, through=("markdown", "html", "blocks")),
-    Format("markdown", 3, ("md", "mdx", "markdown")),
-    Format("html", 3, ("html", "htm", "xhtml")),
+    Format("auto", 2, ("txt",), through=("markdown", "html", "blocks")),
+    Format("markdown", 3, SUFFIXES["markdown"]),
+    Format("html", 3, SUFFIXES["html"]),
     Format("text", 2),
     Format("blocks", 2, ("jsonl", "ndjson"), through=("markdown", "html")),
-    Format("pdf", 2, ("pdf",), _pdf, through=("markdown",), mark=rb"%PDF-\d\.\d", extra="documents"),
-    Format("docx", 2, ("docx",), _docx, through=("markdown", "html"), member="word/document", extra="documents"),
+    Format(
+        "pdf",
+        2,
+        ("pdf",),
+        _in("pdf.reader", "read_pdf"),
+        through=("markdown",),
+        mark=rb"%PDF-\d\.\d",
+        extra="documents",
+    ),
+    Format(
+        "docx",
+        2,
+        ("docx",),
+        _in("docx", "read_docx"),
+        through=("markdown", "html"),
+        member="word/document",
+        extra="documents",
+    ),
+    Format("csv", 2, SUFFIXES["csv"]),
+    Format("tsv", 2, SUFFIXES["tsv"]),
+    Format("rst", 2, SUFFIXES["rst"]),
+    Format("asciidoc", 2, SUFFIXES["asciidoc"]),
+    Format("notebook", 2, ("ipynb",), _in("notebook"), ("markdown",), opening=rb'\s*+\{\s*+"cells"\s*+:\s*+\[\s*+\{'),
+    Format("mail", 2, ("eml", "mbox"), _in("mail"), ("text", "html"), opening=_MAIL_HEADER),
+    Format("xlsx", 2, ("xlsx", "xlsm", "xltx"), _in("office.xlsx"), member="xl/workbook.xml", extra="documents"),
+    Format(
+        "pptx", 2, ("pptx", "pptm", "ppsx", "potx"), _in("office.pptx"), member="ppt/presentation", extra="documents"
+    ),
+    Format(
+        "odt",
+        2,
+        ("odt", "ott"),
+        _in("office.odt"),
+        mark=_mimetype(rb"vnd\.oasis\.opendocument\.text"),
+        extra="documents",
+    ),
+    Format("epub", 2, ("epub",), _in("epub"), ("html",), mark=_mimetype(rb"epub\+zip"), extra="documents"),
 )
 FORMATS = {row.name: row for row in _ROWS}
 _BY_SUFFIX = {suffix: row for row in _ROWS for suffix in row.suffixes}
@@ -79,14 +132,17 @@ def format_of(file: IO[bytes], name: str, input_format: str) -> Format:
     """
     head = file.read(HEAD_BYTES)
     if head.startswith(_OLD_OFFICE_MARK):
-        raise InputError(f"{name} is encrypted, or in the old Office format; save it as .docx without a password")
+        raise InputError(f"{name} is {_compound_file(name)}")
     if input_format != "auto":
         return FORMATS[input_format]
     if head.startswith(_RTF_MARK):
         raise InputError(f"{name} is RTF, which is not read; save it as .docx")
-    if suffix(name) in ("mht", "mhtml"):
-        raise InputError(f"{name} is a web archive, which is not read; save the page as HTML")
-    return next(_marked(file, head), None) or format_by_suffix(name)
+    if found := next(_marked(file, head), None):
+        return found
+    if suffix(name) in _REFUSED:
+        raise InputError(f"{name} is {_REFUSED[suffix(name)]}")
+    opened = (row for row in _ROWS if row.opening and re.match(row.opening, head.removeprefix(BOM_UTF8)))
+    return _BY_SUFFIX.get(suffix(name)) or next(opened, FORMATS["auto"])
 
 
 def format_by_suffix(name: str) -> Format:
@@ -108,6 +164,14 @@ def reader_version(path: Path, split: SplitOptions) -> str:
                 content = io.BytesIO(gzip.GzipFile(fileobj=file).read(HEAD_BYTES)) if packed else file
                 found = format_of(content, path.name, "auto")
     return ", ".join(f"{name} {FORMATS[name].version}" for name in (found.name, *found.through))
+
+
+def _compound_file(name: str) -> str:
+    """Say what a file in the container of Office 97 is. Newer files are put in one when they are encrypted."""
+    if suffix(name) == "msg":
+        return "an Outlook message, which is not read; save it as .eml"
+    newer = {"xl": "xlsx", "pp": "pptx", "po": "pptx"}.get(suffix(name)[:2], "docx")
+    return f"encrypted, or in the old Office format; save it as .{newer} without a password"
 
 
 def _marked(file: IO[bytes], head: bytes) -> Iterator[Format]:

@@ -3,10 +3,11 @@
 import dataclasses
 import io
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
-from ranker.base.errors import InputError
+from ranker.base.errors import InputError, missing_extra
 from ranker.sources.decoding import decode
 from ranker.sources.extracted import Extracted
 from ranker.sources.formats import FORMATS, GZIP_MARK, Format, format_of
@@ -18,6 +19,7 @@ from splitters.assemble import split_document
 from splitters.block import Document
 from splitters.errors import SplitError
 from splitters.options import SplitOptions
+from splitters.span import Span
 
 _UNNAMED = "standard input"
 
@@ -48,7 +50,7 @@ def read_bytes(
         items = json_blocks(extracted.text, shown, expected=expected, max_depth=read_options.max_json_depth)
         if items is not None:
             return given_document(items, split_options, source=name)
-    document = split_text(extracted.text, split_options, name, input_format=extracted.syntax)
+    document = split_text(extracted.text, split_options, name, input_format=extracted.syntax, spans=extracted.spans)
     return extracted.finish(document) if extracted.finish else document
 
 
@@ -64,7 +66,7 @@ def read_text(text: str, split_options: SplitOptions, read_options: ReadOptions)
     limit = read_options.max_document_bytes
     if len(text) > limit or (len(text) * 4 > limit and len(text.encode(errors="replace")) > limit):
         raise read_options.too_large("the text")
-    if FORMATS[split_options.input_format].is_binary:
+    if FORMATS[split_options.input_format].reader:
         raise InputError(f"--inputFormat {split_options.input_format} needs a file, not text; give its path")
     if split_options.input_format == "blocks":
         items = json_blocks(text, "the blocks", expected=True, max_depth=read_options.max_json_depth)
@@ -72,11 +74,17 @@ def read_text(text: str, split_options: SplitOptions, read_options: ReadOptions)
     return split_text(text, split_options, None)
 
 
-def split_text(text: str, options: SplitOptions, source: str | None, input_format: str | None = None) -> Document:
+def split_text(
+    text: str,
+    options: SplitOptions,
+    source: str | None,
+    input_format: str | None = None,
+    spans: Sequence[Span] | None = None,
+) -> Document:
     """Split decoded text, and report what goes wrong as an InputError that names the source."""
     try:
         options = dataclasses.replace(options, input_format=input_format) if input_format else options
-        return split_document(text, options, source=source)
+        return split_document(text, options, source=source, composed=spans)
     except SplitError as error:
         raise InputError(f"{source}: {error}" if source else str(error)) from error
 
@@ -119,5 +127,10 @@ def _unpacked(data: bytes, name: str, read_options: ReadOptions) -> bytes:
 
 def _extracted(found: Format, data: bytes, name: str, read_options: ReadOptions) -> Extracted:
     if found.reader:
-        return found.reader(data, name, read_options)
+        try:
+            return found.reader(data, name, read_options)
+        except ModuleNotFoundError as error:
+            if not found.extra:
+                raise
+            raise missing_extra(f"reading {name}", found.extra) from error
     return Extracted(decode(data, name, read_options.encoding, keep_mark=True), found.name)

@@ -7,7 +7,7 @@ from splitters.formats.inline import References, read_inline
 from splitters.formats.markdown_rules import parse
 from splitters.formats.outline import LABEL_CHARS
 from splitters.formats.rows import markdown_cells, row_text
-from splitters.span import Span, trimmed
+from splitters.span import Span, covering
 
 _ANCHOR = re.compile(r"(?:\\?\{[#:.][^{}]*+\}|\[#[^\W\d][\w-]*+\])\s*+$")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_\n]{1,100}\1:?")
@@ -40,17 +40,4 @@ def markdown_spans(text: str, start: int = 0, *, mdx: bool = False) -> tuple[lis
             span.bold = _BOLD_LINE.fullmatch(content) is not None
             if not span.plain and not span.url and not span.level:
                 span.kind = "markup"
-    return _with_leftovers(text, start, state.spans), references
-
-
-def _with_leftovers(text: str, done: int, spans: list[Span]) -> list[Span]:
-    """Account for what no rule recorded: thematic breaks, empty items and bare tags."""
-    covered = []
-    for span in [*spans, None]:
-        start = span.start if span else len(text)
-        if done < start and not text[done:start].isspace():
-            covered.append(Span(*trimmed(text, done, start), "markup", "markdown"))
-        if span:
-            covered.append(span)
-            done = span.end
-    return covered
+    return covering(text, start, state.spans, "markdown"), references

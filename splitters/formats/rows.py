@@ -1,11 +1,12 @@
 """A table row's cells, and how they read beside their column names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain, repeat
 
 from splitters.formats.tags import tokens
-from splitters.span import Syntax
+from splitters.span import Span
 
 _WALL = re.compile(r"\|(?<!\\\|)")
 _FIRST_WALL = re.compile(r"[\s>]*+\|")
@@ -23,9 +24,27 @@ def markdown_cells(row: str) -> list[str]:
     return [cell.strip().replace("\\|", "|") for cell in cells[not cells[0] : len(cells) - (not cells[-1])]]
 
 
-def cell_starts(row: str, syntax: Syntax) -> list[int]:
-    """Return where each cell starts, its wall or tag included. The first starts at 0."""
-    if syntax == "html":
+def delimited_cells(text: str, start: int, end: int, delimiter: str) -> Iterator[re.Match[str]]:
+    """Yield the cells of the CSV record at `start`, each with what it holds as `quoted` or `bare`."""
+    pattern = _cell_pattern(delimiter)
+    while cell := pattern.match(text, start, end):
+        yield cell
+        if not text.startswith(delimiter, cell.end(), end):
+            return
+        start = cell.end() + 1
+
+
+@cache
+def _cell_pattern(delimiter: str) -> re.Pattern[str]:
+    other = rf"[^{re.escape(delimiter)}\r\n]"
+    return re.compile(rf' *+"(?P<quoted>(?:[^"]++|"")*+)" *+(?!{other})|(?P<bare>{other}*+)')
+
+
+def cell_starts(row: str, span: Span) -> list[int]:
+    """Return where each cell starts in a row's source, its wall or tag included. The first starts at 0."""
+    if span.delimiter:
+        return [max(0, cell.start() - 1) for cell in delimited_cells(row, 0, len(row), span.delimiter)]
+    if span.syntax == "html":
         return [0, *[token.start for token in tokens(row) if token.kind == "open" and token.name in ("td", "th")][1:]]
     first = _FIRST_WALL.match(row)
     return [0, *(wall.start() for wall in _WALL.finditer(row, first.end() if first else 0, len(row) - 1))]

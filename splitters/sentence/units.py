@@ -68,6 +68,7 @@ def sentences_of(block: Block, options: SplitOptions) -> list[Block]:
                 url=block.url,
                 source=block.source,
                 page=block.page,
+                place=block.place,
                 key=block.key and f"{block.key}.s{index}",
                 pointer=block.pointer or span.pointer,
                 html=block.html,

@@ -2,12 +2,16 @@ import dataclasses
 import gzip
 import io
 import os
+import re
+import sys
 import zipfile
 
 import pytest
 
+from ranker.base.errors import InputError
 from ranker.sources.formats import FORMATS, reader_version
 from splitters.options import SplitOptions
+from tests.sources.files import blocks
 
 
 def zipped(*names):
@@ -58,3 +62,35 @@ def test_a_pipe_or_a_missing_file_has_a_version_too(tmp_path):
 def test_the_flag_and_its_help_follow_from_the_table(cli):
     listed = cli("split", "--help").stdout.partition("--inputFormat {")[2].partition("}")[0]
     assert sorted(listed.split(",")) == sorted(FORMATS)
+
+
+def test_the_manual_lists_each_format_with_its_suffixes_and_its_extra(corpora):
+    page = (corpora.parent / "docs" / "inputs.md").read_text("utf-8").partition("## Formats")[2].partition("\n## ")[0]
+    rows = [[re.findall("`(.*?)`", cell) for cell in line.split("|")[1:4]] for line in re.findall(r"(?m)^\| `.*", page)]
+    assert {name: (suffixes, extra) for [name], suffixes, extra in rows} == {
+        row.name: ([f".{one}" for one in row.suffixes], [row.extra] if row.extra else []) for row in FORMATS.values()
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "remedy"),
+    [
+        ("a.xls", b"\xd0\xcf\x11\xe0", ".xlsx"),
+        ("a.ppt", b"\xd0\xcf\x11\xe0", ".pptx"),
+        ("a.msg", b"\xd0\xcf\x11\xe0", ".eml"),
+        ("a.ods", zipped("content.xml"), ".xlsx"),
+        ("a.zip", zipped("a.md"), "unpack"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_format_that_is_known_and_not_read_names_what_to_do(name, content, remedy):
+    with pytest.raises(InputError, match=f"^{name} is .*; .*{remedy}"):
+        blocks(content, name)
+
+
+@pytest.mark.parametrize("name", ["xlsx", "pptx", "odt"])
+def test_a_reader_whose_library_is_missing_names_its_extra(tmp_path, cli, name):
+    (tmp_path / "anydoc.py").write_text("raise ModuleNotFoundError('anydoc')")
+    (tmp_path / f"a.{name}").touch()
+    done = cli("split", tmp_path / f"a.{name}", env={"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])})
+    assert done.returncode == 2 and 'pip install ".[documents]"' in done.stderr

@@ -205,7 +205,7 @@ function decoded(bytes, name) {
   } catch {
     // Falls through to the same advice.
   }
-  throw new Error(`${name} is not Unicode text. For a PDF or DOCX, paste what “ranker split --extractedText” prints.`);
+  throw new Error(`${name} is not Unicode text. For a PDF or an office file, paste what “ranker split --extractedText” prints.`);
 }
 
 $("ask").addEventListener("submit", (event) => {

@@ -1,0 +1,154 @@
+"""Read a message, or a mailbox of them: the subject as the heading, who wrote to whom, and the body."""
+
+import codecs
+import email
+import email.policy
+import logging
+import re
+from collections.abc import Iterator
+from email.message import Message
+from itertools import groupby
+
+from ranker.base.errors import InputError
+from ranker.sources.composing import Composer, Place
+from ranker.sources.decoding import HEAD_BYTES, decode, wide_encoding
+from ranker.sources.extracted import Extracted
+from ranker.sources.options import ReadOptions
+from splitters.formats.plain import plain_spans
+from splitters.formats.tags import read_html
+from splitters.lines import with_line_feeds
+from splitters.span import collapsed
+
+_log = logging.getLogger("ranker")
+
+_SEPARATOR = re.compile(rb"(?:\A|(?<=\n))From \S[^\n]*\n(?=[!-9;-~]++:)")
+_ESCAPED_FROM = re.compile(rb"(?<=\n)>(?=>*+From )")
+_SHOWN_HEADERS = ("From", "To", "Cc", "Date")
+# The standard library's parser of headers is quadratic.
+_HEADER_CHARS = 2000
+_QUOTE_MARKS = re.compile(r"^(?:> ?)++", re.M)
+_HEAD = re.compile(r"<title\b[^<>]*+>[^<>]*+</title>", re.I)
+_SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932"}
+
+
+def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
+    composer = Composer(name, read_options)
+    if wide_encoding(data[:HEAD_BYTES], name):
+        data = decode(data, name).encode(errors="replace")
+    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    if not _SEPARATOR.match(data):
+        _Letter(composer, name, read_options).add(data)
+        return composer.finished()
+    for number, message in enumerate(_SEPARATOR.split(data)[1:], 1):
+        composer.move_to(Place("message", number))
+        try:
+            _Letter(composer, f"message {number} of {name}", read_options).add(_ESCAPED_FROM.sub(b"", message))
+        except _UnreadableError as error:
+            _log.warning(f"passed over: {error}")
+    return composer.finished()
+
+
+class _UnreadableError(InputError):
+    """One message cannot be read, which need not stop the rest of a mailbox."""
+
+
+class _Letter:
+    def __init__(self, composer: Composer, name: str, read_options: ReadOptions) -> None:
+        self._composer, self._name, self._encoding = composer, name, read_options.encoding
+
+    def add(self, data: bytes) -> None:
+        try:
+            message = email.message_from_bytes(data, policy=email.policy.compat32)
+            if not any(name in message for name in (*_SHOWN_HEADERS, "Subject", "Content-Type")):
+                raise _UnreadableError(f"{self._name} is damaged or is not a mail message; save it again as .eml")
+            self._add_message(message, 1)
+        except RecursionError as error:
+            raise _UnreadableError(f"{self._name} has parts nested too deeply; save its text alone") from error
+        if any("Boundary" in type(defect).__name__ for defect in message.defects):
+            _log.warning(f"{self._name} is cut short or damaged, so some of it may be missing; save it again")
+
+    def _add_message(self, message: Message, level: int) -> None:
+        parts = list(self._parts(message))
+        headers = {name: self._header(_raw(message, name)) for name in _SHOWN_HEADERS}
+        attached = (part.get_filename() or "" for part in parts if not _is_read(part))
+        headers["Attachments"] = ", ".join(filter(None, map(self._header, attached)))
+        self._composer.add(self._header(_raw(message, "Subject")) or "No subject", "heading", level=level)
+        self._composer.add("\n".join(f"{name}: {value}" for name, value in headers.items() if value))
+        for part in filter(_is_read, parts):
+            if part.get_content_maintype() == "message":
+                for forwarded in _inner(part):
+                    self._add_message(forwarded, level + 1)
+            elif part.get_content_subtype() == "html":
+                for span in self._composer.add_html(_HEAD.sub("", self._text(part))):
+                    span.level += level if span.level else 0
+            else:
+                self._add_plain(part)
+
+    def _parts(self, part: Message) -> Iterator[Message]:
+        """Yield the parts in order, and of several forms of the same text only one."""
+        kind = part.get_content_type()
+        is_sealed = "pkcs7-mime" in kind or kind == "multipart/encrypted"
+        if is_sealed or (
+            kind == "text/plain" and str(part.get_payload()).lstrip().startswith("-----BEGIN PGP MESSAGE")
+        ):
+            raise _UnreadableError(f"{self._name} is encrypted; decrypt it in a mail program and save that copy")
+        if part.get_content_maintype() != "multipart" or not part.is_multipart():
+            yield part
+            return
+        forms = [list(self._parts(inner)) for inner in _inner(part)]
+        if kind == "multipart/alternative" and forms:
+            # The plain form comes first and is the cleaner, unless it only says to look at the other.
+            sizes = [sum(map(self._size, form)) for form in forms]
+            forms = [next(form for form, size in zip(forms, sizes, strict=True) if 2 * size >= max(sizes))]
+        for form in forms:
+            yield from form
+
+    def _size(self, part: Message) -> int:
+        if not _is_read(part) or part.is_multipart():
+            return 0
+        text = self._text(part)
+        return len(read_html(text).plain if part.get_content_subtype() == "html" else collapsed(text))
+
+    def _add_plain(self, part: Message) -> None:
+        text = with_line_feeds(self._text(part))
+        for is_quoted, lines in groupby(text.split("\n"), key=lambda line: line.startswith(">")):
+            run = _QUOTE_MARKS.sub("", "\n".join(lines))
+            if str(part.get_param("format")).lower() == "flowed":
+                joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+                run = re.sub(r"(?<!^--) \n(?=.)", joint, run, flags=re.M)
+            spans = plain_spans(run := run.strip())
+            for span in spans:
+                span.kind = "quote" if is_quoted else span.kind
+            if spans:
+                self._composer.add_parsed(run, spans)
+
+    def _text(self, part: Message) -> str:
+        content = part.get_payload(decode=True)
+        return self._decoded(content, part.get_content_charset()) if isinstance(content, bytes) else ""
+
+    def _decoded(self, content: bytes, declared: str | None) -> str:
+        try:
+            encoding = codecs.lookup(self._encoding or declared or "utf-8").name
+            return content.decode(_SUPERSETS.get(encoding, encoding))
+        except (LookupError, ValueError):
+            # Mail programs often declare what they do not send.
+            return decode(content, self._name)
+
+    def _header(self, raw: str) -> str:
+        raw = self._decoded(raw[:_HEADER_CHARS].encode(errors="surrogateescape"), None)
+        return collapsed(str(email.policy.default.header_factory("Subject", collapsed(raw))))
+
+
+def _raw(message: Message, name: str) -> str:
+    return ", ".join(value for key, value in message.raw_items() if key.lower() == name.lower())
+
+
+def _inner(part: Message) -> list[Message]:
+    return [inner for inner in part.get_payload() if isinstance(inner, Message)] if part.is_multipart() else []
+
+
+def _is_read(part: Message) -> bool:
+    kind = part.get_content_type()
+    # A part that claims to have several and has none is read as the text that it is.
+    is_text = kind in ("text/plain", "text/html") or kind.startswith("multipart/")
+    return kind == "message/rfc822" or (is_text and part.get_content_disposition() != "attachment")

@@ -1,0 +1,176 @@
+"""Hand a package to anydoc, and compose what it finds. Its `to_document` never sends a file anywhere."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import anydoc
+from anydoc import Block, Inline, Table
+from lxml import etree
+
+from ranker.base.errors import InputError
+from ranker.sources.composing import Composer
+from ranker.sources.docx.numerals import numeral
+from ranker.sources.zipped import Package, linked
+from splitters.formats.grid import headed_rows
+from splitters.span import Span, collapsed
+
+_NUMERALS = {"lower_alpha": "lowerLetter", "upper_alpha": "upperLetter"}
+_NUMERALS |= {"lower_roman": "lowerRoman", "upper_roman": "upperRoman"}
+_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+
+
+def converted(package: Package, kind: anydoc.Format, changed: Mapping[str, bytes]) -> anydoc.Document:
+    """Return the document in a package's XML, some of it `changed`. Pictures are never inflated."""
+    unpacked, changed = io.BytesIO(), {path.lower(): content for path, content in changed.items()}
+    with zipfile.ZipFile(unpacked, "w") as writer:
+        for path in package.paths():
+            if path.lower().endswith((".xml", ".rels", "mimetype")):
+                writer.writestr(path.replace("\\", "/"), changed.get(path.lower()) or package.read(path))
+    try:
+        return anydoc.to_document(unpacked.getvalue(), kind)
+    except anydoc.EncryptedError as error:
+        raise package.encrypted() from error
+    except anydoc.ResourceLimitError as error:
+        remedy = "divide it, or clear any cells that lie far from the rest"
+        raise InputError(f"{package.name} has more cells or deeper nesting than can be read; {remedy}") from error
+    except anydoc.ConvertError as error:
+        raise ValueError(str(error)) from error
+
+
+def written(root: Any) -> bytes:
+    content: bytes = etree.tostring(root, encoding="utf-8")
+    return content
+
+
+def related(package: Package, path: str) -> dict[str, str]:
+    """Return the members that a part of an Office file links to, by the link's id and by its type's last word."""
+    folder, _, name = path.rpartition("/")
+    relations = f"{folder}/_rels/{name}.rels".lstrip("/")
+    links = package.xml(relations) if relations in package else ()
+    return {
+        key: linked(path, link.get("Target", ""))
+        for link in links
+        for key in (link.get("Id"), link.get("Type", "").rpartition("/")[2])
+    }
+
+
+def link_id(element: Any) -> str:
+    """Return an element's `r:id`, whose namespace differs in strict files."""
+    return next((value for name, value in element.items() if name.endswith("}id")), "")
+
+
+def raised(text: str) -> str:
+    """Return a superscript so that 10² does not read as 102."""
+    return text.translate(_RAISED) if text.strip("-− ").isdecimal() else text
+
+
+def grid_cells(table: Table) -> Iterator[list[str]]:
+    """Yield each row's cells. One that reaches down over several rows is repeated in each."""
+    above: list[str] = []
+    for number, row in enumerate(table.grid):
+        cells = []
+        for column, slot in enumerate(row):
+            if cell := slot.cell:
+                cells.append(collapsed(" ".join(map(_flat, blocks))) if (blocks := cell.blocks) else "")
+            else:
+                reaches_down = slot.origin_col == column and slot.origin_row != number and column < len(above)
+                cells.append(above[column][:200] if reaches_down else "")
+        yield (above := cells)
+
+
+def words(inlines: Iterable[Inline] | None) -> str:
+    return "".join(map(_word, inlines or ()))
+
+
+class Writer:
+    """Adds anydoc's blocks to a composer, each note after the block that cites it."""
+
+    def __init__(self, composer: Composer, document: anydoc.Document) -> None:
+        self._composer = composer
+        self._notes = {note.id: note for note in document.notes}
+
+    def add(self, blocks: Iterable[Block], parent: Span | None = None, kind: str = "paragraph") -> None:
+        for block in blocks:
+            if block.kind in ("heading", "paragraph"):
+                self._add_text(block, "heading" if block.level else kind, parent)
+            elif listed := block.list:
+                self._add_list(listed, parent)
+            elif table := block.table:
+                self._add_table(table, parent)
+            elif block.text:
+                self._composer.add(block.text, "code", parent=parent)
+            else:
+                self.add(block.blocks or (), parent, "quote")
+
+    def add_remaining_notes(self) -> None:
+        """Add the notes that tables cite."""
+        for note in list(self._notes):
+            self._add_note(note, None)
+
+    def _add_text(self, block: Block, kind: str, parent: Span | None, marker: str = "") -> Span | None:
+        content = block.content or []
+        text = words(content).strip()
+        span = self._composer.add(text and f"{marker} {text}", kind, level=block.level or 0, parent=parent)
+        if span:
+            span.plain = span.plain.removeprefix("- ") if marker == "-" else span.plain
+            links = (target for one in content if (target := one.target) and target.kind != "anchor")
+            span.url = next((target.value for target in links), span.url)
+            span.bold = len(text) <= 100 and all(one.style and one.style.bold for one in content if one.text)
+            # A line of the contents is one link to a heading.
+            span.pointer = not span.level and all(one.target and one.target.kind == "anchor" for one in content)
+        for inline in content:
+            if inline.note_id:
+                self._add_note(inline.note_id, span)
+        return span
+
+    def _add_note(self, name: str, parent: Span | None) -> None:
+        if note := self._notes.pop(name, None):
+            self.add(note.blocks, None if parent and parent.level else parent)
+
+    def _add_list(self, listed: anydoc.List, parent: Span | None) -> None:
+        for number, item in enumerate(listed.items, listed.start):
+            blocks, span = item.blocks, None
+            counted = f"{numeral(number, _NUMERALS.get(listed.marker, 'decimal'))}."
+            if blocks and blocks[0].kind in ("heading", "paragraph"):
+                marker = item.marker_label or ("-" if listed.marker == "bullet" else counted)
+                first = blocks.pop(0)
+                span = self._add_text(first, "heading" if first.level else "item", parent, marker)
+            self.add(blocks, span if span and not span.level else parent)
+
+    def _add_table(self, table: Table, parent: Span | None) -> None:
+        grid = table.grid
+        if table.kind == "layout" or max(map(len, grid), default=0) < 2:
+            self.add((block for row in grid for slot in row if slot.cell for block in slot.cell.blocks), parent)
+            return
+        rows = (self._composer.row(cells) for cells in grid_cells(table) if any(cells))
+        for span in headed_rows(rows, table.header_rows > 0 and len(grid) > 1):
+            span.parent = parent
+            self._composer.spans.append(span)
+
+
+def _flat(block: Block) -> str:
+    if (content := block.content) is not None:
+        return words(content)
+    if table := block.table:
+        return "; ".join(" ".join(filter(None, cells)) for cells in grid_cells(table))
+    inner = (one for item in block.list.items for one in item.blocks) if block.list else block.blocks or ()
+    return block.text or " ".join(map(_flat, inner))
+
+
+def _word(inline: Inline) -> str:
+    match inline.kind:
+        case "text":
+            # Struck text says the opposite of what it would without its line.
+            return f"~~{inline.text}~~" if inline.style and inline.style.strike else inline.text or ""
+        case "link":
+            return words(inline.content)
+        case "line_break":
+            return "\n"
+        case "checkbox":
+            return "☒ " if inline.checked else "☐ "
+        case "image":
+            # A word or two is a picture's name, not a description.
+            return f" {inline.alt} " if len((inline.alt or "").split()) > 2 else ""
+    return inline.text or ""

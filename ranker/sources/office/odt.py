@@ -1,0 +1,96 @@
+"""Read an OpenDocument text with its headings, lists, tables and notes, as it is shown."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from ranker.sources.composing import Composer
+from ranker.sources.docx.headings import with_levels
+from ranker.sources.docx.markdown import Look, Part
+from ranker.sources.extracted import Extracted
+from ranker.sources.office.converting import Writer, converted, written
+from ranker.sources.office.odt_numbers import number_items
+from ranker.sources.office.odt_styles import DRAW, TEXT, Style, Styles
+from ranker.sources.options import ReadOptions
+from ranker.sources.zipped import opened
+
+_MANIFEST = "META-INF/manifest.xml"
+_PARAGRAPH, _HEADING, _SECTION = f"{TEXT}p", f"{TEXT}h", f"{TEXT}section"
+
+
+def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
+    composer = Composer(name, read_options)
+    with opened(data, name, "an OpenDocument text", read_options) as package:
+        if _MANIFEST in package and b"encryption-data" in package.read(_MANIFEST):
+            raise package.encrypted()
+        roots = {path: package.xml(path) for path in ("styles.xml", "content.xml") if path in package}
+        # A template may hold nothing but styles.
+        if list(roots) == ["styles.xml"]:
+            return composer.finished()
+        for body in roots["content.xml"].iterfind("{*}body/{*}text"):
+            number_items(body, roots.values())
+            _prepare(body, Styles(roots.values()))
+        document = converted(package, "odt", {path: written(root) for path, root in roots.items()})
+        writer = Writer(composer, document)
+        writer.add(document.blocks)
+        writer.add_remaining_notes()
+    return composer.finished()
+
+
+def _prepare(body: Any, styles: Styles) -> None:
+    etree.strip_elements(body, "{*}annotation", with_tail=False)
+    parts = dict(_parts(body, Style(), styles))
+    with_levels(list(parts.values()))
+    for element, part in parts.items():
+        if part.level:
+            element.tag = _HEADING
+            element.set(f"{TEXT}outline-level", str(part.level))
+    for contents in body.iter(f"{TEXT}table-of-content"):
+        for line in list(contents.iter(_PARAGRAPH)):
+            _make_link(line)
+    # anydoc reads a box only inside a paragraph, and one that is fixed to a page is in none.
+    for shape in list(body.iterchildren(f"{DRAW}*")):
+        shape.addprevious(paragraph := body.makeelement(_PARAGRAPH))
+        paragraph.append(shape)
+
+
+def _parts(holder: Any, outer: Style, styles: Styles) -> Iterator[tuple[Any, Part]]:
+    """Rewrite the text as it is seen, and yield what the rules for Word's headings need to know of it."""
+    for element in holder.iterchildren("*"):
+        style = styles.of(element, outer)
+        if element.tag == _SECTION:
+            yield from _parts(element, style, styles)
+            continue
+        runs = list(_shown_runs(element, style, styles))
+        if not (worded := [one for text, one in runs if text.strip()]):
+            continue
+        look = Look(round(2 * min(one.points for one in worded)), all(one.is_bold for one in worded))
+        part = Part("".join(text for text, _ in runs).strip(), look=look, may_head=element.tag == _PARAGRAPH)
+        if element.tag in (_PARAGRAPH, _HEADING):
+            part.level = int(element.get(f"{TEXT}outline-level") or style.level or element.tag == _HEADING)
+            part.is_title = style.is_title
+        yield element, part
+        # A numbered heading stands in a list.
+        for heading in element.iterfind(f".//{_HEADING}"):
+            yield heading, Part("", level=int(heading.get(f"{TEXT}outline-level") or 1))
+
+
+def _shown_runs(element: Any, style: Style, styles: Styles) -> Iterator[tuple[str, Style]]:
+    """lxml refuses nesting deep enough to exhaust the stack."""
+    if text := element.text:
+        element.text = text = style.shown(text)
+        yield text, style
+    for child in element.iterchildren("*"):
+        yield from _shown_runs(child, styles.of(child, style), styles)
+        if text := child.tail:
+            child.tail = text = style.shown(text)
+            yield text, style
+
+
+def _make_link(line: Any) -> None:
+    """Make a line of the contents one link, so that it counts as a pointer."""
+    link = line.makeelement(f"{TEXT}a", {"{http://www.w3.org/1999/xlink}href": "#contents"})
+    link.text, line.text = line.text, None
+    link.extend(list(line))
+    line.append(link)

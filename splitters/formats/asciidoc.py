@@ -1,0 +1,251 @@
+"""Read AsciiDoc by line rules that keep exact offsets."""
+
+import re
+from collections.abc import Mapping
+
+from splitters.formats.delimited import delimited_rows
+from splitters.formats.filled_lines import FilledLines
+from splitters.formats.grid import GridRow, headed_rows
+from splitters.formats.inline import bare_url
+from splitters.span import Reading, Span, collapsed, trimmed
+
+_HEADING = re.compile(r"(={1,6}|#{1,6})\s++(\S.*)")
+_UNDERLINES = "=-~^+"
+_VERBATIM = re.compile(r"-{4,}+|\.{4,}+|\+{4,}+|/{4,}+|```\w*+")
+_COMPOUND = re.compile(r"={4,}+|\*{4,}+|_{4,}+|--")
+_TABLE = re.compile(r"[|,!]={3,}+")
+_ATTRIBUTE = re.compile(r":(!?[\w-]++!?):(?:\s++(.*))?")
+_SETTINGS = re.compile(r"\[(?:[\w.#%,\"'{\[].*)?\]")
+_UNSEEN = re.compile(r"[a-z][\w-]*+::(?!\s)[^\[]*+\[.*\]|'{3,}+|<<<|-{3}|\*{3}")
+_TITLE = re.compile(r"\.[^\s.].*")
+_ITEM = re.compile(r"(\*{1,5}|-|\.{1,5}|\d{1,4}\.|<(?:\d++|\.)>)\s++(?:\[[ x*]\]\s)?")
+_TERM = re.compile(r"(.{1,200}?)(?<![\s:;])(:{2,4}|;;)(?:\s++|\Z)")
+_CELL = re.compile(r"(?:(?<!\S)(?:(\d{0,3})(?:\.(\d{1,3}))?([+*]))?[<^>]?(?:\.[<^>])?[adehlms]?)?(?<!\\)\|")
+_COLUMNS = re.compile(r'cols=(?:"([^"]*+)"|([^,\]]*+))')
+_INLINE = re.compile(
+    r"`\+?(?P<code>[^`]+?)\+?`"
+    r"|(?P<macro>\b(?:link|xref|mailto|image|kbd|btn|menu|footnote|pass|linkgit):(?!:)|\bhttps?://)"
+    r"(?P<target>[^\s\[]{0,500}+)\[(?P<label>[^\]]{0,1000}+)\]"
+    r"|<<(?P<id>[^,<>]{1,200}+)(?:,(?P<title>[^<>]{0,300}+))?>>|\[\[[\w:., -]{1,200}+\]\]|(?<!\S)\+(?![^\r\n])"
+    r"|(?<![\w*])(?:\[\.?[\w.-]{1,40}+\])?(?P<mark>\*\*?|__?|##?)(?P<marked>[^\s*_#][^*#]{0,300}?)(?<!\s)(?P=mark)(?!\w)"
+)
+_REFERENCE = re.compile(r"\{([\w-]++)\}")
+_BUILT_IN = {"nbsp": " ", "sp": " ", "empty": "", "zwsp": "", "plus": "+", "deg": "°", "vbar": "|", "amp": "&"}
+#: Every use of an attribute repeats its value.
+_VALUE_CHARS = 200
+
+
+def asciidoc_spans(text: str, start: int = 0) -> list[Span]:
+    """Return the headings, paragraphs, items, rows and code. Nothing that the file includes is opened."""
+    reader = _Reader(FilledLines(text, start))
+    line = 0
+    while line < len(reader.lines):
+        line = reader.read(line)
+    return reader.spans
+
+
+def read_asciidoc(source: str, attributes: Mapping[str, str] = _BUILT_IN) -> Reading:
+    """Read running text without its emphasis and link targets, and with its attributes' values."""
+    urls: list[str] = []
+
+    def shown(mark: re.Match[str]) -> str:
+        macro, target, label = mark.group("macro", "target", "label")
+        if not macro:
+            return mark["code"] or mark["marked"] or mark["title"] or mark["id"] or ""
+        if macro.startswith(("http", "link:")):
+            urls.append(target := macro.removeprefix("link:") + target)
+        if macro in ("menu:", "linkgit:", "footnote:"):
+            return f"{target} ({label})" if label else target
+        return label.removesuffix("^") or target
+
+    plain = collapsed(_INLINE.sub(shown, _REFERENCE.sub(lambda found: attributes.get(found[1], found[0]), source)))
+    return Reading(plain, urls[0] if urls else bare_url(plain))
+
+
+class _Reader:
+    """Each method reads from a line, and returns the first line that it left."""
+
+    def __init__(self, lines: FilledLines) -> None:
+        self.lines = lines
+        self.spans: list[Span] = []
+        self._attributes = dict(_BUILT_IN)
+        #: The line in brackets, and the title, that stand above the next block.
+        self._settings = ""
+        self._title: Span | None = None
+        #: The delimiters of the examples, sidebars and quotations that are open, with what holds their content.
+        self._blocks: list[tuple[str, Span | None]] = []
+        #: The open items and terms, by their marks.
+        self._items: dict[str, Span] = {}
+        self._attached = False
+
+    def read(self, line: int) -> int:
+        lines, words = self.lines, self.lines[line]
+        if lines.indents[line] and not (_ITEM.match(words) or _TERM.match(words)):
+            return self._paragraph(line)
+        if words == "+":
+            self._attached = True
+        elif attribute := _ATTRIBUTE.fullmatch(words):
+            value = _REFERENCE.sub(lambda found: self._attributes.get(found[1], found[0]), attribute[2] or "")
+            self._attributes[attribute[1]] = value[:_VALUE_CHARS]
+            return lines.until(line, lambda n: not lines[n].endswith(" \\")) + 1
+        elif _SETTINGS.fullmatch(words):
+            self._settings += words[:500] if len(self._settings) < 1000 else ""
+        elif _VERBATIM.fullmatch(words) or _TABLE.fullmatch(words):
+            return self._delimited(line)
+        elif words.startswith("//"):
+            after = lines.until(line + 1, lambda n: not lines[n].startswith("//") or _VERBATIM.fullmatch(lines[n]))
+            return self._comment(line, after)
+        elif _COMPOUND.fullmatch(words):
+            self._compound(words)
+        elif _TITLE.fullmatch(words):
+            title = self._add(line, line + 1, "label", words[1:], keep_settings=True)
+            title.pointer, self._title = True, title
+        elif not _UNSEEN.fullmatch(words):
+            return self._heading(line) or self._paragraph(line)
+        return line + 1
+
+    def _heading(self, line: int) -> int | None:
+        lines, words, rule = self.lines, self.lines[line], self.lines[line + 1]
+        if self._blocks:
+            return None
+        if found := _HEADING.fullmatch(words):
+            after, level, words = line + 1, len(found[1]), found[2].removesuffix(f" {found[1]}")
+        # The older form is told from the start of a listing only by the length of its underline.
+        elif len(rule) > 1 and not rule.strip(rule[0]) and rule[0] in _UNDERLINES and abs(len(rule) - len(words)) <= 2:
+            if lines.after_gap[line + 1] or words.endswith(":") or _ITEM.match(words):
+                return None
+            after, level = line + 2, _UNDERLINES.index(rule[0]) + 1
+        else:
+            return None
+        self._items.clear()
+        self._title = None
+        self._add(line, after, "heading", words).level = level
+        return after
+
+    def _paragraph(self, line: int) -> int:
+        lines, words = self.lines, self.lines[line]
+        item = _ITEM.match(words)
+        term = None if item else _TERM.match(words)
+        is_attached = self._attached or (self._items and not lines.after_gap[line])
+        in_list = item or term or is_attached or (self._items and lines.indents[line] and self._awaits_definition())
+        after = lines.until(line + 1, lambda n: lines.after_gap[n] or self._interrupts(n, bool(in_list)))
+        if "[comment" in self._settings:
+            return self._comment(line, after)
+        if term and term.end() == len(words):
+            after = line + 1
+        source = lines.source(line, after)
+        if found := item or term:
+            mark = re.sub(r"\d+", "1", item[1]) if item else found[2]
+            while mark in self._items:
+                self._items.popitem()
+            said = source[found.end() :] if item else f"{found[1]}: {source[found.end() :]}".removesuffix(": ")
+            self._attached = True
+            span = self._items[mark] = self._add(line, after, "item", said)
+            if term and term.end() == len(source):
+                span.kind, span.pointer = "label", True
+        elif re.search(r"\[(?:source|listing|literal)", self._settings) or (lines.indents[line] and not in_list):
+            self._add(line, after, "code", "").plain = source
+        else:
+            self._attached = bool(in_list)
+            self._add(line, after, "quote" if self._blocks and self._blocks[-1][0][0] == "_" else "paragraph", source)
+        return after
+
+    def _awaits_definition(self) -> bool:
+        return self.spans[-1].kind == "label"
+
+    def _interrupts(self, line: int, in_list: bool) -> bool:
+        words = self.lines[line]
+        if in_list and (words == "+" or _ITEM.match(words) or _TERM.match(words)):
+            return True
+        if self.lines.indents[line]:
+            return False
+        starts = (_VERBATIM, _COMPOUND, _TABLE, _SETTINGS, _UNSEEN)
+        return words.startswith("//") or any(start.fullmatch(words) for start in starts)
+
+    def _compound(self, delimiter: str) -> None:
+        if self._blocks and self._blocks[-1][0] == delimiter:
+            self._blocks.pop()
+        else:
+            self._blocks.append((delimiter, self._holder()))
+        self._items.clear()
+        self._settings, self._title, self._attached = "", None, False
+
+    def _delimited(self, line: int) -> int:
+        lines = self.lines
+        opening = "```" if lines[line].startswith("```") else lines[line]
+        last = lines.until(line + 1, lambda n: lines[n] == opening and not lines.indents[n])
+        after = min(last + 1, len(lines))
+        if opening[0] == "/":
+            return self._comment(line, after)
+        if not _TABLE.fullmatch(opening):
+            self._add(line, after, "code", "").plain = lines.source(line + 1, last)
+        elif line + 1 < last:
+            rows = self._rows(line + 1, last, opening[0])
+            has_header = "noheader" not in self._settings and (
+                "header" in self._settings or (not lines.after_gap[line + 1] and bool(lines.after_gap[line + 2]))
+            )
+            for span in headed_rows(rows, has_header):
+                span.parent = self._holder()
+                self.spans.append(span)
+            self._settings, self._title = "", None
+        return after
+
+    def _rows(self, first: int, after: int, wall: str) -> list[GridRow]:
+        """Return a table's rows. Cells fill them in order, whatever lines they stand on."""
+        text, (start, end) = self.lines.text, self.lines.range(first, after)
+        walls = list(_CELL.finditer(text, start, end))
+        if wall == "," or "format=csv" in self._settings or not walls or walls[0].start() > start:
+            return list(delimited_rows(text, start, end, ","))
+        width = self._width() or sum(_repeats(one) for one in walls if one.start() < self.lines.ends[first])
+        rows: list[GridRow] = []
+        cells: list[str] = []
+        # For each column, a cell from above that still covers it, and for how many more rows.
+        covering: dict[int, tuple[str, int]] = {}
+        for one, stop in zip(walls, [*(one.start() for one in walls[1:]), end], strict=True):
+            _fill(cells, covering)
+            words = read_asciidoc(text[one.end() : stop], self._attributes).plain
+            if one[2]:
+                covering[len(cells)] = words[:_VALUE_CHARS], int(one[2]) - 1
+            cells += [words, *[""] * (min(_repeats(one), width) - 1)]
+            _fill(cells, covering)
+            if len(cells) >= width or stop == end:
+                rows.append(GridRow(*trimmed(text, start, stop), cells))
+                cells, start = [], stop
+        return rows
+
+    def _width(self) -> int:
+        if not (found := _COLUMNS.search(self._settings)):
+            return 0
+        columns = re.split("[,;]", found[1] or found[2] or "")
+        if len(columns) == 1 and re.fullmatch(r"[0-9]{1,3}", columns[0]):
+            return int(columns[0])
+        return sum(int(times[1]) if (times := re.match(r"\s*([0-9]{1,3})\*", one)) else 1 for one in columns)
+
+    def _comment(self, line: int, after: int) -> int:
+        self.spans.append(Span(*self.lines.range(line, after), "data", "text", skip="comment"))
+        self._settings = self._settings.replace("[comment", "")
+        return after
+
+    def _holder(self) -> Span | None:
+        item = next(reversed(self._items.values()), None) if self._attached else None
+        return self._title or item or (self._blocks[-1][1] if self._blocks else None)
+
+    def _add(self, first: int, after: int, kind: str, source: str, *, keep_settings: bool = False) -> Span:
+        plain, url, _ = read_asciidoc(source, self._attributes)
+        self.spans.append(span := Span(*self.lines.range(first, after), kind, "text", plain, url, self._holder()))
+        if not keep_settings:
+            if not self._attached:
+                self._items.clear()
+            self._settings, self._title, self._attached = "", None, False
+        return span
+
+
+def _repeats(wall: re.Match[str]) -> int:
+    return max(1, int(wall[1] or 1))
+
+
+def _fill(cells: list[str], covering: dict[int, tuple[str, int]]) -> None:
+    """Add the cells from above that cover the next columns."""
+    while (above := covering.pop(len(cells), None)) and above[1] > 0:
+        covering[len(cells)] = above[0], above[1] - 1
+        cells.append(above[0])

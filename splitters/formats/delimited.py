@@ -1,0 +1,74 @@
+"""Read CSV and TSV into rows whose offsets point into the file, which the csv module does not tell."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from splitters.formats.grid import GridRow, grid_spans
+from splitters.formats.rows import delimited_cells
+from splitters.lines import LINE_END
+from splitters.span import Span, collapsed, trimmed
+
+# In order of preference: a cell is less likely to hold a tab than a comma.
+_DELIMITERS = "\t;,|"
+_NO_DELIMITER = "\x1f"
+_SNIFFED_ROWS = 200
+# Excel's way of naming the delimiter.
+_NAMED = re.compile(r'"?sep=([^\w\r\n" ])"?[,;\t]*+(?![^\r\n])', re.I)
+_FILLED = re.compile(r"(?<![^\r\n\ufeff])[^\S\r\n]*+[^\s\ufeff\x1a]")
+# How exports stop Excel from reading 007 as a number.
+_KEPT_AS_TEXT = re.compile(r'="([^"]*+)"')
+
+
+def csv_spans(text: str, start: int = 0) -> Iterator[Span]:
+    """Yield the rows, divided at whichever of tab, semicolon, comma and bar gives the most regular table."""
+    if named := _NAMED.match(text, start):
+        start, delimiter = named.end(), named[1]
+    else:
+        delimiter = max(_DELIMITERS + _NO_DELIMITER, key=lambda delimiter: _regularity(text, start, delimiter))
+    return grid_spans(delimited_rows(text, start, len(text), delimiter), delimiter)
+
+
+def tsv_spans(text: str, start: int = 0) -> Iterator[Span]:
+    """Yield the rows, divided at tabs unless there are none."""
+    if text.find("\t", start) < 0:
+        return csv_spans(text, start)
+    return grid_spans(delimited_rows(text, start, len(text), "\t"), "\t")
+
+
+def delimited_rows(text: str, start: int, end: int, delimiter: str) -> Iterator[GridRow]:
+    """Yield the rows that say something. A quotation mark that is never closed is part of its cell."""
+    done, after_gap = start, False
+    while found := _FILLED.search(text, done, end):
+        first = found.start()
+        after_gap = after_gap or text[done:first].replace("\r\n", "\n")[1:] != ""
+        line_end = LINE_END.search(text, first, end)
+        done = line_end.start() if line_end else end
+        if '"' in (line := text[first:done]):
+            found_cells = list(delimited_cells(text, first, end, delimiter))
+            cells, done = list(map(_unquoted, found_cells)), found_cells[-1].end()
+        else:
+            cells = line.split(delimiter)
+        cells = list(map(collapsed, cells))
+        if any(cells):
+            yield GridRow(*trimmed(text, first, done), cells, after_gap)
+        after_gap = not any(cells)
+
+
+def _unquoted(cell: re.Match[str]) -> str:
+    words = cell["bare"] or (cell["quoted"] or "").replace('""', '"')
+    return kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(words)) else words
+
+
+def _regularity(text: str, start: int, delimiter: str) -> tuple[float, int]:
+    """Return the share of the rows that are divided plus the share of the commonest width, and that width."""
+    if delimiter == _NO_DELIMITER:
+        # Only some of the lines in a list of one column hold a comma.
+        return 0.6, 1
+    rows = islice(delimited_rows(text, start, min(len(text), start + 500_000), delimiter), _SNIFFED_ROWS)
+    widths = Counter(len(row.cells) for row in rows)
+    total = widths.total() or 1
+    del widths[1]
+    width, count = max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
+    return (widths.total() + count) / total, width

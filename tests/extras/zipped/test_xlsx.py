@@ -1,0 +1,62 @@
+import datetime
+
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+
+from tests.extras.zipped.files import saved, workbook
+from tests.sources.files import blocks, said
+
+HEADER = ["Boat", "Fee"]
+
+
+def test_a_row_has_its_sheet_its_number_and_its_column_names():
+    book = workbook([], [None, "Summer fees"], [], [None, *HEADER], [None, "Skiff | red", 4], [], [None, "Punt", 6])
+    book.create_sheet("Empty")
+    for row in (["Day", "Hours"], ["Monday", "3-7"]):
+        (book["Times"] if "Times" in book else book.create_sheet("Times")).append(row)
+    assert said(saved(book), "a.xlsx", "heading", "place") == [
+        ("Summer fees", "Hire", "sheet Hire, row 2"),
+        ("Boat: Skiff | red; Fee: 4", "Hire", "sheet Hire, row 5"),
+        ("Boat: Punt; Fee: 6", "Hire", "sheet Hire, row 7"),
+        ("Day: Monday; Hours: 3-7", "Times", "sheet Times, row 2"),
+    ]
+
+
+def test_rows_that_are_merged_into_one_block_give_their_range():
+    data = saved(workbook(HEADER, ["Skiff", 4], ["Punt", 6], ["Canoe", 5]))
+    assert blocks(data, "a.xlsx", merge=45)[-1].place == "sheet Hire, rows 3-4"
+
+
+def test_values_are_written_as_the_sheet_shows_them():
+    area = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "2"))
+    book = workbook(list("ABCDEF"), [0.25, 1234.5, datetime.date(2026, 5, 4), 7, 0.1 + 0.2, area])
+    for cell, form in zip(book.active[2], ["0%", '"$"#,##0.00', "yyyy-mm-dd", "000"], strict=False):
+        cell.number_format = form
+    assert said(saved(book), "a.xlsx") == ["A: 25%; B: $1,234.50; C: 2026-05-04; D: 007; E: 0.3; F: 10²"]
+
+
+def test_a_cell_that_reaches_down_is_read_in_each_of_its_rows():
+    book = workbook(["Lake", *HEADER], ["North", "Skiff", 4], [None, "Punt", 6])
+    book.active.merge_cells("A2:A3")
+    assert said(saved(book), "a.xlsx")[-1] == "Lake: North; Boat: Punt; Fee: 6"
+
+
+def test_what_a_person_hid_is_left_out_and_the_rows_keep_their_numbers():
+    book = workbook(["Cost", *HEADER], [1, "Skiff", 4], [2, "Punt", 6])
+    book.active.row_dimensions[2].hidden = book.active.column_dimensions["A"].hidden = True
+    (secret := book.create_sheet("Margins")).append(["Double"])
+    secret.sheet_state = "hidden"
+    assert said(saved(book), "a.xlsx", "place") == [("Boat: Punt; Fee: 6", "sheet Hire, row 3")]
+
+
+def test_rows_that_a_filter_hides_are_read():
+    book = workbook(HEADER, ["Skiff", 4], ["Punt", 6])
+    book.active.auto_filter.ref = "A1:B3"
+    book.active.auto_filter.add_filter_column(0, ["Punt"])
+    book.active.row_dimensions[2].hidden = True
+    assert len(said(saved(book), "a.xlsx")) == 2
+
+
+def test_a_formula_that_was_never_worked_out_gets_a_warning(caplog):
+    blocks(saved(workbook(HEADER, ["Skiff", "=2+2"])), "a.xlsx")
+    assert "no saved value" in caplog.text
