@@ -9,6 +9,7 @@ from ranker.base.errors import InputError
 from ranker.sources.given import described, given_document
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import read_file, read_text
+from ranker.sources.skipping import FAULTY, Skips
 from ranker.sources.walking import find_files, warn_passed_over
 from splitters.block import Block, Document
 from splitters.options import SplitOptions
@@ -43,17 +44,19 @@ def read_each(
     none could be read at all: an empty result would then look like "not found".
     """
     paths = list(paths)
-    named, failed, succeeded = set(map(Path, paths)), 0, False
-    for path in find_files(paths, read_options):
+    named, failed, succeeded, skips = set(map(Path, paths)), 0, False, Skips()
+    for path in find_files(paths, read_options, skips=skips):
         try:
             result = read(path)
         except InputError as error:
             if path in named:
                 raise
             warn_passed_over(path, error)
+            skips.add(path, FAULTY)
             failed += 1
         else:
             succeeded = True
             yield result
+    skips.report()
     if failed and not succeeded:
         raise InputError(f"none of the {failed} files found could be read; see the warnings for the causes")

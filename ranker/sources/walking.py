@@ -12,8 +12,9 @@ from typing import Any
 
 from ranker.base.errors import InputError
 from ranker.sources.decoding import HEAD_BYTES, is_binary
-from ranker.sources.formats import format_by_suffix
+from ranker.sources.formats import format_by_suffix, format_of
 from ranker.sources.options import ReadOptions
+from ranker.sources.skipping import EXCLUDED, FAULTY, IGNORED, NOT_READ, SPECIAL, Skips
 
 OnFault = Callable[[Path, InputError], object]
 
@@ -29,13 +30,18 @@ def warn_passed_over(path: Path, error: InputError) -> None:
 
 
 def find_files(
-    paths: Iterable[str | os.PathLike[str]], read_options: ReadOptions, on_fault: OnFault = warn_passed_over
+    paths: Iterable[str | os.PathLike[str]],
+    read_options: ReadOptions,
+    on_fault: OnFault = warn_passed_over,
+    skips: Skips | None = None,
 ) -> Iterator[Path]:
     """Yield each named file, and the readable files in each named folder, in a fixed order and once each.
 
     A path that does not exist is an InputError, raised before anything is yielded. `on_fault` hears of
-    whatever cannot be opened inside a folder.
+    whatever cannot be opened inside a folder. The files that are left out are counted in `skips`, for the
+    caller to add to and report. Without it, they are reported when the walk ends.
     """
+    counted = skips or Skips()
     named = [existing(path) for path in paths]
     # A named file is read under that name, even where a named folder holds it too.
     files = {os.path.realpath(path): path for path in reversed(named) if not path.is_dir()}
@@ -46,11 +52,13 @@ def find_files(
             yield path
         elif real not in seen:
             empty = True
-            for file in _Walk(path, read_options, seen, on_fault).files():
+            for file in _Walk(path, read_options, seen, on_fault, counted).files():
                 empty = False
                 yield file
             if empty:
-                _log.warning(f"{path} has no text, PDF or DOCX files that pass --include, --exclude and .gitignore")
+                _log.warning(f"{path} has no readable files that pass --include, --exclude and .gitignore")
+    if skips is None:
+        counted.report()
 
 
 def existing(path: str | os.PathLike[str]) -> Path:
@@ -84,7 +92,8 @@ class _Rules:
 
 
 class _Walk:
-    def __init__(self, top: Path, options: ReadOptions, seen: set[str], on_fault: OnFault) -> None:
+    def __init__(self, top: Path, options: ReadOptions, seen: set[str], on_fault: OnFault, skips: Skips) -> None:
+        self._skips = skips
         self._top, self._options, self._seen, self._on_fault = top, options, seen, on_fault
         self._include = _compile(_from_top(options.include, top), "--include") if options.include else None
         self._exclude = _compile(_from_top(options.exclude, top), "--exclude") if options.exclude else None
@@ -105,6 +114,8 @@ class _Walk:
                 if relative and not relative.endswith("/"):
                     if self._is_readable(path):
                         yield path
+                    else:
+                        self._skips.add(path, NOT_READ)
                     continue
                 with os.scandir(path) as listing:
                     entries = sorted(listing, key=lambda entry: entry.name)
@@ -112,39 +123,49 @@ class _Walk:
                 if not relative:
                     raise unreadable(str(path), error) from error
                 self._on_fault(path, unreadable(str(path), error))
+                self._skips.add(path, FAULTY, is_folder=relative.endswith("/"))
                 continue
             if not self._options.no_ignore and (spec := _read_rules(path / ".gitignore")):
                 rules = (_Rules(spec, strip=len(relative)), *rules)
             children = []
             for entry in entries:
                 child = relative + entry.name + ("/" if os.path.isdir(entry) else "")
-                if not self._is_wanted(entry, child, rules):
+                # Word leaves ~$ files beside open documents.
+                if entry.name in _NEVER_READ or entry.name.startswith("~$"):
                     continue
-                if entry.is_symlink():
+                if reason := self._unwanted(entry, child, rules):
+                    self._skips.add(path / entry.name, reason, is_folder=child.endswith("/"))
+                elif entry.is_symlink():
                     links.append((child, os.path.realpath(entry), rules))
                 else:
                     children.append((child, os.path.join(real, entry.name), rules))
             pending += reversed(children)
 
-    def _is_wanted(self, entry: os.DirEntry[str], relative: str, rules: tuple[_Rules, ...]) -> bool:
+    def _unwanted(self, entry: os.DirEntry[str], relative: str, rules: tuple[_Rules, ...]) -> str | None:
+        """Return why an entry is left out, if it is."""
         folder = relative.endswith("/")
-        # Pipes, devices and broken links are neither. Word leaves ~$ files beside open documents.
-        if entry.name in _NEVER_READ or entry.name.startswith("~$") or not (folder or os.path.isfile(entry)):
-            return False
         if not self._options.no_ignore:
             verdict = next((found for rule in rules if (found := rule.verdict(relative)) is not None), None)
             if verdict or entry.name.startswith("."):
-                return False
+                return IGNORED
         if self._exclude and self._exclude.match_file(relative):
-            return False
-        return folder or not self._include or bool(self._include.match_file(relative))
+            return EXCLUDED
+        if not folder and self._include and not self._include.match_file(relative):
+            return EXCLUDED
+        # Pipes, devices and broken links are neither.
+        return None if folder or os.path.isfile(entry) else SPECIAL
 
     def _is_readable(self, path: Path) -> bool:
         named = format_by_suffix(path.name)
-        if named.name == "blocks" if path.suffix.lower() == ".gz" else named.is_binary:
+        if named.is_binary or (named.suffixes and path.suffix.lower() == ".gz"):
             return True
         with path.open("rb") as file:
-            return not is_binary(file.read(HEAD_BYTES))
+            if not is_binary(file.read(HEAD_BYTES)):
+                return True
+            file.seek(0)
+            with suppress(InputError):
+                return format_of(file, path.name, "auto").is_binary
+        return False
 
 
 def _from_top(globs: Iterable[str], top: Path) -> Iterator[str]:

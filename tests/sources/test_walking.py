@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from ranker.base.errors import InputError
+from ranker.sources.formats import FORMATS
 from ranker.sources.loading import load
 from ranker.sources.options import ReadOptions
 from ranker.sources.walking import find_files
@@ -89,3 +90,28 @@ def test_an_unreadable_file_is_passed_over_in_a_folder_and_an_error_when_named(c
         list(load([Path("d"), Path("d/b.json")], SplitOptions(), ReadOptions()))
     with pytest.raises(InputError, match="could be read"):
         list(load(Path("only"), SplitOptions(), ReadOptions()))
+
+
+def test_a_run_ends_by_saying_what_it_skipped_and_why(caplog):
+    write("d/a.md", "d/.env", "d/.cache/a.md", "d/draft.md")
+    write("d/a.png", "d/b.png", "d/c.ods", content=bytes(range(32)))
+    write("d/cut.ipynb", content=b"{")
+    os.mkfifo("d/pipe")
+    assert len(list(load(Path("d"), SplitOptions(), ReadOptions(exclude="draft.md")))) == 1
+    assert caplog.messages[-1] == (
+        "skipped 7 files: 3 in a format that is not read (.png, .ods), 1 that could not be read, 1 not a regular file, "
+        "1 hidden or listed in .gitignore, 1 left out by --include or --exclude; 1 folder not entered"
+    )
+
+
+def test_files_that_only_the_callers_rules_left_out_get_no_warning(caplog):
+    write("d/a.md", "d/.env", "d/b.txt")
+    assert found("d", include="*.md") == ["d/a.md"]
+    assert caplog.messages == []
+
+
+def test_a_file_of_any_format_in_the_table_is_found_even_without_its_suffix():
+    names = [f"d/a.{suffix}" for row in FORMATS.values() for suffix in row.suffixes]
+    write(*names, "d/a.csv.gz")
+    write("d/download", content=b"%PDF-1.7" + bytes(range(32)))
+    assert found("d") == sorted([*names, "d/a.csv.gz", "d/download"])

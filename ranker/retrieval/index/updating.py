@@ -18,6 +18,7 @@ from ranker.sources.formats import reader_version
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import file_bytes, read_bytes, split_text
 from ranker.sources.records import is_corpus, read_records
+from ranker.sources.skipping import FAULTY, Skips
 from ranker.sources.walking import find_files, warn_passed_over
 from splitters.options import SplitOptions
 
@@ -48,6 +49,7 @@ class Update:
         self.kept: list[InputError] = []
         self._spared: set[str] = set()
         self._passed_over = 0
+        self._skips = Skips()
 
     def add(self, paths: Sequence[Path], split: SplitOptions, reading: Mapping[str, Any]) -> None:
         """Read what is new or changed under the paths, drop what is no longer there, and remember the folders."""
@@ -120,6 +122,7 @@ class Update:
         names = {entry.name: key for key, entry in self._writer.entries.items()}
         for file in files.values():
             self._read(file, names)
+        self._skips.report()
         if self._passed_over and not (self.kept or any(self.counts[how] for how in ("added", "updated", "unchanged"))):
             raise InputError(
                 f"none of the {self._passed_over} files found could be read; see the warnings for the causes"
@@ -130,7 +133,7 @@ class Update:
         present = [path for path in scan.paths if os.path.lexists(path) or not self._held.under(path)]
         files: dict[str, _File] = {}
         renamed = {path: name for path, name in scan.paths.items() if path != name}
-        for path in find_files(present, scan.read, self._keep):
+        for path in find_files(present, scan.read, self._keep, self._skips):
             key, named = self._places.key(os.path.realpath(path)), path in scan.paths
             is_removed = key not in self._writer.entries and _is_under(self._places.place(key), removed)
             if not is_removed and (named or not _is_beir_label(path)):
@@ -163,6 +166,7 @@ class Update:
             if named:
                 raise
             self._keep(path, error)
+            self._skips.add(path, FAULTY)
             return {}
         link, old = self._places.key(os.path.abspath(path)), self._writer.entries.get(key)
         entry = Entry(
@@ -194,6 +198,7 @@ class Update:
             if file.named:
                 raise
             self._keep(file.path, error)
+            self._skips.add(file.path, FAULTY)
         else:
             self.counts["updated" if old else "added"] += 1
 

@@ -1,0 +1,48 @@
+"""Count what a run over folders leaves out, so that it can end by saying so."""
+
+import logging
+from collections import Counter
+from pathlib import Path
+
+NOT_READ = "in a format that is not read"
+FAULTY = "that could not be read"
+SPECIAL = "not a regular file"
+IGNORED = "hidden or listed in .gitignore"
+EXCLUDED = "left out by --include or --exclude"
+
+_MOST_SUFFIXES = 6
+
+
+class Skips:
+    """The files that were skipped, by reason. A folder that was not entered is counted apart."""
+
+    def __init__(self) -> None:
+        self._files: Counter[str] = Counter()
+        self._folders = 0
+        self._suffixes: Counter[str] = Counter()
+
+    def add(self, path: Path, reason: str, *, is_folder: bool = False) -> None:
+        if is_folder:
+            self._folders += 1
+            return
+        self._files[reason] += 1
+        if reason == NOT_READ:
+            self._suffixes[path.suffix.lower()[:12] or "no suffix"] += 1
+
+    def report(self) -> None:
+        """Log the counts as one warning, unless the caller's own rules chose everything that was skipped."""
+        if not self._files.keys() - {IGNORED, EXCLUDED}:
+            return
+        commonest = [suffix for suffix, _ in self._suffixes.most_common(_MOST_SUFFIXES)]
+        details = {NOT_READ: f" ({', '.join(commonest + ['…'] * (len(self._suffixes) > _MOST_SUFFIXES))})"}
+        reasons = ", ".join(
+            f"{self._files[reason]} {reason}{details.get(reason, '')}"
+            for reason in (NOT_READ, FAULTY, SPECIAL, IGNORED, EXCLUDED)
+            if self._files[reason]
+        )
+        folders = f"; {_counted(self._folders, 'folder')} not entered" if self._folders else ""
+        logging.getLogger("ranker").warning(f"skipped {_counted(self._files.total(), 'file')}: {reasons}{folders}")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
