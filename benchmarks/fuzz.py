@@ -16,7 +16,7 @@ from xml.sax.saxutils import escape
 import atheris
 
 with atheris.instrument_imports(include=["splitters", "ranker"], enable_loader_override=False):
-    import ranker.sources.docx
+    import ranker.sources.docx.package
     import ranker.sources.pdf.reader  # noqa: F401
     import splitters.formats.markdown
     from ranker.base.errors import InputError

@@ -96,7 +96,7 @@ _ROWS = (
         "docx",
         2,
         ("docx",),
-        _in("docx", "read_docx"),
+        _in("docx.package", "read_docx"),
         through=("markdown", "html"),
         member="word/document",
         extra="documents",

@@ -21,6 +21,7 @@ class Package:
 
     def __init__(self, data: bytes, name: str, read_options: ReadOptions) -> None:
         self.name, self._options, self._room = name, read_options, read_options.max_document_bytes
+        self._outer: Package | None = None
         self._zip = zipfile.ZipFile(io.BytesIO(data))
         # Some programs write names in another case than they link to, or with backslashes.
         self._members = {_key(member.filename): member for member in self._zip.infolist()}
@@ -52,10 +53,17 @@ class Package:
             raise ValueError(f"{path} is not XML")
         return root
 
+    def inner(self, data: bytes) -> "Package":
+        """Open a zip that this one holds, under the same limit."""
+        package = Package(data, self.name, self._options)
+        package._outer = self._outer or self
+        return package
+
     def spend(self, size: int) -> None:
         """Count bytes against the limit."""
-        self._room -= size
-        if self._room < 0:
+        outermost = self._outer or self
+        outermost._room -= size
+        if outermost._room < 0:
             raise self._options.too_large(f"{self.name}, decompressed,")
 
     def encrypted(self) -> InputError:

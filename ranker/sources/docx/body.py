@@ -1,13 +1,14 @@
 """Read a Word document's paragraphs, tables and notes into parts."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from typing import Any
 
 from ranker.sources.docx.elements import RELATION, W, child, outermost, whole
 from ranker.sources.docx.inline import Inline
 from ranker.sources.docx.markdown import Part, escaped, flat, labelled, link, set_aside
+from ranker.sources.docx.members import Member
 from ranker.sources.docx.numbering import Number, Numbering
 from ranker.sources.docx.styles import Styles
 from ranker.sources.docx.tables import table_parts
@@ -22,10 +23,9 @@ class Body:
     """Reads one document in order, since each numbered paragraph counts on from those before it."""
 
     def __init__(
-        self, styles: Styles, numbering: Numbering, relations: Mapping[str, Any], embedded: Callable[[str], list[Part]]
+        self, styles: Styles, numbering: Numbering, member: Member, read_embedded: Callable[[Member], list[Part]]
     ) -> None:
-        """`embedded` reads the file that a relation names."""
-        self._styles, self._numbering, self._relations, self._embedded = styles, numbering, relations, embedded
+        self._styles, self._numbering, self._member, self._read_embedded = styles, numbering, member, read_embedded
         self._hidden_notes: set[str] = set()
 
     def parts(self, parent: Any) -> Iterator[Part]:
@@ -42,16 +42,16 @@ class Body:
             else:
                 yield from self._embedded(element.get(RELATION, ""))
 
-    def notes(self, letter: str, notes: Any, relations: Mapping[str, Any]) -> Iterator[Part]:
+    def notes(self, letter: str, notes: Member) -> Iterator[Part]:
         """Yield the footnotes (`f`) or endnotes (`e`), after the body. Their links have relations of their own."""
-        self._relations = relations
-        for note in notes:
+        self._member = notes
+        for note in notes.xml():
             name = f"{letter}{note.get(f'{W}id')}"
             if name not in self._hidden_notes and (text := flat(self.parts(note))):
                 yield Part(text, f"[^{name}]: {text}")
 
     def _paragraph(self, joining: list[Any]) -> Iterator[Part]:
-        paragraph, inline = joining[-1], Inline(joining, self._styles, self._relations)
+        paragraph, inline = joining[-1], Inline(joining, self._styles, self._member)
         self._hidden_notes.update(inline.hidden_notes)
         # An empty paragraph still takes a number, unless Word does not show it.
         number = self._numbering.count(paragraph) if inline.text or self._is_shown(paragraph, inline.style) else None
@@ -66,6 +66,12 @@ class Body:
             yield Part("", number=number)
         for box in inline.boxes:
             yield from set_aside(self.parts(box))
+        for relation in inline.diagrams:
+            yield from self._embedded(relation)
+
+    def _embedded(self, relation: str) -> list[Part]:
+        member = self._member.related(relation)
+        return self._read_embedded(member) if member else []
 
     def _is_shown(self, paragraph: Any, style: str | None) -> bool:
         settings = child(paragraph, "pPr")

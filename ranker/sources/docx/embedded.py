@@ -1,10 +1,11 @@
-"""Read the HTML and text that report generators embed in a DOCX, for Word to convert when it opens the file."""
+"""Read what a DOCX embeds: diagrams, and the HTML and text that report generators leave for Word to convert."""
 
 import email
 import email.policy
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from typing import Any
 
 from ranker.sources.decoding import decode
 from ranker.sources.docx.markdown import Part, escaped, link, table
@@ -14,7 +15,7 @@ from splitters.formats.tags import read_html
 from splitters.span import Span
 
 _TITLE = re.compile(r"<title\b[^<>]*+>[^<>]*+</title\s*+>", re.I)
-_LINK = re.compile(r"<a\s[^<>]*?\bhref\b[^<>]*+>(?:[^<]++|<(?!/?a\b))*+", re.I)
+_LINK = re.compile(r"<a\s(?>[^<>]*?\bhref\b)[^<>]*+>(?:[^<]++|<(?!/?a\b))*+", re.I)
 
 
 def archive_parts(data: bytes, name: str) -> list[Part]:
@@ -24,6 +25,16 @@ def archive_parts(data: bytes, name: str) -> list[Part]:
         if page.get_content_type() == "text/html" and isinstance(content := page.get_payload(decode=True), bytes):
             return html_parts(decode(content, name, page.get_content_charset()))
     return []
+
+
+def diagram_parts(diagram: Any) -> list[Part]:
+    """Return the words of a SmartArt diagram as a list, with an item for each shape."""
+    shapes = (" ".join(map(_line, shape.iter("{*}p"))).split() for shape in diagram.iterfind("{*}ptLst/{*}pt/{*}t"))
+    return [Part(escaped(" ".join(words)), number=Number(0)) for words in shapes if words]
+
+
+def _line(paragraph: Any) -> str:
+    return "".join(piece.text or " " for piece in paragraph.iter("{*}t", "{*}br"))
 
 
 def text_parts(text: str) -> list[Part]:

@@ -1,14 +1,15 @@
 """Read the inside of a paragraph: its runs, links, fields, symbols and equations."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
-from ranker.sources.docx.elements import RELATION, UNSEEN, VALUE, W, child, is_on, value, whole
+from ranker.sources.docx.elements import RELATION, UNSEEN, VALUE, R, W, child, is_on, value, whole
 from ranker.sources.docx.equations import GAP, M, equation, with_gaps_closed
 from ranker.sources.docx.markdown import Look, escaped, joined, link, struck
+from ranker.sources.docx.members import Member
 from ranker.sources.docx.styles import Font, Styles
 from ranker.sources.docx.symbols import as_shown, field_symbol, raised, symbol
 
@@ -18,6 +19,7 @@ _SYMBOLS = (f"{W}sym", "{http://schemas.microsoft.com/office/word/2015/wordml/sy
 _NOTE_MARKS = {f"{W}footnoteReference": "f", f"{W}endnoteReference": "e"}
 _LINK_FIELD = re.compile(r'\s*+HYPERLINK\s++(\\l\s++)?"([^"]*+)"(?:\s++\\l\s++"([^"]*+)")?')
 _HEXADECIMAL = re.compile(r"[\da-fA-F]{1,8}")
+_DIAGRAM = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}relIds"
 _WORD_ART = "{urn:schemas-microsoft-com:vml}textpath"
 _WORD_CHARACTER = re.compile(r"\w")
 #: Each link copies what it encloses, so endless nesting would be quadratic.
@@ -27,13 +29,15 @@ _MOST_FIELD_DEPTH = 4
 class Inline:
     """One paragraph as Word shows it: without hidden text, and with tracked changes accepted."""
 
-    def __init__(self, paragraphs: Sequence[Any], styles: Styles, relations: Mapping[str, Any]) -> None:
+    def __init__(self, paragraphs: Sequence[Any], styles: Styles, member: Member) -> None:
         """Several `paragraphs` are read as one, in the style of the last."""
-        self._styles, self._relations = styles, relations
+        self._styles, self._member = styles, member
         self._word_fonts: set[Font] = set()
         self.style = styles.of(paragraphs[-1])
         #: The text boxes that are anchored in it.
         self.boxes: list[Any] = []
+        #: The relations to its SmartArt diagrams.
+        self.diagrams: list[str] = []
         #: The notes whose marks are hidden, such as `f2`.
         self.hidden_notes: list[str] = []
         #: Inline Markdown, without empty lines.
@@ -115,14 +119,16 @@ class Inline:
             yield f"[^{_NOTE_MARKS[tag]}{element.get(f'{W}id')}]", "markup"
         elif tag == f"{W}txbxContent":
             self.boxes.append(element)
+        elif tag == _DIAGRAM:
+            self.diagrams.append(element.get(f"{R}dm", ""))
 
     def _equation_run(self, run: Any) -> str:
         pieces = self._pieces(run, self._styles.font(run, self.style))
         return "".join(piece for piece, kind in pieces if kind in ("text", "struck"))
 
     def _target(self, element: Any) -> str:
-        relation, anchor = self._relations.get(element.get(RELATION)), element.get(f"{W}anchor")
-        target = (relation.target_ref if relation else "") + (f"#{anchor}" if anchor else "")
+        anchor = element.get(f"{W}anchor")
+        target = self._member.address(element.get(RELATION, "")) + (f"#{anchor}" if anchor else "")
         return target or _field_target(element.get(f"{W}instr", ""))
 
 

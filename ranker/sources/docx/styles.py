@@ -29,7 +29,8 @@ class Styles:
     """One document's styles."""
 
     def __init__(self, styles: Any) -> None:
-        self._by_id = {style.get(f"{W}styleId"): style for style in styles.iterchildren(f"{W}style")}
+        every_style = () if styles is None else styles.iterchildren(f"{W}style")
+        self._by_id = {style.get(f"{W}styleId"): style for style in every_style}
         self._usual = next((name for name, style in self._by_id.items() if _is_usual(style)), None)
         self._defaults = _run_settings(child(styles, "docDefaults", "rPrDefault"))
         # A document has few styles and fonts, and asks about them for every run.

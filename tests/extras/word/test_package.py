@@ -1,7 +1,10 @@
+import os
+import sys
+
 import pytest
 
 from ranker.base.errors import InputError
-from tests.extras.word.files import WORD, blocks, members, paragraph, plain, read, zipped
+from tests.extras.word.files import SCHEMAS, WORD, blocks, members, paragraph, plain, read, zipped
 
 CHUNK = '<w:altChunk r:id="chunk"/>'
 PAGE = "<html><title>Export</title><body><h1>Roof</h1><p>Café *slates*</p><ul><li>Gutter</li></ul></body></html>"
@@ -42,6 +45,26 @@ def test_embedded_text_and_documents_are_read():
     assert [block.plain for block in blocks(holding(holding(zipped(members(paragraph("Tea"))))))] == ["Tea"]
 
 
+def test_the_shapes_of_a_diagram_are_items():
+    space = f'xmlns="{SCHEMAS}/drawingml/2006/diagram" xmlns:a="{SCHEMAS}/drawingml/2006/main"'
+    words = "<a:r><a:t>Bo</a:t></a:r><a:r><a:t>ok</a:t></a:r><a:br/><a:r><a:t>early</a:t></a:r>"
+    shapes = "".join(f"<pt><t><a:p>{runs}</a:p></t></pt>" for runs in ("", words))
+    diagram = "d.xml", "drawingml.diagramData+xml", f"<dataModel {space}><ptLst>{shapes}</ptLst></dataModel>"
+    found = read(
+        paragraph("Steps", f'<w:r><w:drawing><relIds {space} r:dm="chunk"/></w:drawing></w:r>'), embedded=diagram
+    )
+    assert [block.text for block in found] == ["Steps", "- Book early"]
+
+
+def test_a_missing_picture_or_style_sheet_loses_no_text():
+    assert plain(paragraph("Tea"), links=[("a", "image", "media/a.png"), ("b", "styles", "styles.xml")]) == ["Tea"]
+
+
+def test_members_may_be_named_in_another_case_or_with_backslashes():
+    renamed = {name.upper().replace("/", "\\"): content for name, content in members(paragraph("Tea")).items()}
+    assert [block.text for block in blocks(zipped(renamed), "a.docx")] == ["Tea"]
+
+
 def test_what_is_embedded_and_not_read_gets_a_warning(caplog):
     assert plain(paragraph("Tea"), CHUNK, embedded=("a.rtf", "application/rtf", r"{\rtf1 Cake}")) == ["Tea"]
     assert "embeds RTF or XML, which was not read" in caplog.text
@@ -51,7 +74,7 @@ def test_endless_embedding_is_refused():
     document = zipped(members(paragraph("Tea")))
     for _ in range(9):
         document = holding(document)
-    with pytest.raises(InputError, match="embedded over 8 deep"):
+    with pytest.raises(InputError, match="embedded too deeply"):
         blocks(document)
 
 
@@ -61,8 +84,10 @@ def test_endless_embedding_is_refused():
         zipped(members(" " * 2**20)),
         holding(zipped(members(" " * 2**20))),
         zipped(members(CHUNK * 11, embedded=("a.txt", "text/plain", " " * 100_000))),
+        zipped(members(CHUNK * 11, embedded=("a.docx", WORD, zipped(members(" " * 100_000))))),
+        zipped(members(paragraph('<w:hyperlink r:id="a"/>' * 11), links=[("a", "hyperlink", "u" * 100_000)])),
     ],
-    ids=["body", "embedded document", "embedded many times"],
+    ids=["body", "embedded document", "text used often", "document used often", "address used often"],
 )
 def test_the_size_limit_holds_after_unpacking(data):
     with pytest.raises(InputError, match="decompressed, is larger than the limit of 1 MiB"):
@@ -95,3 +120,10 @@ TEA = members(paragraph("Tea"))
 def test_a_file_that_cannot_be_opened_gets_one_sentence(data, message):
     with pytest.raises(InputError, match=rf"\Aa\.docx is {message}[^\n]*; .*save"):
         blocks(data, "a.docx")
+
+
+def test_a_missing_library_names_its_extra(tmp_path, cli):
+    (tmp_path / "lxml.py").write_text("raise ModuleNotFoundError('lxml')")
+    (tmp_path / "a.docx").write_bytes(zipped(TEA))
+    done = cli("split", tmp_path / "a.docx", env={"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])})
+    assert done.returncode == 2 and 'pip install ".[documents]"' in done.stderr
