@@ -23,6 +23,8 @@ _log = logging.getLogger("ranker")
 
 _SEPARATOR = re.compile(rb"(?:\A|(?<=\n))From \S[^\n]*\n(?=[!-9;-~]++:)")
 _ESCAPED_FROM = re.compile(rb"(?<=\n)>(?=>*+From )")
+# Relays and editors pad lines, which stops the standard library from decoding a part or joining its lines.
+_PADDED = re.compile(rb"(?im)(^Content-Transfer-Encoding:[ \t]*+\S++|=)[ \t]++$")
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date")
 # The standard library's parser of headers is quadratic.
 _HEADER_CHARS = 2000
@@ -35,7 +37,7 @@ def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
     composer = Composer(name, read_options)
     if wide_encoding(data[:HEAD_BYTES], name):
         data = decode(data, name).encode(errors="replace")
-    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    data = _PADDED.sub(rb"\1", re.sub(rb"\r\n?", b"\n", data.removeprefix(codecs.BOM_UTF8).lstrip()))
     if not _SEPARATOR.match(data):
         _Letter(composer, name, read_options).add(data)
         return composer.finished()

@@ -25,6 +25,12 @@ def test_headers_and_body_are_decoded(name, charset, cte):
     ]
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b"  \n"])
+@pytest.mark.parametrize("cte", ["quoted-printable", "base64"])
+def test_line_ends_and_padding_change_nothing(line_end, cte):
+    assert said(bytes(letter(cte=cte)).replace(b"\n", line_end), "a.eml")[1:] == [BODY]
+
+
 def test_a_file_that_is_named_as_text_keeps_its_own_offsets():
     assert blocks(bytes(letter()), "a.txt")[0].text.startswith("From: =?utf-8")
 
