@@ -7,10 +7,10 @@ from collections.abc import Callable
 from functools import cache
 
 from splitters.errors import SplitError
+from splitters.surrogates import without_surrogates
 
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}|\n| {2,4}|[^ ]")
 _THREE_BYTES = re.compile(r"[^\x00-\u07ff]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def counter(tokenizer: str | None) -> Callable[[str], int]:
@@ -41,7 +41,7 @@ def _load(name: str) -> Callable[[str], int]:
         ) from error
     loaded.no_truncation()
     loaded.no_padding()
-    return lambda text: len(loaded.encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False))
+    return lambda text: len(loaded.encode(without_surrogates(text), add_special_tokens=False))
 
 
 def _download(name: str) -> str:

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from ranker.batch.job import Action
 from ranker.sources.json_text import dumps, loads
+from splitters.surrogates import without_surrogates
 
 # The column that takes, as a JSON object, the fields that have no column or do not fit theirs.
 _EXTRA = "extra"
@@ -76,7 +77,7 @@ def _row(fields: dict[str, Any], columns: dict[str, Any]) -> dict[str, Any]:
             row[name] = value
         elif kind is str and isinstance(value, str | int | float):
             # A numeric id, or text with a lone surrogate, gets its nearest form here and its exact one in `extra`.
-            row[name] = str(value).encode(errors="replace").decode()
+            row[name] = without_surrogates(str(value))
             if row[name] != value:
                 extra[name] = value
         elif kind is int and type(value) is int and abs(value) < 2**63:

@@ -11,6 +11,7 @@ from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 from splitters.block import Skipped
 from splitters.options import SplitOptions
+from splitters.surrogates import without_surrogates
 
 EXAMPLES = """\
 examples:
@@ -53,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _write_text(text: str) -> None:
     if sys.stdout.isatty():
         text = "\n".join(map(printable, text.splitlines())) + "\n"
-    write(text.encode(errors="replace"))
+    write(without_surrogates(text).encode())
 
 
 def _describe(span: Skipped) -> str:

@@ -17,6 +17,7 @@ from ranker.retrieval.memory import Corpus
 from ranker.sources.reading import read_bytes, read_file, read_text
 from splitters import sentences
 from splitters.block import Block
+from splitters.surrogates import without_surrogates
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -97,7 +98,7 @@ def _corpus(document: LabelledDocument, settings: Settings) -> Corpus:
     if document.files:
         texts = ((name, document.text[start:end]) for name, (start, end) in document.files.items())
         as_utf8 = dataclasses.replace(read, encoding="utf-8")
-        wholes = [read_bytes(text.encode(errors="replace"), name, split, as_utf8) for name, text in texts]
+        wholes = [read_bytes(without_surrogates(text).encode(), name, split, as_utf8) for name, text in texts]
     else:
         wholes = [read_file(document.path, split, read) if document.path else read_text(document.text, split, read)]
     if any(block.fields is not None for whole in wholes for block in whole.blocks):

@@ -1,7 +1,6 @@
 """A loaded model: its tokenizer and its ONNX Runtime session. This is the only importer of `onnxruntime`."""
 
 import os
-import re
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +13,7 @@ from tokenizers import Tokenizer
 from ranker.base.errors import InputError, ProviderError
 from ranker.models.spec import GRAPH, TOKENIZER, ModelSpec
 from ranker.models.store import prepare
+from splitters.surrogates import without_surrogates
 
 # Official builds upload usage events unless this is set before the library starts.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -21,7 +21,6 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
 
 _EXECUTION_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 Ids = tuple[int, ...]
 Floats = NDArray[np.float32]
@@ -76,7 +75,7 @@ class Model:
     def encode(self, texts: Sequence[str]) -> list[Ids]:
         """Return each text's token ids, without the model's special tokens."""
         # One at a time: the batch call would start a thread pool that ignores `threads`.
-        clean = (_SURROGATE.sub("\ufffd", text) for text in texts)
+        clean = map(without_surrogates, texts)
         return [tuple(self.tokenizer.encode(text, add_special_tokens=False).ids) for text in clean]
 
     def run(self, inputs: Sequence[Tokens], threads: int) -> list[Floats]:

@@ -229,7 +229,7 @@ def test_a_half_given_address_never_falls_back_to_the_usual_one(server, monkeypa
 
 def test_half_a_surrogate_pair_is_not_sent(server, jev):
     decide("caf\udce9 😀 \\ud83d", {"q": Noul("Is it?")}, **jev)
-    assert server.received[0].body["state"] == "caf? 😀 \\ud83d"
+    assert server.received[0].body["state"] == "caf\ufffd 😀 \\ud83d"
 
 
 def test_decide_estimates_without_sending(command, server):

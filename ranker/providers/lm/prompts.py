@@ -5,6 +5,7 @@ from typing import Any
 
 from ranker.base.errors import InputError, ProviderError
 from ranker.providers.lm.ballot import LETTERS
+from splitters.surrogates import without_surrogates
 
 _CUE = "Answer:"
 _SLOT = "NOULRANKMESSAGE"
@@ -62,8 +63,7 @@ class Prompts:
         return opening, closing
 
     def _as_text(self, text: str) -> str:
-        # The tokenizer refuses half a surrogate pair.
-        text = text.encode(errors="replace").decode()
+        text = without_surrogates(text)
         # A user's "<|im_end|>" must not end the turn, and a space inside it makes it ordinary text.
         return self._control.sub(lambda match: f"{match[0][0]} {match[0][1:]}", text)
 

@@ -17,6 +17,7 @@ from ranker.providers.remote.transport import Interrupted, post
 from ranker.providers.spending import Budget, Estimate
 from ranker.providers.windows import Overflow, estimate_tokens
 from ranker.sources.json_text import dumps
+from splitters.surrogates import without_surrogates
 
 R = TypeVar("R")
 
@@ -127,8 +128,8 @@ class Service:
 
 def _body(payload: Any) -> bytes:
     body = dumps(payload)
-    # Servers refuse half a surrogate pair, which a cut emoji or a stray byte in an argument leaves behind.
-    return json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace") if b"\\ud" in body else body
+    # Servers refuse half a surrogate pair, even escaped.
+    return without_surrogates(json.dumps(json.loads(body), ensure_ascii=False)).encode() if b"\\ud" in body else body
 
 
 def _tokens(body: bytes) -> int:
