@@ -218,7 +218,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
 
 @pytest.mark.parametrize(
     "header",
-    [BOMB, "a: &a [*a]\n", "a: " + "[" * 9000 + "\n", "a: b: c\n", "a: !!python/name:os.getcwd\n", "a: !!bool b\n"],
+    [BOMB, "a: &a [*a]\n", "a: " + "[" * 9000 + "\n", "a: b: c\n", "a: !!python/name:os.getcwd\n", "a: !own b\n"],
     ids=["aliases", "loop", "depth", "syntax", "object", "tag"],
 )
 def test_unreadable_front_matter_is_skipped(header):
