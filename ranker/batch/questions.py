@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from ranker.base.errors import InputError
-from ranker.batch.files import File, opened
+from ranker.batch.files import opened
 from ranker.batch.records import Record, line_records
 from ranker.sources.decoding import decode
 from ranker.sources.given import checked_id, checked_text, described
@@ -15,14 +15,11 @@ from ranker.sources.json_blocks import parse_line
 from ranker.sources.json_text import dumps, loads
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import stream_bytes
+from ranker.sources.row_forms import row_form
 from ranker.sources.tables import table_rows
 
 _COLUMNS = {"question": ("query", "questions")}
 _ID_COLUMNS = ("id", "qid", "question_id", "query_id")
-# Narrow, since a plain question may start with a bracket too.
-_STRING = r'"(?:[^"\\]|\\.)*+"'
-_OBJECT = re.compile(rf"\s*\{{\s*{_STRING}\s*:")
-_ARRAY = re.compile(rf"\s*\[\s*(?:\{{|{_STRING}\s*,|(?:{_STRING})?\s*\]?\s*$)")
 _HEADER = re.compile(r'(?:[\w "]*[,;\t])*\s*"?question"?\s*(?:[,;\t][\w "]*)*', re.IGNORECASE)
 
 
@@ -36,16 +33,16 @@ class Question:
 
 def question_records(name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield each question as a line of JSON. The format goes by the file's suffix, or else by its first line."""
-    suffix = name.lower().removesuffix(".gz")
     lines = line_records(name, options)
     if (first := next(lines, None)) is None:
         return
     opening, lines = first.json or "", chain([first], lines)
-    if suffix.endswith((".csv", ".tsv")) or (len(opening) < 200 and _HEADER.fullmatch(opening)):
+    form = row_form(name, opening)
+    if form == "table" or (len(opening) < 200 and _HEADER.fullmatch(opening)):
         yield from _table(lines, name, options)
-    elif File(name).is_json_lines or _OBJECT.match(opening):
+    elif form == "json lines":
         yield from lines
-    elif suffix.endswith(".json") or _ARRAY.match(opening):
+    elif form == "json":
         yield from _array(name, options)
     else:
         yield from (line if line.json is None else _record(name, line.line, line.json.strip()) for line in lines)

@@ -1,8 +1,6 @@
 """Get the states of `ask` and `run`, and warn of one that is probably not what was meant."""
 
 import argparse
-import csv
-import io
 import logging
 import os
 import re
@@ -14,6 +12,7 @@ from ranker.cli.terminal import piped_input
 from ranker.sources.decoding import decode
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import stream_bytes
+from splitters.formats.delimited import delimited_rows, sniffed
 
 _log = logging.getLogger("ranker")
 
@@ -50,15 +49,12 @@ def _names_a_file(state: object) -> bool:
 
 def _is_table(text: str) -> bool:
     """Tell whether the text opens with a header, perhaps under a title, and two or more rows as wide as it."""
-    for delimiter in ",;\t":
-        reader = csv.reader(io.StringIO(text[:50_000], newline=""), delimiter=delimiter)
-        rows = list(islice(filter(any, reader), 20))
-        if len(text) > 50_000:
-            rows = rows[:-1]
-        for start, header in enumerate(rows[:3]):
-            # Prose has a space after its commas, and indented JSON has nothing after them.
-            named = len(header) > 1 and all(0 < len(cell) <= 60 and cell[0] != " " for cell in header[1:])
-            body = rows[start + 1 :]
-            if named and len(body) > 1 and all(len(row) == len(header) for row in body):
-                return True
+    start, delimiter = sniffed(text)
+    rows = list(islice(delimited_rows(text, start, len(text), delimiter), 20))
+    for number, header in enumerate(rows[:3]):
+        names, body = header.cells[1:], rows[number + 1 :]
+        # Prose has a space after its commas, and indented JSON has nothing after them.
+        is_named = all(0 < len(name) <= 60 for name in names) and f"{delimiter} " not in text[header.start : header.end]
+        if names and is_named and len(body) > 1 and all(len(row.cells) == len(header.cells) for row in body):
+            return True
     return False

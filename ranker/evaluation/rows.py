@@ -12,11 +12,10 @@ from ranker.sources.given import described
 from ranker.sources.json_blocks import parse_line
 from ranker.sources.options import ReadOptions
 from ranker.sources.records import read_lines
+from ranker.sources.row_forms import row_form
 from ranker.sources.tables import Columns, table_rows
 
 T = TypeVar("T")
-
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
 class DataFile:
@@ -35,15 +34,16 @@ class DataFile:
 
     def rows(self, required: Columns) -> Iterator[tuple[str, Mapping[str, Any]]]:
         """Yield each row's place and fields. `required` finds a table's header, and names its synonyms."""
-        name, depth, opening = self.name, self.read_options.max_json_depth, self.lines[0][1].lstrip()[:1]
-        if opening != "{" and not name.lower().removesuffix(".gz").endswith(_JSON_SUFFIXES):
+        name, depth, opening = self.name, self.read_options.max_json_depth, self.lines[0][1].strip()
+        if (form := row_form(name, opening)) in ("table", None):
             for row in table_rows(self.lines, name, required, self.read_options):
                 if row.fault:
                     raise InputError(row.fault)
                 yield row.place, row.cells
-        elif opening == "[" or self.lines[0][1].strip() == "{":
+        # A row is never an array, so one is the whole file whatever its name says.
+        elif form == "json" or opening == "{" or opening.startswith("["):
             whole = parse_line("\n".join(line for _, line in self.lines), name, depth)
-            for number, item in enumerate(whole if opening == "[" else [whole], 1):
+            for number, item in enumerate(whole if isinstance(whole, list) else [whole], 1):
                 yield _fields(f"{name}, item {number}", item, required)
         else:
             for number, line in self.lines:

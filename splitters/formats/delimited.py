@@ -22,12 +22,15 @@ _KEPT_AS_TEXT = re.compile(r'="([^"]*+)"')
 
 
 def csv_spans(text: str, start: int = 0) -> Iterator[Span]:
-    """Yield the rows, divided at whichever of tab, semicolon, comma and bar gives the most regular table."""
-    if named := _NAMED.match(text, start):
-        start, delimiter = named.end(), named[1]
-    else:
-        delimiter = max(_DELIMITERS + _NO_DELIMITER, key=lambda delimiter: _regularity(text, start, delimiter))
+    start, delimiter = sniffed(text, start)
     return grid_spans(delimited_rows(text, start, len(text), delimiter), delimiter)
+
+
+def sniffed(text: str, start: int = 0) -> tuple[int, str]:
+    """Return where the rows start, and whichever of tab, semicolon, comma and bar gives the most regular table."""
+    if named := _NAMED.match(text, start):
+        return named.end(), named[1]
+    return start, max(_DELIMITERS + _NO_DELIMITER, key=lambda delimiter: _regularity(text, start, delimiter))
 
 
 def tsv_spans(text: str, start: int = 0) -> Iterator[Span]:
