@@ -1,6 +1,6 @@
 """Find the blocks of text that answer a question, and say how likely it is that the text answers at all.
 
-Start with `rank`, `locate` and `decide`, or a `Ranker` for many questions. Only the names in `__all__` and the
+Start with `rank`, `locate`, `check` and `decide`, or a `Ranker` for many questions. Only the names in `__all__` and the
 adapters in `ranker.integrations` are public.
 """
 
@@ -17,21 +17,25 @@ _HOMES = {
     "retrieval.index": ("Index",),
     "base.judgment": ("Candidate", "Judge", "Judgment", "Usage"),
     "pipeline.asynchronous": ("adecide", "arank"),
+    "pipeline.check": ("check",),
     "pipeline.decide": ("decide",),
     "pipeline.rank": ("locate", "rank"),
     "pipeline.ranker": ("Ranker",),
     "base.ranking": ("Hit", "Ranking"),
+    "base.verdict": ("Verdict",),
 }
 
 if TYPE_CHECKING:
     from ranker.base.errors import InputError, ProviderError, RankerError, ReplyError, StorageError, TransportError
     from ranker.base.judgment import Candidate, Judge, Judgment, Usage
     from ranker.base.ranking import Hit, Ranking
+    from ranker.base.verdict import Verdict
     from ranker.decisions.answers import ChoiceAnswer, NoulAnswer, ScoreAnswer, near_uniform
     from ranker.decisions.decider import Decider, Limits
     from ranker.decisions.decision import Decision
     from ranker.decisions.questions import Choice, Noul, Request, Score
     from ranker.pipeline.asynchronous import adecide, arank
+    from ranker.pipeline.check import check
     from ranker.pipeline.decide import decide
     from ranker.pipeline.rank import locate, rank
     from ranker.pipeline.ranker import Ranker
@@ -73,8 +77,10 @@ __all__ = [
     "StorageError",
     "TransportError",
     "Usage",
+    "Verdict",
     "adecide",
     "arank",
+    "check",
     "decide",
     "locate",
     "near_uniform",

@@ -20,6 +20,7 @@ from splitters.errors import SplitError
 COMMANDS = {
     "rank": "Find the blocks that answer a question.",
     "locate": "Find the answering blocks, then their best sentences.",
+    "check": "Say whether a text confirms a claim, denies it or is silent.",
     "split": "Print a document's blocks as JSON Lines.",
     "ask": "Answer one typed question about a state.",
     "run": "Answer a set of typed questions about a state.",

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import splitters
 from ranker.base.context import place
 from ranker.base.ranking import Hit, Ranking
+from ranker.base.verdict import Verdict
 from ranker.cli.terminal import printable
 from ranker.retrieval.terms import matched_terms, matching_spans
 from splitters.block import Block
@@ -37,8 +38,23 @@ def lines(ranking: Ranking, language: str) -> Iterator[str]:
     yield _styled(f"{ranking.candidates} candidates, {ranking.judged} judged, {ranking.skipped} skipped", _DIM)
 
 
-def _hit_lines(hit: Hit, question: str, language: str) -> Iterator[str]:
-    title = [_styled(f"{hit.score:.2f}", _BOLD), printable(place(hit, hit)), _styled(hit.heading or "", _DIM)]
+def verdict_lines(verdict: Verdict, language: str) -> Iterator[str]:
+    """Yield the lines that show a verdict, and the blocks that bear on it."""
+    chances = ", ".join(f"{outcome} {chance:.2f}" for outcome, chance in verdict.probabilities.items())
+    yield _styled(verdict.verdict, _BOLD) + _styled(f"  ({chances}: {_SCALES[verdict.scale]})", _DIM)
+    if verdict.conflict:
+        yield _styled("The text disagrees with itself, as a rule and its exception do. Read both.", _MARK)
+    elif verdict.verdict == "unstated":
+        yield _styled("The nearest miss:" if verdict.blocks else "There is no text to show.", _DIM)
+    for place_in_order, block in enumerate(verdict.blocks):
+        if not place_in_order or block.verdict != "unstated":
+            yield ""
+            label = f"{block.verdict} {block.probabilities[block.verdict]:.2f}"
+            yield from _hit_lines(block, verdict.claim, language, label)
+
+
+def _hit_lines(hit: Hit, question: str, language: str, label: str | None = None) -> Iterator[str]:
+    title = [_styled(label or f"{hit.score:.2f}", _BOLD), printable(place(hit, hit)), _styled(hit.heading or "", _DIM)]
     yield "  ".join(title).rstrip()
     for block in hit.passage:
         text = _shown(block)

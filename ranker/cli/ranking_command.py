@@ -8,7 +8,7 @@ from ranker.base.errors import InputError
 from ranker.base.ranking import Ranking
 from ranker.cli import config, estimate, flags, inputs
 from ranker.cli.terminal import printable, write_line
-from ranker.pipeline.options import GROUPS, RankOptions
+from ranker.pipeline.options import GROUPS, RankOptions, Settings
 from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.options import ProviderOptions
 from ranker.retrieval.index import Index
@@ -48,17 +48,12 @@ def run(arguments: argparse.Namespace, *, locating: bool) -> int:
     asker = FrontEndRanker.of(flags.keywords(arguments, *GROUPS), counted)
     # Checked here too, so that a mistake is reported before standard input is waited for.
     asker.settings.check_question(arguments.question)
-    index = _index(arguments, command)
+    index = named_index(arguments, command.index)
     asker = asker if index is None else asker.over(index)
     scorer, settings = asker.scorer(locating=locating), asker.settings
     if command.min_answered is not None and scorer.relative:
         raise InputError(f"--minAnswered needs `answered`, which {scorer.name} does not give; use --provider local")
-    source = index or Corpus(
-        inputs.read_inputs(arguments, settings.split, settings.read),
-        settings.split,
-        from_files=bool(arguments.paths) and "-" not in arguments.paths,
-    )
-    ranking = asker.answer(arguments.question, source, locating=locating)
+    ranking = asker.answer(arguments.question, index or opened_inputs(arguments, settings), locating=locating)
     if counted:
         estimate.print_estimate(counted)
         return 0
@@ -66,12 +61,19 @@ def run(arguments: argparse.Namespace, *, locating: bool) -> int:
     return int(command.min_answered is not None and (ranking.answered or 0) < command.min_answered)
 
 
-def _index(arguments: argparse.Namespace, command: CommandOptions) -> Index | None:
-    if command.index is None:
+def opened_inputs(arguments: argparse.Namespace, settings: Settings) -> Corpus:
+    """Return the paths, text or blocks that the arguments give, ready to search."""
+    documents = inputs.read_inputs(arguments, settings.split, settings.read)
+    return Corpus(documents, settings.split, from_files=bool(arguments.paths) and "-" not in arguments.paths)
+
+
+def named_index(arguments: argparse.Namespace, path: str | None) -> Index | None:
+    """Return the index that --index names, if it was given."""
+    if path is None:
         return None
     if inputs.has_inputs(arguments):
         raise InputError("--index takes the place of paths, --text and --blocks; give one or the other")
-    return Index(command.index)
+    return Index(path)
 
 
 def _print(ranking: Ranking, format: str, language: str) -> None:

@@ -8,18 +8,21 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from ranker.base.errors import InputError
 from ranker.base.ranking import Ranking
+from ranker.base.verdict import Checker, Verdict
 from ranker.pipeline.keywords import DecideKeywords, RankKeywords
 from ranker.pipeline.options import DecideOptions, Settings, grouped
 from ranker.pipeline.scorer import Scorer
 from ranker.providers.catalog import Providers
 from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import Estimate
+from ranker.retrieval.filters import Filter
 from ranker.retrieval.store import Store
 
 # Ranking needs numpy and deciding does not, so each imports its own stages when it is first done.
 if TYPE_CHECKING:
     from ranker.calibration.artifact import Calibration
     from ranker.decisions.decision import Decision
+    from ranker.pipeline.checking import Checked
     from ranker.pipeline.deciding import Answerer
     from ranker.pipeline.opening import Source
     from ranker.pipeline.stages import Asked
@@ -61,6 +64,18 @@ class Ranker:
         """
         return self._with(options)._ask(question, source, locating=True).ranking(locating=True)
 
+    def check(self, claim: str, source: "Source", **options: Unpack[RankKeywords]) -> Verdict:
+        """Return whether `source` says that `claim` holds, says otherwise or is silent, with the blocks that show it.
+
+        The claim is a statement or a yes/no question, and `source` is as for `rank`. `threshold`, `by`, `budget`,
+        `locate_blocks` and `log` are for rankings: a Ranker's are not used here, and a call's are refused.
+        """
+        from ranker.pipeline.checking import refuse_ranking_options
+
+        refuse_ranking_options(options)
+        asker = self._with(options)
+        return asker._checked(claim, source).verdict(None if self._dry_run else asker._calibration())
+
     def decide(self, state: Any, questions: Mapping[str, Any], **options: Unpack[DecideKeywords]) -> "Decision":
         """Return exactly one answer for each named question about `state`, or raise.
 
@@ -98,6 +113,21 @@ class Ranker:
 
             LOG.check(settings.rank.log)
         return Asked(question, open_store(source, settings), settings, scorer)
+
+    def _checked(self, claim: str, source: "Source | Store") -> "Checked":
+        from ranker.pipeline.checking import Checked, check_claim
+        from ranker.pipeline.opening import open_store, settings_for
+
+        check_claim(claim, self._settings)
+        settings, (scorer, checker) = settings_for(source, self._settings), self._checker()
+        return Checked(claim, open_store(source, settings), settings, scorer, checker)
+
+    def _checker(self) -> tuple[Scorer, Checker]:
+        judge, traits, checker = self._providers.checker()
+        Filter.of(self._settings.rank.conditions)
+        if fitted := self._calibration():
+            raise InputError(f"{fitted.name} does not calibrate verdicts; leave out --calibration")
+        return Scorer(judge, traits), checker
 
     def _scorer(self, granularity: str | None) -> Scorer:
         scorer = Scorer(*self._providers.judge(), self._calibration())
@@ -162,6 +192,18 @@ class FrontEndRanker(Ranker):
     def answerer(self) -> "Answerer":
         """Return who would answer typed questions, or raise InputError if nobody would."""
         return self._answerer()
+
+    def checker(self) -> Checker:
+        """Return who would weigh a claim, or raise InputError if nobody would."""
+        return self._checker()[1]
+
+    def checked(self, claim: str, source: "Source | Store") -> "Checked":
+        """Return the claim with its best blocks read, before any calibration."""
+        return self._checked(claim, source)
+
+    def verdict(self, claim: str, source: "Source | Store") -> Verdict:
+        """Return what `check` does, over a store too."""
+        return self._checked(claim, source).verdict(None if self._dry_run else self._calibration())
 
     def ask(self, question: str, source: "Source | Store", *, locating: bool = False) -> "Asked":
         """Return the question with its blocks scored, from which both steps can be had."""

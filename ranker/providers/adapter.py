@@ -31,9 +31,9 @@ class DeciderJudge:
         self._decider, self._limits = decider, decider.limits
         self.name, self.model = decider.name, decider.model
         self.scale: Scale = decider.scale
-        questions = _least(self._limits.window_questions, self._limits.max_questions)
-        self._window_blocks = _least(window_blocks or questions, self._limits.max_questions)
-        self._window_questions = _least(window_blocks + 1 if window_blocks else questions, self._limits.max_questions)
+        questions = least(self._limits.window_questions, self._limits.max_questions)
+        self._window_blocks = least(window_blocks or questions, self._limits.max_questions)
+        self._window_questions = least(window_blocks + 1 if window_blocks else questions, self._limits.max_questions)
 
     def judge(self, question: str, blocks: Sequence[Block]) -> Judgment:
         """Score each block. If any window fails, so does the ranking."""
@@ -60,9 +60,9 @@ class DeciderJudge:
     def _all_at_once(self, state: str, nouls: dict[str, Noul], whole_set: Noul) -> list[Decision]:
         """Return the one decision that covers everything, or none if that does not fit."""
         questions = nouls | {_WHOLE_SET: whole_set}
-        room = _room(self._limits.window_tokens, state)
+        room = room_left(self._limits.window_tokens, state)
         windows = pack(map(_tokens, questions.values()), most_items=self._window_questions, most_size=room)
-        set_room = _room(self._limits.question_tokens, state)
+        set_room = room_left(self._limits.question_tokens, state)
         if len(windows) > 1 or (set_room is not None and _tokens(whole_set) > set_room):
             return []
         try:
@@ -77,7 +77,7 @@ class DeciderJudge:
         def answer(window: Sequence[int]) -> list[Decision]:
             return halving(lambda part: ask(self._decider, request(part)), window)
 
-        room = _room(self._limits.window_tokens, state)
+        room = room_left(self._limits.window_tokens, state)
         windows = pack(map(_tokens, nouls), most_items=self._window_blocks, most_size=room)
         if isinstance(self._decider, Metered) and self._decider.check_affordable([*map(request, windows)]):
             # The best blocks are not known yet, so the first stand in for them.
@@ -98,7 +98,7 @@ class DeciderJudge:
 
     def _that_fit(self, state: str, texts: list[str]) -> list[str]:
         """Return the first texts, as many as one question has room for, and at least one."""
-        room = _room(_least(self._limits.question_tokens, self._limits.window_tokens), state)
+        room = room_left(least(self._limits.question_tokens, self._limits.window_tokens), state)
         texts = texts[:_BEST_BLOCKS]
         while len(texts) > 1 and room is not None and _tokens(_about_set(texts)) > room:
             texts.pop()
@@ -108,16 +108,16 @@ class DeciderJudge:
 def _about_block(block: Block) -> Noul:
     # The sentences before are set apart, or the one after an answer would be judged to hold it.
     own, before = searched_texts(block)
-    background = _quoted(before, "background") if before else ""
+    background = quoted(before, "background") if before else ""
     return Noul(
-        f"{background}{_quoted(own, 'passage')}Does this passage answer the question?",
+        f"{background}{quoted(own, 'passage')}Does this passage answer the question?",
         true="it states the answer",
         false="it is unrelated, or only on the same topic",
     )
 
 
 def _about_set(texts: Sequence[str]) -> Noul:
-    passages = "".join(_quoted(text, "passage") for text in texts)
+    passages = "".join(quoted(text, "passage") for text in texts)
     return Noul(
         f"{passages}Do these passages answer the question?",
         true="one or more of them state the answer",
@@ -125,7 +125,7 @@ def _about_set(texts: Sequence[str]) -> Noul:
     )
 
 
-def _quoted(text: str, tag: str) -> str:
+def quoted(text: str, tag: str) -> str:
     # A block must not be able to end its own quotation.
     return f"<{tag}>\n" + text.replace(f"</{tag}>", f"< /{tag}>") + f"\n</{tag}>\n"
 
@@ -138,9 +138,9 @@ def _tokens(noul: Noul) -> int:
     return estimate_tokens(as_text(noul.to_dict()))
 
 
-def _room(limit: int | None, state: str) -> int | None:
+def room_left(limit: int | None, state: str) -> int | None:
     return None if limit is None else limit - estimate_tokens(state)
 
 
-def _least(*limits: int | None) -> int | None:
+def least(*limits: int | None) -> int | None:
     return min((limit for limit in limits if limit is not None), default=None)

@@ -6,6 +6,7 @@ from typing import Any
 
 from ranker.base.errors import InputError
 from ranker.base.judgment import Judge
+from ranker.base.verdict import Checker
 from ranker.decisions.decider import Decider
 from ranker.models.published import embedder_of
 from ranker.providers.options import ProviderOptions
@@ -41,6 +42,7 @@ class Providers:
         self._options, self._dry_run, self._one_budget = options, dry_run, one_budget
         self._keeps = one_budget or options.provider not in REMOTE
         self._judge: tuple[Judge | None, Traits] | None = None
+        self._checker: tuple[Judge | None, Traits, Checker] | None = None
         self._deciders: dict[str, Decider] = {}
 
     def overridden(self, options: ProviderOptions) -> "Providers":
@@ -53,6 +55,12 @@ class Providers:
         self._judge = opened if self._keeps else None
         return opened
 
+    def checker(self) -> tuple[Judge | None, Traits, Checker]:
+        """Return the judge that finds a claim's evidence, its traits, and who weighs it. They share one budget."""
+        opened = self._checker or _open_checker(self._options, self._dry_run)
+        self._checker = opened if self._keeps else None
+        return opened
+
     def decider(self, language: str = "en") -> Decider:
         """Return the decider. `language` is for bm25's stems."""
         opened = self._deciders.get(language) or _open_decider(self._options, language, self._dry_run)
@@ -61,7 +69,9 @@ class Providers:
         return opened
 
 
-def _open_judge(options: ProviderOptions, dry_run: Estimate | None) -> tuple[Judge | None, Traits]:
+def _open_judge(
+    options: ProviderOptions, dry_run: Estimate | None, decider: Decider | None = None
+) -> tuple[Judge | None, Traits]:
     provider = _checked(options, dry_run)
     judge: Judge
     if isinstance(provider, Judge):
@@ -75,13 +85,33 @@ def _open_judge(options: ProviderOptions, dry_run: Estimate | None) -> tuple[Jud
     else:
         from ranker.providers.adapter import DeciderJudge
 
-        judge = DeciderJudge(_decider(options, dry_run), window_blocks=options.window_blocks)
+        judge = DeciderJudge(decider or _decider(options, dry_run), window_blocks=options.window_blocks)
     traits = judge.traits if isinstance(judge, HasTraits) and isinstance(judge.traits, Traits) else Traits()
     if options.record is None or dry_run:
         return judge, traits
     from ranker.providers.static import RecordingJudge
 
     return RecordingJudge(judge, options.record), traits
+
+
+def _open_checker(options: ProviderOptions, dry_run: Estimate | None) -> tuple[Judge | None, Traits, Checker]:
+    provider = _checked(options, dry_run)
+    if provider in ("bm25", "hybrid", "rerank") or (isinstance(provider, Judge) and not isinstance(provider, Decider)):
+        raise InputError(
+            f"{getattr(provider, 'name', provider)} only orders blocks, so it cannot tell yes from no; "
+            "pass --provider local"
+        )
+    if provider == "local":
+        if options.record is not None:
+            raise InputError("local verdicts cannot be recorded; leave out --record")
+        return *_open_judge(options, dry_run), _construct("local.checker.LocalChecker", options, dry_run)
+    from ranker.providers.choosing import DeciderChecker
+    from ranker.providers.static import RecordingDecider
+
+    decider = _decider(options, dry_run)
+    judged = _open_judge(options, dry_run, decider) if "noul" in decider.limits.types else (None, Traits())
+    recorded = decider if options.record is None or dry_run else RecordingDecider(decider, options.record)
+    return *judged, DeciderChecker(recorded)
 
 
 def _open_decider(options: ProviderOptions, language: str, dry_run: Estimate | None) -> Decider:

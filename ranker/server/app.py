@@ -33,6 +33,7 @@ _POSTS: dict[str, tuple[str, type[BaseModel], _Translator, type[BaseModel]]] = {
         partial(native.rank, locating=True),
         replies.Ranking,
     ),
+    "/v1/check": ("Say whether the text confirms a claim", native.CheckRequest, native.check, replies.Verdict),
     "/v1/split": ("Split text into blocks", native.SplitRequest, native.split, replies.Split),
     "/v1/rerank": ("Rerank, as Cohere's version 1", cohere.RerankRequest, cohere.rerank, replies.Reranking),
     "/v2/rerank": ("Rerank, as Cohere's version 2", cohere.RerankRequest, cohere.rerank, replies.Reranking),

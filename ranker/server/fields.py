@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from ranker.pipeline.checking import RANKING_ONLY
 from ranker.pipeline.options import GROUPS
 from splitters.declared import accepted_types, flag
 
@@ -33,6 +34,7 @@ RANK_FIELDS = (
     "budget",
     "explain",
 )
+CHECK_FIELDS = tuple(name for name in RANK_FIELDS if name not in RANKING_ONLY)
 
 #: No count in a request needs more, and Python's iterators refuse numbers past a machine word.
 MOST = 2**31 - 1

@@ -1,11 +1,11 @@
-"""The routes that mirror the commands: rank, locate and split."""
+"""The routes that mirror the commands: rank, locate, check and split."""
 
 from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, WithJsonSchema
 
 from ranker.base.errors import InputError
-from ranker.server.fields import RANK_FIELDS, SPLIT_FIELDS, Body, given_options, option_fields
+from ranker.server.fields import CHECK_FIELDS, RANK_FIELDS, SPLIT_FIELDS, Body, given_options, option_fields
 from ranker.server.service import Given, Service
 
 # The library checks each block, and says which is wrong.
@@ -53,10 +53,28 @@ class RankRequest(option_fields("RankFields", RANK_FIELDS), _Input):  # type: ig
     model: str | None = Field(None, description="refuse the request unless this is the server's model")
 
 
+class CheckRequest(option_fields("CheckFields", CHECK_FIELDS), _Input):  # type: ignore[misc]
+    """A claim about text, blocks or, with neither, the server's index."""
+
+    model_config = ConfigDict(
+        extra="forbid", json_schema_extra={"examples": [{"claim": "Dogs cost extra.", "text": "Dogs stay free."}]}
+    )
+
+    claim: str = Field(description="a statement, or a yes/no question")
+    provider: str | None = Field(None, description="refuse the request unless this is the server's provider")
+    model: str | None = Field(None, description="refuse the request unless this is the server's model")
+
+
 def rank(service: Service, body: RankRequest, *, locating: bool = False) -> dict[str, Any]:
     """Return the JSON of `ranker rank` or `ranker locate`."""
     service.check_offered(body.provider, body.model)
     return service.rank(body.question, body.given(), given_options(body), locating=locating).to_dict()
+
+
+def check(service: Service, body: CheckRequest) -> dict[str, Any]:
+    """Return the JSON of `ranker check`."""
+    service.check_offered(body.provider, body.model)
+    return service.check(body.claim, body.given(), given_options(body)).to_dict()
 
 
 def split(service: Service, body: SplitRequest) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from ranker.base.judgment import Scale
+from ranker.base.verdict import Outcome
 
 
 class Usage(BaseModel):
@@ -74,6 +75,28 @@ class Ranking(BaseModel):
     skipped: int
     skippedSpans: list[SkippedSpan] | None = None
     windows: int
+    usage: Usage
+
+
+class Evidence(Hit):
+    """A hit, with what it says of the claim."""
+
+    verdict: Outcome
+    probabilities: dict[Outcome, float]
+
+
+class Verdict(BaseModel):
+    """Whether the text says so, says otherwise, or does not settle the claim."""
+
+    provider: str
+    model: str | None
+    revision: str | None = None
+    scale: Scale
+    claim: str
+    verdict: Outcome
+    probabilities: dict[Outcome, float]
+    conflict: bool = Field(description="true when confident blocks disagree")
+    blocks: list[Evidence | GivenBlock] = Field(description="the deciding block first, or else the nearest misses")
     usage: Usage
 
 

@@ -9,8 +9,10 @@ from typing import Any
 
 from ranker.base.errors import InputError, StorageError
 from ranker.base.ranking import Ranking
+from ranker.base.verdict import Verdict
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import read_questions
+from ranker.pipeline.checking import RANKING_ONLY, check_claim
 from ranker.pipeline.options import RankOptions, Settings
 from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.catalog import LOCAL, REMOTE
@@ -90,6 +92,22 @@ class Service:
         """Rank what a request brought or, if it brought nothing, the index."""
         ranker = self._ranker.overridden(options)
         ranker.settings.check_question(question)
+        ranker, store = self._searched(ranker, given)
+        ranking = _calibrated(ranker, locating=locating).answer(question, store, locating=locating)
+        self._check_reply(block for hit in ranking.blocks for block in hit.passage)
+        return ranking
+
+    def check(self, claim: str, given: Given | None, options: Mapping[str, Any]) -> Verdict:
+        """Check a claim against what a request brought or, if it brought nothing, the index."""
+        ranker = self._ranker.overridden({**options, **RANKING_ONLY})
+        check_claim(claim, ranker.settings)
+        ranker, store = self._searched(ranker, given)
+        verdict = ranker.overridden({"calibration": None}).verdict(claim, store)
+        self._check_reply(block for hit in verdict.blocks for block in hit.passage)
+        return verdict
+
+    def _searched(self, ranker: FrontEndRanker, given: Given | None) -> tuple[FrontEndRanker, Store]:
+        """Return what is to be searched, and the ranker held to this server's limits."""
         if given is not None:
             # Nothing of a request is written to disk, so its vectors stay in memory.
             store: Store = Corpus([self._read(given, ranker.settings)], ranker.settings.split, from_files=False)
@@ -97,10 +115,7 @@ class Service:
             ranker = ranker.over(store := _opened(self.index))
         else:
             raise InputError("there is nothing to search, and this server has no index; give text or blocks")
-        ranker = ranker.overridden({"shortlist": self._bounded_shortlist(store, ranker.settings.rank)})
-        ranking = _calibrated(ranker, locating=locating).answer(question, store, locating=locating)
-        self._check_reply(block for hit in ranking.blocks for block in hit.passage)
-        return ranking
+        return ranker.overridden({"shortlist": self._bounded_shortlist(store, ranker.settings.rank)}), store
 
     def decide(self, state: Any, questions: Mapping[str, Any]) -> Decision:
         """Answer typed questions. The calibration applies if it was fitted on every one of them."""

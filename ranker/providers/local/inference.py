@@ -1,0 +1,28 @@
+"""What a reader makes of a claim beside each block. No signal depends on how a ranking was fitted."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ranker.base.judgment import Candidate
+from ranker.models.claims import as_statement
+from ranker.models.reader import word_logits
+from ranker.models.runtime import Model
+from ranker.providers.local.fusion import Signals
+
+#: Raised whenever a block would get other signals, since a calibration holds for those that it was fitted on.
+METHOD_VERSION = 1
+
+_ENTAILS = "Hypothesis: {} Does the premise entail the hypothesis? OPTIONS: - yes - it is not possible to tell - no"
+
+
+def claim_signals(reader: Model, claim: str, blocks: Sequence[Candidate], threads: int) -> tuple[Signals, int]:
+    """Return each block's signals, and the tokens read."""
+    texts, prompt = [block.context for block in blocks], _ENTAILS.format(as_statement(claim))
+    groups, tokens = word_logits(reader, "Premise: ", texts, prompt, ("yes", "no", "it"), threads)
+    # A long block is read in pieces, and the least silent speaks for it.
+    yes, no, silent = np.array(
+        [max(group, key=lambda row: np.logaddexp(*row[:2]) - row[2]) for group in groups], float
+    ).T
+    behind = np.minimum(np.arange(len(blocks)), 1.0)
+    return {"entails": yes - silent, "contradicts": no - silent, "behind": behind}, tokens
