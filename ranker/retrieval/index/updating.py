@@ -22,6 +22,8 @@ from ranker.sources.skipping import FAULTY, Skips
 from ranker.sources.walking import find_files, warn_passed_over
 from splitters.options import SplitOptions
 
+_OCR = " ocr "
+
 
 class Scan(NamedTuple):
     """Paths to be read in one way, each with the name that its files go by."""
@@ -149,9 +151,10 @@ class Update:
             if key in seen or key in self._spared:
                 continue
             if self._places.exists(entry):
-                input_format, encoding = entry.reading.split(" ", 1)
+                reading, _, ocr = entry.reading.partition(_OCR)
+                input_format, encoding = reading.split(" ", 1)
                 split = dataclasses.replace(self._writer.settings, input_format=input_format)
-                scan = Scan({}, split, ReadOptions(encoding=None if encoding == "None" else encoding))
+                scan = Scan({}, split, ReadOptions(encoding=None if encoding == "None" else encoding, ocr=ocr or None))
                 files |= self._described(place, Path(entry.name), key, scan, named=False)
             elif os.path.isdir(place.parent):
                 gone[key] = entry
@@ -169,14 +172,16 @@ class Update:
             self._skips.add(path, FAULTY)
             return {}
         link, old = self._places.key(os.path.abspath(path)), self._writer.entries.get(key)
+        reader = reader_version(path, scan.split)
+        ocr = _OCR + scan.read.ocr if scan.read.ocr and reader.startswith("pdf ") else ""
         entry = Entry(
             path=key,
             name=name.as_posix(),
             link=None if link == key else link,
             stamp=stamp,
             digest=digest,
-            reading=f"{scan.split.input_format} {scan.read.encoding}",
-            reader=reader_version(path, scan.split),
+            reading=f"{scan.split.input_format} {scan.read.encoding}{ocr}",
+            reader=reader,
             named=named or (old is not None and old.named),
         )
         return {key: _File(path, entry, scan, named)}

@@ -31,6 +31,8 @@ def read_pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
     faults: dict[str, list[int]] = defaultdict(list)
     size, engine = 0, None
     with Pdf(data, name) as pdf:
+        if pdf.is_scripted:
+            _log.warning(f"{name} is a dynamic XFA form, whose content may be missing; print it to a new PDF")
         for number, page in enumerate(pdf.pages(), 1):
             if read_options.ocr and page.fault != "damaged" and (page.fault or not page.words):
                 engine = engine or recogniser(read_options.ocr)

@@ -4,6 +4,7 @@ import sys
 import pypdfium2
 import pytest
 
+import ranker
 from ranker.base.errors import InputError
 from tests.extras.pdf.files import PICTURE, PROSE, blocks, lines, pdf, text
 
@@ -40,3 +41,15 @@ def test_a_missing_program_is_named(cli, tmp_path):
     done = cli("split", "--ocr", "eng", stdin=pdf(PICTURE), env={"PATH": str(tmp_path)})
     assert done.returncode == 2
     assert "--ocr needs the tesseract program" in done.stderr
+
+
+def test_an_index_reads_a_file_again_for_ocr_and_remembers_that(tmp_path):
+    path, index = tmp_path / "lock.pdf", ranker.Index(tmp_path / "index")
+    with pypdfium2.PdfDocument(pdf(text(700, "Cover."))) as document:
+        document.import_pages(pypdfium2.PdfDocument(scan(lines(690, PROSE, size=11, step=14))))
+        document.save(path)
+    index.add(path)
+    assert not ranker.rank("towpath", index).to_dict()["blocks"]
+    index.add(path, ocr="eng")
+    index.add()
+    assert [block["page"] for block in ranker.rank("towpath", index).to_dict()["blocks"]] == [2]

@@ -67,6 +67,11 @@ def test_scanned_pages_among_others_are_named(caplog):
     assert "look scanned and were not read (2, 4)" in caplog.text
 
 
+def test_a_form_that_scripts_lay_out_gets_a_warning(caplog):
+    said(text(700, "Please wait."), catalog_entries=b"/NeedsRendering true/AcroForm<</Fields[]/XFA[]>>")
+    assert "dynamic XFA form" in caplog.text
+
+
 def encrypted(password):
     writer = pypdf.PdfWriter(clone_from=io.BytesIO(GUIDE))
     writer.encrypt(password, "owner", algorithm="RC4-128")

@@ -45,6 +45,8 @@ class Pdf:
                 if error.err_code in _PASSWORD_ERRORS:
                     raise InputError(f"{name} is an encrypted PDF; save a copy without its password") from error
                 raise damaged(name) from error
+            #: True for a form that only a viewer's scripts lay out. Its pages hold no more than a notice.
+            self.is_scripted: bool = self._document.get_formtype() == pypdfium2.raw.FORMTYPE_XFA_FULL
             self._size = len(self._document)
             self._settings = pypdfium2.raw.FPDF_FORMFILLINFO(version=2)
             self._form = pypdfium2.raw.FPDFDOC_InitFormFillEnvironment(self._document, self._settings)

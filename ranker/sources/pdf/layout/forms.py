@@ -12,13 +12,18 @@ def with_values(words: Sequence[Run], fields: Sequence[Field], rules: Sequence[B
     style = Style(median(word.style.size for word in words) if words else 10.0)
     by_height = sorted(words, key=lambda word: word.y)
     heights, last = [word.y for word in by_height], max((word.order for word in words), default=0)
-    rules = sorted(rules, key=lambda rule: rule.top)
+    # The fields come from the top down, so only the rules that reach their height need be looked at.
+    waiting = sorted(rules, key=lambda rule: -rule.top)
+    reached: list[Box] = []
     values: dict[Run | None, list[Run]] = {}
     for box, text, name, is_tick in sorted(fields, key=lambda field: (round(field.box.top), field.box.left)):
         low = min(box.bottom + 0.3 * style.size, box.top + 2.5 * style.size)
         near = by_height[bisect_left(heights, box.top - 1.5 * style.size) : bisect_right(heights, low)]
         level = [word for word in near if word.y > box.top + 0.3 * style.size]
-        walls = [rule for rule in rules if rule.top < low and rule.bottom > box.top - 1.5 * style.size]
+        while waiting and waiting[-1].top < low:
+            reached.append(waiting.pop())
+        reached = [rule for rule in reached if rule.bottom > box.top - 1.5 * style.size]
+        walls = [rule for rule in reached if rule.top < low]
         value = Run(text, box.left, box.right, min(box.bottom, box.top + style.size), style, last, entered=True)
         if is_tick:
             label = min(level, key=lambda word: max(word.left - box.right, box.left - word.right), default=None)
