@@ -85,10 +85,9 @@ _ROWS = (
     Format("blocks", 2, ("jsonl", "ndjson"), through=("markdown", "html")),
     Format(
         "pdf",
-        2,
+        3,
         ("pdf",),
         _in("pdf.reader", "read_pdf"),
-        through=("markdown",),
         mark=rb"%PDF-\d\.\d",
         extra="documents",
     ),

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from ranker.base.errors import InputError
+from ranker.sources.composing import Composer
 from ranker.sources.extracted import Extracted
 from ranker.sources.options import ReadOptions
 from ranker.sources.pdf.content.document import Pdf, damaged
@@ -12,8 +13,8 @@ from ranker.sources.pdf.content.ocr import recognised, recogniser
 from ranker.sources.pdf.content.streams import check_streams
 from ranker.sources.pdf.layout.flow import lay_out
 from ranker.sources.pdf.layout.sheets import Sheet, sheets_of
-from ranker.sources.pdf.markdown import as_markdown
 from ranker.sources.pdf.page import Page
+from ranker.sources.pdf.writing import written
 
 _log = logging.getLogger("ranker")
 
@@ -25,7 +26,7 @@ _WARNINGS = {
 
 
 def read_pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    """Return the file's text as Markdown, with the means to give each block its page."""
+    """Return the file's text and structure, with the means to give each block its page."""
     has_broken_stream = check_streams(data, name, read_options)
     sheets: list[Sheet] = []
     faults: dict[str, list[int]] = defaultdict(list)
@@ -57,7 +58,7 @@ def read_pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
     for fault, numbers in faults.items():
         pages = ", ".join(map(str, numbers[:10])) + (", …" if len(numbers) > 10 else "")
         _log.warning(_WARNINGS[fault].format(name=name, pages=pages))
-    return as_markdown(lay_out(sheets, bookmarks), sheets[-1].page)
+    return written(lay_out(sheets, bookmarks), sheets[-1].page, Composer(name, read_options))
 
 
 def _with_words_of(seen: Page, page: Page) -> Page:

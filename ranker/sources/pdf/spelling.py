@@ -37,7 +37,7 @@ class Spelling:
     def mended(self, text: str) -> str:
         """Return the text with each divided word on one line. A form feed inside a word moves to its end."""
         if _BREAK.search(text):
-            text = _DIVIDED.sub(self._undivided, text)
+            text = _DIVIDED.sub(self._undivided, text).replace("\f\n", "\f")
         if "http" in text:
             text = _DIVIDED_ADDRESS.sub(r"\1", text)
         if INITIAL in text:
@@ -50,7 +50,7 @@ class Spelling:
         if tail in _CONJUNCTIONS and not self._counts[first + last]:
             return found[0]  # As in "pre- and post-war".
         word = head + hyphen * self._is_compound(head, tail, first, last) + tail + rest
-        return word[:-1] + line_end if line_end == "\f" and rest.endswith(" ") else word
+        return word.removesuffix(" ") + "\f" if line_end == "\f" else word
 
     def _is_compound(self, head: str, tail: str, first: str, last: str) -> bool:
         closed, hyphenated = self._counts[first + last], self._counts[f"{first}-{last}"]

@@ -132,3 +132,10 @@ def test_no_letter_or_figure_is_lost_or_repeated(pages):
     given_text = "".join(word for page in pages for words, *_ in page.values() for word in words)
     read = "".join(block.text for block in blocks(pdf(*drawn)))
     assert Counter(filter(str.isalnum, read)) == Counter(filter(str.isalnum, given_text))
+
+
+def test_a_list_keeps_its_lead_in_past_a_pages_furniture():
+    first = text(200, "Each boat must carry:") + text(186, "• A bailer") + text(40, "1")
+    assert [block.lead for block in answers(first, text(600, "• An anchor") + text(40, "2"))[1:]] == [
+        "Each boat must carry:"
+    ] * 2

@@ -55,3 +55,7 @@ def test_rows_that_only_their_columns_are_ruled_for_stay_apart():
         said(grid([66, 194, 324, 454], [711, 697, 654]) + cells(700, rows))[1]
         == "Route: Island; Day: Friday; Boat: Puffin"
     )
+
+
+def test_the_dots_that_lead_to_a_figure_are_not_read():
+    assert said(cells(700, [FARES[0], *((f"{name}{' .' * 9}", *rest) for name, *rest in FARES[1:])])) == FARE_ROWS

@@ -109,7 +109,7 @@ def _carry_names(paragraphs: Sequence[Paragraph]) -> None:
             if table.doubtful and table.names != earlier.names:
                 table.rows.insert(0, table.names)
                 table.names = []
-            table.names = table.names or earlier.names
+            table.names, table.is_continued = table.names or earlier.names, not table.names
         before = paragraph
 
 

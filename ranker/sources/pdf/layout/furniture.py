@@ -36,7 +36,8 @@ class _Edge(NamedTuple):
 
 def set_apart(sheets: Sequence[Sheet], body_size: float) -> None:
     """Move each sheet's furniture out of its runs."""
-    ends = {sheet: [list(_edges(sheet, side)) for side in (1, -1)] for sheet in sheets}
+    rows = ((sheet, rows_of([*sheet.runs, *sheet.tables])) for sheet in sheets)
+    ends = {sheet: [list(_edges(sheet, found[::side], side)) for side in (1, -1)] for sheet, found in rows}
     # Copies of one page do not make its first lines a header.
     distinct = {tuple(run.text for run in sheet.runs): sheet for sheet in sheets}.values()
     counts = Counter(
@@ -65,9 +66,8 @@ def set_apart(sheets: Sequence[Sheet], body_size: float) -> None:
         _take_line_numbers(sheet)
 
 
-def _edges(sheet: Sheet, side: int) -> Iterator[_Edge]:
+def _edges(sheet: Sheet, rows: Sequence[list[Run]], side: int) -> Iterator[_Edge]:
     """Yield the rows in one margin, from the outside in."""
-    rows = rows_of([*sheet.runs, *sheet.tables])[::side]
     top, bottom = sheet.box.top, sheet.box.bottom
     for at, row in enumerate(rows[:_MOST_ROWS]):
         depth = row[0].y - top if side > 0 else bottom - row[0].y

@@ -26,6 +26,8 @@ class Table:
     rows: list[list[str]]
     #: True when its header looks just like its rows, and so may be a row of a table that began earlier.
     doubtful: bool
+    #: True when its names come from the page before, and do not stand over it.
+    is_continued: bool = False
 
 
 def cell_of(runs: Sequence[Run]) -> Run | None:

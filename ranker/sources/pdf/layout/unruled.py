@@ -69,7 +69,11 @@ def spaced_table(rows: Rows, rules: Sequence[Box]) -> Table | None:
 
 
 def _has_cells(row: Sequence[Run]) -> bool:
-    if len(row) < 2 or CONTENTS_LINE.search(row[-1].text[-40:]) or CONTENTS_LINE.search(row[-2].text[-12:] + "1"):
+    if (
+        len(row) < 2
+        or CONTENTS_LINE.search(row[-1].text[-40:])
+        or CONTENTS_LINE.search(row[-2].text[-12:] + row[-1].text)
+    ):
         return len(row) > 2 and is_figure(row[-1]) and is_figure(row[-2])
     gaps = [run.left - before.right for before, run in pairwise(row)]
     # A justified line that is very loose has equal gaps, between words that are not capitalised.
