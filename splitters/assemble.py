@@ -22,6 +22,7 @@ from splitters.sentence import segmenters
 from splitters.sentence.units import sentences_of
 from splitters.span import STATEMENT, Span, trimmed
 from splitters.structure import Structure
+from splitters.titles import title_of
 
 #: The suffixes of each format that is split as it stands.
 SUFFIXES = {
@@ -71,7 +72,7 @@ def split_document(
     if options.merge:
         spans = merged(structure, spans, options.merge, size)
 
-    blocks, skipped = _numbered(text, spans, source, metadata or None)
+    blocks, skipped = _numbered(text, spans, source, title_of(structure.spans, metadata, source), metadata or None)
     if options.granularity == "sentence":
         blocks = [sentence for block in blocks for sentence in sentences_of(block, options)]
     return Document(tuple(blocks), tuple(skipped), metadata or {})
@@ -93,7 +94,7 @@ def suffix(source: str | None) -> str:
 
 
 def _numbered(
-    text: str, spans: Iterable[Span], source: str | None, metadata: Mapping[str, Any] | None
+    text: str, spans: Iterable[Span], source: str | None, title: str | None, metadata: Mapping[str, Any] | None
 ) -> tuple[list[Block], list[Skipped]]:
     blocks, skipped = [], []
     starts = line_starts(text)
@@ -117,6 +118,7 @@ def _numbered(
                 kind=span.kind,
                 plain=span.plain,
                 heading=span.heading,
+                title=title,
                 lead=span.lead,
                 url=span.url,
                 source=source,
@@ -155,6 +157,10 @@ def given_block(text: str, *, id: str, fields: Mapping[str, Any]) -> Block:
     if plain is None:
         plain, only_links = _read_given(text, html)
         pointer = pointer or (is_ours and only_links)
+    title = None
+    if context and heading and (path := context.partition("\n")[0]).endswith(f" > {heading}"):
+        title = path.removesuffix(f" > {heading}")
+        context = context.removeprefix(f"{title} > ")
     if context is not None and context != heading:
         rest = context.removeprefix(f"{heading}\n") if heading else context
         if rest == plain or rest.endswith(f"\n{plain}"):
@@ -173,6 +179,7 @@ def given_block(text: str, *, id: str, fields: Mapping[str, Any]) -> Block:
         kind=kind,
         plain=plain,
         heading=heading or None,
+        title=title,
         lead=lead or None,
         pointer=pointer,
         html=html,

@@ -19,6 +19,8 @@ class Block:
     #: The text as a reader sees it: no markup or link targets, and a row's cells beside their column names.
     plain: str
     heading: str | None = None
+    #: The document's title or its file's name, where the heading path does not start with one.
+    title: str | None = None
     #: What the block needs to make sense: a list's or code block's lead-in, a sentence's neighbourhood.
     lead: str | None = None
     url: str | None = None
@@ -28,7 +30,8 @@ class Block:
     place: str | None = None
     #: Survives edits elsewhere in the document, unlike `id`.
     key: str | None = None
-    #: True for text that only points to other text: a heading with a body, a contents link, a header row.
+    #: True for text that only points to other text: a heading with a body, a contents link, a header row, and
+    #: a list's lead-in that says no more than its items' `lead`.
     pointer: bool = False
     #: True when `text` is HTML, so that the JSON needs `plain` beside it.
     html: bool = False
@@ -52,12 +55,13 @@ class Block:
 
     @property
     def context(self) -> str:
-        """What BM25 and judges read, ready to embed: the heading path, the lead-in and the plain text."""
-        if self.kind == "heading" and self.heading and self.heading.endswith(self.plain):
-            return self.heading
-        title, _, body = self.plain.partition("\n")
-        opens_section = self.kind in ("section", "passage") and f" > {self.heading}".endswith(f" > {title}")
-        return "\n".join(part for part in (self.heading, self.lead, body if opens_section else self.plain) if part)
+        """What BM25 and judges read, ready to embed: the title, the heading path, the lead-in and the plain text."""
+        path = f"{self.title} > {self.heading}" if self.title and self.heading else self.title or self.heading
+        if self.kind == "heading" and path and self.heading and self.heading.endswith(self.plain):
+            return path
+        first_line, _, body = self.plain.partition("\n")
+        opens_section = self.kind in ("section", "passage") and f" > {self.heading}".endswith(f" > {first_line}")
+        return "\n".join(part for part in (path, self.lead, body if opens_section else self.plain) if part)
 
     def to_row(self) -> dict[str, Any]:
         """Return the block as `ranker split` writes it: its JSON form, with `context`."""

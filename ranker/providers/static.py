@@ -18,6 +18,7 @@ from ranker.decisions.reading import read_answers
 from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import Metered
 from ranker.providers.traits import Traits
+from ranker.retrieval.reading import untitled
 from ranker.sources.json_text import dumps, loads
 
 _VERSION = 1
@@ -118,12 +119,13 @@ class StaticJudge:
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return the last judgment recorded for the ranking. Raises ProviderError if there is none."""
-        texts = [block.context for block in blocks]
-        recorded = self._judgments.get(_digest(question, sorted(texts)))
-        if recorded is None:
-            raise _unrecorded(self._path, f"{question!r:.60} over these {len(texts)} blocks")
-        scores, judgment = recorded
-        return dataclasses.replace(judgment, scores=[scores[text] for text in texts])
+        # Earlier releases read no titles.
+        for read in (blocks, map(untitled, blocks)):
+            texts = [block.context for block in read]
+            if recorded := self._judgments.get(_digest(question, sorted(texts))):
+                scores, judgment = recorded
+                return dataclasses.replace(judgment, scores=[scores[text] for text in texts])
+        raise _unrecorded(self._path, f"{question!r:.60} over these {len(blocks)} blocks")
 
 
 def _add(path: Path, **entry: Any) -> None:

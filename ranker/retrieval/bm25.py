@@ -22,7 +22,7 @@ def searched_texts(block: Block) -> tuple[str, str]:
     """Return what is searched in a block at full weight, and what at `LEAD_WEIGHT`."""
     if block.sentence is None or not block.lead:
         return block.context, ""
-    return f"{block.heading or ''}\n{block.plain}", block.lead
+    return "\n".join(filter(None, (block.title, block.heading, block.plain))), block.lead
 
 
 def rarity(holders: int, texts: int) -> float:

@@ -12,7 +12,7 @@ from ranker.models.spec import ModelSpec
 from ranker.retrieval.bm25 import LEAD_WEIGHT, Bm25, searched_texts
 from ranker.retrieval.embedding import embed_each
 from ranker.retrieval.filters import Filter
-from ranker.retrieval.reading import as_read
+from ranker.retrieval.reading import as_read, recorded_as
 from ranker.retrieval.store import EVERYWHERE, Among, Match, Search, substance
 from ranker.retrieval.vectors import Codes, VectorTable, encoded, text_key
 from splitters.block import Block, Document, Skipped
@@ -161,8 +161,8 @@ class _Search:
         return self._matches(_highest(places, np.array([substance(self._blocks[at]) for at in places]), count))
 
     def holding(self, contexts: Collection[str]) -> list[Match]:
-        places = self._scope.places.tolist()
-        return self._matches([at for at in places if as_read(self._blocks[at], self._limit).context in contexts])
+        texts = ((at, recorded_as(self._blocks[at], self._limit)) for at in self._scope.places.tolist())
+        return self._matches([at for at, either in texts if any(text in contexts for text in either)])
 
     def _among(self, among: Among) -> Places:
         places = self._scope.places

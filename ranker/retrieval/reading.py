@@ -13,3 +13,14 @@ def is_cut(block: Block, max_block_chars: int) -> bool:
 def as_read(block: Block, max_block_chars: int) -> Block:
     """Return a block as a judge or an embedder reads it."""
     return dataclasses.replace(block, plain=block.plain[:max_block_chars]) if is_cut(block, max_block_chars) else block
+
+
+def recorded_as(block: Block, max_block_chars: int) -> tuple[str, str]:
+    """Return the texts that a recording may hold for a block: as it is read, and as it was before titles were."""
+    block = as_read(block, max_block_chars)
+    return block.context, untitled(block).context
+
+
+def untitled(block: Block) -> Block:
+    """Return a block without its document's title."""
+    return dataclasses.replace(block, title=None) if block.title else block

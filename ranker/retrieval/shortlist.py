@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ranker.retrieval.pointers import demote_pointers
-from ranker.retrieval.reading import as_read
+from ranker.retrieval.reading import recorded_as
 from ranker.retrieval.store import EVERYWHERE, Among, Match, Search, substance
 from splitters.block import Block
 
 #: Raised whenever other blocks would be chosen, since a calibration holds for the blocks that it was fitted on.
-SHORTLIST_VERSION = 2
+SHORTLIST_VERSION = 3
 
 # What the best BM25 score counts for beside a cosine: the ratio of the two in the first stage of `balanced`,
 # fitted on single documents. Reciprocal rank fusion did worse than the vectors alone.
@@ -111,9 +111,11 @@ def recorded(search: Search, shortlists: Sequence[Sequence[str]], own: list[Pick
 
     A replay loads no model, so it cannot choose by meaning as the recorded run did.
     """
+    known = {text for texts in shortlists for text in texts}
 
     def text(match: Match) -> str:
-        return as_read(match.block, max_block_chars).context
+        titled, untitled = recorded_as(match.block, max_block_chars)
+        return titled if titled in known else untitled
 
     ours = Counter(text(pick.match) for pick in own)
     alike = [Counter(texts) for texts in shortlists if len(texts) == len(own) < search.candidates]

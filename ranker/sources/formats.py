@@ -79,10 +79,10 @@ def _in(module: str, function: str = "read") -> Reader:
 _ROWS = (
     # Text whose name says nothing is told apart by its content.
     Format("auto", 2, ("txt",), through=("markdown", "html", "blocks")),
-    Format("markdown", 3, SUFFIXES["markdown"]),
-    Format("html", 3, SUFFIXES["html"]),
-    Format("text", 2),
-    Format("blocks", 2, ("jsonl", "ndjson"), through=("markdown", "html")),
+    Format("markdown", 4, SUFFIXES["markdown"]),
+    Format("html", 4, SUFFIXES["html"]),
+    Format("text", 3),
+    Format("blocks", 3, ("jsonl", "ndjson"), through=("markdown", "html")),
     Format(
         "pdf",
         3,

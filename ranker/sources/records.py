@@ -79,7 +79,9 @@ def record_document(record: Any, id: str, place: str, split_options: SplitOption
         return document
     metadata = {**document.metadata, **metadata}
     blocks = (
-        dataclasses.replace(block, heading=_under(title, block.heading), metadata=metadata or None)
+        dataclasses.replace(
+            block, heading=_under(title, block.heading), title=None if title else block.title, metadata=metadata or None
+        )
         for block in document.blocks
     )
     return Document(tuple(blocks), document.skipped, metadata)

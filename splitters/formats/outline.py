@@ -16,7 +16,7 @@ _PROSE = ("paragraph", "quote")
 
 
 def outline(spans: Sequence[Span]) -> None:
-    """Set `heading`, `lead` and `follows` on every span, and mark the headings that have a body."""
+    """Set `heading`, `lead` and `follows` on every span, and mark as pointers the headings and lead-ins of others."""
     open_headings: list[Span] = []
     path: str | None = None
     # For each parent, the span just before among its children, and the lead-in that that one had.
@@ -40,6 +40,8 @@ def outline(spans: Sequence[Span]) -> None:
             if parent and parent.kind == "item" and parent.heading != path:
                 parent = None
             lead_in = _lead_in(span, *before[parent]) if parent in before else None
+            if lead_in and span.kind in ("item", "row") and _only_announces(before[parent][0], lead_in):
+                before[parent][0].pointer = True
             before[parent] = span, lead_in
             if parent and parent not in trails:
                 trails[parent] = _joined(parent.lead, head(parent.plain))
@@ -58,6 +60,12 @@ def _lead_in(span: Span, previous: Span, previous_lead_in: str | None) -> str | 
     if span.kind in ("item", "code") or ((announces or asks) and not span.bold):
         return _last_sentence(previous.plain)
     return None
+
+
+def _only_announces(previous: Span, lead_in: str) -> bool:
+    # What it leads is read with all of its words, so nothing is lost when it gives way.
+    is_whole = previous.kind in _PROSE and previous.plain == lead_in
+    return is_whole and lead_in.endswith((":", "：")) and not _SENTENCE_START.search(lead_in)
 
 
 def _last_sentence(text: str) -> str:

@@ -64,6 +64,7 @@ def sentences_of(block: Block, options: SplitOptions) -> list[Block]:
                 kind=block.kind,
                 plain=span.plain,
                 heading=block.heading,
+                title=block.title,
                 lead="\n".join(filter(None, (block.lead, span.lead))) or None,
                 url=block.url,
                 source=block.source,

@@ -26,7 +26,6 @@ def test_a_page_gives_readable_blocks_with_offsets_into_the_html():
     content = [(one.kind, one.heading, one.lead, one.plain) for one in document.blocks if not one.pointer]
     assert content == [
         ("paragraph", "Boats", None, "Hire is four euros. See the rates."),
-        ("paragraph", "Boats > Kit", None, "Bring:"),
         ("item", "Boats > Kit", "Bring:", "Clothes"),
         ("item", "Boats > Kit", "Bring:\nClothes", "Socks"),
         ("item", "Boats > Kit", "Bring:", "Food"),

@@ -11,7 +11,7 @@ from tantivy import DocAddress, Query
 from ranker.retrieval.bm25 import LEAD_WEIGHT, rarity, score_terms, searched_texts
 from ranker.retrieval.index.commit import Commit, all_of, any_of, any_term, stored_order, term, without
 from ranker.retrieval.index.rows import BLANK, SCHEMA, SUBSTANCE, row_term, source_term
-from ranker.retrieval.reading import as_read
+from ranker.retrieval.reading import recorded_as
 from ranker.retrieval.store import EVERYWHERE, Among, Match
 from ranker.retrieval.terms import question_terms, terms
 from ranker.retrieval.vectors import Codes, VectorTable
@@ -132,7 +132,8 @@ class IndexSearch:
             query = all_of(scope, *(any_of([term(field, word) for field, _ in _FIELDS]) for word in words))
             found |= {stored_order(address): address for address in self._commit.addresses(query)}
         matches = self._matches(list(found.values()))
-        return [match for match in matches if as_read(match.block, self._split.max_block_chars).context in contexts]
+        limit = self._split.max_block_chars
+        return [match for match in matches if any(text in contexts for text in recorded_as(match.block, limit))]
 
     def _narrowed(self, among: Among) -> Query | None:
         if among == EVERYWHERE:
