@@ -68,10 +68,13 @@ class DocumentHit:
     source: str | None
     score: float
     blocks: tuple[Hit, ...]
+    #: How likely it is that this document answers by itself. None on the `relative` scale.
+    answered: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Return the document's JSON form."""
-        return {"source": self.source, "score": self.score, "blocks": [hit.to_dict() for hit in self.blocks]}
+        blocks = [hit.to_dict() for hit in self.blocks]
+        return {"source": self.source, "score": self.score, "answered": self.answered, "blocks": blocks}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

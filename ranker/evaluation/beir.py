@@ -77,7 +77,7 @@ def retrieve(
     ranker.scorer()
     source = _corpus(folder, queries, ranker.settings) if index is None else index
     for query in queries:
-        ranking = ranker.answer(query.text, source)
+        ranking = ranker.ask(query.text, source).ranking(locating=False, order_only=True)
         origin = Origin(provider=ranking.provider, model=ranking.model, revision=ranking.revision)
         documents = tuple((str(document.source), document.score) for document in ranking.documents or ())
         yield Retrieval(query=query, documents=documents, origin=origin, usage=ranking.usage)

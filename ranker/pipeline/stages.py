@@ -1,15 +1,20 @@
 """One question's way through the stages, in their fixed order. Start here to follow a question to its ranking."""
 
+import dataclasses
 import functools
 import logging
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ranker.base.judgment import Judgment
 from ranker.base.ranking import Ranking
+from ranker.pipeline.by_document import judgment_of
 from ranker.pipeline.finding import begin_search, choose
 from ranker.pipeline.options import Settings
 from ranker.pipeline.scorer import Scorer
 from ranker.pipeline.scoring import Scored, score_blocks, score_sentences
 from ranker.pipeline.selection import select
+from ranker.retrieval.shortlist import Pick
 from ranker.retrieval.store import Store
 
 if TYPE_CHECKING:
@@ -35,16 +40,20 @@ class Asked:
 
     def scored(self, *, locating: bool) -> Scored:
         """Return the blocks or their sentences, with the scores that a caller gets."""
-        scored, fitted = self.sentences if locating else self.blocks, self.scorer.calibration
-        if fitted is None:
-            return scored
-        judgment = fitted.apply(scored.judgment, candidates=self.search.candidates, method=self.scorer.traits.method)
-        return Scored(scored.picks, judgment)
+        scored = self.sentences if locating else self.blocks
+        return Scored(scored.picks, self._calibrated(scored.judgment))
 
-    def ranking(self, *, locating: bool) -> Ranking:
-        """Return the result, and add it to the log if there is one."""
+    def ranking(self, *, locating: bool, order_only: bool = False) -> Ranking:
+        """Return the result, and add it to the log if there is one. With `order_only`, documents get no `answered`."""
         scored, scorer, search, options = self.scored(locating=locating), self.scorer, self.search, self.settings.rank
         hits, documents = select(self._question, scored, self._store, self.settings, judged=scorer.judge is not None)
+        usage = scored.judgment.usage
+        if documents and not order_only:
+            alone = [self._judgment_of(document.source) for document in documents]
+            documents = tuple(
+                dataclasses.replace(d, answered=j.answered) for d, j in zip(documents, alone, strict=True)
+            )
+            usage = sum((judgment.usage for judgment in alone), usage)
         # A caller's own block is never left out without saying which.
         listing = options.explain or any(span.start is None for span in search.skipped_spans)
         ranking = Ranking(
@@ -61,7 +70,7 @@ class Asked:
             skipped=search.skipped,
             skipped_spans=tuple(search.skipped_spans) if listing else None,
             windows=scored.judgment.windows,
-            usage=scored.judgment.usage,
+            usage=usage,
         )
         if options.log is not None:
             from ranker.calibration.log import append_ranking
@@ -82,3 +91,15 @@ class Asked:
             granularity=self.settings.unit(locating=locating),
             method=self.scorer.traits.method,
         )
+
+    def _judgment_of(self, source: str | None) -> Judgment:
+        def score(picks: Sequence[Pick]) -> Scored:
+            return score_blocks(self._question, picks, self.settings, self.scorer, self._embedder)
+
+        traits, limit = self.scorer.traits, self.settings.split.max_block_chars
+        return self._calibrated(judgment_of(source, self._question, self.blocks, traits, limit, score))
+
+    def _calibrated(self, judgment: Judgment) -> Judgment:
+        if (fitted := self.scorer.calibration) is None:
+            return judgment
+        return fitted.apply(judgment, candidates=self.search.candidates, method=self.scorer.traits.method)

@@ -15,6 +15,8 @@ class Traits:
     embedder: ModelSpec | None = None
     #: True if the judge uses `Candidate.similarity`, which is then worth having even when every block is read.
     weighs_similarity: bool = False
+    #: True if a block's score falls when a better one is there, and the judge can be asked again for nothing.
+    scores_compete: bool = False
     #: Stands for whatever decides the scores besides the models. A calibration holds for one method only.
     method: str | None = None
     #: For a replay: by question, the texts of each set of blocks that has a recorded judgment.

@@ -74,6 +74,7 @@ class LocalJudge:
             # A model of the user's own may be for another language, or be the only one that may be downloaded.
             embedder=first if first.task == "embed" else published.EMBEDDERS.get(preset.name or ""),
             weighs_similarity=first.task == "embed",
+            scores_compete=True,
             method=hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:12],
         )
 
