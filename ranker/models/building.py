@@ -1,4 +1,4 @@
-"""Turn a model's files into a graph and a tokenizer that the runtime can load."""
+"""Turn a model's files into what a backend can load."""
 
 import hashlib
 import shutil
@@ -11,38 +11,49 @@ from tokenizers.implementations.byte_level_bpe import ByteLevelBPETokenizer
 from tokenizers.processors import RobertaProcessing
 
 from ranker.base.errors import ProviderError
+from ranker.models.copying import copy_model, require_extra
 from ranker.models.graphs import bert, t5
 from ranker.models.graphs.graph import LONGEST_WINDOW, Graph
 from ranker.models.graphs.weights import Weights
-from ranker.models.hub import ModelFiles
+from ranker.models.hub import VOCABULARIES, ModelFiles
+from ranker.models.recipe import Recipe, read_recipe
 from ranker.models.spec import GRAPH, TOKENIZER, ModelSpec, PreparedModel
 from splitters.hub import sha256
 
 
 def build(spec: ModelSpec, folder: Path) -> PreparedModel:
-    """Write a model's graph and tokenizer into an empty folder."""
+    """Make a model ready to run in an empty folder: as our own graph, else as the one it ships, else as a copy."""
     files = ModelFiles(spec.name, spec.revision)
     try:
         config = files.settings("config.json")
         if not config:
             raise ProviderError(f"{spec.name} has no config.json; check the name or the folder")
-        _check_head(spec, config)
-        _tokenizer(files).save(str(folder / TOKENIZER))
+        recipe = read_recipe(files, embeds=spec.task == "embed")
+        _check_head(spec, config, recipe)
         window = _window(config, files.settings("tokenizer_config.json"))
-        sources = _write_graph(spec, files, config, folder)
-    except (KeyError, ValueError, TypeError, SafetensorError) as error:
+        sources, pooling = _write_graph(spec, files, config, recipe, folder)
+        if not (onnx := bool(sources)):
+            lacks = (
+                "no graph is built here for it" if spec.task == "read" else "it ships no onnx/model.onnx that serves"
+            )
+            require_extra(f"{spec.name} is a {_architecture(config)} and {lacks}, so it")
+            sources = copy_model(files, recipe, folder)
+    except (KeyError, ValueError, TypeError, AttributeError, SafetensorError) as error:
         raise ProviderError(
             f"the files of {spec.name} are damaged or incomplete ({type(error).__name__}: {error}); "
             "save the model again, or choose another"
         ) from error
     digests = [sha256(source) for source in sources]
     digest = digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
-    return PreparedModel(folder, files.revision or digest[:16], digest, window)
+    revision = files.revision or digest[:16]
+    return PreparedModel(folder, revision, digest, window, onnx, pooling, recipe.question_prefix, recipe.passage_prefix)
 
 
-def _check_head(spec: ModelSpec, config: bert.Config) -> None:
+def _check_head(spec: ModelSpec, config: bert.Config, recipe: Recipe) -> None:
     architecture = _architecture(config)
-    if spec.task == "score" and not architecture.endswith("ForSequenceClassification"):
+    classifies = architecture.endswith("ForSequenceClassification")
+    writes = architecture.endswith(("ForConditionalGeneration", "ForCausalLM", "LMHeadModel"))
+    if spec.task == "score" and not (classifies or recipe.scores):
         raise ProviderError(
             f"{spec.name} is a {architecture}, which does not score a question against a text; "
             "choose a cross-encoder, such as --model fast"
@@ -52,41 +63,65 @@ def _check_head(spec: ModelSpec, config: bert.Config) -> None:
             f"{spec.name} has {len(config['id2label'])} labels, not a relevance score; "
             "choose a cross-encoder with one or two, such as --model fast"
         )
+    if spec.task == "embed" and (recipe.scores or ((classifies or writes) and not recipe.modules)):
+        raise ProviderError(
+            f"{spec.name} is a {architecture}, which does not embed a text; "
+            "give --embedder a sentence embedder, such as intfloat/e5-small-v2"
+        )
+    if spec.task == "read" and not writes:
+        raise ProviderError(
+            f"{spec.name} is a {architecture}, which does not answer questions; "
+            "give --reader an instruction-tuned model, such as google/flan-t5-large"
+        )
 
 
-def _write_graph(spec: ModelSpec, files: ModelFiles, config: bert.Config, folder: Path) -> list[Path]:
+def _write_graph(
+    spec: ModelSpec, files: ModelFiles, config: bert.Config, recipe: Recipe, folder: Path
+) -> tuple[list[Path], str | None]:
+    """Return the files that the graph was made of, if one serves, and the pooling that is left to do."""
     supported = t5.supports(config) if spec.task == "read" else bert.supports(config)
-    checkpoint = files.weights() if supported else []
-    if not checkpoint:
-        return [_copy_shipped_graph(files, config, folder, supported=supported)]
-    graph, weights = Graph(folder / GRAPH, quantized=spec.quantized), Weights(checkpoint)
-    builder = {"score": bert.classifier, "embed": bert.embedder, "read": t5.reader}[spec.task]
-    graph.save(builder(graph, weights, config))
-    return checkpoint
+    # The graph that a generating model ships wants a cache of earlier tokens.
+    generates = spec.task == "read" or _architecture(config).endswith("ForCausalLM")
+    tokenizer = _tokenizer(files) if recipe.plain else None
+    if tokenizer is None:
+        if recipe.plain and not any(map(files.find, VOCABULARIES)):
+            raise ProviderError(f"{files.name} has no tokenizer.json; save its tokenizer in that form beside it")
+        return [], None
+    pooling = recipe.pooling
+    if sources := files.weights() if supported else []:
+        builder = {"score": bert.classifier, "embed": bert.token_states, "read": t5.reader}[spec.task]
+        if pooling == "mean":
+            builder, pooling = bert.embedder, None
+        graph = Graph(folder / GRAPH, quantized=spec.quantized)
+        graph.save(builder(graph, Weights(sources), config))
+    elif not generates:
+        sources = _copy_shipped_graph(files, folder)
+    if sources:
+        tokenizer.save(str(folder / TOKENIZER))
+    elif supported:
+        raise ProviderError(
+            f"{files.name} has no model.safetensors (pickled weights are never loaded) and ships no onnx/model.onnx; "
+            "save it as safetensors, or choose another"
+        )
+    return sources, pooling
 
 
-def _copy_shipped_graph(files: ModelFiles, config: bert.Config, folder: Path, *, supported: bool) -> Path:
+def _copy_shipped_graph(files: ModelFiles, folder: Path) -> list[Path]:
     for name in ("onnx/model.onnx", "model.onnx"):
         if shipped := files.find(name):
             shutil.copyfile(shipped, folder / GRAPH)
             for data in filter(None, (files.find(name + suffix) for suffix in ("_data", ".data"))):
                 shutil.copyfile(data, folder / data.name)
                 shipped = data
-            return shipped
-    fault = "has no model.safetensors (pickled weights are never loaded)"
-    if not supported:
-        fault = f"is a {_architecture(config)}, for which no graph is built here,"
-    raise ProviderError(
-        f"{files.name} {fault} and ships no onnx/model.onnx; "
-        "export it to ONNX, or choose a BERT, RoBERTa, XLM-R or MPNet model with safetensors"
-    )
+            return [shipped]
+    return []
 
 
 def _architecture(config: bert.Config) -> str:
     return str((config.get("architectures") or [f"{config.get('model_type')} model"])[0])
 
 
-def _tokenizer(files: ModelFiles) -> Tokenizer:
+def _tokenizer(files: ModelFiles) -> Tokenizer | None:
     if whole := files.find("tokenizer.json"):
         try:
             return Tokenizer.from_file(str(whole))
@@ -98,10 +133,11 @@ def _tokenizer(files: ModelFiles) -> Tokenizer:
         return Tokenizer.from_str(pieces.to_str())
     if (words := files.find("vocab.json")) and (merges := files.find("merges.txt")):
         tokenizer = Tokenizer.from_str(ByteLevelBPETokenizer(str(words), str(merges)).to_str())
-        closing, opening = ((token, tokenizer.get_vocab()[token]) for token in ("</s>", "<s>"))
-        tokenizer.post_processor = RobertaProcessing(closing, opening, add_prefix_space=False)
-        return tokenizer
-    raise ProviderError(f"{files.name} has no tokenizer.json; save its tokenizer in that form beside it")
+        if {"</s>", "<s>"} <= tokenizer.get_vocab().keys():
+            closing, opening = ((token, tokenizer.get_vocab()[token]) for token in ("</s>", "<s>"))
+            tokenizer.post_processor = RobertaProcessing(closing, opening, add_prefix_space=False)
+            return tokenizer
+    return None
 
 
 def _window(config: bert.Config, tokenizer_config: bert.Config) -> int:

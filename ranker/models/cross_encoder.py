@@ -11,7 +11,7 @@ _PIECE_TOKENS = 128
 
 def relevance(model: Model, question: str, texts: Sequence[str], threads: int) -> tuple[list[float], int]:
     """Return each text's logit, and the tokens read. A text read in pieces gets its best piece's logit."""
-    pair = _pairing(model, question_ids(model, question))
+    pair = _pairing(model, question_ids(model, model.prepared.question_prefix + question))
     room = model.prepared.window_tokens - len(pair(()).ids)
     groups = [
         [pair(piece) for piece in pieces(ids, room if len(ids) <= room else min(room, _PIECE_TOKENS))]

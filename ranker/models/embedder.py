@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ranker.base.errors import ProviderError
 from ranker.models.loader import ModelLoader
 from ranker.models.pieces import pieces, run_groups
-from ranker.models.runtime import Floats, Model, Tokens
+from ranker.models.runtime import Floats, Ids, Model, Tokens
 from ranker.models.spec import ModelSpec
 
 #: Raised whenever a model would give a text other vectors, since indexes and caches hold the old ones.
@@ -20,7 +21,7 @@ _PIECE_TOKENS = 254
 # About 40 MB of 384-wide vectors.
 _REMEMBERED = 20_000
 
-_recent: OrderedDict[tuple[Model, bytes], tuple[Floats, int]] = OrderedDict()
+_recent: OrderedDict[tuple[Model, str, bytes], tuple[Floats, int]] = OrderedDict()
 _guard = threading.Lock()
 
 
@@ -40,24 +41,22 @@ class Embedder:
 
     def question(self, text: str) -> Floats:
         """Return the one vector that passages are compared with."""
-        vector: Floats = embed(self.model, [text], self._loader.threads)[0][0].mean(axis=0)
+        vector: Floats = embed(self.model, [text], self._loader.threads, questions=True)[0][0].mean(axis=0)
         return vector
 
 
-def embed(model: Model, texts: Sequence[str], threads: int) -> tuple[list[Floats], int]:
+def embed(model: Model, texts: Sequence[str], threads: int, *, questions: bool = False) -> tuple[list[Floats], int]:
     """Return each text's unit vectors, a row for each piece, and the tokens that they stand for.
 
     The count includes remembered texts, so that a request's result never depends on earlier ones.
     """
-    keys = [(model, hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()) for text in texts]
+    prefix = model.prepared.question_prefix if questions else model.prepared.passage_prefix
+    keys = [(model, prefix, _digest(text)) for text in texts]
     with _guard:
         known = {key: _recent[key] for key in keys if key in _recent}
     new = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
-    opening, closing = model.tokenizer.encode("").ids
-    groups = [
-        [Tokens((opening, *piece, closing)) for piece in pieces(ids, _PIECE_TOKENS)]
-        for ids in model.encode(list(new.values()))
-    ]
+    prefix_ids, *encoded = model.encode([prefix + text for text in ("", *new.values())])
+    groups = [_in_pieces(model, prefix_ids, ids) for ids in encoded]
     for key, group, vectors in zip(new, groups, run_groups(model, groups, threads)[0], strict=True):
         known[key] = np.stack(vectors), sum(len(tokens.ids) for tokens in group)
     with _guard:
@@ -71,5 +70,21 @@ def embed(model: Model, texts: Sequence[str], threads: int) -> tuple[list[Floats
 
 def similarity(model: Model, question: str, texts: Sequence[str], threads: int) -> tuple[list[float], int]:
     """Return the cosine of the question with each text's closest piece, and the tokens read."""
-    (asked, *embedded), tokens = embed(model, [question, *texts], threads)
-    return [float((vectors @ asked.T).max()) for vectors in embedded], tokens
+    [asked], question_tokens = embed(model, [question], threads, questions=True)
+    embedded, tokens = embed(model, texts, threads)
+    return [float((vectors @ asked.T).max()) for vectors in embedded], question_tokens + tokens
+
+
+def _in_pieces(model: Model, prefix: Ids, ids: Ids) -> list[Tokens]:
+    """Return the inputs for a text that begins with a prefix, which every piece repeats."""
+    # The prefix's last token may have merged with the text's first.
+    shared = next((at for at, (ours, its) in enumerate(zip(prefix, ids, strict=False)) if ours != its), len(prefix))
+    head = model.opening + ids[:shared]
+    room = min(_PIECE_TOKENS, model.prepared.window_tokens - len(head) - len(model.closing))
+    if room < 1:
+        raise ProviderError(f"the prefix that {model.name} asks for leaves no room for a text; choose another model")
+    return [Tokens(head + piece + model.closing) for piece in pieces(ids[shared:], room)]
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()

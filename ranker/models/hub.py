@@ -9,7 +9,7 @@ from typing import Any
 from ranker.base.errors import InputError, ProviderError
 from splitters.hub import HubError, HubFiles, HubNameError
 
-WEIGHTS, _INDEX = "model.safetensors", "model.safetensors.index.json"
+WEIGHTS, INDEX = "model.safetensors", "model.safetensors.index.json"
 #: Every file that `transformers` may read for a tokenizer.
 VOCABULARIES = ("tokenizer.json", "tokenizer.model", "spiece.model", "spm.model", "vocab.json", "vocab.txt")
 TOKENIZER_FILES = (
@@ -62,7 +62,7 @@ class ModelFiles:
         return shards
 
     def _shard_names(self) -> list[str]:
-        if (index := self.find(_INDEX)) is None:
+        if (index := self.find(INDEX)) is None:
             return []
         try:
             shards = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
@@ -72,5 +72,5 @@ class ModelFiles:
         except (ValueError, KeyError, TypeError, AttributeError):
             pass
         raise ProviderError(
-            f"{_INDEX} of {self.name} is not a list of safetensors files beside it; save the model again"
+            f"{INDEX} of {self.name} is not a list of safetensors files beside it; save the model again"
         )

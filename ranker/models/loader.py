@@ -3,8 +3,9 @@
 import dataclasses
 
 from ranker.base.errors import InputError
+from ranker.models.backends.onnx_runtime import check_device
 from ranker.models.cores import allowed_cores
-from ranker.models.runtime import Model, check_device, load
+from ranker.models.runtime import Model, load
 from ranker.models.spec import ModelSpec
 
 

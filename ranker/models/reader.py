@@ -26,10 +26,8 @@ def word_logits(
 
     A word stands for its first token.
     """
-    [opening], closing = (
-        model.encode([before]),
-        question_ids(model, after) + tuple(model.tokenizer.encode("").ids),
-    )
+    opening = model.opening + (model.encode([before])[0] + model.gap if before else ())
+    closing = model.gap + question_ids(model, after) + model.closing
     wanted = tuple(ids[0] for ids in model.encode(words))
     room = model.prepared.window_tokens - len(opening) - len(closing)
     groups = [

@@ -1,76 +1,41 @@
-"""A loaded model: its tokenizer and its ONNX Runtime session. This is the only importer of `onnxruntime`."""
+"""A loaded model: its tokenizer, and the backend that runs it."""
 
-import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from contextlib import contextmanager
 
 import numpy as np
-from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
-from ranker.base.errors import InputError, ProviderError
-from ranker.models.spec import GRAPH, TOKENIZER, ModelSpec
+from ranker.base.errors import ProviderError, RankerError
+from ranker.models.backends import Backend, Floats, Ids, Tokens
+from ranker.models.backends.onnx_runtime import OnnxBackend
+from ranker.models.spec import ModelSpec
 from ranker.models.store import prepare
 from splitters.surrogates import without_surrogates
 
-# Official builds upload usage events unless this is set before the library starts.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-
-import onnxruntime
-
-_EXECUTION_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
-
-Ids = tuple[int, ...]
-Floats = NDArray[np.float32]
-
-
-class Tokens(NamedTuple):
-    """One input to a model."""
-
-    ids: Ids
-    #: For a pair, which text each token belongs to.
-    segments: Ids = ()
-    #: For a reader, the tokens whose logits are wanted.
-    words: Ids = ()
+__all__ = ["Floats", "Ids", "Model", "Tokens", "load"]
 
 
 class Model:
-    """A graph and its tokenizer. Safe to use from several threads."""
+    """A backend and its tokenizer. Safe to use from several threads."""
 
     def __init__(self, spec: ModelSpec, device: str) -> None:
         self.name, self.prepared = spec.name, prepare(spec)
-        self.tokenizer = Tokenizer.from_file(str(self.prepared.folder / TOKENIZER))
+        with self._translating():
+            self._backend = self._open(spec, device)
+        self.tokenizer = self._backend.tokenizer
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
         # A "[SEP]" or "</s>" in a user's text is text, not a command to the model.
         self.tokenizer.encode_special_tokens = True
-        settings = onnxruntime.SessionOptions()
-        # Short sequences share out badly across threads, so each gets one and they run side by side.
-        settings.intra_op_num_threads = 1
-        # Every run has another length, so a memory plan for one is of no use to the next.
-        settings.enable_mem_pattern = False
-        settings.log_severity_level = 4
-        wanted = _EXECUTION_PROVIDERS[device]
-        try:
-            # On the CPU, the fused form of an addition and a layer norm makes a whole run 15% slower.
-            self._session = onnxruntime.InferenceSession(
-                self.prepared.folder / GRAPH,
-                settings,
-                providers=[wanted],
-                disabled_optimizers=["SkipLayerNormFusion"],
-                enable_fallback=False,
-            )
-        except Exception as error:  # Its errors share no base class.
-            raise self._failure(error) from error
-        # Left alone, it answers a failure on the GPU by moving to the CPU. Older releases ignore the argument above.
-        self._session.disable_fallback()
-        if wanted not in self._session.get_providers():
-            raise ProviderError("ONNX Runtime could not start CUDA; check the driver and cuDNN, or use --device cpu")
-        self._inputs = {
-            value.name: np.int32 if "int32" in value.type else np.int64 for value in self._session.get_inputs()
-        }
+        sample = self.tokenizer.encode("a")
+        own = [at for at, owner in enumerate(sample.sequence_ids) if owner == 0]
+        #: The special tokens that go before and after a single text.
+        self.opening, self.closing = tuple(sample.ids[: own[0]]), tuple(sample.ids[own[-1] + 1 :])
+        one, two, blank_line = self.encode(["a", "a a", "\n\n"])
+        #: What keeps apart texts that were encoded apart. Some tokenizers begin each text with a space anyway.
+        self.gap = () if two == one * 2 else blank_line
 
     def encode(self, texts: Sequence[str]) -> list[Ids]:
         """Return each text's token ids, without the model's special tokens."""
@@ -85,39 +50,37 @@ class Model:
         """
         # Longest first, so that no thread is left with a long one at the end.
         distinct = sorted(set(inputs), key=lambda tokens: -len(tokens.ids))
-        with ThreadPoolExecutor(threads) as pool:
+        with self._backend.working(threads) as at_once, ThreadPoolExecutor(at_once) as pool:
             outputs = dict(zip(distinct, pool.map(self._run_one, distinct), strict=True))
         return [outputs[tokens] for tokens in inputs]
 
     def _run_one(self, tokens: Tokens) -> Floats:
-        length = len(tokens.ids)
-        values = {
-            "input_ids": tokens.ids,
-            "token_type_ids": tokens.segments or (0,) * length,
-            "attention_mask": (1,) * length,
-            "word_ids": tokens.words,
-        }
-        try:
-            feed = {name: np.array([values[name]], kind) for name, kind in self._inputs.items()}
-            output: Floats = self._session.run(None, feed)[0].ravel()
-        except Exception as error:
-            raise self._failure(error) from error
+        with self._translating():
+            output = self._backend.run(tokens)
         if not np.isfinite(output).all():
             raise ProviderError(f"{self.name} gave a number that is not finite; its weights may be damaged")
         return output
 
-    def _failure(self, error: Any) -> ProviderError:
-        reason = " ".join(str(error).split())[:200]
-        return ProviderError(f"ONNX Runtime cannot run {self.name} ({reason}); choose another --model")
+    def _open(self, spec: ModelSpec, device: str) -> Backend:
+        if self.prepared.onnx:
+            return OnnxBackend(self.prepared, device)
+        from ranker.models.copying import require_extra
 
+        require_extra(self.name)
+        from ranker.models.backends.sentence import open_backend
 
-def check_device(device: str) -> None:
-    """Refuse a device that this installation cannot use, rather than fall back to the CPU."""
-    if _EXECUTION_PROVIDERS[device] not in onnxruntime.get_available_providers():
-        raise InputError(
-            "--device cuda needs ONNX Runtime's GPU build; "
-            "run: pip uninstall onnxruntime && pip install onnxruntime-gpu, or use --device cpu"
-        )
+        return open_backend(spec.task, self.prepared, device)
+
+    @contextmanager
+    def _translating(self) -> Iterator[None]:
+        try:
+            yield
+        except RankerError:
+            raise
+        except Exception as error:  # The libraries' errors share no base class.
+            library = "ONNX Runtime" if self.prepared.onnx else "PyTorch"
+            reason = " ".join(str(error).split())[:200]
+            raise ProviderError(f"{library} cannot run {self.name} ({reason}); choose another model") from error
 
 
 _loaded: dict[tuple[ModelSpec, str], Model] = {}

@@ -21,10 +21,17 @@ class ModelSpec:
 
 @dataclass(frozen=True, slots=True)
 class PreparedModel:
-    """A model that is ready to run: a folder with GRAPH and TOKENIZER, and what was learned in building it."""
+    """A model that is ready to run: its folder in the cache, and what was learned in building it."""
 
     folder: Path
     #: The hub commit; for a folder, the start of `weights_sha256`.
     revision: str
     weights_sha256: str
     window_tokens: int
+    #: False if the folder holds a copy of the model, for sentence-transformers, in place of GRAPH and TOKENIZER.
+    onnx: bool = True
+    #: How an embedder's output becomes one vector. None if the graph itself gives a unit vector.
+    pooling: str | None = None
+    #: What the model was trained to see before a question, and before a passage.
+    question_prefix: str = ""
+    passage_prefix: str = ""

@@ -1,4 +1,4 @@
-"""The cache of built graphs. An entry appears whole or not at all, and a damaged one is built again."""
+"""The cache of prepared models. An entry appears whole or not at all, and a damaged one is built again."""
 
 import hashlib
 import json
@@ -61,7 +61,9 @@ def _entry_name(spec: ModelSpec) -> str:
     folder = Path(spec.name)
     if folder.is_dir():
         # A folder can change under the same name, as when a model is trained again.
-        files = sorted(path for pattern in ("*", "onnx/*") for path in folder.glob(pattern) if path.is_file())
+        files = sorted(
+            path for pattern in ("*", "onnx/*", "[0-9]*_*/*") for path in folder.glob(pattern) if path.is_file()
+        )
         identity += [[str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns] for path in files]
     return f"{folder.name[:48]}-{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]}"
 
@@ -99,11 +101,11 @@ def _build(spec: ModelSpec, entry: Path) -> PreparedModel:
 def _checksums(folder: Path) -> dict[str, int]:
     # Checked at every load, since a flipped bit in a weight would give wrong scores and no error.
     sums = {}
-    for path in folder.iterdir():
-        if path.name != _MANIFEST and not path.name.startswith("."):
+    for path in folder.rglob("*"):
+        if path.is_file() and path.name != _MANIFEST and not path.name.startswith("."):
             checksum = 0
             with path.open("rb") as file:
                 while chunk := file.read(1 << 20):
                     checksum = zlib.crc32(chunk, checksum)
-            sums[path.name] = checksum
+            sums[path.relative_to(folder).as_posix()] = checksum
     return sums

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -78,12 +79,15 @@ def test_a_changed_folder_is_built_again(tiny_model, own_cache):
     assert prepare(spec).revision != before.revision
 
 
-def test_another_architecture_runs_from_the_onnx_file_that_it_ships(tiny_model, own_cache, tmp_path):
+def test_another_architecture_runs_from_the_onnx_file_that_it_ships(tiny_model, own_cache, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     expected = rank_with(tiny_model, precision="float32")
     built = prepare(ModelSpec(str(tiny_model), None, "score", quantized=False))
     other = shutil.copytree(tiny_model, tmp_path / "other")
     edit_config(other, model_type="electra", architectures=["ElectraForSequenceClassification"])
-    with pytest.raises(ranker.ProviderError, match=r"ElectraForSequenceClassification.*ships no onnx"):
+    with pytest.raises(
+        ranker.ProviderError, match=r"ElectraForSequenceClassification.*ships no onnx.*\[sentence-transformers\]"
+    ):
         rank_with(other)
     shutil.copytree(built.folder, other / "onnx")
     assert rank_with(other).blocks == expected.blocks
@@ -129,9 +133,9 @@ def test_bad_model_options_are_refused_even_with_nothing_to_judge(options, messa
 
 
 def test_cuda_never_falls_back_to_the_cpu(monkeypatch):
-    from ranker.models import runtime
+    from ranker.models.backends import onnx_runtime
 
-    monkeypatch.setattr(runtime.onnxruntime, "get_available_providers", lambda: ["CPUExecutionProvider"])
+    monkeypatch.setattr(onnx_runtime.onnxruntime, "get_available_providers", lambda: ["CPUExecutionProvider"])
     with pytest.raises(ranker.InputError, match="onnxruntime-gpu"):
         rank_with("fast", device="cuda")
 
@@ -150,7 +154,8 @@ def test_a_failure_on_the_device_is_an_error_and_not_a_move_to_the_cpu(tiny_mode
             raise EPFail("CUDA failure 2: out of memory")
 
     model = Model(ModelSpec(str(tiny_model), None, "score"), "cpu")
-    model._session._sess = Failing(model._session._sess)
+    session = model._backend._session
+    session._sess = Failing(session._sess)
     with pytest.raises(ranker.ProviderError, match="out of memory"):
         model.run([Tokens((2, 9, 3))], 1)
     assert capsys.readouterr().out == ""

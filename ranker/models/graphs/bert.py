@@ -27,6 +27,7 @@ def supports(config: Config) -> bool:
         config.get("model_type") in _ROUNDING
         and config.get("hidden_act", "gelu") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
+        and not config.get("is_decoder")
         and not config.get("auto_map")
     )
 
@@ -43,9 +44,14 @@ def classifier(graph: Graph, weights: Weights, config: Config) -> str:
     return graph.linear(graph.op("Tanh", pooled), weights[f"{head}.weight"], weights[f"{head}.bias"], exact=True)
 
 
+def token_states(graph: Graph, weights: Weights, config: Config) -> str:
+    """Build an encoder, giving every token's state."""
+    return _Encoder(graph, weights, config).encode(first_token_only=False)
+
+
 def embedder(graph: Graph, weights: Weights, config: Config) -> str:
     """Build a sentence embedder, giving the mean of the tokens' states at unit length."""
-    states = _Encoder(graph, weights, config).encode(first_token_only=False)
+    states = token_states(graph, weights, config)
     return graph.op("LpNormalization", graph.op("ReduceMean", states, axes=[1], keepdims=0))
 
 

@@ -1,28 +1,23 @@
-"""A loaded causal language model. This is the only importer of `torch` and `transformers`."""
+"""A loaded causal language model."""
 
 import copy
 import inspect
 import logging
-import os
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ranker.base.errors import InputError, ProviderError
-from ranker.base.judgment import Usage
-from ranker.providers.lm.files import locate
-from ranker.providers.parallel import check_wanted
-
-# Without this the hub's client also reports on its environment, in requests of its own.
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-
 import torch
 import transformers
 
-_OWN_FILES_ONLY: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+from ranker.base.errors import InputError, ProviderError
+from ranker.base.judgment import Usage
+from ranker.models.backends.pytorch import OWN_FILES_ONLY, cores, quiet, turn
+from ranker.providers.lm.files import locate
+from ranker.providers.parallel import check_wanted
+
 # Transformers 5 renamed this argument along the way.
 _CACHE_NAMES = ("cache", "past_key_values")
 _LENGTH_NAMES = ("max_position_embeddings", "max_seq_len", "seq_length", "context_length")
@@ -31,8 +26,6 @@ _UNSTATED_WINDOW_TOKENS = 32_768
 _PROGRESS_SECONDS = 5
 
 _log = logging.getLogger("ranker")
-# PyTorch's thread count and transformers' verbosity belong to the process, so models take turns.
-_turn = threading.Lock()
 
 
 class LanguageModel:
@@ -44,9 +37,9 @@ class LanguageModel:
         self.name, self._device = name, device
         folder, self.revision = locate(name, revision)
         _log.info("loading %s in %s", name, precision)
-        with self._translating("loaded"), _quiet():
+        with self._translating("loaded"), quiet():
             self._network = self._load_network(folder, precision).to(device).eval()
-            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, **_OWN_FILES_ONLY)
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, **OWN_FILES_ONLY)
         config = self._network.config.get_text_config()
         lengths = (getattr(config, length, None) or 0 for length in _LENGTH_NAMES)
         self.window_tokens: int = next((length for length in lengths if length > 0), _UNSTATED_WINDOW_TOKENS)
@@ -65,7 +58,7 @@ class LanguageModel:
         # A token can span the place where the head ends, so the tokens are compared.
         shared = min(_agreeing(head, prompt[:-1]) for prompt in prompts) if self._resumes else 0
         rows = []
-        with _turn, _cores(threads), self._translating("run"), _quiet(), torch.inference_mode():
+        with turn, cores(threads), self._translating("run"), quiet(), torch.inference_mode():
             reported = time.monotonic()
             cache = self._forward(head[:shared], use_cache=True)[self._cache_name] if shared else None
             for number, prompt in enumerate(prompts, 1):
@@ -85,7 +78,7 @@ class LanguageModel:
 
     def _caches_only_attention(self) -> bool:
         # Recurrent layers go on from a cache one token at a time; given several, Mamba's give wrong numbers.
-        with _cores(1), self._translating("run"), _quiet(), torch.inference_mode():
+        with cores(1), self._translating("run"), quiet(), torch.inference_mode():
             layers = getattr(self._forward([0, 0], use_cache=True).get(self._cache_name), "layers", ())
         return bool(layers) and all(hasattr(layer, "keys") and not hasattr(layer, "conv_states") for layer in layers)
 
@@ -93,7 +86,7 @@ class LanguageModel:
         return self._network(input_ids=torch.tensor([ids], device=self._device), **self._last_only, **settings)
 
     def _load_network(self, folder: Path, precision: str) -> Any:
-        config = transformers.AutoConfig.from_pretrained(folder, **_OWN_FILES_ONLY)
+        config = transformers.AutoConfig.from_pretrained(folder, **OWN_FILES_ONLY)
         kind = type(config)
         encoder = kind in transformers.MODEL_FOR_MASKED_LM_MAPPING and not getattr(config, "is_decoder", False)
         if encoder or config.is_encoder_decoder or kind not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
@@ -110,7 +103,7 @@ class LanguageModel:
             dtype=getattr(torch, precision),
             use_safetensors=True,
             output_loading_info=True,
-            **_OWN_FILES_ONLY,
+            **OWN_FILES_ONLY,
         )
         if report["missing_keys"]:
             # Transformers fills them with random numbers, which would give answers that mean nothing.
@@ -140,37 +133,13 @@ def _agreeing(first: list[int], second: list[int]) -> int:
     return next((at for at, (ours, theirs) in pairs if ours != theirs), min(len(first), len(second)))
 
 
-@contextmanager
-def _cores(threads: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    settings: Any = transformers.utils.logging
-    verbosity, bars = settings.get_verbosity(), settings.is_progress_bar_enabled()
-    settings.set_verbosity_error()
-    settings.disable_progress_bar()
-    try:
-        yield
-    finally:
-        settings.set_verbosity(verbosity)
-        if bars:
-            settings.enable_progress_bar()
-
-
 _loaded: dict[tuple[str, str | None, str, str], LanguageModel] = {}
 
 
 def load(name: str, revision: str | None, device: str, precision: str) -> LanguageModel:
     """Return a model, loading it once a process."""
     key = (name, revision, device, precision)
-    with _turn:
+    with turn:
         if key not in _loaded:
             _loaded[key] = LanguageModel(*key)
         return _loaded[key]
