@@ -9,7 +9,7 @@ from ranker.base.errors import InputError
 from ranker.batch.files import File, content
 from ranker.batch.records import Record, line_records
 from ranker.batch.rows import Rows, blame
-from ranker.models.published import embedder_of
+from ranker.models.naming import embedder_of
 from ranker.pipeline.options import Settings
 from ranker.retrieval.reading import as_read
 from ranker.sources.json_blocks import parse_line
@@ -44,7 +44,7 @@ def embedder_for(settings: Settings) -> "Embedder":
     """Return what embeds the blocks of a split job. Nothing is loaded yet."""
     from ranker.models.embedder import Embedder
 
-    return Embedder(embedder_of(settings.provider.model), settings.provider.model_loader())
+    return Embedder(embedder_of(settings.provider.model, settings.provider.embedder), settings.provider.model_loader())
 
 
 def split_rows(record: Record, settings: Settings, *, embed: bool = False) -> Rows:

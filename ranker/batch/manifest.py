@@ -20,7 +20,7 @@ _NOT_RECORDED = {
     *("output", "questions", "index"),
 }
 # These may name a file or folder, which can change under the same name.
-_MAY_BE_FILES = ("calibration", "recording", "tokenizer", "model")
+_MAY_BE_FILES = ("calibration", "recording", "tokenizer", "model", "embedder", "reader")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,7 +90,7 @@ def _recorded(job: Job) -> Iterator[tuple["dataclasses.Field[Any]", Any]]:
     if job.options.embed:
         # The manifest's model stands for the preset.
         for field in dataclasses.fields(settings.provider):
-            if field.name in ("device", "precision"):
+            if field.name in ("embedder", "device", "precision"):
                 yield field, getattr(settings.provider, field.name)
 
 

@@ -63,8 +63,8 @@ def plan_job(
     if action == "rank":
         model = FrontEndRanker(job.settings).scorer(locating=options.locate).model
     elif options.embed:
-        spec = embedder_for(settings).spec
-        model = f"{spec.name}@{spec.revision}"
+        embedder = embedder_for(settings)
+        model = f"{embedder.spec.name}@{embedder.fingerprint or embedder.spec.revision}"
     check_splitting(job.settings)
     files = []
     for file in list_files(

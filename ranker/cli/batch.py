@@ -34,7 +34,7 @@ Run the same command again to resume.
 exit status: 0 done, 2 bad usage or some records failed, 3 shards are unfinished
 """
 
-_FOR_EMBEDDING = ("model", "device", "precision", "threads")
+_FOR_EMBEDDING = ("model", "embedder", "device", "precision", "threads")
 
 
 def configure(parser: flags.Parser) -> None:

@@ -102,9 +102,12 @@ def _logged(job: Job, options: CalibrateOptions, file: DataFile) -> _Cases:
         name: job.options[name] for name in ("provider", "model", "revision", "granularity") if name in job.options
     }
     reading = {field.name for field in dataclasses.fields(job.settings.read)}
-    job.refuse({*job.options, "questions"} - choosing.keys() - reading, "a log, whose scores are already there")
+    stages = job.options.keys() & {"embedder", "reader"}
+    job.refuse(
+        {*job.options, "questions"} - choosing.keys() - stages - reading, "a log, whose scores are already there"
+    )
     choosing |= {"granularity": "locate"} if job.data.locate else {}
-    if choosing.get("provider") == "local" and "model" in choosing and options.kind != "decision":
+    if choosing.get("provider") == "local" and ("model" in choosing or stages) and options.kind != "decision":
         # A preset's name stands for its models.
         choosing["model"] = job.ranker.scorer().model
 

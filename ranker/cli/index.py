@@ -36,6 +36,7 @@ class EmbedOptions:
     model: str | None = option(
         None, f"with --embed: the preset that makes them: {', '.join(EMBEDDERS)}", metavar="PRESET"
     )
+    embedder: str | None = option(None, "with --embed: a hub name or a folder, in place of a preset", metavar="NAME")
 
 
 def configure(parser: Parser) -> None:

@@ -1,6 +1,7 @@
 """Embed texts, remembering recent ones so that later questions over a document embed only themselves."""
 
 import hashlib
+import re
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -8,10 +9,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ranker.base.errors import ProviderError
+from ranker.models import published
 from ranker.models.loader import ModelLoader
 from ranker.models.pieces import pieces, run_groups
 from ranker.models.runtime import Floats, Ids, Model, Tokens
 from ranker.models.spec import ModelSpec
+from ranker.models.spread import FITTED_SPREAD, spread
 
 #: Raised whenever a model would give a text other vectors, since indexes and caches hold the old ones.
 EMBEDDING_VERSION = 1
@@ -20,6 +23,8 @@ EMBEDDING_VERSION = 1
 _PIECE_TOKENS = 254
 # About 40 MB of 384-wide vectors.
 _REMEMBERED = 20_000
+# Beyond this, the rounding of stored vectors would begin to decide the order.
+_MOST_STRETCH = 10
 
 _recent: OrderedDict[tuple[Model, str, bytes], tuple[Floats, int]] = OrderedDict()
 _guard = threading.Lock()
@@ -43,6 +48,21 @@ class Embedder:
         """Return the one vector that passages are compared with."""
         vector: Floats = embed(self.model, [text], self._loader.threads, questions=True)[0][0].mean(axis=0)
         return vector
+
+    @property
+    def stretch(self) -> float:
+        """What a difference in cosines is multiplied by, to be as large as with the presets' embedders."""
+        if self.spec in published.ALL:
+            return 1.0
+        return FITTED_SPREAD / max(spread(self.question, self.passages), FITTED_SPREAD / _MOST_STRETCH)
+
+    @property
+    def fingerprint(self) -> str | None:
+        """Tells apart the models that a folder or a branch has held. None for a commit, which cannot change."""
+        if re.fullmatch("[0-9a-f]{40}", self.spec.revision or ""):
+            return None
+        made = self.model.prepared
+        return _digest(repr((made.weights_sha256, made.pooling, made.question_prefix, made.passage_prefix))).hex()
 
 
 def embed(model: Model, texts: Sequence[str], threads: int, *, questions: bool = False) -> tuple[list[Floats], int]:

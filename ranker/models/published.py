@@ -1,6 +1,5 @@
 """The published models that the presets are made of, each pinned to a commit."""
 
-from ranker.base.errors import InputError
 from ranker.models.spec import ModelSpec
 
 CROSS_ENCODER = ModelSpec("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "score")
@@ -17,6 +16,8 @@ MULTILINGUAL_EMBEDDER = ModelSpec(
 READER = ModelSpec("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", "read")
 LARGE_READER = ModelSpec("google/flan-t5-large", "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", "read")
 
+ALL = (CROSS_ENCODER, MULTILINGUAL_CROSS_ENCODER, EMBEDDER, LARGE_EMBEDDER, MULTILINGUAL_EMBEDDER, READER, LARGE_READER)
+
 #: The presets of one model, by the SHA-256 of its model.safetensors.
 PRESET_BY_WEIGHTS = {
     "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae": "fast",
@@ -25,11 +26,3 @@ PRESET_BY_WEIGHTS = {
 
 #: The model that makes each preset's vectors.
 EMBEDDERS = {"fast": EMBEDDER, "balanced": EMBEDDER, "best": LARGE_EMBEDDER, "multilingual": MULTILINGUAL_EMBEDDER}
-
-
-def embedder_of(preset: object) -> ModelSpec:
-    """Return the model that makes a preset's vectors. None stands for the default preset."""
-    name = "balanced" if preset is None else str(preset)
-    if name not in EMBEDDERS:
-        raise InputError(f"vectors are made by a preset, not {name!r:.80}; give --model one of {', '.join(EMBEDDERS)}")
-    return EMBEDDERS[name]

@@ -5,6 +5,7 @@ import logging
 from typing import TYPE_CHECKING
 
 from ranker.base.errors import InputError
+from ranker.models.naming import name_of
 from ranker.pipeline.options import Settings
 from ranker.pipeline.scorer import Scorer
 from ranker.retrieval import shortlist
@@ -23,14 +24,16 @@ def begin_search(question: str, store: Store, settings: Settings, scorer: Scorer
     return store.query(question, wanted, embedder), embedder
 
 
-def choose(question: str, search: Search, settings: Settings, scorer: Scorer) -> list[Pick]:
+def choose(
+    question: str, search: Search, settings: Settings, scorer: Scorer, embedder: "Embedder | None"
+) -> list[Pick]:
     """Return the blocks to be scored. For a judge they do not depend on how many are to be returned."""
-    options = settings.rank
+    options, stretch = settings.rank, embedder.stretch if embedder and search.candidates else 1.0
     if scorer.judge is None:
         # A budget is spent on passages of any size, each of which takes at least a few tokens.
         hits = options.most_hits or (None if options.top == 0 else 500 + (options.budget or 0) // 8)
-        return shortlist.unjudged(search, Demand(hits, options.per_document, options.by == "document"))
-    picks = shortlist.for_judge(search, options.shortlist, options.per_document)
+        return shortlist.unjudged(search, Demand(hits, options.per_document, options.by == "document"), stretch)
+    picks = shortlist.for_judge(search, options.shortlist, options.per_document, stretch)
     if recorded := scorer.traits.shortlists.get(question):
         return shortlist.recorded(search, recorded, picks, settings.split.max_block_chars)
     return picks
@@ -47,6 +50,11 @@ def _embedder(store: Store, wanted: Filter, settings: Settings, scorer: Scorer) 
         if traits.embedder:
             _say_once(store.without_vectors())
         return None
+    if settings.provider.embedder is not None and traits.embedder and spec != traits.embedder:
+        raise InputError(
+            f"the index holds the vectors of {name_of(spec)}, which cannot be compared with another model's; "
+            f"leave out --embedder, or run: ranker index add INDEX --embed --embedder {name_of(traits.embedder)}"
+        )
     chooses = scorer.judge is None or 0 < settings.rank.shortlist < store.count(wanted)
     if not chooses and not (traits.weighs_similarity and spec == traits.embedder):
         return None

@@ -17,6 +17,8 @@ class DecideKeywords(TypedDict, total=False):
     provider: Any
     model: _Path | None
     revision: str | None
+    embedder: _Path | None
+    reader: _Path | None
     device: str
     precision: str | None
     threads: int | None

@@ -92,7 +92,10 @@ def score_sentences(
     # A judge reads all of these few sentences, so they need no vectors to be chosen by.
     embedder = None if scorer.judge else embedder
     search = Corpus([Document(tuple(sentences))], settings.split).query(question, Filter.of({}), embedder)
-    picks = choose(question, search, settings, scorer) if scorer.judge else shortlist.unjudged(search, Demand(None))
+    if scorer.judge:
+        picks = choose(question, search, settings, scorer, None)
+    else:
+        picks = shortlist.unjudged(search, Demand(None), embedder.stretch if embedder else 1.0)
     scored = score_blocks(question, picks, settings, scorer, embedder, parent_scores)
     first, second = blocks.judgment, scored.judgment
     judgment = dataclasses.replace(

@@ -31,7 +31,7 @@ class Asked:
         self.search, self._embedder = begin_search(question, store, settings, scorer)
         if settings.rank.conditions and not self.search.candidates:
             _log.warning("no block passes --where, so nothing was searched; check its names and values")
-        picks = choose(question, self.search, settings, scorer)
+        picks = choose(question, self.search, settings, scorer, self._embedder)
         self.blocks = score_blocks(question, picks, settings, scorer, self._embedder)
 
     @functools.cached_property

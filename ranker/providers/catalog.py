@@ -8,7 +8,7 @@ from ranker.base.errors import InputError
 from ranker.base.judgment import Judge
 from ranker.base.verdict import Checker
 from ranker.decisions.decider import Decider
-from ranker.models.published import embedder_of
+from ranker.models.naming import embedder_of
 from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import Estimate
 from ranker.providers.traits import HasTraits, Traits
@@ -79,7 +79,7 @@ def _open_judge(
     elif provider in ("bm25", "hybrid"):
         if options.record is not None:
             raise InputError(f"{provider} ranks with no judge, so there is nothing to record; leave out --record")
-        return None, Traits(embedder=embedder_of(options.model) if provider == "hybrid" else None)
+        return None, Traits(embedder=embedder_of(options.model, options.embedder) if provider == "hybrid" else None)
     elif isinstance(provider, str) and provider in _JUDGES:
         judge = _construct(_JUDGES[provider], options, dry_run)
     else:
@@ -116,6 +116,8 @@ def _open_checker(options: ProviderOptions, dry_run: Estimate | None) -> tuple[J
 
 def _open_decider(options: ProviderOptions, language: str, dry_run: Estimate | None) -> Decider:
     decider: Decider
+    if options.embedder is not None or options.reader is not None:
+        raise InputError("--embedder and --reader are for rankings; leave them out, or use --provider lm --model NAME")
     if _checked(options, dry_run) == "bm25":
         from ranker.providers.bm25 import Bm25Decider
 
@@ -137,6 +139,10 @@ def _checked(options: ProviderOptions, dry_run: Estimate | None) -> Any:
         raise InputError(f"there is no provider {provider!r:.60}; choose from {', '.join(NAMES)}")
     if options.recording is not None and provider != "static":
         raise InputError("--recording is replayed by --provider static; to write one, pass --record")
+    if options.embedder is not None and provider not in ("local", "hybrid"):
+        raise InputError("--embedder replaces a model of --provider local or hybrid; pass one, or leave it out")
+    if options.reader is not None and provider != "local":
+        raise InputError("--reader replaces a model of --provider local; pass that, or leave it out")
     if dry_run and provider not in REMOTE:
         raise InputError(f"--estimate counts what a service is sent; pass --provider {' or '.join(REMOTE)}")
     return provider

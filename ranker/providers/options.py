@@ -25,6 +25,12 @@ class ProviderOptions:
         None, "balanced, best, fast, multilingual, a hub name, a folder or a service's model", metavar="NAME"
     )
     revision: str | None = option(None, "a hub model's branch, tag or commit", metavar="REV")
+    embedder: str | os.PathLike[str] | None = option(
+        None, "a hub name or a folder, in place of the preset's embedder", metavar="NAME"
+    )
+    reader: str | os.PathLike[str] | None = option(
+        None, "a hub name or a folder, in place of the preset's reader", metavar="NAME"
+    )
     device: str = option("cpu", "where a local model runs", choices=("cpu", "cuda"))
     precision: str | None = option(
         None, "a local model's number format", choices=("int8", "float32", "float16", "bfloat16")

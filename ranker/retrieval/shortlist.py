@@ -49,14 +49,14 @@ class Demand:
     by_document: bool = False
 
 
-def for_judge(search: Search, places: int, per_document: int | None) -> list[Pick]:
+def for_judge(search: Search, places: int, per_document: int | None, stretch: float = 1.0) -> list[Pick]:
     """Return up to `places` blocks (0 means all) for a judge to read.
 
     Without vectors, spare places go to blocks with no shared term, since paraphrases are what a judge is for.
     With `per_document`, half the places go first to documents that have fewer.
     A block's position settles only a tie of equal texts.
     """
-    pool = _Pool(search, fills=True)
+    pool = _Pool(search, stretch, fills=True)
     if not places or search.candidates <= places:
         pool.deepen(0)
         return pool.picks(pool.matches.values())
@@ -82,9 +82,9 @@ def for_judge(search: Search, places: int, per_document: int | None) -> list[Pic
     return pool.picks(chosen.values())
 
 
-def unjudged(search: Search, demand: Demand) -> list[Pick]:
+def unjudged(search: Search, demand: Demand, stretch: float = 1.0) -> list[Pick]:
     """Return enough of the best blocks to meet a demand by their merit alone."""
-    pool, hits, cap = _Pool(search, fills=False), demand.hits, demand.per_document
+    pool, hits, cap = _Pool(search, stretch, fills=False), demand.hits, demand.per_document
     if hits is None:
         pool.deepen(0)
         return pool.picks(pool.matches.values())
@@ -139,8 +139,10 @@ def document_of(block: Block) -> str | None:
 class _Pool:
     """The blocks that a search has given so far. With `fills`, blocks that no signal finds make up a shortfall."""
 
-    def __init__(self, search: Search, *, fills: bool) -> None:
+    def __init__(self, search: Search, stretch: float, *, fills: bool) -> None:
         self._search, self._fills = search, fills
+        # Beside an embedder whose cosines lie close together, words must count for as much less.
+        self._words_weight = _WORDS_WEIGHT / stretch
         self.matches: dict[Any, Match] = {}
         self._found_by: dict[str, set[Any]] = {"bm25": set(), "vectors": set()}
         self._best_bm25 = 0.0
@@ -212,7 +214,7 @@ class _Pool:
 
     def _merit(self, bm25: float, cosine: float | None) -> float:
         # BM25's own size grows with the collection and the question, so its share of the best is used.
-        return bm25 if cosine is None else cosine + _WORDS_WEIGHT * bm25 / (self._best_bm25 or 1)
+        return bm25 if cosine is None else cosine + self._words_weight * bm25 / (self._best_bm25 or 1)
 
     def _ranked(self, merits: Sequence[float], least: float) -> list[Match]:
         matches = self.matches.values()

@@ -175,7 +175,7 @@ def test_an_embedder_follows_its_own_recipe(tmp_path, kind, pooling, settings, o
 
 def test_every_piece_of_a_long_passage_has_the_prefix(tmp_path):
     folder = tiny_embedder(tmp_path, "BertModel", "mean")
-    [rows] = embedder(folder).passages(["dog " * 444])
+    [rows] = embedder(folder).passages(["dog " * 445])
     expected = SentenceTransformer(str(folder)).encode_document("dog " * 254, normalize_embeddings=True)
     assert rows == pytest.approx(np.stack([expected] * 2), abs=1e-4)
 

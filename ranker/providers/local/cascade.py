@@ -34,7 +34,8 @@ def gather(
         if stage.model.task == "embed":
             given = [None if stage.bare else blocks[index].similarity for index in chosen.tolist()]
             # Embedding is not counted as reading, since an index or a cache may have done it long before.
-            values, read = _similarities(Embedder(stage.model, loader), question, texts, given), 0
+            embedder, read = Embedder(stage.model, loader), 0
+            values = np.multiply(_similarities(embedder, question, texts, given), embedder.stretch).tolist()
         else:
             values, read = _READERS[stage.model.task](loader.load(stage.model), question, texts, loader.threads)
         signal = signals[stage.signal] = np.full(len(blocks), min(values))

@@ -15,6 +15,7 @@ from ranker.models import published
 from ranker.providers.local.fusion import Numbers, Signals, Weights, weigh
 from ranker.providers.local.inference import METHOD_VERSION, claim_signals
 from ranker.providers.local.presets import preset_for
+from ranker.providers.local.replacing import replaced, replacements
 from ranker.providers.local.scripts import in_another_script
 from ranker.providers.local.softmax import softmax
 from ranker.providers.options import ProviderOptions
@@ -35,6 +36,7 @@ class LocalChecker:
 
     def __init__(self, options: ProviderOptions) -> None:
         preset, self._loader = preset_for(options), options.model_loader()
+        preset = replaced(preset, replacements(preset, options))
         self.reader = next((spec for spec in preset.specs if spec.task == "read"), published.READER)
         self.model = preset.model if self.reader in preset.specs else f"{preset.model}+{self.reader.name}"
         self._fit = shipped_fits().get(self.reader.name) or shipped_fits()[published.READER.name]

@@ -11,9 +11,11 @@ import numpy as np
 
 from ranker.base.judgment import Candidate, Judgment, Scale, Usage
 from ranker.models import published
+from ranker.models.naming import name_of
 from ranker.providers.local import fusion
 from ranker.providers.local.cascade import gather, pointers_of, unit_of
 from ranker.providers.local.presets import preset_for
+from ranker.providers.local.replacing import replaced, replacements
 from ranker.providers.local.scripts import in_another_script
 from ranker.providers.options import ProviderOptions
 from ranker.providers.traits import Traits
@@ -29,8 +31,13 @@ class LocalJudge:
     scale: Scale = "estimate"
 
     def __init__(self, options: ProviderOptions, fits: dict[str, fusion.Fit] | None = None) -> None:
-        self._preset, self._loader, self._fits = preset_for(options), options.model_loader(), fits
+        preset, self._loader, self._fits = preset_for(options), options.model_loader(), fits
+        self._others = replacements(preset, options)
+        self._preset = replaced(preset, self._others)
         self.model = self._preset.model
+        if "read" in self._others:
+            # `answered` is read off the reader's log-odds, whose size and lean differ from one model to the next.
+            self.scale = "relative"
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return a score for each block, and `answered`."""
@@ -47,7 +54,8 @@ class LocalJudge:
         scores, answered = fusion.nouls(fit, signals, pointers_of(ordered))
         return Judgment(
             scores=scores[np.argsort(order)].tolist(),
-            answered=answered,
+            answered=None if self.scale == "relative" else answered,
+            scale=self.scale,
             revision="+".join(self._loader.load(spec).prepared.revision for spec in self._preset.specs),
             usage=Usage(tokens),
         )
@@ -70,9 +78,13 @@ class LocalJudge:
             },
             "fits": {unit: fit and dataclasses.asdict(fit) for unit, fit in fits.items()},
         }
+        # A model of the user's own may be for another language, or be the only one that may be downloaded.
+        own = first if first.task == "embed" else published.EMBEDDERS.get(preset.name or "")
+        if (embedder := self._others.get("embed", own)) and embedder != own:
+            # It is not among the models that answer, yet it chooses what they read.
+            described["embedder"] = name_of(embedder)
         return Traits(
-            # A model of the user's own may be for another language, or be the only one that may be downloaded.
-            embedder=first if first.task == "embed" else published.EMBEDDERS.get(preset.name or ""),
+            embedder=embedder,
             weighs_similarity=first.task == "embed",
             scores_compete=True,
             method=hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:12],
@@ -86,6 +98,12 @@ class LocalJudge:
         if name is None:
             _warn_once(
                 f"{self.model} has no fitted scale, so its scores borrow that of --model fast; "
+                "fit your own with ranker calibrate before you rely on a threshold"
+            )
+        if others := [spec.name for spec in self._preset.specs if spec in self._others.values()]:
+            _warn_once(
+                f"{name} has no fitted scale with {' and '.join(others)}, so its scores "
+                f"{'only give an order' if self.scale == 'relative' else 'borrow that of its own models'}; "
                 "fit your own with ranker calibrate before you rely on a threshold"
             )
         return (self._fits or fusion.shipped_fits()[name or "fast"])[unit]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ranker.base.errors import InputError, StorageError
-from ranker.models.published import embedder_of
+from ranker.models.naming import embedder_of
 from ranker.models.spec import ModelSpec
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.store import Match
@@ -70,13 +70,14 @@ class Index:
         *,
         embed: bool = False,
         model: str | None = None,
+        embedder: str | os.PathLike[str] | None = None,
         progress: Callable[[int], object] | None = None,
         **options: Any,
     ) -> dict[str, int]:
         """Read what is new or changed in files, folders and JSON Lines corpora, and drop what is gone from them.
 
         Without paths, do that for everything that was added before. `embed` stores each block's vector, made by
-        the preset that `model` names; from then on every update keeps the vectors in step.
+        the preset that `model` names, or by `embedder`; from then on every update keeps the vectors in step.
         `options` are those of splitting and reading. The first call fixes the splitting settings; later
         calls inherit them, and are refused if they name others. `progress` is called with each document's
         number of blocks. Returns how many files were added, updated, unchanged and removed.
@@ -94,11 +95,13 @@ class Index:
         _split_options(SplitOptions(), options)
         if model is not None and not embed:
             raise InputError("--model chooses the preset that makes the vectors; add --embed")
+        if embedder is not None and not embed:
+            raise InputError("--embedder chooses the model that makes the vectors; add --embed")
         if named is None and not folder.exists():
             raise InputError(f"there is no index at {self.path} to refresh; run: ranker index add INDEX PATH")
         for name in [*reading, *options.keys() & {"input_format"}] if named is None else ():
             raise InputError(f"{flag(name)} applies to the paths that are named with it; name them, or leave it out")
-        asked = embedder_of(model) if embed else None
+        asked = embedder_of(model, embedder) if embed else None
         with folder.locked():
             stored = folder.read_settings() if folder.exists() else None
             split_options = _split_options(stored or SplitOptions(), options)
@@ -107,7 +110,7 @@ class Index:
             if stored:
                 _refuse_mismatch(stored, settings)
             held = self._stored_embedder()
-            spec = asked if model is not None else held or asked
+            spec = (held or asked) if model is None and embedder is None else asked
             if asked and spec:
                 # A model that cannot be had should stop the update before it begins.
                 _ = _embedder(spec).model

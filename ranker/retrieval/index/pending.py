@@ -34,7 +34,7 @@ class Pending:
         from ranker.models.embedder import EMBEDDING_VERSION
 
         self.embedder, self.version, self.old = embedder, EMBEDDING_VERSION, old
-        made_by = f"{embedder.spec.name} {embedder.spec.revision} {EMBEDDING_VERSION}"
+        made_by = f"{embedder.spec.name} {embedder.fingerprint or embedder.spec.revision} {EMBEDDING_VERSION}"
         self._path = folder.data / _PATTERN.replace("*", hashed(made_by))
         self._database: sqlite3.Connection | None = None
         self._by_key: tuple[Rows, Rows] | None = None

@@ -68,12 +68,11 @@ class Snapshot:
     def query(self, question: str, wanted: Filter, embedder: "Embedder | None" = None) -> Search:
         meaning = None
         if embedder and self.vectors and self._table is not None:
-            from ranker.models.embedder import EMBEDDING_VERSION
-
             asked = encoded(embedder.question(question))
-            if (self.vectors.version, self.vectors.width or len(asked)) != (EMBEDDING_VERSION, len(asked)):
+            if not self.vectors.are_of(embedder) or self.vectors.width not in (0, len(asked)):
                 raise InputError(
-                    f"the vectors of the index at {self.commit.folder.path} were made in another way; "
+                    f"the vectors of the index at {self.commit.folder.path} were made in another way, "
+                    f"or {embedder.spec.name} has changed since; "
                     "make them again with: ranker index add INDEX --embed"
                 )
             meaning = self._table, asked
@@ -107,7 +106,11 @@ class Snapshot:
             listed = ", ".join(f"{name}={value!r}" for name, value in settings.items())
             return hashed(f"(SplitOptions({listed}), {[(e.name, e.digest, e.reading) for e in entries]!r})")
         files = [(entry.name, entry.digest, entry.reading, entry.reader) for entry in entries]
-        vectors = self.vectors and (self.vectors.model, self.vectors.revision, self.vectors.version)
+        vectors = self.vectors and (
+            self.vectors.model,
+            self.vectors.fingerprint or self.vectors.revision,
+            self.vectors.version,
+        )
         return hashed(json.dumps([settings, self.commit.state.stemmer, vectors, files]))
 
     @functools.cached_property

@@ -4,9 +4,12 @@ import dataclasses
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ranker.models.spec import ModelSpec
+
+if TYPE_CHECKING:
+    from ranker.models.embedder import Embedder
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,10 +63,18 @@ class Vectors:
     file: str
     count: int
     width: int
+    #: Which model the name stood for, unless `revision` is a commit.
+    fingerprint: str | None = None
 
     @property
     def spec(self) -> ModelSpec:
         return ModelSpec(self.model, self.revision, "embed")
+
+    def are_of(self, embedder: "Embedder") -> bool:
+        """Say whether an embedder would make these vectors now."""
+        from ranker.models.embedder import EMBEDDING_VERSION
+
+        return (self.spec, self.version, self.fingerprint) == (embedder.spec, EMBEDDING_VERSION, embedder.fingerprint)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

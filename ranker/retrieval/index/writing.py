@@ -47,10 +47,8 @@ class Writer:
         self._process = os.getpid()
         self._pending: Pending | None = None
         if embedder:
-            from ranker.models.embedder import EMBEDDING_VERSION
-
             old = before.vectors
-            same = old is not None and (old.spec, old.version) == (embedder.spec, EMBEDDING_VERSION)
+            same = old is not None and old.are_of(embedder)
             self._pending = Pending(self._folder, embedder, read_vectors(self._folder, old) if old and same else None)
 
     def write(self, entry: Entry, parts: Iterable[Part], progress: Callable[[int], object] = lambda _: None) -> None:
@@ -172,7 +170,13 @@ class Writer:
         file, count, width = write_vectors(self._folder, chunks())
         spec = pending.embedder.spec
         return Vectors(
-            model=spec.name, revision=spec.revision, version=pending.version, file=file, count=count, width=width
+            model=spec.name,
+            revision=spec.revision,
+            version=pending.version,
+            file=file,
+            count=count,
+            width=width,
+            fingerprint=pending.embedder.fingerprint,
         )
 
 

@@ -1,0 +1,29 @@
+"""Put the model that `--embedder` or `--reader` names in the place of a preset's own."""
+
+import dataclasses
+
+from ranker.base.errors import InputError
+from ranker.models.naming import Name, named
+from ranker.models.spec import ModelSpec, Task
+from ranker.providers.local.presets import Preset
+from ranker.providers.options import ProviderOptions
+
+
+def replacements(preset: Preset, options: ProviderOptions) -> dict[Task, ModelSpec]:
+    """Return the models that the options name, by task, unless they are the preset's own."""
+    names: dict[Task, Name | None] = {"embed": options.embedder, "read": options.reader}
+    if options.reader is not None and all(spec.task != "read" for spec in preset.specs):
+        raise InputError(
+            f"--model {preset.name or preset.model} has no reader to replace; leave out --model or --reader"
+        )
+    specs = (named(name, task) for task, name in names.items() if name is not None)
+    return {spec.task: spec for spec in specs if spec not in preset.specs}
+
+
+def replaced(preset: Preset, models: dict[Task, ModelSpec]) -> Preset:
+    """Return the same cascade on other models."""
+    stages = {
+        unit: tuple(dataclasses.replace(stage, model=models.get(stage.model.task, stage.model)) for stage in chain)
+        for unit, chain in preset.stages.items()
+    }
+    return dataclasses.replace(preset, stages=stages)
