@@ -71,6 +71,12 @@ def test_a_sharded_model_scores_as_the_whole_one_does(ask, hub, tiny_model):
     assert "lacks model-1.safetensors, a shard" in ask(tiny_model, status=3).stderr
 
 
+def test_one_module_imports_the_hubs_client(corpora):
+    sources = [path for package in ("ranker", "splitters") for path in (corpora.parent / package).rglob("*.py")]
+    importers = [path for path in sources if "huggingface_hub" in path.read_text("utf-8")]
+    assert importers == [corpora.parent / "splitters" / "hub.py"]
+
+
 def test_a_tokenizer_comes_through_the_same_downloader(cli, hub, tiny_model):
     words = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
     words.pre_tokenizer = pre_tokenizers.WhitespaceSplit()

@@ -140,6 +140,17 @@ def test_cuda_never_falls_back_to_the_cpu(monkeypatch):
         rank_with("fast", device="cuda")
 
 
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_a_session_that_starts_without_cuda_is_refused(tiny_model, own_cache):
+    from onnxruntime import get_available_providers
+
+    if "CUDAExecutionProvider" in get_available_providers():
+        pytest.skip("CUDA may really start here")
+    # As with a missing driver, ONNX Runtime only warns, and starts on the CPU.
+    with pytest.raises(ranker.ProviderError, match="could not start CUDA"):
+        Model(ModelSpec(str(tiny_model), None, "score", quantized=False), "cuda")
+
+
 def test_a_failure_on_the_device_is_an_error_and_not_a_move_to_the_cpu(tiny_model, own_cache, capsys):
     from onnxruntime.capi.onnxruntime_pybind11_state import EPFail
 
