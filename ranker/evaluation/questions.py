@@ -12,6 +12,7 @@ from typing import Any
 from ranker.base.errors import InputError
 from ranker.evaluation.quotes import Span, find_quote
 from ranker.evaluation.rows import DataFile, sampled
+from ranker.sources.formats import FORMATS
 from ranker.sources.given import checked_id, checked_text, described
 from ranker.sources.json_text import loads
 from ranker.sources.options import ReadOptions
@@ -25,7 +26,8 @@ COLUMNS = {
     "quote": ("quotes", "answer", "evidence"),
 }
 _NO_QUOTE = {"", "none", "(none)", "null", "n/a", "#n/a", "na", "nan", "-", "–", "—"}
-_FILE_NAME = re.compile(r"[^\n]{0,300}\.(?:mdx?|markdown|txt|rst|html?|pdf|docx?)|[\w.~:-]{0,99}[/\\]\S{1,300}", re.I)
+_SUFFIXES = "|".join(suffix for row in FORMATS.values() for suffix in row.suffixes)
+_FILE_NAME = re.compile(rf"[^\n]{{0,300}}\.(?:{_SUFFIXES}|doc)|[\w.~:-]{{0,99}}[/\\]\S{{1,300}}", re.I)
 
 _Row = tuple[str, Mapping[str, Any]]
 
