@@ -23,8 +23,8 @@ _log = logging.getLogger("ranker")
 
 _SEPARATOR = re.compile(rb"(?:\A|(?<=\n))From \S[^\n]*\n(?=[!-9;-~]++:)")
 _ESCAPED_FROM = re.compile(rb"(?<=\n)>(?=>*+From )")
-# Relays and editors pad lines, which stops the standard library from decoding a part or joining its lines.
-_PADDED = re.compile(rb"(?im)(^Content-Transfer-Encoding:[ \t]*+\S++|=)[ \t]++$")
+# Relays and editors pad lines, which stops the standard library from joining those of quoted-printable text.
+_PADDED = re.compile(rb"(?m)=[ \t]++$")
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date")
 # The standard library's parser of headers is quadratic.
 _HEADER_CHARS = 2000
@@ -37,7 +37,7 @@ def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
     composer = Composer(name, read_options)
     if wide_encoding(data[:HEAD_BYTES], name):
         data = decode(data, name).encode(errors="replace")
-    data = _PADDED.sub(rb"\1", re.sub(rb"\r\n?", b"\n", data.removeprefix(codecs.BOM_UTF8).lstrip()))
+    data = _PADDED.sub(b"=", re.sub(rb"\r\n?", b"\n", data.removeprefix(codecs.BOM_UTF8).lstrip()))
     if not _SEPARATOR.match(data):
         _Letter(composer, name, read_options).add(data)
         return composer.finished()
@@ -54,13 +54,19 @@ class _UnreadableError(InputError):
     """One message cannot be read, which need not stop the rest of a mailbox."""
 
 
+class _ShortHeaders(email.policy.Compat32):
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[:_HEADER_CHARS].rstrip()
+
+
 class _Letter:
     def __init__(self, composer: Composer, name: str, read_options: ReadOptions) -> None:
         self._composer, self._name, self._encoding = composer, name, read_options.encoding
 
     def add(self, data: bytes) -> None:
         try:
-            message = email.message_from_bytes(data, policy=email.policy.compat32)
+            message = email.message_from_bytes(data, policy=_ShortHeaders())
             if not any(name in message for name in (*_SHOWN_HEADERS, "Subject", "Content-Type")):
                 raise _UnreadableError(f"{self._name} is damaged or is not a mail message; save it again as .eml")
             self._add_message(message, 1)
