@@ -105,8 +105,8 @@ _ROWS = (
     Format("rst", 2, SUFFIXES["rst"]),
     Format("asciidoc", 2, SUFFIXES["asciidoc"]),
     Format("notebook", 2, ("ipynb",), _in("notebook"), ("markdown",), opening=rb'\s*+\{\s*+"cells"\s*+:\s*+\[\s*+\{'),
-    Format("mail", 2, ("eml", "mbox"), _in("mail"), ("text", "html"), opening=_MAIL_HEADER),
-    Format("xlsx", 2, ("xlsx", "xlsm", "xltx"), _in("office.xlsx"), member="xl/workbook.xml", extra="documents"),
+    Format("mail", 3, ("eml", "mbox"), _in("mail"), ("text", "html"), opening=_MAIL_HEADER),
+    Format("xlsx", 3, ("xlsx", "xlsm", "xltx"), _in("office.xlsx"), member="xl/workbook.xml", extra="documents"),
     Format(
         "pptx", 2, ("pptx", "pptm", "ppsx", "potx"), _in("office.pptx"), member="ppt/presentation", extra="documents"
     ),

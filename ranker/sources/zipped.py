@@ -59,6 +59,15 @@ class Package:
         package._outer = self._outer or self
         return package
 
+    def elements(self, path: str, *names: str) -> Iterator[Any]:
+        """Yield a member's elements of these names, in any namespace. Each is emptied once the next is asked for."""
+        from lxml import etree
+
+        file, tags = io.BytesIO(self.read(path).lstrip()), [f"{{*}}{name}" for name in names]
+        for _, one in etree.iterparse(file, tag=tags, resolve_entities=False, remove_comments=True, remove_pis=True):
+            yield one
+            one.clear()
+
     def spend(self, size: int) -> None:
         """Count bytes against the limit."""
         outermost = self._outer or self

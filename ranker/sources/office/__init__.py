@@ -1,1 +1,1 @@
-"""Workbooks, slides and OpenDocument text: each is corrected where anydoc would misread it, then read by it."""
+"""Workbooks, slides and OpenDocument text: read through anydoc, and corrected where it would misread them."""

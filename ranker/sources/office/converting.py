@@ -23,18 +23,22 @@ _RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 
 def converted(package: Package, kind: anydoc.Format, changed: Mapping[str, bytes]) -> anydoc.Document:
     """Return the document in a package's XML, some of it `changed`. Pictures are never inflated."""
-    unpacked, changed = io.BytesIO(), {path.lower(): content for path, content in changed.items()}
-    with zipfile.ZipFile(unpacked, "w") as writer:
-        for path in package.paths():
-            if path.lower().endswith((".xml", ".rels", "mimetype")):
-                writer.writestr(path.replace("\\", "/"), changed.get(path.lower()) or package.read(path))
+    changed = {path.lower(): content for path, content in changed.items()}
+    paths = [path for path in package.paths() if path.lower().endswith((".xml", ".rels", "mimetype"))]
+    return converted_parts(package, kind, {path: changed.get(path.lower()) or package.read(path) for path in paths})
+
+
+def converted_parts(package: Package, kind: anydoc.Format, parts: Mapping[str, bytes]) -> anydoc.Document:
+    """Return the document that the parts make. Its faults are reported as the package's."""
+    with zipfile.ZipFile(unpacked := io.BytesIO(), "w") as writer:
+        for path, content in parts.items():
+            writer.writestr(path.replace("\\", "/"), content)
     try:
         return anydoc.to_document(unpacked.getvalue(), kind)
     except anydoc.EncryptedError as error:
         raise package.encrypted() from error
     except anydoc.ResourceLimitError as error:
-        remedy = "divide it, or clear any cells that lie far from the rest"
-        raise InputError(f"{package.name} has more cells or deeper nesting than can be read; {remedy}") from error
+        raise InputError(f"{package.name} has more cells or deeper nesting than can be read; divide it") from error
     except anydoc.ConvertError as error:
         raise ValueError(str(error)) from error
 

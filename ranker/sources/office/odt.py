@@ -11,11 +11,12 @@ from ranker.sources.docx.markdown import Look, Part
 from ranker.sources.extracted import Extracted
 from ranker.sources.office.converting import Writer, converted, written
 from ranker.sources.office.odt_numbers import number_items
-from ranker.sources.office.odt_styles import DRAW, TEXT, Style, Styles
+from ranker.sources.office.odt_styles import DRAW, TABLE, TEXT, Style, Styles
 from ranker.sources.options import ReadOptions
 from ranker.sources.zipped import opened
 
 _MANIFEST = "META-INF/manifest.xml"
+_CELL_BYTES = 150
 _PARAGRAPH, _HEADING, _SECTION = f"{TEXT}p", f"{TEXT}h", f"{TEXT}section"
 
 
@@ -29,6 +30,7 @@ def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
         if list(roots) == ["styles.xml"]:
             return composer.finished()
         for body in roots["content.xml"].iterfind("{*}body/{*}text"):
+            package.spend(_repeated_bytes(body))
             number_items(body, roots.values())
             _prepare(body, Styles(roots.values()))
         document = converted(package, "odt", {path: written(root) for path, root in roots.items()})
@@ -36,6 +38,17 @@ def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
         writer.add(document.blocks)
         writer.add_remaining_notes()
     return composer.finished()
+
+
+def _repeated_bytes(body: Any) -> int:
+    """Return about how much XML the rows, cells and spaces that are marked as repeated stand for."""
+    size = sum(max(0, int(space.get(f"{TEXT}c", 0))) for space in body.iter(f"{TEXT}s"))
+    for row in body.iter(f"{TABLE}table-row"):
+        rows = int(row.get(f"{TABLE}number-rows-repeated", 1))
+        for cell in row:
+            if (copies := rows * int(cell.get(f"{TABLE}number-columns-repeated", 1))) > 1:
+                size += (copies - 1) * (_CELL_BYTES + sum(map(len, cell.itertext())))
+    return size
 
 
 def _prepare(body: Any, styles: Styles) -> None:

@@ -8,7 +8,7 @@ from ranker.sources.docx.symbols import as_shown
 from ranker.sources.office.converting import raised
 
 _OASIS = "{{urn:oasis:names:tc:opendocument:xmlns:{}:1.0}}"
-DRAW, TEXT, STYLE, _FO = map(_OASIS.format, ("drawing", "text", "style", "xsl-fo-compatible"))
+DRAW, TABLE, TEXT, STYLE, _FO = map(_OASIS.format, ("drawing", "table", "text", "style", "xsl-fo-compatible"))
 _SIZE = re.compile(r"(\d{1,3}(?:\.\d++)?)(pt|%)")
 _HEADING = re.compile(r"Heading_20_([1-9])")
 _MOST_PARENTS = 10

@@ -44,10 +44,16 @@ def test_the_size_limit_holds_after_unpacking_and_pictures_do_not_count(suffix):
         read(changed(suffix, lambda content: content + b" " * 2**21))
 
 
-def test_a_string_counts_for_each_cell_that_shows_it():
-    data = saved(workbook(*[["word " * 2000]] * 200))
+REPEATED = (
+    '<table:table><table:table-row table:number-rows-repeated="500">'
+    '<table:table-cell table:number-columns-repeated="100"/></table:table-row></table:table>'
+)
+
+
+@pytest.mark.parametrize("data", [saved(workbook(*[["word " * 2000]] * 200)), odt(REPEATED)], ids=["xlsx", "odt"])
+def test_what_is_stored_once_counts_for_each_cell_that_shows_it(data):
     with pytest.raises(InputError, match="larger than the limit of 1 MiB"):
-        read_bytes(data, "a.xlsx", SplitOptions(), ReadOptions(max_document_bytes=2**20))
+        read_bytes(data, None, SplitOptions(), ReadOptions(max_document_bytes=2**20))
 
 
 @each_format

@@ -3,7 +3,7 @@ import datetime
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
-from tests.extras.zipped.files import saved, workbook
+from tests.extras.zipped.files import members, saved, workbook, zipped
 from tests.sources.files import blocks, said
 
 HEADER = ["Boat", "Fee"]
@@ -35,10 +35,35 @@ def test_values_are_written_as_the_sheet_shows_them():
     assert said(saved(book), "a.xlsx") == ["A: 25%; B: $1,234.50; C: 2026-05-04; D: 007; E: 0.3; F: 10²"]
 
 
+def test_days_count_from_1904_where_the_workbook_says_so():
+    book = workbook(["Boat", "Built"], ["Punt", datetime.date(2026, 5, 4)])
+    book.epoch = datetime.datetime(1904, 1, 1)
+    assert said(saved(book), "a.xlsx") == ["Boat: Punt; Built: 2026-05-04"]
+
+
+def test_a_strict_workbook_reads_like_an_ordinary_one():
+    data = saved(workbook(["Boat", "Built"], ["Punt_x000D_two", datetime.date(2026, 5, 4)]))
+    old, new = b"schemas.openxmlformats.org/spreadsheetml/2006/", b"purl.oclc.org/ooxml/spreadsheetml/"
+    strict = zipped({name: content.replace(old, new) for name, content in members(data).items()})
+    assert said(strict, "a.xlsx") == said(data, "a.xlsx") == ["Boat: Punt two; Built: 2026-05-04"]
+
+
 def test_a_cell_that_reaches_down_is_read_in_each_of_its_rows():
     book = workbook(["Lake", *HEADER], ["North", "Skiff", 4], [None, "Punt", 6])
     book.active.merge_cells("A2:A3")
     assert said(saved(book), "a.xlsx")[-1] == "Lake: North; Boat: Punt; Fee: 6"
+
+
+def test_a_cell_in_the_far_corner_and_a_merge_down_the_whole_sheet_add_no_empty_cells():
+    book = workbook(HEADER, ["Skiff", 4], [None, 5])
+    book.active["XFD1048576"] = "Stray"
+    parts, name = members(saved(book)), "xl/worksheets/sheet1.xml"
+    merge = b'</sheetData><mergeCells><mergeCell ref="A2:A1048575"/></mergeCells>'
+    found = blocks(zipped(parts | {name: parts[name].replace(b"</sheetData>", merge)}), "a.xlsx")
+    assert [(one.text, one.place) for one in found[-2:]] == [
+        ("| Skiff | 5 |", "sheet Hire, row 3"),
+        ("|  |  | Stray |", "sheet Hire, row 1048576"),
+    ]
 
 
 def test_what_a_person_hid_is_left_out_and_the_rows_keep_their_numbers():
