@@ -136,6 +136,5 @@ def test_no_letter_or_figure_is_lost_or_repeated(pages):
 
 def test_a_list_keeps_its_lead_in_past_a_pages_furniture():
     first = text(200, "Each boat must carry:") + text(186, "• A bailer") + text(40, "1")
-    assert [block.lead for block in answers(first, text(600, "• An anchor") + text(40, "2"))[1:]] == [
-        "Each boat must carry:"
-    ] * 2
+    found = answers(first, text(600, "• An anchor") + text(40, "2"))
+    assert [block.lead for block in found if block.kind == "item"] == ["Each boat must carry:"] * 2
