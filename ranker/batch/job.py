@@ -8,8 +8,9 @@ from ranker.batch.files import File
 from ranker.batch.options import JobOptions
 from ranker.pipeline.options import Settings
 from ranker.providers.catalog import LOCAL
+from ranker.tables.columns import Column
 
-Action = Literal["rank", "split"]
+Action = Literal["rank", "split", "table"]
 
 # A model's threads run sequences side by side, so fewer and wider workers keep the cores as busy with fewer
 # copies of the model in memory.
@@ -28,6 +29,8 @@ class Job:
     #: For rank: the files that are searched, or else the state that the index must stay in.
     files: tuple[File, ...] = ()
     index_fingerprint: str | None = None
+    #: For table: its questions.
+    columns: tuple[Column, ...] = ()
 
     @property
     def runs_model(self) -> bool:

@@ -81,7 +81,7 @@ def difference(stored: Manifest, wanted: Manifest, job: Job) -> str | None:
 
 def _recorded(job: Job) -> Iterator[tuple["dataclasses.Field[Any]", Any]]:
     settings = job.settings
-    ranking = (settings.rank, settings.provider) if job.action == "rank" else ()
+    ranking = (settings.rank, settings.provider) if job.action != "split" else ()
     groups: list[Any] = [settings.split, settings.read, *ranking, job.options]
     for group in groups:
         for field in dataclasses.fields(group):

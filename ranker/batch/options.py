@@ -11,13 +11,18 @@ class JobOptions:
     """The settings that belong to a job, and so stay the same when it is resumed."""
 
     output: str | None = option(None, "the folder or URL for the results", metavar="DIR")
-    questions: str | None = option(None, "for rank: JSON Lines, CSV or one question a line", metavar="FILE")
+    questions: str | None = option(None, "for rank and table: JSON Lines, CSV or one question a line", metavar="FILE")
     index: str | None = option(None, "for rank: search a stored index instead of paths", metavar="INDEX")
     locate: bool = option(False, "for rank: go down to sentences")
     embed: bool = option(False, "for split: add each block's vector, made by the preset that --model names")
+    min_answered: float = option(
+        0.5, "for table: below this, an open question is not stated", metavar="P", least=0, most=1
+    )
     format: str = option("jsonl", "the format of the results", choices=("jsonl", "parquet"))
     shard_size: int | None = option(
-        None, "the most records in a shard (default: 500 documents; 100 questions, or 20 with a judge)", least=1
+        None,
+        "the most records in a shard (default: 500 documents, or 5 in a table; 100 questions, or 20 with a judge)",
+        least=1,
     )
     shard_bytes: int = option(2**20, "end a shard once its input is this large", least=1)
 

@@ -13,6 +13,8 @@ from ranker.base.errors import InputError, RankerError, StorageError, missing_ex
 from ranker.batch.locations import bucket_of, cause, file_system, local_path, move
 
 MANIFEST = "batch-manifest.json"
+#: What a finished table joins its results into.
+SHEET = "batch-table.csv"
 
 _LOCK = ".batch-lock"
 _SHARD = re.compile(r"(results|errors)-(\d{8,})\.(?:jsonl|parquet)")
@@ -44,7 +46,7 @@ class Output:
     def owns(self, location: str) -> bool:
         """Tell whether a path or URL is one of this job's files, which must not be taken for its input."""
         folder, _, name = location.rpartition("/")
-        if not (name in (MANIFEST, _LOCK) or _SHARD.fullmatch(name) or _PARTIAL.fullmatch(name)):
+        if not (name in (MANIFEST, SHEET, _LOCK) or _SHARD.fullmatch(name) or _PARTIAL.fullmatch(name)):
             return False
         return os.path.realpath(folder) == os.path.realpath(self._path) or folder == self.location.rstrip("/")
 

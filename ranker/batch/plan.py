@@ -20,6 +20,9 @@ from ranker.pipeline.opening import settings_for
 from ranker.pipeline.options import Settings
 from ranker.pipeline.ranker import FrontEndRanker
 from ranker.retrieval.index import Index
+from ranker.tables.columns import read_columns
+
+_SHARD_SIZES = {"split": 500, "table": 5}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +32,7 @@ class Plan:
     job: Job
     manifest: Manifest
     output: Output
-    #: For each shard: its fingerprint, and its share of the work, in questions or in bytes to split.
+    #: For each shard: its fingerprint, and its share of the work, in records or in bytes to split.
     fingerprints: Sequence[str]
     weights: Sequence[int]
     read_shards: Callable[[], Iterator[Shard]]
@@ -62,6 +65,11 @@ def plan_job(
         job = _with_index(job, options.index)
     if action == "rank":
         model = FrontEndRanker(job.settings).scorer(locating=options.locate).model
+    elif action == "table":
+        from ranker.batch.tabling import table_of
+
+        job = dataclasses.replace(job, columns=read_columns(local_path(options.questions or "") or "", settings.read))
+        model = " ".join(dict.fromkeys(filter(None, table_of(job).method)))
     elif options.embed:
         embedder = embedder_for(settings)
         model = f"{embedder.spec.name}@{embedder.fingerprint or embedder.spec.revision}"
@@ -76,7 +84,7 @@ def plan_job(
         raise InputError(f"there are no files to read in {', '.join(paths):.200}; check the paths and --include")
     if action == "rank":
         job = dataclasses.replace(job, files=tuple(files))
-    size = options.shard_size or (500 if action == "split" else 100 if settings.provider.provider == "bm25" else 20)
+    size = options.shard_size or _SHARD_SIZES.get(action) or (100 if settings.provider.provider == "bm25" else 20)
     job = dataclasses.replace(job, options=dataclasses.replace(options, shard_size=size))
 
     def read_shards() -> Iterator[Shard]:
@@ -85,13 +93,15 @@ def plan_job(
     fingerprints, weights, records = [], [], 0
     for shard in read_shards():
         fingerprints.append(shard.fingerprint())
-        weights.append(len(shard.records) if action == "rank" else sum(one.size_bytes for one in shard.records))
+        weights.append(len(shard.records) if action != "split" else sum(one.size_bytes for one in shard.records))
         records += len(shard.records)
         progress(sum(len(record.json or "") for record in shard.records))
     inputs = {"questions" if action == "rank" else "documents": digest(fingerprints)}
     if action == "rank":
         _check_questions(job, records)
         inputs["collection"] = job.index_fingerprint or digest(part for f in files for part in (f.name, f.fingerprint))
+    elif action == "table":
+        inputs["questions"] = digest(job.columns)
     manifest = describe(job, model, inputs, shards=len(fingerprints), records=records)
     if not by_etag and any(file.etag for file in files) and (stored := _inputs(output)) not in (None, manifest.inputs):
         earlier = plan_job(action, paths, settings, options, progress, by_etag=True)
@@ -110,7 +120,16 @@ def _inputs(output: Output) -> Mapping[str, str] | None:
 def _check(action: Action, paths: Sequence[str], options: JobOptions) -> None:
     if not options.output:
         raise InputError("a job needs a folder for its results; pass --output DIR")
-    if action == "split":
+    if action != "table" and options.min_answered != JobOptions().min_answered:
+        raise InputError("--minAnswered is for batch table; leave it out")
+    if action == "table":
+        if options.questions is None or not paths:
+            raise InputError("a table needs questions and documents; run ranker batch table QUESTIONS PATH…")
+        if local_path(options.questions) is None:
+            raise InputError("a table's questions are read from a file, not a URL; copy it here")
+        if options.index is not None or options.locate or options.embed or options.format != "jsonl":
+            raise InputError("--index, --locate, --embed and --format are not for batch table; leave them out")
+    elif action == "split":
         if not paths:
             raise InputError("there is nothing to split; name files, folders or URLs")
         if options.questions is not None or options.index is not None or options.locate:
@@ -142,7 +161,7 @@ def _with_index(job: Job, location: str) -> Job:
 
 
 def _records(job: Job, files: Sequence[File]) -> Iterator[Record]:
-    if job.options.questions is None:
+    if job.action != "rank":
         return document_records(files, job.settings)
     return question_records(job.options.questions, job.settings.read)
 

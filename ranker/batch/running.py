@@ -14,7 +14,7 @@ from ranker.batch.files import digest
 from ranker.batch.job import Job
 from ranker.batch.manifest import difference, read_manifest
 from ranker.batch.options import RunOptions
-from ranker.batch.output import MANIFEST
+from ranker.batch.output import MANIFEST, SHEET
 from ranker.batch.plan import Plan
 from ranker.batch.shard import Outcome
 from ranker.providers.catalog import REMOTE
@@ -79,6 +79,10 @@ def run_job(plan: Plan, options: RunOptions, progress: Progress) -> Summary:
         # The folder has the last word, so that a worker that wrote elsewhere cannot pass for a success.
         done = output.shards("results").keys() & range(count)
         summary.unfinished = count - len(done)
+        if job.action == "table" and not summary.unfinished:
+            from ranker.batch.tabling import join_results
+
+            join_results(job, output)
         errors = output.shards("errors")
         summary.errors = sum((output.read(errors[number]) or b"").count(b"\n") for number in errors.keys() & done)
     return summary
@@ -87,12 +91,14 @@ def run_job(plan: Plan, options: RunOptions, progress: Progress) -> Summary:
 def estimate(plan: Plan, *, without: Container[int] = ()) -> Estimate:
     """Count what the shards would send to a service, and send nothing."""
     from ranker.batch.rankings import prepare, ranked
+    from ranker.batch.tabling import tabled
 
     job, counted = dataclasses.replace(_without_budget(plan.job), id="dry run"), Estimate()
-    prepare(job, counted)
+    if job.action == "rank":
+        prepare(job, counted)
     for shard in plan.shards(without=without):
         for record in shard.records:
-            ranked(job, record)
+            _ = ranked(job, record) if job.action == "rank" else tabled(job, record, counted)
     return counted
 
 
@@ -112,7 +118,7 @@ def _adopt(plan: Plan, options: RunOptions) -> str:
             output.remove(results[number] for number in errors.keys() & results)
         return digest([stored])
     # Results go first: whenever this is cut short, those that remain still belong to the manifest.
-    output.remove([*results.values(), *errors.values()])
+    output.remove([*results.values(), *errors.values(), SHEET])
     with output.publishing(MANIFEST) as file:
         file.write(plan.manifest.to_bytes())
     return digest([plan.manifest.to_bytes()])

@@ -14,6 +14,8 @@ from ranker.batch.output import MANIFEST, Output
 from ranker.batch.records import Record, Shard
 from ranker.batch.rows import Rows
 from ranker.batch.worker import Worker, WorkerLost
+from ranker.sources.json_text import dumps
+from ranker.tables.layout import failed_row
 
 _MOST_WARNINGS = 100
 
@@ -81,7 +83,10 @@ def _isolated_rows(job: Job, shard: Shard) -> Iterator[Rows]:
             try:
                 yield child.call(_rows_of, job, record)
             except WorkerLost as error:
-                yield Rows(errors=[record.error_row(f"{record.place}: {error}")])
+                cause = f"{record.place}: {error}"
+                # A table has a row for every document.
+                row = [dumps(failed_row(record.place, cause))] if job.action == "table" else []
+                yield Rows(row, [record.error_row(cause)])
                 child.call(_begin, job, shard.number, True)
         child.call(_end, job)
     finally:
@@ -95,6 +100,12 @@ def _begin(job: Job, number: int, warm: bool = False) -> Rows:
             # A model that cannot be had is no fault of a record.
             _ = embedder_for(job.settings).model
         return Rows()
+    if job.action == "table":
+        if warm:
+            from ranker.batch.tabling import table_of
+
+            table_of(job).row("", ["It is ready."])
+        return Rows()
     # Imported late, so that a worker that only splits does not wait for numpy.
     from ranker.batch.rankings import check_provider, prepare
 
@@ -106,6 +117,10 @@ def _begin(job: Job, number: int, warm: bool = False) -> Rows:
 
 
 def _rows_of(job: Job, record: Record) -> Rows:
+    if job.action == "table":
+        from ranker.batch.tabling import tabled
+
+        return tabled(job, record)
     if record.fault:
         return Rows(errors=[record.error_row(record.fault)])
     if job.action == "split":

@@ -10,10 +10,12 @@ from typing import Any
 
 from ranker.base.errors import InputError
 from ranker.base.judgment import Judgment, Scale
+from ranker.base.verdict import Findings
 from ranker.calibration.cases import Origin, digest, question_form
 from ranker.calibration.curve import Curve
 from ranker.calibration.log import CalibratedDecision, CalibratedJudgment
 from ranker.calibration.temperature import Scaling
+from ranker.calibration.verdicts import VerdictScaling
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, as_text
 from ranker.sources.decoding import decode
@@ -29,7 +31,7 @@ _REMEDY = "fit one for this with ranker calibrate, or leave out --calibration"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Calibration:
-    """Curves for rankings, or a scaling for each of some typed questions."""
+    """Curves for rankings, a scaling for verdicts, or one for each of some typed questions."""
 
     name: str
     origin: Origin
@@ -38,6 +40,28 @@ class Calibration:
     blocks: Curve | None = None
     #: Each question's form, with its scaling.
     questions: tuple[tuple[Mapping[str, Any], Scaling], ...] = field(default=(), hash=False)
+    verdicts: VerdictScaling | None = None
+
+    def check_verdicts(self, *, provider: str, model: str | None) -> None:
+        """Raise InputError unless this was fitted on such verdicts. No model needs to be loaded."""
+        if self.verdicts is None:
+            raise InputError(f"{self.name} calibrates {self._subject}, not verdicts; {_REMEDY}")
+        self._check_provider(provider, model)
+
+    def apply_to_findings(self, findings: Findings, *, method: str | None) -> Findings:
+        """Return the findings rescaled. If the checker's `method` is no longer the fitted one, they are estimates."""
+        if self.verdicts is None or not findings.each:
+            return findings
+        self._check_answerer(findings.model, findings.revision)
+        if outdated := method != self.origin.method:
+            _warn_once(
+                f"{self.name} was fitted before {self.origin.provider}'s verdicts changed, so the scale is estimate, "
+                "not probability; fit it again with ranker calibrate"
+            )
+        together, *each = map(self.verdicts.apply, (findings.together, *findings.each))
+        return dataclasses.replace(
+            findings, together=together, each=each, scale="estimate" if outdated else self._scale()
+        )
 
     def check_ranking(self, *, provider: str, model: str | None, granularity: str) -> None:
         """Raise InputError unless this was fitted on such rankings. No model needs to be loaded."""
@@ -73,7 +97,7 @@ class Calibration:
     def check_questions(self, *, provider: str, model: str | None, questions: Mapping[str, Question]) -> None:
         """Raise InputError unless this was fitted on every one of the questions. No model needs to be loaded."""
         if not self.questions:
-            raise InputError(f"{self.name} calibrates rankings, not typed questions; {_REMEDY}")
+            raise InputError(f"{self.name} calibrates {self._subject}, not typed questions; {_REMEDY}")
         self._check_provider(provider, model)
         for question in questions.values():
             self._scaling(question)
@@ -93,9 +117,13 @@ class Calibration:
         )
         return CalibratedDecision(**_fields(changed, Decision), uncalibrated=decision)
 
+    @property
+    def _subject(self) -> str:
+        return "verdicts" if self.verdicts else "typed questions" if self.questions else "rankings"
+
     def _curves(self) -> tuple[Curve, Curve]:
         if self.answered is None:
-            raise InputError(f"{self.name} calibrates typed questions, not rankings; {_REMEDY}")
+            raise InputError(f"{self.name} calibrates {self._subject}, not rankings; {_REMEDY}")
         return self.answered, self.blocks or self.answered
 
     def _scaling(self, question: Question) -> Scaling:
@@ -155,6 +183,8 @@ def _read(name: str, stored: Mapping[str, Any]) -> Calibration:
     if stored["kind"] == "ranking":
         blocks = Curve(**stored["blocks"]["curve"]) if stored["blocks"] else None
         return dataclasses.replace(calibration, answered=Curve(**stored["answered"]["curve"]), blocks=blocks)
+    if stored["kind"] == "verdict":
+        return dataclasses.replace(calibration, verdicts=VerdictScaling(**stored["verdicts"]["scaling"]))
     questions = tuple((part["question"], Scaling(**part["scaling"])) for part in stored["questions"])
     if not questions or not all("instructions" in form for form, _ in questions):
         raise ValueError("no questions")

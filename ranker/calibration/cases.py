@@ -28,7 +28,7 @@ class Origin:
     #: What was asked for, where that differs: an alias such as `jev-latest`.
     requested_model: str | None = None
     revision: str | None = None
-    #: For rankings: block, sentence or locate.
+    #: For rankings: block, sentence or locate. For verdicts: verdict.
     granularity: str | None = None
     #: For a local judge: stands for its fit and its shortlist. The first release recorded none.
     method: str | None = None

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from ranker.base.errors import InputError
+from ranker.base.verdict import OUTCOMES
 from ranker.calibration.artifact import FORMAT, VERSION
 from ranker.calibration.cases import DecisionCase, Origin, RankingCase, digest, one_origin, question_form
 from ranker.calibration.checking import Mask, Places, assign_folds, check, held_out, suggest_threshold
 from ranker.calibration.curve import fit_curve
 from ranker.calibration.reliability import Floats, auroc, brier, ece, reliability_table
 from ranker.calibration.temperature import fit_noul, fit_temperature, is_relative, log_scores, outcome_scores
+from ranker.calibration.verdicts import VerdictCase, fit_scaling
 from ranker.decisions.questions import Noul, as_text
 
 _log = logging.getLogger("ranker")
@@ -90,6 +92,28 @@ def fit_decisions(cases: Sequence[DecisionCase], target_precision: float) -> dic
     origin = one_origin(case.origin for group in usable for case in group)
     questions = [_fit_question(group, target_precision) for group in usable]
     return _head("decision", origin, questions, target_precision) | {"questions": questions}
+
+
+def fit_verdicts(cases: Sequence[VerdictCase], target_precision: float) -> dict[str, Any]:
+    """Return a scaling of the three probabilities of a verdict."""
+    check_labels([case.outcome for case in cases], "verdicts")
+    raw = np.array([[case.chances[outcome] for outcome in OUTCOMES] for case in cases])
+    labels = np.array([OUTCOMES.index(case.outcome) for case in cases], dtype=np.intp)
+    unit, groups = _groups([case.document for case in cases], [case.claim for case in cases], "question")
+    folds = assign_folds(groups)
+    predicted = held_out(folds, lambda seen, unseen: fit_scaling(raw[seen], labels[seen])(raw[unseen]))
+    claims = _claims(predicted, labels, False)
+    part = {
+        "scaling": dataclasses.asdict(fit_scaling(raw, labels)),
+        "labels": len(cases),
+        "groups": len(set(groups)),
+        "before": _figures(*_claims(raw, labels, False), False),
+        "after": _figures(*claims, False),
+        "check": check(raw, predicted, labels, folds, claims),
+        "threshold": suggest_threshold(*claims, target_precision),
+    }
+    origin = one_origin(case.origin for case in cases)
+    return _head("verdict", origin, [part], target_precision) | {"heldOutBy": unit, "verdicts": part}
 
 
 def _head(kind: str, origin: Origin, parts: Sequence[dict[str, Any]], target_precision: float) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""`ranker batch`: rank or split in a job that can be resumed."""
+"""`ranker batch`: rank, split or fill a table in a job that can be resumed."""
 
 import argparse
 import contextlib
@@ -14,6 +14,7 @@ from ranker.batch.plan import Plan, plan_job
 from ranker.batch.running import Summary, estimate, run_job
 from ranker.cli import flags
 from ranker.cli.estimate import add_estimate
+from ranker.cli.named_files import refuse_workbooks
 from ranker.cli.terminal import write_line
 from ranker.pipeline.options import GROUPS, RankOptions, Settings
 from ranker.providers.options import ProviderOptions
@@ -26,6 +27,7 @@ EXAMPLES = """\
 examples:
   ranker batch rank --questions questions.jsonl handbook/ --output answers/
   ranker batch rank --questions questions.csv --index handbook.index --provider local --locate --output answers/
+  ranker batch table questions.txt contracts/ --provider local --executor ray --output review/
   ranker batch split docs/ corpus.jsonl.gz --merge 800 --output blocks/
   ranker batch split docs/ --embed --format parquet --output vectors/
   ranker batch split s3://bucket/docs --output s3://bucket/blocks --executor ray --address auto
@@ -38,7 +40,9 @@ _FOR_EMBEDDING = ("model", "embedder", "device", "precision", "threads")
 
 
 def configure(parser: flags.Parser) -> None:
-    parser.add_argument("action", choices=("rank", "split"), help="answer questions, or split documents")
+    parser.add_argument(
+        "action", choices=("rank", "split", "table"), help="answer questions, split documents, or fill a table"
+    )
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files, folders and fsspec URLs")
     flags.add_options(parser, "job", JobOptions)
     flags.add_options(parser, "running", RunOptions)
@@ -56,10 +60,18 @@ def run(arguments: argparse.Namespace) -> int:
                 raise InputError(f"{flag(name)} is for batch rank; leave it out")
             if "embed" not in arguments:
                 raise InputError(f"{flag(name)} is for batch rank, or for batch split --embed; add --embed")
+    if arguments.action == "table":
+        from ranker.tables.filling import NO_PART_IN_A_TABLE
+
+        for name in flags.keywords(arguments, RankOptions).keys() & set(NO_PART_IN_A_TABLE):
+            raise InputError(f"{flag(name)} is for batch rank; leave it out")
+        if "questions" not in arguments and arguments.paths:
+            arguments.questions = arguments.paths.pop(0)
+            refuse_workbooks(arguments)
     settings = Settings.from_keywords(flags.keywords(arguments, *GROUPS))
     job_options = JobOptions(**flags.keywords(arguments, JobOptions))
     run_options = RunOptions(**flags.keywords(arguments, RunOptions))
-    with _bar(desc="checking the input", unit="B", unit_scale=True, delay=2, leave=False) as advance:
+    with progress_bar(desc="checking the input", unit="B", unit_scale=True, delay=2, leave=False) as advance:
         plan = plan_job(arguments.action, arguments.paths, settings, job_options, advance)
     if arguments.estimate:
         write_line(dumps(estimate(plan).to_dict(), indent=True))
@@ -83,12 +95,12 @@ def _raise_for(summary: Summary) -> None:
 
 def _job_bar(plan: Plan, done: int) -> contextlib.AbstractContextManager[Callable[[int], object]]:
     splitting = plan.job.action == "split"
-    unit = "B" if splitting else " questions"
-    return _bar(desc=plan.job.action, total=sum(plan.weights), initial=done, unit=unit, unit_scale=splitting)
+    unit = {"split": "B", "rank": " questions", "table": " documents"}[plan.job.action]
+    return progress_bar(desc=plan.job.action, total=sum(plan.weights), initial=done, unit=unit, unit_scale=splitting)
 
 
 @contextlib.contextmanager
-def _bar(*, delay: float = 0, **settings: Any) -> Iterator[Callable[[int], object]]:
+def progress_bar(*, delay: float = 0, **settings: Any) -> Iterator[Callable[[int], object]]:
     """Yield the function that advances a bar on standard error. In a log file it is drawn twice a minute."""
     from tqdm import tqdm
 

@@ -13,6 +13,7 @@ from ranker.calibration.cases import DecisionCase, Origin, RankingCase
 from ranker.calibration.outcomes import is_log, read_log
 from ranker.calibration.publishing import publish
 from ranker.calibration.reliability import Bin
+from ranker.calibration.verdicts import VerdictCase
 from ranker.cli import estimate, flags, labelled_data, report_view
 from ranker.cli.labelled_data import RANKING_ONLY, Job
 from ranker.cli.terminal import write_line
@@ -58,11 +59,15 @@ def run(arguments: argparse.Namespace) -> int:
     job = Job(arguments, [options.output])
     if os.path.isdir(job.path):
         raise InputError(f"{job.path} is a folder; give a file of labelled data, or a log with outcomes")
-    rankings, decisions = _cases(job, options)
+    file = job.open()
+    verdicts = _verdict_cases(job, file) if job.holds_claims(file) else None
+    rankings, decisions = _cases(job, options, file) if verdicts is None else ([], [])
     if job.dry_run:
         estimate.print_estimate(job.dry_run)
         return 0
-    if decisions:
+    if verdicts is not None:
+        fitted = fitting.fit_verdicts(verdicts, options.target_precision)
+    elif decisions:
         fitted = fitting.fit_decisions(decisions, options.target_precision)
     else:
         fitted = fitting.fit_rankings(rankings, options.target_precision)
@@ -77,8 +82,14 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _cases(job: Job, options: CalibrateOptions) -> _Cases:
-    file = job.open()
+def _verdict_cases(job: Job, file: DataFile) -> list[VerdictCase]:
+    job.refuse(["kind"], "labelled data, only to a log")
+    labelled = job.labelled_claims(file)
+    fitting.check_labels([claim.verdict for claim in labelled], "verdicts")
+    return [result.to_case() for result in job.verdicts(labelled) if result.verdict.blocks]
+
+
+def _cases(job: Job, options: CalibrateOptions, file: DataFile) -> _Cases:
     if is_log(file.lines):
         return _logged(job, options, file)
     job.refuse(["kind"], "labelled data, only to a log")

@@ -1,25 +1,31 @@
 """`ranker check`: whether a text says that a claim holds, says otherwise, or does not say."""
 
 import argparse
+import os
 from dataclasses import dataclass
 
 from ranker.base.errors import InputError
 from ranker.base.verdict import OUTCOMES
-from ranker.cli import estimate, flags, inputs
+from ranker.cli import estimate, flags, inputs, pretty
+from ranker.cli.named_files import expanded
 from ranker.cli.ranking_command import named_index, opened_inputs
 from ranker.cli.terminal import write_line
 from ranker.pipeline.checking import RANKING_ONLY, check_claim
-from ranker.pipeline.options import GROUPS, RankOptions
+from ranker.pipeline.grounding import claims_in, support_report
+from ranker.pipeline.options import GROUPS, RankOptions, Settings
 from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.options import ProviderOptions
 from ranker.sources.json_text import dumps
+from splitters.block import Document
 from splitters.declared import faults, option
+from splitters.options import SplitOptions
 
 EXAMPLES = """\
 examples:
   ranker check "Refunds are given for unused months." terms.md --provider local --format pretty
   ranker check "Can I bring a dog?" handbook/ --provider local --model best
   ranker check "Data is encrypted at rest." policy.pdf --provider local --expect yes && echo "it says so"
+  ranker check --each answer.md docs/ --provider local --format pretty
 """
 
 
@@ -29,6 +35,7 @@ class CommandOptions:
 
     index: str | None = option(None, "search a stored index instead of paths", metavar="INDEX")
     format: str = option("json", "for a program or a person", choices=("json", "pretty"))
+    each: str | None = option(None, "check every sentence of this text, in place of a claim", metavar="FILE")
     expect: str | None = option(None, "exit with 1 on any other verdict", choices=OUTCOMES)
 
     def __post_init__(self) -> None:
@@ -49,20 +56,38 @@ def run(arguments: argparse.Namespace) -> int:
     command = CommandOptions(**flags.keywords(arguments, CommandOptions))
     counted = estimate.dry_run(arguments)
     asker = FrontEndRanker.of(flags.keywords(arguments, *GROUPS), counted, one_budget=True)
-    # Checked here too, so that a mistake is reported before standard input is waited for.
-    check_claim(arguments.claim, asker.settings)
+    if command.each is None:
+        # Checked here too, so that a mistake is reported before standard input is waited for.
+        check_claim(arguments.claim, asker.settings)
+    elif arguments.claim is not None:
+        arguments.paths = [*expanded(arguments.claim), *arguments.paths]
     index = named_index(arguments, command.index)
     asker = asker if index is None else asker.over(index)
     asker.checker()
-    verdict = asker.verdict(arguments.claim, index or opened_inputs(arguments, asker.settings))
+    if command.each is None:
+        verdicts = [asker.verdict(arguments.claim, index or opened_inputs(arguments, asker.settings))]
+        result, lines = verdicts[0].to_dict(), pretty.verdict_lines(verdicts[0], asker.settings.split.language)
+    else:
+        claims, left_out = claims_in(_text_to_check(command.each, arguments, asker.settings), asker.settings)
+        source = index or opened_inputs(arguments, asker.settings, without=command.each)
+        checked = [(sentence, asker.verdict(claim, source)) for sentence, claim in claims]
+        verdicts = [verdict for _, verdict in checked]
+        result, lines = support_report(checked, left_out), pretty.support_lines(checked)
     if counted:
         estimate.print_estimate(counted)
         return 0
-    if command.format == "json":
-        write_line(dumps(verdict.to_dict(), indent=True))
-    else:
-        from ranker.cli.pretty import verdict_lines
+    for line in [dumps(result, indent=True)] if command.format == "json" else lines:
+        write_line(line)
+    return int(any(command.expect not in (None, verdict.verdict) for verdict in verdicts))
 
-        for line in verdict_lines(verdict, asker.settings.split.language):
-            write_line(line)
-    return int(command.expect not in (None, verdict.verdict))
+
+def _text_to_check(path: str, arguments: argparse.Namespace, settings: Settings) -> Document:
+    piped = "-" in arguments.paths or not (inputs.has_inputs(arguments) or "index" in arguments)
+    if path == "-" and piped:
+        raise InputError("--each - takes standard input, so the sources cannot; name them")
+    if os.path.isdir(path):
+        raise InputError(f"{path} is a folder; pass one file to --each")
+    # The splitting flags are for the sources.
+    split = SplitOptions(language=settings.split.language, segmenter=settings.split.segmenter)
+    documents = inputs.read_inputs(argparse.Namespace(paths=[path], text=None, blocks=None), split, settings.read)
+    return next(documents, Document(()))

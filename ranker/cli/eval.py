@@ -1,4 +1,4 @@
-"""`ranker eval`: measure a provider on labelled questions, a BEIR collection, or typed decisions."""
+"""`ranker eval`: measure a provider on labelled questions, verdicts, a BEIR collection, or typed decisions."""
 
 import argparse
 import logging
@@ -20,6 +20,7 @@ from ranker.evaluation.examples import read_examples
 from ranker.evaluation.plots import plot_reliability
 from ranker.evaluation.question_report import question_report
 from ranker.evaluation.rows import DataFile, sampled
+from ranker.evaluation.verdict_report import verdict_report
 from ranker.sources.json_text import dumps
 from splitters.declared import faults, option
 
@@ -27,6 +28,7 @@ EXAMPLES = """\
 examples:
   ranker eval corpora/questions.jsonl --format pretty
   ranker eval questions.csv --provider local --sample 200 --plot reliability.png
+  ranker eval corrected.xlsx --provider local --format pretty
   ranker eval scifact/ --qrels test --run scifact.run
   ranker eval tickets.csv --questions triage.json --provider local --reorder
 """
@@ -74,6 +76,8 @@ def _measure(job: Job, options: EvalOptions) -> dict[str, Any]:
         return _collection(job, options)
     job.refuse(_COLLECTION_ONLY, "a file, only to a BEIR folder")
     file = job.open()
+    if job.holds_claims(file):
+        return verdict_report(job.verdicts(job.labelled_claims(file)), misses=options.misses)
     if job.holds_decisions(file):
         return _decisions(job, options, file)
     if is_log(file.lines):
@@ -110,6 +114,8 @@ def _collection(job: Job, options: EvalOptions) -> dict[str, Any]:
 def _plot(report: dict[str, Any], path: str) -> None:
     if report["kind"] == "ranking":
         parts = {"answered": report["answered"], "block scores": report["blocks"]}
+    elif report["kind"] == "verdict":
+        parts = {"verdicts": report["scores"]}
     else:
         parts = {question["name"]: question["scores"] for question in report["questions"]}
     series = {name: [Bin(**bin) for bin in part["reliability"]] for name, part in parts.items() if part["reliability"]}

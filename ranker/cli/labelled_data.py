@@ -19,11 +19,12 @@ from ranker.calibration.publishing import check_writable
 from ranker.cli import estimate, flags
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Request
-from ranker.evaluation import examples, questions
+from ranker.evaluation import claims, examples, questions
 from ranker.evaluation.asking import Trial, ask_questions
 from ranker.evaluation.deciding import decide_all
 from ranker.evaluation.plots import check_plot
-from ranker.evaluation.rows import DataFile
+from ranker.evaluation.rows import DataFile, sampled
+from ranker.evaluation.verdict_report import CheckedClaim, check_claims
 from ranker.pipeline.options import GROUPS, RankOptions
 from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.options import ProviderOptions
@@ -47,7 +48,9 @@ class DataOptions:
     sample: int | None = option(None, "use only this many questions or rows, drawn at random", least=1)
     seed: int = option(0, "decides the sample", least=0)
     locate: bool = option(False, "take the scores of locate's sentences, not those of rank")
-    questions: str | None = option(None, "for typed decisions: the questions to ask", metavar="JSON|FILE")
+    questions: str | None = option(
+        None, "for typed decisions, or a corrected table: the questions", metavar="JSON|FILE"
+    )
     format: str = option("json", "for a program or a person", choices=("json", "pretty"))
     plot: str | None = option(None, "draw a reliability diagram, as .png, .svg or .pdf", metavar="FILE")
 
@@ -128,6 +131,20 @@ class Job:
             documents, self.options, self.dry_run, locating=self.data.locate, with_sentences=with_sentences
         )
         with progress(sum(len(document.questions) for document in documents), asking) as bar:
+            return list(bar)
+
+    def holds_claims(self, file: DataFile) -> bool:
+        """Tell verdict labels from everything else."""
+        return not is_log(file.lines) and claims.holds_claims(file)
+
+    def labelled_claims(self, file: DataFile) -> list[claims.LabelledClaim]:
+        """Return the sampled claims."""
+        self.refuse(["locate", "locate_blocks", "top", "reorder"], "verdicts")
+        return sampled(claims.read_claims(file, self.data.questions), self.data.sample, self.data.seed)
+
+    def verdicts(self, labelled: Sequence[claims.LabelledClaim]) -> list[CheckedClaim]:
+        """Check every claim."""
+        with progress(len(labelled), check_claims(labelled, self.ranker)) as bar:
             return list(bar)
 
     def labelled_examples(self, file: DataFile) -> list[examples.Example]:

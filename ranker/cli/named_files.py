@@ -12,7 +12,7 @@ _TEXT_FILES = {
     "config_file": "YAML or JSON",
     "data": "CSV or JSON Lines",
     "qrels": "tab-separated text",
-    "questions": "JSON, or as CSV for a batch",
+    "questions": "JSON, or as CSV for a batch or a table",
     "request": "JSON",
 }
 # Today's Office and OpenDocument files are ZIP archives, and the older ones are OLE files.
@@ -33,6 +33,11 @@ def refuse_workbooks(arguments: argparse.Namespace) -> None:
     """Raise InputError for a workbook in the place of a text file, where it would seem to be badly encoded."""
     for argument, formats in _TEXT_FILES.items():
         name = getattr(arguments, argument, None)
+        if argument == "data" and isinstance(name, str):
+            from ranker.tables.sheets import is_workbook
+
+            if is_workbook(name):
+                continue
         # A pipe can be read only once. A file that cannot be opened is reported by whatever reads it.
         if isinstance(name, str) and os.path.isfile(name):
             with contextlib.suppress(OSError), open(name, "rb") as file:

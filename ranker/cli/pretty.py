@@ -3,7 +3,8 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import splitters
 from ranker.base.context import place
@@ -11,6 +12,7 @@ from ranker.base.ranking import Hit, Ranking
 from ranker.base.verdict import Verdict
 from ranker.cli.terminal import printable
 from ranker.retrieval.terms import matched_terms, matching_spans
+from ranker.tables import layout
 from splitters.block import Block
 
 _BOLD, _DIM, _MARK = "1", "2", "1;33"
@@ -51,6 +53,33 @@ def verdict_lines(verdict: Verdict, language: str) -> Iterator[str]:
             yield ""
             label = f"{block.verdict} {block.probabilities[block.verdict]:.2f}"
             yield from _hit_lines(block, verdict.claim, language, label)
+
+
+def support_lines(checked: Sequence[tuple[Block, Verdict]]) -> Iterator[str]:
+    """Yield the lines that show each sentence's verdict, and the share that is supported."""
+    for _, verdict in checked:
+        note = " (the text disagrees with itself)" if verdict.conflict else ""
+        label = f"{verdict.verdict:<8} {verdict.probabilities[verdict.verdict]:.2f}"
+        yield f"{_styled(label, _BOLD)}  {printable(verdict.claim)}{note}"
+        for block in verdict.blocks[: 2 if verdict.conflict else int(verdict.verdict != "unstated")]:
+            yield _styled(f"{'':15}{place(block, block)}  {' '.join(_shown(block).split())}", _DIM)
+    supported = sum(verdict.verdict == "yes" for _, verdict in checked)
+    yield from ("", _styled(f"{supported} of {len(checked)} claims are supported", _BOLD))
+
+
+def row_lines(row: Mapping[str, Any]) -> Iterator[str]:
+    """Yield the lines that show a table's row, a question at a time, since columns would not fit a terminal."""
+    yield _styled(row["source"], _BOLD)
+    if "error" in row:
+        yield "  " + _styled(row["error"], _MARK)
+    for cell in row["cells"]:
+        yield f"  {printable(cell['name'])}"
+        yield f"    {_styled(cell['answer'], _MARK if cell['stated'] else _DIM)}  {cell['probability']:.2f}"
+        if cell["type"] == "verdict" and cell["quote"]:
+            yield "    " + printable(" ".join(cell["quote"].split()))
+        if where := layout.place(cell):
+            yield "    " + _styled(where, _DIM)
+    yield ""
 
 
 def _hit_lines(hit: Hit, question: str, language: str, label: str | None = None) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """What `rank` and `locate` share: their flags, their input and their output."""
 
 import argparse
+import os
 import sys
 from dataclasses import dataclass
 
@@ -61,9 +62,13 @@ def run(arguments: argparse.Namespace, *, locating: bool) -> int:
     return int(command.min_answered is not None and (ranking.answered or 0) < command.min_answered)
 
 
-def opened_inputs(arguments: argparse.Namespace, settings: Settings) -> Corpus:
-    """Return the paths, text or blocks that the arguments give, ready to search."""
+def opened_inputs(arguments: argparse.Namespace, settings: Settings, *, without: str | None = None) -> Corpus:
+    """Return the paths, text or blocks that the arguments give, ready to search. `without` is a file to leave out."""
     documents = inputs.read_inputs(arguments, settings.split, settings.read)
+    if without is not None:
+        # A text that lies among its sources would else confirm itself.
+        real = os.path.realpath(without)
+        documents = (d for d in documents if not (d.blocks and os.path.realpath(d.blocks[0].source or "") == real))
     return Corpus(documents, settings.split, from_files=bool(arguments.paths) and "-" not in arguments.paths)
 
 

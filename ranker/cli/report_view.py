@@ -21,6 +21,7 @@ _NAMES = {
     "shortlistRecall": "Shortlist recall",
     "sentenceHit@1": "Sentence Hit@1",
     "accuracy": "Accuracy",
+    "opposite": "Opposite verdict",
     "spearman": "Spearman",
     "meanAbsoluteError": "Mean absolute error",
     "fitAuroc": "AUROC of fit",
@@ -39,7 +40,7 @@ _SHOWN_CHARS = 100
 
 def eval_lines(report: _Report) -> Iterator[str]:
     """Yield the lines of a report of `ranker eval`."""
-    views = {"ranking": _questions, "collection": _collection, "decision": _decisions}
+    views = {"ranking": _questions, "collection": _collection, "decision": _decisions, "verdict": _verdicts}
     head = f"{Origin.from_dict(report)}; in brackets, 95% intervals"
     return (printable(line).rstrip() for line in (head, *views[report["kind"]](report)))
 
@@ -62,6 +63,8 @@ def fitted_parts(fitted: _Report) -> dict[str, _Report]:
     """Return each thing that a calibration fits, under a name for people."""
     if fitted["kind"] == "ranking":
         return {"answered": fitted["answered"]} | ({"block scores": fitted["blocks"]} if fitted["blocks"] else {})
+    if fitted["kind"] == "verdict":
+        return {"verdicts": fitted["verdicts"]}
     return {
         f"question {number} ({as_text(part['question']['instructions'] or 'any wording'):.40})": part
         for number, part in enumerate(fitted["questions"], 1)
@@ -121,6 +124,19 @@ def _decisions(report: _Report) -> Iterator[str]:
     if reorder := report["reorder"]:
         yield from _section(f"With options reordered, {reorder['flips']} of {reorder['choices']} choices flip", reorder)
         yield f"  No score moved by more than {reorder['largestShift']:.3g}."
+
+
+def _verdicts(report: _Report) -> Iterator[str]:
+    yield from _section(f"{report['claims']} claims over {report['documents']} documents", report)
+    yield ""
+    rows = [[f"labelled {wanted}", *got.values()] for wanted, got in report["confusion"].items()]
+    yield from _table([["", *report["confusion"]], *rows])
+    yield from _scores("The verdict's probability", report["scores"])
+    if report["misses"]:
+        yield from ("", "Worst misses")
+    for miss in report["misses"]:
+        yield f"  {_short(miss['claim'])}"
+        yield f"    wanted {miss['expected']}, got {miss['got']} at {miss['score']:.2f}  ({miss['place']})"
 
 
 def _scores(title: str, figures: _Report) -> Iterator[str]:

@@ -178,7 +178,7 @@ def _from_quotes(
     documents: dict[Path | str, tuple[LabelledDocument, list[LabelledQuestion]]] = {}
     for number, (place, row) in enumerate(rows, 1):
         given = checked_text(row, place, "document")
-        path = _document_path(given.strip(), folder, place)
+        path = document_path(given.strip(), folder, place)
         key = path.resolve() if path else given
         if key not in documents:
             id, text = f"text {len(documents) + 1}", given
@@ -188,12 +188,12 @@ def _from_quotes(
             language = _name(row, "language", place)
             documents[key] = LabelledDocument(id=id, text=text, questions=(), language=language, path=path), []
         document, questions = documents[key]
-        evidence = {span for quote in _quotes(row.get("quote"), place) for span in _found(quote, document, place)}
+        evidence = {span for quote in given_quotes(row.get("quote"), place) for span in _found(quote, document, place)}
         questions.append(_question(row, place, f"q{number}", tuple(sorted(evidence))))
     return [dataclasses.replace(document, questions=tuple(questions)) for document, questions in documents.values()]
 
 
-def _document_path(given: str, folder: Path, place: str) -> Path | None:
+def document_path(given: str, folder: Path, place: str) -> Path | None:
     """Return the file that a cell names, or None when the cell is the text itself."""
     if not given:
         raise InputError(f"{place} has no document; give a path relative to the file, or the text itself")
@@ -208,7 +208,8 @@ def _document_path(given: str, folder: Path, place: str) -> Path | None:
     return None
 
 
-def _quotes(given: Any, place: str) -> list[str]:
+def given_quotes(given: Any, place: str) -> list[str]:
+    """Return the quotes in a cell, which holds one, a list, or a word for none."""
     if isinstance(given, str) and given.startswith(('["', "[]")) and given.endswith("]"):
         try:
             given = loads(given)

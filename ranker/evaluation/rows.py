@@ -14,6 +14,7 @@ from ranker.sources.options import ReadOptions
 from ranker.sources.records import read_lines
 from ranker.sources.row_forms import row_form
 from ranker.sources.tables import Columns, table_rows
+from ranker.tables.sheets import is_workbook, workbook_lines
 
 T = TypeVar("T")
 
@@ -23,7 +24,7 @@ class DataFile:
 
     def __init__(self, path: str | os.PathLike[str], read_options: ReadOptions) -> None:
         self.name, self.read_options = os.fspath(path), read_options
-        self.lines = list(read_lines(path, read_options))
+        self.lines = list((workbook_lines if is_workbook(self.name) else read_lines)(self.name, read_options))
         if not self.lines:
             raise InputError(f"{self.name} is empty; give a file with labelled rows")
 

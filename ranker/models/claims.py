@@ -16,6 +16,10 @@ _OPEN = re.compile(
     r"|when(?= (?:is|are|was|were|do|does|did|can|may|must|should|will)\b))\b",
     re.IGNORECASE,
 )
+_REQUEST = re.compile(
+    r"(?:please|list|name|state|give|describe|explain|identify|find|quote|summari[sz]e|specify|provide|tell|show)\b",
+    re.I,
+)
 _PRONOUN = re.compile(r"(?:i|we|you|he|she|it|they|there|someone|anyone|everyone|one)\b(?!['’-])", re.IGNORECASE)
 _DETERMINER = re.compile(r"(?:the|an?|my|our|your|their|its|his|her|this|that|these|those|any|all|each|either)\b", re.I)
 
@@ -40,6 +44,12 @@ def asks_openly(text: str) -> bool:
     """Say whether a text is a question of what, who, when, how and the like, which no verdict can answer."""
     text = text.strip()
     return text.endswith("?") and not asks_yes_or_no(text) and _OPEN.search(text) is not None
+
+
+def is_statement(text: str) -> bool:
+    """Say whether a text reads as a whole statement, and not as a question, a request or a bare topic."""
+    text = text.strip()
+    return text.endswith(".") and len(text.split()) > 2 and not _OPEN.match(text) and not _REQUEST.match(text)
 
 
 def as_statement(claim: str) -> str:

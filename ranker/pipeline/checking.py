@@ -19,6 +19,7 @@ from ranker.retrieval.store import Store
 
 if TYPE_CHECKING:
     from ranker.calibration.artifact import Calibration
+    from ranker.calibration.cases import Origin
 
 #: The options of a ranking that play no part in a verdict, each with the value that turns it off.
 RANKING_ONLY = {"threshold": None, "by": "block", "budget": None, "log": None, "locate_blocks": 3}
@@ -48,8 +49,17 @@ def check_claim(claim: object, settings: Settings) -> None:
 class Checked:
     """A claim whose best blocks have been found and read."""
 
-    def __init__(self, claim: str, store: Store, settings: Settings, scorer: Scorer, checker: Checker) -> None:
-        self._claim, self._checker, self._most = claim, checker, settings.rank.most_hits
+    def __init__(
+        self,
+        claim: str,
+        store: Store,
+        settings: Settings,
+        scorer: Scorer,
+        checker: Checker,
+        calibration: "Calibration | None",
+    ) -> None:
+        self._claim, self._checker, self._calibration = claim, checker, calibration
+        self._most = settings.rank.most_hits
         settings = settings.overridden(RANKING_ONLY | {"top": checker.blocks})
         scored = Asked(claim, store, settings, scorer).blocks
         self._hits, _ = select(claim, _without_pointers(scored), store, settings, judged=True)
@@ -57,13 +67,30 @@ class Checked:
         read = [Candidate.of(as_read(hit, limit), bm25=hit.bm25, similarity=hit.similarity) for hit in self._hits]
         nothing = Findings(together={"yes": 0.0, "no": 0.0, "unstated": 1.0}, each=(), scale=checker.scale)
         findings = checker.check(claim, read) if read else nothing
-        self.findings = dataclasses.replace(
+        self._findings = dataclasses.replace(
             findings, model=findings.model or checker.model, usage=findings.usage + scored.judgment.usage
         )
 
-    def verdict(self, calibration: "Calibration | None" = None) -> Verdict:
+    @property
+    def origin(self) -> "Origin":
+        """Who gave the numbers, as a calibration records it."""
+        from ranker.calibration.cases import Origin
+
+        checker, findings = self._checker, self._findings
+        return Origin(
+            provider=checker.name,
+            model=findings.model,
+            requested_model=checker.model,
+            revision=findings.revision,
+            granularity="verdict",
+            method=checker.method,
+        )
+
+    def verdict(self) -> Verdict:
         """Return the result."""
-        findings = self.findings
+        findings = self._findings
+        if self._calibration:
+            findings = self._calibration.apply_to_findings(findings, method=self._checker.method)
         verdict = likeliest(findings.together)
         blocks = [
             Evidence(**_fields(hit), verdict=likeliest(chances), probabilities=chances)

@@ -1,5 +1,6 @@
 """The one object through which every question is asked."""
 
+import contextlib
 import copy
 import dataclasses
 import os
@@ -41,7 +42,10 @@ class Ranker:
         try:
             self._scorer(None)
         except InputError as refusal:
-            # Some providers and calibrations serve typed questions only.
+            # Some providers and calibrations serve only verdicts, or only typed questions.
+            with contextlib.suppress(InputError):
+                self._checker()
+                return
             if not options.keys() <= DecideKeywords.__annotations__.keys():
                 raise
             try:
@@ -73,8 +77,7 @@ class Ranker:
         from ranker.pipeline.checking import refuse_ranking_options
 
         refuse_ranking_options(options)
-        asker = self._with(options)
-        return asker._checked(claim, source).verdict(None if self._dry_run else asker._calibration())
+        return self._with(options)._checked(claim, source).verdict()
 
     def decide(self, state: Any, questions: Mapping[str, Any], **options: Unpack[DecideKeywords]) -> "Decision":
         """Return exactly one answer for each named question about `state`, or raise.
@@ -120,13 +123,14 @@ class Ranker:
 
         check_claim(claim, self._settings)
         settings, (scorer, checker) = settings_for(source, self._settings), self._checker()
-        return Checked(claim, open_store(source, settings), settings, scorer, checker)
+        calibration = None if self._dry_run else self._calibration()
+        return Checked(claim, open_store(source, settings), settings, scorer, checker, calibration)
 
     def _checker(self) -> tuple[Scorer, Checker]:
         judge, traits, checker = self._providers.checker()
         Filter.of(self._settings.rank.conditions)
         if fitted := self._calibration():
-            raise InputError(f"{fitted.name} does not calibrate verdicts; leave out --calibration")
+            fitted.check_verdicts(provider=checker.name, model=checker.model)
         return Scorer(judge, traits), checker
 
     def _scorer(self, granularity: str | None) -> Scorer:
@@ -198,12 +202,12 @@ class FrontEndRanker(Ranker):
         return self._checker()[1]
 
     def checked(self, claim: str, source: "Source | Store") -> "Checked":
-        """Return the claim with its best blocks read, before any calibration."""
+        """Return the claim with its best blocks read."""
         return self._checked(claim, source)
 
     def verdict(self, claim: str, source: "Source | Store") -> Verdict:
         """Return what `check` does, over a store too."""
-        return self._checked(claim, source).verdict(None if self._dry_run else self._calibration())
+        return self._checked(claim, source).verdict()
 
     def ask(self, question: str, source: "Source | Store", *, locating: bool = False) -> "Asked":
         """Return the question with its blocks scored, from which both steps can be had."""

@@ -59,6 +59,8 @@ class Providers:
         """Return the judge that finds a claim's evidence, its traits, and who weighs it. They share one budget."""
         opened = self._checker or _open_checker(self._options, self._dry_run)
         self._checker = opened if self._keeps else None
+        if self._one_budget and opened[0] is not None:
+            self._judge = opened[:2]
         return opened
 
     def decider(self, language: str = "en") -> Decider:

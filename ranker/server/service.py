@@ -49,6 +49,8 @@ class Service:
             raise InputError("--apiKey is sent to a remote provider; to protect this server, pass --serverKey")
         if fitted and fitted.questions:
             self._ranker.answerer().check({})
+        elif fitted and fitted.verdicts:
+            self._ranker.checker()
         elif fitted:
             self._ranker.scorer(locating=None)
         self.scorer = _calibrated(self._ranker, locating=False).scorer()
@@ -102,7 +104,9 @@ class Service:
         ranker = self._ranker.overridden({**options, **RANKING_ONLY})
         check_claim(claim, ranker.settings)
         ranker, store = self._searched(ranker, given)
-        verdict = ranker.overridden({"calibration": None}).verdict(claim, store)
+        if ranker.calibration and not ranker.calibration.verdicts:
+            ranker = ranker.overridden({"calibration": None})
+        verdict = ranker.verdict(claim, store)
         self._check_reply(block for hit in verdict.blocks for block in hit.passage)
         return verdict
 

@@ -69,6 +69,24 @@ def table_rows(
             yield Row(place, {column: cell for column, cell in zip(columns, cells, strict=False) if column})
 
 
+def typed_rows(
+    lines: Sequence[tuple[int, str]], name: str, required: Columns
+) -> tuple[list[str], Iterator[tuple[str, list[str]]]]:
+    """Return the headings as they were typed, and each row's place and cells, for a table whose headings are data."""
+    rest = iter(lines)
+    number, delimiter, _ = _find_header(rest, name, required)
+    headings = [cell.strip() for cell in _lenient(dict(lines)[number], delimiter)]
+
+    def rows() -> Iterator[tuple[str, list[str]]]:
+        for start, cells in _records(rest, number, delimiter):
+            if cells is None or any(map(str.strip, cells[len(headings) :])):
+                raise InputError(f"{name}, line {start}, does not fit its headings; check its quotation marks")
+            if any(cells := [cell.strip() for cell in cells]) and cells != headings:
+                yield f"{name}, line {start}", cells + [""] * (len(headings) - len(cells))
+
+    return headings, rows()
+
+
 def _find_header(lines: Iterator[tuple[int, str]], name: str, required: Columns) -> tuple[int, str, list[str]]:
     closest: list[str] = []
     for number, line in islice(lines, _LINES_BEFORE_HEADER):

@@ -81,6 +81,17 @@ def test_a_model_ranks_on_the_cluster_as_it_does_locally(cli, cluster, corpora, 
     assert contents(tmp_path / "ray") == contents(tmp_path / "local")
 
 
+def test_a_table_is_filled_on_the_cluster_as_it_is_in_one_process(cli, cluster, tmp_path):
+    (tmp_path / "q.txt").write_text("Are dogs welcome?\nWhat does parking cost?")
+    (tmp_path / "a.md").write_text("Dogs are welcome.")
+    (tmp_path / "b.md").write_text("Parking costs 5 pounds.")
+    arguments = "table", "q.txt", "a.md", "b.md", "--provider", "local"
+    assert cli(*arguments, "--output", "one.csv", cwd=tmp_path).returncode == 0
+    job = cluster.submit("batch", *arguments, "--shardSize", 1, "--output", "ray", cwd=tmp_path)
+    assert (messages(job), job.returncode) == ([], 0)
+    assert (tmp_path / "ray/batch-table.csv").read_bytes() == (tmp_path / "one.csv").read_bytes()
+
+
 def test_blocks_are_embedded_on_the_cluster_as_they_are_locally(cli, cluster, tmp_path):
     arguments = "batch", "split", write_documents(tmp_path / "docs", 4), "--embed", "--shardSize", 2
     assert cli(*arguments, "--output", "local", cwd=tmp_path).returncode == 0

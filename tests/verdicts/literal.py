@@ -3,6 +3,7 @@
 import re
 
 from ranker import Noul
+from ranker.decisions.questions import read_questions
 
 
 def literal(state, questions):
@@ -17,3 +18,15 @@ def literal(state, questions):
             said = "unstated" if not about else "no" if any(" not " in text for text in about) else "yes"
             answers[name] = {outcome: 0.8 if outcome == said else 0.1 for outcome in question.options}
     return answers
+
+
+def literal_service(request):
+    """The same answers, as a System One service gives them."""
+    questions = read_questions(request.body["questions"])
+    answers = {
+        name: {"type": "noul", "noul": value}
+        if isinstance(value, float)
+        else {"type": "choice", "probabilities": value, "choice": max(value, key=value.get), "confidence": 0.5}
+        for name, value in literal(request.body["state"], questions).items()
+    }
+    return {"model": "literal", "answers": answers, "usage": {"input_tokens": 100, "output_tokens": 2}}

@@ -20,7 +20,7 @@ from ranker.providers.local.scripts import in_another_script
 from ranker.providers.local.softmax import softmax
 from ranker.providers.options import ProviderOptions
 
-#: The fitted weights, by reader.
+#: By reader, as `python -m benchmarks.verdicts --write` fitted them.
 FITS_FILE = Path(__file__).with_name("verdict_fits.json")
 
 #: For "yes" and for "no": the log-odds that a block settles the claim so, against its saying nothing.

@@ -9,6 +9,7 @@ from ranker.models.claims import as_statement
 from ranker.models.reader import word_logits
 from ranker.models.runtime import Model
 from ranker.providers.local.fusion import Signals
+from ranker.retrieval.terms import question_terms, terms
 
 #: Raised whenever a block would get other signals, since a calibration holds for those that it was fitted on.
 METHOD_VERSION = 1
@@ -25,4 +26,7 @@ def claim_signals(reader: Model, claim: str, blocks: Sequence[Candidate], thread
         [max(group, key=lambda row: np.logaddexp(*row[:2]) - row[2]) for group in groups], float
     ).T
     behind = np.minimum(np.arange(len(blocks)), 1.0)
-    return {"entails": yes - silent, "contradicts": no - silent, "behind": behind}, tokens
+    # A reader is apt to settle a claim from a block on the same topic, which lacks what the claim adds.
+    asked = set(question_terms(claim, "en"))
+    shared = np.array([len(asked & set(terms(text, "en"))) / max(1, len(asked)) for text in texts])
+    return {"entails": yes - silent, "contradicts": no - silent, "behind": behind, "shared_terms": shared}, tokens

@@ -21,6 +21,13 @@ def test_a_ranking_is_the_commands_json(fast, cli, hotel, command):
     assert (served["provider"], len(served["blocks"])) == ("local", 3)
 
 
+def test_a_verdict_is_the_librarys_json(fast):
+    claim, text = "Dogs cost extra.", "Dogs stay free.\n\nBreakfast is at seven."
+    expected = ranker.check(claim, text, provider="local", model="fast", top=1).to_dict()
+    assert fast.ask("/v1/check", claim=claim, text=text, top=1) == expected
+    assert fast.post("/v1/check", claim="When is breakfast?", text=text).status_code in (400, 422)
+
+
 def test_split_gives_the_commands_lines(bm25, cli, hotel):
     text = hotel + '\n\n<script>var a = {"b": 1};</script>\n'
     lines = cli("split", "--maxBlockChars", 200, stdin=text).stdout.splitlines()

@@ -1,0 +1,122 @@
+"""`ranker table`: the same questions over many documents, as a spreadsheet."""
+
+import argparse
+import contextlib
+import logging
+import os
+from dataclasses import dataclass
+
+from ranker.base.errors import InputError
+from ranker.batch.documents import check_splitting, document_records
+from ranker.batch.files import list_files
+from ranker.batch.job import Job
+from ranker.batch.options import JobOptions
+from ranker.batch.tabling import Progress, fill, table_of
+from ranker.calibration.publishing import check_writable, publish
+from ranker.cli import estimate, flags
+from ranker.cli.batch import progress_bar
+from ranker.cli.pretty import row_lines
+from ranker.cli.terminal import write, write_line
+from ranker.pipeline.options import GROUPS, RankOptions, Settings
+from ranker.providers.options import ProviderOptions
+from ranker.sources.options import ReadOptions
+from ranker.tables import sheets
+from ranker.tables.columns import read_columns
+from ranker.tables.filling import NO_PART_IN_A_TABLE, Json
+from splitters.declared import faults, option
+from splitters.options import SplitOptions
+
+EXAMPLES = """\
+examples:
+  ranker table questions.txt contracts/ --provider local --output review.xlsx
+  ranker table questions.yaml a.pdf b.docx --provider local --model best --format pretty
+
+Run the same command again to resume. For a cluster, see ranker batch table.
+"""
+
+_log = logging.getLogger("ranker")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CommandOptions:
+    """The options that only the command has."""
+
+    output: str | None = option(None, "write the table here, as .csv, .xlsx or .jsonl", metavar="FILE")
+    format: str | None = option(
+        None, "what to print; without --output, jsonl by default", choices=("jsonl", "csv", "pretty")
+    )
+    min_answered: float = option(0.5, "below this, an open question is not stated", metavar="P", least=0, most=1)
+    restart: bool = option(False, "do not use the rows of an earlier, unfinished run")
+
+    def __post_init__(self) -> None:
+        for fault in faults(self):
+            raise InputError(fault)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("questions", metavar="QUESTIONS", help="a file with one question a line, or CSV or YAML")
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="files, folders and fsspec URLs")
+    flags.add_options(parser, "output", CommandOptions)
+    flags.add_options(parser, "splitting", SplitOptions)
+    flags.add_options(parser, "reading", ReadOptions)
+    flags.add_options(parser, "evidence", RankOptions, without=NO_PART_IN_A_TABLE)
+    flags.add_options(parser, "provider", ProviderOptions)
+    estimate.add_estimate(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    command, counted = CommandOptions(**flags.keywords(arguments, CommandOptions)), estimate.dry_run(arguments)
+    settings, output = Settings.from_keywords(flags.keywords(arguments, *GROUPS)), command.output
+    columns = read_columns(arguments.questions, settings.read)
+    job = Job(action="table", settings=settings, options=JobOptions(min_answered=command.min_answered), columns=columns)
+    table, names = table_of(job, counted), [column.name for column in columns]
+    check_splitting(settings)
+    own = [arguments.questions, settings.rank.calibration, settings.provider.record, settings.provider.recording]
+    if output is not None:
+        sheets.check_format(output)
+        check_writable(output, in_use=[*own, *arguments.paths])
+        own += [output, Progress.beside(output)]
+    not_documents = {os.path.realpath(path) for path in own if path}
+    files = list_files(arguments.paths, settings.read, lambda name: os.path.realpath(name) in not_documents)
+    if not (records := list(document_records(files, settings))):
+        raise InputError(f"there are no files to read in {', '.join(arguments.paths):.200}; check the paths")
+    if counted:
+        list(fill(table, job, records, None))
+        estimate.print_estimate(counted)
+        return 0
+    if command.restart and output is not None:
+        with contextlib.suppress(OSError):
+            os.remove(Progress.beside(output))
+    progress = None if output is None else Progress(job, table, output)
+    if done := sum(progress.get(record) is not None for record in records) if progress else 0:
+        _log.info("resuming: %d of %d rows are done", done, len(records))
+    rows: list[Json] = []
+    with progress_bar(desc="table", total=len(records), unit=" documents", leave=False) as advance:
+        for row in fill(table, job, records, progress):
+            rows.append(row)
+            advance(1)
+            if "error" in row:
+                _log.warning("%s", row["error"])
+    failed = sum("error" in row for row in rows)
+    if failed == len(rows):
+        if progress and not os.path.getsize(progress.path):
+            progress.remove()
+        raise InputError(f"none of the {failed} files could be read; see the warnings for the causes")
+    if output is not None:
+        publish(output, b"".join(sheets.encoded(output, names, rows)))
+        _log.info("wrote %d rows to %s%s", len(rows), output, f"; {failed} could not be read" if failed else "")
+    # Once the unreadable files are mended, only their rows need to be made.
+    if progress and not failed:
+        progress.remove()
+    _print(command.format or ("jsonl" if output is None else None), names, rows)
+    return 0
+
+
+def _print(format: str | None, names: list[str], rows: list[Json]) -> None:
+    if format == "pretty":
+        for row in rows:
+            for line in row_lines(row):
+                write_line(line)
+    elif format is not None:
+        for part in sheets.encoded(f"table.{format}", names, rows):
+            write(part)

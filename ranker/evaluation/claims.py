@@ -1,0 +1,169 @@
+"""Claims with their right verdicts, read from rows or from a table that a person has corrected."""
+
+import contextlib
+import logging
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ranker.base.errors import InputError
+from ranker.base.verdict import Outcome
+from ranker.evaluation.questions import document_path, given_quotes
+from ranker.evaluation.rows import DataFile
+from ranker.sources.given import checked_text
+from ranker.sources.tables import typed_rows
+from ranker.tables.columns import Column, read_columns
+from ranker.tables.layout import DETAILS
+from ranker.tables.sheets import unguarded
+
+_DOCUMENT = ("doc", "file", "path", "source", "premise", "text")
+_COLUMNS = {
+    "claim": ("statement", "hypothesis", "question"),
+    "document": _DOCUMENT,
+    "verdict": ("label", "expected"),
+}
+_WORDS: dict[Outcome, tuple[str, ...]] = {
+    "yes": ("yes", "y", "true", "entailment", "supported", "supports"),
+    "no": ("no", "n", "false", "contradiction", "contradicted", "refuted", "refutes"),
+    "unstated": ("unstated", "notstated", "notmentioned", "neutral", "silent", "notenoughinfo"),
+}
+_LABELS = {word: outcome for outcome, words in _WORDS.items() for word in words}
+_DETAIL = re.compile(rf".*\((?:{'|'.join(DETAILS)})\)", re.IGNORECASE | re.DOTALL)
+
+_Row = tuple[str, Mapping[str, Any]]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LabelledClaim:
+    """A claim about one document, which is a file or else the text itself."""
+
+    place: str
+    claim: str
+    document: Path | str
+    verdict: Outcome
+    #: What settles it, as quotes or as spans of the text. None may have been given.
+    quotes: tuple[str, ...] = ()
+    spans: tuple[tuple[int, int], ...] = ()
+
+
+def holds_claims(file: DataFile) -> bool:
+    """Tell verdict labels from the other kinds of labelled data."""
+    fields = file.columns({"document": _DOCUMENT})
+    if "state" in fields or "questions" in fields:
+        return False
+    if {"source", "cells"} <= fields or _table_headings(file):
+        return True
+    if "verdict" in fields:
+        # A set of questions with quotes may have a column of that name for its own ends.
+        rows = file.rows({"document": _DOCUMENT})
+        return "claim" in fields or any(_outcome(row.get("verdict")) for _, row in rows)
+    return "document" in fields and bool(fields & {"claim", "hypothesis"})
+
+
+def read_claims(file: DataFile, questions: str | None) -> list[LabelledClaim]:
+    """Return the claims that have a label. `questions` is the file that a table's named columns came from."""
+    if _table_headings(file):
+        rows = _from_sheet(
+            file, {} if questions is None else {c.name: c for c in read_columns(questions, file.read_options)}
+        )
+    else:
+        rows = _from_cells(file) if "cells" in file.columns({}) else file.rows(_COLUMNS)
+    claims, unlabelled = [], 0
+    for place, row in rows:
+        if row.get("verdict") is None or not str(row["verdict"]).strip():
+            unlabelled += 1
+        else:
+            claims.append(_claim(row, place, Path(file.name).parent))
+    if not claims:
+        raise InputError(f"{file.name} holds no verdicts; label some yes/no questions yes, no or not stated")
+    if unlabelled:
+        logging.getLogger("ranker").warning("%d claims are left out for want of a verdict", unlabelled)
+    return claims
+
+
+def _outcome(label: Any) -> Outcome | None:
+    return _LABELS.get(re.sub(r"[\W_]+", "", str(label).casefold()))
+
+
+def _claim(row: Mapping[str, Any], place: str, folder: Path) -> LabelledClaim:
+    if (verdict := _outcome(row["verdict"])) is None:
+        raise InputError(f"{place}: {row['verdict']!r:.60} is not a verdict; give yes, no or unstated")
+    # Beside a path, a field called text can only be the claim.
+    field = "text" if "claim" not in row and row.get("text") not in (None, row.get("document")) else "claim"
+    claim, given = checked_text(row, place, field).strip(), checked_text(row, place, "document")
+    if not claim:
+        raise InputError(f"{place} has no claim; write one, or remove the row")
+    try:
+        path = document_path(given.strip(), folder, place)
+    except InputError:
+        # A table names its documents as its command did, which need not have run in the table's folder.
+        if not given.strip() or not (path := Path(given.strip())).is_file():
+            raise
+    if path is None and row.get("is_file") and not (path := Path(given)).is_file():
+        raise InputError(f"{place}: {given!r:.100} is no file here or in {folder}; run this where the table was made")
+    evidence = row.get("quote", row.get("evidence"))
+    if isinstance(evidence, list) and all(isinstance(s, list) and [*map(type, s)] == [int, int] for s in evidence):
+        return LabelledClaim(
+            place=place, claim=claim, document=path or given, verdict=verdict, spans=(*map(tuple, evidence),)
+        )
+    quotes = tuple(given_quotes(evidence, place))
+    return LabelledClaim(place=place, claim=claim, document=path or given, verdict=verdict, quotes=quotes)
+
+
+def _table_headings(file: DataFile) -> Sequence[str]:
+    """Return the headings as typed if the file is laid out as `ranker table` writes it, and else none."""
+    with contextlib.suppress(InputError):
+        if not file.lines[0][1].lstrip().startswith(("{", "[")):
+            headings = typed_rows(file.lines, file.name, {"document": ()})[0]
+            names = {heading.casefold().rstrip("?") for heading in headings}
+            laid_out = any(h.endswith("?") or h.casefold().endswith("(probability)") for h in headings)
+            if laid_out and not names & {"claim", "question", "query", "state"}:
+                return headings
+    return ()
+
+
+def _from_sheet(file: DataFile, named: Mapping[str, Column]) -> Iterator[_Row]:
+    typed, listed = typed_rows(file.lines, file.name, {"document": ()})
+    headings, rows = list(map(unguarded, typed)), list(listed)
+    document = next(
+        at
+        for at, heading in enumerate(headings)
+        if heading.casefold().startswith("document") and not heading.endswith("?")
+    )
+    for at, heading in enumerate(headings):
+        if at == document or not heading or _DETAIL.fullmatch(heading):
+            continue
+        column, labels = named.get(heading) or Column.of(heading), [cells[at] for _, cells in rows]
+        if column.kind != "verdict":
+            decided = any(_outcome(label) in ("yes", "no") for label in labels)
+            if heading in named or not decided or not all(_outcome(label) for label in labels if label):
+                continue
+            if not heading.endswith("?"):
+                if f"{heading} (probability)" not in headings:
+                    continue  # A reviewer's own column, such as "checked".
+                raise InputError(
+                    f"{file.name} names the column {heading!r:.60} without its question; pass --questions FILE"
+                )
+        for (place, cells), label in zip(rows, labels, strict=True):
+            # The quote is left out, since it was not corrected with the verdict.
+            row = {"claim": column.question, "document": unguarded(cells[document]), "is_file": True}
+            yield f"{place}, {heading!r:.60}", row | {"verdict": label}
+
+
+def _from_cells(file: DataFile) -> Iterator[_Row]:
+    for place, row in file.rows({}):
+        if not isinstance(cells := row.get("cells"), list) or not all(isinstance(cell, dict) for cell in cells):
+            raise InputError(f'{place} has no list of "cells"; keep each row as ranker table wrote it')
+        for number, cell in enumerate(cells, 1):
+            if cell.get("type") == "verdict":
+                fields = {"claim": cell.get("question"), "document": row.get("source"), "is_file": True}
+                yield f"{place}, cell {number}", fields | {"verdict": _corrected(cell)}
+
+
+def _corrected(cell: Mapping[str, Any]) -> Any:
+    """Return whichever of a cell's `answer` and `verdict` may have been changed, which its probabilities tell."""
+    chances, verdict = cell.get("probabilities"), cell.get("verdict")
+    untouched = isinstance(chances, dict) and chances.get(str(verdict)) == cell.get("probability")
+    return cell.get("answer", verdict) if untouched or verdict is None else verdict

@@ -1,0 +1,38 @@
+"""How a table's rows lie in a spreadsheet: four columns a question, between the document and its error."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+NOT_STATED = "not stated"
+#: The columns that follow each answer.
+DETAILS = ("probability", "quote", "place")
+
+Value = str | float | None
+
+
+def headings(names: Sequence[str]) -> list[str]:
+    """Return the header row."""
+    return ["document", *(h for name in names for h in (name, *(f"{name} ({d})" for d in DETAILS))), "error"]
+
+
+def values(row: Mapping[str, Any], columns: int) -> list[Value]:
+    """Return a row's values, under `headings`."""
+    filled = [(cell["answer"], round(cell["probability"], 3), cell["quote"], place(cell)) for cell in row["cells"]]
+    cells = [value for cell in filled for value in cell] or [None] * (columns * (1 + len(DETAILS)))
+    return [row["source"], *cells, row.get("error")]
+
+
+def place(cell: Mapping[str, Any]) -> str | None:
+    """Return where a cell's quote stands, such as `Terms > Refunds, line 19`. A conflict has two places."""
+    return "; in conflict with ".join(map(_place, cell["blocks"])) or None
+
+
+def _place(block: Mapping[str, Any]) -> str:
+    numbered = (f"{unit} {block[unit]}" for unit in ("page", "line") if block.get(unit))
+    spot = str(block.get("place") or next(numbered, f"block {block['id']}"))
+    return f"{block['heading']}, {spot}" if block.get("heading") else spot
+
+
+def failed_row(name: str, error: str) -> dict[str, Any]:
+    """Return the row of a document that could not be read. It has no cells, so that it cannot pass for a silent one."""
+    return {"source": name, "error": error, "cells": []}

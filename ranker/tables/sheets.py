@@ -1,0 +1,129 @@
+"""Write a table as CSV, XLSX or JSON Lines, and read a spreadsheet back. Users' text never becomes a formula."""
+
+import contextlib
+import csv
+import io
+import os
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib.util import find_spec
+from typing import Any
+
+from ranker.base.errors import InputError, missing_extra
+from ranker.sources.json_text import dumps
+from ranker.sources.options import ReadOptions
+from ranker.tables.layout import DETAILS, NOT_STATED, Value, headings, values
+
+_Rows = Iterable[Mapping[str, Any]]
+
+# What a spreadsheet takes for a formula (OWASP, "CSV Injection"), or the apostrophe that guards against that.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])")
+# XML cannot hold these, so a workbook spells them _xHHHH_, which must itself be escaped (ECMA-376, ST_Xstring).
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_COLOURS = {"yes": "D9EAD3", "no": "F4CCCC", NOT_STATED: "EFEFEF"}
+_WIDTHS = {"document": 28, "answer": 28, "probability": 12, "quote": 48, "place": 24, "error": 40}
+
+
+def check_format(path: str) -> None:
+    """Raise InputError unless the file's suffix names a format that can be written here."""
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix not in _WRITERS:
+        raise InputError(f"the suffix of {path} names no format for a table; end it in .csv, .xlsx or .jsonl")
+    if suffix == ".xlsx" and find_spec("openpyxl") is None:
+        raise missing_extra("an .xlsx table", "documents")
+
+
+def encoded(path: str, names: Sequence[str], rows: _Rows) -> Iterator[bytes]:
+    """Yield the content of the file that `path` names. `names` are those of the questions."""
+    return _WRITERS[os.path.splitext(path)[1].lower()](names, rows)
+
+
+def unguarded(text: str) -> str:
+    """Return a CSV cell's text without the apostrophe that was put before it."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
+
+
+def is_workbook(path: str) -> bool:
+    """Tell whether a path names a file that `workbook_lines` is for."""
+    with contextlib.suppress(OSError, ValueError, zipfile.BadZipFile):
+        if path.lower().endswith(".xlsx") and os.path.isfile(path):
+            with zipfile.ZipFile(path) as archive:
+                return {"[Content_Types].xml", "xl/workbook.xml"} <= set(archive.namelist())
+    return False
+
+
+def workbook_lines(path: str, options: ReadOptions) -> list[tuple[int, str]]:
+    """Return a workbook's first sheet as numbered lines of CSV."""
+    check_format(path)
+    with zipfile.ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > options.max_document_bytes:
+            raise options.too_large(path)
+    import openpyxl
+    from openpyxl.utils.escape import unescape
+
+    try:
+        with open(path, "rb") as file:
+            sheet = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets[0]
+            rows = [[unescape(v) if isinstance(v, str) else v for v in row] for row in sheet.values]
+    except Exception as error:  # Its errors share no base class.
+        raise InputError(f"{path} cannot be read as a workbook; save it as .xlsx or CSV") from error
+    lines = (_csv_line(row).rstrip("\r\n") for row in rows)
+    return [(number, line) for number, line in enumerate(lines, 1) if line.strip(",")]
+
+
+def _json_lines(names: Sequence[str], rows: _Rows) -> Iterator[bytes]:
+    return (dumps(row) + b"\n" for row in rows)
+
+
+def _csv(names: Sequence[str], rows: _Rows) -> Iterator[bytes]:
+    # Without the byte-order mark, Excel reads UTF-8 as the system's older encoding.
+    yield _csv_line(map(_guarded, headings(names))).encode("utf-8-sig", "backslashreplace")
+    for row in rows:
+        yield _csv_line(map(_guarded, values(row, len(names)))).encode(errors="backslashreplace")
+
+
+def _guarded(value: Value) -> Value:
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _csv_line(cells: Iterable[Any]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue()
+
+
+def _workbook(names: Sequence[str], rows: _Rows) -> Iterator[bytes]:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.utils import get_column_letter
+
+    book = Workbook(write_only=True)
+    sheet, wrapped = book.create_sheet("Answers"), Alignment(wrap_text=True, vertical="top")
+    roles = ["document", *("answer", *DETAILS) * len(names), "error"]
+    sheet.freeze_panes = "B2"
+    for number, role in enumerate(roles, 1):
+        sheet.column_dimensions[get_column_letter(number)].width = _WIDTHS[role]
+
+    def cell(value: Value, role: str) -> Any:
+        text = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value) if isinstance(value, str) else None
+        made = WriteOnlyCell(sheet, value if text is None else text)
+        made.alignment = wrapped
+        if text is not None:
+            # The prefix keeps it text when the cell is edited, too.
+            made.data_type, made.quotePrefix = "s", bool(_FORMULA.match(text))
+        if role == "heading":
+            made.font = Font(bold=True)
+        elif role == "answer" and text in _COLOURS:
+            made.fill = PatternFill("solid", fgColor=_COLOURS[text])
+        return made
+
+    sheet.append([cell(heading, "heading") for heading in headings(names)])
+    for row in rows:
+        sheet.append(list(map(cell, values(row, len(names)), roles)))
+    book.save(content := io.BytesIO())
+    yield content.getvalue()
+
+
+_WRITERS = {".csv": _csv, ".xlsx": _workbook, ".jsonl": _json_lines, ".ndjson": _json_lines}

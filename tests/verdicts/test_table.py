@@ -1,0 +1,179 @@
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ranker
+from ranker.pipeline.ranker import FrontEndRanker
+from ranker.sources.options import ReadOptions
+from ranker.tables import sheets
+from ranker.tables.columns import Column, read_columns
+from ranker.tables.filling import Table
+from ranker.tables.layout import failed_row
+from tests.remote.scripted import Response
+from tests.verdicts.literal import literal, literal_service
+
+DOGS, BREAKFAST = "May I bring dogs?", "When is breakfast?"
+
+
+def sheet(path):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_each_document_has_a_row_and_silence_is_not_stated(command, service, inns):
+    done = command("table", "questions.txt", "inns", *service, "--output", "out.csv")
+    assert (done.returncode, done.stdout) == (0, "")
+    rows = sheet("out.csv")
+    assert [(row["document"], row[DOGS], row[BREAKFAST]) for row in rows] == [
+        ("inns/a.md", "yes", "At seven we serve breakfast."),
+        ("inns/b.md", "no", "not stated"),
+        ("inns/c.md", "not stated", "not stated"),
+    ]
+    details = [[row[f"{DOGS} ({part})"] for part in ("probability", "quote", "place")] for row in rows]
+    assert details[0] == ["0.8", "We welcome dogs.", "Rules, line 3"] and details[2] == ["0.8", "", ""]
+    assert not list(Path().glob(".*"))
+
+
+def test_a_cell_is_what_a_lone_call_gives(inns):
+    table = Table(FrontEndRanker.of({"provider": literal}), [Column.of(DOGS), Column.of(BREAKFAST)])
+    dogs, breakfast = table.row("a", inns / "a.md")["cells"]
+    assert dogs["blocks"] == ranker.check(DOGS, inns / "a.md", provider=literal, top=1).to_dict()["blocks"]
+    assert breakfast["blocks"] == ranker.locate(BREAKFAST, inns / "a.md", provider=literal, top=1).to_dict()["blocks"]
+
+
+def test_a_conflict_quotes_both_sides(command, service, inns):
+    (inns / "a.md").write_text("We welcome dogs.\n\nThe pool is not for dogs.")
+    shown = command("table", "questions.txt", "inns/a.md", *service, "--format", "pretty").stdout
+    assert "not for dogs. We welcome dogs." in shown and "line 3; in conflict with line 1" in shown
+
+
+def test_an_unreadable_file_says_so_in_its_row_and_alone_is_made_again(command, service, server, inns):
+    (inns / "b.pdf").write_bytes(b"%PDF-1.7 damaged")
+    words = "table", "questions.txt", "inns", *service, "--output", "out.csv"
+    assert command(*words).returncode == 0
+    [bad] = [row for row in sheet("out.csv") if row["error"]]
+    assert (bad["document"], bad[DOGS], len(sheet("out.csv"))) == ("inns/b.pdf", "", 4)
+    asked = len(server.received)
+    (inns / "b.pdf").unlink()
+    assert "3 of 3 rows" in command(*words).stderr and len(server.received) == asked
+    (inns / "b.pdf").write_bytes(b"%PDF-1.7 damaged")
+    assert command("table", "questions.txt", "inns/b.pdf", *service).returncode == 2
+
+
+def test_a_resumed_table_equals_an_uninterrupted_one(command, service, server, inns):
+    words = "table", "questions.txt", "inns", *service, "--output"
+    command(*words, "whole.jsonl")
+    server.answer = lambda r: Response(status=500) if "Parking" in json.dumps(r.body) else literal_service(r)
+    assert command(*words, "out.jsonl").returncode == 3 and not Path("out.jsonl").exists()
+    with open(".out.jsonl.progress", "a") as file:
+        file.write('{"version": 1, "rowK')
+    server.answer, server.received = literal_service, []
+    assert command(*words, "out.jsonl").returncode == 0
+    assert Path("out.jsonl").read_bytes() == Path("whole.jsonl").read_bytes()
+    assert all("Parking" in json.dumps(request.body) for request in server.received)
+
+
+@pytest.mark.parametrize("change", ["document", "question", "option"])
+def test_a_row_is_not_kept_once_what_made_it_has_changed(command, service, inns, change):
+    (inns / "z.pdf").write_bytes(b"%PDF-1.7 damaged")
+    words = "table", "questions.txt", "inns", *service, "--output", "out.csv"
+    command(*words)
+    if change == "document":
+        (inns / "a.md").write_text("Tea is free.")
+    elif change == "question":
+        Path("questions.txt").write_text(f"{BREAKFAST}\nIs there tea?")
+    command(*words, *["--minAnswered", 0.95] * (change == "option"))
+    first = sheet("out.csv")[0]
+    assert first["Is there tea?"] == "yes" if change == "question" else first[BREAKFAST] == "not stated"
+
+
+def test_the_questions_and_the_output_are_no_documents(command, service, inns):
+    for _ in range(2):
+        command("table", "questions.txt", ".", *service, "--output", "out.csv")
+    assert [row["document"] for row in sheet("out.csv")] == ["inns/a.md", "inns/b.md", "inns/c.md"]
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [(["--output", "out.doc"], ".csv, .xlsx or .jsonl"), (["--provider", "bm25"], "--provider local")],
+)
+def test_mistakes_are_refused_before_anything_is_asked(command, service, server, inns, words, said):
+    done = command("table", "questions.txt", "inns", *service, *words)
+    assert (done.returncode, server.received) == (2, []) and said in done.stderr
+
+
+def test_one_budget_holds_for_the_whole_table(command, service, server, inns):
+    counted = json.loads(command("table", "questions.txt", "inns", *service, "--estimate").stdout)
+    assert counted["requests"] >= 9 and not server.received
+    assert command("table", "questions.txt", "inns", *service, "--maxInputTokens", 900).returncode == 2
+    assert len(server.received) < 9
+
+
+def test_a_batch_job_gives_the_same_rows(command, cli, service, inns, tmp_path):
+    (inns / "b.pdf").write_bytes(b"%PDF-1.7 damaged")
+    for name in ("out.csv", "out.jsonl"):
+        command("table", "questions.txt", "inns", *service, "--output", name)
+    words = "batch", "table", "questions.txt", "inns", *service, "--shardSize", 2, "--workers", 1, "--output", "job"
+    done = cli(*words, cwd=tmp_path)
+    assert (done.returncode, json.loads(done.stdout)["errors"]) == (2, 1)
+    assert b"".join(map(Path.read_bytes, sorted(Path("job").glob("results-*")))) == Path("out.jsonl").read_bytes()
+    assert Path("job/batch-table.csv").read_bytes() == Path("out.csv").read_bytes()
+    Path("questions.txt").write_text(DOGS)
+    assert "questions changed" in command(*words).stderr
+
+
+@given(st.text(st.sampled_from("=+-@'\t\r\n ,\"a"), min_size=1))
+def test_text_stays_text_in_csv_and_nothing_is_lost(text):
+    content = b"".join(sheets.encoded("t.csv", ["q"], [failed_row(text, "e")])).decode("utf-8-sig")
+    cell = list(csv.reader(io.StringIO(content, newline="")))[1][0]
+    assert not cell.lstrip().startswith(("=", "+", "-", "@")) and sheets.unguarded(cell) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("q.txt", f"\ufeff# Review\r\n\r\n1. {DOGS}\r\n- {BREAKFAST}  \r\n{DOGS}"),
+        ("q.csv", f"Our review\n\nQuestion;Notes\n{DOGS};x\n;\n{BREAKFAST};"),
+        ("q.csv", f"{DOGS}\n{BREAKFAST}\n"),
+        ("q.txt", f"question\n{DOGS}\n{BREAKFAST}\n"),
+        ("q.yaml", f"questions:\n  - {DOGS}\n  - question: {BREAKFAST}\n"),
+        ("q.json", json.dumps([DOGS, {"question": BREAKFAST}])),
+    ],
+)
+def test_questions_are_read_as_people_save_them(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode())
+    wanted = Column(DOGS, DOGS, "verdict"), Column(BREAKFAST, BREAKFAST, "answer")
+    assert read_columns(tmp_path / name, ReadOptions()) == wanted
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("q.csv", f"name,question,type\nPets,{DOGS},\nNo,Is it tea or coffee?,Answer"),
+        ("q.yml", f"Pets: {DOGS}\nNo: {{question: 'Is it tea or coffee?', type: answer}}"),
+    ],
+)
+def test_a_question_may_have_a_name_and_a_type(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    wanted = Column("Pets", DOGS, "verdict"), Column("No", "Is it tea or coffee?", "answer")
+    assert read_columns(tmp_path / name, ReadOptions()) == wanted
+
+
+def test_a_statement_gets_a_verdict_and_a_topic_or_request_an_answer():
+    kinds = [Column.of(text).kind for text in ("Dogs stay free.", "Governing law", "List the fees due.")]
+    assert kinds == ["verdict", "answer", "answer"]
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [("", "no questions"), ("Error: Is it?", "two columns"), ("- [a]", "question 1 has no question"), ("a", "no list")],
+)
+def test_a_fault_in_the_questions_is_named(tmp_path, content, said):
+    (tmp_path / "q.yaml").write_text(content)
+    with pytest.raises(ranker.InputError, match=said):
+        read_columns(tmp_path / "q.yaml", ReadOptions())
