@@ -11,7 +11,7 @@ from ranker.sources.docx.equations import GAP, M, equation, with_gaps_closed
 from ranker.sources.docx.markdown import Look, escaped, joined, link, struck
 from ranker.sources.docx.members import Member
 from ranker.sources.docx.styles import Font, Styles
-from ranker.sources.docx.symbols import as_shown, field_symbol, raised, symbol
+from ranker.sources.symbols import as_shown, field_symbol, raised, symbol
 
 _TEXTS = (f"{W}t", f"{M}t")
 _CHARACTERS = {f"{W}tab": " ", f"{W}ptab": " ", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}

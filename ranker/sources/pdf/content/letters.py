@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from ranker.sources.docx.symbols import as_shown
+from ranker.sources.symbols import as_shown
 
 _UNMAPPED = re.compile(r"[\x01\x03-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
 _PRIVATE = re.compile(r"[\uf020-\uf0ff]")
