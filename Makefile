@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BASE := .venv
 FULL := .venv-extras
+LOWEST := .venv-lowest
 
-.PHONY: demo test test-extras lint
+.PHONY: demo test test-extras test-lowest lint
 
 demo: $(BASE)/.installed
 	$(BASE)/bin/ranker rank "Do dogs stay free?" corpora/hotel.md --provider local --model fast --top 1 --format pretty
@@ -13,6 +14,10 @@ test: $(BASE)/.installed
 
 test-extras: $(FULL)/.installed
 	$(FULL)/bin/python -m pytest -q tests/extras
+
+test-lowest: $(LOWEST)/.installed
+	$(LOWEST)/bin/python -m pytest -q --ignore tests/extras
+	$(LOWEST)/bin/python -m pytest -q tests/extras/server/test_guards.py tests/extras/server/test_connections.py
 
 lint: $(FULL)/.installed
 	$(FULL)/bin/ruff check .
@@ -28,4 +33,12 @@ $(BASE)/.installed: pyproject.toml
 $(FULL)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(FULL)
 	$(FULL)/bin/python -m pip install -q -c constraints.txt -e ".[dev]"
+	touch $@
+
+# The oldest versions that pyproject.toml admits, which pip has no way to ask for.
+$(LOWEST)/.installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python -m pip install -q uv
+	$(LOWEST)/bin/uv pip install -q -p $(LOWEST) --resolution lowest-direct -r pyproject.toml --extra test --extra server
+	$(LOWEST)/bin/uv pip install -q -p $(LOWEST) --no-deps -e .
 	touch $@
