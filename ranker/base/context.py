@@ -4,6 +4,14 @@ from collections.abc import Iterable
 
 from splitters.block import Block
 
+#: Under this, "no" is the likelier answer to whether the text answers.
+LEAST_ANSWERED = 0.5
+
+
+def not_here(answered: float) -> str:
+    """Return what a prompt gets in place of passages that probably do not answer."""
+    return f"[not here] The text does not seem to answer the question (answered {answered:.2f})."
+
 
 def render_context(blocks: Iterable[Block]) -> str:
     """Return the blocks in document order, each once. Neighbours of one section share a citation."""
@@ -15,6 +23,11 @@ def render_context(blocks: Iterable[Block]) -> str:
         else:
             passages.append([block])
     return "\n\n".join(_passage(number, passage) for number, passage in enumerate(passages, 1))
+
+
+def prompt_text(block: Block) -> str:
+    """Return a block's text, unless tags would waste a prompt's tokens, or a row lack its column names."""
+    return block.plain if block.html or block.kind == "row" else block.text
 
 
 def place(first: Block, last: Block) -> str:
@@ -43,6 +56,4 @@ def _next_id(block_id: str) -> str:
 
 def _passage(number: int, blocks: list[Block]) -> str:
     heading = f" ({blocks[0].heading})" if blocks[0].heading else ""
-    # Tags waste a prompt's tokens, and a row means little without its column names.
-    texts = (block.plain if block.html or block.kind == "row" else block.text for block in blocks)
-    return "\n".join([f"[{number}] {place(blocks[0], blocks[-1])}{heading}", *texts])
+    return "\n".join([f"[{number}] {place(blocks[0], blocks[-1])}{heading}", *map(prompt_text, blocks)])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ranker.base.context import render_context
+from ranker.base.context import LEAST_ANSWERED, not_here, render_context
 from ranker.base.judgment import Candidate, Scale, Usage
 from splitters.block import Block, Skipped
 
@@ -122,6 +122,11 @@ class Ranking:
             values["skippedSpans"] = [span.to_dict() for span in self.skipped_spans]
         return values
 
-    def to_context(self) -> str:
-        """Return the hits and their neighbours as text for a prompt: in document order, with citations."""
+    def to_context(self, *, min_answered: float = LEAST_ANSWERED) -> str:
+        """Return the hits and their neighbours as text for a prompt: in document order, with citations.
+
+        If `answered` is under `min_answered`, the text is one line that starts with `[not here]`.
+        """
+        if self.answered is not None and self.answered < min_answered:
+            return not_here(self.answered)
         return render_context(block for hit in self.blocks for block in hit.passage)

@@ -5,6 +5,7 @@ import os
 import sys
 from dataclasses import dataclass
 
+from ranker.base.context import LEAST_ANSWERED
 from ranker.base.errors import InputError
 from ranker.base.ranking import Ranking
 from ranker.cli import config, estimate, flags, inputs
@@ -58,7 +59,7 @@ def run(arguments: argparse.Namespace, *, locating: bool) -> int:
     if counted:
         estimate.print_estimate(counted)
         return 0
-    _print(ranking, command.format, settings.split.language)
+    _print(ranking, command, settings.split.language)
     return int(command.min_answered is not None and (ranking.answered or 0) < command.min_answered)
 
 
@@ -81,14 +82,15 @@ def named_index(arguments: argparse.Namespace, path: str | None) -> Index | None
     return Index(path)
 
 
-def _print(ranking: Ranking, format: str, language: str) -> None:
-    if format == "json":
+def _print(ranking: Ranking, command: CommandOptions, language: str) -> None:
+    least = LEAST_ANSWERED if command.min_answered is None else command.min_answered
+    if command.format == "json":
         write_line(dumps(ranking.to_dict(), indent=True))
-    elif format == "pretty":
+    elif command.format == "pretty":
         from ranker.cli.pretty import lines
 
         for line in lines(ranking, language):
             write_line(line)
-    elif context := ranking.to_context():
+    elif context := ranking.to_context(min_answered=least):
         # A pipe gets the text verbatim; a terminal must not obey what is in it.
         write_line("\n".join(map(printable, context.splitlines())) if sys.stdout.isatty() else context)

@@ -93,6 +93,13 @@ def test_context_format(cli):
     assert output == "[1] input:9 (Inn > Food)\nBreakfast is at seven.\n"
 
 
+def test_the_context_says_not_here_in_place_of_weak_blocks(cli):
+    asked = ("rank", "How deep is the pool?", "--provider", "local", "--model", "fast", "--format", "context")
+    done = cli(*asked, stdin=TEXT)
+    assert (done.returncode, done.stdout.count("\n")) == (0, 1) and done.stdout.startswith("[not here] ")
+    assert "Breakfast is at seven." in cli(*asked, "--minAnswered", "0", stdin=TEXT).stdout
+
+
 def test_a_terminal_on_standard_input_is_not_waited_for():
     ours, theirs = pty.openpty()
     done = subprocess.run([*RANKER, "rank", "dog"], stdin=theirs, capture_output=True, text=True, timeout=60)

@@ -1,3 +1,4 @@
+import dataclasses
 import os
 import zlib
 from dataclasses import dataclass, field
@@ -211,6 +212,14 @@ def test_context_is_cited_in_document_order_with_each_neighbour_once():
         "[1] input:10-14 (Inn > Breakfast)\n## Breakfast\nPorridge is served from seven.\nCoffee is free all day.\n\n"
         "[2] input:16-18 (Inn > Pets)\n## Pets\nDogs sleep in the barn."
     )
+
+
+@pytest.mark.parametrize(
+    ("answered", "least", "shown"), [(0.49, {}, False), (0.5, {}, True), (0.6, {"min_answered": 0.7}, False)]
+)
+def test_context_holds_passages_only_if_they_probably_answer(answered, least, shown):
+    context = dataclasses.replace(ranker.rank("barn", GUIDE), answered=answered).to_context(**least)
+    assert ("Dogs sleep in the barn." in context, context.startswith("[not here]")) == (shown, not shown)
 
 
 def test_a_callers_blocks_keep_their_order_in_context():
