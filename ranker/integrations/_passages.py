@@ -2,12 +2,15 @@
 
 import copy
 import dataclasses
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ranker.base.context import prompt_text
 from ranker.base.ranking import Hit, Ranking
 from ranker.pipeline.ranker import FrontEndRanker, Ranker
 from ranker.providers.options import ProviderOptions
+from ranker.retrieval.index import Index
 from splitters.block import Block
 
 #: What a splitter records beside `heading`, so that a ranker can read a block as it stood in its document.
@@ -51,6 +54,28 @@ def hit_metadata(hit: Hit, ranking: Ranking, given: Mapping[str, Any], offset_ke
     if offset_key and isinstance(metadata.get(offset_key), int) and metadata[offset_key] >= 0:
         metadata[offset_key] += hit.sentence_offset
     return {name: value for name, value in metadata.items() if name not in BLOCK_KEYS}
+
+
+class IndexSearch:
+    """What a retriever does. Making one checks the options, and opens neither the index nor a model."""
+
+    def __init__(self, index: Index | str | os.PathLike[str], options: Mapping[str, Any]) -> None:
+        self.index = index if isinstance(index, Index) else Index(index)
+        self._ranker = FrontEndRanker.of({"provider": "local", **options})
+        self._ranker.scorer()
+
+    def ranking(self, question: str, **options: Any) -> Ranking:
+        """Rank the index as it is now. An option that is None stays as it was."""
+        given = {name: value for name, value in options.items() if value is not None}
+        return self._ranker.rank(question, self.index, **given)
+
+
+def retrieved(hit: Hit, ranking: Ranking) -> tuple[str, str, dict[str, Any]]:
+    """Return a hit's id in the index, its text for a prompt, and its fields beside its document's metadata."""
+    fields = {name: value for name, value in hit.to_dict().items() if name not in ("text", "score", "plain")}
+    document = fields.pop("metadata") if hit.fields is None and hit.metadata else {}
+    metadata = {**document, **fields, "answered": ranking.answered, "scale": ranking.scale}
+    return f"{hit.source}#{hit.key or hit.id}", prompt_text(hit), copy.deepcopy(metadata)
 
 
 def _block(text: str, metadata: Mapping[str, Any]) -> dict[str, Any]:

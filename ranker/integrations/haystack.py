@@ -1,6 +1,7 @@
-"""A splitter and a ranker for Haystack."""
+"""A splitter, a ranker and a retriever for Haystack."""
 
 import dataclasses
+import os
 import re
 from typing import Any
 
@@ -8,12 +9,15 @@ import splitters
 from ranker.base.errors import InputError, missing_extra
 from ranker.integrations._passages import (
     SECRETS,
+    IndexSearch,
     as_blocks,
     block_metadata,
     hit_metadata,
     passage_ranker,
     place_of,
+    retrieved,
 )
+from ranker.retrieval.index import Index
 
 try:
     from haystack import Document, component, default_to_dict
@@ -21,7 +25,7 @@ try:
 except ModuleNotFoundError as error:
     raise ImportError(str(missing_extra("the Haystack adapter", "haystack"))) from error
 
-__all__ = ["NoulrankRanker", "NoulrankSplitter"]
+__all__ = ["NoulrankRanker", "NoulrankRetriever", "NoulrankSplitter"]
 
 _SPACE = re.compile(r"\s*")
 
@@ -71,11 +75,8 @@ class NoulrankRanker:
     """
 
     def __init__(self, **options: Any) -> None:
-        self._options = {
-            name: Secret.from_token(value) if name in SECRETS and value and isinstance(value, str) else value
-            for name, value in options.items()
-        }
-        self._ranker = passage_ranker(self._resolved())
+        self._options = _guarded(options)
+        self._ranker = passage_ranker(_resolved(self._options))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the form that a saved pipeline holds."""
@@ -100,10 +101,40 @@ class NoulrankRanker:
                 kept.append(Document(id=f"{given.id}.s{hit.sentence}", content=hit.text, score=hit.score, meta=meta))
         return {"documents": kept, "answered": ranking.answered}
 
-    def _resolved(self) -> dict[str, Any]:
-        return {
-            name: value.resolve_value() if isinstance(value, Secret) else value for name, value in self._options.items()
-        }
+
+@component
+class NoulrankRetriever:
+    """Searches an index, or its folder. Options, keys among them, are as for NoulrankRanker, with `top_k` for `top`."""
+
+    def __init__(self, index: Index | str | os.PathLike[str], top_k: int | None = None, **options: Any) -> None:
+        self._options = _guarded(options if top_k is None else {**options, "top": top_k})
+        self._search = IndexSearch(index, _resolved(self._options))
+        # As it was given, so that a saved pipeline can move with its index.
+        self._place = os.fspath(index.path if isinstance(index, Index) else index)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the form that a saved pipeline holds."""
+        return default_to_dict(self, index=self._place, **self._options)
+
+    @component.output_types(documents=list[Document], answered=float | None)
+    def run(self, query: str, top_k: int | None = None, where: dict[str, Any] | None = None) -> dict[str, Any]:
+        """Return the best blocks, and `answered`, which is in their metadata too and comes even without any."""
+        ranking, documents = self._search.ranking(query, top=top_k, where=where), []
+        for hit in ranking.blocks:
+            id, text, meta = retrieved(hit, ranking)
+            documents.append(Document(id=id, content=text, meta=meta, score=hit.score))
+        return {"documents": documents, "answered": ranking.answered}
+
+
+def _guarded(options: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: Secret.from_token(value) if name in SECRETS and value and isinstance(value, str) else value
+        for name, value in options.items()
+    }
+
+
+def _resolved(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value.resolve_value() if isinstance(value, Secret) else value for name, value in options.items()}
 
 
 def _distinct(documents: list[Document]) -> list[Document]:

@@ -1,21 +1,33 @@
-"""A text splitter and a document compressor for LangChain."""
+"""A text splitter, a document compressor and a retriever for LangChain."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
 import splitters
 from ranker.base.errors import missing_extra
-from ranker.integrations._passages import as_blocks, block_metadata, hit_metadata, passage_ranker, place_of
+from ranker.integrations._passages import (
+    IndexSearch,
+    as_blocks,
+    block_metadata,
+    hit_metadata,
+    passage_ranker,
+    place_of,
+    retrieved,
+)
 from ranker.pipeline.ranker import Ranker
+from ranker.retrieval.index import Index
 
 try:
-    from langchain_core.callbacks import Callbacks
+    from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun, Callbacks
     from langchain_core.documents import BaseDocumentCompressor, Document
+    from langchain_core.retrievers import BaseRetriever
+    from langchain_core.runnables import run_in_executor
     from langchain_text_splitters import TextSplitter
 except ModuleNotFoundError as error:
     raise ImportError(str(missing_extra("the LangChain adapter", "langchain"))) from error
 
-__all__ = ["NoulrankCompressor", "NoulrankTextSplitter"]
+__all__ = ["NoulrankCompressor", "NoulrankRetriever", "NoulrankTextSplitter"]
 
 
 class NoulrankTextSplitter(TextSplitter):
@@ -61,3 +73,37 @@ class NoulrankCompressor(BaseDocumentCompressor):
             name = given.id if given.id is None or hit.sentence is None else f"{given.id}.s{hit.sentence}"
             kept.append(given.model_copy(update={"id": name, "page_content": hit.text, "metadata": metadata}))
         return kept
+
+
+class NoulrankRetriever(BaseRetriever):
+    """Searches an index, or its folder. Options are those of `ranker.rank`, with `provider="local"` and `k` for `top`.
+
+    `invoke` takes options too. Each document has `relevance_score`, `answered` and `scale` in its metadata.
+    """
+
+    k: int | None = None
+    _search: IndexSearch
+
+    def __init__(self, index: Index | str | os.PathLike[str], **options: Any) -> None:
+        own = {name: options.pop(name) for name in type(self).model_fields if name in options}
+        super().__init__(**own)
+        self._search = IndexSearch(index, options if self.k is None else {**options, "top": self.k})
+
+    def _get_relevant_documents(
+        self, query: str, *, run_manager: CallbackManagerForRetrieverRun, k: int | None = None, **options: Any
+    ) -> list[Document]:
+        # LangChain reads `verbose` itself, and still passes it on.
+        options.pop("verbose", None)
+        ranking = self._search.ranking(query, **{"top": self.k if k is None else k, **options})
+        documents = []
+        for hit in ranking.blocks:
+            id, text, metadata = retrieved(hit, ranking)
+            documents.append(Document(text, id=id, metadata=metadata | {"relevance_score": hit.score}))
+        return documents
+
+    async def _aget_relevant_documents(
+        self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any
+    ) -> list[Document]:
+        # The base class would drop the options.
+        search = self._get_relevant_documents
+        return await run_in_executor(None, search, query, run_manager=run_manager.get_sync(), **options)

@@ -1,5 +1,6 @@
-"""A node parser and a node postprocessor for LlamaIndex."""
+"""A node parser, a node postprocessor and a retriever for LlamaIndex."""
 
+import asyncio
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,26 +12,33 @@ from ranker.base.ranking import Hit, Ranking
 from ranker.integrations._passages import (
     BLOCK_KEYS,
     SECRETS,
+    IndexSearch,
     as_blocks,
     block_metadata,
     hit_metadata,
     passage_ranker,
     place_of,
+    retrieved,
 )
 from ranker.pipeline.ranker import Ranker
+from ranker.retrieval.index import Index
 
 try:
     from llama_index.core.bridge.pydantic import BaseModel, Field, PrivateAttr, field_serializer
+    from llama_index.core.callbacks import CallbackManager
     from llama_index.core.node_parser import NodeParser
     from llama_index.core.node_parser.node_utils import build_nodes_from_splits
     from llama_index.core.postprocessor.types import BaseNodePostprocessor
+    from llama_index.core.retrievers import BaseRetriever
     from llama_index.core.schema import BaseNode, Document, MetadataMode, NodeWithScore, QueryBundle, TextNode
 except ModuleNotFoundError as error:
     raise ImportError(str(missing_extra("the LlamaIndex adapter", "llamaindex"))) from error
 
-__all__ = ["NoulrankNodeParser", "NoulrankPostprocessor"]
+__all__ = ["NoulrankNodeParser", "NoulrankPostprocessor", "NoulrankRetriever"]
 
 _NOT_STORED = "<not stored>"
+#: Of a retrieved node's metadata, what a language model needs to cite it.
+_SHOWN = ("source", "heading", "page", "place", "link")
 
 
 class NoulrankNodeParser(NodeParser):
@@ -114,6 +122,39 @@ class NoulrankPostprocessor(BaseNodePostprocessor):
             NodeWithScore(node=_scored_copy(nodes[place_of(hit)].node, hit, ranking), score=hit.score)
             for hit in ranking.blocks
         ]
+
+
+class NoulrankRetriever(BaseRetriever):
+    """Searches an index, or its folder. Options are those of `ranker.rank`, with `provider="local"`.
+
+    Each node has `answered` and `scale` in its metadata, of which a model is shown only what a citation needs.
+    """
+
+    def __init__(
+        self,
+        index: Index | str | os.PathLike[str],
+        *,
+        similarity_top_k: int | None = None,
+        callback_manager: CallbackManager | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(callback_manager=callback_manager)
+        self._search = IndexSearch(index, options if similarity_top_k is None else {**options, "top": similarity_top_k})
+
+    def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+        ranking, nodes = self._search.ranking(query_bundle.query_str), []
+        for hit in ranking.blocks:
+            id, text, metadata = retrieved(hit, ranking)
+            node = TextNode(id_=id, text=text, metadata=metadata)
+            if hit.fields is None:
+                node.start_char_idx, node.end_char_idx = hit.start, hit.end
+            _hide(node, [name for name in metadata if name not in _SHOWN])
+            nodes.append(NodeWithScore(node=node, score=hit.score))
+        return nodes
+
+    async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+        # The base class would run the model on the event loop.
+        return await asyncio.to_thread(self._retrieve, query_bundle)
 
 
 def _scored_copy(given: BaseNode, hit: Hit, ranking: Ranking) -> BaseNode:
