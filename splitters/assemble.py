@@ -15,6 +15,7 @@ from splitters.formats.front_matter import read_front_matter
 from splitters.formats.html import looks_like_html
 from splitters.formats.inline import read_fragment
 from splitters.lines import LINE_END, line_starts, with_line_feeds
+from splitters.links import check_link_base, linked
 from splitters.merging import merged
 from splitters.modes import units
 from splitters.options import SplitOptions
@@ -33,7 +34,9 @@ SUFFIXES = {
 _BY_SUFFIX = {one: name for name, suffixes in SUFFIXES.items() for one in suffixes}
 
 
-def split(text: str, *, source: str | os.PathLike[str] | None = None, **options: Any) -> list[Block]:
+def split(
+    text: str, *, source: str | os.PathLike[str] | None = None, link_base: str | None = None, **options: Any
+) -> list[Block]:
     """Return the text's blocks in reading order, without machine data. Each is an exact slice.
 
     The options are the flags of `ranker split`, in snake case. `source` names the text in each block, and
@@ -46,7 +49,9 @@ def split(text: str, *, source: str | os.PathLike[str] | None = None, **options:
     if not isinstance(source, str | os.PathLike | None):
         raise SplitError(f"source must be text or a path, not {type(source).__name__}; convert it with str()")
     named = None if source is None else os.fspath(source)
-    return list(split_document(text, SplitOptions(**options), source=named).blocks)
+    check_link_base(link_base)
+    blocks = split_document(text, SplitOptions(**options), source=named).blocks
+    return list(blocks) if link_base is None else [linked(block, link_base) for block in blocks]
 
 
 def split_document(
@@ -119,6 +124,7 @@ def _numbered(
                 plain=span.plain,
                 heading=span.heading,
                 title=title,
+                anchor=span.anchor,
                 lead=span.lead,
                 url=span.url,
                 source=source,
@@ -144,9 +150,9 @@ def given_block(text: str, *, id: str, fields: Mapping[str, Any]) -> Block:
 
     A record that `ranker split` wrote is read as it was there, through its `kind`, `plain` and `context`.
     """
-    heading, kind, plain, context = (
+    heading, anchor, kind, plain, context = (
         value if isinstance(value := fields.get(name), str) else None
-        for name in ("heading", "kind", "plain", "context")
+        for name in ("heading", "anchor", "kind", "plain", "context")
     )
     # A caller's `context` or `plain` may mean anything, so they count only beside our other fields.
     is_ours = kind is not None and all(name in fields for name in ("offset", "start", "end", "endLine"))
@@ -161,6 +167,8 @@ def given_block(text: str, *, id: str, fields: Mapping[str, Any]) -> Block:
     if context and heading and (path := context.partition("\n")[0]).endswith(f" > {heading}"):
         title = path.removesuffix(f" > {heading}")
         context = context.removeprefix(f"{title} > ")
+    if is_ours and isinstance(fields.get("pointer"), bool):
+        pointer = fields["pointer"]
     if context is not None and context != heading:
         rest = context.removeprefix(f"{heading}\n") if heading else context
         if rest == plain or rest.endswith(f"\n{plain}"):
@@ -180,6 +188,7 @@ def given_block(text: str, *, id: str, fields: Mapping[str, Any]) -> Block:
         plain=plain,
         heading=heading or None,
         title=title,
+        anchor=anchor,
         lead=lead or None,
         pointer=pointer,
         html=html,

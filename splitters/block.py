@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from typing import Any
 
 
@@ -28,6 +29,10 @@ class Block:
     page: int | None = None
     #: Where a person finds it in a file that has no lines to count, such as `slide 3` or `sheet Rates, row 7`.
     place: str | None = None
+    #: What follows `#` in a link to it: its heading's id or slug, or `page=N` if it has a page.
+    anchor: str | None = None
+    #: Where a browser shows it, if its source is a URL or `link_base` was given.
+    link: str | None = None
     #: Survives edits elsewhere in the document, unlike `id`.
     key: str | None = None
     #: True for text that only points to other text: a heading with a body, a contents link, a header row, and
@@ -47,6 +52,9 @@ class Block:
     def __post_init__(self) -> None:
         if self.start < 0 or self.end - self.start != len(self.text):
             raise ValueError(f"block {self.id} has {len(self.text)} characters, not {self.start} to {self.end}")
+        if self.page is not None:
+            # Readers add pages after splitting, and an index from an older release holds them without anchors.
+            object.__setattr__(self, "anchor", f"page={self.page}")
 
     @property
     def offset(self) -> int:
@@ -62,6 +70,11 @@ class Block:
         first_line, _, body = self.plain.partition("\n")
         opens_section = self.kind in ("section", "passage") and f" > {self.heading}".endswith(f" > {first_line}")
         return "\n".join(part for part in (path, self.lead, body if opens_section else self.plain) if part)
+
+    @property
+    def digest(self) -> str:
+        """A hash of `context`, so that a stored vector is out of date exactly when this differs."""
+        return blake2b(self.context.encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
     def to_row(self) -> dict[str, Any]:
         """Return the block as `ranker split` writes it: its JSON form, with `context`."""
@@ -86,11 +99,15 @@ class Block:
                 "place": self.place,
                 "kind": self.kind,
                 "source": self.source,
+                "anchor": self.anchor,
+                "link": self.link,
+                "pointer": self.pointer,
                 "key": self.key,
+                "digest": self.digest,
                 "metadata": dict(self.metadata) if self.metadata else None,
             }
         else:
-            values["source"] = self.source
+            values |= {"source": self.source, "link": self.link}
         values |= {"block": self.block, "sentence": self.sentence, "sentenceOffset": self.sentence_offset}
         return {name: value for name, value in values.items() if value is not None} | dict(self.fields or {})
 

@@ -46,6 +46,10 @@ class Span:
     #: For a row of CSV, what stands between its cells.
     delimiter: str = ""
     heading: str | None = None
+    #: A reader sets a heading's own id, if it has one. `outline` then gives every span that of its section.
+    anchor: str | None = None
+    #: A heading's text as a browser holds it, where that differs from `plain`.
+    shown: str | None = None
     lead: str | None = None
     #: True when it continues what the span before it began, as a list continues its lead-in.
     follows: bool = False

@@ -56,4 +56,5 @@ def _next_id(block_id: str) -> str:
 
 def _passage(number: int, blocks: list[Block]) -> str:
     heading = f" ({blocks[0].heading})" if blocks[0].heading else ""
-    return "\n".join([f"[{number}] {place(blocks[0], blocks[-1])}{heading}", *map(prompt_text, blocks)])
+    link = f" {blocks[0].link}" if blocks[0].link else ""
+    return "\n".join([f"[{number}] {place(blocks[0], blocks[-1])}{heading}{link}", *map(prompt_text, blocks)])

@@ -17,6 +17,7 @@ from ranker.sources.json_text import dumps
 from ranker.sources.reading import read_bytes, split_text
 from ranker.sources.records import record_document, record_id
 from splitters.block import Block, Document
+from splitters.links import linked
 
 if TYPE_CHECKING:
     from ranker.models.embedder import Embedder
@@ -51,12 +52,13 @@ def split_rows(record: Record, settings: Settings, *, embed: bool = False) -> Ro
     """Return the rows that `ranker split` prints for a record. Whatever is raised is no fault of the record."""
     try:
         document = read_document(record, settings)
-        results = [dumps(block.to_row()) for block in document.blocks]
+        blocks = [linked(block, settings.rank.link_base) for block in document.blocks]
+        results = [dumps(block.to_row()) for block in blocks]
     except Exception as error:
         return Rows(errors=[record.error_row(blame(record, error))])
     if embed:
-        vectors = _vectors(document.blocks, settings)
-        results = [dumps(b.to_row() | {"vector": vector}) for b, vector in zip(document.blocks, vectors, strict=True)]
+        vectors = _vectors(blocks, settings)
+        results = [dumps(b.to_row() | {"vector": vector}) for b, vector in zip(blocks, vectors, strict=True)]
     for span in document.skipped:
         # A caller counts on getting their own blocks back, so those never go without a word.
         if span.start is None:

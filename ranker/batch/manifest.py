@@ -87,6 +87,8 @@ def _recorded(job: Job) -> Iterator[tuple["dataclasses.Field[Any]", Any]]:
         for field in dataclasses.fields(group):
             if not field.metadata["secret"] and field.name not in _NOT_RECORDED:
                 yield field, getattr(group, field.name)
+    if job.action == "split":
+        yield from ((f, settings.rank.link_base) for f in dataclasses.fields(settings.rank) if f.name == "link_base")
     if job.options.embed:
         # The manifest's model stands for the preset.
         for field in dataclasses.fields(settings.provider):

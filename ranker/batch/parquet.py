@@ -13,7 +13,7 @@ from splitters.surrogates import without_surrogates
 
 # The column that takes, as a JSON object, the fields that have no column or do not fit theirs.
 _EXTRA = "extra"
-_TEXT, _WHOLE, _REAL = pa.string(), pa.int64(), pa.float64()
+_TEXT, _WHOLE, _REAL, _FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 _GROUP_ROWS = {"split": 50_000, "rank": 1000}
 
 
@@ -22,8 +22,9 @@ def _struct(*groups: tuple[Any, str]) -> Any:
 
 
 _BLOCK = (
-    (_TEXT, "id text plain heading url place kind source key block"),
+    (_TEXT, "id text plain heading url place kind source key block anchor link digest"),
     (_WHOLE, "offset start end line endLine page sentence sentenceOffset"),
+    (_FLAG, "pointer"),
 )
 _HITS = pa.list_(_struct(*_BLOCK, (_REAL, "score")))
 _VECTOR = pa.list_(pa.float32())
@@ -61,7 +62,7 @@ def _columns(kind: Any) -> Any:
         return list
     if pa.types.is_list(kind):
         return [_columns(kind.value_type)]
-    return {_TEXT: str, _WHOLE: int, _REAL: float}[kind]
+    return {_TEXT: str, _WHOLE: int, _REAL: float, _FLAG: bool}[kind]
 
 
 def _row(fields: dict[str, Any], columns: dict[str, Any]) -> dict[str, Any]:
@@ -80,7 +81,7 @@ def _row(fields: dict[str, Any], columns: dict[str, Any]) -> dict[str, Any]:
             row[name] = without_surrogates(str(value))
             if row[name] != value:
                 extra[name] = value
-        elif kind is int and type(value) is int and abs(value) < 2**63:
+        elif kind in (int, bool) and type(value) is kind and abs(value) < 2**63:
             row[name] = value
         elif kind is float and isinstance(value, int | float):
             row[name] = float(value)

@@ -56,6 +56,8 @@ def configure(parser: flags.Parser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.action == "split":
         for name in [*flags.keywords(arguments, RankOptions, ProviderOptions), *["estimate"] * arguments.estimate]:
+            if name == "link_base":
+                continue
             if name not in _FOR_EMBEDDING:
                 raise InputError(f"{flag(name)} is for batch rank; leave it out")
             if "embed" not in arguments:

@@ -85,6 +85,8 @@ def row_lines(row: Mapping[str, Any]) -> Iterator[str]:
 def _hit_lines(hit: Hit, question: str, language: str, label: str | None = None) -> Iterator[str]:
     title = [_styled(label or f"{hit.score:.2f}", _BOLD), printable(place(hit, hit)), _styled(hit.heading or "", _DIM)]
     yield "  ".join(title).rstrip()
+    if hit.link:
+        yield "      " + _styled(hit.link, _DIM)
     for block in hit.passage:
         text = _shown(block)
         if block is hit:

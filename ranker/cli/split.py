@@ -10,6 +10,7 @@ from ranker.cli.terminal import printable, write, write_line
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 from splitters.block import Skipped
+from splitters.links import LINK_BASE_HELP, check_link_base, linked
 from splitters.options import SplitOptions
 from splitters.surrogates import without_surrogates
 
@@ -25,6 +26,7 @@ examples:
 def configure(parser: Parser) -> None:
     add_inputs(parser)
     group = parser.add_argument_group("output")
+    add_flag(group, "link_base", metavar="URL", help=LINK_BASE_HELP)
     add_flag(group, "explain", action="store_true", help="list the skipped spans on standard error")
     add_flag(
         group,
@@ -37,12 +39,13 @@ def configure(parser: Parser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     split_options = SplitOptions(**keywords(arguments, SplitOptions))
     read_options = ReadOptions(**keywords(arguments, ReadOptions))
+    check_link_base(arguments.link_base)
     if arguments.extracted_text:
         _write_text(read_extracted(arguments, split_options, read_options))
         return 0
     for document in read_inputs(arguments, split_options, read_options):
         for block in document.blocks:
-            write_line(dumps(block.to_row()))
+            write_line(dumps(linked(block, arguments.link_base).to_row()))
         sys.stdout.flush()
         for span in document.skipped:
             # A caller counts on getting their own blocks back, so those never go without a word.

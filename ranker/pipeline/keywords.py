@@ -51,6 +51,7 @@ class RankKeywords(DecideKeywords, total=False):
     where: Mapping[str, Any] | Sequence[str]
     neighbours: int
     budget: int | None
+    link_base: str | None
     max_question_chars: int
     split: str
     granularity: str

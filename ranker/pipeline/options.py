@@ -12,6 +12,7 @@ from ranker.providers.options import ProviderOptions
 from ranker.sources.options import ReadOptions
 from splitters.declared import faults, option
 from splitters.errors import SplitError
+from splitters.links import LINK_BASE_HELP, check_link_base
 from splitters.options import SplitOptions
 
 
@@ -30,6 +31,7 @@ class RankOptions:
     )
     neighbours: int = option(0, "add this many blocks from before and after each hit", least=0)
     budget: int | None = option(None, "return the best passages that fit this many tokens", least=1)
+    link_base: str | None = option(None, LINK_BASE_HELP, metavar="URL")
     explain: bool = option(False, "show what found each hit, what the judge read, and skipped spans")
     calibration: str | os.PathLike[str] | None = option(None, "apply a file from ranker calibrate", metavar="FILE")
     log: str | os.PathLike[str] | None = option(None, "append each result to this decision log", metavar="FILE")
@@ -38,6 +40,7 @@ class RankOptions:
     def __post_init__(self) -> None:
         for fault in faults(self):
             raise InputError(fault)
+        check_link_base(self.link_base)
 
     @property
     def conditions(self) -> Mapping[str, Any]:

@@ -17,6 +17,7 @@ from ranker.retrieval.shortlist import document_of
 from ranker.retrieval.store import Store
 from ranker.retrieval.terms import matched_terms
 from splitters.errors import SplitError
+from splitters.links import linked
 from splitters.tokens import counter
 
 # After this many passages in a row do not fit, the budget counts as spent.
@@ -42,15 +43,15 @@ def select(
             )
         before, after = store.around(block, options.neighbours) if options.neighbours else ((), ())
         return Hit.of(
-            block,
+            linked(block, options.link_base),
             score=score,
             bm25=pick.match.bm25,
             similarity=pick.match.similarity,
             truncated=judged and is_cut(block, limit),
             stale=is_stale(block.source),
             explain=explain,
-            before=tuple(before),
-            after=tuple(after),
+            before=tuple(linked(one, options.link_base) for one in before),
+            after=tuple(linked(one, options.link_base) for one in after),
         )
 
     passing, documents = _passing(scored, options.threshold, options.per_document), None

@@ -31,6 +31,10 @@ class Block(BaseModel):
     heading: str | None = None
     url: str | None = None
     source: str | None = None
+    anchor: str | None = None
+    link: str | None = None
+    pointer: bool
+    digest: str
 
 
 class Hit(Block):

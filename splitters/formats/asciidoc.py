@@ -15,6 +15,7 @@ _VERBATIM = re.compile(r"-{4,}+|\.{4,}+|\+{4,}+|/{4,}+|```\w*+")
 _COMPOUND = re.compile(r"={4,}+|\*{4,}+|_{4,}+|--")
 _TABLE = re.compile(r"[|,!]={3,}+")
 _ATTRIBUTE = re.compile(r":(!?[\w-]++!?):(?:\s++(.*))?")
+_ID = re.compile(r"\[(?:\[|\w*+#)([\w:-]++)")
 _SETTINGS = re.compile(r"\[(?:[\w.#%,\"'{\[].*)?\]")
 _UNSEEN = re.compile(r"[a-z][\w-]*+::(?!\s)[^\[]*+\[.*\]|'{3,}+|<<<|-{3}|\*{3}")
 _TITLE = re.compile(r"\.[^\s.].*")
@@ -119,7 +120,9 @@ class _Reader:
             return None
         self._items.clear()
         self._title = None
-        self._add(line, after, "heading", words).level = level
+        named = _ID.search(self._settings)
+        span = self._add(line, after, "heading", words)
+        span.level, span.anchor = level, named[1] if named else None
         return after
 
     def _paragraph(self, line: int) -> int:

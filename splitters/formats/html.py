@@ -4,6 +4,7 @@ import re
 from collections import Counter, deque
 from dataclasses import dataclass, field, replace
 
+from splitters.formats.anchors import html_id
 from splitters.formats.html_furniture import is_furniture
 from splitters.formats.html_marks import are_line_numbers
 from splitters.formats.html_tables import Table
@@ -49,6 +50,8 @@ class _Element:
     name: str = ""
     kind: str = "paragraph"
     level: int = 0
+    #: The tag that opened the heading that this is, or lies in.
+    heading_tag: Token | None = None
     parent: Span | None = None
     furniture: bool = False
     in_content: bool = False
@@ -205,6 +208,7 @@ class _Reader:
         if _KINDS.get(name) == "heading" or role(given) == "heading":
             level = int(name[1]) if _KINDS.get(name) == "heading" else 2
             element.kind, element.level = "heading", _LEVELS.get(given.get("aria-level", "").strip(), level)
+            element.heading_tag = token
         elif given:
             self._follow_tabs(element, given, outer)
         if name in ("main", "article") or given.get("role") == "main":
@@ -276,6 +280,8 @@ class _Reader:
         elif span.kind == "heading":
             span.plain = _PERMALINK.sub("", plain.strip("#") if _ANCHOR_SIGN.search(source) else plain).strip()
             span.level, pointer = 0 if span.furniture else element.level, False
+            if span.level and element.heading_tag:
+                span.anchor = html_id(self.html, element.heading_tag)
         elif tab and not tab.label:
             span.kind, tab.label = "label", span
         elif span.kind == "code":

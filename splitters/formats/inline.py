@@ -66,6 +66,12 @@ def read_fragment(text: str, references: References | None = None) -> Reading:
     return Reading(plain, url, only_links)
 
 
+def text_nodes(content: str, references: References) -> str:
+    """Return the words that rendering would leave outside tags, with their own white space."""
+    found = _inline_tokens(_DIALECT.sub(lambda mark: mark[1] or "", content[:_PARSED_CHARS]), references)
+    return "".join(token.content for token in found if token.type in ("text", "text_special", "code_inline"))
+
+
 def bare_url(text: str) -> str | None:
     """Return the first web address in running text, without the punctuation that follows it."""
     if "://" not in text or not (found := _BARE_URL.search(text)):

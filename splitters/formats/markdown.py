@@ -3,13 +3,16 @@
 import re
 
 from splitters import machine_data
-from splitters.formats.inline import References, read_inline
+from splitters.formats.anchors import markdown_id
+from splitters.formats.inline import References, read_inline, text_nodes
 from splitters.formats.markdown_rules import parse
 from splitters.formats.outline import LABEL_CHARS
 from splitters.formats.rows import markdown_cells, row_text
 from splitters.span import Span, covering
 
-_ANCHOR = re.compile(r"(?:\\?\{[#:.][^{}]*+\}|\[#[^\W\d][\w-]*+\])\s*+$")
+_ANCHOR = re.compile(r"(?:\\?\{[#:.][^{}]*+\}|\{/\*\s*+#[^{}]*+\}|\[#[^\W\d][\w-]*+\])\s*+$")
+# `plain` keeps a picture's description and collapses white space, and a slug does neither.
+_READ_OTHERWISE = re.compile(r"!\[|<|&|[^\S ]|  |` | `")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_\n]{1,100}\1:?")
 
 
@@ -33,8 +36,10 @@ def markdown_spans(text: str, start: int = 0, *, mdx: bool = False) -> tuple[lis
                 span.plain, span.columns = row_text(columns, words), columns
                 span.pointer = all(cell.only_links or not cell.plain for cell in cells)
         else:
-            if span.level or span.kind == "label":
-                content = _ANCHOR.sub("", content)
+            if (span.level or span.kind == "label") and (mark := _ANCHOR.search(content)):
+                content, span.anchor = content[: mark.start()], markdown_id(mark[0])
+            if span.level and _READ_OTHERWISE.search(content := content.strip()):
+                span.shown = text_nodes(content, references)
             span.plain, span.url, only_links = read_inline(content, references)
             span.pointer = span.kind == "label" or (only_links and not span.level)
             span.bold = _BOLD_LINE.fullmatch(content) is not None

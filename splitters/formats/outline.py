@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from splitters.formats.anchors import Slugs
 from splitters.span import Span
 
 # Whatever is repeated in many blocks is bounded, or one long line could multiply the output.
@@ -16,9 +17,10 @@ _PROSE = ("paragraph", "quote")
 
 
 def outline(spans: Sequence[Span]) -> None:
-    """Set `heading`, `lead` and `follows` on every span, and mark as pointers the headings and lead-ins of others."""
+    """Set each span's `heading`, `anchor`, `lead` and `follows`, and mark headings and lead-ins as pointers."""
     open_headings: list[Span] = []
     path: str | None = None
+    slugs, anchor = Slugs(), None
     # For each parent, the span just before among its children, and the lead-in that that one had.
     before: dict[Span | None, tuple[Span, str | None]] = {}
     trails: dict[Span, str] = {}
@@ -34,6 +36,7 @@ def outline(spans: Sequence[Span]) -> None:
         if span.level:
             open_headings.append(span)
             path = " > ".join(one.plain[:_TITLE_CHARS] for one in open_headings if one.plain) or None
+            anchor = slugs.of(span.shown or span.plain, span.anchor)
             before.clear()
         elif is_body:
             parent = span.parent
@@ -47,7 +50,7 @@ def outline(spans: Sequence[Span]) -> None:
                 trails[parent] = _joined(parent.lead, head(parent.plain))
             span.lead = (_joined(trails[parent], lead_in) if parent else lead_in) or None
             span.follows = span.lead is not None
-        span.heading = path
+        span.heading, span.anchor = path, anchor
 
 
 def _lead_in(span: Span, previous: Span, previous_lead_in: str | None) -> str | None:

@@ -20,7 +20,7 @@ _WHOLE = ("code", "data", "definition", "heading", "label", "markup", "row")
 _STRUCTURE = re.compile(r"[\r\n][ \t]*+(?:[\r\n#|>]|[-*+•] |\d{1,9}[.)] |```|~~~)|\A\s*+(?:```|~~~)")
 _FILLED_LINE = re.compile(r"\S[^\r\n]*+")
 #: A caller's fields that describe the whole block, and would be wrong for a part of it.
-_OWN_FIELDS = ("id", "text", "context", "plain", "block", "sentence", "sentenceOffset")
+_OWN_FIELDS = ("id", "text", "context", "digest", "plain", "block", "sentence", "sentenceOffset")
 
 
 def sentences(block: Block, *, language: str = "en", segmenter: str = "auto") -> list[Block]:
@@ -65,6 +65,8 @@ def sentences_of(block: Block, options: SplitOptions) -> list[Block]:
                 plain=span.plain,
                 heading=block.heading,
                 title=block.title,
+                anchor=block.anchor,
+                link=block.link,
                 lead="\n".join(filter(None, (block.lead, span.lead))) or None,
                 url=block.url,
                 source=block.source,

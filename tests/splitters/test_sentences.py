@@ -52,6 +52,7 @@ def test_a_sentence_keeps_its_parent_and_reads_with_what_precedes_it():
         "start": 51,
         "line": 6,
         "key": f"{parent.key}.s1",
+        "digest": second.digest,
         "block": "b2",
         "sentence": 1,
         "sentenceOffset": 32,

@@ -1,0 +1,55 @@
+"""Give a block the address at which a browser shows it."""
+
+import contextlib
+import dataclasses
+import posixpath
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from splitters.block import Block
+from splitters.errors import SplitError
+
+LINK_BASE_HELP = "give each block a link: this URL, its source and its anchor"
+
+_URL = re.compile("https?://", re.I)
+_BASE = re.compile(r"(?:[a-z][a-z0-9+.-]*:|/)(?:[^\s#{}\x00-\x1f]|\{path\}|\{stem\})*", re.I)
+_ABOVE = re.compile(r"(?:[A-Za-z]:)?(?:\.{0,2}/)*")
+
+
+def is_url(name: object) -> bool:
+    """Tell whether an input's name is a web address and not a path."""
+    return isinstance(name, str) and _URL.match(name) is not None
+
+
+def check_link_base(base: object) -> None:
+    """Raise SplitError unless this is None, or an address that links can be made from."""
+    if base is not None and not (isinstance(base, str) and _BASE.fullmatch(base)):
+        raise SplitError(
+            "--linkBase must be a URL without spaces or #, such as https://example.com/docs/, "
+            "which may hold {path} or {stem}"
+        )
+
+
+def linked(block: Block, base: str | None) -> Block:
+    """Return the block with its `link`. A source that is a URL needs no base, and any other has no link without."""
+    if base is None and not is_url(block.source):
+        return block
+    page = block.source if is_url(block.source) else _page(base or "", block.source)
+    fragment = f"#{quote(block.anchor, safe='=:', errors='replace')}" if block.anchor else ""
+    return dataclasses.replace(block, link=f"{page}{fragment}")
+
+
+def _page(base: str, source: str | None) -> str:
+    path = quote(_inside(source), errors="replace") if source else ""
+    if "{" in base:
+        return base.replace("{path}", path).replace("{stem}", posixpath.splitext(path)[0])
+    address, mark, query = base.partition("?")
+    return f"{address.removesuffix('/')}/{path}{mark}{query}" if path else base
+
+
+def _inside(source: str) -> str:
+    """Return a path as seen from the working folder, in a form that cannot lead above the base."""
+    with contextlib.suppress(ValueError, OSError):
+        source = Path(source).relative_to(Path.cwd()).as_posix()
+    return _ABOVE.sub("", posixpath.normpath(source), count=1)
