@@ -19,7 +19,7 @@ from ranker.cli.terminal import write_line
 from ranker.pipeline.options import GROUPS, RankOptions, Settings
 from ranker.providers.options import ProviderOptions
 from ranker.sources.json_text import dumps
-from ranker.sources.options import ReadOptions
+from ranker.sources.options import FETCHING, ReadOptions
 from splitters.declared import flag
 from splitters.options import SplitOptions
 
@@ -47,7 +47,7 @@ def configure(parser: flags.Parser) -> None:
     flags.add_options(parser, "job", JobOptions)
     flags.add_options(parser, "running", RunOptions)
     flags.add_options(parser, "splitting", SplitOptions)
-    flags.add_options(parser, "reading", ReadOptions)
+    flags.add_options(parser, "reading", ReadOptions, without=FETCHING)
     flags.add_options(parser, "ranking", RankOptions)
     flags.add_options(parser, "provider", ProviderOptions)
     add_estimate(parser)

@@ -42,7 +42,7 @@ class EmbedOptions:
 def configure(parser: Parser) -> None:
     parser.add_argument("action", choices=("add", "remove", "info"))
     parser.add_argument("index", metavar="INDEX", help="the index's folder, which the first add creates")
-    parser.add_argument("paths", nargs="*", metavar="PATH", help="files, folders and JSON Lines corpora")
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="files, folders, URLs and JSON Lines corpora")
     add_options(parser, "searching by meaning", EmbedOptions)
     add_options(parser, "splitting, which the first add fixes", SplitOptions)
     add_options(parser, "reading", ReadOptions)

@@ -17,7 +17,9 @@ from ranker.sources.loading import read_each
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import extracted_text, file_bytes, read_bytes, read_text, stream_bytes
 from ranker.sources.walking import existing
+from ranker.sources.web import open_url, without_fragment
 from splitters.block import Document
+from splitters.links import is_url
 from splitters.options import SplitOptions
 
 T = TypeVar("T")
@@ -26,7 +28,7 @@ T = TypeVar("T")
 def add_inputs(parser: Parser) -> None:
     """Add the paths, `--text`, `--blocks`, and the flags for splitting and reading."""
     parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="files and folders; standard input by default, or as -"
+        "paths", nargs="*", metavar="PATH", help="files, folders and URLs; standard input by default, or as -"
     )
     group = parser.add_argument_group("other inputs")
     group.add_argument("--text", help="the text itself")
@@ -58,7 +60,12 @@ def read_inputs(
     elif arguments.text is not None:
         yield read_text(arguments.text, split_options, read_options)
     else:
-        yield from _each(paths, read_options, lambda data, name: read_bytes(data, name, split_options, read_options))
+        yield from _each(
+            paths,
+            read_options,
+            lambda data, name: read_bytes(data, name, split_options, read_options),
+            lambda url: open_url(url, split_options, read_options).document(),
+        )
 
 
 def read_extracted(arguments: argparse.Namespace, split_options: SplitOptions, read_options: ReadOptions) -> str:
@@ -69,7 +76,12 @@ def read_extracted(arguments: argparse.Namespace, split_options: SplitOptions, r
     if arguments.text is not None:
         return str(arguments.text)
     return "".join(
-        _each(arguments.paths, read_options, lambda data, name: extracted_text(data, name, split_options, read_options))
+        _each(
+            arguments.paths,
+            read_options,
+            lambda data, name: extracted_text(data, name, split_options, read_options),
+            lambda url: open_url(url, split_options, read_options).text(),
+        )
     )
 
 
@@ -86,8 +98,10 @@ def _is_inline(blocks: str) -> bool:
     return blocks.lstrip("\ufeff \t\r\n")[:1] in ("", "[", "{", '"')
 
 
-def _each(paths: list[str], read_options: ReadOptions, read: Callable[[bytes, str | None], T]) -> Iterator[T]:
-    named = {existing(path) for path in paths if path != "-"}
+def _each(
+    paths: list[str], read_options: ReadOptions, read: Callable[[bytes, str | None], T], read_url: Callable[[str], T]
+) -> Iterator[T]:
+    named = {existing(path) for path in paths if path != "-" and not is_url(path)}
 
     def read_file(path: Path) -> T | None:
         if not is_own_output(path):
@@ -96,9 +110,12 @@ def _each(paths: list[str], read_options: ReadOptions, read: Callable[[bytes, st
             logging.getLogger("ranker").warning("passed over: %s is where this command's output goes", path)
         return None
 
-    for piped, group in groupby(paths or ["-"], key=lambda path: path == "-"):
+    once = dict.fromkeys(without_fragment(path) if is_url(path) else path for path in paths or ["-"])
+    for (piped, on_web), group in groupby(once, key=lambda path: (path == "-", is_url(path))):
         if piped:
             yield read(_standard_input(read_options), None)
+        elif on_web:
+            yield from map(read_url, group)
         else:
             yield from (result for result in read_each(group, read_options, read_file) if result is not None)
 

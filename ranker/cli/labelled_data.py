@@ -28,7 +28,7 @@ from ranker.evaluation.verdict_report import CheckedClaim, check_claims
 from ranker.pipeline.options import GROUPS, RankOptions
 from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.options import ProviderOptions
-from ranker.sources.options import ReadOptions
+from ranker.sources.options import FETCHING, ReadOptions
 from splitters.declared import faults, flag, option
 from splitters.options import SplitOptions
 
@@ -74,7 +74,7 @@ def configure(parser: argparse.ArgumentParser, ranking: Collection[str]) -> None
         help="how many of each question's best blocks count as block scores; 0 means all (default: 5)",
     )
     flags.add_options(parser, "splitting", SplitOptions)
-    flags.add_options(parser, "reading", ReadOptions, without=("include", "exclude", "no_ignore"))
+    flags.add_options(parser, "reading", ReadOptions, without=("include", "exclude", "no_ignore", *FETCHING))
     flags.add_options(parser, "provider", ProviderOptions)
     estimate.add_estimate(parser)
 

@@ -1,6 +1,7 @@
 """`ranker serve`: answer over HTTP."""
 
 import argparse
+import dataclasses
 import os
 
 from ranker.base.errors import missing_extra
@@ -8,6 +9,7 @@ from ranker.cli import config, flags
 from ranker.pipeline.options import GROUPS, RankOptions
 from ranker.providers.options import ProviderOptions
 from ranker.server.options import KEY_VARIABLE, ServerOptions
+from ranker.sources.options import FETCHING, ReadOptions
 from splitters.options import SplitOptions
 
 EXAMPLES = f"""\
@@ -27,6 +29,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_options(parser, "splitting, unless a request says otherwise", SplitOptions)
     # A filter that any request could lift would only look like access control.
     flags.add_options(parser, "ranking, unless a request says otherwise", RankOptions, without=("where",))
+    others = [field.name for field in dataclasses.fields(ReadOptions) if field.name not in FETCHING]
+    flags.add_options(parser, "URLs, which are refused without --allowHost", ReadOptions, without=others)
     config.add_config(parser)
     parser.set_defaults(parser=parser)
 

@@ -65,5 +65,7 @@ class RankKeywords(DecideKeywords, total=False):
     include: Sequence[str]
     exclude: Sequence[str]
     no_ignore: bool
+    fetch_timeout: float
+    allow_host: Sequence[str]
     max_document_bytes: int
     max_json_depth: int

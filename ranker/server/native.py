@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field, WithJsonSchema
 
 from ranker.base.errors import InputError
 from ranker.server.fields import CHECK_FIELDS, RANK_FIELDS, SPLIT_FIELDS, Body, given_options, option_fields
-from ranker.server.service import Given, Service
+from ranker.server.service import Address, Given, Service
 
 # The library checks each block, and says which is wrong.
 _GivenBlock = Annotated[
@@ -28,10 +28,15 @@ class _Input(Body):
 
     text: str | None = Field(None, description="Markdown, HTML or plain text; never a path or an address")
     blocks: list[_GivenBlock] | None = Field(None, description="your own blocks, in place of text")
+    url: str | None = Field(None, description="a page to fetch, in place of text, if the operator allows its host")
 
     def given(self) -> Given | None:
         if self.text is not None and self.blocks is not None:
             raise InputError("text and blocks cannot be combined; give one of them")
+        if self.url is not None:
+            if self.text is not None or self.blocks is not None:
+                raise InputError("url takes the place of text and blocks; give one of them")
+            return Address(self.url)
         return self.blocks if self.text is None else self.text
 
 

@@ -24,10 +24,19 @@ from ranker.server.options import ServerOptions
 from ranker.server.refusals import too_large
 from ranker.sources.json_text import dumps
 from ranker.sources.loading import load
+from ranker.sources.web import open_url
 from splitters.block import Block, Document
 
-#: Text or the caller's own blocks.
-Given = str | Sequence[Any]
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Address:
+    """A URL that a request wants fetched."""
+
+    url: str
+
+
+#: Text, the caller's own blocks, or where to fetch the text.
+Given = str | Sequence[Any] | Address
 
 # Every block repeats its headings and metadata, so a small body can ask for a vast reply.
 _REPLY_TO_BODY = 16
@@ -134,16 +143,34 @@ class Service:
         most = self.options.max_blocks
         refusal = too_large("the blocks", most, "--maxBlocks", "send less text, or ask for larger blocks")
         if isinstance(given, str):
-            # Blocks can be counted only by splitting, which takes seconds for a text of very many short pieces.
-            pieces = max(*map(given.count, "\n\r<"), len(given) // settings.split.max_block_chars)
-            if pieces > (most_pieces := _PIECES_A_BLOCK * max(most, _QUICK_BLOCKS)):
-                raise too_large("the text's lines, tags or cuts", most_pieces, "--maxBlocks", "send less text")
-        elif len(given) > most:
+            self._check_pieces(given, settings)
+        elif not isinstance(given, Address) and len(given) > most:
             raise refusal
-        [document] = load(given, settings.split, settings.read)
+        if isinstance(given, Address):
+            document = self._fetched(given.url, settings)
+        else:
+            [document] = load(given, settings.split, settings.read)
         if len(document.blocks) + len(document.skipped) > most:
             raise refusal
         return document
+
+    def _fetched(self, url: str, settings: Settings) -> Document:
+        if not settings.read.allow_host:
+            raise InputError("this server fetches no URL; send the text, or have the operator pass --allowHost")
+        read = dataclasses.replace(settings.read, max_document_bytes=self.options.max_body_bytes)
+        try:
+            page = open_url(url, settings.split, read)
+            if not page.format.is_binary:
+                self._check_pieces(page.fetched.data.decode("latin-1"), settings)
+            return page.document()
+        except InputError as error:
+            raise InputError(str(error).replace("--maxDocumentBytes", "--maxBodyBytes")) from error
+
+    def _check_pieces(self, text: str, settings: Settings) -> None:
+        """Blocks can be counted only by splitting, which takes seconds for a text of very many short pieces."""
+        pieces = max(*map(text.count, "\n\r<"), len(text) // settings.split.max_block_chars)
+        if pieces > (most := _PIECES_A_BLOCK * max(self.options.max_blocks, _QUICK_BLOCKS)):
+            raise too_large("the text's lines, tags or cuts", most, "--maxBlocks", "send less text")
 
     def _bounded_shortlist(self, store: Store, asked: RankOptions) -> int:
         """Return the shortlist, or refuse a request for which a judge or the reply would get too many blocks."""

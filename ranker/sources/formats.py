@@ -60,6 +60,11 @@ class Format:
     def is_binary(self) -> bool:
         return bool(self.mark or self.member)
 
+    @property
+    def versions(self) -> str:
+        """Its version with those of the formats that it is read through, such as `docx 2, markdown 4, html 4`."""
+        return ", ".join(f"{name} {FORMATS[name].version}" for name in (self.name, *self.through))
+
 
 def _mimetype(pattern: bytes) -> bytes:
     """Return the mark of a zip whose first member names its type."""
@@ -124,12 +129,12 @@ FORMATS = {row.name: row for row in _ROWS}
 _BY_SUFFIX = {suffix: row for row in _ROWS for suffix in row.suffixes}
 
 
-def format_of(file: IO[bytes], name: str, input_format: str) -> Format:
+def format_of(file: IO[bytes], name: str, input_format: str, *, claimed: str | None = None) -> Format:
     """Return the format of gunzipped content: the one named, or else by its leading bytes, or else by its suffix.
 
-    Raises InputError for a format that is known and not read.
+    `claimed` takes the place of the name's suffix. Raises InputError for a format that is known and not read.
     """
-    head = file.read(HEAD_BYTES)
+    head, claimed = file.read(HEAD_BYTES), suffix(name) if claimed is None else claimed
     if head.startswith(_OLD_OFFICE_MARK):
         raise InputError(f"{name} is {_compound_file(name)}")
     if input_format != "auto":
@@ -138,10 +143,10 @@ def format_of(file: IO[bytes], name: str, input_format: str) -> Format:
         raise InputError(f"{name} is RTF, which is not read; save it as .docx")
     if found := next(_marked(file, head), None):
         return found
-    if suffix(name) in _REFUSED:
-        raise InputError(f"{name} is {_REFUSED[suffix(name)]}")
+    if claimed in _REFUSED:
+        raise InputError(f"{name} is {_REFUSED[claimed]}")
     opened = (row for row in _ROWS if row.opening and re.match(row.opening, head.removeprefix(BOM_UTF8)))
-    return _BY_SUFFIX.get(suffix(name)) or next(opened, FORMATS["auto"])
+    return _BY_SUFFIX.get(claimed) or next(opened, FORMATS["auto"])
 
 
 def format_by_suffix(name: str) -> Format:
@@ -162,7 +167,7 @@ def reader_version(path: Path, split: SplitOptions) -> str:
                 packed = file.peek(len(GZIP_MARK)).startswith(GZIP_MARK)
                 content = io.BytesIO(gzip.GzipFile(fileobj=file).read(HEAD_BYTES)) if packed else file
                 found = format_of(content, path.name, "auto")
-    return ", ".join(f"{name} {FORMATS[name].version}" for name in (found.name, *found.through))
+    return found.versions
 
 
 def _compound_file(name: str) -> str:

@@ -4,7 +4,11 @@ import codecs
 from dataclasses import dataclass
 
 from ranker.base.errors import InputError
+from ranker.sources.hosts import check_hosts
 from splitters.declared import faults, option
+
+#: The options that apply only to URLs.
+FETCHING = ("fetch_timeout", "allow_host")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,11 +20,13 @@ class ReadOptions:
     exclude: tuple[str, ...] = option((), "in folders, pass over whatever matches; may be repeated", metavar="GLOB")
     no_ignore: bool = option(False, "in folders, also read hidden files and those that .gitignore lists")
     ocr: str | None = option(None, "read a PDF's scanned pages in these languages, such as eng+deu", metavar="LANGS")
+    fetch_timeout: float = option(30.0, "seconds that a URL may take", metavar="SECONDS", least=0.001, most=86_400)
+    allow_host: tuple[str, ...] = option((), "fetch URLs only from this host; may be repeated", metavar="HOST")
     max_document_bytes: int = option(64 * 2**20, "refuse a larger document, after decompression too", least=1)
     max_json_depth: int = option(200, "refuse JSON that is nested more deeply", least=1, most=900)
 
     def __post_init__(self) -> None:
-        for name in ("include", "exclude"):
+        for name in ("include", "exclude", "allow_host"):
             globs = getattr(self, name)
             if isinstance(globs, str | list):
                 object.__setattr__(self, name, (globs,) if isinstance(globs, str) else tuple(globs))
@@ -28,6 +34,7 @@ class ReadOptions:
             raise InputError(fault)
         if not all(isinstance(glob, str) and glob.strip() for glob in self.include + self.exclude):
             raise InputError("--include and --exclude take globs, such as '*.md'")
+        check_hosts(self.allow_host)
         if self.encoding is not None:
             check_encoding(self.encoding)
 

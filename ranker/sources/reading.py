@@ -36,14 +36,16 @@ def read_bytes(
     read_options: ReadOptions,
     *,
     called: str | None = None,
+    found: Format | None = None,
 ) -> Document:
     """Return the document in a file's content.
 
     `name` becomes the blocks' `source`, and is None for standard input. Messages use `called`, if given.
+    `found` is the format, if that is known already.
     """
     shown = called or name or _UNNAMED
-    data = _unpacked(data, shown, read_options)
-    found = format_of(io.BytesIO(data), shown, split_options.input_format)
+    data = unpacked(data, shown, read_options)
+    found = found or format_of(io.BytesIO(data), shown, split_options.input_format)
     extracted = _extracted(found, data, shown, read_options)
     if extracted.syntax == "blocks" or (split_options.input_format == "auto" and found.name in ("auto", "html")):
         expected = extracted.syntax == "blocks"
@@ -54,11 +56,19 @@ def read_bytes(
     return extracted.finish(document) if extracted.finish else document
 
 
-def extracted_text(data: bytes, name: str | None, split_options: SplitOptions, read_options: ReadOptions) -> str:
+def extracted_text(
+    data: bytes,
+    name: str | None,
+    split_options: SplitOptions,
+    read_options: ReadOptions,
+    *,
+    found: Format | None = None,
+) -> str:
     """Return the text that the offsets of the content's blocks refer to."""
     shown = name or _UNNAMED
-    data = _unpacked(data, shown, read_options)
-    return _extracted(format_of(io.BytesIO(data), shown, split_options.input_format), data, shown, read_options).text
+    data = unpacked(data, shown, read_options)
+    found = found or format_of(io.BytesIO(data), shown, split_options.input_format)
+    return _extracted(found, data, shown, read_options).text
 
 
 def read_text(text: str, split_options: SplitOptions, read_options: ReadOptions) -> Document:
@@ -111,7 +121,8 @@ def stream_bytes(stream: IO[bytes] | io.BufferedIOBase, name: str, read_options:
     return b"".join(chunks)
 
 
-def _unpacked(data: bytes, name: str, read_options: ReadOptions) -> bytes:
+def unpacked(data: bytes, name: str, read_options: ReadOptions) -> bytes:
+    """Return content gunzipped, if it is gzip, and within the size limit before and after."""
     if len(data) > read_options.max_document_bytes:
         raise read_options.too_large(name)
     if not data.startswith(GZIP_MARK):

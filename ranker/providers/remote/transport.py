@@ -1,15 +1,15 @@
-"""One attempt at an HTTP request, bounded in time and size. The only importer of httpx."""
+"""One attempt at an HTTP request, bounded in time and size."""
 
 import os
 import threading
 import time
-from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
 import httpx
 
+from ranker.base.deadline import within
 from ranker.base.errors import InputError, ReplyError, TransportError
 from ranker.providers.parallel import check_wanted
 from ranker.providers.remote.endpoint import Endpoint
@@ -49,7 +49,7 @@ def post(endpoint: Endpoint, body: bytes, *, timeout_seconds: float, concurrency
         # Causes are not chained, because httpx's exceptions hold the request and so the key.
         try:
             for _ in range(_MOST_REDIRECTS + 1):
-                reply = _within(deadline, partial(_send, client, url, endpoint, body, deadline))
+                reply = within(deadline, partial(_send, client, url, endpoint, body, deadline))
                 if reply.status not in (307, 308):
                     return reply
                 url = _redirected(url, reply, endpoint)
@@ -63,20 +63,6 @@ def post(endpoint: Endpoint, body: bytes, *, timeout_seconds: float, concurrency
             cause = f"the reply from {endpoint.shown} was cut short or garbled ({type(error).__name__})"
             raise Interrupted(f"{cause}; try again later", sent=True) from None
     raise TransportError(f"{endpoint.shown} redirects again and again; check {endpoint.address_from}")
-
-
-def _within(deadline: float, send: Callable[[], Reply]) -> Reply:
-    """Return what `send` gives, or raise TimeoutError. httpx times each read, not their sum or a name's lookup."""
-    outcome: Future[Reply] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(send())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return outcome.result(max(deadline - time.monotonic(), 0))
 
 
 def _send(client: httpx.Client, url: httpx.URL, endpoint: Endpoint, body: bytes, deadline: float) -> Reply:

@@ -12,10 +12,12 @@ from ranker.models.naming import embedder_of
 from ranker.models.spec import ModelSpec
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.store import Match
-from ranker.sources.options import ReadOptions
+from ranker.sources.options import FETCHING, ReadOptions
+from ranker.sources.web import without_fragment
 from splitters.block import Block, Skipped
 from splitters.declared import flag
 from splitters.errors import SplitError
+from splitters.links import is_url
 from splitters.options import SplitOptions
 
 if TYPE_CHECKING:
@@ -74,7 +76,7 @@ class Index:
         progress: Callable[[int], object] | None = None,
         **options: Any,
     ) -> dict[str, int]:
-        """Read what is new or changed in files, folders and JSON Lines corpora, and drop what is gone from them.
+        """Read what is new or changed in files, folders, URLs and JSON Lines corpora, and drop what is gone.
 
         Without paths, do that for everything that was added before. `embed` stores each block's vector, made by
         the preset that `model` names, or by `embedder`; from then on every update keeps the vectors in step.
@@ -99,7 +101,7 @@ class Index:
             raise InputError("--embedder chooses the model that makes the vectors; add --embed")
         if named is None and not folder.exists():
             raise InputError(f"there is no index at {self.path} to refresh; run: ranker index add INDEX PATH")
-        for name in [*reading, *options.keys() & {"input_format"}] if named is None else ():
+        for name in [*reading.keys() - FETCHING, *options.keys() & {"input_format"}] if named is None else ():
             raise InputError(f"{flag(name)} applies to the paths that are named with it; name them, or leave it out")
         asked = embedder_of(model, embedder) if embed else None
         with folder.locked():
@@ -117,7 +119,7 @@ class Index:
             with self._writing(settings, spec if held else None, ends_other_runs=embed) as writer:
                 update = Update(writer, progress or (lambda blocks: None))
                 if named is None:
-                    update.refresh(settings)
+                    update.refresh(settings, ReadOptions(**reading))
                 else:
                     update.add(named, split_options, reading)
             if spec and not held:
@@ -130,7 +132,7 @@ class Index:
         return dict(update.counts)
 
     def remove(self, paths: Paths) -> dict[str, int]:
-        """Drop files, given by their paths, their folders or globs, and return how many were removed."""
+        """Drop URLs, and files given by their paths, their folders or globs, and return how many were removed."""
         from ranker.retrieval.index.updating import Update
 
         named, settings = _paths(paths), self._folder.read_settings()
@@ -231,11 +233,12 @@ def _embedder(spec: ModelSpec) -> "Embedder":
     return Embedder(spec, ModelLoader())
 
 
-def _paths(paths: Paths) -> list[Path]:
+def _paths(paths: Paths) -> list[Path | str]:
+    """Return each as a Path, but a URL as text."""
     given = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     if not given or not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in given):
         raise InputError("an index is updated from paths; name at least one file or folder")
-    return list(map(Path, given))
+    return [without_fragment(str(path)) if is_url(path) else Path(path) for path in given]
 
 
 def _split_options(base: SplitOptions, given: Mapping[str, Any]) -> SplitOptions:

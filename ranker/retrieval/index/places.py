@@ -12,6 +12,7 @@ from ranker.base.errors import InputError
 from ranker.retrieval.index.commit import Commit
 from ranker.retrieval.index.state import Entry
 from ranker.sources.walking import unreadable
+from splitters.links import is_url
 
 # The coarsest clock of a common file system, FAT's. A file changed this recently may change again unseen.
 _CLOCK_NS = 2_000_000_000
@@ -51,8 +52,10 @@ class Places:
     def has_changed(self, entry: Entry) -> bool:
         """Tell whether a file differs from what was read, or has gone from a folder that is still there.
 
-        An index that was shipped without its files cannot tell, and says no.
+        An index that was shipped without its files cannot tell, and says no. Nor is a URL asked.
         """
+        if is_url(entry.path):
+            return False
         place = Path(self.place(entry.path))
         with contextlib.suppress(InputError):
             if not os.path.exists(place):

@@ -16,11 +16,12 @@ if TYPE_CHECKING:
 class Entry:
     """A file in the index."""
 
-    #: Where the file is, seen from the index, so that the two can be moved together.
+    #: Where the file is, seen from the index, so that the two can be moved together. Or its URL.
     path: str
     #: What the caller called it.
     name: str
     #: Its size and times. None if it changed too recently for them to show a further change.
+    #: For a URL, the headers that ask whether it has changed, as JSON.
     stamp: str | None
     digest: str
     #: The options that decided how it was read.

@@ -9,17 +9,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError
+from ranker.retrieval.index.addresses import as_added, update_url
 from ranker.retrieval.index.held import Held
 from ranker.retrieval.index.places import described
 from ranker.retrieval.index.rows import Part
 from ranker.retrieval.index.state import Entry, Root
 from ranker.retrieval.index.writing import Writer
 from ranker.sources.formats import reader_version
-from ranker.sources.options import ReadOptions
+from ranker.sources.options import FETCHING, ReadOptions
 from ranker.sources.reading import file_bytes, read_bytes, split_text
 from ranker.sources.records import is_corpus, read_records
 from ranker.sources.skipping import FAULTY, Skips
 from ranker.sources.walking import find_files, warn_passed_over
+from splitters.links import is_url
 from splitters.options import SplitOptions
 
 _OCR = " ocr "
@@ -45,7 +47,7 @@ class Update:
 
     def __init__(self, writer: Writer, progress: Callable[[int], object] = lambda blocks: None) -> None:
         self._writer, self._places, self._progress = writer, writer.places, progress
-        self._held = Held(writer.entries.values(), writer.places)
+        self._held = Held((entry for entry in writer.entries.values() if not is_url(entry.path)), writer.places)
         self.counts = Counter({"added": 0, "updated": 0, "unchanged": 0, "removed": 0})
         #: What is wrong with each file or folder whose old blocks stay because it cannot be read now.
         self.kept: list[InputError] = []
@@ -53,9 +55,12 @@ class Update:
         self._passed_over = 0
         self._skips = Skips()
 
-    def add(self, paths: Sequence[Path], split: SplitOptions, reading: Mapping[str, Any]) -> None:
+    def add(self, given: Sequence[Path | str], split: SplitOptions, reading: Mapping[str, Any]) -> None:
         """Read what is new or changed under the paths, drop what is no longer there, and remember the folders."""
-        read = ReadOptions(**reading)
+        read, paths = ReadOptions(**reading), [path for path in given if isinstance(path, Path)]
+        for url in dict.fromkeys(url for url in given if isinstance(url, str)):
+            self.counts[update_url(self._writer, url, split, read, self._progress)] += 1
+        reading = {name: value for name, value in reading.items() if name not in FETCHING}
         self._run([Scan({path: path for path in paths}, split, read)], refreshing=False)
         state, tops = self._writer.state, {os.path.realpath(path) for path in paths}
         # --include picks some files to add; it does not ask for the others to go.
@@ -72,8 +77,15 @@ class Update:
         removed = tuple(key for key in state.removed if not _is_under(self._places.place(key), tops))
         self._writer.state = dataclasses.replace(state, roots=tuple(roots), removed=removed)
 
-    def refresh(self, split: SplitOptions) -> None:
-        """Read again the folders that were added, as they were then, and the files outside them."""
+    def refresh(self, split: SplitOptions, fetching: ReadOptions) -> None:
+        """Read again the folders that were added, as they were then, and the files and URLs outside them."""
+        for entry in [entry for entry in self._writer.entries.values() if is_url(entry.path)]:
+            try:
+                self.counts[
+                    update_url(self._writer, entry.path, *as_added(entry, split, fetching), self._progress)
+                ] += 1
+            except InputError as error:
+                self.kept.append(error)
         scans = []
         for root in self._writer.state.roots:
             place = Path(self._places.place(root.path))
@@ -84,9 +96,14 @@ class Update:
                 self._keep(place, InputError(f"{place} is not there; bring it back, or name it to index remove"))
         self._run(scans, refreshing=True)
 
-    def remove(self, paths: Sequence[Path]) -> None:
+    def remove(self, given: Sequence[Path | str]) -> None:
         """Drop the files that the paths name, hold or match as globs."""
         chosen: dict[str, Entry] = {}
+        for url in dict.fromkeys(url for url in given if isinstance(url, str)):
+            if url not in self._writer.entries:
+                raise InputError(f"the index does not hold {url:.300}; name the URL as it was added")
+            self._drop(self._writer.entries[url])
+        paths = [path for path in given if isinstance(path, Path)]
         for path in paths:
             entries = self._held.under(path) or self._held.named_like(path)
             if not entries:
@@ -148,7 +165,7 @@ class Update:
         files: dict[str, _File] = {}
         for key, entry in self._writer.entries.items():
             place = Path(self._places.place(entry.link or key))
-            if key in seen or key in self._spared:
+            if key in seen or key in self._spared or is_url(key):
                 continue
             if self._places.exists(entry):
                 reading, _, ocr = entry.reading.partition(_OCR)

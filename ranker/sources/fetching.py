@@ -1,0 +1,139 @@
+"""Fetch one URL, bounded in time, redirects and size."""
+
+import contextlib
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import httpx
+
+from ranker.base.deadline import within
+from ranker.base.errors import InputError
+from ranker.sources.hosts import is_allowed
+from ranker.sources.options import ReadOptions
+from ranker.sources.reading import unpacked
+
+_MOST_REDIRECTS = 10
+_HEADERS = {
+    # Sites that can send Markdown then spare us their navigation.
+    "Accept": "text/markdown, text/html;q=0.9, */*;q=0.8",
+    "Accept-Encoding": "gzip",
+    "User-Agent": "noulrank",
+}
+_CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+# A proxy cannot reach this machine's own servers.
+_DIRECT = dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]"))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Fetched:
+    """A reply's content, decompressed, and what the server said of it."""
+
+    data: bytes
+    #: The path that it came from, after any redirects.
+    path: str
+    media_type: str
+    charset: str | None
+    #: The headers that ask whether it has changed.
+    conditions: Mapping[str, str]
+
+
+class Unchanged(Exception):
+    """The server says that its content is as it was."""
+
+
+def fetch(url: str, options: ReadOptions, conditions: Mapping[str, str] | None = None) -> Fetched:
+    """Return what a URL holds, or raise InputError. With an earlier reply's `conditions`, it may raise Unchanged."""
+    try:
+        target = httpx.URL(url)
+        _check(target, "", options)
+    except InputError:
+        raise
+    except (httpx.InvalidURL, ValueError):
+        raise InputError("a URL is malformed; check its host and port") from None
+    name, deadline = shown(url), time.monotonic() + options.fetch_timeout
+    # Causes are not chained, because httpx's exceptions hold the query, and a signed link's key is in that.
+    try:
+        return within(deadline, partial(_follow, target, name, conditions or {}, options, deadline))
+    except InputError:
+        raise
+    except (httpx.TimeoutException, TimeoutError):
+        raise InputError(
+            f"{name} did not arrive within {options.fetch_timeout:g} s; try again later, or raise --fetchTimeout"
+        ) from None
+    except (httpx.ConnectError, httpx.ProxyError) as error:
+        raise InputError(f"{name} could not be reached ({error!s:.120}); check the URL and the network") from None
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+        cause = f"the reply from {name} was cut short or garbled ({type(error).__name__})"
+        raise InputError(f"{cause}; try again later") from None
+
+
+def shown(url: str) -> str:
+    """Return a URL as messages name it: without its query, which may hold a key."""
+    return url.partition("#")[0].partition("?")[0][:300]
+
+
+def _follow(url: httpx.URL, name: str, conditions: Mapping[str, str], options: ReadOptions, deadline: float) -> Fetched:
+    try:
+        client = httpx.Client(mounts=_DIRECT, timeout=options.fetch_timeout)
+    except (ImportError, OSError, ValueError, httpx.InvalidURL):
+        raise InputError(
+            "the proxy or certificate settings cannot be used; check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE"
+        ) from None
+    # A validator is any bytes, which were read as Latin-1.
+    headers = {key.encode(): value.encode("latin-1") for key, value in {**_HEADERS, **conditions}.items()}
+    with client:
+        request = client.build_request("GET", url, headers=headers)
+        for _ in range(_MOST_REDIRECTS + 1):
+            with contextlib.closing(client.send(request, stream=True)) as reply:
+                if reply.status_code == 304 and conditions:
+                    raise Unchanged
+                if reply.next_request is None:
+                    return _read(reply, name, options, deadline)
+                request = reply.next_request
+            _check(request.url, f"{name} redirects, and ", options)
+            if time.monotonic() > deadline:
+                raise TimeoutError
+    raise InputError(f"{name} redirects more than {_MOST_REDIRECTS} times, perhaps in a loop; check it in a browser")
+
+
+def _check(url: httpx.URL, prefix: str, options: ReadOptions) -> None:
+    if url.scheme not in ("http", "https") or not url.host or not 0 <= (url.port or 0) < 2**16:
+        raise InputError(f"{prefix}only http and https URLs with a valid host and port are fetched; check the URL")
+    if url.userinfo:
+        raise InputError(f"{prefix}a URL with a password in it would show in every citation; download the file first")
+    spellings = {url.host, url.raw_host.decode()}
+    if options.allow_host and not any(is_allowed(host, url.port, options.allow_host) for host in spellings):
+        host = f"{url.netloc.decode():.260}"
+        raise InputError(f"{prefix}{host} is not an allowed host; to fetch from it, start with --allowHost {host}")
+
+
+def _read(reply: httpx.Response, name: str, options: ReadOptions, deadline: float) -> Fetched:
+    if reply.status_code not in (200, 203):
+        status = f"{reply.status_code} {httpx.codes.get_reason_phrase(reply.status_code)}".strip()
+        remedy = "try again later" if reply.status_code == 429 or reply.status_code >= 500 else "check it in a browser"
+        raise InputError(f"{name} answered {status}; {remedy}")
+    encoding = reply.headers.get("content-encoding", "").strip().lower()
+    if encoding not in ("", "identity", "gzip", "x-gzip"):
+        raise InputError(f"{name} came compressed as {encoding!r:.40}, though gzip was asked for; download it first")
+    if int(reply.headers.get("content-length", 0)) > options.max_document_bytes:
+        raise options.too_large(name)
+    received = bytearray()
+    # Raw, since httpx would expand each chunk in full before its size could be seen.
+    for chunk in reply.iter_raw():
+        received += chunk
+        if len(received) > options.max_document_bytes:
+            raise options.too_large(name)
+        # Nobody is waiting any more, so the connection can go.
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    said = {key.decode("latin-1").lower(): value.decode("latin-1") for key, value in reply.headers.raw}
+    return Fetched(
+        data=unpacked(bytes(received), name, options),
+        path=reply.url.path,
+        media_type=said.get("content-type", "").partition(";")[0].strip().lower(),
+        charset=reply.charset_encoding,
+        # A date cannot tell two changes of one second apart, so it is used only where there is no ETag.
+        conditions=next(({ask: said[key]} for key, ask in _CONDITIONS.items() if key in said), {}),
+    )

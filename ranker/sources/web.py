@@ -1,0 +1,95 @@
+"""Read what a URL holds into a document, choosing the reader by its content type."""
+
+import contextlib
+import dataclasses
+import io
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ranker.sources.formats import Format, format_of
+from ranker.sources.options import ReadOptions
+from ranker.sources.reading import extracted_text, read_bytes
+from splitters.assemble import suffix
+from splitters.block import Document
+from splitters.links import linked
+from splitters.options import SplitOptions
+
+if TYPE_CHECKING:
+    from ranker.sources.fetching import Fetched
+
+# Servers send text/plain or application/octet-stream for whatever they do not know, so there the path decides.
+# Zipped formats are known by their content.
+_SUFFIXES = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "text/markdown": "md",
+    "text/x-markdown": "md",
+    "text/csv": "csv",
+    "text/tab-separated-values": "tsv",
+    "text/x-rst": "rst",
+    "text/asciidoc": "adoc",
+    "application/pdf": "pdf",
+    "application/jsonl": "jsonl",
+    "application/x-ndjson": "jsonl",
+    "application/x-ipynb+json": "ipynb",
+    "message/rfc822": "eml",
+    "application/mbox": "mbox",
+}
+_WESTERN = re.compile("iso[-_]?8859-1|latin-?1|(?:us-)?ascii", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class WebPage:
+    """Fetched content with the options that read it rightly."""
+
+    url: str
+    called: str
+    fetched: "Fetched"
+    format: Format
+    split: SplitOptions
+    read: ReadOptions
+
+    @classmethod
+    def of(cls, url: str, fetched: "Fetched", split: SplitOptions, read: ReadOptions) -> "WebPage":
+        from ranker.sources.fetching import shown
+
+        claimed = _SUFFIXES.get(fetched.media_type) or suffix(fetched.path)
+        found = format_of(io.BytesIO(fetched.data), shown(url), split.input_format, claimed=claimed)
+        read = dataclasses.replace(read, encoding=read.encoding or _declared(fetched))
+        return cls(without_fragment(url), shown(url), fetched, found, split, read)
+
+    def document(self) -> Document:
+        """Return the blocks, with the URL as their `source`, and a `link` to their place in it."""
+        read = read_bytes(self.fetched.data, self.url, self.split, self.read, called=self.called, found=self.format)
+        return dataclasses.replace(read, blocks=tuple(linked(block, None) for block in read.blocks))
+
+    def text(self) -> str:
+        """Return the text that the blocks' offsets refer to."""
+        return extracted_text(self.fetched.data, self.called, self.split, self.read, found=self.format)
+
+
+def open_url(url: str, split: SplitOptions, read: ReadOptions) -> WebPage:
+    """Fetch a URL, or raise InputError."""
+    # httpx takes as long to import as a small ranking takes.
+    from ranker.sources.fetching import fetch
+
+    return WebPage.of(url, fetch(url, read), split, read)
+
+
+def without_fragment(url: str) -> str:
+    """Return the URL of the whole page."""
+    return url.partition("#")[0]
+
+
+def _declared(fetched: "Fetched") -> str | None:
+    """Return the server's charset, unless the bytes say otherwise. Many name one by default, whatever the file."""
+    data, charset = fetched.data, fetched.charset
+    if not charset or data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
+        return None
+    # Browsers read these as Windows-1252.
+    for encoding in ("utf-8", "cp1252" if _WESTERN.fullmatch(charset) else charset):
+        with contextlib.suppress(LookupError, ValueError):
+            data.decode(encoding)
+            return None if encoding == "utf-8" else encoding
+    return None
