@@ -7,18 +7,19 @@ from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from typing import Any
 
-from splitters import tokens
 from splitters.block import Block, Document, Skipped
 from splitters.errors import SplitError
 from splitters.formats.by_lines import READERS
 from splitters.formats.front_matter import read_front_matter
 from splitters.formats.html import looks_like_html
 from splitters.formats.inline import read_fragment
+from splitters.limits import Limit
 from splitters.lines import LINE_END, line_starts, with_line_feeds
 from splitters.links import check_link_base, linked
 from splitters.merging import merged
 from splitters.modes import units
 from splitters.options import SplitOptions
+from splitters.passages import Passages
 from splitters.sentence import segmenters
 from splitters.sentence.units import sentences_of
 from splitters.span import STATEMENT, Span, trimmed
@@ -64,7 +65,6 @@ def split_document(
     if not isinstance(text, str):
         raise SplitError(f"the text to split must be a str, not {type(text).__name__}; decode it first")
     segmenters.chosen(options.segmenter, options.language)
-    size = tokens.counter(options.tokenizer) if options.merge and options.tokenizer else len
     start = int(text.startswith("\ufeff"))
     syntax = syntax_of(text, options, source)
     body, metadata = read_front_matter(text, start) if syntax == "markdown" else (start, {})
@@ -74,13 +74,14 @@ def split_document(
     if options.keep_machine_data:
         structure.keep_machine_data()
     spans: Iterable[Span] = units(structure, options)
-    if options.merge:
-        spans = merged(structure, spans, options.merge, size)
+    title = title_of(structure.spans, metadata, source)
+    if limit := Limit(options, title) if options.merge else None:
+        spans = merged(Passages(structure, options, limit), spans)
 
-    blocks, skipped = _numbered(text, spans, source, title_of(structure.spans, metadata, source), metadata or None)
+    blocks, skipped = _numbered(text, spans, source, title, metadata or None)
     if options.granularity == "sentence":
         blocks = [sentence for block in blocks for sentence in sentences_of(block, options)]
-    return Document(tuple(blocks), tuple(skipped), metadata or {})
+    return Document(tuple(map(limit.held, blocks) if limit else blocks), tuple(skipped), metadata or {})
 
 
 def syntax_of(text: str, options: SplitOptions, source: str | None) -> str:

@@ -2,18 +2,25 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
+from splitters.passages import BARE_HEADING, Passages
 from splitters.span import Span
-from splitters.structure import Structure
 
 
-def merged(structure: Structure, units: Iterable[Span], most: int, size: Callable[[str], int]) -> Iterator[Span]:
-    """Yield passages whose `size` is at most `most`. A block that is larger by itself is left as it is."""
-    text = structure.text
+def merged(passages: Passages, units: Iterable[Span]) -> list[Span]:
+    """Return passages that fit the limit. A limit in characters leaves a block that is larger by itself as it is."""
+    packed = list(_packed(passages, passages.prepared(units)))
+    if sum(not span.skip for span in packed) < 2:
+        return packed
+    # A heading with nothing under it, for which the passage before had no room.
+    return [replace(span, skip=BARE_HEADING) if span.kind == "heading" and not span.skip else span for span in packed]
 
+
+def _packed(passages: Passages, units: Iterable[Span]) -> Iterator[Span]:
     def fits(spans: list[Span]) -> bool:
-        return size(text[spans[0].start : spans[-1].end]) <= most
+        return passages.fits(spans[0].start, spans[-1].end)
 
     for run in _runs(units):
         # Bare tags stay in a passage's text when they fall inside one.
@@ -27,17 +34,21 @@ def merged(structure: Structure, units: Iterable[Span], most: int, size: Callabl
             while skipped and skipped[0].start < right.end:
                 if (tag := skipped.popleft()).start < left.start:
                     yield tag
-            yield left if left is right else structure.describe(left.start, right.end)
+            yield left if left is right else passages.between(left.start, right.end)
             first += count
         yield from skipped
 
 
 def _runs(units: Iterable[Span]) -> Iterator[list[Span]]:
-    """Yield stretches of one section. Machine data starts a new one, so that no passage holds it."""
+    """Yield stretches of one section. Machine data starts a new one, so that no passage holds it.
+
+    A heading that is still by itself has no section, and stays with the one before.
+    """
     run: list[Span] = []
-    section = None
+    section: tuple[str | None, bool] | None = None
     for unit in units:
-        if unit.skip != "markup":
+        is_empty_heading = unit.kind == "heading" and not unit.skip and section and section[1] == unit.furniture
+        if unit.skip != "markup" and not is_empty_heading:
             if unit.skip or unit.level or (unit.heading, unit.furniture) != section:
                 yield run
                 run = []
@@ -50,7 +61,7 @@ def _clusters(run: list[Span]) -> list[list[Span]]:
     """Return each lead-in with all that it leads."""
     clusters: list[list[Span]] = []
     for unit in run:
-        if clusters and unit.follows:
+        if clusters and (unit.follows or unit.kind == "heading"):
             clusters[-1].append(unit)
         else:
             clusters.append([unit])
@@ -63,7 +74,8 @@ def _kept_together(cluster: list[Span], fits: Callable[[list[Span]], bool]) -> l
         return [cluster]
     groups = [[cluster[0]]]
     for previous, unit in pairwise(cluster):
-        if unit.lead != previous.lead and previous.kind not in ("code", "row") and fits([groups[-1][0], unit]):
+        is_led = unit.lead != previous.lead and previous.kind not in ("code", "row")
+        if (is_led or unit.kind == "heading") and fits([groups[-1][0], unit]):
             groups[-1].append(unit)
         else:
             groups.append([unit])

@@ -14,7 +14,15 @@ from splitters.structure import GROUPS, Structure
 
 def units(structure: Structure, options: SplitOptions) -> Iterator[Span]:
     """Yield what will become blocks and skipped spans, in order. A page's bare tags are neither."""
-    found = _units(structure, options)
+    return _shown(structure, _units(structure, options))
+
+
+def pieces(structure: Structure, unit: Span, options: SplitOptions) -> Iterator[Span]:
+    """Yield a unit cut to a smaller `max_block_chars` than it was made with."""
+    return _shown(structure, _capped(structure, unit.start, unit.end, options))
+
+
+def _shown(structure: Structure, found: Iterator[Span]) -> Iterator[Span]:
     return (span for span in found if span.plain or span.skip) if structure.syntax == "html" else found
 
 

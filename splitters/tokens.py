@@ -5,9 +5,13 @@ import os
 import re
 from collections.abc import Callable
 from functools import cache
+from typing import TYPE_CHECKING
 
 from splitters.errors import SplitError
 from splitters.surrogates import without_surrogates
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}|\n| {2,4}|[^ ]")
 _THREE_BYTES = re.compile(r"[^\x00-\u07ff]")
@@ -18,7 +22,15 @@ def counter(tokenizer: str | None) -> Callable[[str], int]:
 
     `tokenizer` is a hub name, a folder or a `tokenizer.json`. None gives an estimate that errs high.
     """
-    return _estimate if tokenizer is None else _load(tokenizer)
+    if tokenizer is None:
+        return _estimate
+    loaded = _load(tokenizer)
+    return lambda text: len(loaded.encode(without_surrogates(text), add_special_tokens=False))
+
+
+def special_count(tokenizer: str) -> int:
+    """Return how many tokens a model adds around each text, such as `[CLS]` and `[SEP]`."""
+    return len(_load(tokenizer).encode(""))
 
 
 def _estimate(text: str) -> int:
@@ -29,7 +41,7 @@ def _estimate(text: str) -> int:
 
 
 @cache
-def _load(name: str) -> Callable[[str], int]:
+def _load(name: str) -> "Tokenizer":
     from tokenizers import Tokenizer
 
     place = name if os.path.exists(name) else _download(name)
@@ -41,7 +53,7 @@ def _load(name: str) -> Callable[[str], int]:
         ) from error
     loaded.no_truncation()
     loaded.no_padding()
-    return lambda text: len(loaded.encode(without_surrogates(text), add_special_tokens=False))
+    return loaded
 
 
 def _download(name: str) -> str:

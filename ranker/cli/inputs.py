@@ -43,9 +43,9 @@ def has_inputs(arguments: argparse.Namespace) -> bool:
 
 
 def read_inputs(
-    arguments: argparse.Namespace, split_options: SplitOptions, read_options: ReadOptions
+    arguments: argparse.Namespace, split_options: SplitOptions, read_options: ReadOptions, *, but: str | None = None
 ) -> Iterator[Document]:
-    """Yield the documents that the arguments name, one at a time."""
+    """Yield the documents that the arguments name, one at a time. `but` is a file of the command's own."""
     _refuse_mixed(arguments)
     paths = arguments.paths
     if arguments.blocks is not None:
@@ -65,6 +65,7 @@ def read_inputs(
             read_options,
             lambda data, name: read_bytes(data, name, split_options, read_options),
             lambda url: open_url(url, split_options, read_options).document(),
+            but,
         )
 
 
@@ -99,11 +100,17 @@ def _is_inline(blocks: str) -> bool:
 
 
 def _each(
-    paths: list[str], read_options: ReadOptions, read: Callable[[bytes, str | None], T], read_url: Callable[[str], T]
+    paths: list[str],
+    read_options: ReadOptions,
+    read: Callable[[bytes, str | None], T],
+    read_url: Callable[[str], T],
+    but: str | None = None,
 ) -> Iterator[T]:
     named = {existing(path) for path in paths if path != "-" and not is_url(path)}
 
     def read_file(path: Path) -> T | None:
+        if but is not None and os.path.realpath(path) == os.path.realpath(but):
+            return None
         if not is_own_output(path):
             return read(file_bytes(path, read_options), path.as_posix())
         if path in named:

@@ -3,10 +3,14 @@
 import argparse
 import logging
 import sys
+from collections.abc import Iterator
+from typing import Any
 
+from ranker.base.errors import InputError
 from ranker.cli.flags import Parser, add_flag, keywords
 from ranker.cli.inputs import add_inputs, read_extracted, read_inputs
 from ranker.cli.terminal import printable, write, write_line
+from ranker.sources.changes import changes, read_state
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 from splitters.block import Skipped
@@ -18,6 +22,7 @@ EXAMPLES = """\
 examples:
   ranker split handbook.md
   ranker split docs/ --include '*.md' --merge 800 > chunks.jsonl
+  ranker split docs/ --include '*.md' --merge 800 --since chunks.jsonl
   ranker split page.html --granularity sentence --explain
   ranker split report.pdf --extractedText > report.txt
 """
@@ -27,6 +32,7 @@ def configure(parser: Parser) -> None:
     add_inputs(parser)
     group = parser.add_argument_group("output")
     add_flag(group, "link_base", metavar="URL", help=LINK_BASE_HELP)
+    add_flag(group, "since", metavar="FILE", help="print only what to upsert and delete, given this earlier output")
     add_flag(group, "explain", action="store_true", help="list the skipped spans on standard error")
     add_flag(
         group,
@@ -41,17 +47,28 @@ def run(arguments: argparse.Namespace) -> int:
     read_options = ReadOptions(**keywords(arguments, ReadOptions))
     check_link_base(arguments.link_base)
     if arguments.extracted_text:
+        if arguments.since is not None:
+            raise InputError("--since compares blocks, and --extractedText prints none; leave one out")
         _write_text(read_extracted(arguments, split_options, read_options))
         return 0
-    for document in read_inputs(arguments, split_options, read_options):
-        for block in document.blocks:
-            write_line(dumps(linked(block, arguments.link_base).to_row()))
+    rows = _rows(arguments, split_options, read_options)
+    if arguments.since is None:
+        lines: Iterator[bytes] = map(dumps, rows)
+    else:
+        lines = changes(read_state(arguments.since, read_options), rows)
+    for line in lines:
+        write_line(line)
+    return 0
+
+
+def _rows(arguments: argparse.Namespace, split: SplitOptions, read: ReadOptions) -> Iterator[dict[str, Any]]:
+    for document in read_inputs(arguments, split, read, but=arguments.since):
+        yield from (linked(block, arguments.link_base).to_row() for block in document.blocks)
         sys.stdout.flush()
         for span in document.skipped:
             # A caller counts on getting their own blocks back, so those never go without a word.
             if arguments.explain or span.start is None:
                 logging.getLogger("ranker").warning(_describe(span))
-    return 0
 
 
 def _write_text(text: str) -> None:

@@ -19,6 +19,8 @@ from ranker.sources.options import ReadOptions
 from ranker.sources.reading import split_text
 from ranker.sources.walking import unreadable
 from splitters.block import Document
+from splitters.errors import SplitError
+from splitters.limits import Limit
 from splitters.options import SplitOptions
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -74,6 +76,11 @@ def record_document(record: Any, id: str, place: str, split_options: SplitOption
         metadata = {**metadata.pop("metadata"), **metadata}
     if not text.strip():
         text, title = str(record.get("title") or ""), ""
+    limit = _limit(split_options) if title and split_options.merge and split_options.tokenizer else None
+    if limit:
+        # The title is put above the headings afterwards, and needs its share of a limit in tokens.
+        spare = min(limit.size(f"{title} > "), limit.room // 2)
+        split_options = dataclasses.replace(split_options, merge=split_options.merge - spare)
     document = split_text(text, split_options, id)
     if not title and not metadata:
         return document
@@ -84,7 +91,7 @@ def record_document(record: Any, id: str, place: str, split_options: SplitOption
         )
         for block in document.blocks
     )
-    return Document(tuple(blocks), document.skipped, metadata)
+    return Document(tuple(map(limit.held, blocks) if limit else blocks), document.skipped, metadata)
 
 
 def read_lines(path: str | os.PathLike[str], read_options: ReadOptions) -> Iterator[tuple[int, str]]:
@@ -143,6 +150,13 @@ def _undecodable_lines(data: bytes) -> bytes:
     """Return the lines that are not UTF-8, since one line is little to tell an encoding by."""
     lines = data.decode(errors="surrogateescape").splitlines(keepends=True)
     return "".join(filter(_UNDECODED.search, lines)).encode(errors="surrogateescape")
+
+
+def _limit(split_options: SplitOptions) -> Limit:
+    try:
+        return Limit(split_options)
+    except SplitError as error:
+        raise InputError(str(error)) from error
 
 
 def _under(title: str, heading: str | None) -> str | None:

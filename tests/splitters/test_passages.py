@@ -45,7 +45,7 @@ def test_the_rest_of_a_long_list_is_read_with_its_lead_in():
     assert blocks[2].context == "Bring:\nrope\nsail"
 
 
-def test_merging_cuts_nothing():
+def test_merging_by_characters_leaves_a_longer_block_whole():
     assert texts("A block that is longer than the size.\n\nNext.", merge=10)[0].endswith("size.")
 
 
@@ -65,8 +65,8 @@ def test_a_tokenizer_counts_without_truncation_padding_or_special_tokens(words):
         assert [counter(str(name))(text) for text in ("", "a", "a b c d \ud800")] == [0, 1, 5]
 
 
-def test_merging_by_tokens(words):
-    assert texts("a b\n\nccccccccc d\n\ne\n\nf g", merge=5, tokenizer=str(words)) == ["a b\n\nccccccccc d\n\ne", "f g"]
+def test_merging_by_tokens_counts_the_special_one_too(words):
+    assert texts("a b\n\nccccccccc d\n\ne\n\nf g", merge=6, tokenizer=str(words)) == ["a b\n\nccccccccc d\n\ne", "f g"]
 
 
 def test_a_folder_without_a_tokenizer_is_refused(tmp_path):
