@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from hashlib import blake2b
@@ -96,7 +97,9 @@ def syntax_of(text: str, options: SplitOptions, source: str | None) -> str:
 
 def suffix(source: str | None) -> str:
     """Return a file name's suffix in lower case, without its dot and looking past `.gz`."""
-    return os.path.splitext((source or "").lower().removesuffix(".gz"))[1][1:]
+    # In fsspec's `zip://a.md::all.zip`, the archive that holds the file comes after it.
+    name = re.sub(r"(?<=\w)::.*", "", source) if source and "://" in source else source or ""
+    return os.path.splitext(name.lower().removesuffix(".gz"))[1][1:]
 
 
 def _numbered(

@@ -32,6 +32,7 @@ COMMANDS = {
     "eval": "Measure a provider on labelled data.",
     "calibrate": "Fit scores to your own outcomes.",
     "serve": "Answer over HTTP.",
+    "mcp": "Let an agent search a collection, by the Model Context Protocol.",
 }
 
 _EXAMPLES = """\

@@ -19,7 +19,7 @@ from ranker.cli.pretty import row_lines
 from ranker.cli.terminal import write, write_line
 from ranker.pipeline.options import GROUPS, RankOptions, Settings
 from ranker.providers.options import ProviderOptions
-from ranker.sources.options import ReadOptions
+from ranker.sources.options import FETCHING, ReadOptions
 from ranker.tables import sheets
 from ranker.tables.columns import read_columns
 from ranker.tables.filling import NO_PART_IN_A_TABLE, Json
@@ -58,7 +58,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="files, folders and fsspec URLs")
     flags.add_options(parser, "output", CommandOptions)
     flags.add_options(parser, "splitting", SplitOptions)
-    flags.add_options(parser, "reading", ReadOptions)
+    flags.add_options(parser, "reading", ReadOptions, without=FETCHING)
     flags.add_options(parser, "evidence", RankOptions, without=NO_PART_IN_A_TABLE)
     flags.add_options(parser, "provider", ProviderOptions)
     estimate.add_estimate(parser)

@@ -2,16 +2,13 @@
 
 import logging
 import signal
-import socket
 import threading
 
 import uvicorn
 
-from ranker.base.errors import InputError
-from ranker.server.access import is_loopback
 from ranker.server.app import create_app
 from ranker.server.connections import timed_protocol
-from ranker.server.options import KEY_VARIABLE, ServerOptions
+from ranker.server.listening import address_of, listen
 from ranker.server.service import Service
 
 _log = logging.getLogger("ranker")
@@ -38,30 +35,10 @@ def serve(service: Service) -> None:
     # uvicorn ends by passing a signal on to the handler from before, whose default would fail the exit status.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
-    with _listen(service.options) as listener:
-        host, port = listener.getsockname()[:2]
-        _log.info("listening on http://%s:%d", f"[{host}]" if ":" in host else host, port)
+    with listen(service.options) as listener:
+        _log.info("listening on %s", address_of(listener))
         # A daemon, so that stopping does not wait for a download.
         threading.Thread(target=load, daemon=True).start()
         server.run([listener])
     for failure in failures:
         raise failure
-
-
-def _listen(options: ServerOptions) -> socket.socket:
-    host = options.host.strip("[]")
-    if not (is_loopback(host) or options.server_key or options.no_key):
-        raise InputError(
-            f"--host {host!r:.60} can be reached from other machines; set {KEY_VARIABLE} to a key, "
-            "or pass --noKey to answer anyone"
-        )
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, options.port), family=family, backlog=2048)
-    except (OSError, TypeError) as error:
-        raise InputError(
-            f"cannot listen on {host:.60} at port {options.port} ({error}); choose another --host or --port"
-        ) from error
-    # Connections inherit this. Without it a reply's body waits 40 ms for its head to be acknowledged.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

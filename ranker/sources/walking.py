@@ -34,12 +34,15 @@ def find_files(
     read_options: ReadOptions,
     on_fault: OnFault = warn_passed_over,
     skips: Skips | None = None,
+    *,
+    confined: bool = False,
 ) -> Iterator[Path]:
     """Yield each named file, and the readable files in each named folder, in a fixed order and once each.
 
     A path that does not exist is an InputError, raised before anything is yielded. `on_fault` hears of
     whatever cannot be opened inside a folder. The files that are left out are counted in `skips`, for the
-    caller to add to and report. Without it, they are reported when the walk ends.
+    caller to add to and report. Without it, they are reported when the walk ends. With `confined`, no link is
+    followed out of its named folder.
     """
     counted = skips or Skips()
     named = [existing(path) for path in paths]
@@ -52,7 +55,7 @@ def find_files(
             yield path
         elif real not in seen:
             empty = True
-            for file in _Walk(path, read_options, seen, on_fault, counted).files():
+            for file in _Walk(path, read_options, seen, on_fault, counted).files(confined=confined):
                 empty = False
                 yield file
             if empty:
@@ -98,7 +101,7 @@ class _Walk:
         self._include = _compile(_from_top(options.include, top), "--include") if options.include else None
         self._exclude = _compile(_from_top(options.exclude, top), "--exclude") if options.exclude else None
 
-    def files(self) -> Iterator[Path]:
+    def files(self, *, confined: bool) -> Iterator[Path]:
         top = os.path.realpath(self._top)
         # Each entry: the path from the top (a folder's ends in a slash), the real path, the rules in force.
         pending = [("", top, () if self._options.no_ignore else _inherited_rules(Path(top)))]
@@ -106,7 +109,7 @@ class _Walk:
         links: deque[tuple[str, str, tuple[_Rules, ...]]] = deque()
         while pending or links:
             relative, real, rules = pending.pop() if pending else links.popleft()
-            if real in self._seen:
+            if real in self._seen or (confined and not Path(real).is_relative_to(top)):
                 continue
             self._seen.add(real)
             path = self._top / relative

@@ -46,5 +46,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
             self.wfile.write(body)
         return None
 
+    do_POST = do_GET
+
     def log_message(self, *_):
         pass

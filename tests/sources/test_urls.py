@@ -69,6 +69,10 @@ def trickling(start):
     return reply
 
 
+def to_another_scheme(handler):
+    handler.wfile.write(f"HTTP/1.0 302 Found\r\nLocation: ftp://{handler.server.host}/a\r\n\r\n".encode())
+
+
 def endless(handler):
     handler.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
     while not handler.server.closing.is_set():
@@ -84,7 +88,7 @@ def endless(handler):
         (endless, {}, "larger than the limit of 1 MiB"),
         ("a", {"content_length": 2**40}, "larger than the limit of 1 MiB"),
         ("", {"status": 302, "location": "/a"}, "redirects more than 10 times"),
-        ("", {"status": 302, "location": "file:///notes.txt"}, "only http and https"),
+        (to_another_scheme, {}, "only http and https"),
         ("", {"status": 404}, "answered 404 Not Found"),
         ("", {"status": 304}, "answered 304"),
         ("Tea", {"status": 206}, "answered 206"),

@@ -22,6 +22,7 @@ from ranker.retrieval.store import Search
 from ranker.retrieval.terms import stemmer_version, terms
 from ranker.retrieval.vectors import encoded
 from splitters.block import Block
+from splitters.links import is_url
 from splitters.options import SplitOptions
 
 if TYPE_CHECKING:
@@ -90,6 +91,25 @@ class Snapshot:
         commit = self.commit
         rows = commit.addresses(term("source", source_term(source or "")), 1)
         return any(self._places.has_changed(entry) for row in rows for entry in commit.entries(commit.file_of(row), 1))
+
+    @functools.cached_property
+    def sources(self) -> list[str]:
+        """The names of the documents, in order."""
+        commit = self.commit
+        if commit.rows == commit.stored_rows:
+            held = commit.terms_from("source", "")
+        else:
+            held = [name for name in commit.terms_from("source", "") if commit.count(term("source", name))]
+        # A source is indexed as a path, which leaves a URL one slash short.
+        urls = {source_term(entry.name): entry.name for entry in commit.entries() if is_url(entry.name)}
+        return sorted(urls.get(name, name) for name in held)
+
+    def blocks_of(self, source: str) -> list[Block]:
+        """Return a document's blocks in reading order, or none if it is not held."""
+        commit = self.commit
+        addresses = commit.addresses(without(term("source", source_term(source)), term("mark", BLANK)))
+        placed = sorted(zip(commit.numbers(addresses), commit.blocks(addresses), strict=True), key=lambda pair: pair[0])
+        return [block for _, block in placed]
 
     def counts(self) -> dict[str, int]:
         """Return how many files, documents, blocks and skipped spans there are."""

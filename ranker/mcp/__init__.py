@@ -1,0 +1,1 @@
+"""The Model Context Protocol server. All but `service`, `replies` and `work` need the mcp extra."""

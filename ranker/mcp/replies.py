@@ -1,0 +1,131 @@
+"""Write results as short, cited text that fits a number of tokens."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from ranker.base.context import LEAST_ANSWERED, not_here, place, prompt_text
+from ranker.base.ranking import Hit, Ranking
+from ranker.base.verdict import Verdict
+from splitters.block import Block
+
+_NEAREST = 3
+_CUT = " [cut to fit the budget]"
+_STALE = "The file has changed since the index read it."
+_MEANINGS = {
+    "yes": "the documents say so",
+    "no": "the documents say otherwise",
+    "unstated": "not here, since the documents do not settle it",
+}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    """How long a reply may be, and how that is counted."""
+
+    tokens: int
+    count: Callable[[str], int]
+
+    def fitted(self, head: str, entries: Sequence[str], rest: Callable[[int], str], separator: str = "\n\n") -> str:
+        """Return the head and the first entries. `rest` says what to do about those from an index on."""
+
+        def reply(shown: Sequence[str]) -> str:
+            tail = [rest(len(shown))] if len(shown) < len(entries) else []
+            return separator.join([head, *shown, *tail])
+
+        def longest(sizes: range, text: Callable[[int], str]) -> int:
+            return bisect_right(sizes, self.tokens, key=lambda size: self.count(text(size)))
+
+        # An entry takes a token at least, which bounds the text that is ever counted.
+        if len(entries) <= self.tokens and self.count(text := reply(entries)) <= self.tokens:
+            return sendable(text)
+        if count := longest(range(1, min(len(entries), self.tokens)), lambda count: reply(entries[:count])):
+            return sendable(reply(entries[:count]))
+        first = entries[0] if entries else ""
+        if chars := longest(range(1, len(first)), lambda chars: reply([first[:chars] + _CUT])):
+            return sendable(reply([first[:chars] + _CUT]))
+        return sendable(head[: longest(range(1, len(head) + 1), lambda chars: head[:chars] + _CUT)] + _CUT)
+
+
+def sendable(text: str) -> str:
+    """Return the text without lone surrogates, which the protocol's JSON cannot hold."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def searched(ranking: Ranking, budget: Budget, least: float = LEAST_ANSWERED) -> str:
+    """Return the hits, best first, or else that the collection does not answer."""
+    if ranking.answered is not None and ranking.answered < least:
+        return _without_text(not_here(ranking.answered), ranking.blocks, budget)
+    if not ranking.blocks:
+        return "[not here] No passage matches the question."
+    head = f"Answered {ranking.answered:.2f}." if ranking.answered is not None else "These match, and may not answer."
+    entries = [_hit(number, hit, f"score={hit.score:.2f}") for number, hit in enumerate(ranking.blocks, 1)]
+    return budget.fitted(head, entries, lambda count: _left_out(len(entries) - count))
+
+
+def checked(verdict: Verdict, budget: Budget) -> str:
+    """Return the verdict, and the passages that decide it."""
+    chances = ", ".join(f"{outcome} {chance:.2f}" for outcome, chance in verdict.probabilities.items())
+    head = f"{verdict.verdict}: {_MEANINGS[verdict.verdict]} ({chances})."
+    if verdict.conflict:
+        head += " Passages disagree."
+    deciding = [block for block in verdict.blocks if block.verdict != "unstated"]
+    if verdict.verdict == "unstated" and not verdict.conflict:
+        return _without_text(head, verdict.blocks, budget)
+    shown = deciding or verdict.blocks[:1]
+    entries = [_hit(number, block, f"says={block.verdict}") for number, block in enumerate(shown, 1)]
+    return budget.fitted(head, entries, lambda count: _left_out(len(entries) - count))
+
+
+def read(blocks: Sequence[Block], budget: Budget, *, stale: bool) -> str:
+    """Return a run of blocks under its citation, and where to go on if it does not fit."""
+    if not blocks:
+        return "There is no text there."
+    head = f"{place(blocks[0], blocks[-1])}{_heading(blocks[0])} {blocks[0].link or ''}".rstrip()
+    texts = [prompt_text(block) for block in blocks[: budget.tokens + 1]]
+    return budget.fitted(
+        f"{head}\n{_STALE}" if stale else head,
+        texts,
+        lambda shown: f"There is more: call read again with start={blocks[shown].id}",
+    )
+
+
+def listed(head: str, lines: Sequence[str], start: int, budget: Budget) -> str:
+    """Return the lines from `start`, and where to go on if they do not fit."""
+    return budget.fitted(
+        head, lines[start:], lambda shown: f"There is more: call list again with start={start + shown}", "\n"
+    )
+
+
+def sections(firsts: Iterable[Block]) -> list[str]:
+    """Return a line for each section of a document."""
+    return [f"{block.heading or ''} {_section(block)}".strip() for block in firsts]
+
+
+def _hit(number: int, hit: Hit, note: str) -> str:
+    return "\n".join([f"[{number}] {_citation(hit)} {note}", *[_STALE] * hit.stale, *map(prompt_text, hit.passage)])
+
+
+def _without_text(head: str, misses: Sequence[Hit], budget: Budget) -> str:
+    """An agent may still read a near miss, but is not handed one as if it were an answer."""
+    nearest = [f"Nearest, but not an answer: {_citation(hit)}" for hit in misses[:_NEAREST]]
+    return budget.fitted(head, nearest, lambda count: "", "\n").rstrip()
+
+
+def _citation(block: Block) -> str:
+    parts = (place(block, block) + _heading(block), _section(block), f"block={block.id}", block.link)
+    return " ".join(filter(None, parts))
+
+
+def _heading(block: Block) -> str:
+    return f" ({block.heading})" if block.heading else ""
+
+
+def _section(block: Block) -> str:
+    return f"section={block.anchor}" if block.anchor else ""
+
+
+def _left_out(count: int) -> str:
+    return f"{count} more did not fit the budget."

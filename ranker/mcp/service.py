@@ -1,0 +1,141 @@
+"""What each tool does, over one collection and one ranker. It knows nothing of the protocol."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ranker.base.errors import InputError, RankerError
+from ranker.mcp import replies
+from ranker.mcp.options import McpOptions
+from ranker.mcp.work import Work
+from ranker.pipeline.ranker import FrontEndRanker
+from ranker.providers.catalog import LOCAL
+from ranker.retrieval import sections
+from ranker.retrieval.filters import Filter
+from ranker.retrieval.index import Index
+from ranker.retrieval.memory import Corpus
+from ranker.retrieval.shelves import FileShelf, IndexShelf, Shelf
+from ranker.retrieval.store import Store
+from ranker.sources.web import open_url, without_fragment
+from splitters.block import Block, Document
+from splitters.links import is_url, linked
+from splitters.tokens import counter
+
+_log = logging.getLogger("ranker")
+
+
+class Service:
+    """Making one checks the settings, and reads no document and no model. Threads share it."""
+
+    def __init__(self, paths: Sequence[str], options: McpOptions, keywords: Mapping[str, Any]) -> None:
+        self.work, self._options = Work(), options
+        self._ranker = FrontEndRanker.of({"provider": "local", **keywords})
+        self._shelf: Shelf
+        if options.index is not None:
+            if paths:
+                raise InputError("--index takes the place of paths; give one or the other")
+            index = Index(options.index)
+            self._ranker, self._shelf = self._ranker.over(index), IndexShelf(index)
+            self.described = f"the index {index.path}"
+        elif not paths or any(map(is_url, paths)):
+            raise InputError("name the files and folders to offer, or an --index, which may hold URLs")
+        else:
+            self._shelf = files = FileShelf(paths, self._ranker.settings.split, self._ranker.settings.read)
+            self.described = f"files named from {files.home}"
+        self._scorer = self._ranker.scorer()
+        #: The hosts whose pages a call may name as its source.
+        self.hosts = self._ranker.settings.read.allow_host
+
+    def warm_up(self) -> None:
+        """Read the documents, load the models and embed. A service, which may charge for it, is not called."""
+        try:
+            with self.work.turn("reading the documents"):
+                store = self._shelf.store()
+                if self._scorer.name in (*LOCAL, "hybrid"):
+                    self.work.status = "loading the models"
+                    self._ranker.overridden({"log": None, "record": None}).answer("Is it ready?", store)
+                # Within the turn, or it would become the status of the call that has the next.
+                _log.info("ready")
+        except RankerError as error:
+            # The next search tries again, and tells the agent.
+            _log.warning("%s", error)
+
+    def search(
+        self, question: str, source: str | None = None, top: int | None = None, budget: int | None = None
+    ) -> str:
+        self._ranker.settings.check_question(question)
+        page = self._fetched(source)
+        with self.work.turn("searching"):
+            ranker, store = self._narrowed(source, page, {} if top is None else {"top": top})
+            return replies.searched(ranker.answer(question, store), self._budget(budget), self._options.min_answered)
+
+    def check(self, claim: str, source: str | None = None, budget: int | None = None) -> str:
+        page = self._fetched(source)
+        with self.work.turn("checking"):
+            ranker, store = self._narrowed(source, page, {})
+            return replies.checked(ranker.verdict(claim, store), self._budget(budget))
+
+    def read(
+        self,
+        source: str,
+        section: str | None = None,
+        block: str | None = None,
+        neighbours: int = 0,
+        start: str | None = None,
+        budget: int | None = None,
+    ) -> str:
+        source, blocks, anchor = self._document(source)
+        if block:
+            at = sections.position(blocks, block)
+            blocks = blocks[max(0, at - neighbours) : at + neighbours + 1]
+        elif section := section or anchor:
+            blocks = sections.section(blocks, section)
+        blocks = blocks[sections.position(blocks, start) if start else 0 :]
+        first = [linked(one, self._ranker.settings.rank.link_base) for one in blocks[:1]]
+        return replies.read([*first, *blocks[1:]], self._budget(budget), stale=self._shelf.is_stale(source))
+
+    def list(self, source: str | None = None, start: int = 0, budget: int | None = None) -> str:
+        names = self._shelf.sources()
+        wanted = source and (source if is_url(source) else self._shelf.named(source))
+        if wanted and (is_url(wanted) or wanted in names):
+            lines = replies.sections(sections.outline(self._document(wanted)[1]))
+            head = f"{wanted} has {len(lines)} sections."
+        else:
+            lines = sorted(Filter.of({"source": wanted}).sources_among(names)) if wanted else names
+            head = f"{len(lines)} of {len(names)} documents, in {self.described}."
+        status = f"\nBusy: {self.work.status}." if self.work.status else ""
+        return replies.listed(head + status, lines, start, self._budget(budget))
+
+    def _narrowed(
+        self, source: str | None, page: Document | None, options: dict[str, Any]
+    ) -> tuple[FrontEndRanker, Store]:
+        """Return the ranker and the blocks for a call. A source that names nothing must not look like "not here"."""
+        if page is not None:
+            return self._ranker.overridden(options), Corpus([page], self._ranker.settings.split)
+        store = self._shelf.store()
+        if source:
+            options["where"] = {"source": without_fragment(source) if is_url(source) else self._shelf.named(source)}
+        if not store.count(Filter.of(options.get("where", {}))):
+            raise InputError(f"there is no text in {source or 'the collection':.200}; list shows what there is")
+        return self._ranker.overridden(options), store
+
+    def _document(self, source: str) -> tuple[str, Sequence[Block], str]:
+        """Return the name and the blocks of what a source names, and the anchor that follows it after `#`."""
+        name, _, anchor = source.partition("#")
+        if (page := self._fetched(source)) is not None:
+            return name, page.blocks, anchor
+        if anchor and not is_url(source) and self._shelf.named(source) in self._shelf.sources():
+            name, anchor = source, ""
+        name = name if is_url(name) else self._shelf.named(name)
+        return name, self._shelf.blocks(name), anchor
+
+    def _fetched(self, source: str | None) -> Document | None:
+        """Return the page at a URL that the collection does not hold, or None for any other source."""
+        if source is None or not is_url(source) or without_fragment(source) in self._shelf.sources():
+            return None
+        if not self.hosts:
+            raise InputError("this server fetches no URL; to let it, start it with --allowHost HOST")
+        return open_url(source, self._ranker.settings.split, self._ranker.settings.read).document()
+
+    def _budget(self, tokens: int | None) -> replies.Budget:
+        return replies.Budget(tokens or self._options.budget, counter(self._ranker.settings.split.tokenizer))

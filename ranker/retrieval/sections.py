@@ -1,0 +1,51 @@
+"""Find a part of a document by what a citation says of it."""
+
+from collections.abc import Sequence
+
+from ranker.base.errors import InputError
+from splitters.block import Block
+
+
+def section(blocks: Sequence[Block], name: str) -> Sequence[Block]:
+    """Return a section with those under it. `name` is its anchor, its title or its heading path."""
+    name = name.removeprefix("#").strip()
+    if on_page := [block for block in blocks if block.page is not None and block.anchor == name]:
+        return on_page
+    by_anchor = ((at, block.heading or "") for at, block in enumerate(blocks) if block.anchor == name)
+    by_title = ((at, path) for at, block in enumerate(blocks) if (path := _path_to(name, block.heading)))
+    if not (found := next(by_anchor, None) or next(by_title, None)):
+        raise InputError(f"the document has no section {name!r:.80}; list, given the document, shows its sections")
+    first, path = found
+    last = first
+    for at, block in enumerate(blocks[first:], first):
+        # A running header or a sidebar has no heading, and does not end the section.
+        if block.heading is not None:
+            is_namesake = block.heading == path and block.page is None and block.anchor != blocks[first].anchor
+            if is_namesake or not f"{block.heading} > ".startswith(f"{path} > "):
+                break
+            last = at
+    return blocks[first : last + 1]
+
+
+def position(blocks: Sequence[Block], id: str) -> int:
+    """Return where the block with this id stands."""
+    for at, block in enumerate(blocks):
+        if block.id == id:
+            return at
+    raise InputError(f"the document has no block {id!r:.40}; it may have changed, so search again")
+
+
+def outline(blocks: Sequence[Block]) -> list[Block]:
+    """Return the first block of each section, or of each page where there are no headings."""
+    firsts: dict[tuple[str | None, str | None], Block] = {}
+    has_headings = any(block.heading for block in blocks)
+    for block in blocks:
+        if block.heading if has_headings else block.anchor:
+            firsts.setdefault((block.heading, None if block.page and has_headings else block.anchor), block)
+    return list(firsts.values())
+
+
+def _path_to(title: str, heading: str | None) -> str | None:
+    steps = heading.split(" > ") if heading else []
+    paths = (" > ".join(steps[:depth]) for depth in range(1, len(steps) + 1))
+    return next((path for path in paths if f" > {path}".casefold().endswith(f" > {title}".casefold())), None)

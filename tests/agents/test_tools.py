@@ -1,0 +1,163 @@
+"""What the MCP server's tools do. The protocol itself needs an extra, and is tested with those."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ranker
+from ranker.mcp.options import McpOptions
+from ranker.mcp.replies import Budget
+from ranker.mcp.service import Service
+from ranker.retrieval import sections
+from splitters import split
+from splitters.tokens import counter
+from tests.sources.site import Site
+
+INN = "# Inn\n\n## Pets\n\nDogs stay free.\n\n### Walks\n\nA park is near.\n\n## Pets\n\nCats pay.\n\n## Food\n\nTea.\n"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    (tmp_path / "docs" / "more").mkdir(parents=True)
+    (tmp_path / "docs" / "inn.md").write_text(INN)
+    (tmp_path / "docs" / "more" / "c#.md").write_text("Dogs like tea.")
+    (tmp_path / "wages.md").write_text("The cook earns nine pounds.")
+    monkeypatch.chdir(tmp_path / "docs")
+    return tmp_path / "docs"
+
+
+def over(*paths, index=None, **keywords):
+    return Service(list(map(str, paths)), McpOptions(index=index), {"provider": "bm25", **keywords})
+
+
+@pytest.fixture(params=["files", "index"])
+def service(request, folder):
+    if request.param == "files":
+        return over(folder, link_base="https://example.com")
+    ranker.Index(folder.parent / "index").add(".")
+    return over(index=str(folder.parent / "index"), link_base="https://example.com")
+
+
+def test_a_citation_holds_what_read_takes(service):
+    found = service.search("park")
+    assert "[1] inn.md:9 (Inn > Pets > Walks) section=walks block=b4 https://example.com/inn.md#walks score=" in found
+    around = service.read("inn.md", block="b4", neighbours=1)
+    cited = "inn.md:7-11 (Inn > Pets > Walks) https://example.com/inn.md#walks"
+    assert around == f"{cited}\n\n### Walks\n\nA park is near.\n\n## Pets"
+    assert service.read("inn.md#walks") == service.read("inn.md", section="WALKS")
+    assert service.read("more/c#.md").endswith("Dogs like tea.")
+
+
+def test_documents_and_sections_are_listed(service):
+    assert service.list().splitlines()[1:] == ["inn.md", "more/c#.md"]
+    assert service.list("more").splitlines()[1:] == ["more/c#.md"]
+    assert service.list("inn.md").splitlines()[-2:] == ["Inn > Pets section=pets-1", "Inn > Food section=food"]
+
+
+def test_a_source_narrows_a_search_and_one_that_names_nothing_is_an_error(service):
+    assert "inn.md" not in service.search("dogs", "more") and service.search("sauna").startswith("[not here]")
+    for call in (lambda: service.search("dogs", "less"), lambda: service.read("inn.md", section="spa")):
+        with pytest.raises(ranker.InputError, match="list"):
+            call()
+
+
+@pytest.mark.parametrize(("name", "ids"), [("pets", "b1 b2 b3 b4"), ("pets-1", "b5 b6"), ("pets > walks", "b3 b4")])
+def test_a_section_holds_its_subsections_and_not_its_namesake(name, ids):
+    assert [block.id for block in sections.section(split(INN), name)] == ids.split()
+
+
+def test_changed_files_are_picked_up_even_with_the_same_size_and_time(folder):
+    service, path = over(folder), folder / "inn.md"
+    assert "Cats pay." in service.search("cats")
+    before = path.stat()
+    path.write_text(INN.replace("Cats pay", "Cats nap"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    (folder / "more" / "c#.md").unlink()
+    (folder / "new.md").write_text("Dogs bark.")
+    (folder / "broken.pdf").write_text("%PDF-1.4")
+    assert "Cats nap." in service.search("cats") and "Cats nap." in service.read("inn.md")
+    assert set(re.findall(r"\] (\S+):", service.search("dogs"))) == {"inn.md", "new.md"}
+
+
+def test_an_index_is_not_written_to_and_a_changed_file_is_said_to_be(folder):
+    ranker.Index(folder.parent / "index").add(".")
+    service = over(index=str(folder.parent / "index"))
+    (folder / "inn.md").write_text("Cats nap.")
+    assert "has changed" in service.search("cats") and "has changed" in service.read("inn.md")
+    ranker.Index(folder.parent / "index").add()
+    assert service.read("inn.md") == "inn.md:1\n\nCats nap."
+
+
+def test_nothing_outside_the_roots_or_hidden_in_them_is_read(folder):
+    wages = folder.parent / "wages.md"
+    (folder / "link.md").symlink_to(wages)
+    (folder / "up").symlink_to(folder.parent)
+    (folder / ".env").write_text("The cook's key.")
+    (folder.parent / "menus").mkdir()
+    service = over(folder, folder.parent / "menus")
+    assert service.search("cook").startswith("[not here]")
+    assert service.list().splitlines()[1:] == ["docs/inn.md", "docs/more/c#.md"]
+    for name in (
+        "wages.md",
+        "docs/link.md",
+        "docs/up/wages.md",
+        "docs/../wages.md",
+        str(wages),
+        "docs/.env",
+        "\0",
+        "/\0",
+    ):
+        with pytest.raises(ranker.InputError, match="is not read"):
+            service.read(name)
+    assert service.read(str(folder / "inn.md")) == service.read("docs/inn.md")
+
+
+def test_a_named_file_that_becomes_a_link_is_not_followed(folder):
+    service = over(folder / "inn.md")
+    (folder / "inn.md").unlink()
+    (folder / "inn.md").symlink_to(folder.parent / "wages.md")
+    with pytest.raises(ranker.InputError, match="no longer there"):
+        service.read("inn.md")
+
+
+def test_a_url_is_fetched_only_from_an_allowed_host(folder):
+    with Site() as site, Site() as other:
+        url = site.put("/inn.md", INN)
+        with pytest.raises(ranker.InputError, match="fetches no URL"):
+            over(folder).search("park", url)
+        service = over(folder, allow_host=[site.host])
+        with pytest.raises(ranker.InputError, match="not an allowed host"):
+            service.read(site.put("/away", "", 302, location=other.put("/a", "Tea.")))
+        assert (site.seen, other.seen) == ([("/away", 302)], [])
+        assert f"{url}#walks" in service.search("park", url) and service.read(f"{url}#food").endswith("## Food\n\nTea.")
+
+
+def test_a_long_document_and_a_long_list_are_read_whole_in_parts(folder):
+    (folder / "long.md").write_text("".join(f"# Room {number}\n\nIt has a view.\n\n" for number in range(60)))
+    service = over(folder)
+    for call, parse, wanted in ((service.read, str, r"# Room (\d+)"), (service.list, int, r"=room-(\d+)")):
+        parts = [call("long.md", budget=100)]
+        while more := re.search(r"start=(\w+)$", parts[-1]):
+            parts.append(call("long.md", budget=100, start=parse(more[1])))
+        assert re.findall(wanted, "".join(parts)) == list(map(str, range(60)))
+        assert len(parts) > 3 and max(map(counter(None), parts)) <= 100
+
+
+pieces = st.lists(st.sampled_from(["word ", "押金", "\ud800", "\n", "x" * 300]), max_size=40).map("".join)
+
+
+@given(pieces, st.lists(pieces, max_size=8), st.integers(100, 400))
+def test_no_reply_passes_its_budget(head, entries, tokens):
+    reply = Budget(tokens, counter(None)).fitted(head, entries, lambda shown: f"There is more after {shown}.")
+    assert counter(None)(reply) <= tokens and reply.encode().decode() == reply
+
+
+def test_without_the_extra_the_command_names_it():
+    code = "import sys; sys.modules['mcp'] = None; from ranker.cli.main import main; sys.exit(main(['mcp', '.']))"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 2 and 'pip install ".[mcp]"' in done.stderr
