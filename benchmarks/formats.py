@@ -1,4 +1,4 @@
-"""Check splitting against the Markdown specifications, real documents and the Golden Rules.
+"""Check splitting against the Markdown specifications, real documents, github-slugger and the Golden Rules.
 
     python -m benchmarks.formats FOLDER
 
@@ -12,6 +12,7 @@ import sys
 from collections.abc import Iterator
 from html.parser import HTMLParser
 from importlib.util import find_spec
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from splitters.formats.tags import decoded, tokens
 from splitters.options import SplitOptions
 
 MODES = ("auto", "heading", "paragraph", "line")
+_HEADING = re.compile(r"<(h[1-6])>(.*?)</\1>", re.S)
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -94,6 +96,26 @@ def _is_read(example: dict[str, Any]) -> bool:
     return all(letter in read for letter in Rendered(example["html"]).text if letter.isalnum())
 
 
+def _both_anchors(text: str) -> Iterator[tuple[str | None, str | None]]:
+    """For each heading of a Markdown text, give our anchor and the one that github-slugger makes of its rendering."""
+    from github_slugger import GithubSlugger
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.front_matter import front_matter_plugin
+
+    rendered = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(front_matter_plugin).render(text)
+    slugger = GithubSlugger()
+    theirs = [slugger.slug(Rendered(title).text) for _, title in _HEADING.findall(rendered)]
+    ours = [block.anchor for block in splitters.split(text, input_format="markdown") if block.kind == "heading"]
+    return zip_longest(ours, theirs)
+
+
+def _count_anchors(texts: dict[str, str]) -> bool:
+    pairs = [(name, *pair) for name, text in texts.items() for pair in _both_anchors(text)]
+    differing = [pair for pair in pairs if pair[1] != pair[2]]
+    print(f"anchors: {len(pairs) - len(differing)} of {len(pairs)} in {len(texts)} files; not {differing}")
+    return bool(pairs) and not differing
+
+
 def _records(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
@@ -122,6 +144,7 @@ def main() -> int:
         print(f"  all rendered words are in `plain` for {len(examples) - len(unread)}; not for {unread}")
     documents = {path.name: path.read_bytes().decode() for path in sorted((folder / "documents").iterdir())}
     passed.append(_count_sound("documents", documents))
+    passed.append(_count_anchors({name: text for name, text in documents.items() if name.endswith((".md", ".mdx"))}))
     rules = _records(folder / "golden-rules-en.jsonl")
     for segmenter in ("pysbd", "sentencex") if find_spec("sentencex") else ("pysbd",):
         failed = [
