@@ -20,6 +20,9 @@ _MEANINGS = {
 }
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
+#: Text that depends on how many entries are shown.
+_OfShown = Callable[[int], str]
+
 
 @dataclass(frozen=True, slots=True)
 class Budget:
@@ -28,12 +31,15 @@ class Budget:
     tokens: int
     count: Callable[[str], int]
 
-    def fitted(self, head: str, entries: Sequence[str], rest: Callable[[int], str], separator: str = "\n\n") -> str:
-        """Return the head and the first entries. `rest` says what to do about those from an index on."""
+    def fitted(self, head: str | _OfShown, entries: Sequence[str], rest: _OfShown, separator: str = "\n\n") -> str:
+        """Return the head and the first entries. `rest` says what to do about the others."""
+
+        def opening(shown: int) -> str:
+            return head if isinstance(head, str) else head(shown)
 
         def reply(shown: Sequence[str]) -> str:
             tail = [rest(len(shown))] if len(shown) < len(entries) else []
-            return separator.join([head, *shown, *tail])
+            return separator.join([opening(len(shown)), *shown, *tail])
 
         def longest(sizes: range, text: Callable[[int], str]) -> int:
             return bisect_right(sizes, self.tokens, key=lambda size: self.count(text(size)))
@@ -46,7 +52,8 @@ class Budget:
         first = entries[0] if entries else ""
         if chars := longest(range(1, len(first)), lambda chars: reply([first[:chars] + _CUT])):
             return sendable(reply([first[:chars] + _CUT]))
-        return sendable(head[: longest(range(1, len(head) + 1), lambda chars: head[:chars] + _CUT)] + _CUT)
+        alone = opening(1)
+        return sendable(alone[: longest(range(1, len(alone) + 1), lambda chars: alone[:chars] + _CUT)] + _CUT)
 
 
 def sendable(text: str) -> str:
@@ -83,13 +90,13 @@ def read(blocks: Sequence[Block], budget: Budget, *, stale: bool) -> str:
     """Return a run of blocks under its citation, and where to go on if it does not fit."""
     if not blocks:
         return "There is no text there."
-    head = f"{place(blocks[0], blocks[-1])}{_heading(blocks[0])} {blocks[0].link or ''}".rstrip()
+
+    def head(shown: int) -> str:
+        cited = f"{place(blocks[0], blocks[shown - 1])}{_heading(blocks[0])} {blocks[0].link or ''}".rstrip()
+        return f"{cited}\n{_STALE}" if stale else cited
+
     texts = [prompt_text(block) for block in blocks[: budget.tokens + 1]]
-    return budget.fitted(
-        f"{head}\n{_STALE}" if stale else head,
-        texts,
-        lambda shown: f"There is more: call read again with start={blocks[shown].id}",
-    )
+    return budget.fitted(head, texts, lambda shown: f"There is more: call read again with start={blocks[shown].id}")
 
 
 def listed(head: str, lines: Sequence[str], start: int, budget: Budget) -> str:
@@ -100,8 +107,13 @@ def listed(head: str, lines: Sequence[str], start: int, budget: Budget) -> str:
 
 
 def sections(firsts: Iterable[Block]) -> list[str]:
-    """Return a line for each section of a document."""
-    return [f"{block.heading or ''} {_section(block)}".strip() for block in firsts]
+    """Return a line for each section of a document. A page's anchor names the page, so there the title is the name."""
+    return [
+        f"{block.heading} (page {block.page})"
+        if block.heading and block.page
+        else f"{block.heading or ''} {_section(block)}".strip()
+        for block in firsts
+    ]
 
 
 def _hit(number: int, hit: Hit, note: str) -> str:

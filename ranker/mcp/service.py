@@ -1,6 +1,7 @@
 """What each tool does, over one collection and one ranker. It knows nothing of the protocol."""
 
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -20,6 +21,8 @@ from ranker.sources.web import open_url, without_fragment
 from splitters.block import Block, Document
 from splitters.links import is_url, linked
 from splitters.tokens import counter
+
+_CITED = re.compile(r"(?P<name>.+):(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?")
 
 _log = logging.getLogger("ranker")
 
@@ -84,22 +87,29 @@ class Service:
         start: str | None = None,
         budget: int | None = None,
     ) -> str:
-        source, blocks, anchor = self._document(source)
+        # An agent often gives back a citation as it stands, with its lines.
+        cited = _CITED.fullmatch(source)
+        if cited and (is_url(source) or self._holds(source)):
+            cited = None
+        source, blocks, anchor = self._document(cited["name"] if cited else source)
         if block:
             at = sections.position(blocks, block)
             blocks = blocks[max(0, at - neighbours) : at + neighbours + 1]
         elif section := section or anchor:
             blocks = sections.section(blocks, section)
+        elif cited:
+            run = sections.on_lines(blocks, int(cited["first"]), int(cited["last"] or cited["first"]))
+            blocks = blocks[max(0, run.start - neighbours) : run.stop + neighbours]
         blocks = blocks[sections.position(blocks, start) if start else 0 :]
         first = [linked(one, self._ranker.settings.rank.link_base) for one in blocks[:1]]
         return replies.read([*first, *blocks[1:]], self._budget(budget), stale=self._shelf.is_stale(source))
 
     def list(self, source: str | None = None, start: int = 0, budget: int | None = None) -> str:
         names = self._shelf.sources()
-        wanted = source and (source if is_url(source) else self._shelf.named(source))
+        wanted = source and (source if is_url(source) else self._named(source))
         if wanted and (is_url(wanted) or wanted in names):
             lines = replies.sections(sections.outline(self._document(wanted)[1]))
-            head = f"{wanted} has {len(lines)} sections."
+            head = f"{wanted} has {len(lines)} section{'s' * (len(lines) != 1)}."
         else:
             lines = sorted(Filter.of({"source": wanted}).sources_among(names)) if wanted else names
             head = f"{len(lines)} of {len(names)} documents, in {self.described}."
@@ -114,7 +124,7 @@ class Service:
             return self._ranker.overridden(options), Corpus([page], self._ranker.settings.split)
         store = self._shelf.store()
         if source:
-            options["where"] = {"source": without_fragment(source) if is_url(source) else self._shelf.named(source)}
+            options["where"] = {"source": without_fragment(source) if is_url(source) else self._named(source)}
         if not store.count(Filter.of(options.get("where", {}))):
             raise InputError(f"there is no text in {source or 'the collection':.200}; list shows what there is")
         return self._ranker.overridden(options), store
@@ -124,10 +134,20 @@ class Service:
         name, _, anchor = source.partition("#")
         if (page := self._fetched(source)) is not None:
             return name, page.blocks, anchor
-        if anchor and not is_url(source) and self._shelf.named(source) in self._shelf.sources():
+        if anchor and not is_url(source) and self._holds(source):
             name, anchor = source, ""
-        name = name if is_url(name) else self._shelf.named(name)
+        name = name if is_url(name) else self._named(name)
         return name, self._shelf.blocks(name), anchor
+
+    def _named(self, given: str) -> str:
+        """Return a name as the shelf spells it. One that is not UTF-8 was sent with replacement characters."""
+        name = self._shelf.named(given)
+        if "\ufffd" not in name or name in (held := self._shelf.sources()):
+            return name
+        return next((one for one in held if replies.sendable(one) == name), name)
+
+    def _holds(self, source: str) -> bool:
+        return self._named(source) in self._shelf.sources()
 
     def _fetched(self, source: str | None) -> Document | None:
         """Return the page at a URL that the collection does not hold, or None for any other source."""

@@ -85,10 +85,10 @@ def create_server(service: Service) -> MCPServer:
     @server.tool(title="Read a section", annotations=hints, structured_output=False)
     async def read(
         context: Context,
-        source: Annotated[str, Field(description="The document, as search or list names it.")],
+        source: Annotated[str, Field(description="The document, as list names it; or a.md:10-20 for lines.")],
         section: Annotated[str | None, Field(description="A section's anchor or title.")] = None,
         block: Annotated[str | None, Field(description="A block's id, such as b7, in place of section.")] = None,
-        neighbours: Annotated[int, Field(description="With block: how many to add on each side.", ge=0)] = 3,
+        neighbours: Annotated[int, Field(description="Blocks to add on each side of a block or lines.", ge=0)] = 3,
         start: Annotated[str | None, Field(description="The block to go on from, as a cut reply names it.")] = None,
         budget: _Budget = None,
     ) -> str:

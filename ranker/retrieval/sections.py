@@ -35,6 +35,14 @@ def position(blocks: Sequence[Block], id: str) -> int:
     raise InputError(f"the document has no block {id!r:.40}; it may have changed, so search again")
 
 
+def on_lines(blocks: Sequence[Block], first: int, last: int) -> range:
+    """Return where the blocks stand that lie on these lines, or else the next block."""
+    reached = [at for at, block in enumerate(blocks) if block.fields is None and block.end_line >= first]
+    if not reached:
+        raise InputError(f"the document has no text from line {first} on; it may have changed, so search again")
+    return range(reached[0], max((at for at in reached if blocks[at].line <= last), default=reached[0]) + 1)
+
+
 def outline(blocks: Sequence[Block]) -> list[Block]:
     """Return the first block of each section, or of each page where there are no headings."""
     firsts: dict[tuple[str | None, str | None], Block] = {}

@@ -1,5 +1,6 @@
 """What the MCP server's tools do. The protocol itself needs an extra, and is tested with those."""
 
+import dataclasses
 import os
 import re
 import subprocess
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ranker
+from ranker.mcp import replies
 from ranker.mcp.options import McpOptions
 from ranker.mcp.replies import Budget
 from ranker.mcp.service import Service
@@ -51,6 +53,32 @@ def test_a_citation_holds_what_read_takes(service):
     assert around == f"{cited}\n\n### Walks\n\nA park is near.\n\n## Pets"
     assert service.read("inn.md#walks") == service.read("inn.md", section="WALKS")
     assert service.read("more/c#.md").endswith("Dogs like tea.")
+
+
+def test_a_citations_lines_can_be_read_and_a_cut_reply_cites_only_what_it_shows(service, folder):
+    assert service.read("inn.md:9", neighbours=1) == service.read("inn.md", block="b4", neighbours=1)
+    assert service.read("inn.md:4-7").endswith("\n\nDogs stay free.\n\n### Walks")
+    assert service.read("inn.md:6").endswith("\n\n### Walks")
+    with pytest.raises(ranker.InputError, match="no text from line 99"):
+        service.read("inn.md:99")
+    (folder / "long.md").write_text("Tea is served.\n\n" * 200)
+    cut = over(folder).read("long.md", budget=100)
+    assert cut.startswith(f"long.md:1-{2 * cut.count('Tea') - 1}\n") and "There is more" in cut
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+@pytest.mark.parametrize("name", [b"caf\xe9.md", b"log:12"])
+def test_a_file_is_read_by_the_name_that_list_gives(folder, name):
+    (path := folder / os.fsdecode(name)).write_text("Zebras graze.")
+    service = over(path)
+    [listed] = service.list().splitlines()[1:]
+    assert service.read(listed).endswith("Zebras graze.") and "Zebras graze." in service.search("zebras", listed)
+
+
+def test_a_section_on_pages_is_listed_by_the_title_that_reads_it_whole():
+    blocks = [dataclasses.replace(block, page=1 + (block.line > 5)) for block in split(INN)[:5]]
+    assert replies.sections(sections.outline(blocks))[1] == "Inn > Pets (page 1)"
+    assert (sections.section(blocks, "Inn > Pets"), sections.section(blocks, "page=1")) == (blocks[1:], blocks[:3])
 
 
 def test_documents_and_sections_are_listed(service):
