@@ -30,7 +30,7 @@ def place(cell: Mapping[str, Any]) -> str | None:
 def _place(block: Mapping[str, Any]) -> str:
     numbered = (f"{unit} {block[unit]}" for unit in ("page", "line") if block.get(unit))
     spot = str(block.get("place") or next(numbered, f"block {block['id']}"))
-    return f"{block['heading']}, {spot}" if block.get("heading") else spot
+    return ", ".join(str(part) for part in (block.get("heading"), spot, block.get("link")) if part)
 
 
 def failed_row(name: str, error: str) -> dict[str, Any]:

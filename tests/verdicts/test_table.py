@@ -39,6 +39,11 @@ def test_each_document_has_a_row_and_silence_is_not_stated(command, service, inn
     assert not list(Path().glob(".*"))
 
 
+def test_a_place_ends_with_its_link(command, service, inns):
+    command("table", "questions.txt", "inns/a.md", *service, "--linkBase", "https://example.com", "--output", "out.csv")
+    assert sheet("out.csv")[0][f"{DOGS} (place)"] == "Rules, line 3, https://example.com/inns/a.md#rules"
+
+
 def test_a_cell_is_what_a_lone_call_gives(inns):
     table = Table(FrontEndRanker.of({"provider": literal}), [Column.of(DOGS), Column.of(BREAKFAST)])
     dogs, breakfast = table.row("a", inns / "a.md")["cells"]
