@@ -163,7 +163,7 @@ def _with_index(job: Job, location: str) -> Job:
 def _records(job: Job, files: Sequence[File]) -> Iterator[Record]:
     if job.action != "rank":
         return document_records(files, job.settings)
-    return question_records(job.options.questions, job.settings.read)
+    return question_records(job.options.questions or "", job.settings.read)
 
 
 def _check_questions(job: Job, count: int) -> None:
