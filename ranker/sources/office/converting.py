@@ -16,6 +16,10 @@ from ranker.sources.zipped import Package, linked
 from splitters.formats.grid import headed_rows
 from splitters.span import Span, collapsed
 
+#: A bookmark named so, with a digit after it, gives its heading that level.
+LEVEL_MARK = "noulrank-level-"
+
+_MARKED_LEVELS = {f"{LEVEL_MARK}{level}": level for level in range(1, 10)}
 _NUMERALS = {"lower_alpha": "lowerLetter", "upper_alpha": "upperLetter"}
 _NUMERALS |= {"lower_roman": "lowerRoman", "upper_roman": "upperRoman"}
 _RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
@@ -116,7 +120,8 @@ class Writer:
     def _add_text(self, block: Block, kind: str, parent: Span | None, marker: str = "") -> Span | None:
         content = block.content or []
         text = words(content).strip()
-        span = self._composer.add(text and f"{marker} {text}", kind, level=block.level or 0, parent=parent)
+        level = block.level and _MARKED_LEVELS.get(content[-1].anchor or "" if content else "", block.level)
+        span = self._composer.add(text and f"{marker} {text}", kind, level=level or 0, parent=parent)
         if span:
             span.plain = span.plain.removeprefix("- ") if marker == "-" else span.plain
             links = (target for one in content if (target := one.target) and target.kind != "anchor")

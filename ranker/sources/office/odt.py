@@ -9,7 +9,7 @@ from ranker.sources.composing import Composer
 from ranker.sources.docx.headings import with_levels
 from ranker.sources.docx.markdown import Look, Part
 from ranker.sources.extracted import Extracted
-from ranker.sources.office.converting import Writer, converted, written
+from ranker.sources.office.converting import LEVEL_MARK, Writer, converted, written
 from ranker.sources.office.odt_numbers import number_items
 from ranker.sources.office.odt_styles import DRAW, TABLE, TEXT, Style, Styles
 from ranker.sources.options import ReadOptions
@@ -18,6 +18,7 @@ from ranker.sources.zipped import opened
 _MANIFEST = "META-INF/manifest.xml"
 _CELL_BYTES = 150
 _PARAGRAPH, _HEADING, _SECTION = f"{TEXT}p", f"{TEXT}h", f"{TEXT}section"
+_UNNUMBERED = f"{TEXT}is-list-header"
 
 
 def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
@@ -52,13 +53,16 @@ def _repeated_bytes(body: Any) -> int:
 
 
 def _prepare(body: Any, styles: Styles) -> None:
-    etree.strip_elements(body, "{*}annotation", with_tail=False)
+    # A saved number is only a copy of the one that is counted.
+    etree.strip_elements(body, "{*}annotation", f"{TEXT}number", with_tail=False)
+    for heading in body.iter(_HEADING):
+        if not styles.of(heading, Style()).is_numbered:
+            heading.set(_UNNUMBERED, "true")
     parts = dict(_parts(body, Style(), styles))
     with_levels(list(parts.values()))
     for element, part in parts.items():
         if part.level:
-            element.tag = _HEADING
-            element.set(f"{TEXT}outline-level", str(part.level))
+            _make_heading(element, part.level)
     for contents in body.iter(f"{TEXT}table-of-content"):
         for line in list(contents.iter(_PARAGRAPH)):
             _make_link(line)
@@ -99,6 +103,14 @@ def _shown_runs(element: Any, style: Style, styles: Styles) -> Iterator[tuple[st
         if text := child.tail:
             child.tail = text = style.shown(text)
             yield text, style
+
+
+def _make_heading(element: Any, level: int) -> None:
+    """Give a heading its level in the path. Its outline level stays, since chapter numbers are counted by that."""
+    if element.tag != _HEADING:
+        element.tag = _HEADING
+        element.set(_UNNUMBERED, "true")
+    element.append(element.makeelement(f"{TEXT}bookmark", {f"{TEXT}name": f"{LEVEL_MARK}{level}"}))
 
 
 def _make_link(line: Any) -> None:

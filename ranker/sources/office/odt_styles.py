@@ -23,6 +23,8 @@ class Style(NamedTuple):
     #: The level of a heading's style, which some programs give to an ordinary paragraph.
     level: int = 0
     is_title: bool = False
+    #: False for a style that takes a heading out of the chapter numbering.
+    is_numbered: bool = True
 
     def shown(self, text: str) -> str:
         """Return text in this style as it is seen."""
@@ -54,6 +56,8 @@ class Styles:
             found = found._replace(level=int(heading[1]))
         elif name == "Title":
             found = found._replace(level=1, is_title=True)
+        if (listed := style.get(f"{STYLE}list-style-name")) is not None or heading:
+            found = found._replace(is_numbered=listed != "")
         if (own := style.find(f"{STYLE}text-properties")) is None:
             return found
         position, weight = own.get(f"{STYLE}text-position"), own.get(f"{_FO}font-weight")

@@ -7,7 +7,7 @@ import openpyxl
 import pptx
 
 _OASIS = "urn:oasis:names:tc:opendocument:xmlns"
-_SPACES = " ".join(
+SPACES = " ".join(
     f'xmlns:{name}="{_OASIS}:{space}:1.0"'
     for name, space in {"draw": "drawing", "fo": "xsl-fo-compatible"}.items()
     | {(name, name) for name in ("office", "style", "table", "text")}
@@ -50,7 +50,7 @@ def deck(*slides):
 
 def odt(body, styles="", **more):
     content = (
-        f"<office:document-content {_SPACES}><office:automatic-styles>{styles}</office:automatic-styles>"
+        f"<office:document-content {SPACES}><office:automatic-styles>{styles}</office:automatic-styles>"
         f"<office:body><office:text>{body}</office:text></office:body></office:document-content>"
     )
     return zipped({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content, **more})

@@ -1,4 +1,4 @@
-from tests.extras.zipped.files import odt
+from tests.extras.zipped.files import SPACES, odt
 from tests.sources.files import said
 
 
@@ -67,3 +67,28 @@ def test_text_is_read_as_it_is_seen():
 def test_the_lines_of_the_contents_are_pointers():
     contents = f"<text:table-of-content><text:index-body>{p('Fees 3')}</text:index-body></text:table-of-content>"
     assert said(odt(contents + p("Four an hour.")), "a.odt") == ["Four an hour."]
+
+
+def test_chapters_keep_their_numbers_beside_headings_that_have_none():
+    def h(text, level=1, name="Large"):
+        return f'<text:h text:outline-level="{level}" text:style-name="{name}">{text}</text:h>'
+
+    levels = "".join(
+        f'<text:outline-level-style text:level="{n}" style:num-format="1" text:display-levels="{n}"/>'
+        for n in (1, 2, 3)
+    )
+    styles = f"<office:styles><text:outline-style>{levels}</text:outline-style></office:styles>"
+    own = style("Title", 'fo:font-size="28pt"', "paragraph") + style("Big", 'fo:font-size="110%" fo:font-weight="bold"')
+    own += style("Large", 'fo:font-size="18pt"', "paragraph")
+    own += '<style:style style:name="Bare" style:family="paragraph" style:list-style-name=""/>'
+    body = p("Pool", "Title") + h("Preface", 1, "Bare") + p("Welcome.") + h("Fees") + p("Four.")
+    body += p(span("Children", "Big")) + p("Two.") + h("<text:number>1.1</text:number>Refunds", 2) + p("None.")
+    body += h("Rules") + p("No diving.")
+    file = odt(body, own, **{"styles.xml": f"<office:document-styles {SPACES}>{styles}</office:document-styles>"})
+    assert said(file, "a.odt", "heading") == [
+        ("Welcome.", "Pool > Preface"),
+        ("Four.", "Pool > 1 Fees"),
+        ("Two.", "Pool > 1 Fees > Children"),
+        ("None.", "Pool > 1 Fees > 1.1 Refunds"),
+        ("No diving.", "Pool > 2 Rules"),
+    ]
