@@ -99,7 +99,9 @@ def suffix(source: str | None) -> str:
     """Return a file name's suffix in lower case, without its dot and looking past `.gz`."""
     # In fsspec's `zip://a.md::all.zip`, the archive that holds the file comes after it.
     name = re.sub(r"(?<=\w)::.*", "", source) if source and "://" in source else source or ""
-    return os.path.splitext(name.lower().removesuffix(".gz"))[1][1:]
+    name = name.lower().removesuffix(".gz")
+    # Sphinx publishes each page's source under such a name.
+    return "rst" if name.endswith(".rst.txt") else os.path.splitext(name)[1][1:]
 
 
 def _numbered(

@@ -108,7 +108,7 @@ _ROWS = (
     Format("csv", 2, SUFFIXES["csv"]),
     Format("tsv", 2, SUFFIXES["tsv"]),
     Format("rst", 2, SUFFIXES["rst"]),
-    Format("asciidoc", 2, SUFFIXES["asciidoc"]),
+    Format("asciidoc", 3, SUFFIXES["asciidoc"]),
     Format("notebook", 2, ("ipynb",), _in("notebook"), ("markdown",), opening=rb'\s*+\{\s*+"cells"\s*+:\s*+\[\s*+\{'),
     Format("mail", 3, ("eml", "mbox"), _in("mail"), ("text", "html"), opening=_MAIL_HEADER),
     Format("xlsx", 3, ("xlsx", "xlsm", "xltx"), _in("office.xlsx"), member="xl/workbook.xml", extra="documents"),
@@ -117,7 +117,7 @@ _ROWS = (
     ),
     Format(
         "odt",
-        2,
+        3,
         ("odt", "ott"),
         _in("office.odt"),
         mark=_mimetype(rb"vnd\.oasis\.opendocument\.text"),

@@ -132,6 +132,9 @@ class _Reader:
         is_attached = self._attached or (self._items and not lines.after_gap[line])
         in_list = item or term or is_attached or (self._items and lines.indents[line] and self._awaits_definition())
         after = lines.until(line + 1, lambda n: lines.after_gap[n] or self._interrupts(n, bool(in_list)))
+        if not lines.after_gap[line] and self.spans and self.spans[-1].level == 1:
+            # Under the title, the author's and the revision's lines come before the attributes with no gap.
+            after = lines.until(line + 1, lambda n: n == after or _ATTRIBUTE.fullmatch(lines[n]))
         if "[comment" in self._settings:
             return self._comment(line, after)
         if term and term.end() == len(words):

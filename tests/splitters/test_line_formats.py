@@ -125,3 +125,15 @@ PIECES = [
 )
 def test_blocks_are_ordered_exact_slices_and_nothing_is_lost(text, options):
     assert list(broken_laws(text, options)) == []
+
+
+@pytest.mark.parametrize("byline", ["", "Jo Bloggs <jo@example.org>\n", "Jo Bloggs\nv1.2, 2031-05-04\n"])
+def test_the_attributes_of_an_asciidoc_header_count_after_its_author_and_revision(byline):
+    blocks = read(f"= Guide\n{byline}:toc:\n:product: Kestrel\n\n== Get {{product}}\n\n{{product}} is free.\n", "adoc")
+    assert blocks[-1].context == "Guide > Get Kestrel\nKestrel is free."
+    assert not any(":toc:" in block.plain for block in blocks if not block.pointer)
+
+
+def test_a_page_source_that_sphinx_published_is_restructuredtext():
+    text = ".. _fees:\n\nFees\n~~~~\n\nSee :ref:`the rates <rates>`.\n"
+    assert said(text, "rst.txt") == said(text, "rst") == [("paragraph", "See the rates.")]
