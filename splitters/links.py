@@ -15,6 +15,9 @@ LINK_BASE_HELP = "give each block a link: this URL, its source and its anchor"
 _URL = re.compile("https?://", re.I)
 _BASE = re.compile(r"(?:[a-z][a-z0-9+.-]*:|/)(?:[^\s#{}\x00-\x1f]|\{path\}|\{stem\})*", re.I)
 _ABOVE = re.compile(r"(?:[A-Za-z]:)?(?:\.{0,2}/)*")
+_ENDS_A_LINK = re.compile(r'[\s<>"\ud800-\udfff]')
+#: The lone surrogates that stand for no byte of a file's name.
+_NO_BYTE = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
 
 
 def is_url(name: object) -> bool:
@@ -35,17 +38,25 @@ def linked(block: Block, base: str | None) -> Block:
     """Return the block with its `link`. A source that is a URL needs no base, and any other has no link without."""
     if base is None and not is_url(block.source):
         return block
-    page = block.source if is_url(block.source) else _page(base or "", block.source)
-    fragment = f"#{quote(block.anchor, safe='=:', errors='replace')}" if block.anchor else ""
+    if block.source and is_url(block.source):
+        page = _ENDS_A_LINK.sub(lambda found: _escaped(found[0]), block.source)
+    else:
+        page = _page(base or "", block.source)
+    fragment = f"#{_escaped(block.anchor, safe='=:')}" if block.anchor else ""
     return dataclasses.replace(block, link=f"{page}{fragment}")
 
 
 def _page(base: str, source: str | None) -> str:
-    path = quote(_inside(source), errors="replace") if source else ""
+    path = _escaped(_inside(source)) if source else ""
     if "{" in base:
         return base.replace("{path}", path).replace("{stem}", posixpath.splitext(path)[0])
     address, mark, query = base.partition("?")
     return f"{address.removesuffix('/')}/{path}{mark}{query}" if path else base
+
+
+def _escaped(text: str, safe: str = "/") -> str:
+    """Percent-encode text. A name that is not UTF-8 gets its own bytes back, which is what a server looks for."""
+    return quote(_NO_BYTE.sub("\ufffd", text), safe=safe, errors="surrogateescape")
 
 
 def _inside(source: str) -> str:

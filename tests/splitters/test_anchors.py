@@ -86,6 +86,9 @@ def test_every_way_of_splitting_keeps_the_anchor(mode, more):
         ("../../.docs/fees.md", "/site/", "/site/.docs/fees.md#gr%C3%B6%C3%9Fe"),
         ("docs/fees.md", "https://example.com/{stem}/", "https://example.com/docs/fees/#gr%C3%B6%C3%9Fe"),
         ("fees.md", "https://example.com/?file={path}", "https://example.com/?file=fees.md#gr%C3%B6%C3%9Fe"),
+        ("caf\udce9.md", "https://example.com/", "https://example.com/caf%E9.md#gr%C3%B6%C3%9Fe"),
+        ("a\ud800.md", "https://example.com/", "https://example.com/a%EF%BF%BD.md#gr%C3%B6%C3%9Fe"),
+        ("https://example.com/a b%2F?c=d", "/site/", "https://example.com/a%20b%2F?c=d#gr%C3%B6%C3%9Fe"),
         (None, "https://example.com/fees", "https://example.com/fees#gr%C3%B6%C3%9Fe"),
     ],
 )
