@@ -4,12 +4,12 @@ import asyncio
 import itertools
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context, MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
-from pydantic import Field
+from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
+from pydantic import Field, ValidationError
 
 from ranker.base.errors import RankerError
 from ranker.mcp.options import LEAST_TOKENS, MOST_TOKENS
@@ -25,10 +25,38 @@ _Within = Annotated[str | None, Field(description="Look only in this document, f
 _Budget = Annotated[int | None, Field(description="The most tokens in the reply.", ge=LEAST_TOKENS, le=MOST_TOKENS)]
 
 
+class _Server(MCPServer):
+    """Tells an agent in one sentence what is wrong with its arguments."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        known = [
+            one for tool in await self.list_tools() if tool.name == name for one in tool.input_schema["properties"]
+        ]
+        takes = f"{name} takes {', '.join(known)}"
+        try:
+            result = await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if isinstance(error, UnexpectedToolError) or not isinstance(cause := error.__cause__, ValidationError):
+                raise
+            faults = [
+                f"{fault['loc'][0]} is missing ({takes})"
+                if fault["type"] == "missing"
+                else f"{fault['loc'][0]} {fault['msg'].removeprefix('Input ')}, not {fault['input']!r:.40}"
+                for fault in cause.errors()
+            ]
+            raise ToolError(f"Error executing tool {name}: {'; '.join(faults)}") from cause
+        # Some clients add arguments of their own, so these are not refused. But `path` for `source` widens a search.
+        if (unknown := [one for one in arguments if one not in known]) and isinstance(result, CallToolResult):
+            result.content.append(TextContent(type="text", text=f"Ignored {str(unknown)[1:-1]:.100}: {takes}."))
+        return result
+
+
 def create_server(service: Service) -> MCPServer:
     """Return the server, with its tools."""
     hosts = f" A source may also be a URL at {', '.join(service.hosts)}." if service.hosts else ""
-    server = MCPServer(
+    server = _Server(
         "noulrank",
         version=version("noulrank"),
         instructions=f"Finds the passages that answer a question, verbatim and cited, in {service.described}. "

@@ -1,9 +1,12 @@
 """Find a part of a document by what a citation says of it."""
 
+import re
 from collections.abc import Sequence
 
 from ranker.base.errors import InputError
 from splitters.block import Block
+
+_NUMBER = re.compile(r"(?:^|(?<= > ))(?:\d++|[A-Z](?=\.)|[IVXLC]++(?=\.))(?:\.\d++)*+[.)]?\s++")
 
 
 def section(blocks: Sequence[Block], name: str) -> Sequence[Block]:
@@ -12,7 +15,12 @@ def section(blocks: Sequence[Block], name: str) -> Sequence[Block]:
     if on_page := [block for block in blocks if block.page is not None and block.anchor == name]:
         return on_page
     by_anchor = ((at, block.heading or "") for at, block in enumerate(blocks) if block.anchor == name)
-    by_title = ((at, path) for at, block in enumerate(blocks) if (path := _path_to(name, block.heading)))
+    by_title = (
+        (at, path)
+        for numbered in (True, False)
+        for at, block in enumerate(blocks)
+        if (path := _path_to(name, block.heading, numbered=numbered))
+    )
     if not (found := next(by_anchor, None) or next(by_title, None)):
         raise InputError(f"the document has no section {name!r:.80}; list, given the document, shows its sections")
     first, path = found
@@ -53,7 +61,10 @@ def outline(blocks: Sequence[Block]) -> list[Block]:
     return list(firsts.values())
 
 
-def _path_to(title: str, heading: str | None) -> str | None:
+def _path_to(title: str, heading: str | None, *, numbered: bool) -> str | None:
     steps = heading.split(" > ") if heading else []
     paths = (" > ".join(steps[:depth]) for depth in range(1, len(steps) + 1))
-    return next((path for path in paths if f" > {path}".casefold().endswith(f" > {title}".casefold())), None)
+    for path in paths:
+        if f" > {path if numbered else _NUMBER.sub('', path)}".casefold().endswith(f" > {title}".casefold()):
+            return path
+    return None

@@ -99,6 +99,14 @@ def test_a_section_holds_its_subsections_and_not_its_namesake(name, ids):
     assert [block.id for block in sections.section(split(INN), name)] == ids.split()
 
 
+@pytest.mark.parametrize(
+    ("name", "first"), [("Fees", 3), ("late", 2), ("terms > late", 2), ("1.1. Fees", 1), ("Map", 4)]
+)
+def test_a_title_is_found_without_its_number_unless_a_heading_has_just_that_title(name, first):
+    blocks = split("# 1 Terms\n\n## 1.1. Fees\n\n## 1.2 Late\n\n# Fees\n\n# A. Map\n")
+    assert sections.section(blocks, name) == [blocks[first]]
+
+
 def test_changed_files_are_picked_up_even_with_the_same_size_and_time(folder):
     service, path = over(folder), folder / "inn.md"
     assert "Cats pay." in service.search("cats")

@@ -170,3 +170,22 @@ async def test_over_http_the_key_is_needed(folder):
 def test_bad_settings_are_refused_before_serving(cli, arguments, message):
     done = cli("mcp", *arguments, env={"RANKER_SERVER_KEY": ""})
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1) and message in done.stderr
+
+
+async def test_a_wrong_argument_gets_one_sentence_and_an_unknown_one_is_named(folder):
+    async with started(folder, "--provider", "bm25") as client:
+        for tool, arguments, fault in [
+            ("search", {"question": "dogs", "top": 0}, "top should be greater than or equal to 1, not 0"),
+            ("search", {"query": "dogs"}, "question is missing (search takes question, source, top, budget)"),
+            ("check", {"claim": ["a"]}, "claim should be a valid string, not ['a']"),
+            (
+                "list",
+                {"start": -1, "budget": 10**6},
+                "start should be greater than or equal to 0, not -1; "
+                "budget should be less than or equal to 20000, not 1000000",
+            ),
+        ]:
+            assert await said(client, tool, error=True, **arguments) == f"Error executing tool {tool}: {fault}"
+        found, note = (await client.call_tool("search", {"question": "dogs", "path": "other.md"})).content
+        assert "Dogs and cats" in found.text
+        assert note.text == "Ignored 'path': search takes question, source, top, budget."
