@@ -10,7 +10,7 @@ from ranker.sources.given import described, given_document
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import read_file, read_text
 from ranker.sources.skipping import FAULTY, Skips
-from ranker.sources.walking import find_files, warn_passed_over
+from ranker.sources.walking import find_files, is_index, warn_passed_over
 from splitters.block import Block, Document
 from splitters.options import SplitOptions
 
@@ -58,5 +58,7 @@ def read_each(
             succeeded = True
             yield result
     skips.report()
+    if not (failed or succeeded) and (index := next(filter(is_index, paths), None)):
+        raise InputError(f"there are no files to read in {index}; give it to --index, or name the documents")
     if failed and not succeeded:
         raise InputError(f"none of the {failed} files found could be read; see the warnings for the causes")

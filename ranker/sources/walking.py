@@ -58,10 +58,17 @@ def find_files(
             for file in _Walk(path, read_options, seen, on_fault, counted).files(confined=confined):
                 empty = False
                 yield file
-            if empty:
+            if empty and is_index(path):
+                _log.warning(f"{path} is a stored index, and is passed over; to search it, give it to --index")
+            elif empty:
                 _log.warning(f"{path} has no readable files that pass --include, --exclude and .gitignore")
     if skips is None:
         counted.report()
+
+
+def is_index(path: str | os.PathLike[str]) -> bool:
+    """Tell whether a path is the folder of a stored index."""
+    return os.path.isfile(os.path.join(path, "noulrank.json"))
 
 
 def existing(path: str | os.PathLike[str]) -> Path:

@@ -115,3 +115,13 @@ def test_a_file_of_any_format_in_the_table_is_found_even_without_its_suffix():
     write(*names, "d/a.csv.gz")
     write("d/download", content=b"%PDF-1.7" + bytes(range(32)))
     assert found("d") == sorted([*names, "d/a.csv.gz", "d/download"])
+
+
+def test_an_index_named_as_a_path_is_not_taken_for_a_folder_that_does_not_answer(cli, caplog):
+    write("d/a.md")
+    assert cli("index", "add", "i", "d").returncode == 0
+    done = cli("rank", "text", "i")
+    assert (done.returncode, done.stdout, "give it to --index" in done.stderr) == (2, "", True)
+    # A shell's `*` names both.
+    assert len(list(load([Path("d"), Path("i")], SplitOptions(), ReadOptions()))) == 1
+    assert "i is a stored index" in caplog.text
