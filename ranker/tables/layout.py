@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ranker.sources.formats import format_by_suffix
+
 NOT_STATED = "not stated"
 #: The columns that follow each answer.
 DETAILS = ("probability", "quote", "place")
@@ -28,8 +30,10 @@ def place(cell: Mapping[str, Any]) -> str | None:
 
 
 def _place(block: Mapping[str, Any]) -> str:
-    numbered = (f"{unit} {block[unit]}" for unit in ("page", "line") if block.get(unit))
-    spot = str(block.get("place") or next(numbered, f"block {block['id']}"))
+    # The lines of a DOCX or a message are those of its extracted text, which no reviewer has in front of them.
+    units = ("page",) if format_by_suffix(str(block.get("source", ""))).reader else ("page", "line")
+    numbered = (f"{unit} {block[unit]}" for unit in units if block.get(unit))
+    spot = block.get("place") or next(numbered, None if block.get("heading") else f"block {block['id']}")
     return ", ".join(str(part) for part in (block.get("heading"), spot, block.get("link")) if part)
 
 

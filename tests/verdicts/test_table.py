@@ -182,3 +182,9 @@ def test_a_fault_in_the_questions_is_named(tmp_path, content, said):
     (tmp_path / "q.yaml").write_text(content)
     with pytest.raises(ranker.InputError, match=said):
         read_columns(tmp_path / "q.yaml", ReadOptions())
+
+
+def test_a_place_names_no_line_that_the_file_does_not_have(command, service, inns):
+    Path("note.eml").write_text("From: a@example.com\nTo: b@example.com\nSubject: Your stay\n\nWe welcome dogs.\n")
+    assert command("table", "questions.txt", "note.eml", *service, "--output", "out.csv").returncode == 0
+    assert sheet("out.csv")[0][f"{DOGS} (place)"] == "Your stay"
