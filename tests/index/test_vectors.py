@@ -130,7 +130,7 @@ def start(*arguments):
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
-def test_a_killed_run_keeps_what_it_had_embedded(index, embedded):
+def test_a_killed_run_keeps_what_it_had_embedded(index, embedded, caplog):
     write_corpus("docs/corpus.jsonl", 900)
     with start("docs", "--embed") as writer:
         while writer.poll() is None and not (index.info()["unfinished"] or {}).get("embedded"):
@@ -140,8 +140,10 @@ def test_a_killed_run_keeps_what_it_had_embedded(index, embedded):
     info = index.info()
     done, left = info["unfinished"]["embedded"], info["unfinished"]["left"]
     assert (info["blocks"], info["embedder"], done + left, min(done, left) > 0) == (902, None, 902, True)
+    index.add()
     index.add(embed=True)
     assert (len(embedded), index.info()["vectors"], index.info()["unfinished"]) == (left, 902, None)
+    assert caplog.text.count("is not finished") == 1
 
 
 @pytest.mark.parametrize("moment", ["pending-*", "vectors-*", "*.del"])

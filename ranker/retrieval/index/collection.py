@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -87,6 +88,7 @@ class Index:
         A file in a folder that can no longer be read keeps its old blocks, and raises InputError once the rest
         is done. After any other error the blocks are as they were.
         """
+        from ranker.retrieval.index.pending import unfinished
         from ranker.retrieval.index.updating import Update
 
         named, folder = None if paths is None else _paths(paths), self._folder
@@ -126,6 +128,11 @@ class Index:
                 # The first vectors may take hours, so the blocks are committed before, to be searched by their words.
                 with self._writing(settings, spec, ends_other_runs=True):
                     pass
+            if left := unfinished(folder):
+                logging.getLogger("ranker").warning(
+                    f"embedding with {left['embedder']} was begun and is not finished; "
+                    "to go on, run that command again, with --embed"
+                )
         if update.kept:
             others = f", as do those of {len(update.kept) - 1} more" if len(update.kept) > 1 else ""
             raise InputError(f"{update.kept[0]} (its old blocks stay{others}, and the rest is up to date)")
