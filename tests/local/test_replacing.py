@@ -15,6 +15,7 @@ from ranker.models.loader import ModelLoader
 from ranker.models.naming import name_of, named
 from ranker.models.spec import ModelSpec
 from ranker.models.spread import FITTED_SPREAD, spread
+from ranker.retrieval import embedding
 
 TEXT = "pets stay free\n\nbreakfast\n\na dog"
 
@@ -110,6 +111,35 @@ def test_an_index_keeps_its_embedder_and_refuses_another(folder, tmp_path, monke
         scores(index, embedder=other)
     index.add(embed=True, embedder=other)
     assert scores(index) == scores(TEXT, embedder=other) != scores(TEXT, embedder=folder)
+
+
+def test_another_preset_makes_all_vectors_again_and_the_old_serve_until_the_commit(folder, tmp_path, monkeypatch):
+    other = shutil.copytree(folder, tmp_path / "other")
+    train_again(other)
+    monkeypatch.setitem(published.EMBEDDERS, "fast", named(folder, "embed"))
+    monkeypatch.setitem(published.EMBEDDERS, "multilingual", named(other, "embed"))
+    index, old, new = ranker.Index("index"), scores(TEXT, embedder=folder), scores(TEXT, embedder=other)
+    index.add("a.md", embed=True, model="fast")
+    passages, embedded, meanwhile = Embedder.passages, [], []
+
+    def watched(self, texts):
+        if self.spec == named(other, "embed") and texts[0] in TEXT:
+            reader = ranker.Index("index")
+            meanwhile.append((reader.info()["embedder"], scores(reader)))
+            if len(meanwhile) == 2:
+                raise KeyboardInterrupt
+            embedded.extend(texts)
+        return passages(self, texts)
+
+    monkeypatch.setattr(embedding, "_BATCH", 1)
+    monkeypatch.setattr(Embedder, "passages", watched)
+    with pytest.raises(KeyboardInterrupt):
+        index.add(embed=True, model="multilingual")
+    assert scores(index) == old != new
+    index.add(embed=True, model="multilingual")
+    assert sorted(embedded) == sorted(TEXT.split("\n\n"))
+    assert meanwhile == [(str(folder.resolve()), old)] * 4
+    assert (index.info()["embedder"], scores(index)) == (str(other.resolve()), new)
 
 
 def test_vectors_are_not_searched_once_the_model_in_a_folder_has_changed(folder, cli):
