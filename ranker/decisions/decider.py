@@ -66,7 +66,7 @@ def check_supported(decider: Decider, questions: Mapping[str, Question]) -> None
         refusal = f"{decider.name} cannot answer the {question.type} question {name!r:.60}"
         if question.type not in limits.types:
             types = " or ".join(limits.types)
-            remedy = "leave out --model" if decider.name == "local" else "pass --provider local"
+            remedy = "leave out --model" if decider.name in ("local", "gemma") else "pass --provider local"
             raise InputError(f"{refusal}: it answers only {types}; {remedy}, or ask a {types} instead")
         if isinstance(question, Choice):
             count, most, unit = len(question.options), limits.max_options, "options"

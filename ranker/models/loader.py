@@ -18,7 +18,8 @@ class ModelLoader:
         usable = ("int8", "float32") if device == "cpu" else ("float32",)
         if precision not in (None, *usable):
             raise InputError(
-                f"--provider local cannot run in {precision} on {device}; use --precision {' or '.join(usable)}"
+                f"embedders, cross-encoders and readers cannot run in {precision} on {device}; "
+                f"use --precision {' or '.join(usable)}"
             )
         self._quantized = (precision or usable[0]) == "int8"
         check_device(device)

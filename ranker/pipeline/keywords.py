@@ -24,6 +24,7 @@ class DecideKeywords(TypedDict, total=False):
     threads: int | None
     chat_template: str
     permutations: int
+    no_prefill: bool
     base_url: str | None
     api_key: str | None
     broker_url: str | None

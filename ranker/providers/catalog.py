@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ranker.base.errors import InputError
 from ranker.base.judgment import Judge
@@ -13,6 +13,9 @@ from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import Estimate
 from ranker.providers.traits import HasTraits, Traits
 
+if TYPE_CHECKING:
+    from ranker.models.embedder import Embedder
+
 # Each is a class under ranker.providers that is constructed from one ProviderOptions. A service also takes a dry run.
 _JUDGES = {
     "local": "local.judge.LocalJudge",
@@ -21,14 +24,18 @@ _JUDGES = {
 }
 _DECIDERS = {
     "local": "local.decider.LocalDecider",
+    "gemma": "local.gemma.GemmaDecider",
     "lm": "lm.decider.LanguageModelDecider",
+    "chat": "remote.chat.ChatDecider",
     "jev": "remote.jev.JevDecider",
     "openai": "remote.openai.OpenAiDecider",
     "static": "static.StaticDecider",
 }
-NAMES = ("bm25", "hybrid", "local", "lm", "jev", "openai", "rerank", "static")
-LOCAL = ("local", "lm")
-REMOTE = ("jev", "openai", "rerank")
+NAMES = ("bm25", "hybrid", "local", "gemma", "lm", "chat", "jev", "openai", "rerank", "static")
+#: The providers whose deciders have an embedder and a reader.
+EMBEDDING = ("local", "gemma")
+LOCAL = (*EMBEDDING, "lm")
+REMOTE = ("jev", "openai", "rerank", "chat")
 
 
 class Providers:
@@ -44,6 +51,7 @@ class Providers:
         self._judge: tuple[Judge | None, Traits] | None = None
         self._checker: tuple[Judge | None, Traits, Checker] | None = None
         self._deciders: dict[str, Decider] = {}
+        self._embedder: Embedder | None = None
 
     def overridden(self, options: ProviderOptions) -> "Providers":
         """Return the providers for options that may be other ones."""
@@ -69,6 +77,17 @@ class Providers:
         if self._keeps:
             self._deciders[language] = opened
         return opened
+
+    def embedder(self) -> "Embedder":
+        """Return what makes a state's vector for a learned head: the decider's own embedder, or else the small one."""
+        from ranker.models.embedder import Embedder
+        from ranker.models.loader import ModelLoader
+
+        if self._embedder is None and self._options.provider in EMBEDDING:
+            self._embedder = _construct(_DECIDERS[self._options.provider], self._options, None).embedder
+        if self._embedder is None:
+            self._embedder = Embedder(embedder_of("fast"), ModelLoader(threads=self._options.threads))
+        return self._embedder
 
 
 def _open_judge(
@@ -118,8 +137,6 @@ def _open_checker(options: ProviderOptions, dry_run: Estimate | None) -> tuple[J
 
 def _open_decider(options: ProviderOptions, language: str, dry_run: Estimate | None) -> Decider:
     decider: Decider
-    if options.embedder is not None or options.reader is not None:
-        raise InputError("--embedder and --reader are for rankings; leave them out, or use --provider lm --model NAME")
     if _checked(options, dry_run) == "bm25":
         from ranker.providers.bm25 import Bm25Decider
 
@@ -141,10 +158,10 @@ def _checked(options: ProviderOptions, dry_run: Estimate | None) -> Any:
         raise InputError(f"there is no provider {provider!r:.60}; choose from {', '.join(NAMES)}")
     if options.recording is not None and provider != "static":
         raise InputError("--recording is replayed by --provider static; to write one, pass --record")
-    if options.embedder is not None and provider not in ("local", "hybrid"):
-        raise InputError("--embedder replaces a model of --provider local or hybrid; pass one, or leave it out")
-    if options.reader is not None and provider != "local":
-        raise InputError("--reader replaces a model of --provider local; pass that, or leave it out")
+    if options.embedder is not None and provider not in (*EMBEDDING, "hybrid"):
+        raise InputError("--embedder replaces a model of --provider local, gemma or hybrid; pass one, or leave it out")
+    if options.reader is not None and provider not in EMBEDDING:
+        raise InputError("--reader replaces a model of --provider local or gemma; pass one, or leave it out")
     if dry_run and provider not in REMOTE:
         raise InputError(f"--estimate counts what a service is sent; pass --provider {' or '.join(REMOTE)}")
     return provider

@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from ranker.models.loader import ModelLoader
 
 
+_PRECISIONS = ("int8", "float32", "float16", "bfloat16")
+_SHORT_SPELLINGS = {"f32": "float32", "f16": "float16", "bf16": "bfloat16"}
+
+
 class FoundAddress(str):
     """An address from a file that the user did not name. It is sent no other service's environment key."""
 
@@ -20,7 +24,9 @@ class ProviderOptions:
     """The settings that every provider's constructor takes."""
 
     #: A name, or the caller's own Judge, Decider or callable.
-    provider: Any = option("bm25", "who scores: bm25, hybrid, local, lm, jev, openai, rerank or static", metavar="NAME")
+    provider: Any = option(
+        "bm25", "who scores: bm25, hybrid, local, gemma, lm, chat, jev, openai, rerank or static", metavar="NAME"
+    )
     model: str | os.PathLike[str] | None = option(
         None, "balanced, best, fast, multilingual, a hub name, a folder or a service's model", metavar="NAME"
     )
@@ -32,12 +38,11 @@ class ProviderOptions:
         None, "a hub name or a folder, in place of the preset's reader", metavar="NAME"
     )
     device: str = option("cpu", "where a local model runs", choices=("cpu", "cuda"))
-    precision: str | None = option(
-        None, "a local model's number format", choices=("int8", "float32", "float16", "bfloat16")
-    )
+    precision: str | None = option(None, "a local model's number format", choices=(*_PRECISIONS, *_SHORT_SPELLINGS))
     threads: int | None = option(None, "cores for a local model; all that are allowed by default", least=1)
     chat_template: str = option("auto", "for lm: use the model's chat template", choices=("auto", "on", "off"))
-    permutations: int = option(0, "for lm: option orders to average; 0 means all rotations", least=0)
+    permutations: int = option(0, "for lm and chat: option orders to average; 0 means all rotations", least=0)
+    no_prefill: bool = option(False, "for chat: do not begin the answer for the model, which some servers refuse")
     base_url: str | None = option(None, "a service's address", metavar="URL", secret=True)
     api_key: str | None = option(
         None, "a service's key; its usual environment variable is safer", metavar="KEY", secret=True
@@ -67,6 +72,8 @@ class ProviderOptions:
     def __post_init__(self) -> None:
         for fault in faults(self):
             raise InputError(fault)
+        if self.precision in _SHORT_SPELLINGS:
+            object.__setattr__(self, "precision", _SHORT_SPELLINGS[self.precision])
 
     def model_loader(self) -> "ModelLoader":
         """Return what loads local models on this device, in this precision."""

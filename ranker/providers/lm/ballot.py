@@ -11,6 +11,8 @@ from ranker.decisions.questions import Choice, Noul, Question, as_text
 from ranker.providers.local.softmax import softmax
 
 LETTERS = string.ascii_uppercase
+#: How the answer is begun for the model, so that its next token is a letter.
+CUE = "Answer:"
 
 #: Outcomes as they are listed: the first is shown under A.
 Order = tuple[str, ...]

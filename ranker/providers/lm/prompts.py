@@ -4,10 +4,9 @@ import re
 from typing import Any
 
 from ranker.base.errors import InputError, ProviderError
-from ranker.providers.lm.ballot import LETTERS
+from ranker.providers.lm.ballot import CUE, LETTERS
 from splitters.surrogates import without_surrogates
 
-_CUE = "Answer:"
 _SLOT = "NOULRANKMESSAGE"
 
 
@@ -32,14 +31,14 @@ class Prompts:
 
     def whole(self, state: str, rendering: str) -> list[int]:
         """Return a whole prompt's tokens. It is encoded in one piece, as the model's training texts were."""
-        return self._encode(self._opening + self._as_text(f"{state}\n\n{rendering}") + self._closing + _CUE)
+        return self._encode(self._opening + self._as_text(f"{state}\n\n{rendering}") + self._closing + CUE)
 
     def letters(self, count: int) -> list[int]:
         """Return the token that each of the first letters would be after a prompt."""
-        cue = self._tokenizer.encode(_CUE, add_special_tokens=False)
+        cue = self._tokenizer.encode(CUE, add_special_tokens=False)
         tokens: list[int] = []
         for letter in LETTERS[:count]:
-            *before, last = self._tokenizer.encode(f"{_CUE} {letter}", add_special_tokens=False) or [None]
+            *before, last = self._tokenizer.encode(f"{CUE} {letter}", add_special_tokens=False) or [None]
             if before != cue or last in (None, self._tokenizer.unk_token_id, *tokens):
                 raise InputError(
                     f"the letter {letter} is not one token for {self._name}, so its chance cannot be read; "

@@ -34,6 +34,8 @@ class LanguageModel:
     def __init__(self, name: str, revision: str | None, device: str, precision: str) -> None:
         if device == "cuda" and not torch.cuda.is_available():
             raise InputError("PyTorch finds no CUDA device; install its CUDA build and a driver, or use --device cpu")
+        if device == "cuda" and precision == "bfloat16" and not torch.cuda.is_bf16_supported():
+            raise InputError("this CUDA device cannot run in bfloat16; use --precision float16 or float32")
         self.name, self._device = name, device
         folder, self.revision = locate(name, revision)
         _log.info("loading %s in %s", name, precision)

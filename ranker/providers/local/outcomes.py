@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Sequence
 
-from ranker.models import published
+from ranker.base.errors import InputError
 from ranker.models.embedder import similarity
 from ranker.models.loader import ModelLoader
 from ranker.models.reader import yes_logits
@@ -29,8 +29,8 @@ _OPTION_BLANK_SHARE, _LEVEL_BLANK_SHARE = 0.5, 1.0
 class Outcomes:
     """Readings of one state. `tokens` counts what they stand for, remembered ones included."""
 
-    def __init__(self, state: str, loader: ModelLoader) -> None:
-        self._state, self._loader = state, loader
+    def __init__(self, state: str, loader: ModelLoader, reader: ModelSpec | None) -> None:
+        self._state, self._loader, self._reader = state, loader, reader
         self.tokens = 0
 
     def similarities(self, embedder: ModelSpec, texts: Sequence[str]) -> dict[str, float]:
@@ -53,7 +53,9 @@ class Outcomes:
         return self._support([_NOUL.format(question=question), *described], 0)
 
     def _support(self, prompts: list[str], blank_share: float) -> list[float]:
-        model, threads = self._loader.load(published.READER), self._loader.threads
+        if self._reader is None:
+            raise InputError("--model fast has no reader, so it answers only a choice; leave out --model")
+        model, threads = self._loader.load(self._reader), self._loader.threads
         # Prompts run side by side, and the pieces of a long state get the threads that are left over.
         spare = max(1, threads // len(prompts))
 

@@ -145,4 +145,5 @@ def _usage(reply: Any) -> Usage:
 
     counted = (amount("usage", name) for name in ("input_tokens", "prompt_tokens", "total_tokens"))
     sent = next(filter(None, counted), amount("meta", "tokens", "input_tokens"))
-    return Usage(math.ceil(sent or 0), math.ceil(amount("usage", "output_tokens") or 0), amount("usage", "cost"))
+    written = amount("usage", "output_tokens") or amount("usage", "completion_tokens")
+    return Usage(math.ceil(sent or 0), math.ceil(written or 0), amount("usage", "cost"))
