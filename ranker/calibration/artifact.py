@@ -4,9 +4,9 @@ import dataclasses
 import functools
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ranker.base.errors import InputError
 from ranker.base.judgment import Judgment, Scale
@@ -17,14 +17,22 @@ from ranker.calibration.log import CalibratedDecision, CalibratedJudgment
 from ranker.calibration.temperature import Scaling
 from ranker.calibration.verdicts import VerdictScaling
 from ranker.decisions.decision import Decision
-from ranker.decisions.questions import Question, as_text
+from ranker.decisions.questions import Choice, Noul, Question, Request, as_text, read_questions
+from ranker.decisions.reading import outcomes
 from ranker.sources.decoding import decode
 from ranker.sources.json_text import loads
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import file_bytes
 
+# Embedders bring a model's runtime with them, which a temperature does not need.
+if TYPE_CHECKING:
+    from ranker.calibration.head import Head
+    from ranker.models.embedder import Embedder
+
 FORMAT = "noulrank-calibration"
-VERSION = 1
+VERSION = 2
+#: A file is written in the oldest version that holds it, so that older releases open what they can apply.
+VERSION_WITHOUT_HEADS = 1
 
 _REMEDY = "fit one for this with ranker calibrate, or leave out --calibration"
 
@@ -38,8 +46,10 @@ class Calibration:
     passed: bool
     answered: Curve | None = None
     blocks: Curve | None = None
-    #: Each question's form, with its scaling.
-    questions: tuple[tuple[Mapping[str, Any], Scaling], ...] = field(default=(), hash=False)
+    #: Each question's form, with its scaling or its head.
+    questions: tuple[tuple[Mapping[str, Any], "Scaling | Head"], ...] = field(default=(), hash=False)
+    #: Where there are heads: what made the vectors that they were fitted on.
+    vectors: str | None = None
     verdicts: VerdictScaling | None = None
 
     def check_verdicts(self, *, provider: str, model: str | None) -> None:
@@ -102,18 +112,24 @@ class Calibration:
         for question in questions.values():
             self._scaling(question)
 
-    def apply_to_decision(self, decision: Decision, questions: Mapping[str, Question]) -> Decision:
-        """Return the decision with each answer rescaled by its own question's temperature."""
+    def apply_to_decision(self, decision: Decision, request: Request, embedder: Callable[[], "Embedder"]) -> Decision:
+        """Return the decision with each answer put through its own question's temperature or head."""
         self._check_answerer(decision.model, decision.details.get("revision"))
-        scalings = {name: self._scaling(questions[name]) for name in decision.answers}
-        temperatures = {name: scaling.temperature for name, scaling in scalings.items()}
+        answers, temperatures, learned = {}, {}, []
+        for name, answer in decision.answers.items():
+            fit = self._scaling(request.questions[name])
+            if isinstance(fit, Scaling):
+                answers[name], temperatures[name] = fit.apply(answer), fit.temperature
+            else:
+                answers[name], temperatures[name] = fit.apply(answer, self._vector(request.state, embedder())), 1.0
+                learned.append(name)
         shared = set(temperatures.values())
         details = {"temperature": shared.pop() if len(shared) == 1 else temperatures, "calibration": self.name}
         changed = dataclasses.replace(
             decision,
-            answers={name: scalings[name].apply(answer) for name, answer in decision.answers.items()},
+            answers=answers,
             scale=self._scale(),
-            details={**decision.details, **details},
+            details={**decision.details, **details} | ({"learned": learned} if learned else {}),
         )
         return CalibratedDecision(**_fields(changed, Decision), uncalibrated=decision)
 
@@ -126,7 +142,14 @@ class Calibration:
             raise InputError(f"{self.name} calibrates {self._subject}, not rankings; {_REMEDY}")
         return self.answered, self.blocks or self.answered
 
-    def _scaling(self, question: Question) -> Scaling:
+    def _vector(self, state: Any, embedder: "Embedder") -> Any:
+        from ranker.calibration.head import state_vector, vector_maker
+
+        if vector_maker(embedder) != self.vectors:
+            raise self._refusal("vectors of", self.vectors, vector_maker(embedder))
+        return state_vector(embedder, state)
+
+    def _scaling(self, question: Question) -> "Scaling | Head":
         for any_instructions in (False, True):
             wanted = digest(question_form(question, any_instructions=any_instructions))
             for form, scaling in self.questions:
@@ -134,6 +157,9 @@ class Calibration:
                     return scaling
         for form, _ in self.questions:
             if form["instructions"] in (question.instructions, None):
+                if isinstance(question, Choice) and form.get("type") == Choice.type:
+                    changes = _changes(form["criteria"], question.options)
+                    raise InputError(f"{self.name} was fitted for other options ({changes}); {_REMEDY}")
                 raise self._refusal("outcomes", _outcomes(form), _outcomes(question_form(question)))
         fitted = ", ".join(f"{as_text(form['instructions'])!r:.60}" for form, _ in self.questions[:3])
         raise self._refusal("question", fitted, f"{as_text(question.instructions)!r:.60}")
@@ -185,10 +211,31 @@ def _read(name: str, stored: Mapping[str, Any]) -> Calibration:
         return dataclasses.replace(calibration, answered=Curve(**stored["answered"]["curve"]), blocks=blocks)
     if stored["kind"] == "verdict":
         return dataclasses.replace(calibration, verdicts=VerdictScaling(**stored["verdicts"]["scaling"]))
-    questions = tuple((part["question"], Scaling(**part["scaling"])) for part in stored["questions"])
+    questions = tuple((part["question"], _fit(part)) for part in stored["questions"])
     if not questions or not all("instructions" in form for form, _ in questions):
         raise ValueError("no questions")
-    return dataclasses.replace(calibration, questions=questions)
+    return dataclasses.replace(calibration, questions=questions, vectors=stored.get("vectors"))
+
+
+def _fit(part: Mapping[str, Any]) -> "Scaling | Head":
+    if "head" not in part:
+        return Scaling(**part["scaling"])
+    from ranker.calibration.head import Head
+
+    head = Head.from_dict(part["head"])
+    [question] = read_questions({"fitted": {**part["question"], "instructions": "any"}}).values()
+    if set(head.outcomes) != set(("false", "true") if isinstance(question, Noul) else outcomes(question)):
+        raise ValueError("the head is for other outcomes")
+    return head
+
+
+def _changes(fitted: Mapping[str, Any], offered: Mapping[str, Any]) -> str:
+    kinds = {
+        "new": [name for name in offered if name not in fitted],
+        "missing": [name for name in fitted if name not in offered],
+        "described otherwise": [n for n in offered if n in fitted and digest(fitted[n]) != digest(offered[n])],
+    }
+    return "; ".join(f"{kind}: {', '.join(map(repr, names)):.200}" for kind, names in kinds.items() if names)
 
 
 def _fields(value: Any, kind: Any) -> dict[str, Any]:

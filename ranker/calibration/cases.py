@@ -91,6 +91,8 @@ class DecisionCase:
     document: str | None
     #: Equal for equal states.
     state_key: str
+    #: Only a head needs it, for its vector.
+    state: Any = None
     question: Question
     #: True where every row brings its own instructions, so that only the type and outcomes are in common.
     any_instructions: bool = False

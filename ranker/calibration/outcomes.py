@@ -116,6 +116,7 @@ def _decision_cases(entry: _Entry, place: str) -> Iterator[DecisionCase]:
             origin=Origin.from_dict(entry),
             document=_document(entry),
             state_key=digest(entry["state"]),
+            state=entry["state"],
             question=questions[name],
             answer=read_answer(questions[name], answers[name]),
             outcome=read_outcome(questions[name], label, place),

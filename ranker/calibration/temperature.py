@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,18 +31,28 @@ class Scaling:
         """Return a distribution along the last axis."""
         scaled = log_scores / self.temperature
         scaled[..., -1] += self.bias
-        weights = np.exp(scaled - scaled.max(axis=-1, keepdims=True))
-        return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+        return distribution(scaled)
 
     def apply(self, answer: Answer) -> Answer:
         """Return the answer with its distribution rescaled. Options and levels keep their order of merit."""
         probabilities = self(log_scores(answer)).tolist()
-        if isinstance(answer, NoulAnswer):
-            return NoulAnswer(probabilities[1])
-        scaled = dict(zip(outcome_scores(answer), probabilities, strict=True))
-        if isinstance(answer, ChoiceAnswer):
-            return dataclasses.replace(answer, probabilities=scaled, relative_scores=None)
-        return dataclasses.replace(answer, probabilities=scaled)
+        return with_probabilities(answer, dict(zip(outcome_scores(answer), probabilities, strict=True)))
+
+
+def distribution(logits: Floats) -> Floats:
+    """Return probabilities in proportion to exp(logit), along the last axis."""
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
+def with_probabilities(answer: Answer, probabilities: Mapping[str, float]) -> Answer:
+    """Return the answer with another distribution, which is keyed as `outcome_scores` is."""
+    if isinstance(answer, NoulAnswer):
+        return NoulAnswer(probabilities["true"])
+    ordered = {outcome: probabilities[outcome] for outcome in outcome_scores(answer)}
+    if isinstance(answer, ChoiceAnswer):
+        return dataclasses.replace(answer, probabilities=ordered, relative_scores=None)
+    return dataclasses.replace(answer, probabilities=ordered)
 
 
 def outcome_scores(answer: Answer) -> dict[str, float]:

@@ -5,11 +5,11 @@ import dataclasses
 import logging
 import os
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ranker.base.errors import InputError
 from ranker.calibration import fitting
-from ranker.calibration.cases import DecisionCase, Origin, RankingCase
+from ranker.calibration.cases import DecisionCase, Origin, RankingCase, one_origin
 from ranker.calibration.outcomes import is_log, read_log
 from ranker.calibration.publishing import publish
 from ranker.calibration.reliability import Bin
@@ -20,14 +20,19 @@ from ranker.cli.terminal import write_line
 from ranker.evaluation.deciding import labelled_cases
 from ranker.evaluation.plots import plot_reliability
 from ranker.evaluation.rows import DataFile, sampled
+from ranker.providers.catalog import EMBEDDING
 from ranker.sources.json_text import dumps
 from splitters.declared import faults, option
+
+if TYPE_CHECKING:
+    from ranker.models.embedder import Embedder
 
 EXAMPLES = """\
 examples:
   ranker calibrate questions.csv --provider local --output calibration.json --format pretty
   ranker calibrate decisions.jsonl --output calibration.json --targetPrecision 0.95
   ranker calibrate tickets.csv --questions triage.json --provider local --output triage.calibration.json
+  ranker calibrate tickets.csv --column body --questions triage.json --provider local --learn --output triage.head.json
 """
 
 _log = logging.getLogger("ranker")
@@ -41,6 +46,7 @@ class CalibrateOptions:
 
     output: str | None = option(None, "write the calibration here, for --calibration", metavar="FILE")
     target_precision: float = option(0.9, "suggest a threshold for this precision", metavar="P", least=0, most=1)
+    learn: bool = option(False, "for typed questions: fit a head on the states' vectors, which can change a choice")
     kind: str | None = option(None, "for a log that holds both: which entries to fit", choices=("ranking", "decision"))
 
     def __post_init__(self) -> None:
@@ -60,6 +66,10 @@ def run(arguments: argparse.Namespace) -> int:
     if os.path.isdir(job.path):
         raise InputError(f"{job.path} is a folder; give a file of labelled data, or a log with outcomes")
     file = job.open()
+    if options.learn:
+        if options.kind == "ranking" or job.holds_claims(file) or not job.holds_decisions(file):
+            raise InputError("--learn is for typed decisions; give states with labels and --questions, or leave it out")
+        options = dataclasses.replace(options, kind="decision")
     verdicts = _verdict_cases(job, file) if job.holds_claims(file) else None
     rankings, decisions = _cases(job, options, file) if verdicts is None else ([], [])
     if job.dry_run:
@@ -68,18 +78,37 @@ def run(arguments: argparse.Namespace) -> int:
     if verdicts is not None:
         fitted = fitting.fit_verdicts(verdicts, options.target_precision)
     elif decisions:
-        fitted = fitting.fit_decisions(decisions, options.target_precision)
+        embedder = _embedder(job, decisions) if options.learn else None
+        fitted = fitting.fit_decisions(decisions, options.target_precision, embedder)
     else:
         fitted = fitting.fit_rankings(rankings, options.target_precision)
-    stored = dumps(fitted, indent=True)
     if options.output is not None:
-        publish(options.output, stored + b"\n")
+        publish(options.output, dumps(fitted, indent=True) + b"\n")
+        # A head's weights say nothing to a reader. Without --output they stay, so that the report can be kept.
+        for part in fitted.get("questions", ()):
+            part.pop("head", None)
     elif job.data.format == "pretty":
         _log.warning("nothing is saved; add --output FILE to keep this calibration")
-    for line in report_view.calibration_lines(fitted) if job.data.format == "pretty" else [stored]:
+    for line in report_view.calibration_lines(fitted) if job.data.format == "pretty" else [dumps(fitted, indent=True)]:
         write_line(line)
     _conclude(fitted, job.data.plot)
     return 0
+
+
+def _embedder(job: Job, cases: list[DecisionCase]) -> "Embedder":
+    """Return the embedder that will be at hand when the head is applied."""
+    origin = one_origin(case.origin for case in cases)
+    ranker = job.ranker
+    if origin.provider in EMBEDDING:
+        # A log names its models, which the flags may not.
+        guesses = (ranker.overridden({"provider": origin.provider} | more) for more in ({}, {"model": "fast"}))
+        matching = (guess for guess in guesses if guess.answerer().decider.model == origin.model)
+        if (found := next(matching, None)) is None:
+            raise InputError(f"the log's decisions come from {origin}; pass the --embedder and --reader that made them")
+        ranker = found
+    else:
+        ranker = ranker.overridden({"provider": "bm25", "embedder": None, "reader": None, "recording": None})
+    return ranker.answerer().embedder()
 
 
 def _verdict_cases(job: Job, file: DataFile) -> list[VerdictCase]:
@@ -98,7 +127,7 @@ def _cases(job: Job, options: CalibrateOptions, file: DataFile) -> _Cases:
         examples = sampled(job.labelled_examples(file), job.data.sample, job.data.seed)
         # Too few labels are refused here, before any model loads.
         known = [outcome for example in examples for outcome in example.outcomes.values() if outcome is not None]
-        fitting.check_labels(known, "these questions")
+        fitting.check_labels(known, "these questions", learning=options.learn)
         decided = zip(examples, job.decisions([example.request for example in examples]), strict=True)
         return [], [case for example, result in decided for _, case in labelled_cases(example, *result)]
     documents = job.question_set(file)
@@ -115,12 +144,16 @@ def _logged(job: Job, options: CalibrateOptions, file: DataFile) -> _Cases:
     reading = {field.name for field in dataclasses.fields(job.settings.read)}
     stages = job.options.keys() & {"embedder", "reader"}
     job.refuse(
-        {*job.options, "questions"} - choosing.keys() - stages - reading, "a log, whose scores are already there"
+        {*job.options, "questions", "column"} - choosing.keys() - stages - reading,
+        "a log, whose scores are already there",
     )
     choosing |= {"granularity": "locate"} if job.data.locate else {}
-    if choosing.get("provider") == "local" and ("model" in choosing or stages) and options.kind != "decision":
+    if choosing.get("provider") in EMBEDDING and ("model" in choosing or stages):
         # A preset's name stands for its models.
-        choosing["model"] = job.ranker.scorer().model
+        if options.kind != "decision":
+            choosing["model"] = job.ranker.scorer().model
+        elif choosing.get("model") in (None, "balanced", "fast"):
+            choosing["model"] = job.ranker.answerer().decider.model
 
     def chosen(origin: Origin) -> bool:
         aliased = dataclasses.replace(origin, model=origin.requested_model)
@@ -140,6 +173,8 @@ def _logged(job: Job, options: CalibrateOptions, file: DataFile) -> _Cases:
 def _conclude(fitted: dict[str, Any], plot: str | None) -> None:
     series = {}
     for name, part in report_view.fitted_parts(fitted).items():
+        if (learning := part.get("learning")) and not learning["kept"]:
+            _log.warning("the head for %s did no better on held-out rows, so it is not kept; label more rows", name)
         for fault in part["check"]["faults"]:
             _log.warning("the held-out check failed for %s, so the scale will stay estimate: %s", name, fault)
         for stage in ("before", "after"):

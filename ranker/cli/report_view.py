@@ -52,7 +52,10 @@ def calibration_lines(fitted: _Report) -> Iterator[str]:
         unit, check = part.get("heldOutBy") or fitted["heldOutBy"], part["check"]
         lines += ["", f"{name}: {part['labels']} labels, held out by {unit} ({part['groups']} of them)"]
         rows = [[_NAMES[key], part["before"][key], part["after"][key]] for key in ("auroc", "brier", "ece")]
+        if learning := part.get("learning"):
+            rows.insert(0, ["Accuracy", learning["accuracy"]["before"], learning["accuracy"]["after"]])
         lines += _table([["", "before", "after"], *rows])
+        lines += _learning(learning) if learning else ()
         lines.append(f"  Check: {'; '.join(check['faults']) or 'passed'} (ECE limit {check['eceLimit']:.3f})")
         lines.append(f"  For precision {fitted['targetPrecision']}: {_threshold(part['threshold'])}")
     verdict = "passed, so the scale is probability" if fitted["passed"] else "failed, so the scale is estimate"
@@ -69,6 +72,18 @@ def fitted_parts(fitted: _Report) -> dict[str, _Report]:
         f"question {number} ({as_text(part['question']['instructions'] or 'any wording'):.40})": part
         for number, part in enumerate(fitted["questions"], 1)
     }
+
+
+def _learning(learning: _Report) -> Iterator[str]:
+    head, temperature = learning["brier"]["head"], learning["brier"]["temperature"]
+    yield (
+        f"  Head: {'kept' if learning['kept'] else 'not kept'} (accuracy {learning['accuracy']['head']:.3f}; "
+        f"Brier over all outcomes {head:.3f}, and {temperature:.3f} without it)"
+    )
+    if learning["unlabelled"]:
+        yield f"  With no label, so chosen as before: {_short(', '.join(learning['unlabelled']))}"
+    for confusion in learning["confusions"]:
+        yield f"  Confused: wanted {confusion['expected']}, got {confusion['got']} ({confusion['count']})"
 
 
 def _threshold(found: _Report | None) -> str:

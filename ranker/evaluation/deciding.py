@@ -29,6 +29,7 @@ def labelled_cases(example: Example, origin: Origin, decision: Decision) -> Iter
             origin=origin,
             document=example.document,
             state_key=digest(example.request.state),
+            state=example.request.state,
             question=example.request.questions[name],
             any_instructions=example.any_instructions,
             answer=decision.answers[name],

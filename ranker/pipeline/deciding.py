@@ -15,6 +15,7 @@ from ranker.providers.spending import Metered
 
 if TYPE_CHECKING:
     from ranker.calibration.artifact import Calibration
+    from ranker.models.embedder import Embedder
 
 
 class Answerer:
@@ -24,12 +25,15 @@ class Answerer:
         self,
         decider: Decider,
         calibration: "Calibration | None",
+        embedder: Callable[[], "Embedder"],
         log: str | os.PathLike[str] | None,
         *,
         explain: bool,
         dry: bool,
     ) -> None:
         self.decider, self._calibration, self._log, self._explain, self._dry = decider, calibration, log, explain, dry
+        #: Gives what makes a state's vector, for a learned head.
+        self.embedder = embedder
 
     def check(self, questions: Mapping[str, Question]) -> None:
         """Raise InputError if the decider or the calibration is not for these questions. No model is loaded."""
@@ -62,7 +66,7 @@ class Answerer:
         def one(request: Request) -> Decision:
             decision = ask(decider, dataclasses.replace(request, explain=True) if self._explain else request)
             progress()
-            return calibration.apply_to_decision(decision, request.questions) if calibration else decision
+            return calibration.apply_to_decision(decision, request, self.embedder) if calibration else decision
 
         decisions = side_by_side(one, requests, decider.limits.concurrency)
         if log is not None:

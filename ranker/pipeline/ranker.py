@@ -142,7 +142,14 @@ class Ranker:
         from ranker.pipeline.deciding import Answerer
 
         decider, options = self._providers.decider(self._settings.split.language), self._settings.rank
-        return Answerer(decider, self._calibration(), options.log, explain=options.explain, dry=bool(self._dry_run))
+        return Answerer(
+            decider,
+            self._calibration(),
+            self._providers.embedder,
+            options.log,
+            explain=options.explain,
+            dry=bool(self._dry_run),
+        )
 
     def _calibration(self) -> "Calibration | None":
         if (path := self._settings.rank.calibration) is None:

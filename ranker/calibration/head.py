@@ -1,0 +1,82 @@
+"""A linear head on a state's vector and a provider's own answer. Unlike a temperature, it can change a choice."""
+
+import base64
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ranker.base.errors import InputError
+from ranker.calibration.reliability import Floats
+from ranker.calibration.temperature import distribution, log_scores, outcome_scores, with_probabilities
+from ranker.decisions.answers import Answer
+from ranker.decisions.questions import as_text
+from ranker.models.embedder import EMBEDDING_VERSION, Embedder
+
+_STORED = np.dtype("<f4")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Head:
+    """logit = `own` × the provider's log-score + `weights` · (the vector, 1), for each of the `outcomes`."""
+
+    outcomes: Sequence[str]
+    own: float
+    #: A row an outcome. Its last entry is the bias.
+    weights: Floats
+    #: Whether each outcome had a label.
+    labelled: NDArray[np.bool_]
+
+    def __post_init__(self) -> None:
+        if self.weights.ndim != 2 or len(self.weights) != len(self.outcomes) or not self.labelled.any():
+            raise ValueError("a head needs a row of weights for each outcome, and an outcome with labels")
+        if not (math.isfinite(self.own) and np.isfinite(self.weights).all()):
+            raise ValueError("a head needs finite weights")
+
+    def __call__(self, vectors: Floats, log_scores: Floats) -> Floats:
+        """Return a distribution for each row."""
+        logits = self.own * log_scores + vectors @ self.weights[:, :-1].T + self.weights[:, -1]
+        # Labels would only ever count against an outcome that has none. So it keeps the odds that the provider gave
+        # it against the best of the others, and is chosen exactly when it was before.
+        best, best_before = (values[:, self.labelled].max(axis=1, keepdims=True) for values in (logits, log_scores))
+        return distribution(np.where(self.labelled, logits, best + (log_scores - best_before)))
+
+    def apply(self, answer: Answer, vector: Floats) -> Answer:
+        """Return the answer for the state that `vector` stands for. The order of its options plays no part."""
+        if len(vector) != self.weights.shape[1] - 1:
+            raise InputError("the calibration's weights do not fit its embedder; fit it again with ranker calibrate")
+        own = dict(zip(outcome_scores(answer), log_scores(answer), strict=True))
+        [shares] = self(vector[None], np.array([[own[outcome] for outcome in self.outcomes]]))
+        return with_probabilities(answer, dict(zip(self.outcomes, shares.tolist(), strict=True)))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the JSON form, with each outcome's weights as little-endian float32 in base64."""
+        rows = (base64.b64encode(row.astype(_STORED).tobytes()).decode() for row in self.weights)
+        return {
+            "own": self.own,
+            "unlabelled": [outcome for outcome, known in zip(self.outcomes, self.labelled, strict=True) if not known],
+            "weights": dict(zip(self.outcomes, rows, strict=True)),
+        }
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Head":
+        """Return the head in a stored calibration."""
+        rows = [np.frombuffer(base64.b64decode(row, validate=True), _STORED) for row in stored["weights"].values()]
+        labelled = np.array([outcome not in stored["unlabelled"] for outcome in stored["weights"]])
+        return cls(
+            outcomes=tuple(stored["weights"]), own=stored["own"], weights=np.array(rows, float), labelled=labelled
+        )
+
+
+def state_vector(embedder: Embedder, state: Any) -> Floats:
+    """Return the unit vector of a state, or of the mean of its pieces."""
+    vector = embedder.question(as_text(state)).astype(float)
+    return np.asarray(vector / (np.linalg.norm(vector) or 1))
+
+
+def vector_maker(embedder: Embedder) -> str:
+    """Return what stands for the vectors that a head was fitted on. It holds for no others."""
+    return f"{embedder.spec.name}@{embedder.fingerprint or embedder.spec.revision}, version {EMBEDDING_VERSION}"
