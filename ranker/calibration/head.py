@@ -27,22 +27,27 @@ class Head:
     own: float
     #: A row an outcome. Its last entry is the bias.
     weights: Floats
-    #: Whether each outcome had a label.
-    labelled: NDArray[np.bool_]
+    #: For each outcome that had no label: what is taken off its log-odds.
+    unlabelled: Mapping[str, float]
 
     def __post_init__(self) -> None:
-        if self.weights.ndim != 2 or len(self.weights) != len(self.outcomes) or not self.labelled.any():
+        if (
+            self.weights.ndim != 2
+            or len(self.weights) != len(self.outcomes)
+            or not set(self.unlabelled) < set(self.outcomes)
+        ):
             raise ValueError("a head needs a row of weights for each outcome, and an outcome with labels")
-        if not (math.isfinite(self.own) and np.isfinite(self.weights).all()):
+        if not (all(map(math.isfinite, (self.own, *self.unlabelled.values()))) and np.isfinite(self.weights).all()):
             raise ValueError("a head needs finite weights")
 
     def __call__(self, vectors: Floats, log_scores: Floats) -> Floats:
         """Return a distribution for each row."""
         logits = self.own * log_scores + vectors @ self.weights[:, :-1].T + self.weights[:, -1]
-        # Labels would only ever count against an outcome that has none. So it keeps the odds that the provider gave
-        # it against the best of the others, and is chosen exactly when it was before.
-        best, best_before = (values[:, self.labelled].max(axis=1, keepdims=True) for values in (logits, log_scores))
-        return distribution(np.where(self.labelled, logits, best + (log_scores - best_before)))
+        # The weights have only ever seen an outcome without labels be wrong. So it goes by the odds that the provider
+        # gave it against the best of the others.
+        labelled = np.array([outcome not in self.unlabelled for outcome in self.outcomes])
+        odds = margins(log_scores, labelled) - [self.unlabelled.get(outcome, 0.0) for outcome in self.outcomes]
+        return distribution(np.where(labelled, logits, logits[:, labelled].max(axis=1, keepdims=True) + odds))
 
     def apply(self, answer: Answer, vector: Floats) -> Answer:
         """Return the answer for the state that `vector` stands for. The order of its options plays no part."""
@@ -57,7 +62,7 @@ class Head:
         rows = (base64.b64encode(row.astype(_STORED).tobytes()).decode() for row in self.weights)
         return {
             "own": self.own,
-            "unlabelled": [outcome for outcome, known in zip(self.outcomes, self.labelled, strict=True) if not known],
+            "unlabelled": dict(self.unlabelled),
             "weights": dict(zip(self.outcomes, rows, strict=True)),
         }
 
@@ -65,10 +70,17 @@ class Head:
     def from_dict(cls, stored: Mapping[str, Any]) -> "Head":
         """Return the head in a stored calibration."""
         rows = [np.frombuffer(base64.b64decode(row, validate=True), _STORED) for row in stored["weights"].values()]
-        labelled = np.array([outcome not in stored["unlabelled"] for outcome in stored["weights"]])
         return cls(
-            outcomes=tuple(stored["weights"]), own=stored["own"], weights=np.array(rows, float), labelled=labelled
+            outcomes=tuple(stored["weights"]),
+            own=stored["own"],
+            weights=np.array(rows, float),
+            unlabelled=stored["unlabelled"],
         )
+
+
+def margins(log_scores: Floats, labelled: NDArray[np.bool_]) -> Floats:
+    """Return how far each outcome's log-score is above the best of those that have labels."""
+    return np.asarray(log_scores - log_scores[:, labelled].max(axis=1, keepdims=True))
 
 
 def state_vector(embedder: Embedder, state: Any) -> Floats:

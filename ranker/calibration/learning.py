@@ -8,7 +8,7 @@ import numpy as np
 
 from ranker.calibration.cases import digest
 from ranker.calibration.checking import FOLDS, Places, held_out
-from ranker.calibration.head import Head, state_vector
+from ranker.calibration.head import Head, margins, state_vector
 from ranker.calibration.regression import fit_softmax, minimise
 from ranker.calibration.reliability import Floats
 from ranker.calibration.temperature import distribution
@@ -20,6 +20,8 @@ _L2 = 1 / 30
 # What the provider's log-scores, the nearest mean and the regression count for before any label, and how firmly.
 # With few labels the nearest mean is the better classifier, and with many close options the regression is.
 _BLEND, _FIRMNESS = np.array([0.5, 3.0, 0.3]), np.array([10.0, 0.1, 3.0])
+# An outcome without labels is left alone unless the provider chooses it for more than this share of the labelled rows.
+_MOST_STRAYS = 0.1
 
 
 def balanced_folds(groups: Sequence[str], labels: Places) -> Places:
@@ -72,11 +74,13 @@ class Learner:
             signals.append(np.stack([self._log_scores[inside], *logits], axis=-1))
             labels.append(self._labels[inside])
         own, *shares = _blend(np.concatenate(signals), np.concatenate(labels)).tolist()
+        labelled = np.isin(np.arange(len(self._outcomes)), self._labels[seen])
+        leads = margins(self._log_scores[seen], labelled)
         return Head(
             outcomes=self._outcomes,
             own=own,
             weights=np.tensordot(shares, self._classifiers(without), 1),
-            labelled=np.isin(np.arange(len(self._outcomes)), self._labels[seen]),
+            unlabelled={self._outcomes[at]: _handicap(leads[:, at]) for at in np.flatnonzero(~labelled).tolist()},
         )
 
     def _fit_classifiers(self, without: frozenset[int]) -> Floats:
@@ -114,6 +118,12 @@ def _blend(signals: Floats, labels: Places) -> Floats:
         return float(value), np.tensordot(errors, signals, 2) + _FIRMNESS * away
 
     return np.asarray(minimise(loss, _BLEND, settled=1e-7), dtype=float)
+
+
+def _handicap(leads: Floats) -> float:
+    """Return what to take off the log-odds of an outcome without labels, from its leads on rows where it is wrong."""
+    # Twice the lead, so that those rows lose by as much as they had won.
+    return 2 * max(0.0, float(np.quantile(leads, 1 - _MOST_STRAYS)))
 
 
 def _descriptions(question: Question) -> dict[str, str]:

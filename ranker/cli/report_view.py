@@ -81,7 +81,7 @@ def _learning(learning: _Report) -> Iterator[str]:
         f"Brier over all outcomes {head:.3f}, and {temperature:.3f} without it)"
     )
     if learning["unlabelled"]:
-        yield f"  With no label, so chosen as before: {_short(', '.join(learning['unlabelled']))}"
+        yield f"  With no label, so known only by description: {_short(', '.join(learning['unlabelled']))}"
     for confusion in learning["confusions"]:
         yield f"  Confused: wanted {confusion['expected']}, got {confusion['got']} ({confusion['count']})"
 

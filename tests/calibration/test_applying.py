@@ -8,7 +8,7 @@ import ranker
 from ranker.base.errors import InputError
 from ranker.base.judgment import Judgment
 from ranker.calibration.artifact import load
-from ranker.decisions.questions import Choice, Noul
+from ranker.decisions.questions import Choice, Noul, Score
 from tests.evaluation.test_reports import succeeding, write_lines
 
 HERE = Path(__file__).parent
@@ -102,7 +102,8 @@ def test_another_origin_is_refused_naming_both(judge, options, message, asked):
     ("question", "options", "message"),
     [
         (Noul("Is it late?"), {}, "the question 'Which team\\?', not 'Is it late\\?'"),
-        (Choice("Which team?", ["a", "b"]), {}, 'for the outcomes .*, not {"a":null,"b":null}'),
+        (Choice("Which team?", ["a", "b"]), {}, "other options \\(missing: 'c', 'd'\\)"),
+        (Score("Which team?", ["a", "b"]), {}, 'for the outcomes .*, not \\["a","b"\\]'),
         (TEAM, {"model": "other"}, "the model m, not other"),
         (TEAM, {"calibration": RANKINGS}, "rankings, not typed questions"),
     ],
@@ -115,7 +116,7 @@ def test_a_temperature_is_tied_to_its_model_and_question(question, options, mess
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "version 2.*upgrade"),
+        ({"version": 3}, "version 3.*upgrade"),
         ({"format": "other"}, "not a calibration"),
         ({"answered": None}, "damaged"),
         ({"answered": {"curve": {"reading": "logit", "slope": -1, "intercept": 0}}}, "damaged"),
