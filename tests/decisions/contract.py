@@ -126,6 +126,9 @@ class DeciderContract:
 
 
 class JudgeContract:
+    #: The requests that three blocks take.
+    windows = 1
+
     @pytest.fixture
     def judge(self, options):
         return Providers(ProviderOptions(**options)).judge()[0]
@@ -135,7 +138,7 @@ class JudgeContract:
         judgment = judge.judge(QUESTION, blocks_of(TEXTS))
         assert len(judgment.scores) == len(TEXTS)
         assert (judgment.answered is None) is (judge.scale == "relative")
-        assert judgment.windows == 1
+        assert judgment.windows == self.windows
 
     def test_scores_follow_their_blocks_whatever_the_order(self, judge):
         forward = judge.judge(QUESTION, blocks_of(TEXTS)).scores

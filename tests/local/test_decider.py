@@ -10,6 +10,7 @@ from ranker.models import published
 from ranker.models.loader import ModelLoader
 from ranker.models.runtime import Model
 from ranker.providers.local.softmax import softmax
+from ranker.providers.options import ProviderOptions
 from tests.decisions import contract
 from tests.decisions.several import decide_each
 
@@ -63,6 +64,14 @@ def test_order_does_not_matter_between_options_that_join_to_one_text():
         trade("The taps drip.", dict(items)).choice("trade") for items in (options.items(), reversed(options.items()))
     )
     assert (second.probabilities, second.fit) == (first.probabilities, first.fit)
+    # Only the first has a name and a description that are compared apart.
+    shown = trade("Pipes and taps.", options, explain=True).explanations["trade"]["options"]
+    assert shown["plumber"]["similarity"] > shown["plumber: pipes and taps"]["similarity"]
+
+
+def test_a_short_spelling_of_a_precision_is_the_long_one():
+    spelled = [ProviderOptions(precision=short).precision for short in ("f32", "f16", "bf16")]
+    assert spelled == ["float32", "float16", "bfloat16"]
 
 
 @given(st.lists(st.floats(-800, 800), min_size=2, max_size=40))
@@ -112,6 +121,7 @@ def test_another_script_is_warned_of(caplog):
         ({"model": "some/model"}, "pass --provider lm"),
         ({"revision": "main"}, "pins its own revisions"),
         ({"precision": "float16"}, "cannot run in float16"),
+        ({"precision": "bf16"}, "cannot run in bfloat16 on cpu; use --precision int8 or float32"),
     ],
 )
 def test_refusals_come_before_any_model_loads(monkeypatch, options, message):

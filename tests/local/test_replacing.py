@@ -51,7 +51,7 @@ def test_a_name_is_a_folder_or_a_hub_model_and_can_be_typed_back(folder):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"provider": "bm25", "embedder": "a/b"}, "--embedder replaces a model of --provider local or hybrid"),
+        ({"provider": "bm25", "embedder": "a/b"}, "--embedder replaces a model of --provider local, gemma or hybrid"),
         ({"provider": "hybrid", "reader": "a/b"}, "--reader replaces a model of --provider local"),
         ({"provider": "local", "model": "fast", "reader": "a/b"}, "fast has no reader"),
         ({"provider": "local", "embedder": "./missing"}, "--embedder './missing' is not a folder or a hub name"),
@@ -65,9 +65,10 @@ def test_a_replacement_that_cannot_work_is_refused_before_any_model_loads(option
         ranker.rank("a dog", "", **options)
 
 
-def test_a_decision_does_not_ignore_a_replacement():
-    with pytest.raises(ranker.InputError, match="are for rankings"):
-        ranker.decide("state", {"q": ranker.Noul("Is it?")}, provider="local", reader="a/b")
+@pytest.mark.parametrize("options", [{"provider": "local", "model": "fast"}, {"provider": "lm"}])
+def test_a_decision_does_not_ignore_a_replacement(options):
+    with pytest.raises(ranker.InputError, match="--reader"):
+        ranker.decide("state", {"q": ranker.Choice("Which?", ["a", "b"])}, reader="a/b", **options)
 
 
 def test_naming_a_presets_own_model_changes_nothing():

@@ -1,6 +1,8 @@
 """A real HTTP server on loopback that speaks every remote format, and misbehaves as a test tells it to."""
 
 import json
+import math
+import re
 import threading
 import time
 import zlib
@@ -13,7 +15,7 @@ MARK = "warranty lasts"
 VARIABLES = [
     *("TYPESAFE_API_KEY", "TYPESAFE_BASE_URL", "TYPESAFE_DEFAULT_MODEL", "OPENROUTER_API_KEY", "AI_GATEWAY_API_KEY"),
     *("OPENAI_API_KEY", "OPENAI_BASE_URL", "CO_API_KEY", "JINA_API_KEY", "VOYAGE_API_KEY"),
-    *("AUX4_INFERENCE_BROKER_URL", "AUX4_INFERENCE_BROKER_TOKEN"),
+    *("AUX4_INFERENCE_BROKER_URL", "AUX4_INFERENCE_BROKER_TOKEN", "RANKER_CHAT_API_KEY"),
 ]
 
 
@@ -102,9 +104,27 @@ def rerank(body):
     return results if "texts" in body else {"results": results, "usage": {"total_tokens": 100}}
 
 
+def listing(chances):
+    """Return a chat reply whose first token had these probabilities. Its text says something else."""
+    listed = [{"token": token, "logprob": math.log(chance), "bytes": None} for token, chance in chances.items()]
+    logprobs = {"content": [listed[0] | {"top_logprobs": listed}]}
+    choice = {"index": 0, "finish_reason": "length", "message": {"role": "assistant", "content": "Z"}}
+    head = {"id": "1", "created": 0, "object": "chat.completion", "model": "served"}
+    usage = {"prompt_tokens": 100, "completion_tokens": 1, "total_tokens": 101}
+    return head | {"choices": [choice | {"logprobs": logprobs}], "usage": usage}
+
+
+def chat(body):
+    text = body["messages"][0]["content"]
+    options = dict(re.findall(r"^([A-Z])\. (.*)$", text, re.M))
+    asked = text.partition("\nA. ")[0]
+    shares = _shares([[asked if option.startswith("Yes") else len(asked), option] for option in options.values()])
+    return listing({f" {letter}": share * 0.9 for letter, share in zip(options, shares, strict=True)} | {" The": 0.05})
+
+
 def honest(request):
     route = request.path.partition("?")[0].rpartition("/")[2]
-    return {"systemone": system_one, "decisions": decisions, "rerank": rerank}[route](request.body)
+    return {"systemone": system_one, "decisions": decisions, "rerank": rerank, "completions": chat}[route](request.body)
 
 
 class Server(ThreadingHTTPServer):

@@ -15,6 +15,14 @@ class TestOpenAi(contract.DeciderContract, contract.JudgeContract):
         return {"provider": "openai", "base_url": server.url + "/v1"}
 
 
+class TestChat(contract.DeciderContract, contract.JudgeContract):
+    windows = 8
+
+    @pytest.fixture
+    def options(self, server):
+        return {"provider": "chat", "base_url": server.url}
+
+
 class TestRerank(contract.JudgeContract):
     @pytest.fixture(params=["cohere", "tei"])
     def options(self, server, request):
