@@ -6,11 +6,12 @@ from typing import Literal
 
 from ranker.batch.files import File
 from ranker.batch.options import JobOptions
+from ranker.decisions.questions import Question
 from ranker.pipeline.options import Settings
 from ranker.providers.catalog import LOCAL
 from ranker.tables.columns import Column
 
-Action = Literal["rank", "split", "table"]
+Action = Literal["rank", "split", "table", "decide"]
 
 # A model's threads run sequences side by side, so fewer and wider workers keep the cores as busy with fewer
 # copies of the model in memory.
@@ -31,6 +32,9 @@ class Job:
     index_fingerprint: str | None = None
     #: For table: its questions.
     columns: tuple[Column, ...] = ()
+    #: For decide: its questions by name, and every column of its rows.
+    questions: tuple[tuple[str, Question], ...] = ()
+    headings: tuple[str, ...] = ()
 
     @property
     def runs_model(self) -> bool:

@@ -11,7 +11,14 @@ class JobOptions:
     """The settings that belong to a job, and so stay the same when it is resumed."""
 
     output: str | None = option(None, "the folder or URL for the results", metavar="DIR")
-    questions: str | None = option(None, "for rank and table: JSON Lines, CSV or one question a line", metavar="FILE")
+    questions: str | None = option(
+        None,
+        "for rank and table: JSON Lines, CSV or one question a line; for decide: as for ranker run",
+        metavar="FILE",
+    )
+    column: str | None = option(
+        None, "for decide: the column that is asked about (default: state, text or input)", metavar="NAME"
+    )
     index: str | None = option(None, "for rank: search a stored index instead of paths", metavar="INDEX")
     locate: bool = option(False, "for rank: go down to sentences")
     embed: bool = option(False, "for split: add each block's vector, made by the preset that --model names")
@@ -21,7 +28,8 @@ class JobOptions:
     format: str = option("jsonl", "the format of the results", choices=("jsonl", "parquet"))
     shard_size: int | None = option(
         None,
-        "the most records in a shard (default: 500 documents, or 5 in a table; 100 questions, or 20 with a judge)",
+        "the most records in a shard "
+        "(default: 500 documents, or 5 in a table; 100 rows; 100 questions, or 20 with a judge)",
         least=1,
     )
     shard_bytes: int = option(2**20, "end a shard once its input is this large", least=1)

@@ -13,7 +13,7 @@ from ranker.base.errors import InputError, RankerError, StorageError, missing_ex
 from ranker.batch.locations import bucket_of, cause, file_system, local_path, move
 
 MANIFEST = "batch-manifest.json"
-#: What a finished table joins its results into.
+#: What a finished table, or a finished job of decisions, joins its results into.
 SHEET = "batch-table.csv"
 
 _LOCK = ".batch-lock"

@@ -16,13 +16,16 @@ from ranker.batch.options import JobOptions
 from ranker.batch.output import MANIFEST, Output
 from ranker.batch.questions import brings_source, question_records
 from ranker.batch.records import Record, Shard, pack
+from ranker.decisions.documents import json_or_file
+from ranker.decisions.questions import read_questions
 from ranker.pipeline.opening import settings_for
 from ranker.pipeline.options import Settings
 from ranker.pipeline.ranker import FrontEndRanker
 from ranker.retrieval.index import Index
+from ranker.sources.json_text import dumps
 from ranker.tables.columns import read_columns
 
-_SHARD_SIZES = {"split": 500, "table": 5}
+_SHARD_SIZES = {"split": 500, "table": 5, "decide": 100}
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,13 +73,19 @@ def plan_job(
 
         job = dataclasses.replace(job, columns=read_columns(local_path(options.questions or "") or "", settings.read))
         model = " ".join(dict.fromkeys(filter(None, table_of(job).method)))
+    elif action == "decide":
+        from ranker.batch.deciding import decider_of
+
+        job = _with_rows(job, paths)
+        model = decider_of(job).answerer.decider.model
     elif options.embed:
         embedder = embedder_for(settings)
         model = f"{embedder.spec.name}@{embedder.fingerprint or embedder.spec.revision}"
     check_splitting(job.settings)
-    files = []
+    # Rows are streamed and known by their content, so their files have no limit and need no fingerprint.
+    files, listed = ([File(path) for path in paths], ()) if action == "decide" else ([], paths)
     for file in list_files(
-        paths, settings.read, lambda name: output.owns(name) or _same(name, options.questions), by_etag=by_etag
+        listed, settings.read, lambda name: output.owns(name) or _same(name, options.questions), by_etag=by_etag
     ):
         files.append(file)
         progress(file.size_bytes)
@@ -96,12 +105,14 @@ def plan_job(
         weights.append(len(shard.records) if action != "split" else sum(one.size_bytes for one in shard.records))
         records += len(shard.records)
         progress(sum(len(record.json or "") for record in shard.records))
-    inputs = {"questions" if action == "rank" else "documents": digest(fingerprints)}
+    inputs = {{"rank": "questions", "decide": "rows"}.get(action, "documents"): digest(fingerprints)}
     if action == "rank":
         _check_questions(job, records)
         inputs["collection"] = job.index_fingerprint or digest(part for f in files for part in (f.name, f.fingerprint))
     elif action == "table":
         inputs["questions"] = digest(job.columns)
+    elif action == "decide":
+        inputs["questions"] = digest(dumps([name, question.to_dict()]) for name, question in job.questions)
     manifest = describe(job, model, inputs, shards=len(fingerprints), records=records)
     if not by_etag and any(file.etag for file in files) and (stored := _inputs(output)) not in (None, manifest.inputs):
         earlier = plan_job(action, paths, settings, options, progress, by_etag=True)
@@ -122,7 +133,16 @@ def _check(action: Action, paths: Sequence[str], options: JobOptions) -> None:
         raise InputError("a job needs a folder for its results; pass --output DIR")
     if action != "table" and options.min_answered != JobOptions().min_answered:
         raise InputError("--minAnswered is for batch table; leave it out")
-    if action == "table":
+    if action != "decide" and options.column is not None:
+        raise InputError("--column is for batch decide; leave it out")
+    if action == "decide":
+        if options.questions is None or not paths:
+            raise InputError("batch decide needs rows and questions; run ranker batch decide FILE --questions FILE")
+        if options.index is not None or options.locate or options.embed or options.format != "jsonl":
+            raise InputError("--index, --locate, --embed and --format are not for batch decide; leave them out")
+        for location in paths:
+            _check_rows_file(location)
+    elif action == "table":
         if options.questions is None or not paths:
             raise InputError("a table needs questions and documents; run ranker batch table QUESTIONS PATH…")
         if local_path(options.questions) is None:
@@ -148,6 +168,28 @@ def _check(action: Action, paths: Sequence[str], options: JobOptions) -> None:
             raise InputError(f"{path} is a folder; pass one file to --questions")
 
 
+def _check_rows_file(location: str) -> None:
+    if (path := local_path(location)) is None:
+        file_system(location)
+        if location.lower().endswith(".xlsx"):
+            raise InputError("a workbook is read from a file, not a URL; copy it here, or save it as CSV")
+        return
+    require_file_or_folder(path)
+    if os.path.isdir(path):
+        raise InputError(f"{path} is a folder; name the files that hold the rows")
+
+
+def _with_rows(job: Job, paths: Sequence[str]) -> Job:
+    from ranker.batch.states import headings_of, state_records
+
+    read, column = job.settings.read, job.options.column
+    questions = read_questions(json_or_file(job.options.questions or "", "--questions", read))
+    # Before the rows are read, which can take minutes.
+    FrontEndRanker(job.settings).answerer().check(questions)
+    headings = (name for path in paths for name in headings_of(state_records(path, column, read), path, column, read))
+    return dataclasses.replace(job, questions=tuple(questions.items()), headings=tuple(dict.fromkeys(headings)))
+
+
 def _with_index(job: Job, location: str) -> Job:
     if (path := local_path(location)) is None:
         raise InputError("an index is read from a folder, not a URL; copy or mount it on each machine")
@@ -161,6 +203,10 @@ def _with_index(job: Job, location: str) -> Job:
 
 
 def _records(job: Job, files: Sequence[File]) -> Iterator[Record]:
+    if job.action == "decide":
+        from ranker.batch.states import state_records
+
+        return (record for file in files for record in state_records(file.name, job.options.column, job.settings.read))
     if job.action != "rank":
         return document_records(files, job.settings)
     return question_records(job.options.questions or "", job.settings.read)

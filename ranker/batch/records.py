@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 from ranker.base.errors import InputError
 from ranker.batch.files import File, digest, opened
@@ -68,12 +68,18 @@ def pack(records: Iterable[Record], most_records: int, most_bytes: int) -> Itera
 
 def line_records(name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each line of a file that is not blank, without holding the file."""
-    number = 0
     try:
         with opened(name) as stream:
-            for number, line in stream_lines_or_faults(stream, name, options):
-                yield (
-                    Record(name, number, json=line) if isinstance(line, str) else Record(name, number, fault=str(line))
-                )
+            yield from stream_records(stream, name, options)
+    except InputError as error:
+        yield Record(name, 1, fault=f"{error} (nothing from line 1 on was read)")
+
+
+def stream_records(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
+    """Like `line_records`, for an open stream."""
+    number = 0
+    try:
+        for number, line in stream_lines_or_faults(stream, name, options):
+            yield Record(name, number, json=line) if isinstance(line, str) else Record(name, number, fault=str(line))
     except InputError as error:
         yield Record(name, number + 1, fault=f"{error} (nothing from line {number + 1} on was read)")

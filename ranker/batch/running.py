@@ -83,6 +83,10 @@ def run_job(plan: Plan, options: RunOptions, progress: Progress) -> Summary:
             from ranker.batch.tabling import join_results
 
             join_results(job, output)
+        elif job.action == "decide" and not summary.unfinished:
+            from ranker.batch import deciding
+
+            deciding.join_results(job, output)
         errors = output.shards("errors")
         summary.errors = sum((output.read(errors[number]) or b"").count(b"\n") for number in errors.keys() & done)
     return summary
@@ -90,15 +94,20 @@ def run_job(plan: Plan, options: RunOptions, progress: Progress) -> Summary:
 
 def estimate(plan: Plan, *, without: Container[int] = ()) -> Estimate:
     """Count what the shards would send to a service, and send nothing."""
+    from ranker.batch.deciding import decider_of
     from ranker.batch.rankings import prepare, ranked
     from ranker.batch.tabling import tabled
 
     job, counted = dataclasses.replace(_without_budget(plan.job), id="dry run"), Estimate()
     if job.action == "rank":
         prepare(job, counted)
+    decider = decider_of(job, counted) if job.action == "decide" else None
     for shard in plan.shards(without=without):
         for record in shard.records:
-            _ = ranked(job, record) if job.action == "rank" else tabled(job, record, counted)
+            if decider:
+                decider.decided(record)
+            else:
+                _ = ranked(job, record) if job.action == "rank" else tabled(job, record, counted)
     return counted
 
 

@@ -83,14 +83,20 @@ def _isolated_rows(job: Job, shard: Shard) -> Iterator[Rows]:
             try:
                 yield child.call(_rows_of, job, record)
             except WorkerLost as error:
-                cause = f"{record.place}: {error}"
-                # A table has a row for every document.
-                row = [dumps(failed_row(record.place, cause))] if job.action == "table" else []
-                yield Rows(row, [record.error_row(cause)])
+                yield _lost(job, record, f"{record.place}: {error}")
                 child.call(_begin, job, shard.number, True)
         child.call(_end, job)
     finally:
         child.stop()
+
+
+def _lost(job: Job, record: Record, cause: str) -> Rows:
+    """Return the error of a record that killed its worker. A table, or a file of rows, keeps a row for it."""
+    if job.action == "decide":
+        from ranker.batch.deciding import as_rows, decider_of
+
+        return as_rows(record, decider_of(job).failed(record, cause))
+    return Rows([dumps(failed_row(record.place, cause))] if job.action == "table" else [], [record.error_row(cause)])
 
 
 def _begin(job: Job, number: int, warm: bool = False) -> Rows:
@@ -105,6 +111,12 @@ def _begin(job: Job, number: int, warm: bool = False) -> Rows:
             from ranker.batch.tabling import table_of
 
             table_of(job).row("", ["It is ready."])
+        return Rows()
+    if job.action == "decide":
+        if warm:
+            from ranker.batch.deciding import decider_of
+
+            decider_of(job).check_provider()
         return Rows()
     # Imported late, so that a worker that only splits does not wait for numpy.
     from ranker.batch.rankings import check_provider, prepare
@@ -121,6 +133,10 @@ def _rows_of(job: Job, record: Record) -> Rows:
         from ranker.batch.tabling import tabled
 
         return tabled(job, record)
+    if job.action == "decide":
+        from ranker.batch.deciding import as_rows, decider_of
+
+        return as_rows(record, decider_of(job).decided(record))
     if record.fault:
         return Rows(errors=[record.error_row(record.fault)])
     if job.action == "split":

@@ -17,6 +17,7 @@ examples:
       --state "My invoice is wrong"
   ranker ask "Is the customer angry?" --provider local --threshold 0.7 < mail.txt && echo escalate
   ranker ask "How urgent?" --provider local --type score --levels low --levels high --state "The site is down"
+  ranker ask "Is a refund asked for?" --provider local --rows tickets.csv --column body --output answered.csv
 """
 
 
@@ -51,6 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    deciding_command.check_top(arguments)
     config.apply_config(arguments.parser, arguments)
     options = AskOptions(**flags.keywords(arguments, AskOptions))
     question = _question(options.type, arguments)
@@ -61,17 +63,24 @@ def run(arguments: argparse.Namespace) -> int:
         )
     # Named by its own words, so that messages and a log of several questions say which is meant.
     name = arguments.question
-    answers = [decision.answers[name] for decision in deciding_command.decisions(arguments, {name: question})]
+    decisions = deciding_command.row_decisions(arguments, {name: question}, lone=True)
+    if decisions is None:
+        decisions = deciding_command.decisions(arguments, {name: question})
+        _print([decision.answers[name] for decision in decisions], options.top)
+    answers = [decision.answers[name] for decision in decisions]
+    nouls = [answer.noul for answer in answers if isinstance(answer, NoulAnswer)]
+    return int(options.threshold is not None and any(noul < options.threshold for noul in nouls))
+
+
+def _print(answers: list[Answer], top: int | None) -> None:
     for number, answer in enumerate(answers, 1):
-        if options.top is None:
+        if top is None:
             write_line(_bare(answer))
             continue
         if len(answers) > 1:
             write_line(f"sample {number}:")
-        for label, score in _best(answer, options.top):
+        for label, score in _best(answer, top):
             write_line(f"{_cell(label)}\t{_number(score)}")
-    nouls = [answer.noul for answer in answers if isinstance(answer, NoulAnswer)]
-    return int(options.threshold is not None and any(noul < options.threshold for noul in nouls))
 
 
 def _question(kind: str, arguments: argparse.Namespace) -> Question:

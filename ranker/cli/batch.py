@@ -1,4 +1,4 @@
-"""`ranker batch`: rank, split or fill a table in a job that can be resumed."""
+"""`ranker batch`: rank, split, fill a table or decide on rows in a job that can be resumed."""
 
 import argparse
 import contextlib
@@ -16,7 +16,7 @@ from ranker.cli import flags
 from ranker.cli.estimate import add_estimate
 from ranker.cli.named_files import refuse_workbooks
 from ranker.cli.terminal import write_line
-from ranker.pipeline.options import GROUPS, RankOptions, Settings
+from ranker.pipeline.options import GROUPS, DecideOptions, RankOptions, Settings
 from ranker.providers.options import ProviderOptions
 from ranker.sources.json_text import dumps
 from ranker.sources.options import FETCHING, ReadOptions
@@ -28,6 +28,7 @@ examples:
   ranker batch rank --questions questions.jsonl handbook/ --output answers/
   ranker batch rank --questions questions.csv --index handbook.index --provider local --locate --output answers/
   ranker batch table questions.txt contracts/ --provider local --executor ray --output review/
+  ranker batch decide tickets.csv --column body --questions triage.json --provider local --output routed/
   ranker batch split docs/ corpus.jsonl.gz --merge 800 --output blocks/
   ranker batch split docs/ --embed --format parquet --output vectors/
   ranker batch split s3://bucket/docs --output s3://bucket/blocks --executor ray --address auto
@@ -41,7 +42,9 @@ _FOR_EMBEDDING = ("model", "embedder", "device", "precision", "threads")
 
 def configure(parser: flags.Parser) -> None:
     parser.add_argument(
-        "action", choices=("rank", "split", "table"), help="answer questions, split documents, or fill a table"
+        "action",
+        choices=("rank", "split", "table", "decide"),
+        help="answer questions, split documents, fill a table, or answer typed questions about rows",
     )
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files, folders and fsspec URLs")
     flags.add_options(parser, "job", JobOptions)
@@ -70,6 +73,12 @@ def run(arguments: argparse.Namespace) -> int:
         if "questions" not in arguments and arguments.paths:
             arguments.questions = arguments.paths.pop(0)
             refuse_workbooks(arguments)
+    if arguments.action == "decide":
+        unused = flags.keywords(arguments, SplitOptions, RankOptions).keys() - flags.keywords(arguments, DecideOptions)
+        for name in sorted(unused):
+            raise InputError(f"{flag(name)} does not apply to batch decide; leave it out")
+        for path in arguments.paths:
+            refuse_workbooks(argparse.Namespace(rows=path))
     settings = Settings.from_keywords(flags.keywords(arguments, *GROUPS))
     job_options = JobOptions(**flags.keywords(arguments, JobOptions))
     run_options = RunOptions(**flags.keywords(arguments, RunOptions))
@@ -97,7 +106,7 @@ def _raise_for(summary: Summary) -> None:
 
 def _job_bar(plan: Plan, done: int) -> contextlib.AbstractContextManager[Callable[[int], object]]:
     splitting = plan.job.action == "split"
-    unit = {"split": "B", "rank": " questions", "table": " documents"}[plan.job.action]
+    unit = {"split": "B", "rank": " questions", "table": " documents", "decide": " rows"}[plan.job.action]
     return progress_bar(desc=plan.job.action, total=sum(plan.weights), initial=done, unit=unit, unit_scale=splitting)
 
 

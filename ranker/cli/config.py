@@ -18,7 +18,7 @@ from ranker.providers.options import FoundAddress
 _FILES = ("config.yaml", "config.yml", "config.json")
 _COMMANDS = ("ask", "run", "rank")
 # Settings that take each other's place. One on the command line overrules all of its group in a file.
-_ALTERNATIVES = (("paths", "text", "blocks", "index"), ("base_url", "broker_url"))
+_ALTERNATIVES = (("paths", "text", "blocks", "index"), ("base_url", "broker_url"), ("state", "rows"))
 _ADDRESSES = ("base_url", "broker_url")
 # These hold JSON values, and their commands read them.
 _STRUCTURED = ("questions", "options", "levels", "state")

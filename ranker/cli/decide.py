@@ -60,7 +60,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _read_request(given: str) -> Request:
     if given == "-":
-        document = read_json(piped_text("there is no request; pipe one in, or give --request a file"), "standard input")
+        text = piped_text("there is no request; pipe one in, or give --request a file", ReadOptions())
+        document = read_json(text, "standard input")
     else:
         document = json_or_file(given, "--request", ReadOptions())
     if not isinstance(document, Mapping):

@@ -4,7 +4,6 @@ import argparse
 import dataclasses
 import logging
 import shutil
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from ranker.calibration.cases import Origin
 from ranker.calibration.outcomes import is_log
 from ranker.calibration.publishing import check_writable
 from ranker.cli import estimate, flags
+from ranker.cli.terminal import each_warning_once
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Request
 from ranker.evaluation import claims, examples, questions
@@ -50,6 +50,9 @@ class DataOptions:
     locate: bool = option(False, "take the scores of locate's sentences, not those of rank")
     questions: str | None = option(
         None, "for typed decisions, or a corrected table: the questions", metavar="JSON|FILE"
+    )
+    column: str | None = option(
+        None, "for typed decisions: the states' column (default: state, text or input)", metavar="NAME"
     )
     format: str = option("json", "for a program or a person", choices=("json", "pretty"))
     plot: str | None = option(None, "draw a reliability diagram, as .png, .svg or .pdf", metavar="FILE")
@@ -111,6 +114,8 @@ class Job:
         """Tell typed decisions from questions over documents."""
         if is_log(file.lines):
             return any(entry.get("kind") == "decision" for _, entry in file.entries)
+        if self.data.column is not None:
+            return True
         columns = file.columns(questions.COLUMNS)
         if "state" not in columns and columns & {"quote", "questions"}:
             return False
@@ -135,7 +140,7 @@ class Job:
 
     def holds_claims(self, file: DataFile) -> bool:
         """Tell verdict labels from everything else."""
-        return not is_log(file.lines) and claims.holds_claims(file)
+        return self.data.column is None and not is_log(file.lines) and claims.holds_claims(file)
 
     def labelled_claims(self, file: DataFile) -> list[claims.LabelledClaim]:
         """Return the sampled claims."""
@@ -149,7 +154,7 @@ class Job:
 
     def labelled_examples(self, file: DataFile) -> list[examples.Example]:
         """Return the rows of typed decisions that have a label."""
-        rows = examples.read_examples(file, self.data.questions)
+        rows = examples.read_examples(file, self.data.questions, self.data.column)
         labelled = [example for example in rows if example.outcomes]
         if not labelled:
             raise InputError(
@@ -172,22 +177,12 @@ class Job:
 @contextmanager
 def progress(total: int, steps: Any = None) -> Iterator[Any]:
     """Show a bar on a terminal, and keep a warning that many questions raise from burying the report."""
-    seen: Counter[str] = Counter()
-
-    def is_fresh(record: logging.LogRecord) -> bool:
-        wording = record.getMessage() if record.msg == "%s" else str(record.msg)
-        seen[wording] += 1
-        return seen[wording] == 1
-
     # tqdm draws nothing on a terminal that reports no size, as some containers' do.
     columns, rows = shutil.get_terminal_size()
-    _log.addFilter(is_fresh)
-    try:
-        with tqdm(
+    with (
+        each_warning_once(),
+        tqdm(
             steps, total=total, desc="asking", unit="", ncols=columns - 1, nrows=rows, disable=None, leave=False
-        ) as bar:
-            yield bar
-    finally:
-        _log.removeFilter(is_fresh)
-    if repeats := seen.total() - len(seen):
-        _log.warning("%d more warnings like the above are not shown", repeats)
+        ) as bar,
+    ):
+        yield bar

@@ -28,7 +28,7 @@ COMMANDS = {
     "decide": "Answer a request document with a local language model.",
     "index": "Keep a stored collection up to date.",
     "cache": "Show or clear the vectors that are kept for files.",
-    "batch": "Rank, split or fill a table in a large job that can be resumed.",
+    "batch": "Rank, split, fill a table or decide in a large job that can be resumed.",
     "eval": "Measure a provider on labelled data.",
     "calibrate": "Fit scores to your own outcomes.",
     "serve": "Answer over HTTP.",

@@ -14,6 +14,7 @@ _TEXT_FILES = {
     "qrels": "tab-separated text",
     "questions": "JSON, or as CSV for a batch or a table",
     "request": "JSON",
+    "rows": ".xlsx or CSV",
 }
 # Today's Office and OpenDocument files are ZIP archives, and the older ones are OLE files.
 _OFFICE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -33,7 +34,7 @@ def refuse_workbooks(arguments: argparse.Namespace) -> None:
     """Raise InputError for a workbook in the place of a text file, where it would seem to be badly encoded."""
     for argument, formats in _TEXT_FILES.items():
         name = getattr(arguments, argument, None)
-        if argument == "data" and isinstance(name, str):
+        if argument in ("data", "rows") and isinstance(name, str):
             from ranker.tables.sheets import is_workbook
 
             if is_workbook(name):

@@ -21,6 +21,7 @@ examples:
       --questions '{"team": {"type": "choice", "instructions": "Which team?",
                              "options": {"billing": "invoices", "shipping": "parcels"}}}'
   ranker run --config triage --provider local < mail.txt
+  ranker run --questions triage.json --provider local --rows tickets.xlsx --column body --output routed.xlsx
 """
 
 
@@ -42,9 +43,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    deciding_command.check_top(arguments)
     config.apply_config(arguments.parser, arguments)
     top = RunOptions(**flags.keywords(arguments, RunOptions)).top
-    decisions = deciding_command.decisions(arguments, _questions(arguments.questions))
+    questions = _questions(arguments.questions)
+    if deciding_command.row_decisions(arguments, questions) is not None:
+        return 0
+    decisions = deciding_command.decisions(arguments, questions)
     if len(decisions) == 1:
         write_line(dumps(_response(decisions[0], top), indent=True))
     elif decisions:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
+from ranker.cli import flags
 from ranker.cli.terminal import piped_input
 from ranker.sources.decoding import decode
 from ranker.sources.options import ReadOptions
@@ -17,7 +18,6 @@ from splitters.formats.delimited import delimited_rows, sniffed
 _log = logging.getLogger("ranker")
 
 _TABLE_NAME = re.compile(r"\S+\.(?:csv|tsv|xlsx?|ods|jsonl)", re.IGNORECASE)
-_FOR_ROWS = "for one answer a row, repeat --state with each row's text"
 
 
 def read_states(arguments: argparse.Namespace, check: Callable[[], object]) -> list[Any]:
@@ -25,22 +25,26 @@ def read_states(arguments: argparse.Namespace, check: Callable[[], object]) -> l
     if arguments.state:
         if name := next(filter(_names_a_file, arguments.state), None):
             _log.warning(
-                "the state is the name %.200r itself, and no file is read; to ask about a file, pipe it in, and %s",
+                "the state is the name %.200r itself, and no file is read; to ask about a file, pipe it in, "
+                "and for one answer a row, pass it to --rows",
                 name,
-                _FOR_ROWS,
             )
         return list(arguments.state)
     check()
-    text = piped_text("there is no state; pass --state, or pipe the text in")
+    text = piped_text(
+        "there is no state; pass --state, or pipe the text in", ReadOptions(**flags.keywords(arguments, ReadOptions))
+    )
     if _is_table(text):
-        _log.warning("standard input looks like a table, and all of it is one state; %s", _FOR_ROWS)
+        _log.warning(
+            "standard input looks like a table, and all of it is one state; for one answer a row, pass --rows -"
+        )
     return [text]
 
 
-def piped_text(complaint: str) -> str:
+def piped_text(complaint: str, options: ReadOptions) -> str:
     """Return the text on standard input. Without its last line end, it is the same as one given by a flag."""
-    data = stream_bytes(piped_input(complaint), "standard input", ReadOptions())
-    return decode(data, "standard input").rstrip("\r\n")
+    data = stream_bytes(piped_input(complaint), "standard input", options)
+    return decode(data, "standard input", options.encoding).rstrip("\r\n")
 
 
 def _names_a_file(state: object) -> bool:

@@ -1,9 +1,13 @@
 """The standard streams. A user's text can never act as a control sequence, and a terminal is never waited for."""
 
 import errno
+import logging
 import os
 import re
 import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import BinaryIO
 
 from ranker.base.errors import InputError
@@ -22,6 +26,25 @@ def piped_input(complaint: str) -> BinaryIO:
     if sys.stdin is None or sys.stdin.isatty():
         raise InputError(complaint)
     return sys.stdin.buffer
+
+
+@contextmanager
+def each_warning_once() -> Iterator[None]:
+    """Keep a warning that many questions or rows raise from burying the rest."""
+    log, seen = logging.getLogger("ranker"), Counter[str]()
+
+    def is_fresh(record: logging.LogRecord) -> bool:
+        wording = record.getMessage() if record.msg == "%s" else str(record.msg)
+        seen[wording] += 1
+        return seen[wording] == 1
+
+    log.addFilter(is_fresh)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_fresh)
+    if repeats := seen.total() - len(seen):
+        log.warning("%d more warnings like the above are not shown", repeats)
 
 
 def write_line(line: str | bytes) -> None:

@@ -12,8 +12,9 @@ from ranker.calibration.outcomes import is_log, labels_by_question
 from ranker.decisions.documents import json_or_file
 from ranker.decisions.questions import Choice, Noul, Question, Request, Score, as_text, read_questions
 from ranker.evaluation.rows import DataFile
+from ranker.sources.tables import STATE_COLUMNS, find_column, no_state_column, plain_heading
 
-COLUMNS = {"state": ("text", "input")}
+COLUMNS = {STATE_COLUMNS[0]: STATE_COLUMNS[1:]}
 
 _ONLY = "label"
 _NOT_LABELS = ("state", "question", "questions", "document")
@@ -33,7 +34,7 @@ class Example:
     any_instructions: bool = False
 
 
-def read_examples(data: DataFile, questions: str | None) -> list[Example]:
+def read_examples(data: DataFile, questions: str | None, column: str | None = None) -> list[Example]:
     """Return every row, labelled or not. `questions` is JSON or a file; by default `SET.labels.json` beside it."""
     rows: list[tuple[str, Mapping[str, Any]]]
     if is_log(data.lines):
@@ -42,6 +43,8 @@ def read_examples(data: DataFile, questions: str | None) -> list[Example]:
             for place, entry in data.entries
             if entry.get("kind") == "decision"
         ]
+    elif column is not None:
+        rows = [(place, _with_state(row, column, place)) for place, row in data.rows({plain_heading(column): ()})]
     else:
         rows = list(data.rows(COLUMNS))
     if not rows:
@@ -52,6 +55,17 @@ def read_examples(data: DataFile, questions: str | None) -> list[Example]:
     wordings = {as_text(row.get("question")) for _, row in rows}
     varied = len(shared) == 1 and len(wordings) > 1
     return [dataclasses.replace(example, any_instructions=varied) for example in examples]
+
+
+def _with_state(row: Mapping[str, Any], column: str, place: str) -> Mapping[str, Any]:
+    # A row of JSON has each field as it was typed and in lower case too.
+    found = column if column in row else find_column(list(dict.fromkeys(n.strip().casefold() for n in row)), column)
+    if found is None:
+        raise no_state_column(place, list(row), column)
+    # The column may be called "question", which otherwise holds a row's own instructions.
+    return {name: cell for name, cell in row.items() if plain_heading(name) != plain_heading(found)} | {
+        "state": row[found]
+    }
 
 
 def _shared_questions(data: DataFile, given: str | None) -> tuple[dict[str, Question], Score | None]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import uuid
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -52,6 +53,14 @@ class Answerer:
                 raise InputError(f"sample {number}: {error}" if len(states) > 1 else str(error)) from None
         self.check(asked)
         return self.answer(requests)
+
+    def try_out(self, questions: Mapping[str, Question]) -> None:
+        """Raise whatever keeps the questions from being answered about any state. Nothing is logged."""
+        # A new state each time, since a cache would vouch for a service that has since failed.
+        request = Request(f"This is test {uuid.uuid4().hex[:8]}.", questions)
+        decision = ask(self.decider, request)
+        if self._calibration and not self._dry:
+            self._calibration.apply_to_decision(decision, request, self.embedder)
 
     def answer(self, requests: Sequence[Request], progress: Callable[[], object] = lambda: None) -> list[Decision]:
         """Return a decision for each request, in order. Call `check` on their questions first."""

@@ -3,10 +3,11 @@
 import contextlib
 import csv
 import io
+import logging
 import os
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from typing import Any
 
@@ -19,10 +20,12 @@ _Rows = Iterable[Mapping[str, Any]]
 
 # What a spreadsheet takes for a formula (OWASP, "CSV Injection"), or the apostrophe that guards against that.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])")
+_NEGATIVE = re.compile(r"-[0-9]+(?:[.,][0-9]+)*%?")
 # XML cannot hold these, so a workbook spells them _xHHHH_, which must itself be escaped (ECMA-376, ST_Xstring).
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _COLOURS = {"yes": "D9EAD3", "no": "F4CCCC", NOT_STATED: "EFEFEF"}
-_WIDTHS = {"document": 28, "answer": 28, "probability": 12, "quote": 48, "place": 24, "error": 40}
+_WIDTHS = {"document": 28, "answer": 28, "probability": 12, "quote": 48, "place": 24, "error": 40, "any": 24}
+_MOST_CELL_CHARS = 32_767
 
 
 def check_format(path: str) -> None:
@@ -37,6 +40,16 @@ def check_format(path: str) -> None:
 def encoded(path: str, names: Sequence[str], rows: _Rows) -> Iterator[bytes]:
     """Yield the content of the file that `path` names. `names` are those of the questions."""
     return _WRITERS[os.path.splitext(path)[1].lower()](names, rows)
+
+
+def encoded_rows(path: str, headings: Sequence[str], rows: _Rows) -> Iterator[bytes]:
+    """Like `encoded`, for rows of any fields. A spreadsheet has those under `headings`, and JSON Lines has all."""
+    lines = ([_value(row.get(heading)) for heading in headings] for row in rows)
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix == ".xlsx":
+        return _sheet(headings, ["any"] * len(headings), lines)
+    # A user's own negative numbers must stay numbers.
+    return _csv_lines(headings, lines, _guarded_unless_a_number) if suffix == ".csv" else _json_lines((), rows)
 
 
 def unguarded(text: str) -> str:
@@ -55,6 +68,17 @@ def is_workbook(path: str) -> bool:
 
 def workbook_lines(path: str, options: ReadOptions) -> list[tuple[int, str]]:
     """Return a workbook's first sheet as numbered lines of CSV."""
+    return as_lines(workbook_rows(path, options))
+
+
+def as_lines(rows: Iterable[tuple[int, list[Any]]]) -> list[tuple[int, str]]:
+    """Return the numbered rows that are not empty, as lines of CSV."""
+    lines = ((number, _csv_line(row).rstrip("\r\n")) for number, row in rows)
+    return [(number, line) for number, line in lines if line.strip(",")]
+
+
+def workbook_rows(path: str, options: ReadOptions) -> list[tuple[int, list[Any]]]:
+    """Return the values in a workbook's first sheet, by row from 1."""
     check_format(path)
     with zipfile.ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > options.max_document_bytes:
@@ -68,8 +92,11 @@ def workbook_lines(path: str, options: ReadOptions) -> list[tuple[int, str]]:
             rows = [[unescape(v) if isinstance(v, str) else v for v in row] for row in sheet.values]
     except Exception as error:  # Its errors share no base class.
         raise InputError(f"{path} cannot be read as a workbook; save it as .xlsx or CSV") from error
-    lines = (_csv_line(row).rstrip("\r\n") for row in rows)
-    return [(number, line) for number, line in enumerate(lines, 1) if line.strip(",")]
+    return list(enumerate(rows, 1))
+
+
+def _value(field: Any) -> Value:
+    return field if field is None or isinstance(field, str | int | float) else dumps(field).decode()
 
 
 def _json_lines(names: Sequence[str], rows: _Rows) -> Iterator[bytes]:
@@ -77,10 +104,18 @@ def _json_lines(names: Sequence[str], rows: _Rows) -> Iterator[bytes]:
 
 
 def _csv(names: Sequence[str], rows: _Rows) -> Iterator[bytes]:
+    return _csv_lines(headings(names), (values(row, len(names)) for row in rows), _guarded)
+
+
+def _csv_lines(header: Sequence[str], lines: Iterable[list[Value]], guard: Callable[[Value], Value]) -> Iterator[bytes]:
     # Without the byte-order mark, Excel reads UTF-8 as the system's older encoding.
-    yield _csv_line(map(_guarded, headings(names))).encode("utf-8-sig", "backslashreplace")
-    for row in rows:
-        yield _csv_line(map(_guarded, values(row, len(names)))).encode(errors="backslashreplace")
+    yield _csv_line(map(guard, header)).encode("utf-8-sig", "backslashreplace")
+    for line in lines:
+        yield _csv_line(map(guard, line)).encode(errors="backslashreplace")
+
+
+def _guarded_unless_a_number(value: Value) -> Value:
+    return value if isinstance(value, str) and _NEGATIVE.fullmatch(value) else _guarded(value)
 
 
 def _guarded(value: Value) -> Value:
@@ -94,6 +129,11 @@ def _csv_line(cells: Iterable[Any]) -> str:
 
 
 def _workbook(names: Sequence[str], rows: _Rows) -> Iterator[bytes]:
+    roles = ["document", *("answer", *DETAILS) * len(names), "error"]
+    return _sheet(headings(names), roles, (values(row, len(names)) for row in rows))
+
+
+def _sheet(header: Sequence[str], roles: Sequence[str], lines: Iterable[list[Value]]) -> Iterator[bytes]:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment, Font, PatternFill
@@ -101,7 +141,6 @@ def _workbook(names: Sequence[str], rows: _Rows) -> Iterator[bytes]:
 
     book = Workbook(write_only=True)
     sheet, wrapped = book.create_sheet("Answers"), Alignment(wrap_text=True, vertical="top")
-    roles = ["document", *("answer", *DETAILS) * len(names), "error"]
     sheet.freeze_panes = "B2"
     for number, role in enumerate(roles, 1):
         sheet.column_dimensions[get_column_letter(number)].width = _WIDTHS[role]
@@ -119,9 +158,14 @@ def _workbook(names: Sequence[str], rows: _Rows) -> Iterator[bytes]:
             made.fill = PatternFill("solid", fgColor=_COLOURS[text])
         return made
 
-    sheet.append([cell(heading, "heading") for heading in headings(names)])
-    for row in rows:
-        sheet.append(list(map(cell, values(row, len(names)), roles)))
+    sheet.append([cell(heading, "heading") for heading in header])
+    for number, line in enumerate(lines, 2):
+        if any(isinstance(value, str) and len(value) > _MOST_CELL_CHARS for value in line):
+            logging.getLogger("ranker").warning(
+                "a cell in row %d is cut to the %d characters that a workbook holds; write .csv or .jsonl to keep it",
+                *(number, _MOST_CELL_CHARS),
+            )
+        sheet.append(list(map(cell, line, roles)))
     book.save(content := io.BytesIO())
     yield content.getvalue()
 

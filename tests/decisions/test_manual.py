@@ -29,6 +29,12 @@ def test_each_command_for_decisions_chooses_billing():
     assert output.count('"choice": "billing"') == 2
 
 
+def test_a_file_of_rows_is_routed_alone_and_as_a_job():
+    printed("rows")
+    assert "The parcel is lost,shipping" in Path("routed.csv").read_text("utf-8")
+    assert Path("routed/batch-table.csv").read_bytes() == Path("routed.csv").read_bytes()
+
+
 def test_an_estimate_sends_nothing_and_a_recording_replays(server, monkeypatch):  # noqa: F811
     monkeypatch.setenv("TYPESAFE_BASE_URL", server.url)
     output = printed("providers")

@@ -92,6 +92,17 @@ def test_a_table_is_filled_on_the_cluster_as_it_is_in_one_process(cli, cluster, 
     assert (tmp_path / "ray/batch-table.csv").read_bytes() == (tmp_path / "one.csv").read_bytes()
 
 
+def test_rows_are_decided_on_the_cluster_as_they_are_in_one_process(cli, cluster, tmp_path):
+    (tmp_path / "t.csv").write_text("id,body\n1,My invoice is wrong\n2,The parcel is lost\n3,I paid twice\n")
+    team = {"team": {"type": "choice", "instructions": "Which team?", "options": ["billing", "shipping"]}}
+    flags = "--questions", json.dumps(team), "--column", "body", "--provider", "local", "--model", "fast"
+    assert cli("run", "--rows", "t.csv", *flags, "--output", "one.csv", cwd=tmp_path).returncode == 0
+    job = cluster.submit("batch", "decide", "t.csv", *flags, "--shardSize", 2, "--output", "ray", cwd=tmp_path)
+    assert (messages(job), job.returncode) == ([], 0)
+    assert (tmp_path / "ray/batch-table.csv").read_bytes() == (tmp_path / "one.csv").read_bytes()
+    assert [row["team"] for row in rows(tmp_path / "ray")] == ["billing", "shipping", "billing"]
+
+
 def test_blocks_are_embedded_on_the_cluster_as_they_are_locally(cli, cluster, tmp_path):
     arguments = "batch", "split", write_documents(tmp_path / "docs", 4), "--embed", "--shardSize", 2
     assert cli(*arguments, "--output", "local", cwd=tmp_path).returncode == 0

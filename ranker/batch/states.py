@@ -1,0 +1,126 @@
+"""Read a file whose rows are states to decide on: CSV, a workbook, JSON Lines or a JSON array."""
+
+import datetime
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+from ranker.base.errors import InputError
+from ranker.batch.records import Record, line_records
+from ranker.sources.given import described
+from ranker.sources.json_blocks import parse_line
+from ranker.sources.json_text import dumps
+from ranker.sources.options import ReadOptions
+from ranker.sources.row_forms import row_form
+from ranker.sources.tables import STATE_COLUMNS, find_column, no_state_column, whole_rows
+from ranker.tables.answers import Row
+from ranker.tables.sheets import as_lines, is_workbook, unguarded, workbook_rows
+
+
+def state_records(name: str, column: str | None, options: ReadOptions) -> Iterator[Record]:
+    """Yield each row of a file as a JSON object. One that has a fault still holds what could be read of it."""
+    if not is_workbook(name):
+        return from_lines(line_records(name, options), name, column, options)[1]
+    rows = dict(workbook_rows(name, options))
+    return (
+        _record(name, line, {heading: _typed(rows[line], at, text) for heading, (at, text) in cells.items()}, fault)
+        for line, cells, fault in whole_rows(as_lines(rows.items()), name, column, options)
+    )
+
+
+def from_lines(
+    lines: Iterator[Record], name: str, column: str | None, options: ReadOptions
+) -> tuple[bool, Iterator[Record]]:
+    """Return whether a file's lines are JSON, and its rows as `state_records` gives them."""
+    if (first := next(lines, None)) is None:
+        return False, lines
+    opening, lines = (first.json or "").strip(), chain([first], lines)
+    form = row_form(name, opening)
+    if form in ("table", None):
+        return False, _table(lines, name, column, options)
+    # A row is never an array, so one is the whole file whatever its name says.
+    if form == "json lines" and not opening.startswith("["):
+        return True, lines
+    return True, _array(lines, name, options)
+
+
+def read_row(record: Record, options: ReadOptions) -> tuple[Row, str | None]:
+    """Return what can be read of a record, and the fault that keeps it from being asked about."""
+    if record.json is None:
+        return {}, record.fault
+    try:
+        # A row is one level deeper than the state within it.
+        value = parse_line(record.json, record.place, options.max_json_depth + 1)
+    except InputError as error:
+        return {}, str(error)
+    if isinstance(value, str | dict):
+        return {STATE_COLUMNS[0]: value} if isinstance(value, str) else value, record.fault
+    return {}, f"{record.place} is {described(value)}; give an object or a string"
+
+
+def state_of(row: Mapping[str, Any], column: str | None) -> Any:
+    """Return the state in a row, or raise InputError."""
+    if (found := find_column(list(row), column)) is None:
+        raise no_state_column("the row", list(row), column)
+    return row[found]
+
+
+def headings_of(records: Iterable[Record], name: str, column: str | None, options: ReadOptions) -> list[str]:
+    """Return every column of the rows, in the order met, or raise InputError if none could hold a state."""
+    headings: dict[str, None] = {}
+    fault = None
+    for record in records:
+        row, own_fault = read_row(record, options)
+        headings |= dict.fromkeys(row)
+        fault = fault or own_fault
+    if not headings:
+        raise InputError(fault or f"{name} holds no rows; put one state in each row, under a header")
+    if not any(find_column([heading], column) is not None for heading in headings):
+        raise no_state_column(name, list(headings), column)
+    return list(headings)
+
+
+def _record(name: str, line: int, row: Any, fault: str | None = None) -> Record:
+    return Record(name, line, json=dumps(row).decode(), fault=fault)
+
+
+def _typed(values: list[Any], at: int, text: str) -> Any:
+    """Return a workbook's number as a number, and its date without the midnight that it is stored with."""
+    value = values[at] if at < len(values) else None
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return value if isinstance(value, int | float) else text
+
+
+def _array(lines: Iterator[Record], name: str, options: ReadOptions) -> Iterator[Record]:
+    parts, size = [], 0
+    for line in lines:
+        if line.json is None:
+            raise InputError(str(line.fault))
+        parts.append(line.json)
+        if (size := size + len(line.json)) > options.max_document_bytes:
+            raise options.too_large(name)
+    items = parse_line("\n".join(parts), name, options.max_json_depth + 2)
+    for number, item in enumerate(items if isinstance(items, list) else [items], 1):
+        yield _record(name, number, item)
+
+
+def _table(lines: Iterator[Record], name: str, column: str | None, options: ReadOptions) -> Iterator[Record]:
+    unreadable: list[Record] = []
+
+    def readable() -> Iterator[tuple[int, str]]:
+        for record in lines:
+            if record.json is None:
+                unreadable.append(record)
+            else:
+                yield record.line or 0, record.json
+
+    try:
+        for line, cells, fault in whole_rows(readable(), name, column, options):
+            while unreadable and (unreadable[0].line or 0) < line:
+                yield unreadable.pop(0)
+            yield _record(name, line, {heading: unguarded(text) for heading, (_, text) in cells.items()}, fault)
+    except InputError as error:
+        # No header was found, and a line that could not be decoded is the likelier cause.
+        raise InputError(str(unreadable[0].fault if unreadable else error)) from error
+    yield from unreadable
