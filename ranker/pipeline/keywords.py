@@ -63,6 +63,7 @@ class RankKeywords(DecideKeywords, total=False):
     merge: int
     tokenizer: str | None
     encoding: str | None
+    ocr: str | None
     include: Sequence[str]
     exclude: Sequence[str]
     no_ignore: bool
