@@ -16,7 +16,9 @@ def adapted(name, folder, **changes):
 
 def test_a_ranking_calibration_applies_only_to_its_own_unit(serve, fast, tmp_path):
     raw = fast.ask("/v1/rank", **BODY)
-    path = adapted("rankings-v1.json", tmp_path, model=raw["model"], revision=raw["revision"])
+    ranker.rank(BODY["question"], BODY["text"], provider="local", model="fast", log=tmp_path / "log.jsonl")
+    method = json.loads((tmp_path / "log.jsonl").read_text())["method"]
+    path = adapted("rankings-v1.json", tmp_path, model=raw["model"], revision=raw["revision"], method=method)
     server = serve("--model", "fast", "--calibration", path)
     ranked, odds = server.ask("/v1/rank", **BODY), raw["answered"] / (1 - raw["answered"])
     # The stored curve doubles the log-odds.
