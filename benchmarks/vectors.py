@@ -80,9 +80,9 @@ def add_synthetic(index: Path, corpus: Path, real: Path) -> str:
         return add(index, corpus, True)
 
 
-def ask(index: Path, asked: list[str]) -> str:
+def ask(index: Path, asked: list[str], top: int) -> str:
     """Time whole rankings by words and by both signals, in turn. The first round only warms the index."""
-    stored, askers = Index(index), {name: ranker.Ranker(provider=name, top=SHORTLIST) for name in ("bm25", "hybrid")}
+    stored, askers = Index(index), {name: ranker.Ranker(provider=name, top=top) for name in ("bm25", "hybrid")}
     times: dict[str, list[float]] = {name: [] for name in askers}
     for question in asked * 2:
         for name, asker in askers.items():
@@ -90,7 +90,7 @@ def ask(index: Path, asked: list[str]) -> str:
             asker.rank(question, stored)
             times[name].append(1000 * (time.process_time() - started))
     words, both = (statistics.mean(spent[len(asked) :]) for spent in times.values())
-    return f"{SHORTLIST} hits: bm25 {words:.1f} ms, hybrid {both:.1f} ms, {both / words:.2f} times"
+    return f"{top} hits: bm25 {words:.1f} ms, hybrid {both:.1f} ms, {both / words:.2f} times"
 
 
 def recall(index: Path, asked: list[str]) -> str:
@@ -120,7 +120,8 @@ def measure(data: Path, work: Path, name: str) -> None:
         report("real: embed", add, index, corpus, True)
     else:
         report("million: store vectors", add_synthetic, index, corpus, work / "real/index")
-    report(f"{name}: ask", ask, index, asked)
+    for top in (5, SHORTLIST):
+        report(f"{name}: ask", ask, index, asked, top)
     report(f"{name}: nearest", recall, index, asked)
 
 

@@ -190,7 +190,7 @@ class _Pool:
             shares = Counter(m.block.source for m in ranked if m.block.fields is None and not m.block.pointer)
             full = frozenset(source for source, count in shares.items() if per_document and count >= per_document)
             among = Among(full) if within is None else Among(within - full, inside=True)
-            depth *= 4 if among == asked else 1
+            depth *= 2 if among == asked else 1
             self.deepen(depth, asked := among)
 
     def best_first(self, least: float = -math.inf) -> list[Match]:
