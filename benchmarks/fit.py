@@ -1,6 +1,6 @@
 """Fit the parameters that turn the local models' signals into scores, and write them into the package.
 
-python -m benchmarks.fit DATA --remember outputs.db [--presets fast balanced multilingual]
+python -m benchmarks.fit DATA --remember outputs.db [--presets fast balanced best multilingual]
 
 DATA is a folder of the public question sets that docs/quality.md names. Only sets whose licence allows it are used.
 """
@@ -16,9 +16,8 @@ from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import softmax
 
-from benchmarks.question_sets import mismatched, sample
+from benchmarks.question_sets import SITES, mismatched, sample
 from benchmarks.remembered import remember_outputs
 from ranker.calibration.logistic import fit_logistic
 from ranker.evaluation.asking import ask_questions
@@ -31,6 +30,7 @@ from ranker.providers.local.presets import PRESETS
 from ranker.providers.options import ProviderOptions
 
 # Questions from each set, by preset and unit. The cheap presets have few parameters, and read every block.
+_SITES = dict.fromkeys(SITES, 70)
 _BLOCKS = {
     "docs.dev": 120, "squad2.dev": 800, "clapnq.dev": 400, "contractnli.dev": 420,
     "selqa.dev": 80, "covidqa.test": 60, "covidfaq.test": 60,
@@ -38,12 +38,18 @@ _BLOCKS = {
 _LOCATE = {"squad2.dev": 100, "selqa.dev": 80, "covidqa.test": 60}
 SAMPLES = {
     "balanced": {
-        "block": {"corpora": 320, **_BLOCKS},
-        "locate": {"corpora": 160, **_LOCATE},
+        "block": {
+            "corpora": 200, "docs.dev": 120, **_SITES, "squad2.dev": 120, "clapnq.dev": 80, "contractnli.dev": 80,
+            "selqa.dev": 30, "covidqa.test": 30, "covidfaq.test": 30,
+        },
+        "locate": {"corpora": 200, "squad2.dev": 120, "selqa.dev": 30, "covidqa.test": 30},
         "sentence": {"corpora": 40, "squad2.dev": 50, "selqa.dev": 80},
     },
+    # Its cosines and verdicts are on the scales of `balanced`, whose weights for sentences it takes.
+    "best": {"block": {"docs.dev": 120, **_SITES, "squad2.dev": 60, "clapnq.dev": 40, "contractnli.dev": 40}},
     "fast": {
         "block": {"corpora": 80, **_BLOCKS},
+        "collection": _SITES,
         "locate": {"corpora": 80, **_LOCATE},
         "sentence": {"squad2.dev": 100, "clapnq.dev": 60, "selqa.dev": 20},
     },
@@ -52,18 +58,22 @@ SAMPLES = {
         "locate": {"corpora": 30, "clapnq.dev": 60, "selqa.dev": 40},
         "sentence": {"clapnq.dev": 60, "selqa.dev": 10},
     },
-}
-# These sets' questions are also asked of another document, for answers of "not here" that are off the topic.
+}  # fmt: skip
+#: These presets' block samples are narrow.
+WITH_READER = ("balanced", "best")
+# Sites have questions that are off the topic. Without them, these sets' questions are also asked of another document.
 # A cross-encoder alone gives those the logit of a paraphrase, so `fast` gets more of them, to lean to "no".
 _MISMATCHED = {
-    "balanced": {"selqa.dev"},
     "fast": {"selqa.dev", "corpora", "docs.dev"},
     "multilingual": {"selqa.dev"},
 }
 _MISMATCHED_QUESTIONS = 80
-_EVIDENCE = {"balanced": ["verdict", "strong_relevance"], "fast": ["relevance"], "multilingual": ["relevance"]}
-# Rough weights, chosen on the sample corpora, that steer the cascade while signals are gathered for the fit.
-_STEERING = {"similarity": 10, "relevance": 0.25, "verdict": 1, "lexical": 1.5, "parent": 1}
+# Rough weights that steer the cascade while signals are gathered for the fit: before the cross-encoder, and after.
+_FIRST_STEERING = {"similarity": 20, "lexical": 3.2, "parent": 1}
+_STEERING = {
+    "similarity": 8, "paraphrase_similarity": 10, "relevance": 0.3, "verdict": 0.7,
+    "lexical": 1.5, "literal_lexical": 3, "parent": 1,
+}  # fmt: skip
 
 
 @dataclasses.dataclass(frozen=True)
@@ -85,24 +95,28 @@ class _Recorder(LocalJudge):
 
 
 def fit_preset(data: Path, preset: str, units: Sequence[str], without: str | None = None) -> dict[str, Fit]:
-    """Return a preset's fit for each unit, from every set but `without`. "block" must come first."""
+    """Return a preset's fit for each unit, from every set but `without`."""
     fits: dict[str, Fit] = {}
     for unit in units:
         names = [name for name in SAMPLES[preset][unit] if name != without]
         if unit == "locate":
-            cases = [case for name in names for case in _cases(data, preset, unit, name, fits["block"])]
+            cases = [case for name in names for case in _cases(data, preset, unit, name, _block_fit(preset, fits))]
         else:
             cases = [case for name in names for case in _kept_cases(data, preset, unit, name)]
         answerable = [case for case in cases if (case.right.any() if unit == "locate" else case.answerable)]
         contested = [c for c in answerable if (c.right & ~c.pointers).any() and (~c.right & ~c.pointers).any()]
         merit = tuple(_fit_merit(contested, _with_wording(signals, unit)) for signals in _signal_names(preset, unit))
         if unit == "block":
-            answered = _fit_answered(cases, merit[-1], _EVIDENCE[preset])
+            answered = _fit_answered(cases, merit[-1], "verdict" if preset in WITH_READER else "relevance")
         else:
-            # A sentence is read with its block, so the evidence is the same, and one threshold serves both.
-            answered = fits["block"].answered if unit == "sentence" else None
+            # The evidence is the same whatever the unit, so that one threshold serves for all.
+            answered = None if unit == "locate" else _block_fit(preset, fits).answered
         fits[unit] = Fit(merit, answered, _fit_share(answerable, merit[-1]))
     return fits
+
+
+def _block_fit(preset: str, fits: dict[str, Fit]) -> Fit:
+    return fits.get("block") or fusion.shipped_fits()[preset]["block"]
 
 
 def _signal_names(preset: str, unit: str) -> list[list[str]]:
@@ -118,18 +132,27 @@ def _with_wording(names: list[str], unit: str) -> list[str]:
     return ["literal_lexical", *names[1:], *paraphrase]
 
 
+def _steering(names: list[str]) -> Weights:
+    weights = _FIRST_STEERING if names == ["lexical", "similarity"] else _STEERING
+    return {name: weights[name.removeprefix("bare_")] for name in names}
+
+
 def _cases(data: Path, preset: str, unit: str, name: str, block_fit: Fit | None = None) -> list[Case]:
-    merit = [{n: _STEERING[n.removeprefix("bare_")] for n in names} for names in _signal_names(preset, unit)]
-    judge = _Recorder(ProviderOptions(model=preset), {"block": block_fit, unit: Fit(tuple(merit), {}, {})})
-    documents: list[LabelledDocument] = sample(data, name, SAMPLES[preset][unit][name])
-    if name in _MISMATCHED[preset] and unit == "block":
+    merit = [_steering(_with_wording(names, unit)) for names in _signal_names(preset, unit)]
+    # A few of the documents are large enough for vectors to choose their blocks.
+    fits = fusion.shipped_fits()[preset] | ({"block": block_fit} if block_fit else {})
+    judge = _Recorder(ProviderOptions(model=preset), fits | {unit: Fit(tuple(merit), {}, {})})
+    narrow = preset in WITH_READER and unit != "sentence"
+    documents: list[LabelledDocument] = sample(data, name, SAMPLES[preset][unit][name], narrow=narrow)
+    if name in _MISMATCHED.get(preset, ()) and unit == "block":
         documents = documents + mismatched(sample(data, name, min(SAMPLES[preset][unit][name], _MISMATCHED_QUESTIONS)))
     options = {"provider": judge, "granularity": "sentence" if unit == "sentence" else "block"}
     cases = []
-    for trial in ask_questions(documents, options, locating=unit == "locate", with_sentences=False):
+    trials = ask_questions(documents, options, locating=unit == "locate", with_sentences=False)
+    for document, trial in zip((d for d in documents for _ in d.questions), trials, strict=True):
         used, blocks, signals = judge.last
         if trial.scores and used == unit:
-            right = np.array([trial.question.is_answered_by(block.start, block.end) for block in blocks])
+            right = np.array([trial.question.is_answered_by(*document.span_of(block)) for block in blocks])
             cases.append(Case(name, trial.question.answerable, signals, pointers_of(blocks), right))
     print(f"{preset}, {unit}: {len(cases)} questions of {name}", file=sys.stderr)
     return cases
@@ -146,28 +169,28 @@ def _even(cases: Sequence[Case]) -> np.ndarray:
 
 def _fit_merit(cases: Sequence[Case], names: Sequence[str]) -> Weights:
     # A conditional logit (McFadden 1974): blocks compete only within a question, so a domain's level drops out.
-    tables = [(np.column_stack([c.signals[n] for n in names])[~c.pointers], c.right[~c.pointers]) for c in cases]
-    shares = _even(cases)
+    table = np.concatenate([np.column_stack([c.signals[n] for n in names])[~c.pointers] for c in cases])
+    right = np.concatenate([c.right[~c.pointers] for c in cases])
+    sizes, shares = [int((~c.pointers).sum()) for c in cases], _even(cases)
+    starts, share_of_block = np.cumsum([0, *sizes[:-1]]), np.repeat(shares, sizes)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        total, gradient = 0.0, np.zeros(len(names))
-        for (table, right), share in zip(tables, shares, strict=True):
-            merit = table @ weights
-            total += share * (np.logaddexp.reduce(merit) - np.logaddexp.reduce(merit[right]))
-            gradient += share * (softmax(merit) @ table - softmax(merit[right]) @ table[right])
-        return total, gradient
+        merit = table @ weights
+        among_right = np.where(right, merit, -np.inf)
+        every, some = (np.logaddexp.reduceat(values, starts) for values in (merit, among_right))
+        excess = np.exp(merit - np.repeat(every, sizes)) - np.exp(among_right - np.repeat(some, sizes))
+        return shares @ (every - some), (share_of_block * excess) @ table
 
     found = minimize(loss, np.ones(len(names)), jac=True, bounds=[(0, None)] * len(names))
     return _rounded(dict(zip(names, found.x, strict=True)))
 
 
-def _fit_answered(cases: Sequence[Case], merit: Weights, names: Sequence[str]) -> Weights:
+def _fit_answered(cases: Sequence[Case], merit: Weights, signal: str) -> Weights:
     # A set with one class would only teach the share of answerable questions in it.
     mixed = {case.source for case in cases if not case.answerable}
     cases = [case for case in cases if case.source in mixed]
     best = [fusion.best_first(fusion.weigh(merit, case.signals), case.pointers)[0] for case in cases]
-    found = [fusion.evidence(case.signals, at) for case, at in zip(cases, best, strict=True)]
-    rows = [{name: evidence[name][0] for name in names} for evidence in found]
+    rows = [{signal: case.signals[signal][at]} for case, at in zip(cases, best, strict=True)]
     return _logistic(rows, [case.answerable for case in cases], _even(cases))
 
 
@@ -198,11 +221,15 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--remember", type=Path, required=True, help="a file for the models' outputs")
     parser.add_argument("--presets", nargs="+", default=list(PRESETS))
-    parser.add_argument("--units", nargs="+", default=["block", "locate", "sentence"])
+    parser.add_argument("--units", nargs="+", default=["block", "collection", "locate", "sentence"])
     arguments = parser.parse_args()
     remember_outputs(arguments.remember)
     for chosen in arguments.presets:
-        fitted = fit_preset(arguments.data, chosen, arguments.units)
+        fitted = fit_preset(arguments.data, chosen, [unit for unit in arguments.units if unit in SAMPLES[chosen]])
         stored = json.loads(fusion.FITS_FILE.read_bytes())
         stored[chosen] |= {unit: dataclasses.asdict(fit) for unit, fit in fitted.items()}
+        stored["best"] |= {unit: dict(stored["balanced"][unit]) for unit in ("locate", "sentence")}
+        for units in stored.values():
+            for unit in units.keys() & {"collection", "sentence"}:
+                units[unit]["answered"] = units["block"]["answered"]
         fusion.FITS_FILE.write_text(json.dumps(stored, indent=1) + "\n")

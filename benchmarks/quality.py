@@ -1,4 +1,4 @@
-"""Measure the presets beside BM25 and the usual recipe, each set with parameters fitted without it.
+"""Measure the presets beside BM25 and the usual recipes, each set with parameters fitted without it.
 
 python -m benchmarks.quality DATA --remember outputs.db [--only sets calibration ...] [--plot reliability.png]
 
@@ -18,7 +18,7 @@ import numpy as np
 
 import splitters
 from benchmarks.fit import SAMPLES, fit_preset
-from benchmarks.question_sets import CORPORA, mismatched, sample
+from benchmarks.question_sets import CORPORA, SITES, mismatched, sample
 from benchmarks.remembered import remember_outputs
 from ranker.calibration.curve import Curve
 from ranker.calibration.fitting import fit_rankings
@@ -27,61 +27,90 @@ from ranker.calibration.reliability import auroc, ece, reliability_table
 from ranker.evaluation.asking import Trial, ask_questions
 from ranker.evaluation.intervals import Figure, figure, mean, resampling_groups
 from ranker.evaluation.plots import plot_reliability
+from ranker.evaluation.questions import LabelledDocument, LabelledQuestion
 from ranker.models import cross_encoder, embedder, published
 from ranker.models.loader import ModelLoader
+from ranker.models.reader import is_polar
+from ranker.providers.local.fusion import shipped_fits
 from ranker.providers.local.judge import LocalJudge
 from ranker.providers.options import ProviderOptions
 from ranker.retrieval.bm25 import Bm25
 
+#: How many questions of each set `balanced` is asked. The others are asked as many, or those in FEWER.
 SETS = {name: count for name, count in SAMPLES["balanced"]["block"].items() if name != "corpora"}
-SETS |= {"wikiqa.dev": 296, "subjqa.dev": 634}
-TWO_CLASSES = ("docs.dev", "wikiqa.dev", "squad2.dev", "clapnq.dev", "contractnli.dev", "subjqa.dev")
-METHODS = ("bm25", "usual", "fast", "balanced")
+SETS |= {"wikiqa.dev": 100, "subjqa.dev": 80}
+FEWER = {"best": {"selqa.dev": 15, "covidqa.test": 15, "covidfaq.test": 15, "wikiqa.dev": 50, "subjqa.dev": 40}}
+FEWER["best"] |= SAMPLES["best"]["block"]
+DOCUMENT_SETS = tuple(name for name in SETS if name not in SITES)
+TWO_CLASSES = ("sites.dev", "docs.dev", "wikiqa.dev", "squad2.dev", "clapnq.dev", "contractnli.dev", "subjqa.dev")
+# The large samples, on which only the cheap methods are compared.
+LARGE = {name: count for name, count in SAMPLES["fast"]["block"].items() if name != "corpora"}
+LARGE |= {"wikiqa.dev": 296, "subjqa.dev": 634}
 _LABELS = 300
+# How many blocks of a site the recipes rerank, and the usual constant of reciprocal rank fusion.
+_RERANKED, _FUSION = 50, 60
 
 
 class Outcome(NamedTuple):
     document: str
-    answerable: bool
-    hit: bool
+    question: LabelledQuestion
+    #: Whether each of the first five blocks is right.
+    right: tuple[bool, ...]
+    reached: bool
     answered: float
 
+    @property
+    def hit(self) -> bool:
+        return any(self.right[:1])
+
 
 @functools.cache
-def judge_without(data: Path, preset: str, name: str, units: tuple[str, ...] = ("block",)) -> LocalJudge:
+def judge_without(data: Path, preset: str, name: str, units: tuple[str, ...] = ("block", "collection")) -> LocalJudge:
     """Return a preset's judge, with parameters that never saw the set."""
-    seen = any(name in SAMPLES[preset][unit] for unit in units)
-    return LocalJudge(ProviderOptions(model=preset), fit_preset(data, preset, units, name) if seen else None)
+    seen = [unit for unit in units if name in SAMPLES[preset].get(unit, ())]
+    return LocalJudge(ProviderOptions(model=preset), shipped_fits()[preset] | fit_preset(data, preset, seen, name))
 
 
 @functools.cache
-def trials(data: Path, method: str, name: str, count: int) -> list[Trial]:
-    provider = method if method == "bm25" else judge_without(data, method, name)
-    return list(ask_questions(sample(data, name, count), {"provider": provider}, with_sentences=False))
-
-
-def outcomes(data: Path, method: str, name: str) -> list[Outcome]:
-    if method == "usual":
-        return _usual_recipe(data, name)
-    asked = trials(data, method, name, SETS[name])
-    return [Outcome(t.document, t.question.answerable, any(t.right[:1]), t.signal) for t in asked]
+def trials(data: Path, method: str, name: str, count: int, narrow: bool = True) -> list[Trial]:
+    options = {"provider": method if method == "bm25" else judge_without(data, method, name)}
+    return list(ask_questions(sample(data, name, count, narrow=narrow), options, with_sentences=False))
 
 
 @functools.cache
-def _usual_recipe(data: Path, name: str) -> list[Outcome]:
-    """BM25's best 150 bare blocks, then the cross-encoder and its sigmoid."""
-    loader, found = ModelLoader(), []
-    for document in sample(data, name, SETS[name]):
-        blocks = splitters.split(document.text)
-        index = Bm25([block.text for block in blocks], "en")
+def outcomes(data: Path, method: str, name: str, large: bool = False) -> list[Outcome]:
+    if name == "sites.dev":
+        return [outcome for site in SITES for outcome in outcomes(data, method, site)]
+    count = LARGE[name] if large else FEWER.get(method, SETS)[name]
+    if method in ("usual", "usual hybrid"):
+        documents = sample(data, name, count, narrow=not large)
+        return list(_recipe(documents, 150 if large else _RERANKED, fused=method != "usual"))
+    asked = trials(data, method, name, count, not large)
+    return [Outcome(t.document, t.question, t.right[:5], t.shortlisted, t.signal) for t in asked]
+
+
+def _recipe(documents: Sequence[LabelledDocument], depth: int, *, fused: bool) -> Iterator[Outcome]:
+    """The best bare blocks by BM25, or by its rank fused with MiniLM's, then the cross-encoder and its sigmoid."""
+    loader = ModelLoader()
+    for document in documents:
+        parts = (document.files or {None: (0, len(document.text))}).items()
+        blocks = [b for name, span in parts for b in splitters.split(document.text[slice(*span)], source=name)]
+        texts = [block.text for block in blocks]
+        index = Bm25(texts, "en")
         for asked in document.questions:
-            best = [blocks[at] for at in np.argsort(-index.score_array(asked.question), kind="stable")[:150]]
-            model, texts = loader.load(published.CROSS_ENCODER), [block.text for block in best]
-            logits, _ = cross_encoder.relevance(model, asked.question, texts, loader.threads)
-            first = best[int(np.argmax(logits))]
-            hit = asked.is_answered_by(first.start, first.end)
-            found.append(Outcome(document.id, asked.answerable, hit, float(sigmoid(max(logits)))))
-    return found
+            merit = index.score_array(asked.question)
+            if fused:
+                cosines, _ = embedder.similarity(loader.load(published.EMBEDDER), asked.question, texts, loader.threads)
+                merit = 1 / (_FUSION + _ranks(np.array(cosines))) + (merit > 0) / (_FUSION + _ranks(merit))
+            best = np.argsort(-merit, kind="stable")[:depth]
+            model = loader.load(published.CROSS_ENCODER)
+            logits, _ = cross_encoder.relevance(model, asked.question, [texts[at] for at in best], loader.threads)
+            right = [asked.is_answered_by(*document.span_of(blocks[at])) for at in best[np.argsort(logits)[::-1]]]
+            yield Outcome(document.id, asked, tuple(right[:5]), any(right), float(sigmoid(max(logits))))
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    return np.argsort(np.argsort(-values, kind="stable")) + 1
 
 
 def table(title: str, header: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:
@@ -95,35 +124,66 @@ def _cell(value: Any) -> str:
     return f"{value:.3f}" if isinstance(value, float) else str(value)
 
 
+def _hits(found: Sequence[Outcome], kind: str | None = None) -> float:
+    return fmean(o.hit for o in found if o.question.answerable and kind in (None, o.question.kind))
+
+
+def _answered(found: Sequence[Outcome]) -> tuple[list[float], list[bool]]:
+    return [o.answered for o in found], [o.question.answerable for o in found]
+
+
+def sites(data: Path) -> None:
+    def row(method: str) -> Sequence[Any]:
+        found = outcomes(data, method, "sites.dev")
+        answerable, (answered, labels) = [o for o in found if o.question.answerable], _answered(found)
+        polar = _answered([o for o in found if is_polar(o.question.question)])
+        hits = (_hits(found, kind) for kind in (None, "literal", "paraphrase"))
+        reached, five = fmean(o.reached for o in answerable), fmean(any(o.right) for o in answerable)
+        error = "" if method == "bm25" else ece(answered, labels)
+        return method, reached, *hits, five, auroc(answered, labels), auroc(*polar), error
+
+    header = ["Method", "Reached", "Hit@1", "Literal", "Paraphrase", "Hit@5", "AUROC", "Yes/no", "ECE"]
+    table("Sites", header, map(row, ("bm25", "usual", "usual hybrid", "fast", "balanced", "best")))
+
+
 def sets(data: Path) -> None:
-    def hits() -> Iterator[Sequence[Any]]:
-        for name in SETS:
-            found = {m: [o for o in outcomes(data, m, name) if o.answerable] for m in METHODS}
-            gains = [ours.hit - usual.hit for ours, usual in zip(found["balanced"], found["usual"], strict=True)]
-            gain = mean(resampling_groups([o.document for o in found["usual"]]), gains)
-            yield name, len(gains), *(fmean(o.hit for o in found[m]) for m in METHODS), gain
+    """`balanced` beside BM25, and what `best` gains on the questions that it was asked."""
 
-    def separation() -> Iterator[Sequence[Any]]:
-        for name in TWO_CLASSES:
-            answered, labels = _answered(data, name)
-            groups = resampling_groups([o.document for o in outcomes(data, "usual", name)])
-            gain: Figure = figure(_auroc_gain, groups, answered["balanced"], answered["usual"], labels)
-            yield name, len(labels), *(auroc(answered[m], labels) for m in METHODS), gain
+    def paired(name: str) -> tuple[list[Outcome], list[Outcome]]:
+        best, balanced = outcomes(data, "best", name), {o.question: o for o in outcomes(data, "balanced", name)}
+        return best, [balanced[o.question] for o in best]
 
-    def errors() -> Iterator[Sequence[Any]]:
-        found = {name: _answered(data, name) for name in TWO_CLASSES}
-        rows = {name: [ece(answered[m], labels) for m in METHODS[1:]] for name, (answered, labels) in found.items()}
-        yield from ((name, *row) for name, row in rows.items())
-        yield "mean", *map(fmean, zip(*rows.values(), strict=True))
+    def hits(name: str) -> Sequence[Any]:
+        bm25, balanced = (outcomes(data, method, name) for method in ("bm25", "balanced"))
+        best, same = ([o for o in found if o.question.answerable] for found in paired(name))
+        gains = [ours.hit - other.hit for ours, other in zip(best, same, strict=True)]
+        gain = mean(resampling_groups([o.document for o in best]), gains)
+        return name, sum(_answered(balanced)[1]), _hits(bm25), _hits(balanced), len(best), _hits(best), gain
 
-    table("Hit@1", ["Set", "Answerable", *METHODS, "balanced less usual"], hits())
-    table("AUROC of answered", ["Set", "Questions", *METHODS, "balanced less usual"], separation())
-    table("ECE of answered", ["Set", *METHODS[1:]], errors())
+    def separation(name: str) -> Sequence[Any]:
+        bm25, balanced = (_answered(outcomes(data, method, name)) for method in ("bm25", "balanced"))
+        groups, (best, same) = resampling_groups([o.document for o in paired(name)[0]]), map(_answered, paired(name))
+        gain: Figure = figure(_auroc_gain, groups, best[0], *same)
+        ours = len(balanced[1]), auroc(*bm25), auroc(*balanced), ece(*balanced)
+        return name, *ours, len(best[1]), auroc(*best), ece(*best), gain
+
+    header = ["Set", "Answerable", "bm25", "balanced", "Answerable", "best", "Gain"]
+    table("Hit@1", header, map(hits, ("sites.dev", *DOCUMENT_SETS)))
+    header = ["Set", "Questions", "bm25", "balanced", "ECE", "Questions", "best", "ECE", "Gain"]
+    table("AUROC of answered", header, map(separation, TWO_CLASSES))
 
 
-def _answered(data: Path, name: str) -> tuple[dict[str, list[float]], list[bool]]:
-    found = {method: outcomes(data, method, name) for method in METHODS}
-    return {m: [o.answered for o in found[m]] for m in METHODS}, [o.answerable for o in found["usual"]]
+def cheap(data: Path) -> None:
+    """`fast` beside BM25 and the usual recipe, on the large samples."""
+
+    def row(name: str) -> Sequence[Any]:
+        found = [outcomes(data, method, name, True) for method in ("bm25", "usual", "fast")]
+        separation = [auroc(*_answered(one)) or "" for one in found]
+        errors = [ece(*_answered(one)) if name in TWO_CLASSES else "" for one in found[1:]]
+        return name, len(found[0]), *map(_hits, found), *separation, *errors
+
+    header = ["Set", "Questions", "Hit@1: bm25", "usual", "fast", "AUROC: bm25", "usual", "fast", "ECE: usual", "fast"]
+    table("The cheap methods", header, map(row, LARGE))
 
 
 def _auroc_gain(ours: Any, usual: Any, labels: Any) -> float | None:
@@ -135,7 +195,8 @@ def calibration(data: Path) -> None:
     """Calibrate on up to 300 labels from three quarters of the documents, and measure on the rest, in turn."""
 
     def row(name: str) -> Sequence[Any]:
-        measured = trials(data, "balanced", name, SETS[name])
+        parts = SITES if name == "sites.dev" else [name]
+        measured = [trial for part in parts for trial in trials(data, "balanced", part, SETS[part], True)]
         documents = list(dict.fromkeys(trial.document for trial in measured))
         after, used = {}, []
         for fold in range(4):
@@ -155,7 +216,9 @@ def calibration(data: Path) -> None:
 
 def _sentence_hits(data: Path, name: str, count: int, way: str, judge: LocalJudge) -> float:
     options = {"provider": judge} | ({"granularity": "sentence", "shortlist": 0} if way == "direct" else {})
-    asked = ask_questions(sample(data, name, count), options, locating=way == "locate", with_sentences=False)
+    asked = ask_questions(
+        sample(data, name, count, narrow=True), options, locating=way == "locate", with_sentences=False
+    )
     return fmean(any(trial.right[:1]) for trial in asked)
 
 
@@ -174,12 +237,12 @@ def sentence_times(data: Path) -> None:
 
     def seconds(name: str, way: str) -> float:
         embedder._recent.clear()
-        started = time.perf_counter()
+        started = time.process_time()
         _sentence_hits(data, name, 20, way, judge)
-        return (time.perf_counter() - started) / 20
+        return (time.process_time() - started) / 20
 
     rows = ((name, seconds(name, "direct"), seconds(name, "locate")) for name in ("selqa.dev", "covidqa.test"))
-    table("Seconds a question", ["Set", "All sentences", "locate"], rows)
+    table("CPU seconds a question", ["Set", "All sentences", "locate"], rows)
 
 
 def size(data: Path) -> None:
@@ -197,7 +260,7 @@ def size(data: Path) -> None:
 
 
 def precision(data: Path) -> None:
-    documents = [d for name in ("wikiqa.dev", "selqa.dev", "covidfaq.test") for d in sample(data, name, SETS[name])]
+    documents = [d for name in ("wikiqa.dev", "selqa.dev", "covidfaq.test") for d in sample(data, name, LARGE[name])]
     documents = [dataclasses.replace(d, questions=tuple(q for q in d.questions if q.answerable)) for d in documents]
 
     def row(format: str) -> Sequence[Any]:
@@ -223,14 +286,13 @@ def languages(data: Path) -> None:
 
 
 def plot(data: Path, file: Path) -> None:
-    found = [_answered(data, name) for name in TWO_CLASSES]
-    labels = [label for _, part in found for label in part]
-    series = {m: reliability_table([p for answered, _ in found for p in answered[m]], labels) for m in METHODS[1:]}
-    plot_reliability(series, file, title="answered, six sets together")
+    methods = ("usual hybrid", "fast", "balanced", "best")
+    series = {method: reliability_table(*_answered(outcomes(data, method, "sites.dev"))) for method in methods}
+    plot_reliability(series, file, title="answered, over four sites")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (sets, calibration, sentences, size, precision, languages)}
+    parts = {part.__name__: part for part in (sites, sets, cheap, calibration, sentences, size, precision, languages)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))

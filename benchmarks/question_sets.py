@@ -12,14 +12,27 @@ from ranker.evaluation.questions import LabelledDocument, read_question_set
 CORPORA = Path(__file__).parent.parent / "corpora" / "questions.jsonl"
 # A third of these sets' documents were looked at while prompts and signals were chosen, so no sample holds them.
 _PARTLY_SEEN = {"clapnq.dev", "contractnli.dev", "covidfaq.test", "covidqa.test", "selqa.dev", "squad2.dev"}
+_FEW_DOCUMENTS = {"contractnli.dev": 6, "covidqa.test": 4, "selqa.dev": 20}
+SITES = tuple(f"sites.dev/{site}" for site in ("clef", "18f", "osguide", "starlette"))
 
 
 @functools.cache
-def sample(data: Path, name: str, count: int) -> list[LabelledDocument]:
-    """Return `count` questions of a set with their documents. A larger sample holds every smaller one."""
-    documents = read_question_set(CORPORA if name == "corpora" else data / f"{name}.jsonl")
+def _read(data: Path, name: str) -> list[LabelledDocument]:
+    return read_question_set(CORPORA if name == "corpora" else data / f"{name}.jsonl")
+
+
+@functools.cache
+def sample(data: Path, name: str, count: int, *, narrow: bool = False) -> list[LabelledDocument]:
+    """Return `count` questions of a set with their documents. A larger sample holds every smaller one.
+
+    One site is named as `sites.dev/clef`. A `narrow` sample takes few of a set's long documents, to embed less.
+    """
+    file, _, site = name.partition("/")
+    documents = [document for document in _read(data, file) if site in ("", document.id)]
     if name in _PARTLY_SEEN:
         documents = [document for document in documents if zlib.crc32(document.id.encode()) % 3]
+    if narrow and name in _FEW_DOCUMENTS:
+        documents = random.Random(0).sample(documents, _FEW_DOCUMENTS[name])
     questions = [question for document in documents for question in document.questions]
     random.Random(0).shuffle(questions)
     chosen = set(map(id, questions[:count]))

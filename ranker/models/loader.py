@@ -7,6 +7,7 @@ from ranker.models.backends.onnx_runtime import check_device
 from ranker.models.cores import allowed_cores
 from ranker.models.runtime import Model, load
 from ranker.models.spec import ModelSpec
+from ranker.models.store import is_prepared
 
 
 class ModelLoader:
@@ -27,3 +28,7 @@ class ModelLoader:
     def load(self, spec: ModelSpec) -> Model:
         """Return a model, which is loaded once a process."""
         return load(dataclasses.replace(spec, quantized=self._quantized), self._device)
+
+    def has(self, spec: ModelSpec) -> bool:
+        """Say whether a model was used before, so that it needs no download."""
+        return is_prepared(dataclasses.replace(spec, quantized=self._quantized))

@@ -18,6 +18,9 @@ LARGE_READER = ModelSpec("google/flan-t5-large", "0613663d0d48ea86ba8cb3d7a44f0f
 
 ALL = (CROSS_ENCODER, MULTILINGUAL_CROSS_ENCODER, EMBEDDER, LARGE_EMBEDDER, MULTILINGUAL_EMBEDDER, READER, LARGE_READER)
 
+#: The weights of the models that share a preset. Each is fetched only when its turn comes.
+MEGABYTES = {CROSS_ENCODER: 91, EMBEDDER: 91, LARGE_EMBEDDER: 438, READER: 990, LARGE_READER: 3133}
+
 #: The presets of one model, by the SHA-256 of its model.safetensors.
 PRESET_BY_WEIGHTS = {
     "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae": "fast",

@@ -33,6 +33,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "noulrank" / "models"
 
 
+def is_prepared(spec: ModelSpec) -> bool:
+    """Say whether a model has a cache entry, without checking it."""
+    return os.path.isdir(cache_folder() / _entry_name(spec))
+
+
 def prepare(spec: ModelSpec) -> PreparedModel:
     """Return a model's cache entry. Only a missing or damaged one is built, which may download."""
     entry = cache_folder() / _entry_name(spec)

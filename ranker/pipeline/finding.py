@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 def begin_search(question: str, store: Store, settings: Settings, scorer: Scorer) -> "tuple[Search, Embedder | None]":
     """Return the search, and the embedder if it is by meaning too."""
     wanted = Filter.of(settings.rank.conditions)
+    if scorer.traits.notice and store.count(wanted):
+        _say_once(scorer.traits.notice, logging.INFO)
     embedder = _embedder(store, wanted, settings, scorer)
     return store.query(question, wanted, embedder), embedder
 
@@ -67,5 +69,5 @@ def _embedder(store: Store, wanted: Filter, settings: Settings, scorer: Scorer) 
 
 
 @functools.lru_cache(maxsize=64)
-def _say_once(message: str) -> None:
-    logging.getLogger("ranker").warning("%s", message)
+def _say_once(message: str, level: int = logging.WARNING) -> None:
+    logging.getLogger("ranker").log(level, "%s", message)

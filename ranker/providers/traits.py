@@ -17,6 +17,8 @@ class Traits:
     weighs_similarity: bool = False
     #: True if a block's score falls when a better one is there, and the judge can be asked again for nothing.
     scores_compete: bool = False
+    #: What the user should hear before the first search begins, such as the size of a download.
+    notice: str | None = None
     #: Stands for whatever decides the scores besides the models. A calibration holds for one method only.
     method: str | None = None
     #: For a replay: by question, the texts of each set of blocks that has a recorded judgment.

@@ -119,3 +119,10 @@ class TestFast(JudgeContract):
 )
 def test_yes_or_no_questions_are_recognised(question, polar):
     assert is_polar(question) == polar
+
+
+def test_a_presets_whole_download_is_stated_before_any_of_it_starts(cli, tmp_path, monkeypatch):
+    for name, value in {"RANKER_MODEL_CACHE": tmp_path, "HF_HOME": tmp_path, "HF_HUB_OFFLINE": 1}.items():
+        monkeypatch.setenv(name, str(value))
+    done = cli("rank", "dogs", "--provider", "local", "--model", "best", stdin="Dogs stay free.")
+    assert done.returncode == 3 and "best downloads up to 3.7 GB" in done.stderr.splitlines()[0]

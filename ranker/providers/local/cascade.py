@@ -1,8 +1,10 @@
 """Gather each model's signal for a set of blocks, spending the costly models on the best blocks only."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ranker.base.judgment import Candidate
 from ranker.calibration.logistic import sigmoid
@@ -10,7 +12,8 @@ from ranker.models import cross_encoder, reader
 from ranker.models.embedder import Embedder
 from ranker.models.loader import ModelLoader
 from ranker.providers.local.fusion import Flags, Numbers, Signals, Weights, best_first, weigh
-from ranker.providers.local.presets import Stage
+from ranker.providers.local.passages import in_ordinary_case, with_its_list
+from ranker.providers.local.presets import Preset, Stage
 from ranker.retrieval.vectors import VectorTable, encoded
 
 _READERS = {"score": cross_encoder.relevance, "read": reader.verdicts}
@@ -30,27 +33,59 @@ def gather(
             so_far = weigh(merit[depth - 1], signals)
             chosen = best_first(so_far, pointers_of(blocks))[: stage.blocks]
             chosen = chosen[so_far[chosen] >= so_far[chosen[0]] - stage.margin]
-        texts = [blocks[index].plain if stage.bare else blocks[index].context for index in chosen.tolist()]
-        if stage.model.task == "embed":
-            given = [None if stage.bare else blocks[index].similarity for index in chosen.tolist()]
-            # Embedding is not counted as reading, since an index or a cache may have done it long before.
-            embedder, read = Embedder(stage.model, loader), 0
-            values = np.multiply(_similarities(embedder, question, texts, given), embedder.stretch).tolist()
-        else:
-            values, read = _READERS[stage.model.task](loader.load(stage.model), question, texts, loader.threads)
-        signal = signals[stage.signal] = np.full(len(blocks), min(values))
-        signal[chosen] = values
+        values: dict[int, float] = {}
+        for batch in (
+            [chosen.tolist()] if stage.ceiling is None else _rounds(chosen, stage, merit[depth], signals, values)
+        ):
+            found, read = _read(question, [blocks[at] for at in batch], blocks, stage, loader)
+            values.update(zip(batch, found, strict=True))
+            tokens += read
+        lowest = min(*values.values(), math.inf if stage.ceiling is None else stage.ceiling)
+        signals[stage.signal] = np.array([values.get(at, lowest) for at in range(len(blocks))])
         if stage.signal == "relevance":
             signals |= _by_wording(signals)
-        tokens += read
     return signals, tokens
 
 
-def unit_of(blocks: Sequence[Candidate]) -> str:
+def _rounds(
+    chosen: NDArray[np.intp], stage: Stage, merit: Weights, signals: Signals, values: Mapping[int, float]
+) -> Iterator[list[int]]:
+    """Yield the next blocks that could still come first, given the `values` that the caller has added meanwhile.
+
+    Rounds double in size, so that there are few of them for threads to wait on, whatever their number.
+    """
+    weight = merit[stage.signal]
+    before = weigh({name: value for name, value in merit.items() if name != stage.signal}, signals)
+    waiting, size = chosen.tolist(), 1
+    while waiting:
+        yield waiting[:size]
+        leader = max(before[at] + weight * value for at, value in values.items())
+        waiting = [at for at in waiting[size:] if before[at] + weight * (stage.ceiling or 0) >= leader]
+        size *= 2
+
+
+def _read(
+    question: str, chosen: Sequence[Candidate], blocks: Sequence[Candidate], stage: Stage, loader: ModelLoader
+) -> tuple[list[float], int]:
+    texts = [block.plain if stage.bare else block.context for block in chosen]
+    if stage.model.task == "embed":
+        given = [None if stage.bare else block.similarity for block in chosen]
+        # Embedding is not counted as reading, since an index or a cache may have done it long before.
+        embedder = Embedder(stage.model, loader)
+        return [cosine * embedder.stretch for cosine in _similarities(embedder, question, texts, given)], 0
+    if stage.model.task == "read" and not stage.bare:
+        texts = [with_its_list(block, blocks) for block in chosen]
+    question, *texts = map(in_ordinary_case, (question, *texts))
+    return _READERS[stage.model.task](loader.load(stage.model), question, texts, loader.threads)
+
+
+def unit_of(blocks: Sequence[Candidate], preset: Preset) -> str:
     """Return which of a preset's cascades suits these blocks."""
     if blocks[0].parent_score is not None:
         return "locate"
-    return "block" if all(block.sentence is None for block in blocks) else "sentence"
+    if any(block.sentence is not None for block in blocks):
+        return "sentence"
+    return "collection" if "collection" in preset.stages and all(b.similarity is not None for b in blocks) else "block"
 
 
 def pointers_of(blocks: Sequence[Candidate]) -> Flags:

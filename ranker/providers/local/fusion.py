@@ -27,7 +27,7 @@ class Fit:
 
     #: After each stage: how the signals so far add up to a block's merit. Only differences in merit matter.
     merit: tuple[Weights, ...]
-    #: The log-odds that the text answers, from its `evidence`. The number of blocks plays no part.
+    #: The log-odds that the text answers, from its best block's signals. The number of blocks plays no part.
     #: None for the sentences of judged blocks, which can be no likelier to answer than the best of those.
     answered: Weights | None
     #: The log-odds that a block is right, given that the text answers.
@@ -66,19 +66,11 @@ def standing(merit: Numbers, pointers: Flags) -> Signals:
     return {"gap": gap, "rivals": np.full(len(gap), rivals)}
 
 
-def evidence(signals: Signals, best: int) -> Signals:
-    """Return what speaks for an answer, one value each."""
-    found = {name: values[[best]] for name, values in signals.items()}
-    # A high logit speaks for an answer, but a low one does not speak against: paraphrases get those too.
-    found["strong_relevance"] = np.maximum(signals["relevance"].max(keepdims=True), 0)
-    return found
-
-
 def nouls(fit: Fit, signals: Signals, pointers: Flags) -> tuple[Numbers, float]:
     """Return each block's score and `answered`. A score is P(the text answers) x P(this block is right, if so)."""
     merit = weigh(fit.merit[-1], signals)
     if fit.answered is None:
         answered = float(np.exp(signals["parent"].max()))
     else:
-        answered = float(sigmoid(weigh(fit.answered, evidence(signals, best_first(merit, pointers)[0])))[0])
+        answered = float(sigmoid(weigh(fit.answered, signals))[best_first(merit, pointers)[0]])
     return answered * sigmoid(weigh(fit.share, standing(merit, pointers))), answered

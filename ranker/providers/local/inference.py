@@ -9,6 +9,7 @@ from ranker.models.claims import as_statement
 from ranker.models.reader import word_logits
 from ranker.models.runtime import Model
 from ranker.providers.local.fusion import Signals
+from ranker.providers.local.passages import in_ordinary_case
 from ranker.retrieval.terms import question_terms, terms
 
 #: Raised whenever a block would get other signals, since a calibration holds for those that it was fitted on.
@@ -19,7 +20,8 @@ _ENTAILS = "Hypothesis: {} Does the premise entail the hypothesis? OPTIONS: - ye
 
 def claim_signals(reader: Model, claim: str, blocks: Sequence[Candidate], threads: int) -> tuple[Signals, int]:
     """Return each block's signals, and the tokens read."""
-    texts, prompt = [block.context for block in blocks], _ENTAILS.format(as_statement(claim))
+    texts = [in_ordinary_case(block.context) for block in blocks]
+    prompt = _ENTAILS.format(as_statement(in_ordinary_case(claim)))
     groups, tokens = word_logits(reader, "Premise: ", texts, prompt, ("yes", "no", "it"), threads)
     # A long block is read in pieces, and the least silent speaks for it.
     yes, no, silent = np.array(

@@ -14,12 +14,15 @@ from ranker.models import published
 from ranker.models.naming import name_of
 from ranker.providers.local import fusion
 from ranker.providers.local.cascade import gather, pointers_of, unit_of
+from ranker.providers.local.conditions import main_clause
 from ranker.providers.local.presets import preset_for
 from ranker.providers.local.replacing import replaced, replacements
 from ranker.providers.local.scripts import in_another_script
 from ranker.providers.options import ProviderOptions
 from ranker.providers.traits import Traits
 from ranker.retrieval.shortlist import SHORTLIST_VERSION
+
+_READ_AGAIN, _RUNNER_UP = 16, 0.9
 
 _log = logging.getLogger("ranker")
 
@@ -48,10 +51,13 @@ class LocalJudge:
             )
         # An order of their own, so that neither a tie nor a rounding depends on the order given.
         order = sorted(range(len(blocks)), key=lambda at: (blocks[at].context, blocks[at].bm25, blocks[at].pointer))
-        ordered, unit = [blocks[at] for at in order], unit_of(blocks)
+        ordered, unit = [blocks[at] for at in order], unit_of(blocks, self._preset)
         fit = self._fit(unit)
         signals, tokens = self.signals(question, ordered, unit, fit)
         scores, answered = fusion.nouls(fit, signals, pointers_of(ordered))
+        if unit == "block" and "verdict" in signals and (clause := main_clause(question)):
+            scores, more = self._with_main_clause(clause, ordered, scores)
+            tokens += more
         return Judgment(
             scores=scores[np.argsort(order)].tolist(),
             answered=None if self.scale == "relative" else answered,
@@ -74,7 +80,8 @@ class LocalJudge:
         described = {
             "shortlist": SHORTLIST_VERSION,
             "stages": {
-                unit: [(s.signal, s.blocks, s.margin, s.bare) for s in chain] for unit, chain in preset.stages.items()
+                unit: [(s.signal, s.blocks, s.margin, s.bare, s.ceiling) for s in chain]
+                for unit, chain in preset.stages.items()
             },
             "fits": {unit: fit and dataclasses.asdict(fit) for unit, fit in fits.items()},
         }
@@ -87,8 +94,32 @@ class LocalJudge:
             embedder=embedder,
             weighs_similarity=first.task == "embed",
             scores_compete=True,
+            notice=self._download_notice(),
             method=hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:12],
         )
+
+    def _with_main_clause(
+        self, clause: str, blocks: Sequence[Candidate], scores: fusion.Numbers
+    ) -> tuple[fusion.Numbers, int]:
+        """Raise the block that best answers the main clause, but never to the top.
+
+        Small models are drawn to blocks about a question's condition, and away from those about what it asks.
+        Yet the condition is often what matters, and mixing the two readings evenly lost more than it won.
+        """
+        fit, best = self._fit("block"), np.sort(np.argsort(-scores, kind="stable")[:_READ_AGAIN])
+        again = [dataclasses.replace(blocks[at], bm25=0.0, similarity=None) for at in best.tolist()]
+        signals, tokens = gather(clause, again, self._preset.stages["block"], fit.merit, self._loader)
+        second, _ = fusion.nouls(fit, signals, pointers_of(again))
+        raised, at = scores.copy(), best[fusion.best_first(second, pointers_of(again))[0]]
+        raised[at] = max(scores[at], min(second.max(), _RUNNER_UP * scores.max()))
+        return raised, tokens
+
+    def _download_notice(self) -> str | None:
+        missing = [spec for spec in self._preset.specs if spec in published.MEGABYTES and not self._loader.has(spec)]
+        if len(self._preset.specs) == 1 or not missing:
+            return None
+        size = sum(published.MEGABYTES[spec] for spec in missing) / 1000
+        return f"first use: {self._preset.name} downloads up to {size:.1f} GB; --model fast needs 0.1 GB"
 
     def _fit(self, unit: str) -> fusion.Fit:
         name = self._preset.name

@@ -23,11 +23,16 @@ class Stage:
     margin: float = math.inf
     #: Read a sentence by itself. With its context alone, the sentence after an answer looks as good as the answer.
     bare: bool = False
+    #: If given, reading stops once no unread block could come first with a signal this high.
+    ceiling: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Preset:
-    """A cascade for each unit: "block", "sentence", and "locate" for the sentences of blocks already judged."""
+    """A cascade for each unit: "block", "sentence", and "locate" for the sentences of blocks already judged.
+
+    One that does not embed by itself may have a cheaper one, "collection", for blocks that vectors have chosen.
+    """
 
     name: str | None
     stages: Mapping[str, tuple[Stage, ...]]
@@ -43,35 +48,47 @@ class Preset:
         return "+".join(spec.name for spec in self.specs)
 
 
-def _one_model(name: str | None, model: ModelSpec, *, english_only: bool = False) -> Preset:
+def _one_model(name: str | None, model: ModelSpec) -> Preset:
     relevance = Stage("relevance", model)
     sentences = (relevance, Stage("bare_relevance", model, bare=True))
-    return Preset(name, {"block": (relevance,), "sentence": sentences, "locate": sentences}, english_only)
+    return Preset(name, {"block": (relevance,), "sentence": sentences, "locate": sentences})
 
 
-def _with_reader(name: str, embedder: ModelSpec, reader: ModelSpec) -> Preset:
+def _fast() -> Preset:
+    stages = _one_model(None, published.CROSS_ENCODER).stages
+    collection = Stage("similarity", published.EMBEDDER), Stage("relevance", published.CROSS_ENCODER, 24, margin=7)
+    return Preset("fast", {**stages, "collection": collection}, english_only=True)
+
+
+def _with_reader(name: str, embedder: ModelSpec, scored: int, verdict: Stage) -> Preset:
     similarity = Stage("similarity", embedder)
-    # On the sample questions, these bounds keep 98% of the answers.
-    relevance = Stage("relevance", published.CROSS_ENCODER, 32, margin=7)
-    bare_relevance = Stage("bare_relevance", published.CROSS_ENCODER, 32, bare=True)
-    verdict = Stage("verdict", reader, 4, margin=3.5)
     stages = {
-        "block": (similarity, relevance, verdict),
-        "sentence": (similarity, relevance, bare_relevance, verdict),
+        "block": (similarity, Stage("relevance", published.CROSS_ENCODER, scored, margin=7), verdict),
+        "sentence": (
+            similarity,
+            Stage("relevance", published.CROSS_ENCODER, 32, margin=7),
+            Stage("bare_relevance", published.CROSS_ENCODER, 32, bare=True),
+            Stage("verdict", verdict.model, 4, margin=3.5),
+        ),
+        # The reader has read these sentences' blocks already, and its verdict counts through their scores.
         "locate": (
             Stage("bare_similarity", embedder, bare=True),
-            bare_relevance,
-            Stage("relevance", published.CROSS_ENCODER, 4),
-            Stage("bare_verdict", reader, 3, margin=3.5, bare=True),
+            Stage("bare_relevance", published.CROSS_ENCODER, 8, margin=5, bare=True),
+            Stage("relevance", published.CROSS_ENCODER, 3, margin=2.5),
         ),
     }
     return Preset(name, stages, english_only=True)
 
 
 PRESETS = {
-    "fast": _one_model("fast", published.CROSS_ENCODER, english_only=True),
-    "balanced": _with_reader("balanced", published.EMBEDDER, published.READER),
-    "best": _with_reader("best", published.LARGE_EMBEDDER, published.LARGE_READER),
+    "fast": _fast(),
+    # docs/quality.md says what other bounds gave.
+    "balanced": _with_reader(
+        "balanced", published.EMBEDDER, 24, Stage("verdict", published.READER, 8, margin=5, ceiling=3)
+    ),
+    "best": _with_reader(
+        "best", published.LARGE_EMBEDDER, 16, Stage("verdict", published.LARGE_READER, 6, margin=3.5, ceiling=4)
+    ),
     "multilingual": _one_model("multilingual", published.MULTILINGUAL_CROSS_ENCODER),
 }
 
