@@ -1,11 +1,11 @@
 """What a judge is asked and what it answers."""
 
 import dataclasses
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol, Self, runtime_checkable
 
+from ranker.base.checks import chance, finite, is_truth
 from ranker.base.errors import ReplyError
 from splitters.block import Block
 
@@ -81,15 +81,9 @@ class Judgment:
             object.__setattr__(self, "answered", self._checked(self.answered))
 
     def _checked(self, value: float) -> float:
-        try:
-            finite = math.isfinite(value)
-        except (TypeError, OverflowError):
-            finite = False
-        if not finite:
-            raise ReplyError(f"the judge gave {value!r:.40} as a score; it must give a finite number")
-        if self.scale != "relative" and not 0 <= value <= 1:
-            raise ReplyError(f"the judge gave {value}; on the {self.scale} scale it must lie from 0 to 1")
-        return float(value)
+        # A judge that answers with true and false means 1 and 0.
+        number = float(value) if is_truth(value) else value
+        return (finite if self.scale == "relative" else chance)(number, f"the judge's {self.scale} score")
 
 
 @runtime_checkable

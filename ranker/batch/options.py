@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from ranker.base.checks import Options
 from ranker.base.errors import InputError
-from splitters.declared import faults, option
+from splitters.declared import option
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class JobOptions:
+class JobOptions(Options):
     """The settings that belong to a job, and so stay the same when it is resumed."""
 
     output: str | None = option(None, "the folder or URL for the results", metavar="DIR")
@@ -34,13 +35,9 @@ class JobOptions:
     )
     shard_bytes: int = option(2**20, "end a shard once its input is this large", least=1)
 
-    def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class RunOptions:
+class RunOptions(Options):
     """The settings of one run of a job. They change no row."""
 
     executor: str = option("local", "where shards run", choices=("local", "ray"))
@@ -51,7 +48,6 @@ class RunOptions:
     restart: bool = option(False, "delete this output's earlier results and start over")
 
     def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
+        Options.__post_init__(self)
         if self.address is not None and self.executor != "ray":
             raise InputError("--address names a Ray cluster; add --executor ray")

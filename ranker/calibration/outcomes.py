@@ -5,10 +5,10 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ranker.base.checks import chance, finite
 from ranker.base.errors import InputError, ReplyError
 from ranker.calibration.cases import DecisionCase, Origin, RankingCase, digest, read_outcome, read_truth
 from ranker.calibration.log import LOG, VERSION
-from ranker.decisions.answers import chance, finite
 from ranker.decisions.questions import read_questions
 from ranker.decisions.reading import read_answer
 from ranker.sources.json_text import JsonError, loads

@@ -4,12 +4,13 @@ import argparse
 from dataclasses import dataclass
 from decimal import Decimal
 
+from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.cli import config, deciding_command, flags
 from ranker.cli.terminal import printable, write_line
 from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer
 from ranker.decisions.questions import TYPES, Choice, Noul, Question, Score, as_text
-from splitters.declared import faults, option
+from splitters.declared import option
 
 EXAMPLES = """\
 examples:
@@ -22,7 +23,7 @@ examples:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class AskOptions:
+class AskOptions(Options):
     """The question's type, and what is made of its answer."""
 
     type: str = option("noul", "yes/no, one of --options, or a position on --levels", choices=TYPES)
@@ -32,8 +33,7 @@ class AskOptions:
     )
 
     def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
+        Options.__post_init__(self)
         if self.threshold is not None and self.type != "noul":
             raise InputError(f"--threshold applies to a noul, not a {self.type}; leave it out, or use --top")
 

@@ -7,6 +7,7 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.calibration import fitting
 from ranker.calibration.cases import DecisionCase, Origin, RankingCase, one_origin
@@ -22,7 +23,7 @@ from ranker.evaluation.plots import plot_reliability
 from ranker.evaluation.rows import DataFile, sampled
 from ranker.providers.catalog import EMBEDDING
 from ranker.sources.json_text import dumps
-from splitters.declared import faults, option
+from splitters.declared import option
 
 if TYPE_CHECKING:
     from ranker.models.embedder import Embedder
@@ -41,17 +42,13 @@ _Cases = tuple[list[RankingCase], list[DecisionCase]]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class CalibrateOptions:
+class CalibrateOptions(Options):
     """The options that only `calibrate` has."""
 
     output: str | None = option(None, "write the calibration here, for --calibration", metavar="FILE")
     target_precision: float = option(0.9, "suggest a threshold for this precision", metavar="P", least=0, most=1)
     learn: bool = option(False, "for typed questions: fit a head on the states' vectors, which can change a choice")
     kind: str | None = option(None, "for a log that holds both: which entries to fit", choices=("ranking", "decision"))
-
-    def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,6 +4,7 @@ import argparse
 import os
 from dataclasses import dataclass
 
+from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.base.verdict import OUTCOMES
 from ranker.cli import estimate, flags, inputs, pretty
@@ -17,7 +18,7 @@ from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.options import ProviderOptions
 from ranker.sources.json_text import dumps
 from splitters.block import Document
-from splitters.declared import faults, option
+from splitters.declared import option
 from splitters.options import SplitOptions
 
 EXAMPLES = """\
@@ -30,17 +31,13 @@ examples:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class CommandOptions:
+class CommandOptions(Options):
     """The options that only the command has."""
 
     index: str | None = option(None, "search a stored index instead of paths", metavar="INDEX")
     format: str = option("json", "for a program or a person", choices=("json", "pretty"))
     each: str | None = option(None, "check every sentence of this text, in place of a claim", metavar="FILE")
     expect: str | None = option(None, "exit with 1 on any other verdict", choices=OUTCOMES)
-
-    def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,6 +5,7 @@ import dataclasses
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.cli import config, estimate, flags
 from ranker.cli.states import read_states
@@ -14,13 +15,13 @@ from ranker.pipeline.options import DecideOptions
 from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.options import ProviderOptions
 from ranker.sources.options import ReadOptions
-from splitters.declared import faults, flag, option
+from splitters.declared import flag, option
 
 _READING = ("encoding", "max_document_bytes", "max_json_depth")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class RowOptions:
+class RowOptions(Options):
     """A file of states, in place of --state."""
 
     rows: str | None = option(
@@ -28,10 +29,6 @@ class RowOptions:
     )
     column: str | None = option(None, "the column that is asked about (default: state, text or input)", metavar="NAME")
     output: str | None = option(None, "write the rows here, as .csv, .xlsx or .jsonl", metavar="FILE")
-
-    def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
 
 
 def configure(parser: argparse.ArgumentParser, *, without: Collection[str] = ()) -> None:

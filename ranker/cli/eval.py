@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.calibration.outcomes import is_log
 from ranker.calibration.publishing import publish
@@ -22,7 +23,7 @@ from ranker.evaluation.question_report import question_report
 from ranker.evaluation.rows import DataFile, sampled
 from ranker.evaluation.verdict_report import verdict_report
 from ranker.sources.json_text import dumps
-from splitters.declared import faults, option
+from splitters.declared import option
 
 EXAMPLES = """\
 examples:
@@ -37,7 +38,7 @@ _COLLECTION_ONLY = ("qrels", "run", "index")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class EvalOptions:
+class EvalOptions(Options):
     """The options that only `eval` has."""
 
     misses: int = option(5, "how many of the worst misses of each sort to list", least=0)
@@ -45,10 +46,6 @@ class EvalOptions:
     qrels: str = option("test", "for a BEIR folder: the judgements to use", metavar="SPLIT|FILE")
     run: str | None = option(None, "for a BEIR folder: write a TREC run, --top (100) documents deep", metavar="FILE")
     index: str | None = option(None, "for a BEIR folder: search this stored index of its corpus", metavar="INDEX")
-
-    def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.calibration.cases import Origin
 from ranker.calibration.outcomes import is_log
@@ -29,7 +30,7 @@ from ranker.pipeline.options import GROUPS, RankOptions
 from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.options import ProviderOptions
 from ranker.sources.options import FETCHING, ReadOptions
-from splitters.declared import faults, flag, option
+from splitters.declared import flag, option
 from splitters.options import SplitOptions
 
 _log = logging.getLogger("ranker")
@@ -42,7 +43,7 @@ RANKING_ONLY = (
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class DataOptions:
+class DataOptions(Options):
     """Which of the data is used, and how the result is shown."""
 
     sample: int | None = option(None, "use only this many questions or rows, drawn at random", least=1)
@@ -56,10 +57,6 @@ class DataOptions:
     )
     format: str = option("json", "for a program or a person", choices=("json", "pretty"))
     plot: str | None = option(None, "draw a reliability diagram, as .png, .svg or .pdf", metavar="FILE")
-
-    def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
 
 
 def configure(parser: argparse.ArgumentParser, ranking: Collection[str]) -> None:

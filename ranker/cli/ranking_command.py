@@ -5,6 +5,7 @@ import os
 import sys
 from dataclasses import dataclass
 
+from ranker.base.checks import Options
 from ranker.base.context import LEAST_ANSWERED
 from ranker.base.errors import InputError
 from ranker.base.ranking import Ranking
@@ -16,20 +17,16 @@ from ranker.providers.options import ProviderOptions
 from ranker.retrieval.index import Index
 from ranker.retrieval.memory import Corpus
 from ranker.sources.json_text import dumps
-from splitters.declared import faults, option
+from splitters.declared import option
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class CommandOptions:
+class CommandOptions(Options):
     """The options that only the command has."""
 
     index: str | None = option(None, "search a stored index instead of paths", metavar="INDEX")
     format: str = option("json", "for a program, a person or a prompt", choices=("json", "pretty", "context"))
     min_answered: float | None = option(None, "exit with 1 if answered is lower", metavar="P", least=0, most=1)
-
-    def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

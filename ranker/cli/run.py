@@ -4,6 +4,7 @@ import argparse
 from dataclasses import dataclass
 from typing import Any
 
+from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.base.judgment import Usage
 from ranker.cli import config, deciding_command, flags
@@ -13,7 +14,7 @@ from ranker.decisions.documents import json_or_file
 from ranker.decisions.questions import Question, read_questions
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
-from splitters.declared import faults, option
+from splitters.declared import option
 
 EXAMPLES = """\
 examples:
@@ -26,14 +27,10 @@ examples:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class RunOptions:
+class RunOptions(Options):
     """How much of each answer is printed."""
 
     top: int = option(0, "keep this many of each choice's scores, best first; 0 means all, as defined", least=0)
-
-    def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

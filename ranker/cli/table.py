@@ -6,6 +6,7 @@ import logging
 import os
 from dataclasses import dataclass
 
+from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.batch.documents import check_splitting, document_records
 from ranker.batch.files import list_files
@@ -23,7 +24,7 @@ from ranker.sources.options import FETCHING, ReadOptions
 from ranker.tables import sheets
 from ranker.tables.columns import read_columns
 from ranker.tables.filling import NO_PART_IN_A_TABLE, Json
-from splitters.declared import faults, option
+from splitters.declared import option
 from splitters.options import SplitOptions
 
 EXAMPLES = """\
@@ -38,7 +39,7 @@ _log = logging.getLogger("ranker")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class CommandOptions:
+class CommandOptions(Options):
     """The options that only the command has."""
 
     output: str | None = option(None, "write the table here, as .csv, .xlsx or .jsonl", metavar="FILE")
@@ -47,10 +48,6 @@ class CommandOptions:
     )
     min_answered: float = option(0.5, "below this, an open question is not stated", metavar="P", least=0, most=1)
     restart: bool = option(False, "do not use the rows of an earlier, unfinished run")
-
-    def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from ranker.base.checks import chance, finite
 from ranker.base.errors import ReplyError
 
 _SUM_TOLERANCE = 1e-6
@@ -19,27 +20,6 @@ def near_uniform(probabilities: Mapping[Any, float] | Iterable[float]) -> bool:
     if len(values) < 2:
         return bool(values)
     return all(abs(value - 1 / len(values)) <= _UNIFORM_BAND + _FLOAT_ERROR for value in values)
-
-
-def finite(value: Any, what: str) -> float:
-    """Return a provider's number as a float. Text, booleans, NaN and infinities raise ReplyError."""
-    try:
-        # By name, since NumPy's booleans are not Python's.
-        if type(value).__name__ not in ("bool", "bool_") and math.isfinite(value):
-            return float(value)
-    except (TypeError, OverflowError):
-        pass
-    # A provider's text is not quoted, since a service may echo a key.
-    shown = "missing" if value is None else value if isinstance(value, float) else type(value).__name__
-    raise ReplyError(f"{what} is {shown}, not a finite number")
-
-
-def chance(value: Any, what: str) -> float:
-    """Return a provider's number from 0 to 1 as a float, or raise ReplyError."""
-    number = finite(value, what)
-    if not 0 <= number <= 1:
-        raise ReplyError(f"{what} is {number}, which does not lie from 0 to 1")
-    return number
 
 
 @dataclass(frozen=True, slots=True)

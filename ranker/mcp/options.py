@@ -2,22 +2,18 @@
 
 from dataclasses import dataclass
 
+from ranker.base.checks import Options
 from ranker.base.context import LEAST_ANSWERED
-from ranker.base.errors import InputError
-from splitters.declared import faults, option
+from splitters.declared import option
 
 #: The bounds of a reply's budget, in tokens. Clients commonly cut off a tool's result at 25,000.
 LEAST_TOKENS, MOST_TOKENS = 100, 20_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class McpOptions:
+class McpOptions(Options):
     """What is offered, and how replies are written."""
 
     index: str | None = option(None, "offer a stored index instead of paths", metavar="INDEX")
     budget: int = option(2000, "tokens in a reply, unless a call says otherwise", least=LEAST_TOKENS, most=MOST_TOKENS)
     min_answered: float = option(LEAST_ANSWERED, 'say "not here" if answered is lower', metavar="P", least=0, most=1)
-
-    def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)

@@ -7,17 +7,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.providers.options import ProviderOptions
 from ranker.sources.options import ReadOptions
-from splitters.declared import faults, option
+from splitters.declared import option
 from splitters.errors import SplitError
 from splitters.links import LINK_BASE_HELP, check_link_base
 from splitters.options import SplitOptions
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class RankOptions:
+class RankOptions(Options):
     """How many blocks are judged, and which of them are returned."""
 
     top: int | None = option(None, "how many to return; 0 means all (default: 5, or all that fit --budget)", least=0)
@@ -38,8 +39,7 @@ class RankOptions:
     max_question_chars: int = option(8000, "refuse a longer question", least=1)
 
     def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
+        Options.__post_init__(self)
         check_link_base(self.link_base)
 
     @property
@@ -59,7 +59,7 @@ class RankOptions:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class DecideOptions:
+class DecideOptions(Options):
     """The options of a decision that belong to no provider. Each is also an option of a ranking."""
 
     calibration: str | os.PathLike[str] | None = option(
@@ -70,10 +70,6 @@ class DecideOptions:
     )
     explain: bool = option(False, "add how each answer came about, where the provider can tell")
     language: str = option("en", "for bm25: the text's language, for stems", metavar="CODE")
-
-    def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
 
 
 def _conditions(pairs: tuple[str, ...]) -> dict[str, list[str]]:

@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ranker.base.errors import InputError
-from splitters.declared import faults, option
+from ranker.base.checks import Options
+from splitters.declared import option
 
 if TYPE_CHECKING:
     from ranker.models.loader import ModelLoader
@@ -20,7 +20,7 @@ class FoundAddress(str):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ProviderOptions:
+class ProviderOptions(Options):
     """The settings that every provider's constructor takes."""
 
     #: A name, or the caller's own Judge, Decider or callable.
@@ -70,8 +70,7 @@ class ProviderOptions:
     recording: str | os.PathLike[str] | None = option(None, "for static: the file that --record wrote", metavar="FILE")
 
     def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
+        Options.__post_init__(self)
         if self.precision in _SHORT_SPELLINGS:
             object.__setattr__(self, "precision", _SHORT_SPELLINGS[self.precision])
 

@@ -3,16 +3,17 @@
 import codecs
 from dataclasses import dataclass
 
+from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.sources.hosts import check_hosts
-from splitters.declared import faults, option
+from splitters.declared import option
 
 #: The options that apply only to URLs.
 FETCHING = ("fetch_timeout", "allow_host")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ReadOptions:
+class ReadOptions(Options):
     """The settings that decide which files are read, and how their bytes become text."""
 
     encoding: str | None = option(None, "the text's encoding, if it is not detected rightly", metavar="NAME")
@@ -30,8 +31,7 @@ class ReadOptions:
             globs = getattr(self, name)
             if isinstance(globs, str | list):
                 object.__setattr__(self, name, (globs,) if isinstance(globs, str) else tuple(globs))
-        for fault in faults(self):
-            raise InputError(fault)
+        Options.__post_init__(self)
         if not all(isinstance(glob, str) and glob.strip() for glob in self.include + self.exclude):
             raise InputError("--include and --exclude take globs, such as '*.md'")
         check_hosts(self.allow_host)

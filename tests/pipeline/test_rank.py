@@ -169,6 +169,11 @@ def test_a_missing_or_broken_score_is_an_error_and_never_zero(given):
         ranker.rank("tea", ["tea", "jam"], provider=Broken())
 
 
+def test_a_judge_may_answer_with_true_and_false():
+    judgment = ranker.Judgment(scores=[True, False], answered=True)
+    assert [(type(score), score) for score in (*judgment.scores, judgment.answered)] == [(float, n) for n in (1, 0, 1)]
+
+
 @pytest.mark.parametrize(
     ("question", "options", "message"),
     [

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ranker.base.checks import finite
 from ranker.base.errors import InputError, ReplyError
 from ranker.base.judgment import Scale, Usage
-from ranker.decisions.answers import finite
 from ranker.decisions.decider import Limits, unusable_answer
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Request, as_text

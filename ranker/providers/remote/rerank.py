@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ranker.base.checks import finite
 from ranker.base.errors import InputError, ReplyError
 from ranker.base.judgment import Judgment, Scale, Usage
-from ranker.decisions.answers import finite
 from ranker.providers.options import ProviderOptions
 from ranker.providers.parallel import side_by_side
 from ranker.providers.remote.endpoint import resolve

@@ -4,8 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ranker.base.checks import chance, finite
 from ranker.base.errors import ReplyError
-from ranker.decisions.answers import ChoiceAnswer, ScoreAnswer, chance, finite
+from ranker.decisions.answers import ChoiceAnswer, ScoreAnswer
 from ranker.decisions.questions import Choice, Score
 from ranker.decisions.reading import in_order
 
