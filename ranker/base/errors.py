@@ -1,5 +1,10 @@
 """The exceptions that noulrank raises. Each message is one sentence with the cause and the remedy."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from splitters.errors import SplitError
+
 
 class RankerError(Exception):
     """The base of every error that noulrank raises."""
@@ -28,3 +33,12 @@ class StorageError(RankerError):
 def missing_extra(feature: str, extra: str) -> InputError:
     """Return the error for a feature whose optional packages are not installed."""
     return InputError(f'{feature} needs the {extra} extra; in a clone of noulrank, run: pip install ".[{extra}]"')
+
+
+@contextmanager
+def as_input_error() -> Iterator[None]:
+    """Raise a SplitError from within the block as the InputError that this package's callers catch."""
+    try:
+        yield
+    except SplitError as error:
+        raise InputError(str(error)) from error

@@ -86,12 +86,8 @@ class Judgment:
         return (finite if self.scale == "relative" else chance)(number, f"the judge's {self.scale} score")
 
 
-@runtime_checkable
-class Judge(Protocol):
-    """Scores a set of blocks for a question. It never sorts or thresholds, and keeps no state.
-
-    `name`, `model` and `scale` are known before any model loads, so that bad requests are refused early.
-    """
+class Provider(Protocol):
+    """What a judge, a checker and a decider all say of themselves before any model loads."""
 
     @property
     def name(self) -> str: ...
@@ -101,6 +97,14 @@ class Judge(Protocol):
 
     @property
     def scale(self) -> Scale: ...
+
+
+@runtime_checkable
+class Judge(Provider, Protocol):
+    """Scores a set of blocks for a question. It never sorts or thresholds, and keeps no state.
+
+    `name`, `model` and `scale` are known before any model loads, so that bad requests are refused early.
+    """
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Score each block by its `context`. There is at least one block."""

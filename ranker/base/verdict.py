@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from ranker.base.judgment import Candidate, Scale, Usage
+from ranker.base.judgment import Candidate, Provider, Scale, Usage
 from ranker.base.ranking import Hit
 
 Outcome = Literal["yes", "no", "unstated"]
@@ -31,17 +31,8 @@ class Findings:
     usage: Usage = field(default_factory=Usage)
 
 
-class Checker(Protocol):
+class Checker(Provider, Protocol):
     """Weighs a claim against the best blocks of its ranking. It never sorts or thresholds, and keeps no state."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def model(self) -> str | None: ...
-
-    @property
-    def scale(self) -> Scale: ...
 
     @property
     def blocks(self) -> int:

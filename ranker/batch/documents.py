@@ -14,7 +14,7 @@ from ranker.pipeline.options import Settings
 from ranker.retrieval.reading import as_read
 from ranker.sources.json_blocks import parse_line
 from ranker.sources.json_text import dumps
-from ranker.sources.reading import read_bytes, split_text
+from ranker.sources.reading import read_bytes
 from ranker.sources.records import record_document, record_id
 from splitters.block import Block, Document
 from splitters.links import linked
@@ -34,11 +34,6 @@ def document_records(files: Iterable[File], settings: Settings) -> Iterator[Reco
             yield from line_records(file.name, settings.read)
         else:
             yield Record(file.name, file=file)
-
-
-def check_splitting(settings: Settings) -> None:
-    """Raise InputError for settings under which every record would fail, such as an unknown tokenizer."""
-    split_text("It works. It does.", settings.split, None, input_format="text")
 
 
 def embedder_for(settings: Settings) -> "Embedder":

@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ranker.base.errors import InputError, RankerError
-from ranker.batch.documents import check_splitting, document_records, embedder_for
+from ranker.batch.documents import document_records, embedder_for
 from ranker.batch.files import File, changed, digest, list_files, require_file_or_folder
 from ranker.batch.job import Action, Job
 from ranker.batch.locations import file_system, local_path
@@ -23,6 +23,7 @@ from ranker.pipeline.options import Settings
 from ranker.pipeline.ranker import FrontEndRanker
 from ranker.retrieval.index import Index
 from ranker.sources.json_text import dumps
+from ranker.sources.reading import check_splitting
 from ranker.tables.columns import read_columns
 
 _SHARD_SIZES = {"split": 500, "table": 5, "decide": 100}
@@ -81,7 +82,7 @@ def plan_job(
     elif options.embed:
         embedder = embedder_for(settings)
         model = f"{embedder.spec.name}@{embedder.fingerprint or embedder.spec.revision}"
-    check_splitting(job.settings)
+    check_splitting(job.settings.split)
     # Rows are streamed and known by their content, so their files have no limit and need no fingerprint.
     files, listed = ([File(path) for path in paths], ()) if action == "decide" else ([], paths)
     for file in list_files(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ranker.base.errors import StorageError
 from ranker.base.judgment import Usage
-from ranker.batch.documents import check_splitting, embedder_for, split_rows
+from ranker.batch.documents import embedder_for, split_rows
 from ranker.batch.files import digest
 from ranker.batch.job import Job
 from ranker.batch.output import MANIFEST, Output
@@ -15,6 +15,7 @@ from ranker.batch.records import Record, Shard
 from ranker.batch.rows import Rows
 from ranker.batch.worker import Worker, WorkerLost
 from ranker.sources.json_text import dumps
+from ranker.sources.reading import check_splitting
 from ranker.tables.layout import failed_row
 
 _MOST_WARNINGS = 100
@@ -100,7 +101,7 @@ def _lost(job: Job, record: Record, cause: str) -> Rows:
 
 
 def _begin(job: Job, number: int, warm: bool = False) -> Rows:
-    check_splitting(job.settings)
+    check_splitting(job.settings.split)
     if job.action == "split":
         if job.options.embed:
             # A model that cannot be had is no fault of a record.

@@ -1,8 +1,6 @@
 """Load a stored calibration, refuse it for what it was not fitted on, and apply it."""
 
 import dataclasses
-import functools
-import logging
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -10,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ranker.base.errors import InputError
 from ranker.base.judgment import Judgment, Scale
+from ranker.base.notices import say_once
 from ranker.base.verdict import Findings
 from ranker.calibration.cases import Origin, digest, question_form
 from ranker.calibration.curve import Curve
@@ -64,7 +63,7 @@ class Calibration:
             return findings
         self._check_answerer(findings.model, findings.revision)
         if outdated := method != self.origin.method:
-            _warn_once(
+            say_once(
                 f"{self.name} was fitted before {self.origin.provider}'s verdicts changed, so the scale is estimate, "
                 "not probability; fit it again with ranker calibrate"
             )
@@ -90,9 +89,9 @@ class Calibration:
         self._check_answerer(judgment.model, judgment.revision)
         signal = max(judgment.scores, default=0.0) if judgment.answered is None else judgment.answered
         if self.passed and self.blocks is None:
-            _warn_once(f"{self.name} had no block labels, so only `answered` is checked and block scores follow it")
+            say_once(f"{self.name} had no block labels, so only `answered` is checked and block scores follow it")
         if outdated := method != self.origin.method:
-            _warn_once(
+            say_once(
                 f"{self.name} was fitted before {self.origin.provider}'s scores or shortlist changed, so the scale is "
                 "estimate, not probability; fit it again with ranker calibrate"
             )
@@ -183,7 +182,7 @@ class Calibration:
 
     def _scale(self) -> Scale:
         if not self.passed:
-            _warn_once(f"{self.name} did not pass its held-out check, so the scale is estimate, not probability")
+            say_once(f"{self.name} did not pass its held-out check, so the scale is estimate, not probability")
         return "probability" if self.passed else "estimate"
 
 
@@ -249,8 +248,3 @@ def _outcomes(form: Mapping[str, Any]) -> str:
 
 def _joined(provider: str, model: str | None) -> str:
     return f"{provider} ({model})" if model else provider
-
-
-@functools.lru_cache(maxsize=64)
-def _warn_once(message: str) -> None:
-    logging.getLogger("ranker").warning("%s", message)

@@ -14,6 +14,7 @@ from ranker.base.verdict import OUTCOMES, Chances, Outcome
 from ranker.calibration.cases import Origin
 from ranker.calibration.curve import FLOOR
 from ranker.calibration.reliability import Floats
+from ranker.calibration.temperature import distribution
 
 _STEPS, _LEAST_SLOPE = 100, 1e-3
 
@@ -43,7 +44,7 @@ class VerdictScaling:
 
     def __call__(self, probabilities: Floats) -> Floats:
         """Return a distribution along the last axis."""
-        return _softmax(np.log(probabilities + FLOOR) / self.temperature + [self.yes, self.no, 0.0])
+        return distribution(np.log(probabilities + FLOOR) / self.temperature + [self.yes, self.no, 0.0])
 
     def apply(self, chances: Chances) -> Chances:
         return dict(zip(OUTCOMES, self(np.array([chances[name] for name in OUTCOMES])).tolist(), strict=True))
@@ -58,11 +59,11 @@ def fit_scaling(probabilities: Floats, labels: NDArray[np.intp]) -> VerdictScali
     features = np.concatenate([np.log(probabilities + FLOOR)[:, :, None], biases], axis=2)
 
     def loss(values: Floats) -> float:
-        return float(-(truth * np.log(_softmax(features @ values) + 1e-300)).sum())
+        return float(-(truth * np.log(distribution(features @ values) + 1e-300)).sum())
 
     values = np.zeros(3)
     for _ in range(_STEPS):
-        predicted = _softmax(features @ values)
+        predicted = distribution(features @ values)
         centred = features - np.einsum("nc,ncf->nf", predicted, features)[:, None]
         curvature = np.einsum("nc,ncf,ncg->fg", predicted, centred, centred)
         step = np.linalg.lstsq(curvature, np.einsum("nc,ncf->f", predicted - truth, features), rcond=None)[0]
@@ -77,8 +78,3 @@ def fit_scaling(probabilities: Floats, labels: NDArray[np.intp]) -> VerdictScali
         shares = np.log(truth.mean(axis=0))
         values = np.array([_LEAST_SLOPE, *(shares[:2] - shares[2])])
     return VerdictScaling(temperature=1 / float(values[0]), yes=float(values[1]), no=float(values[2]))
-
-
-def _softmax(logits: Floats) -> Floats:
-    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))

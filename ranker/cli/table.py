@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
-from ranker.batch.documents import check_splitting, document_records
+from ranker.batch.documents import document_records
 from ranker.batch.files import list_files
 from ranker.batch.job import Job
 from ranker.batch.options import JobOptions
@@ -21,6 +21,7 @@ from ranker.cli.terminal import write, write_line
 from ranker.pipeline.options import GROUPS, RankOptions, Settings
 from ranker.providers.options import ProviderOptions
 from ranker.sources.options import FETCHING, ReadOptions
+from ranker.sources.reading import check_splitting
 from ranker.tables import sheets
 from ranker.tables.columns import read_columns
 from ranker.tables.filling import NO_PART_IN_A_TABLE, Json
@@ -67,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
     columns = read_columns(arguments.questions, settings.read)
     job = Job(action="table", settings=settings, options=JobOptions(min_answered=command.min_answered), columns=columns)
     table, names = table_of(job, counted), [column.name for column in columns]
-    check_splitting(settings)
+    check_splitting(settings.split)
     own = [arguments.questions, settings.rank.calibration, settings.provider.record, settings.provider.recording]
     if output is not None:
         sheets.check_format(output)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 from ranker.base.errors import InputError, ReplyError
-from ranker.base.judgment import Scale
+from ranker.base.judgment import Provider
 from ranker.decisions.answers import Answer, ChoiceAnswer, ScoreAnswer
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import TYPES, Choice, Question, Request, Score
@@ -30,21 +30,12 @@ class Limits:
 
 
 @runtime_checkable
-class Decider(Protocol):
+class Decider(Provider, Protocol):
     """Answers typed questions about a state. It never thresholds, and keeps no state.
 
     `name`, `model`, `scale` and `limits` are known before any model loads, so that bad requests are
     refused early.
     """
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def model(self) -> str | None: ...
-
-    @property
-    def scale(self) -> Scale: ...
 
     @property
     def limits(self) -> Limits: ...

@@ -1,6 +1,5 @@
 """Write results as short, cited text that fits a number of tokens."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from ranker.base.context import LEAST_ANSWERED, not_here, place, prompt_text
 from ranker.base.ranking import Hit, Ranking
 from ranker.base.verdict import Verdict
 from splitters.block import Block
+from splitters.surrogates import without_surrogates
 
 _NEAREST = 3
 _CUT = " [cut to fit the budget]"
@@ -18,7 +18,6 @@ _MEANINGS = {
     "no": "the documents say otherwise",
     "unstated": "not here, since the documents do not settle it",
 }
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 #: Text that depends on how many entries are shown.
 _OfShown = Callable[[int], str]
@@ -46,19 +45,14 @@ class Budget:
 
         # An entry takes a token at least, which bounds the text that is ever counted.
         if len(entries) <= self.tokens and self.count(text := reply(entries)) <= self.tokens:
-            return sendable(text)
+            return without_surrogates(text)
         if count := longest(range(1, min(len(entries), self.tokens)), lambda count: reply(entries[:count])):
-            return sendable(reply(entries[:count]))
+            return without_surrogates(reply(entries[:count]))
         first = entries[0] if entries else ""
         if chars := longest(range(1, len(first)), lambda chars: reply([first[:chars] + _CUT])):
-            return sendable(reply([first[:chars] + _CUT]))
+            return without_surrogates(reply([first[:chars] + _CUT]))
         alone = opening(1)
-        return sendable(alone[: longest(range(1, len(alone) + 1), lambda chars: alone[:chars] + _CUT)] + _CUT)
-
-
-def sendable(text: str) -> str:
-    """Return the text without lone surrogates, which the protocol's JSON cannot hold."""
-    return _SURROGATE.sub("\ufffd", text)
+        return without_surrogates(alone[: longest(range(1, len(alone) + 1), lambda chars: alone[:chars] + _CUT)] + _CUT)
 
 
 def searched(ranking: Ranking, budget: Budget, least: float = LEAST_ANSWERED) -> str:

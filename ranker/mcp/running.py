@@ -10,9 +10,9 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
+from ranker.base.background import in_background
 from ranker.mcp.service import Service
 from ranker.mcp.tools import create_server
-from ranker.mcp.work import in_background
 from ranker.server.access import check_access
 from ranker.server.listening import address_of, listen
 from ranker.server.options import ServerOptions

@@ -20,6 +20,7 @@ from ranker.retrieval.store import Store
 from ranker.sources.web import open_url, without_fragment
 from splitters.block import Block, Document
 from splitters.links import is_url, linked
+from splitters.surrogates import without_surrogates
 from splitters.tokens import counter
 
 _CITED = re.compile(r"(?P<name>.+):(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?")
@@ -144,7 +145,7 @@ class Service:
         name = self._shelf.named(given)
         if "\ufffd" not in name or name in (held := self._shelf.sources()):
             return name
-        return next((one for one in held if replies.sendable(one) == name), name)
+        return next((one for one in held if without_surrogates(one) == name), name)
 
     def _holds(self, source: str) -> bool:
         return self._named(source) in self._shelf.sources()

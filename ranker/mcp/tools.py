@@ -11,13 +11,13 @@ from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
 from pydantic import Field, ValidationError
 
+from ranker.base.background import in_background
 from ranker.base.errors import RankerError
 from ranker.mcp.options import LEAST_TOKENS, MOST_TOKENS
-from ranker.mcp.replies import sendable
 from ranker.mcp.service import Service
-from ranker.mcp.work import in_background
 from ranker.providers.parallel import waiting
 from splitters.errors import SplitError
+from splitters.surrogates import without_surrogates
 
 _PROGRESS_SECONDS = 1.0
 
@@ -75,9 +75,9 @@ def create_server(service: Service) -> MCPServer:
                     if (await asyncio.wait([outcome], timeout=_PROGRESS_SECONDS))[0]:
                         break
                     await context.report_progress(tick, message=service.work.status)
-                return outcome.result() or ""
+                return outcome.result()
             except (RankerError, SplitError) as error:
-                raise ToolError(sendable(str(error))) from error
+                raise ToolError(without_surrogates(str(error))) from error
             finally:
                 outcome.cancel()
 

@@ -1,11 +1,9 @@
-"""Run slow work away from the event loop, one piece at a time, and know how far it has come."""
+"""Run slow work one piece at a time, and know how far it has come."""
 
 import contextlib
-import contextvars
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from collections.abc import Iterator
 
 from ranker.providers.parallel import check_wanted
 
@@ -33,18 +31,3 @@ class Work(logging.Handler):
                 yield
             finally:
                 self.status = None
-
-
-def in_background(call: Callable[[], str | None]) -> Future[str | None]:
-    """Start a call in a daemon thread, so that stopping the server does not wait for a download."""
-    outcome: Future[str | None] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(call())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
-    return outcome

@@ -1,10 +1,10 @@
 """Search a store as a scorer needs it: by words, or by meaning too, and for a judge or for the result itself."""
 
-import functools
 import logging
 from typing import TYPE_CHECKING
 
 from ranker.base.errors import InputError
+from ranker.base.notices import say_once
 from ranker.models.naming import name_of
 from ranker.pipeline.options import Settings
 from ranker.pipeline.scorer import Scorer
@@ -21,7 +21,7 @@ def begin_search(question: str, store: Store, settings: Settings, scorer: Scorer
     """Return the search, and the embedder if it is by meaning too."""
     wanted = Filter.of(settings.rank.conditions)
     if scorer.traits.notice and store.count(wanted):
-        _say_once(scorer.traits.notice, logging.INFO)
+        say_once(scorer.traits.notice, logging.INFO)
     embedder = _embedder(store, wanted, settings, scorer)
     return store.query(question, wanted, embedder), embedder
 
@@ -50,7 +50,7 @@ def _embedder(store: Store, wanted: Filter, settings: Settings, scorer: Scorer) 
         if scorer.judge is None:
             raise InputError(store.without_vectors())
         if traits.embedder:
-            _say_once(store.without_vectors())
+            say_once(store.without_vectors())
         return None
     if settings.provider.embedder is not None and traits.embedder and spec != traits.embedder:
         raise InputError(
@@ -66,8 +66,3 @@ def _embedder(store: Store, wanted: Filter, settings: Settings, scorer: Scorer) 
     # The device and precision of another kind of provider are not the embedder's.
     loader = settings.provider.model_loader() if traits.embedder else ModelLoader(threads=settings.provider.threads)
     return Embedder(spec, loader)
-
-
-@functools.lru_cache(maxsize=64)
-def _say_once(message: str, level: int = logging.WARNING) -> None:
-    logging.getLogger("ranker").log(level, "%s", message)

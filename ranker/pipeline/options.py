@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ranker.base.checks import Options
-from ranker.base.errors import InputError
+from ranker.base.errors import InputError, as_input_error
 from ranker.providers.options import ProviderOptions
 from ranker.sources.options import ReadOptions
 from splitters.declared import option
-from splitters.errors import SplitError
 from splitters.links import LINK_BASE_HELP, check_link_base
 from splitters.options import SplitOptions
 
@@ -132,10 +131,8 @@ def grouped(keywords: Mapping[str, Any], *groups: Any) -> list[Any]:
             remedy = f"did you mean {close[0]}?" if close else "see docs/reference.md for the list"
             raise InputError(f"there is no option {name!r}; {remedy}")
         owned[owners[name]][name] = tuple(value) if isinstance(value, list) else value
-    try:
+    with as_input_error():
         return [_made(group, values) for group, values in zip(groups, owned, strict=True)]
-    except SplitError as error:
-        raise InputError(str(error)) from error
 
 
 def _made(group: Any, values: Mapping[str, Any]) -> Any:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from ranker.base.context import render_context
-from ranker.base.errors import InputError
+from ranker.base.errors import as_input_error
 from ranker.base.ranking import DocumentHit, Explanation, Hit
 from ranker.pipeline.options import Settings
 from ranker.pipeline.scoring import Pair, Scored
@@ -16,7 +16,6 @@ from ranker.retrieval.reading import as_read, is_cut
 from ranker.retrieval.shortlist import document_of
 from ranker.retrieval.store import Store
 from ranker.retrieval.terms import matched_terms
-from splitters.errors import SplitError
 from splitters.links import linked
 from splitters.tokens import counter
 
@@ -92,10 +91,8 @@ def _by_source(pairs: Iterable[Pair]) -> dict[str | None, list[Pair]]:
 
 
 def _counter(settings: Settings) -> Callable[[str], int]:
-    try:
+    with as_input_error():
         return counter(settings.split.tokenizer)
-    except SplitError as error:
-        raise InputError(str(error)) from error
 
 
 def _within_budget(hits: Iterable[Hit], budget: int, count_tokens: Callable[[str], int]) -> list[Hit]:

@@ -6,10 +6,10 @@ from ranker.base.errors import InputError
 from ranker.base.judgment import Judgment, Scale, Usage
 from ranker.decisions.decider import Decider, ask
 from ranker.decisions.decision import Decision
-from ranker.decisions.questions import Noul, Request, as_text
+from ranker.decisions.questions import Noul, Request
 from ranker.providers.parallel import side_by_side
 from ranker.providers.spending import Metered
-from ranker.providers.windows import Overflow, estimate_tokens, halving, pack
+from ranker.providers.windows import Overflow, halving, least, pack, room_left, tokens_of
 from ranker.retrieval.bm25 import searched_texts
 from splitters.block import Block
 
@@ -61,9 +61,9 @@ class DeciderJudge:
         """Return the one decision that covers everything, or none if that does not fit."""
         questions = nouls | {_WHOLE_SET: whole_set}
         room = room_left(self._limits.window_tokens, state)
-        windows = pack(map(_tokens, questions.values()), most_items=self._window_questions, most_size=room)
+        windows = pack(map(tokens_of, questions.values()), most_items=self._window_questions, most_size=room)
         set_room = room_left(self._limits.question_tokens, state)
-        if len(windows) > 1 or (set_room is not None and _tokens(whole_set) > set_room):
+        if len(windows) > 1 or (set_room is not None and tokens_of(whole_set) > set_room):
             return []
         try:
             return [ask(self._decider, Request(state, questions))]
@@ -78,7 +78,7 @@ class DeciderJudge:
             return halving(lambda part: ask(self._decider, request(part)), window)
 
         room = room_left(self._limits.window_tokens, state)
-        windows = pack(map(_tokens, nouls), most_items=self._window_blocks, most_size=room)
+        windows = pack(map(tokens_of, nouls), most_items=self._window_blocks, most_size=room)
         if isinstance(self._decider, Metered) and self._decider.check_affordable([*map(request, windows)]):
             # The best blocks are not known yet, so the first stand in for them.
             last = Request(state, {_WHOLE_SET: _about_set(self._that_fit(state, texts))})
@@ -100,7 +100,7 @@ class DeciderJudge:
         """Return the first texts, as many as one question has room for, and at least one."""
         room = room_left(least(self._limits.question_tokens, self._limits.window_tokens), state)
         texts = texts[:_BEST_BLOCKS]
-        while len(texts) > 1 and room is not None and _tokens(_about_set(texts)) > room:
+        while len(texts) > 1 and room is not None and tokens_of(_about_set(texts)) > room:
             texts.pop()
         return texts
 
@@ -132,15 +132,3 @@ def quoted(text: str, tag: str) -> str:
 
 def _nouls(decisions: Sequence[Decision]) -> dict[str, float]:
     return {name: decision.noul(name).noul for decision in decisions for name in decision.answers}
-
-
-def _tokens(noul: Noul) -> int:
-    return estimate_tokens(as_text(noul.to_dict()))
-
-
-def room_left(limit: int | None, state: str) -> int | None:
-    return None if limit is None else limit - estimate_tokens(state)
-
-
-def least(*limits: int | None) -> int | None:
-    return min((limit for limit in limits if limit is not None), default=None)

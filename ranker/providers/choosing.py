@@ -7,10 +7,10 @@ from ranker.base.judgment import Candidate, Scale, Usage
 from ranker.base.verdict import OUTCOMES, Chances, Findings
 from ranker.decisions.decider import Decider, ask, check_supported
 from ranker.decisions.decision import Decision
-from ranker.decisions.questions import Choice, Noul, Request, as_text
-from ranker.providers.adapter import least, quoted, room_left
+from ranker.decisions.questions import Choice, Noul, Request
+from ranker.providers.adapter import quoted
 from ranker.providers.parallel import side_by_side
-from ranker.providers.windows import estimate_tokens, halving, pack
+from ranker.providers.windows import halving, least, pack, room_left, tokens_of
 
 _TOGETHER = "the blocks together"
 _OPTIONS = {
@@ -40,7 +40,7 @@ class DeciderChecker:
         names = [f"block {number} ({block.id})" for number, block in enumerate(blocks, 1)]
         questions = {name: _about([text]) for name, text in zip(names, texts, strict=True)}
         room = room_left(least(limits.question_tokens, limits.window_tokens), state)
-        while len(texts) > 1 and room is not None and _tokens(_about(texts)) > room:
+        while len(texts) > 1 and room is not None and tokens_of(_about(texts)) > room:
             texts.pop()
         if len(texts) > 1:
             questions[_TOGETHER] = _about(texts)
@@ -50,7 +50,7 @@ class DeciderChecker:
             return halving(lambda part: ask(self._decider, Request(state, dict(asked[at] for at in part))), window)
 
         windows = pack(
-            map(_tokens, questions.values()),
+            map(tokens_of, questions.values()),
             most_items=least(limits.window_questions, limits.max_questions),
             most_size=room_left(limits.window_tokens, state),
         )
@@ -69,10 +69,6 @@ class DeciderChecker:
 def _about(texts: Sequence[str]) -> Choice:
     passages = "".join(quoted(text, "passage") for text in texts)
     return Choice(f"{passages}Going by this text alone, does the claim hold?", _OPTIONS)
-
-
-def _tokens(choice: Choice) -> int:
-    return estimate_tokens(as_text(choice.to_dict()))
 
 
 def _chances(decision: Decision, name: str) -> Chances:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from ranker.base.errors import TransportError
+from ranker.decisions.questions import Question, as_text
 
 R = TypeVar("R")
 
@@ -19,6 +20,21 @@ def estimate_tokens(text: str | bytes) -> int:
     """Return a generous guess at a text's tokens. The services publish no tokenizer."""
     size = len(text.encode(errors="replace") if isinstance(text, str) else text)
     return -(-size // _BYTES_PER_TOKEN)
+
+
+def tokens_of(question: Question) -> int:
+    """Return that guess for a question with its outcomes."""
+    return estimate_tokens(as_text(question.to_dict()))
+
+
+def room_left(limit: int | None, state: str) -> int | None:
+    """Return the tokens that a limit leaves beside a state. None stands for no limit."""
+    return None if limit is None else limit - estimate_tokens(state)
+
+
+def least(*limits: int | None) -> int | None:
+    """Return the tightest of the limits that are set."""
+    return min((limit for limit in limits if limit is not None), default=None)
 
 
 def pack(sizes: Iterable[int], *, most_items: int | None, most_size: int | None) -> list[list[int]]:

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from rank_bm25 import BM25Okapi
 
-from ranker.base.errors import InputError
+from ranker.base.errors import as_input_error
 from ranker.retrieval.terms import question_terms, terms
 from splitters.block import Block
-from splitters.errors import SplitError
 from splitters.languages import language_code
 
 #: What a word in a sentence's neighbourhood counts for, beside one of its own.
@@ -44,10 +43,8 @@ class Bm25:
     """Scores a fixed set of texts, with Lucene's k1 = 1.2 and b = 0.75. Threads may share it."""
 
     def __init__(self, texts: Iterable[str], language: str) -> None:
-        try:
+        with as_input_error():
             self._language = language_code(language)
-        except SplitError as error:
-            raise InputError(str(error)) from error
         self._okapi = _PositiveOkapi(terms(text, self._language) for text in texts)
         self._postings: dict[str, tuple[NDArray[np.intp], NDArray[np.float64]]] = {}
 

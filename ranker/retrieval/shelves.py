@@ -4,7 +4,6 @@ import hashlib
 import logging
 import operator
 import os
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -16,12 +15,10 @@ from ranker.retrieval.store import Store
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import file_bytes, read_bytes
 from ranker.sources.skipping import Skips
+from ranker.sources.stamps import has_settled, stamp_of
 from ranker.sources.walking import existing, find_files, unreadable
 from splitters.block import Block, Document
 from splitters.options import SplitOptions
-
-# The coarsest clock of a common file system, FAT's. A file changed this recently may change again unseen.
-_CLOCK_NS = 2_000_000_000
 
 
 class Shelf(Protocol):
@@ -49,7 +46,7 @@ class Shelf(Protocol):
 
 
 class _Read(NamedTuple):
-    stamp: tuple[int, ...] | None
+    stamp: str | None
     digest: bytes
     outcome: Document | InputError
 
@@ -113,10 +110,10 @@ class FileShelf:
         old = self._known.get(name)
         try:
             status = path.stat()
-            stamp = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            stamp = stamp_of(status)
             if old and old.stamp == stamp:
                 return old.outcome
-            settled = time.time_ns() - status.st_ctime_ns > _CLOCK_NS
+            settled = has_settled(status)
             data = file_bytes(path, self._read)
         except OSError as error:
             return unreadable(name, error)

@@ -1,8 +1,6 @@
 """Keep the vectors of files' blocks on disk, by content and model, so that a folder is embedded once."""
 
 import contextlib
-import functools
-import logging
 import os
 import sqlite3
 import time
@@ -13,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ranker.base.errors import InputError, StorageError
+from ranker.base.notices import say_once
 from ranker.retrieval.vectors import Codes
 
 _VERSION = 1
@@ -106,9 +105,4 @@ class VectorCache:
         try:
             yield
         except StorageError as error:
-            _warn_once(str(error))
-
-
-@functools.cache
-def _warn_once(message: str) -> None:
-    logging.getLogger("ranker").warning("%s", message)
+            say_once(str(error))

@@ -8,7 +8,7 @@ from functools import partial
 
 import httpx
 
-from ranker.base.deadline import within
+from ranker.base.background import within
 from ranker.base.errors import InputError
 from ranker.sources.hosts import is_allowed
 from ranker.sources.options import ReadOptions

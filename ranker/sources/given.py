@@ -4,12 +4,11 @@ import dataclasses
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ranker.base.errors import InputError
+from ranker.base.errors import InputError, as_input_error
 from ranker.sources.json_blocks import Placed
 from splitters import machine_data, sentences
 from splitters.assemble import given_block
 from splitters.block import Block, Document, Skipped
-from splitters.errors import SplitError
 from splitters.options import SplitOptions
 
 
@@ -33,10 +32,8 @@ def given_document(items: Iterable[Placed], options: SplitOptions, *, source: st
         if reason:
             skipped.append(Skipped(id=block.id, reason=reason, source=block.source))
         elif options.granularity == "sentence" and block.sentence is None:
-            try:
+            with as_input_error():
                 blocks += sentences(block, language=options.language, segmenter=options.segmenter)
-            except SplitError as error:
-                raise InputError(str(error)) from error
         else:
             blocks.append(block)
     return Document(tuple(blocks), tuple(skipped))

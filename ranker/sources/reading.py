@@ -99,6 +99,11 @@ def split_text(
         raise InputError(f"{source}: {error}" if source else str(error)) from error
 
 
+def check_splitting(options: SplitOptions) -> None:
+    """Raise InputError for settings under which every document would fail, such as an unknown tokenizer."""
+    split_text("It works. It does.", options, None, input_format="text")
+
+
 def file_bytes(path: str | os.PathLike[str], read_options: ReadOptions) -> bytes:
     """Return a file's content, refusing a file past the size limit without reading it."""
     try:

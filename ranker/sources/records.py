@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from ranker.base.errors import InputError
+from ranker.base.errors import InputError, as_input_error
 from ranker.sources.decoding import HEAD_BYTES, SAMPLE_BYTES, detected, wide_encoding
 from ranker.sources.formats import GZIP_MARK
 from ranker.sources.given import checked_id, checked_text, described
@@ -19,7 +19,6 @@ from ranker.sources.options import ReadOptions
 from ranker.sources.reading import split_text
 from ranker.sources.walking import unreadable
 from splitters.block import Document
-from splitters.errors import SplitError
 from splitters.limits import Limit
 from splitters.options import SplitOptions
 
@@ -153,10 +152,8 @@ def _undecodable_lines(data: bytes) -> bytes:
 
 
 def _limit(split_options: SplitOptions) -> Limit:
-    try:
+    with as_input_error():
         return Limit(split_options)
-    except SplitError as error:
-        raise InputError(str(error)) from error
 
 
 def _under(title: str, heading: str | None) -> str | None:

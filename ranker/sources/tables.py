@@ -1,7 +1,6 @@
 """Stream the rows of a CSV file as spreadsheets save it and as people type it."""
 
 import csv
-import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,7 +9,6 @@ from itertools import islice
 
 from ranker.base.errors import InputError
 from ranker.sources.options import ReadOptions
-from ranker.sources.records import read_lines
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
@@ -39,19 +37,14 @@ class Row:
     fault: str | None = None
 
 
-def read_table(path: str | os.PathLike[str], required: Columns, read_options: ReadOptions) -> Iterator[Row]:
-    """Yield the rows under the first line that has the `required` columns.
+def table_rows(
+    lines: Iterable[tuple[int, str]], name: str, required: Columns, read_options: ReadOptions
+) -> Iterator[Row]:
+    """Yield the rows under the first of the numbered lines that has the `required` columns.
 
     The delimiter is whichever gives that header. Title rows above it, blank rows and repeats of it are passed
     over. Other columns keep their headings, in lower case with `_` between words.
     """
-    return table_rows(read_lines(path, read_options), os.fspath(path), required, read_options)
-
-
-def table_rows(
-    lines: Iterable[tuple[int, str]], name: str, required: Columns, read_options: ReadOptions
-) -> Iterator[Row]:
-    """Like `read_table`, for the numbered lines that `stream_lines` gives."""
     lines = iter(lines)
     number, delimiter, headings = _find_header(lines, name, required)
     columns = _named(headings, required)

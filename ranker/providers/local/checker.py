@@ -3,13 +3,13 @@
 import functools
 import hashlib
 import json
-import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from ranker.base.judgment import Candidate, Scale, Usage
+from ranker.base.notices import say_once
 from ranker.base.verdict import OUTCOMES, Chances, Findings
 from ranker.models import published
 from ranker.providers.local.fusion import Numbers, Signals, Weights, weigh
@@ -46,9 +46,9 @@ class LocalChecker:
     def check(self, claim: str, blocks: Sequence[Candidate]) -> Findings:
         """Return what the blocks say of the claim."""
         if self.reader.name not in shipped_fits():
-            _warn_once(f"{self.reader.name} has no fitted verdicts; fit your own with ranker calibrate")
+            say_once(f"{self.reader.name} has no fitted verdicts; fit your own with ranker calibrate")
         elif in_another_script([claim]) or in_another_script(block.plain for block in blocks):
-            _warn_once("the local reader reads English, and this text is in another script; try --provider lm")
+            say_once("the local reader reads English, and this text is in another script; try --provider lm")
         signals, tokens = self.signals(claim, blocks)
         together, each = chances(self._fit, signals)
         revision = self._loader.load(self.reader).prepared.revision
@@ -78,8 +78,3 @@ def shipped_fits() -> dict[str, Fit]:
     """Return the fits by the reader's name."""
     fits: dict[str, Fit] = json.loads(FITS_FILE.read_bytes())
     return fits
-
-
-@functools.cache
-def _warn_once(message: str) -> None:
-    logging.getLogger("ranker").warning("%s", message)

@@ -4,12 +4,12 @@ import dataclasses
 import functools
 import hashlib
 import json
-import logging
 from collections.abc import Sequence
 
 import numpy as np
 
 from ranker.base.judgment import Candidate, Judgment, Scale, Usage
+from ranker.base.notices import say_once
 from ranker.models import published
 from ranker.models.naming import name_of
 from ranker.providers.local import fusion
@@ -23,8 +23,6 @@ from ranker.providers.traits import Traits
 from ranker.retrieval.shortlist import SHORTLIST_VERSION
 
 _READ_AGAIN, _RUNNER_UP = 16, 0.9
-
-_log = logging.getLogger("ranker")
 
 
 class LocalJudge:
@@ -45,7 +43,7 @@ class LocalJudge:
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return a score for each block, and `answered`."""
         if self._preset.english_only and in_another_script(block.plain for block in blocks):
-            _warn_once(
+            say_once(
                 f"the {self._preset.name} model reads English, and this text is in another script; "
                 "use --model multilingual"
             )
@@ -127,19 +125,14 @@ class LocalJudge:
             # A copy of a preset's model, in a folder or at another commit, is known by its weights.
             name = published.PRESET_BY_WEIGHTS.get(self._loader.load(self._preset.specs[0]).prepared.weights_sha256)
         if name is None:
-            _warn_once(
+            say_once(
                 f"{self.model} has no fitted scale, so its scores borrow that of --model fast; "
                 "fit your own with ranker calibrate before you rely on a threshold"
             )
         if others := [spec.name for spec in self._preset.specs if spec in self._others.values()]:
-            _warn_once(
+            say_once(
                 f"{name} has no fitted scale with {' and '.join(others)}, so its scores "
                 f"{'only give an order' if self.scale == 'relative' else 'borrow that of its own models'}; "
                 "fit your own with ranker calibrate before you rely on a threshold"
             )
         return (self._fits or fusion.shipped_fits()[name or "fast"])[unit]
-
-
-@functools.cache
-def _warn_once(message: str) -> None:
-    _log.warning("%s", message)

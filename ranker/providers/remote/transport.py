@@ -9,7 +9,7 @@ from functools import partial
 
 import httpx
 
-from ranker.base.deadline import within
+from ranker.base.background import within
 from ranker.base.errors import InputError, ReplyError, TransportError
 from ranker.providers.parallel import check_wanted
 from ranker.providers.remote.endpoint import Endpoint

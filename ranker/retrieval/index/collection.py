@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from ranker.base.errors import InputError, StorageError
+from ranker.base.errors import InputError, StorageError, as_input_error
 from ranker.models.naming import embedder_of
 from ranker.models.spec import ModelSpec
 from ranker.retrieval.filters import Filter
@@ -17,7 +17,6 @@ from ranker.sources.options import FETCHING, ReadOptions
 from ranker.sources.web import without_fragment
 from splitters.block import Block, Skipped
 from splitters.declared import flag
-from splitters.errors import SplitError
 from splitters.links import is_url
 from splitters.options import SplitOptions
 
@@ -251,10 +250,8 @@ def _paths(paths: Paths) -> list[Path | str]:
 def _split_options(base: SplitOptions, given: Mapping[str, Any]) -> SplitOptions:
     for name in given.keys() - {field.name for field in dataclasses.fields(SplitOptions)}:
         raise InputError(f"{name} is not an option of splitting or reading; see ranker index --help")
-    try:
+    with as_input_error():
         return dataclasses.replace(base, **given)
-    except SplitError as error:
-        raise InputError(str(error)) from error
 
 
 def _refuse_mismatch(stored: SplitOptions, asked: SplitOptions) -> None:

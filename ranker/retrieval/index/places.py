@@ -5,17 +5,15 @@ import functools
 import hashlib
 import os
 import stat
-import time
 from pathlib import Path
 
 from ranker.base.errors import InputError
 from ranker.retrieval.index.commit import Commit
 from ranker.retrieval.index.state import Entry
+from ranker.sources.stamps import has_settled, stamp_of
 from ranker.sources.walking import unreadable
 from splitters.links import is_url
 
-# The coarsest clock of a common file system, FAT's. A file changed this recently may change again unseen.
-_CLOCK_NS = 2_000_000_000
 _SAMPLED_FILES = 50
 
 
@@ -62,7 +60,7 @@ class Places:
                 # The top of the name under which it was added.
                 depth = 1 if Path(entry.name).is_absolute() else max(1, len(Path(entry.name).parts) - 1)
                 return any(os.path.isdir(folder) for folder in place.parents[:depth])
-            stamp = _stamp(_status(place))
+            stamp = stamp_of(_status(place))
             return stamp != entry.stamp and _remembered_digest(place, stamp) != entry.digest
         return False
 
@@ -70,10 +68,10 @@ class Places:
 def described(path: Path, old: Entry | None) -> tuple[str | None, str]:
     """Return a file's stamp and digest, without reading it if its size and times are as before."""
     status = _status(path)
-    if old and old.stamp == _stamp(status):
+    if old and old.stamp == stamp_of(status):
         return old.stamp, old.digest
-    settled = time.time_ns() - status.st_ctime_ns > _CLOCK_NS
-    return _stamp(status) if settled else None, _digest(path)
+    settled = has_settled(status)
+    return stamp_of(status) if settled else None, _digest(path)
 
 
 def _status(path: Path) -> os.stat_result:
@@ -84,10 +82,6 @@ def _status(path: Path) -> os.stat_result:
     if not stat.S_ISREG(status.st_mode):
         raise InputError(f"{path} is not a regular file; save its content to one, and add that")
     return status
-
-
-def _stamp(status: os.stat_result) -> str:
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _digest(path: Path) -> str:

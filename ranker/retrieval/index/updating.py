@@ -17,7 +17,7 @@ from ranker.retrieval.index.state import Entry, Root
 from ranker.retrieval.index.writing import Writer
 from ranker.sources.formats import reader_version
 from ranker.sources.options import FETCHING, ReadOptions
-from ranker.sources.reading import file_bytes, read_bytes, split_text
+from ranker.sources.reading import check_splitting, file_bytes, read_bytes
 from ranker.sources.records import is_corpus, read_records
 from ranker.sources.skipping import FAULTY, Skips
 from ranker.sources.walking import find_files, warn_passed_over
@@ -213,7 +213,7 @@ class Update:
             entry = dataclasses.replace(entry, name=file.path.absolute().as_posix())
         if not (self.counts["added"] or self.counts["updated"] or self._passed_over):
             # A fault of the settings, such as a missing tokenizer, is not one file's.
-            split_text("It works. It does.", file.scan.split, None, input_format="text")
+            check_splitting(file.scan.split)
         try:
             self._writer.write(entry, _parts(file.path, entry.name, file.scan), self._progress)
         except InputError as error:
