@@ -1,9 +1,9 @@
 """Answer typed questions about one row, and tell a fault of the row from a fault of the provider."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ranker.base.errors import InputError, ReplyError
+from ranker.base.errors import InputError, RankerError, ReplyError
 from ranker.batch.job import Job
 from ranker.batch.output import SHEET, Output
 from ranker.batch.records import Record
@@ -12,6 +12,7 @@ from ranker.batch.states import read_row, state_of
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request
 from ranker.pipeline.ranker import FrontEndRanker
+from ranker.providers.parallel import side_by_side
 from ranker.providers.spending import Estimate, Metered
 from ranker.providers.windows import Overflow
 from ranker.sources.json_text import dumps, loads
@@ -65,6 +66,27 @@ class RowDecider:
         if isinstance(outcome, Exception):
             return self.failed(record, explained(record, outcome))
         return Decided(self.layout.answered(row, outcome), outcome)
+
+    def each(self, records: Sequence[Record]) -> Iterator[Decided]:
+        """Yield the records' rows in order, asking as many at once as the provider takes."""
+        width = self.answerer.decider.limits.concurrency
+        # Several at a time for each place, so that one slow reply holds up few others.
+        size = 1 if width == 1 else 4 * width
+        failures: list[RankerError] = []
+
+        def attempt(record: Record) -> Decided | RankerError:
+            # A failure is returned, so that the rows before it are kept.
+            try:
+                return failures[0] if failures else self.decided(record)
+            except RankerError as error:
+                failures.append(error)
+                return error
+
+        for start in range(0, len(records), size):
+            for decided in side_by_side(attempt, records[start : start + size], width):
+                if isinstance(decided, RankerError):
+                    raise decided
+                yield decided
 
     def failed(self, record: Record, error: str) -> Decided:
         """Return a record's row without answers."""

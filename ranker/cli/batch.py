@@ -2,11 +2,8 @@
 
 import argparse
 import contextlib
-import logging
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from ranker.base.errors import InputError, ProviderError
 from ranker.batch.options import JobOptions, RunOptions
@@ -15,6 +12,7 @@ from ranker.batch.running import Summary, estimate, run_job
 from ranker.cli import flags
 from ranker.cli.estimate import add_estimate
 from ranker.cli.named_files import refuse_workbooks
+from ranker.cli.progress import progress_bar
 from ranker.cli.terminal import write_line
 from ranker.pipeline.options import GROUPS, DecideOptions, RankOptions, Settings
 from ranker.providers.options import ProviderOptions
@@ -108,26 +106,3 @@ def _job_bar(plan: Plan, done: int) -> contextlib.AbstractContextManager[Callabl
     splitting = plan.job.action == "split"
     unit = {"split": "B", "rank": " questions", "table": " documents", "decide": " rows"}[plan.job.action]
     return progress_bar(desc=plan.job.action, total=sum(plan.weights), initial=done, unit=unit, unit_scale=splitting)
-
-
-@contextlib.contextmanager
-def progress_bar(*, delay: float = 0, **settings: Any) -> Iterator[Callable[[int], object]]:
-    """Yield the function that advances a bar on standard error. In a log file it is drawn twice a minute."""
-    from tqdm import tqdm
-
-    pause = 0.1 if sys.stderr.isatty() else 30
-    delay = delay if sys.stderr.isatty() else pause
-    # Shards end in bursts, so the mean rate gives a steadier time left than the recent one.
-    with tqdm(mininterval=pause, maxinterval=pause, miniters=1, delay=delay, smoothing=0, **settings) as bar:
-
-        def make_room(record: logging.LogRecord) -> bool:
-            if sys.stderr.isatty():
-                bar.clear()
-            return True
-
-        logger = logging.getLogger("ranker")
-        logger.addFilter(make_room)
-        try:
-            yield bar.update
-        finally:
-            logger.removeFilter(make_room)

@@ -16,7 +16,7 @@ from ranker.calibration.publishing import publish
 from ranker.calibration.reliability import Bin
 from ranker.calibration.verdicts import VerdictCase
 from ranker.cli import estimate, flags, labelled_data, report_view
-from ranker.cli.labelled_data import RANKING_ONLY, Job
+from ranker.cli.labelled_data import RANKING_ONLY, Study
 from ranker.cli.terminal import write_line
 from ranker.evaluation.deciding import labelled_cases
 from ranker.evaluation.plots import plot_reliability
@@ -59,23 +59,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     options = CalibrateOptions(**flags.keywords(arguments, CalibrateOptions))
-    job = Job(arguments, [options.output])
-    if os.path.isdir(job.path):
-        raise InputError(f"{job.path} is a folder; give a file of labelled data, or a log with outcomes")
-    file = job.open()
+    study = Study(arguments, [options.output])
+    if os.path.isdir(study.path):
+        raise InputError(f"{study.path} is a folder; give a file of labelled data, or a log with outcomes")
+    file = study.open()
     if options.learn:
-        if options.kind == "ranking" or job.holds_claims(file) or not job.holds_decisions(file):
+        if options.kind == "ranking" or study.holds_claims(file) or not study.holds_decisions(file):
             raise InputError("--learn is for typed decisions; give states with labels and --questions, or leave it out")
         options = dataclasses.replace(options, kind="decision")
-    verdicts = _verdict_cases(job, file) if job.holds_claims(file) else None
-    rankings, decisions = _cases(job, options, file) if verdicts is None else ([], [])
-    if job.dry_run:
-        estimate.print_estimate(job.dry_run)
+    verdicts = _verdict_cases(study, file) if study.holds_claims(file) else None
+    rankings, decisions = _cases(study, options, file) if verdicts is None else ([], [])
+    if study.dry_run:
+        estimate.print_estimate(study.dry_run)
         return 0
     if verdicts is not None:
         fitted = fitting.fit_verdicts(verdicts, options.target_precision)
     elif decisions:
-        embedder = _embedder(job, decisions) if options.learn else None
+        embedder = _embedder(study, decisions) if options.learn else None
         fitted = fitting.fit_decisions(decisions, options.target_precision, embedder)
     else:
         fitted = fitting.fit_rankings(rankings, options.target_precision)
@@ -84,18 +84,20 @@ def run(arguments: argparse.Namespace) -> int:
         # A head's weights say nothing to a reader. Without --output they stay, so that the report can be kept.
         for part in fitted.get("questions", ()):
             part.pop("head", None)
-    elif job.data.format == "pretty":
+    elif study.data.format == "pretty":
         _log.warning("nothing is saved; add --output FILE to keep this calibration")
-    for line in report_view.calibration_lines(fitted) if job.data.format == "pretty" else [dumps(fitted, indent=True)]:
+    for line in (
+        report_view.calibration_lines(fitted) if study.data.format == "pretty" else [dumps(fitted, indent=True)]
+    ):
         write_line(line)
-    _conclude(fitted, job.data.plot)
+    _conclude(fitted, study.data.plot)
     return 0
 
 
-def _embedder(job: Job, cases: list[DecisionCase]) -> "Embedder":
+def _embedder(study: Study, cases: list[DecisionCase]) -> "Embedder":
     """Return the embedder that will be at hand when the head is applied."""
     origin = one_origin(case.origin for case in cases)
-    ranker = job.ranker
+    ranker = study.ranker
     if origin.provider in EMBEDDING:
         # A log names its models, which the flags may not.
         guesses = (ranker.overridden({"provider": origin.provider} | more) for more in ({}, {"model": "fast"}))
@@ -108,49 +110,49 @@ def _embedder(job: Job, cases: list[DecisionCase]) -> "Embedder":
     return ranker.answerer().embedder()
 
 
-def _verdict_cases(job: Job, file: DataFile) -> list[VerdictCase]:
-    job.refuse(["kind"], "labelled data, only to a log")
-    labelled = job.labelled_claims(file)
+def _verdict_cases(study: Study, file: DataFile) -> list[VerdictCase]:
+    study.refuse(["kind"], "labelled data, only to a log")
+    labelled = study.labelled_claims(file)
     fitting.check_labels([claim.verdict for claim in labelled], "verdicts")
-    return [result.to_case() for result in job.verdicts(labelled) if result.verdict.blocks]
+    return [result.to_case() for result in study.verdicts(labelled) if result.verdict.blocks]
 
 
-def _cases(job: Job, options: CalibrateOptions, file: DataFile) -> _Cases:
+def _cases(study: Study, options: CalibrateOptions, file: DataFile) -> _Cases:
     if is_log(file.lines):
-        return _logged(job, options, file)
-    job.refuse(["kind"], "labelled data, only to a log")
-    if job.holds_decisions(file):
-        job.refuse(RANKING_ONLY, "typed decisions")
-        examples = sampled(job.labelled_examples(file), job.data.sample, job.data.seed)
+        return _logged(study, options, file)
+    study.refuse(["kind"], "labelled data, only to a log")
+    if study.holds_decisions(file):
+        study.refuse(RANKING_ONLY, "typed decisions")
+        examples = sampled(study.labelled_examples(file), study.data.sample, study.data.seed)
         # Too few labels are refused here, before any model loads.
         known = [outcome for example in examples for outcome in example.outcomes.values() if outcome is not None]
         fitting.check_labels(known, "these questions", learning=options.learn)
-        decided = zip(examples, job.decisions([example.request for example in examples]), strict=True)
+        decided = zip(examples, study.decisions([example.request for example in examples]), strict=True)
         return [], [case for example, result in decided for _, case in labelled_cases(example, *result)]
-    documents = job.question_set(file)
+    documents = study.question_set(file)
     fitting.check_answerable([question.answerable for document in documents for question in document.questions])
-    trials = job.trials(documents, with_sentences=False)
-    return [trial.to_case(job.settings.rank.most_hits) for trial in trials if trial.candidates], []
+    trials = study.trials(documents, with_sentences=False)
+    return [trial.to_case(study.settings.rank.most_hits) for trial in trials if trial.candidates], []
 
 
-def _logged(job: Job, options: CalibrateOptions, file: DataFile) -> _Cases:
+def _logged(study: Study, options: CalibrateOptions, file: DataFile) -> _Cases:
     """Return the log's cases. Nothing is asked again: the flags that name a provider choose among the entries."""
     choosing = {
-        name: job.options[name] for name in ("provider", "model", "revision", "granularity") if name in job.options
+        name: study.options[name] for name in ("provider", "model", "revision", "granularity") if name in study.options
     }
-    reading = {field.name for field in dataclasses.fields(job.settings.read)}
-    stages = job.options.keys() & {"embedder", "reader"}
-    job.refuse(
-        {*job.options, "questions", "column"} - choosing.keys() - stages - reading,
+    reading = {field.name for field in dataclasses.fields(study.settings.read)}
+    stages = study.options.keys() & {"embedder", "reader"}
+    study.refuse(
+        {*study.options, "questions", "column"} - choosing.keys() - stages - reading,
         "a log, whose scores are already there",
     )
-    choosing |= {"granularity": "locate"} if job.data.locate else {}
+    choosing |= {"granularity": "locate"} if study.data.locate else {}
     if choosing.get("provider") in EMBEDDING and ("model" in choosing or stages):
         # A preset's name stands for its models.
         if options.kind != "decision":
-            choosing["model"] = job.ranker.scorer().model
+            choosing["model"] = study.ranker.scorer().model
         elif choosing.get("model") in (None, "balanced", "fast"):
-            choosing["model"] = job.ranker.answerer().decider.model
+            choosing["model"] = study.ranker.answerer().decider.model
 
     def chosen(origin: Origin) -> bool:
         aliased = dataclasses.replace(origin, model=origin.requested_model)
@@ -164,7 +166,7 @@ def _logged(job: Job, options: CalibrateOptions, file: DataFile) -> _Cases:
     if not rankings and not decisions:
         held = (logged_rankings or logged_decisions)[0].origin
         raise InputError(f"no labelled entry of {file.name} matches the flags, and it holds {held}; leave them out")
-    return sampled(rankings, job.data.sample, job.data.seed), sampled(decisions, job.data.sample, job.data.seed)
+    return sampled(rankings, study.data.sample, study.data.seed), sampled(decisions, study.data.sample, study.data.seed)
 
 
 def _conclude(fitted: dict[str, Any], plot: str | None) -> None:

@@ -52,22 +52,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     command = CommandOptions(**flags.keywords(arguments, CommandOptions))
     counted = estimate.dry_run(arguments)
-    asker = FrontEndRanker.of(flags.keywords(arguments, *GROUPS), counted, one_budget=True)
+    ranker = FrontEndRanker.of(flags.keywords(arguments, *GROUPS), counted, one_budget=True)
     if command.each is None:
         # Checked here too, so that a mistake is reported before standard input is waited for.
-        check_claim(arguments.claim, asker.settings)
+        check_claim(arguments.claim, ranker.settings)
     elif arguments.claim is not None:
         arguments.paths = [*expanded(arguments.claim), *arguments.paths]
     index = named_index(arguments, command.index)
-    asker = asker if index is None else asker.over(index)
-    asker.checker()
+    ranker = ranker if index is None else ranker.over(index)
+    ranker.checker()
     if command.each is None:
-        verdicts = [asker.verdict(arguments.claim, index or opened_inputs(arguments, asker.settings))]
-        result, lines = verdicts[0].to_dict(), pretty.verdict_lines(verdicts[0], asker.settings.split.language)
+        verdicts = [ranker.verdict(arguments.claim, index or opened_inputs(arguments, ranker.settings))]
+        result, lines = verdicts[0].to_dict(), pretty.verdict_lines(verdicts[0], ranker.settings.split.language)
     else:
-        claims, left_out = claims_in(_text_to_check(command.each, arguments, asker.settings), asker.settings)
-        source = index or opened_inputs(arguments, asker.settings, without=command.each)
-        checked = [(sentence, asker.verdict(claim, source)) for sentence, claim in claims]
+        claims, left_out = claims_in(_text_to_check(command.each, arguments, ranker.settings), ranker.settings)
+        # A text that lies among its sources would else confirm itself.
+        source = index or opened_inputs(arguments, ranker.settings, without=command.each)
+        checked = [(sentence, ranker.verdict(claim, source)) for sentence, claim in claims]
         verdicts = [verdict for _, verdict in checked]
         result, lines = support_report(checked, left_out), pretty.support_lines(checked)
     if counted:

@@ -12,7 +12,8 @@ from ranker.calibration.outcomes import is_log
 from ranker.calibration.publishing import publish
 from ranker.calibration.reliability import Bin
 from ranker.cli import estimate, flags, labelled_data, report_view
-from ranker.cli.labelled_data import RANKING_ONLY, Job
+from ranker.cli.labelled_data import RANKING_ONLY, Study
+from ranker.cli.progress import all_asked
 from ranker.cli.terminal import write_line
 from ranker.evaluation import beir
 from ranker.evaluation.deciding import reordered
@@ -56,56 +57,55 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     options = EvalOptions(**flags.keywords(arguments, EvalOptions))
-    job = Job(arguments, [options.run])
-    report = _measure(job, options)
-    if job.dry_run:
-        estimate.print_estimate(job.dry_run)
+    study = Study(arguments, [options.run])
+    report = _measure(study, options)
+    if study.dry_run:
+        estimate.print_estimate(study.dry_run)
         return 0
-    for line in report_view.eval_lines(report) if job.data.format == "pretty" else [dumps(report, indent=True)]:
+    for line in report_view.eval_lines(report) if study.data.format == "pretty" else [dumps(report, indent=True)]:
         write_line(line)
-    if job.data.plot is not None:
-        _plot(report, job.data.plot)
+    if study.data.plot is not None:
+        _plot(report, study.data.plot)
     return 0
 
 
-def _measure(job: Job, options: EvalOptions) -> dict[str, Any]:
-    if Path(job.path).is_dir():
-        return _collection(job, options)
-    job.refuse(_COLLECTION_ONLY, "a file, only to a BEIR folder")
-    file = job.open()
-    if job.holds_claims(file):
-        return verdict_report(job.verdicts(job.labelled_claims(file)), misses=options.misses)
-    if job.holds_decisions(file):
-        return _decisions(job, options, file)
+def _measure(study: Study, options: EvalOptions) -> dict[str, Any]:
+    if Path(study.path).is_dir():
+        return _collection(study, options)
+    study.refuse(_COLLECTION_ONLY, "a file, only to a BEIR folder")
+    file = study.open()
+    if study.holds_claims(file):
+        return verdict_report(study.verdicts(study.labelled_claims(file)), misses=options.misses)
+    if study.holds_decisions(file):
+        return _decisions(study, options, file)
     if is_log(file.lines):
         raise InputError(f"{file.name} is a log of rankings, which holds no documents; pass it to ranker calibrate")
-    job.refuse(["reorder"], "questions over documents")
-    trials = job.trials(job.question_set(file), with_sentences=True)
-    return question_report(trials, top=job.settings.rank.most_hits, misses=options.misses)
+    study.refuse(["reorder"], "questions over documents")
+    trials = study.trials(study.question_set(file), with_sentences=True)
+    return question_report(trials, top=study.settings.rank.most_hits, misses=options.misses)
 
 
-def _decisions(job: Job, options: EvalOptions, file: DataFile) -> dict[str, Any]:
-    job.refuse(RANKING_ONLY, "typed decisions")
-    examples = read_examples(file, job.data.questions) if options.reorder else job.labelled_examples(file)
-    examples = sampled(examples, job.data.sample, job.data.seed)
-    shuffled = reordered(examples, job.data.seed) if options.reorder else []
-    decided = job.decisions([*(example.request for example in examples), *shuffled])
+def _decisions(study: Study, options: EvalOptions, file: DataFile) -> dict[str, Any]:
+    study.refuse(RANKING_ONLY, "typed decisions")
+    examples = read_examples(file, study.data.questions) if options.reorder else study.labelled_examples(file)
+    examples = sampled(examples, study.data.sample, study.data.seed)
+    shuffled = reordered(examples, study.data.seed) if options.reorder else []
+    decided = study.decisions([*(example.request for example in examples), *shuffled])
     return decision_report(examples, decided[: len(examples)], again=decided[len(examples) :], misses=options.misses)
 
 
-def _collection(job: Job, options: EvalOptions) -> dict[str, Any]:
-    job.refuse(["plot", "locate", "locate_blocks", "questions", "reorder", "misses"], "a BEIR folder")
-    folder, index = Path(job.path), None
-    queries = sampled(beir.read_queries(folder, options.qrels, job.settings.read), job.data.sample, job.data.seed)
+def _collection(study: Study, options: EvalOptions) -> dict[str, Any]:
+    study.refuse(["plot", "locate", "locate_blocks", "questions", "reorder", "misses"], "a BEIR folder")
+    folder, index = Path(study.path), None
+    queries = sampled(beir.read_queries(folder, options.qrels, study.settings.read), study.data.sample, study.data.seed)
     if options.index is not None:
         from ranker.retrieval.index import Index
 
         index = Index(options.index)
-    with labelled_data.progress(len(queries), beir.retrieve(folder, queries, job.ranker, index)) as bar:
-        retrievals = list(bar)
-    if options.run is not None and not job.dry_run:
+    retrievals = all_asked(len(queries), beir.retrieve(folder, queries, study.ranker, index))
+    if options.run is not None and not study.dry_run:
         publish(options.run, beir.trec_run(retrievals))
-    return beir.retrieval_report(retrievals, job.options.get("top", beir.DEPTH) or None)
+    return beir.retrieval_report(retrievals, study.options.get("top", beir.DEPTH) or None)
 
 
 def _plot(report: dict[str, Any], path: str) -> None:

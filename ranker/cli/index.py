@@ -2,10 +2,10 @@
 
 import argparse
 from dataclasses import dataclass
-from typing import Any
 
 from ranker.base.errors import InputError
 from ranker.cli.flags import Parser, add_options, keywords
+from ranker.cli.progress import progress_bar
 from ranker.cli.terminal import write_line
 from ranker.models.published import EMBEDDERS
 from ranker.retrieval.index import Index
@@ -57,17 +57,11 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError("index info takes only the index; leave out the other paths")
         result = index.info()
     elif arguments.action == "add":
-        result = _add(index, arguments.paths or None, options)
+        with progress_bar(desc="indexing", unit=" blocks", delay=1, leave=False, in_logs=False) as advance:
+            result = index.add(arguments.paths or None, progress=advance, **options)
     elif arguments.paths:
         result = index.remove(arguments.paths)
     else:
         raise InputError("no files were named; run: ranker index remove INDEX PATH")
     write_line(dumps(result, indent=True))
     return 0
-
-
-def _add(index: Index, paths: list[str] | None, options: dict[str, Any]) -> dict[str, int]:
-    from tqdm import tqdm
-
-    with tqdm(desc="indexing", unit=" blocks", disable=None, delay=1, leave=False) as bar:
-        return index.add(paths, progress=bar.update, **options)

@@ -43,9 +43,9 @@ def has_inputs(arguments: argparse.Namespace) -> bool:
 
 
 def read_inputs(
-    arguments: argparse.Namespace, split_options: SplitOptions, read_options: ReadOptions, *, but: str | None = None
+    arguments: argparse.Namespace, split_options: SplitOptions, read_options: ReadOptions, *, without: str | None = None
 ) -> Iterator[Document]:
-    """Yield the documents that the arguments name, one at a time. `but` is a file of the command's own."""
+    """Yield the documents that the arguments name, one at a time. `without` is a file of the command's own."""
     _refuse_mixed(arguments)
     paths = arguments.paths
     if arguments.blocks is not None:
@@ -65,7 +65,7 @@ def read_inputs(
             read_options,
             lambda data, name: read_bytes(data, name, split_options, read_options),
             lambda url: open_url(url, split_options, read_options).document(),
-            but,
+            without,
         )
 
 
@@ -104,12 +104,12 @@ def _each(
     read_options: ReadOptions,
     read: Callable[[bytes, str | None], T],
     read_url: Callable[[str], T],
-    but: str | None = None,
+    without: str | None = None,
 ) -> Iterator[T]:
     named = {existing(path) for path in paths if path != "-" and not is_url(path)}
 
     def read_file(path: Path) -> T | None:
-        if but is not None and os.path.realpath(path) == os.path.realpath(but):
+        if without is not None and os.path.realpath(path) == os.path.realpath(without):
             return None
         if not is_own_output(path):
             return read(file_bytes(path, read_options), path.as_posix())

@@ -3,13 +3,8 @@
 import argparse
 import dataclasses
 import logging
-import shutil
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
-
-from tqdm import tqdm
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
@@ -17,7 +12,7 @@ from ranker.calibration.cases import Origin
 from ranker.calibration.outcomes import is_log
 from ranker.calibration.publishing import check_writable
 from ranker.cli import estimate, flags
-from ranker.cli.terminal import each_warning_once
+from ranker.cli.progress import all_asked, asking
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Request
 from ranker.evaluation import claims, examples, questions
@@ -79,7 +74,7 @@ def configure(parser: argparse.ArgumentParser, ranking: Collection[str]) -> None
     estimate.add_estimate(parser)
 
 
-class Job:
+class Study:
     """One run of either command. Making it refuses what would otherwise fail only after the long part."""
 
     def __init__(self, arguments: argparse.Namespace, outputs: Sequence[str | None]) -> None:
@@ -129,11 +124,10 @@ class Job:
 
     def trials(self, documents: Sequence[questions.LabelledDocument], *, with_sentences: bool) -> list[Trial]:
         """Ask every question."""
-        asking = ask_questions(
+        trials = ask_questions(
             documents, self.options, self.dry_run, locating=self.data.locate, with_sentences=with_sentences
         )
-        with progress(sum(len(document.questions) for document in documents), asking) as bar:
-            return list(bar)
+        return all_asked(sum(len(document.questions) for document in documents), trials)
 
     def holds_claims(self, file: DataFile) -> bool:
         """Tell verdict labels from everything else."""
@@ -146,8 +140,7 @@ class Job:
 
     def verdicts(self, labelled: Sequence[claims.LabelledClaim]) -> list[CheckedClaim]:
         """Check every claim."""
-        with progress(len(labelled), check_claims(labelled, self.ranker)) as bar:
-            return list(bar)
+        return all_asked(len(labelled), check_claims(labelled, self.ranker))
 
     def labelled_examples(self, file: DataFile) -> list[examples.Example]:
         """Return the rows of typed decisions that have a label."""
@@ -167,19 +160,5 @@ class Job:
 
     def decisions(self, requests: Sequence[Request]) -> list[tuple[Origin, Decision]]:
         """Answer every request."""
-        with progress(len(requests)) as bar:
-            return decide_all(requests, self.ranker, bar.update)
-
-
-@contextmanager
-def progress(total: int, steps: Any = None) -> Iterator[Any]:
-    """Show a bar on a terminal, and keep a warning that many questions raise from burying the report."""
-    # tqdm draws nothing on a terminal that reports no size, as some containers' do.
-    columns, rows = shutil.get_terminal_size()
-    with (
-        each_warning_once(),
-        tqdm(
-            steps, total=total, desc="asking", unit="", ncols=columns - 1, nrows=rows, disable=None, leave=False
-        ) as bar,
-    ):
-        yield bar
+        with asking(len(requests)) as advance:
+            return decide_all(requests, self.ranker, advance)

@@ -1,7 +1,6 @@
 """What `rank` and `locate` share: their flags, their input and their output."""
 
 import argparse
-import os
 import sys
 from dataclasses import dataclass
 
@@ -44,15 +43,15 @@ def run(arguments: argparse.Namespace, *, locating: bool) -> int:
     config.apply_config(arguments.parser, arguments)
     command = CommandOptions(**flags.keywords(arguments, CommandOptions))
     counted = estimate.dry_run(arguments)
-    asker = FrontEndRanker.of(flags.keywords(arguments, *GROUPS), counted)
+    ranker = FrontEndRanker.of(flags.keywords(arguments, *GROUPS), counted)
     # Checked here too, so that a mistake is reported before standard input is waited for.
-    asker.settings.check_question(arguments.question)
+    ranker.settings.check_question(arguments.question)
     index = named_index(arguments, command.index)
-    asker = asker if index is None else asker.over(index)
-    scorer, settings = asker.scorer(locating=locating), asker.settings
+    ranker = ranker if index is None else ranker.over(index)
+    scorer, settings = ranker.scorer(locating=locating), ranker.settings
     if command.min_answered is not None and scorer.relative:
         raise InputError(f"--minAnswered needs `answered`, which {scorer.name} does not give; use --provider local")
-    ranking = asker.answer(arguments.question, index or opened_inputs(arguments, settings), locating=locating)
+    ranking = ranker.answer(arguments.question, index or opened_inputs(arguments, settings), locating=locating)
     if counted:
         estimate.print_estimate(counted)
         return 0
@@ -62,11 +61,7 @@ def run(arguments: argparse.Namespace, *, locating: bool) -> int:
 
 def opened_inputs(arguments: argparse.Namespace, settings: Settings, *, without: str | None = None) -> Corpus:
     """Return the paths, text or blocks that the arguments give, ready to search. `without` is a file to leave out."""
-    documents = inputs.read_inputs(arguments, settings.split, settings.read)
-    if without is not None:
-        # A text that lies among its sources would else confirm itself.
-        real = os.path.realpath(without)
-        documents = (d for d in documents if not (d.blocks and os.path.realpath(d.blocks[0].source or "") == real))
+    documents = inputs.read_inputs(arguments, settings.split, settings.read, without=without)
     return Corpus(documents, settings.split, from_files=bool(arguments.paths) and "-" not in arguments.paths)
 
 

@@ -3,24 +3,23 @@
 import argparse
 import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import chain
 
-from ranker.base.errors import InputError, RankerError
+from ranker.base.errors import InputError
 from ranker.batch.deciding import Decided, RowDecider
 from ranker.batch.records import Record, line_records, stream_records
 from ranker.batch.states import from_lines, headings_of, state_records
 from ranker.calibration.publishing import check_writable, publish
 from ranker.cli import estimate, flags
-from ranker.cli.batch import progress_bar
 from ranker.cli.deciding_command import RowOptions
+from ranker.cli.progress import progress_bar
 from ranker.cli.terminal import each_warning_once, piped_input, write
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question
 from ranker.pipeline.options import DecideOptions
 from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.options import ProviderOptions
-from ranker.providers.parallel import side_by_side
 from ranker.sources.options import ReadOptions
 from ranker.sources.walking import existing
 from ranker.tables import sheets
@@ -55,7 +54,7 @@ def decide_rows(
         return []
     decider.check_affordable(records)
     done: list[Decided] = []
-    rows = (decided.row for decided in _each(decider, records, done))
+    rows = (decided.row for decided in _shown(decider.each(records), len(records), done))
     try:
         if output is None:
             # Nothing is printed before the first answer, so that a provider that cannot start leaves no half a table.
@@ -92,28 +91,13 @@ def _read(path: str, column: str | None, options: ReadOptions) -> tuple[str, boo
     return name, is_json, list(records)
 
 
-def _each(decider: RowDecider, records: Sequence[Record], done: list[Decided]) -> Iterator[Decided]:
-    """Yield each record's row in order, having added it to `done`."""
-    width, errors = decider.answerer.decider.limits.concurrency, 0
-    # Several at a time for each place, so that one slow reply holds up few others.
-    size = 1 if width == 1 else 4 * width
-    failures: list[RankerError] = []
-
-    def attempt(record: Record) -> Decided | RankerError:
-        # A failure is returned, so that the rows before it are kept.
-        try:
-            return failures[0] if failures else decider.decided(record)
-        except RankerError as error:
-            failures.append(error)
-            return error
-
-    with each_warning_once(), progress_bar(desc="rows", total=len(records), unit=" rows", leave=False) as advance:
-        for start in range(0, len(records), size):
-            for decided in side_by_side(attempt, records[start : start + size], width):
-                if isinstance(decided, RankerError):
-                    raise decided
-                done.append(decided)
-                if decided.error and (errors := errors + 1) <= _ERRORS_SHOWN:
-                    _log.warning("%s", decided.error)
-                advance(1)
-                yield decided
+def _shown(rows: Iterator[Decided], total: int, done: list[Decided]) -> Iterator[Decided]:
+    """Yield each row, having added it to `done` and to the bar."""
+    errors = 0
+    with each_warning_once(), progress_bar(desc="rows", total=total, unit=" rows", leave=False) as advance:
+        for decided in rows:
+            done.append(decided)
+            if decided.error and (errors := errors + 1) <= _ERRORS_SHOWN:
+                _log.warning("%s", decided.error)
+            advance(1)
+            yield decided

@@ -27,7 +27,7 @@ examples:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class RunOptions(Options):
+class CommandOptions(Options):
     """How much of each answer is printed."""
 
     top: int = option(0, "keep this many of each choice's scores, best first; 0 means all, as defined", least=0)
@@ -35,14 +35,14 @@ class RunOptions(Options):
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--questions", metavar="JSON|FILE", help="an object from each question's id to its definition")
-    flags.add_options(parser, "output", RunOptions)
+    flags.add_options(parser, "output", CommandOptions)
     deciding_command.configure(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     deciding_command.check_top(arguments)
     config.apply_config(arguments.parser, arguments)
-    top = RunOptions(**flags.keywords(arguments, RunOptions)).top
+    top = CommandOptions(**flags.keywords(arguments, CommandOptions)).top
     questions = _questions(arguments.questions)
     if deciding_command.row_decisions(arguments, questions) is not None:
         return 0

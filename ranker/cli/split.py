@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _rows(arguments: argparse.Namespace, split: SplitOptions, read: ReadOptions) -> Iterator[dict[str, Any]]:
-    for document in read_inputs(arguments, split, read, but=arguments.since):
+    for document in read_inputs(arguments, split, read, without=arguments.since):
         yield from (linked(block, arguments.link_base).to_row() for block in document.blocks)
         sys.stdout.flush()
         for span in document.skipped:

@@ -15,8 +15,8 @@ from ranker.batch.options import JobOptions
 from ranker.batch.tabling import Progress, fill, table_of
 from ranker.calibration.publishing import check_writable, publish
 from ranker.cli import estimate, flags
-from ranker.cli.batch import progress_bar
 from ranker.cli.pretty import row_lines
+from ranker.cli.progress import progress_bar
 from ranker.cli.terminal import write, write_line
 from ranker.pipeline.options import GROUPS, RankOptions, Settings
 from ranker.providers.options import ProviderOptions

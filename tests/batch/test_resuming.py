@@ -190,9 +190,10 @@ def test_the_stored_sample_of_format_1_is_resumed(cli, tmp_path, output, argumen
     assert rows(sample / output)[-1].keys() >= rows(SAMPLE / output)[-1].keys()
 
 
-def test_a_terminal_shows_the_rate_and_the_time_left(corpora, tmp_path):
+@pytest.mark.parametrize("size", [(24, 100), (0, 0)], ids=["a window", "a container that reports no size"])
+def test_a_terminal_shows_the_rate_and_the_time_left(corpora, tmp_path, size):
     ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", *size, 0, 0))
     questions = "--questions", corpora / "questions.jsonl"
     job = start("batch", "rank", *questions, corpora / "hotel.md", "--output", tmp_path, stderr=theirs)
     os.close(theirs)
