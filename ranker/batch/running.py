@@ -9,7 +9,7 @@ from typing import Any
 
 from ranker.base.errors import InputError
 from ranker.base.judgment import Usage
-from ranker.batch import local_executor, ray_executor
+from ranker.batch import actions, local_executor, ray_executor
 from ranker.batch.files import digest
 from ranker.batch.job import Job
 from ranker.batch.manifest import difference, read_manifest
@@ -79,14 +79,8 @@ def run_job(plan: Plan, options: RunOptions, progress: Progress) -> Summary:
         # The folder has the last word, so that a worker that wrote elsewhere cannot pass for a success.
         done = output.shards("results").keys() & range(count)
         summary.unfinished = count - len(done)
-        if job.action == "table" and not summary.unfinished:
-            from ranker.batch.tabling import join_results
-
-            join_results(job, output)
-        elif job.action == "decide" and not summary.unfinished:
-            from ranker.batch import deciding
-
-            deciding.join_results(job, output)
+        if not summary.unfinished:
+            actions.finish(job, output)
         errors = output.shards("errors")
         summary.errors = sum((output.read(errors[number]) or b"").count(b"\n") for number in errors.keys() & done)
     return summary

@@ -7,16 +7,13 @@ from dataclasses import dataclass, field
 
 from ranker.base.errors import StorageError
 from ranker.base.judgment import Usage
-from ranker.batch.documents import embedder_for, split_rows
+from ranker.batch import actions
 from ranker.batch.files import digest
 from ranker.batch.job import Job
 from ranker.batch.output import MANIFEST, Output
-from ranker.batch.records import Record, Shard
+from ranker.batch.records import Shard
 from ranker.batch.rows import Rows
 from ranker.batch.worker import Worker, WorkerLost
-from ranker.sources.json_text import dumps
-from ranker.sources.reading import check_splitting
-from ranker.tables.layout import failed_row
 
 _MOST_WARNINGS = 100
 
@@ -70,88 +67,25 @@ def run_shard(job: Job, shard: Shard, isolated: bool = False) -> Outcome:
 
 
 def _rows(job: Job, shard: Shard) -> Iterator[Rows]:
-    yield _begin(job, shard.number)
-    yield from (_rows_of(job, record) for record in shard.records)
-    _end(job)
+    yield actions.begin(job, shard.number)
+    yield from (actions.rows_of(job, record) for record in shard.records)
+    actions.end(job)
 
 
 def _isolated_rows(job: Job, shard: Shard) -> Iterator[Rows]:
     child = Worker(job.settings.provider.threads or 1)
     try:
         # The model loads first, because a child that dies of that proves nothing about a record.
-        yield child.call(_begin, job, shard.number, True)
+        yield child.call(actions.begin, job, shard.number, True)
         for record in shard.records:
             try:
-                yield child.call(_rows_of, job, record)
+                yield child.call(actions.rows_of, job, record)
             except WorkerLost as error:
-                yield _lost(job, record, f"{record.place}: {error}")
-                child.call(_begin, job, shard.number, True)
-        child.call(_end, job)
+                yield actions.lost(job, record, f"{record.place}: {error}")
+                child.call(actions.begin, job, shard.number, True)
+        child.call(actions.end, job)
     finally:
         child.stop()
-
-
-def _lost(job: Job, record: Record, cause: str) -> Rows:
-    """Return the error of a record that killed its worker. A table, or a file of rows, keeps a row for it."""
-    if job.action == "decide":
-        from ranker.batch.deciding import as_rows, decider_of
-
-        return as_rows(record, decider_of(job).failed(record, cause))
-    return Rows([dumps(failed_row(record.place, cause))] if job.action == "table" else [], [record.error_row(cause)])
-
-
-def _begin(job: Job, number: int, warm: bool = False) -> Rows:
-    check_splitting(job.settings.split)
-    if job.action == "split":
-        if job.options.embed:
-            # A model that cannot be had is no fault of a record.
-            _ = embedder_for(job.settings).model
-        return Rows()
-    if job.action == "table":
-        if warm:
-            from ranker.batch.tabling import table_of
-
-            table_of(job).row("", ["It is ready."])
-        return Rows()
-    if job.action == "decide":
-        if warm:
-            from ranker.batch.deciding import decider_of
-
-            decider_of(job).check_provider()
-        return Rows()
-    # Imported late, so that a worker that only splits does not wait for numpy.
-    from ranker.batch.rankings import check_provider, prepare
-
-    left_out = prepare(job)
-    if warm:
-        check_provider(job)
-    # Every worker meets the collection's bad files, and the first shard reports them.
-    return Rows() if number else left_out
-
-
-def _rows_of(job: Job, record: Record) -> Rows:
-    if job.action == "table":
-        from ranker.batch.tabling import tabled
-
-        return tabled(job, record)
-    if job.action == "decide":
-        from ranker.batch.deciding import as_rows, decider_of
-
-        return as_rows(record, decider_of(job).decided(record))
-    if record.fault:
-        return Rows(errors=[record.error_row(record.fault)])
-    if job.action == "split":
-        return split_rows(record, job.settings, embed=job.options.embed)
-    from ranker.batch.rankings import ranked
-
-    return ranked(job, record)
-
-
-def _end(job: Job) -> None:
-    if job.action == "rank":
-        from ranker.batch.rankings import check_collection
-
-        check_collection(job)
 
 
 @contextlib.contextmanager

@@ -12,8 +12,8 @@ from ranker.base.errors import InputError
 from ranker.base.verdict import OUTCOMES
 from ranker.calibration.artifact import FORMAT, VERSION, VERSION_WITHOUT_HEADS
 from ranker.calibration.cases import DecisionCase, Origin, RankingCase, digest, one_origin, question_form
-from ranker.calibration.checking import FOLDS, Mask, Places, assign_folds, check, held_out, suggest_threshold
 from ranker.calibration.curve import fit_curve
+from ranker.calibration.held_out import FOLDS, Mask, Places, assign_folds, check, held_out, suggest_threshold
 from ranker.calibration.reliability import Floats, auroc, brier, ece, reliability_table
 from ranker.calibration.temperature import Scaling, fit_noul, fit_temperature, is_relative, log_scores, outcome_scores
 from ranker.calibration.verdicts import VerdictCase, fit_scaling

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ranker.calibration.cases import digest
-from ranker.calibration.checking import FOLDS, Places, held_out
 from ranker.calibration.head import Head, margins, state_vector
+from ranker.calibration.held_out import FOLDS, Places, held_out
 from ranker.calibration.regression import fit_softmax, minimise
 from ranker.calibration.reliability import Floats
 from ranker.calibration.temperature import distribution

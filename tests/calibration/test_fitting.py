@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from ranker.base.errors import InputError
 from ranker.calibration.cases import DecisionCase, Origin, RankingCase
-from ranker.calibration.checking import assign_folds, held_out
 from ranker.calibration.curve import Curve
 from ranker.calibration.fitting import fit_decisions, fit_rankings
+from ranker.calibration.held_out import assign_folds, held_out
 from ranker.calibration.logistic import fit_logistic, sigmoid
 from ranker.calibration.reliability import auroc, brier, ece, reliability_table
 from ranker.decisions.answers import ChoiceAnswer, NoulAnswer
