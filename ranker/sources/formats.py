@@ -111,13 +111,13 @@ _ROWS = (
     Format("asciidoc", 3, SUFFIXES["asciidoc"]),
     Format("notebook", 2, ("ipynb",), _in("notebook"), ("markdown",), opening=rb'\s*+\{\s*+"cells"\s*+:\s*+\[\s*+\{'),
     Format("mail", 3, ("eml", "mbox"), _in("mail"), ("text", "html"), opening=_MAIL_HEADER),
-    Format("xlsx", 3, ("xlsx", "xlsm", "xltx"), _in("office.xlsx"), member="xl/workbook.xml", extra="documents"),
+    Format("xlsx", 4, ("xlsx", "xlsm", "xltx"), _in("office.xlsx"), member="xl/workbook.xml", extra="documents"),
     Format(
-        "pptx", 2, ("pptx", "pptm", "ppsx", "potx"), _in("office.pptx"), member="ppt/presentation", extra="documents"
+        "pptx", 3, ("pptx", "pptm", "ppsx", "potx"), _in("office.pptx"), member="ppt/presentation", extra="documents"
     ),
     Format(
         "odt",
-        3,
+        4,
         ("odt", "ott"),
         _in("office.odt"),
         mark=_mimetype(rb"vnd\.oasis\.opendocument\.text"),

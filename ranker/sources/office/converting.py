@@ -22,7 +22,6 @@ LEVEL_MARK = "noulrank-level-"
 _MARKED_LEVELS = {f"{LEVEL_MARK}{level}": level for level in range(1, 10)}
 _NUMERALS = {"lower_alpha": "lowerLetter", "upper_alpha": "upperLetter"}
 _NUMERALS |= {"lower_roman": "lowerRoman", "upper_roman": "upperRoman"}
-_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 
 
 def converted(package: Package, kind: anydoc.Format, changed: Mapping[str, bytes]) -> anydoc.Document:
@@ -67,11 +66,6 @@ def related(package: Package, path: str) -> dict[str, str]:
 def link_id(element: Any) -> str:
     """Return an element's `r:id`, whose namespace differs in strict files."""
     return next((value for name, value in element.items() if name.endswith("}id")), "")
-
-
-def raised(text: str) -> str:
-    """Return a superscript so that 10² does not read as 102."""
-    return text.translate(_RAISED) if text.strip("-− ").isdecimal() else text
 
 
 def grid_cells(table: Table) -> Iterator[list[str]]:

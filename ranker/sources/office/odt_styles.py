@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ranker.sources.office.converting import raised
-from ranker.sources.symbols import as_shown
+from ranker.sources.symbols import as_shown, raised
 
 _OASIS = "{{urn:oasis:names:tc:opendocument:xmlns:{}:1.0}}"
 DRAW, TABLE, TEXT, STYLE, _FO = map(_OASIS.format, ("drawing", "table", "text", "style", "xsl-fo-compatible"))

@@ -10,9 +10,9 @@ from anydoc import Block
 
 from ranker.sources.composing import Composer, Place
 from ranker.sources.extracted import Extracted
-from ranker.sources.office.converting import Writer, converted, link_id, raised, related, words, written
+from ranker.sources.office.converting import Writer, converted, link_id, related, words, written
 from ranker.sources.options import ReadOptions
-from ranker.sources.symbols import as_shown
+from ranker.sources.symbols import as_shown, raised
 from ranker.sources.zipped import Package, opened
 
 # anydoc runs the slides together, so each is given a first paragraph that says where it starts.

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from ranker.sources.office.converting import raised
 from ranker.sources.office.xlsx_numbers import Stored
+from ranker.sources.symbols import raised
 from ranker.sources.zipped import Package
 from splitters.span import collapsed
 

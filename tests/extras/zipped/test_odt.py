@@ -54,6 +54,11 @@ def test_tables_notes_and_boxes_that_are_fixed_to_a_page_are_read():
     assert found == ["Closed today.", "Pay 4.", "In cash.", "A: x; B: 4"]
 
 
+def test_several_raised_citations_do_not_join_the_number_before_them():
+    styles = style("Up", 'style:text-position="super 58%"')
+    assert said(odt(p(f"Built in 1887{span('1,2', 'Up')}."), styles), "a.odt") == ["Built in 1887¹,²."]
+
+
 def test_text_is_read_as_it_is_seen():
     styles = style("Up", 'style:text-position="super 58%"') + style("Greek", 'style:font-name="Symbol"')
     styles += style("Gone", 'text:display="none"')
