@@ -22,6 +22,11 @@ _log = logging.getLogger("ranker")
 
 # Version control, and the parts of a stored index.
 _NEVER_READ = (".git", ".hg", ".svn", "noulrank-blocks", "noulrank.json", "noulrank.lock")
+# Many endings of a host are also those of a file, such as .md, so most count only before a path or a port.
+_WITHOUT_SCHEME = re.compile(
+    r"www\.[\w-]+\.\w|(?:localhost|\d+(?:\.\d+){3})[:/]|[\w-][\w.-]*\.(?:[a-z]{2,}(?:/|:\d)|(?:com|net|edu|gov|io)$)",
+    re.IGNORECASE,
+)
 
 
 def warn_passed_over(path: Path, error: InputError) -> None:
@@ -76,8 +81,19 @@ def existing(path: str | os.PathLike[str]) -> Path:
     try:
         os.stat(path)
     except (OSError, ValueError) as error:
-        raise unreadable(os.fspath(path), error) from error
+        name = os.fspath(path)
+        if isinstance(error, FileNotFoundError) and _looks_like_url(name):
+            # A query may hold a key.
+            shown = name.partition("?")[0]
+            raise InputError(
+                f"{shown:.300} does not exist; if it is a URL, start it with https:// or http://"
+            ) from None
+        raise unreadable(name, error) from error
     return Path(path)
+
+
+def _looks_like_url(name: str) -> bool:
+    return bool(_WITHOUT_SCHEME.match(name)) and not os.path.exists(name.partition("/")[0])
 
 
 def unreadable(name: str, error: Exception) -> InputError:

@@ -81,6 +81,22 @@ def test_a_missing_path_is_an_error_before_anything_is_read():
         next(find_files(["a.md", "b.md"], ReadOptions()))
 
 
+@pytest.mark.parametrize(
+    "name", ["example.com", "www.example.de", "docs.example.org/a.md?key=hush", "localhost:8000", "127.0.0.1/a"]
+)
+def test_a_url_without_its_scheme_is_told_what_it_lacks(name):
+    with pytest.raises(InputError, match="does not exist; if it is a URL, start it with https://") as raised:
+        next(find_files([name], ReadOptions()))
+    assert "hush" not in str(raised.value)
+
+
+@pytest.mark.parametrize("name", ["terms.md", "notes.org", "docs/example.com", "v1.2/a.md", "../a.md", "old.site/b.md"])
+def test_a_mistyped_path_is_not_taken_for_a_url(name):
+    write("old.site/a.md")
+    with pytest.raises(InputError, match="does not exist; check the path"):
+        next(find_files([name], ReadOptions()))
+
+
 def test_an_unreadable_file_is_passed_over_in_a_folder_and_an_error_when_named(caplog):
     write("d/a.md")
     write("d/b.json", "only/b.json", content=b'[{"text": "cut')
