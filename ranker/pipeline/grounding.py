@@ -9,6 +9,7 @@ from ranker.base.errors import InputError
 from ranker.base.judgment import SCALES, Usage
 from ranker.base.verdict import OUTCOMES, Verdict
 from ranker.pipeline.options import Settings
+from ranker.pipeline.pleasantries import is_pleasantry
 from splitters.block import Block, Document
 
 # A citation mark, such as [2], [1, 3] or [^note], is no part of what a sentence claims.
@@ -62,4 +63,6 @@ def _why_no_claim(block: Block, claim: str) -> str | None:
         return "question"
     if claim.endswith((":", "：")):
         return "lead-in"
+    if is_pleasantry(claim):
+        return "pleasantry"
     return None if any(map(str.isalnum, claim)) else "no words"
