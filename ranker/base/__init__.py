@@ -1,1 +1,1 @@
-"""What all parts share: values and errors."""
+"""What all parts share: values, errors, checks of a value, and safe ways to write a file."""

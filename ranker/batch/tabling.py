@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ranker.base.errors import InputError, StorageError
+from ranker.base.journal import Journal
 from ranker.base.judgment import Usage
 from ranker.batch.documents import read_document
 from ranker.batch.files import digest
@@ -15,7 +16,6 @@ from ranker.batch.manifest import describe
 from ranker.batch.output import SHEET, Output
 from ranker.batch.records import Record
 from ranker.batch.rows import Rows, blame
-from ranker.calibration.appending import Journal
 from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.spending import Estimate
 from ranker.retrieval.memory import Corpus

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from ranker.base.journal import Journal
 from ranker.base.judgment import Judgment
 from ranker.base.ranking import Ranking
-from ranker.calibration.appending import Journal
 from ranker.calibration.cases import Origin
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Request

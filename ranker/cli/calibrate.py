@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
+from ranker.base.publishing import publish
 from ranker.calibration import fitting
 from ranker.calibration.cases import DecisionCase, Origin, RankingCase, one_origin
 from ranker.calibration.outcomes import is_log, read_log
-from ranker.calibration.publishing import publish
 from ranker.calibration.reliability import Bin
 from ranker.calibration.verdicts import VerdictCase
 from ranker.cli import estimate, flags, labelled_data, report_view

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Mapping
 
 from ranker.base.errors import InputError
-from ranker.calibration.publishing import check_writable, publish
+from ranker.base.publishing import check_writable, publish
 from ranker.cli import estimate, flags
 from ranker.cli.states import piped_text
 from ranker.cli.terminal import write_line

@@ -8,8 +8,8 @@ from typing import Any
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
+from ranker.base.publishing import publish
 from ranker.calibration.outcomes import is_log
-from ranker.calibration.publishing import publish
 from ranker.calibration.reliability import Bin
 from ranker.cli import estimate, flags, labelled_data, report_view
 from ranker.cli.labelled_data import RANKING_ONLY, Study

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 
 from ranker.base.errors import InputError
+from ranker.base.publishing import check_writable, publish
 from ranker.batch.deciding import Decided, RowDecider
 from ranker.batch.records import Record, line_records, stream_records
 from ranker.batch.states import from_lines, headings_of, state_records
-from ranker.calibration.publishing import check_writable, publish
 from ranker.cli import estimate, flags
 from ranker.cli.deciding_command import RowOptions
 from ranker.cli.progress import progress_bar

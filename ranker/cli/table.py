@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
+from ranker.base.publishing import check_writable, publish
 from ranker.batch.documents import document_records
 from ranker.batch.files import list_files
 from ranker.batch.job import Job
 from ranker.batch.options import JobOptions
 from ranker.batch.tabling import Progress, fill, table_of
-from ranker.calibration.publishing import check_writable, publish
 from ranker.cli import estimate, flags
 from ranker.cli.pretty import row_lines
 from ranker.cli.progress import progress_bar

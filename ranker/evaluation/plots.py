@@ -6,7 +6,7 @@ from io import BytesIO
 from pathlib import Path
 
 from ranker.base.errors import InputError, missing_extra
-from ranker.calibration.publishing import publish
+from ranker.base.publishing import publish
 from ranker.calibration.reliability import Bin
 
 _FORMATS = ("png", "svg", "pdf")

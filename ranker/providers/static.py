@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from ranker.base.errors import InputError, ProviderError, RankerError
+from ranker.base.journal import Journal
 from ranker.base.judgment import Candidate, Judge, Judgment, Scale, Usage
-from ranker.calibration.appending import Journal
 from ranker.decisions.decider import Decider, Limits, ask
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request, as_text, read_questions

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ranker.base.errors import InputError, RankerError, ReplyError, StorageError
-from ranker.calibration.publishing import publish
+from ranker.base.publishing import publish
 from ranker.sources.json_text import dumps, loads
 
 R = TypeVar("R")
