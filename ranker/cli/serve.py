@@ -1,7 +1,6 @@
 """`ranker serve`: answer over HTTP."""
 
 import argparse
-import dataclasses
 import os
 
 from ranker.base.errors import missing_extra
@@ -9,12 +8,13 @@ from ranker.cli import config, flags
 from ranker.pipeline.options import GROUPS, RankOptions
 from ranker.providers.options import ProviderOptions
 from ranker.server.options import KEY_VARIABLE, ServerOptions
-from ranker.sources.options import FETCHING, ReadOptions
+from ranker.sources.options import ReadOptions
 from splitters.options import SplitOptions
 
 EXAMPLES = f"""\
 examples:
   ranker serve
+  ranker serve handbook/
   ranker serve --port 8080 --model fast --index handbook.index
   {KEY_VARIABLE}=$(openssl rand -hex 16) ranker serve --host 0.0.0.0
   curl localhost:8000/v1/rank -d '{{"question": "Can I bring a dog?", "text": "Pets stay free."}}'
@@ -22,6 +22,8 @@ examples:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    help = "files and folders to offer as the collection; nothing outside them is read"
+    parser.add_argument("paths", nargs="*", metavar="PATH", help=help)
     flags.add_options(parser, "server", ServerOptions)
     help = "who scores, as for ranker rank (default: local)"
     flags.add_flag(parser, "provider", default=argparse.SUPPRESS, metavar="NAME", help=help)
@@ -29,8 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_options(parser, "splitting, unless a request says otherwise", SplitOptions)
     # A filter that any request could lift would only look like access control.
     flags.add_options(parser, "ranking, unless a request says otherwise", RankOptions, without=("where",))
-    others = [field.name for field in dataclasses.fields(ReadOptions) if field.name not in FETCHING]
-    flags.add_options(parser, "URLs, which are refused without --allowHost", ReadOptions, without=others)
+    flags.add_options(parser, "reading; URLs are refused without --allowHost", ReadOptions)
     config.add_config(parser)
     parser.set_defaults(parser=parser)
 
@@ -45,5 +46,5 @@ def run(arguments: argparse.Namespace) -> int:
         from ranker.server.service import Service
     except ModuleNotFoundError as error:
         raise missing_extra("ranker serve", "server") from error
-    serve(Service(options, flags.keywords(arguments, *GROUPS)))
+    serve(Service(options, flags.keywords(arguments, *GROUPS), arguments.paths))
     return 0

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 MOST_EMBEDDED = 20_000
 
 Places = NDArray[np.intp]
+#: By model, and then by the key of the text.
+KnownCodes = dict[str, dict[int, Codes]]
 
 
 class _Scope(NamedTuple):
@@ -37,9 +39,17 @@ class Corpus:
     """The in-memory `Store`. Threads may search it at the same time.
 
     Blocks are embedded when a search first needs them. Only with `from_files` do their vectors go to disk.
+    Corpora that are given the same `codes` embed no text that one of them has.
     """
 
-    def __init__(self, documents: Iterable[Document], split_options: SplitOptions, *, from_files: bool = False) -> None:
+    def __init__(
+        self,
+        documents: Iterable[Document],
+        split_options: SplitOptions,
+        *,
+        from_files: bool = False,
+        codes: KnownCodes | None = None,
+    ) -> None:
         self.split_options, self._from_files = split_options, from_files
         self._documents = tuple(documents)
         self.blocks = tuple(block for document in self._documents for block in document.blocks)
@@ -49,7 +59,7 @@ class Corpus:
         self._leads = Bm25(leads, split_options.language) if any(leads) else None
         self._last_scope: _Scope | None = None
         self._last_table: tuple[tuple[str, Filter], VectorTable] | None = None
-        self._codes: dict[str, dict[int, Codes]] = {}
+        self._codes = {} if codes is None else codes
         self._embedding = threading.Lock()
 
     def embedder(self, offered: ModelSpec | None, wanted: Filter) -> ModelSpec | None:

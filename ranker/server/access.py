@@ -10,6 +10,7 @@ from ranker.server.options import ServerOptions
 from ranker.server.refusals import Refusal
 
 _PORT = re.compile(r":\d*$")
+_NOT_FORMS = ("application/json", "application/octet-stream")
 
 
 def is_loopback(host: str) -> bool:
@@ -34,6 +35,6 @@ def check_access(headers: Headers, options: ServerOptions) -> None:
     # A site can point its own name at 127.0.0.1, and its scripts could then read the replies.
     if not options.no_key and not is_loopback(_PORT.sub("", headers.get("host", "localhost")).strip("[]")):
         raise Refusal(403, "without a key only localhost is served; behind a proxy, pass --serverKey or --noKey")
-    # Browsers let other sites post forms, but ask first before they post JSON, and this server never agrees.
-    if "origin" in headers and headers.get("content-type", "").split(";")[0].strip().lower() != "application/json":
+    # Browsers let other sites post forms, but ask first before they post these, and this server never agrees.
+    if "origin" in headers and headers.get("content-type", "").split(";")[0].strip().lower() not in _NOT_FORMS:
         raise Refusal(403, "a browser must send Content-Type: application/json")

@@ -17,6 +17,9 @@ from starlette.exceptions import HTTPException
 
 from ranker.server import bodies, cohere, metrics, native, replies, system_one
 from ranker.server.access import check_access
+from ranker.server.desk import routes as desk
+from ranker.server.desk.documents import Documents
+from ranker.server.desk.progress import Progress
 from ranker.server.refusals import Refusal, refusal_for
 from ranker.server.service import Service
 from ranker.server.workers import Workers
@@ -39,14 +42,11 @@ _POSTS: dict[str, tuple[str, type[BaseModel], _Translator, type[BaseModel]]] = {
     "/v2/rerank": ("Rerank, as Cohere's version 2", cohere.RerankRequest, cohere.rerank, replies.Reranking),
     "/v1/systemone": ("Answer typed questions", system_one.SystemOneRequest, system_one.decide, replies.Decision),
 }
-_PAGE = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/marking.js": ("marking.js", "text/javascript"),
-}
+_MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
+    # With Trusted Types and no policy, the browser refuses to turn any string into markup.
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
@@ -59,9 +59,9 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def create_app(service: Service, ready: threading.Event) -> FastAPI:
-    """Return the application. `ready` is set once the models are loaded."""
-    routes = _Routes(service, ready)
+def create_app(service: Service, ready: threading.Event, progress: Progress | None = None) -> FastAPI:
+    """Return the application. `ready` is set once the models are loaded, and `progress` hears of embedding."""
+    routes = _Routes(service, ready, progress or Progress())
     # The interactive documentation would load its scripts from another site.
     app = FastAPI(title="noulrank", version=routes.version, docs_url=None, redoc_url=None, redirect_slashes=False)
     app.add_exception_handler(HTTPException, _refuse)
@@ -86,7 +86,7 @@ def create_app(service: Service, ready: threading.Event) -> FastAPI:
     for path, (summary, request, translate, reply) in _POSTS.items():
         schema = {"$ref": _SCHEMAS.format(model=request.__name__)}
         body = {"required": True, "content": {"application/json": {"schema": schema}}}
-        add("POST", path, summary, routes.queued(request, translate), reply, openapi_extra={"requestBody": body})
+        add("POST", path, summary, routes.translated(request, translate), reply, openapi_extra={"requestBody": body})
     add("GET", "/v1/models", "List the models", routes.models, replies.Models)
     add("GET", "/v1/info", "Show the provider and the limits", routes.info, replies.Info)
     add("GET", "/health", "Say that the server is up", routes.health, replies.Status)
@@ -95,8 +95,15 @@ def create_app(service: Service, ready: threading.Event) -> FastAPI:
     add("HEAD", "/health", "", routes.health, None, include_in_schema=False)
     add("HEAD", "/ready", "", routes.readiness, None, include_in_schema=False)
     add("GET", "/metrics", "Report to Prometheus", routes.report, None, include_in_schema=False)
-    for path, (name, kind) in _PAGE.items():
-        app.add_route(path, _file(name, kind), include_in_schema=False)
+    for path, (request, answer) in desk.POSTS.items():
+        add("POST", path, "", routes.for_page(request, answer), None, include_in_schema=False)
+    add("POST", "/page/file", "", routes.uploading(), None, include_in_schema=False)
+    add("GET", "/page/offer", "", routes.offer, None, include_in_schema=False)
+    add("GET", "/page/progress", "", routes.progress, None, include_in_schema=False)
+    for file in resources.files("ranker.server").joinpath("page").iterdir():
+        if kind := _MEDIA_TYPES.get(file.name.rpartition(".")[2]):
+            path = "/" if file.name == "index.html" else f"/{file.name}"
+            app.add_route(path, _file(file.read_bytes(), kind), include_in_schema=False)
     # FastAPI never sees these models, since bodies are bounded and parsed away from the event loop.
     requests = dict.fromkeys(request for _, request, _, _ in _POSTS.values())
     schemas = models_json_schema([(request, "validation") for request in requests], ref_template=_SCHEMAS)[1]
@@ -105,8 +112,10 @@ def create_app(service: Service, ready: threading.Event) -> FastAPI:
 
 
 class _Routes:
-    def __init__(self, service: Service, ready: threading.Event) -> None:
-        self._service, self._options, self._ready = service, service.options, ready
+    def __init__(self, service: Service, ready: threading.Event, progress: Progress) -> None:
+        self._service, self._options, self._ready, self._progress = service, service.options, ready, progress
+        self._documents = Documents(service)
+        self._body_limit = bodies.Limit(self._options.max_body_bytes, "--maxBodyBytes")
         self._workers = Workers(self._options.workers, self._options.max_queue)
         self._metrics = metrics.Metrics(lambda: self._workers.admitted)
         self._started = datetime.date.today().isoformat()
@@ -128,21 +137,50 @@ class _Routes:
 
         return answer
 
-    def queued(self, model: type[BaseModel], translate: _Translator) -> _Endpoint:
-        def work(data: bytes, encoding: str) -> Response:
-            body = model.model_validate(loads(bodies.decompress(data, encoding, self._options)))
-            reply = translate(self._service, body)
+    def translated(self, model: type[BaseModel], translate: _Translator) -> _Endpoint:
+        def work(request: Request, data: bytes) -> Response:
+            reply = translate(self._service, model.model_validate(loads(data)))
             usage = reply.get("usage") or reply.get("meta", {}).get("tokens", {})
             self._metrics.count_tokens(usage.get("input_tokens", 0))
             return _json(reply)
 
+        return self._queued(work, self._body_limit)
+
+    def for_page(self, model: type[BaseModel], answer: Callable[[Documents, Any], Any]) -> _Endpoint:
+        def work(request: Request, data: bytes) -> Response:
+            reply = answer(self._documents, model.model_validate(loads(data)))
+            if isinstance(reply, bytes):
+                return Response(reply, media_type="application/octet-stream", headers=_HEADERS)
+            self._metrics.count_tokens(reply.get("usage", {}).get("input_tokens", 0))
+            return _json(reply)
+
+        return self._queued(work, self._body_limit)
+
+    def uploading(self) -> _Endpoint:
+        def work(request: Request, data: bytes) -> Response:
+            return _json(desk.upload(self._documents, desk.FileName.model_validate(dict(request.query_params)), data))
+
+        return self._queued(work, bodies.Limit(self._options.file_bytes, "--maxFileBytes"))
+
+    def _queued(self, work: Callable[[Request, bytes], Response], limit: bodies.Limit) -> _Endpoint:
+        def followed(request: Request, data: bytes, encoding: str) -> Response:
+            with self._progress.followed():
+                return work(request, bodies.decompress(data, encoding, limit))
+
         async def answer(request: Request) -> Response:
-            encoding = bodies.encoding_of(request, self._options)
+            encoding = bodies.encoding_of(request, limit)
             with self._workers.place():
-                data = await bodies.receive(request, self._options)
-                return await self._workers.run(partial(work, data, encoding), request.is_disconnected)
+                data = await bodies.receive(request, limit, self._options)
+                return await self._workers.run(partial(followed, request, data, encoding), request.is_disconnected)
 
         return answer
+
+    async def offer(self, request: Request) -> Response:
+        return _json(desk.offer(self._service))
+
+    async def progress(self, request: Request) -> Response:
+        done, total = self._progress.counts()
+        return _json({"ready": self._ready.is_set(), "done": done, "total": total})
 
     async def models(self, request: Request) -> Response:
         return _json(
@@ -160,7 +198,7 @@ class _Routes:
                 "version": self.version,
                 "provider": self._service.scorer.name,
                 "model": self._service.scorer.model,
-                "index": self._service.index is not None,
+                "index": self._service.collection is not None,
                 "maxBodyBytes": self._options.max_body_bytes,
                 "maxBlocks": self._options.max_blocks,
                 "maxJudged": self._options.max_judged,
@@ -179,9 +217,7 @@ class _Routes:
         return Response(self._metrics.render(), media_type=metrics.CONTENT_TYPE, headers=_HEADERS)
 
 
-def _file(name: str, kind: str) -> _Endpoint:
-    content = resources.files("ranker.server").joinpath("page", name).read_bytes()
-
+def _file(content: bytes, kind: str) -> _Endpoint:
     async def answer(request: Request) -> Response:
         return Response(content, media_type=kind, headers=_HEADERS)
 

@@ -6,6 +6,7 @@ import gzip
 import io
 import sys
 import zlib
+from typing import NamedTuple
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -25,7 +26,17 @@ _ENCODINGS = ("identity", "gzip", "zstd")
 _SILENCE_SECONDS = 2
 
 
-def encoding_of(request: Request, options: ServerOptions) -> str:
+class Limit(NamedTuple):
+    """The most that a body may hold, and the flag that says so."""
+
+    size: int
+    flag: str
+
+    def refusal(self) -> Refusal:
+        return too_large("the body's bytes", self.size, self.flag, "send less text")
+
+
+def encoding_of(request: Request, limit: Limit) -> str:
     """Return the body's content coding, having refused what the headers alone rule out."""
     encoding = ", ".join(request.headers.getlist("content-encoding")).strip().lower() or "identity"
     if encoding not in _ENCODINGS:
@@ -36,20 +47,20 @@ def encoding_of(request: Request, options: ServerOptions) -> str:
         )
     if request.headers.get("content-type", "").lower().startswith("multipart/"):
         raise Refusal(415, "this server reads only text in a JSON body; leave out files, images and other assets")
-    if int(request.headers.get("content-length", 0)) > options.max_body_bytes:
-        raise _too_large(options)
+    if int(request.headers.get("content-length", 0)) > limit.size:
+        raise limit.refusal()
     return encoding
 
 
-async def receive(request: Request, options: ServerOptions) -> bytes:
+async def receive(request: Request, limit: Limit, options: ServerOptions) -> bytes:
     """Return the body as it was sent."""
     data = bytearray()
     try:
         async with asyncio.timeout(options.body_timeout):
             async for chunk in request.stream():
                 data += chunk
-                if len(data) > options.max_body_bytes:
-                    raise _too_large(options)
+                if len(data) > limit.size:
+                    raise limit.refusal()
     except TimeoutError:
         raise Refusal(
             408,
@@ -61,18 +72,18 @@ async def receive(request: Request, options: ServerOptions) -> bytes:
     return bytes(data)
 
 
-def decompress(data: bytes, encoding: str, options: ServerOptions) -> bytes:
+def decompress(data: bytes, encoding: str, limit: Limit) -> bytes:
     """Return the body without its content coding."""
     if encoding == "identity":
         return data
     packed = io.BytesIO(data)
     try:
         with gzip.open(packed) if encoding == "gzip" else zstd.ZstdFile(packed, options=_ZSTD_LIMITS) as stream:
-            data = stream.read(options.max_body_bytes + 1)
+            data = stream.read(limit.size + 1)
     except (OSError, EOFError, zlib.error, zstd.ZstdError):
         raise Refusal(400, f"the body is not valid {encoding}; compress it again, or send it plain") from None
-    if len(data) > options.max_body_bytes:
-        raise _too_large(options)
+    if len(data) > limit.size:
+        raise limit.refusal()
     return data
 
 
@@ -104,7 +115,3 @@ def draining(app: ASGIApp, options: ServerOptions) -> ASGIApp:
         await app(scope, receiving, sending)
 
     return answer
-
-
-def _too_large(options: ServerOptions) -> Refusal:
-    return too_large("the body's bytes", options.max_body_bytes, "--maxBodyBytes", "send less text")

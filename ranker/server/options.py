@@ -22,6 +22,9 @@ class ServerOptions:
     workers: int = option(2, "requests worked on at once", least=1, most=256)
     max_queue: int = option(64, "further requests that may wait; beyond that the reply is 429", least=0)
     max_body_bytes: int = option(4 * 2**20, "refuse a larger body, after decompression too", least=1, most=2**40)
+    max_file_bytes: int | None = option(
+        None, "refuse a larger file on the page (default: 8 times --maxBodyBytes)", least=1, most=2**40
+    )
     max_blocks: int = option(10_000, "refuse a request that brings or asks for more blocks", least=1)
     max_judged: int = option(1000, "refuse to have a model read more blocks, documents or options at once", least=1)
     body_timeout: float = option(
@@ -40,3 +43,8 @@ class ServerOptions:
             raise InputError("the server's key must be printable ASCII without spaces, so that it fits in a header")
         if key and self.no_key:
             raise InputError(f"--noKey contradicts --serverKey and {KEY_VARIABLE}; leave one of them out")
+
+    @property
+    def file_bytes(self) -> int:
+        """The number that `max_file_bytes` stands for. A PDF is many times the size of its text."""
+        return self.max_file_bytes or 8 * self.max_body_bytes

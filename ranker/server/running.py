@@ -8,6 +8,7 @@ import uvicorn
 
 from ranker.server.app import create_app
 from ranker.server.connections import timed_protocol
+from ranker.server.desk.progress import Progress
 from ranker.server.listening import address_of, listen
 from ranker.server.service import Service
 
@@ -18,13 +19,15 @@ def serve(service: Service) -> None:
     """Answer until SIGINT or SIGTERM, or raise what kept the models from loading. Call it from the main thread."""
     ready = threading.Event()
     failures: list[Exception] = []
-    app, protocol = create_app(service, ready), timed_protocol(service.options.body_timeout)
+    _log.addHandler(progress := Progress())
+    app, protocol = create_app(service, ready, progress), timed_protocol(service.options.body_timeout)
     config = uvicorn.Config(app, http=protocol, log_config=None, access_log=False, lifespan="off", ws="none")
     server = uvicorn.Server(config)
 
     def load() -> None:
         try:
-            service.warm_up()
+            with progress.followed():
+                service.warm_up()
         except Exception as error:
             failures.append(error)
             server.should_exit = True

@@ -1,4 +1,4 @@
-"""What the operator offers: one provider, default options, perhaps an index, and limits on each request."""
+"""What the operator offers: one provider, default options, perhaps a collection, and limits on each request."""
 
 import contextlib
 import dataclasses
@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ranker.base.errors import InputError, StorageError
+from ranker.base.errors import InputError
 from ranker.base.ranking import Ranking
 from ranker.base.verdict import Verdict
 from ranker.decisions.decision import Decision
@@ -17,14 +17,18 @@ from ranker.pipeline.options import RankOptions, Settings
 from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.catalog import LOCAL, REMOTE
 from ranker.retrieval.filters import Filter
-from ranker.retrieval.index import Index, store_of
+from ranker.retrieval.index import Index
 from ranker.retrieval.memory import Corpus
 from ranker.retrieval.store import Store
+from ranker.server.collection import Collection
 from ranker.server.options import ServerOptions
 from ranker.server.refusals import too_large
 from ranker.sources.json_text import dumps
 from ranker.sources.loading import load
+from ranker.sources.options import ReadOptions
 from ranker.sources.web import open_url
+from ranker.tables.columns import Column
+from ranker.tables.filling import Table
 from splitters.block import Block, Document
 
 
@@ -43,12 +47,13 @@ _REPLY_TO_BODY = 16
 # More than the evidence that a document gets by default, which is all that a bound needs.
 _BLOCKS_A_DOCUMENT = 5
 _PIECES_A_BLOCK, _QUICK_BLOCKS = 10, 5000
+_UNRECORDED = {"log": None, "record": None}
 
 
 class Service:
     """Answers requests with the operator's settings. Making one checks them and loads no model. Threads share it."""
 
-    def __init__(self, options: ServerOptions, keywords: Mapping[str, Any]) -> None:
+    def __init__(self, options: ServerOptions, keywords: Mapping[str, Any], paths: Sequence[str] = ()) -> None:
         self.options = options
         shortlist = min(RankOptions().shortlist, options.max_judged)
         defaults = {"provider": "local", "shortlist": shortlist, "max_document_bytes": 2**62}
@@ -63,9 +68,31 @@ class Service:
         elif fitted:
             self._ranker.scorer(locating=None)
         self.scorer = _calibrated(self._ranker, locating=False).scorer()
-        self.index = None if options.index is None else Index(options.index)
-        if self.index is not None:
-            self._ranker.over(self.index)
+        # A text is bounded by its body, whereas a file may unpack to any size.
+        most = keywords.get("max_document_bytes", max(ReadOptions().max_document_bytes, options.file_bytes))
+        #: The operator's settings, as they apply to files.
+        self.settings = self._ranker.settings.overridden({"max_document_bytes": most})
+        self.collection: Collection | None = None
+        if options.index is not None:
+            if paths:
+                raise InputError("--index takes the place of paths; give one or the other")
+            index = Index(options.index)
+            self.collection = Collection.of_index(index, self._ranker.over(index).settings.split)
+        elif paths:
+            self.collection = Collection.of_files(paths, self.settings.split, self.settings.read)
+
+    @property
+    def most_reply_bytes(self) -> int:
+        return _REPLY_TO_BODY * self.options.max_body_bytes
+
+    @functools.cached_property
+    def gives_verdicts(self) -> bool:
+        """Whether the provider can weigh a claim, or only order blocks."""
+        try:
+            _for_verdicts(self._ranker).checker()
+        except InputError:
+            return False
+        return True
 
     @functools.cached_property
     def models(self) -> dict[str, str]:
@@ -80,9 +107,12 @@ class Service:
         return ({decides: "Answers typed questions."} if decides else {}) | {ranks: "Ranks."}
 
     def warm_up(self) -> None:
-        """Load the models that ranking needs. A service, which may charge for it, is not called."""
+        """Read and embed the files, and load the models. A service, which may charge for it, is not called."""
+        files = self.collection.readable() if self.collection and self.collection.is_files else None
         if self.scorer.name in LOCAL:
-            self.rank("Is it ready?", ["It is ready."], {"log": None, "record": None})
+            self.rank("Is it ready?", ["It is ready."], _UNRECORDED)
+        if files and self.scorer.name in (*LOCAL, "hybrid"):
+            self.rank("Is it ready?", files, {**_UNRECORDED, "top": 1, "shortlist": 1})
 
     def check_offered(self, provider: str | None, model: str | None) -> None:
         """Refuse a request that names a provider or a model other than the operator's."""
@@ -98,9 +128,9 @@ class Service:
         return document
 
     def rank(
-        self, question: str, given: Given | None, options: Mapping[str, Any], *, locating: bool = False
+        self, question: str, given: Given | Store | None, options: Mapping[str, Any], *, locating: bool = False
     ) -> Ranking:
-        """Rank what a request brought or, if it brought nothing, the index."""
+        """Rank what a request brought or, if it brought nothing, the collection."""
         ranker = self._ranker.overridden(options)
         ranker.settings.check_question(question)
         ranker, store = self._searched(ranker, given)
@@ -108,24 +138,30 @@ class Service:
         self._check_reply(block for hit in ranking.blocks for block in hit.passage)
         return ranking
 
-    def check(self, claim: str, given: Given | None, options: Mapping[str, Any]) -> Verdict:
-        """Check a claim against what a request brought or, if it brought nothing, the index."""
+    def check(self, claim: str, given: Given | Store | None, options: Mapping[str, Any]) -> Verdict:
+        """Check a claim against what a request brought or, if it brought nothing, the collection."""
         ranker = self._ranker.overridden({**options, **RANKING_ONLY})
         check_claim(claim, ranker.settings)
         ranker, store = self._searched(ranker, given)
-        if ranker.calibration and not ranker.calibration.verdicts:
-            ranker = ranker.overridden({"calibration": None})
-        verdict = ranker.verdict(claim, store)
+        verdict = _for_verdicts(ranker).verdict(claim, store)
         self._check_reply(block for hit in verdict.blocks for block in hit.passage)
         return verdict
 
-    def _searched(self, ranker: FrontEndRanker, given: Given | None) -> tuple[FrontEndRanker, Store]:
+    def row(self, column: Column, store: Store) -> dict[str, Any]:
+        """Return the row of `ranker table` with one column, for the document in `store`."""
+        ranker, _ = self._searched(self._ranker.overridden({**RANKING_ONLY, "top": 2, "neighbours": 0}), store)
+        ranker = _for_verdicts(ranker) if column.kind == "verdict" else _calibrated(ranker, locating=True)
+        return Table(ranker, [column]).row("", store)
+
+    def _searched(self, ranker: FrontEndRanker, given: Given | Store | None) -> tuple[FrontEndRanker, Store]:
         """Return what is to be searched, and the ranker held to this server's limits."""
-        if given is not None:
+        if isinstance(given, Store):
+            ranker = ranker.over(store := given)
+        elif given is not None:
             # Nothing of a request is written to disk, so its vectors stay in memory.
-            store: Store = Corpus([self._read(given, ranker.settings)], ranker.settings.split, from_files=False)
-        elif self.index is not None:
-            ranker = ranker.over(store := _opened(self.index))
+            store = Corpus([self._read(given, ranker.settings)], ranker.settings.split, from_files=False)
+        elif self.collection is not None:
+            ranker = ranker.over(store := self.collection.store())
         else:
             raise InputError("there is nothing to search, and this server has no index; give text or blocks")
         return ranker.overridden({"shortlist": self._bounded_shortlist(store, ranker.settings.rank)}), store
@@ -143,7 +179,7 @@ class Service:
         most = self.options.max_blocks
         refusal = too_large("the blocks", most, "--maxBlocks", "send less text, or ask for larger blocks")
         if isinstance(given, str):
-            self._check_pieces(given, settings)
+            self.check_pieces(given, settings)
         elif not isinstance(given, Address) and len(given) > most:
             raise refusal
         if isinstance(given, Address):
@@ -161,12 +197,12 @@ class Service:
         try:
             page = open_url(url, settings.split, read)
             if not page.format.is_binary:
-                self._check_pieces(page.fetched.data.decode("latin-1"), settings)
+                self.check_pieces(page.fetched.data.decode("latin-1"), settings)
             return page.document()
         except InputError as error:
             raise InputError(str(error).replace("--maxDocumentBytes", "--maxBodyBytes")) from error
 
-    def _check_pieces(self, text: str, settings: Settings) -> None:
+    def check_pieces(self, text: str, settings: Settings) -> None:
         """Blocks can be counted only by splitting, which takes seconds for a text of very many short pieces."""
         pieces = max(*map(text.count, "\n\r<"), len(text) // settings.split.max_block_chars)
         if pieces > (most := _PIECES_A_BLOCK * max(self.options.max_blocks, _QUICK_BLOCKS)):
@@ -197,7 +233,7 @@ class Service:
         return asked.shortlist
 
     def _check_reply(self, blocks: Iterable[Block]) -> None:
-        most, size = _REPLY_TO_BODY * self.options.max_body_bytes, 0
+        most, size = self.most_reply_bytes, 0
         for block in blocks:
             size += len(block.text) + len(block.context)
             size += sum(len(dumps(dict(values))) for values in (block.metadata, block.fields) if values)
@@ -213,9 +249,6 @@ def _calibrated(ranker: FrontEndRanker, *, locating: bool) -> FrontEndRanker:
     return ranker.overridden({"calibration": None})
 
 
-def _opened(index: Index) -> Store:
-    """Return the index as it is now. If it no longer opens, that is the operator's fault, and not the request's."""
-    try:
-        return store_of(index)
-    except InputError as error:
-        raise StorageError(str(error)) from error
+def _for_verdicts(ranker: FrontEndRanker) -> FrontEndRanker:
+    fitted = ranker.calibration
+    return ranker if fitted is None or fitted.verdicts else ranker.overridden({"calibration": None})

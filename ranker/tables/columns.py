@@ -58,6 +58,12 @@ def read_columns(path: str | os.PathLike[str], options: ReadOptions) -> tuple[Co
     return checked_columns([_column(entry, place) for place, entry in entries], name)
 
 
+def listed_columns(text: str) -> list[Column]:
+    """Return the questions of a text that has one a line."""
+    lines = ((number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip())
+    return [_column(entry, place) for place, entry in _listed(lines, "the list")]
+
+
 def checked_columns(columns: Iterable[Column], what: str) -> tuple[Column, ...]:
     """Return the columns, with a repeated one kept once. None, too many, or two under one heading is an InputError."""
     kept = tuple(dict.fromkeys(columns))

@@ -19,9 +19,14 @@ def headings(names: Sequence[str]) -> list[str]:
 
 def values(row: Mapping[str, Any], columns: int) -> list[Value]:
     """Return a row's values, under `headings`."""
-    filled = [(cell["answer"], round(cell["probability"], 3), cell["quote"], place(cell)) for cell in row["cells"]]
+    filled = [(cell["answer"], _rounded(cell["probability"]), cell["quote"], place(cell)) for cell in row["cells"]]
     cells = [value for cell in filled for value in cell] or [None] * (columns * (1 + len(DETAILS)))
     return [row["source"], *cells, row.get("error")]
+
+
+def _rounded(probability: float | None) -> float | None:
+    # A cell that a person has reviewed on the page has none.
+    return None if probability is None else round(probability, 3)
 
 
 def place(cell: Mapping[str, Any]) -> str | None:
@@ -33,7 +38,7 @@ def _place(block: Mapping[str, Any]) -> str:
     # The lines of a DOCX or a message are those of its extracted text, which no reviewer has in front of them.
     units = ("page",) if format_by_suffix(str(block.get("source", ""))).reader else ("page", "line")
     numbered = (f"{unit} {block[unit]}" for unit in units if block.get(unit))
-    spot = block.get("place") or next(numbered, None if block.get("heading") else f"block {block['id']}")
+    spot = block.get("place") or next(numbered, None if block.get("heading") or "id" not in block else f"block {block['id']}")
     return ", ".join(str(part) for part in (block.get("heading"), spot, block.get("link")) if part)
 
 

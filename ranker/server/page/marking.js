@@ -1,53 +1,38 @@
-// Builds the marked-up document. Text only ever enters the page as text nodes.
+// Marks a sentence, in a quote or where it stands in the document.
 
-const LONG_SKIP = 400;
+import { element } from "./dom.js";
 
-export function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
+// So that a marked sentence is within the few lines that a list shows.
+const LEAD_CHARS = 70;
+
+// A passage's text, from shortly before its best sentence, which is in a <mark>.
+export function excerpt({ text, sentence }) {
+  const start = sentence ? text.indexOf(sentence) : -1;
+  if (start < 0) return text;
+  const from = start > LEAD_CHARS ? text.indexOf(" ", start - LEAD_CHARS) + 1 : 0;
+  const lead = start > LEAD_CHARS ? `… ${from && from < start ? text.slice(from, start) : ""}` : text.slice(0, start);
+  return [lead, element("mark", {}, sentence), text.slice(start + sentence.length)];
 }
 
-// The server counts code points, whereas a string's indices count an emoji twice.
-function slicer(text) {
-  const points = Array.from(text);
-  return (start, end) => points.slice(start, end).join("");
-}
-
-// A hit's text, with its best sentence in a <mark>.
-export function quoted(hit) {
-  if (!hit.best) return [hit.text];
-  const slice = slicer(hit.text);
-  const { start, end } = hit.best;
-  return [slice(0, start), element("mark", "", slice(start, end)), slice(end)];
-}
-
-// Returns the whole text as nodes, and sets each hit's `node`.
-export function marked(text, hits, skipped) {
-  const slice = slicer(text);
-  const nodes = document.createDocumentFragment();
-  let at = 0;
-  for (const span of [...hits, ...skipped].sort((a, b) => a.start - b.start)) {
-    if (span.start < at) continue;
-    nodes.append(slice(at, span.start), span.reason ? skippedNode(span, slice(span.start, span.end)) : hitNode(span));
-    at = span.end;
+// Wraps the sentence in <mark>s, one for each run of text that it crosses. Returns whether it is there.
+export function mark(node, sentence) {
+  const start = node.textContent.indexOf(sentence);
+  if (start < 0) return false;
+  const [walker, texts] = [document.createTreeWalker(node, NodeFilter.SHOW_TEXT), []];
+  while (walker.nextNode()) texts.push(walker.currentNode);
+  let passed = 0;
+  for (const text of texts) {
+    const [from, to] = [Math.max(start - passed, 0), Math.min(start + sentence.length - passed, text.length)];
+    passed += text.length;
+    if (from >= to) continue;
+    const range = new Range();
+    range.setStart(text, from);
+    range.setEnd(text, to);
+    range.surroundContents(element("mark"));
   }
-  nodes.append(slice(at));
-  return nodes;
+  return true;
 }
 
-function hitNode(hit) {
-  const node = element("span", "hit", ...quoted(hit));
-  node.dataset.score = hit.score.toFixed(2);
-  node.style.setProperty("--strength", hit.strength);
-  node.tabIndex = -1;
-  hit.node = node;
-  return node;
-}
-
-function skippedNode(span, text) {
-  const node = element("span", text.length > LONG_SKIP ? "skipped long" : "skipped", text);
-  node.dataset.reason = span.reason;
-  return node;
+export function unmark(node) {
+  for (const marked of node.querySelectorAll("mark")) marked.replaceWith(...marked.childNodes);
 }

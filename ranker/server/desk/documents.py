@@ -1,0 +1,91 @@
+"""Turn what a request names, in the collection or among the dropped files, into blocks and stores."""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pydantic import Field
+
+from ranker.base.errors import InputError
+from ranker.retrieval.memory import Corpus, KnownCodes
+from ranker.retrieval.store import Store
+from ranker.server.collection import Collection
+from ranker.server.desk.uploads import Uploads
+from ranker.server.fields import Body
+from ranker.server.service import Service
+from splitters.block import Block, Document
+from splitters.options import SplitOptions
+
+# About 60 MB. Past it, vectors are made afresh.
+_MOST_VECTORS = 100_000
+_STORES_KEPT = 4
+
+
+class Scope(Body):
+    """Dropped files by their handles, one document of the collection, or with neither, all of the collection."""
+
+    handles: list[str] = Field([], max_length=1000)
+    source: str | None = None
+
+
+class Opened(NamedTuple):
+    name: str
+    blocks: Sequence[Block]
+
+
+class Documents:
+    """Everything that the page can read and ask. Threads share it."""
+
+    def __init__(self, service: Service) -> None:
+        self.service, self.uploads = service, Uploads(service)
+        self._codes: KnownCodes = {}
+        # A table asks one document its questions in turn, and a reader asks the same files again.
+        self._corpus = functools.lru_cache(_STORES_KEPT)(self._new_corpus)
+
+    @property
+    def collection(self) -> Collection:
+        if self.service.collection is None:
+            raise InputError("this server has no collection; add a document of your own")
+        return self.service.collection
+
+    def opened(self, scope: Scope) -> Opened:
+        """Return the one document that a scope names."""
+        if len(scope.handles) == 1:
+            [upload] = self.uploads.get(scope.handles)
+            return Opened(upload.name, upload.document.blocks)
+        if scope.handles or scope.source is None:
+            raise InputError("this is done for one document; give one handle, or a source")
+        return Opened(scope.source, self.collection.blocks(scope.source))
+
+    def store(self, scope: Scope) -> Store:
+        """Return a scope's blocks, ready to be searched."""
+        if scope.handles:
+            uploads = self.uploads.get(list(dict.fromkeys(scope.handles)))
+            return self._corpus(tuple(upload.document for upload in uploads), self.service.settings.split, False)
+        collection = self.collection
+        if scope.source is None:
+            return collection.store()
+        document = Document(tuple(collection.blocks(scope.source)))
+        return self._corpus((document,), collection.split, collection.is_files)
+
+    def _new_corpus(self, documents: tuple[Document, ...], split: SplitOptions, from_files: bool) -> Corpus:
+        if sum(map(len, list(self._codes.values()))) > _MOST_VECTORS:
+            self._codes = {}
+        return Corpus(documents, split, from_files=from_files, codes=self._codes)
+
+
+def reference(block: Block) -> str:
+    """Return what the page calls a block. Where it can, it is a name that survives edits elsewhere in the file."""
+    return block.key or block.id
+
+
+def position(blocks: Sequence[Block], wanted: str) -> int | None:
+    """Return where the block with this reference stands, if it still does."""
+    return next((at for at, block in enumerate(blocks) if reference(block) == wanted), None)
+
+
+def referred(document: Opened, wanted: str) -> Block:
+    """Return the block with this reference, or raise InputError."""
+    if (at := position(document.blocks, wanted)) is None:
+        raise InputError(f"{document.name} has changed, and no longer holds that passage; ask again")
+    return document.blocks[at]

@@ -1,0 +1,81 @@
+"""Lay blocks out as a document: headings by level, lists by depth, rows as cells. The result holds no markup."""
+
+import dataclasses
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ranker.server.desk.documents import reference
+from ranker.server.desk.emphasis import runs
+from ranker.server.desk.rows import cells_of
+from splitters.assemble import split_document
+from splitters.block import Block
+from splitters.formats.outline import head
+from splitters.options import SplitOptions
+from splitters.structure import GROUPS
+
+Piece = dict[str, Any]
+
+_NUMBER = re.compile(r"[\s>]*+(\d{1,9})[.)]\s+")
+# Word's clause numbers and letters stay in the text, and need no bullet beside them.
+_OWN_LABEL = re.compile(r"(?:\d{1,4}(?:\.\d{1,4})+\.?|\(\w{1,5}\)|[a-zA-Z][.)])\s")
+_UNSEEN = ("definition", "markup")
+
+
+def pieces(blocks: Sequence[Block]) -> Iterator[Piece]:
+    """Yield what is shown, in order. A block that holds several paragraphs gives a piece for each."""
+    items: list[Block] = []
+    for whole in blocks:
+        for block in _inside(whole):
+            if block.kind in _UNSEEN or not block.plain:
+                continue
+            while items and not _holds(items[-1], block):
+                items.pop()
+            piece = {"ref": reference(whole), "kind": block.kind, "depth": len(items), "sheet": _sheet(block)}
+            yield {name: value for name, value in (piece | _content(block)).items() if value}
+            if block.kind == "item":
+                items.append(block)
+
+
+def level(heading: Block) -> int:
+    """Return how deep a heading stands, from 1."""
+    return (heading.heading or "").removesuffix(heading.plain).count(" > ") + 1
+
+
+def _inside(block: Block) -> Sequence[Block]:
+    if block.kind not in GROUPS:
+        return [block]
+    options = SplitOptions(input_format="html" if block.html else "markdown", keep_machine_data=True)
+    inner = split_document(block.text, options).blocks
+    return [dataclasses.replace(one, heading=block.heading, page=block.page) for one in inner] or [block]
+
+
+def _holds(item: Block, block: Block) -> bool:
+    """An item's words lead whatever is nested in it."""
+    leads = (block.lead or "").split("\n")
+    return block.lead != item.lead and any(head(words) in leads for words in (item.plain, _unnumbered(item.plain)))
+
+
+def _unnumbered(words: str) -> str:
+    return words[found.end() :] if (found := _NUMBER.match(words) or _OWN_LABEL.match(words)) else words
+
+
+def _sheet(block: Block) -> str | None:
+    return None if block.page is None else f"{'Slide' if block.place else 'Page'} {block.page}"
+
+
+def _content(block: Block) -> Piece:
+    if block.kind == "row":
+        cells = cells_of(block)
+        return {"cells": [list(cell) for cell in cells], "header": block.pointer and not any(c.column for c in cells)}
+    if block.kind in ("code", "data"):
+        return {"kind": "code", "runs": [block.plain]}
+    plain = block.plain
+    more: Piece = {}
+    if block.kind == "heading":
+        more = {"level": level(block)}
+    elif block.kind == "item" and (number := _NUMBER.match(plain) or _NUMBER.match(block.text)):
+        plain, more = _unnumbered(plain) if _NUMBER.match(plain) else plain, {"number": number[1]}
+    elif block.kind == "item":
+        more = {"labelled": _OWN_LABEL.match(plain) is not None}
+    return {"runs": runs(block.text, plain, html=block.html), **more}

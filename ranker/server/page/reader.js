@@ -1,0 +1,135 @@
+// Shows one document, a part at a time, with the passages lit where they stand.
+
+import { address, go, here, within } from "./address.js";
+import { copyButton } from "./citing.js";
+import { $, button, element, patch, redraw } from "./dom.js";
+import { callAbout } from "./files.js";
+import { mark, unmark } from "./marking.js";
+import { setback } from "./notices.js";
+import { same } from "./search.js";
+import { Load } from "./tasks.js";
+import { typeset } from "./typeset.js";
+
+const MOST_LIT = 5;
+
+const loading = new Load("Opening the document…");
+// The part that is on show: its document, the server's reply and its elements.
+let shown = null;
+let lighting = {};
+let focusing = false;
+
+// The next passage or document that opens takes the focus.
+export function wantFocus() {
+  focusing = true;
+  lighting = {};
+  redraw();
+}
+
+export function forgetReading() {
+  loading.forget();
+  [shown, lighting] = [null, {}];
+  $("reading").replaceChildren();
+}
+
+export const isOpening = () => focusing && loading.state === "busy";
+
+// `found` is the search that the document is open for, if there is one.
+export function drawReader(place, name, found) {
+  const scope = { own: place.own, name };
+  const current = found?.current?.source === name && (place.at || !place.doc) ? found.current : null;
+  const at = place.at ?? current?.ref ?? null;
+  if (shown && JSON.stringify(shown.scope) !== JSON.stringify(scope)) forgetReading();
+  const isShown = shown && (at ? shown.nodes.has(at) : shown.part === Math.min(place.part, shown.parts) - 1);
+  if (isShown && loading.value !== shown.reply) loading.forget();
+  if (!isShown) {
+    const body = { at, part: place.part - 1 };
+    const { value } = loading.want([scope, body], (signal) => callAbout(scope, "part", body, signal));
+    if (value && value !== shown?.reply) show(scope, value);
+  }
+  const isGone = at && loading.state === "done" && !shown.nodes.has(at);
+  patch($("title"), name);
+  patch($("steps"), found && steps(place, found, current));
+  patch(
+    $("reader-note"),
+    setback(loading),
+    isGone && element("p.notice", {}, "That passage is no longer in this document, which has changed. Ask again."),
+    shown?.reply.stale && element("p.notice", {}, "The file has changed since it was indexed. This is the text that the index holds."),
+  );
+  $("contents").hidden = !(shown?.reply.contents.length > 1);
+  if (shown && loading.state !== "busy") {
+    const lit = found?.passages.slice(0, Math.min(found.lit, MOST_LIT)).filter((passage) => passage.source === name);
+    light(at, current?.sentence, lit?.map((passage) => passage.ref) ?? []);
+  }
+}
+
+function show(scope, reply) {
+  const { article, nodes } = typeset(reply.pieces);
+  [shown, lighting] = [{ scope, reply, nodes, part: reply.part, parts: reply.parts }, {}];
+  const turn = (words, part) => {
+    const onclick = () => (wantFocus(), go(within(here(), { doc: scope.name, part })));
+    return part > 0 && part <= reply.parts && button(`${words}: part ${part} of ${reply.parts}`, onclick, { class: "more" });
+  };
+  const empty = !reply.pieces.length && element("p.quiet", {}, "This document holds no text that can be read.");
+  $("reading").replaceChildren(...[turn("Earlier", reply.part), article, empty, turn("Read on", reply.part + 2)].filter(Boolean));
+  $("reading").scrollTop = 0;
+  // A table that scrolls sideways must be within the keyboard's reach.
+  const wide = [...article.querySelectorAll(".rows")].filter((rows) => rows.scrollWidth > rows.clientWidth);
+  for (const rows of wide) rows.tabIndex = 0;
+  const entry = ({ ref, level, title }) => element("option", { value: ref }, `${"\u2003".repeat(level - 1)}${title}`);
+  $("contents").replaceChildren(element("option", { value: "" }, "Contents"), ...reply.contents.map(entry));
+}
+
+function light(at, sentence, refs) {
+  const state = JSON.stringify([at, sentence, refs, $("reading").checkVisibility()]);
+  if (state === lighting.state) return;
+  for (const node of $("reading").querySelectorAll(".lit, .current")) {
+    node.classList.remove("lit", "current", "marked");
+    unmark(node);
+  }
+  for (const ref of refs) for (const node of shown.nodes.get(ref) ?? []) node.classList.add("lit");
+  const nodes = shown.nodes.get(at) ?? [];
+  const marked = sentence && nodes.find((node) => mark(node, sentence));
+  for (const node of nodes) node.classList.add("current", ...(marked ? ["marked"] : []));
+  const target = marked?.querySelector?.("mark") ?? nodes[0];
+  if (target) bringIntoView(target, at !== lighting.at || !lighting.visible);
+  if (focusing) {
+    if (nodes.length) nodes[0].tabIndex = -1;
+    (nodes[0] ?? $("reading")).focus({ preventScroll: true });
+  }
+  focusing = false;
+  lighting = { state, at, visible: $("reading").checkVisibility() };
+}
+
+// A passage stands a third of the way down, under what leads up to it. One that is in view already stays still.
+function bringIntoView(node, isNew) {
+  const [box, frame] = [node, $("reading")].map((one) => one.getBoundingClientRect());
+  const isHeading = /^H\d$/.test(node.tagName);
+  if (box.top >= frame.top && box.bottom <= frame.bottom && !(isNew && isHeading)) return;
+  const above = isHeading ? 16 : Math.max(12, Math.min(frame.height / 3, (frame.height - box.height) / 2));
+  $("reading").scrollTop += box.top - frame.top - above;
+}
+
+function steps(place, { passages, sole }, current) {
+  const rank = current ? passages.findIndex((passage) => same(passage, current)) : -1;
+  const step = (sign, label, to) => {
+    const move = () => passages[to] && go(within(place, { doc: passages[to].source, at: passages[to].ref }), { replace: true });
+    return button(sign, move, { class: "step", "aria-label": label, title: label, "aria-disabled": !passages[to] && "true" });
+  };
+  return passages.length > 0 && [
+    step("‹", "Previous passage", rank - 1),
+    element("span.quiet", {}, rank < 0 ? "Passages" : `Passage ${rank + 1}`),
+    step("›", "Next passage", rank + 1),
+    current?.text && copyButton(current, place.own),
+    sole && element("a.button.to-list", { href: address(within(place, { at: place.at, list: true })) }, "List"),
+  ];
+}
+
+$("contents").addEventListener("change", () => {
+  if ($("contents").value) go(within(here(), { doc: shown.scope.name, at: $("contents").value }), { replace: true });
+});
+$("contents").addEventListener("blur", () => ($("contents").value = ""));
+// While a cell is reviewed, any passage may become its quote.
+$("reading").addEventListener("click", ({ target }) => {
+  const at = target.closest("[data-ref]")?.dataset.ref;
+  if (at && here().view && getSelection().isCollapsed) go(within(here(), { doc: shown.scope.name, at }), { replace: true });
+});

@@ -1,0 +1,50 @@
+// Asks a question in steps: the passages, then a yes or no, then the best sentence. A failure keeps what came before.
+
+import { callAbout, files } from "./files.js";
+import { Load } from "./tasks.js";
+
+const ranking = new Load("Searching…");
+const verdict = new Load("Checking for a yes or no…");
+const sentence = new Load("Finding the sentence…");
+
+// For the question under way: each passage that was read by sentence, by its document and reference.
+let read = new Map();
+let readFor = null;
+
+export const same = (one, other) => one.source === other.source && one.ref === other.ref;
+const keyOf = ({ source, ref }) => JSON.stringify([source, ref]);
+
+export function forgetSearch() {
+  for (const load of [ranking, verdict, sentence]) load.forget();
+  readFor = null;
+}
+
+// Returns all that is known so far. `settled` is the passages that a table's cell quotes, in place of a verdict.
+export function search(place, settled = null) {
+  const sole = place.only ?? (place.own && files.size === 1 ? [...files.keys()][0] : null);
+  const [scope, body] = [{ own: place.own, name: sole }, { question: place.q }];
+  const key = [scope, body, place.own && !sole && [...files.keys()]];
+  if (JSON.stringify(key) !== readFor) [read, readFor] = [new Map(), JSON.stringify(key)];
+  const found = ranking.want(key, (signal) => callAbout(scope, "ask", body, signal)).value;
+  if (found?.claim && !settled) verdict.want(key, (signal) => callAbout(scope, "check", body, signal));
+  else verdict.forget();
+
+  const deciding = settled ?? verdict.value?.passages;
+  const others = (found?.passages ?? []).filter((passage) => !deciding?.some((one) => same(one, passage)));
+  const passages = [...(deciding ?? []), ...others];
+  const lit = deciding?.length ?? found?.lit ?? 0;
+  const opened = place.at && { source: place.doc ?? sole, ref: place.at };
+  const current = opened ? (passages.find((one) => same(one, opened)) ?? (settled && opened)) : lit && passages[0];
+
+  // A verdict may put another passage first, so its sentence waits for it.
+  if (current && verdict.state !== "busy" && !read.has(keyOf(current)) && !current.sentence) {
+    const [about, into] = [{ own: place.own, name: current.source }, read];
+    sentence.want([key, keyOf(current)], async (signal) => {
+      into.set(keyOf(current), await callAbout(about, "sentence", { ...body, at: current.ref }, signal));
+    });
+  } else {
+    sentence.forget();
+  }
+  const whole = (one) => ({ ...read.get(keyOf(one))?.passage, sentence: read.get(keyOf(one))?.sentence, ...one });
+  return { sole, ranking, verdict, sentence, lit, passages: passages.map(whole), current: current ? whole(current) : null };
+}

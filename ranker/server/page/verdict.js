@@ -1,0 +1,73 @@
+// Says in words what the search found, with one number and what it means.
+
+import { address } from "./address.js";
+import { whereIn } from "./citing.js";
+import { $, button, element, patch } from "./dom.js";
+import { files } from "./files.js";
+import { setback } from "./notices.js";
+import { retryAll } from "./tasks.js";
+import { CHANCES, CHECKED, percent } from "./words.js";
+
+const RANKINGS = {
+  answered: ["Probably answered"],
+  unsure: ["Not sure", "The answer may be in these passages. Read more than the first."],
+  unanswered: ["Probably not answered", "The nearest passages are listed, in case."],
+  withheld: ["No passage is strong enough", "None reaches this server's threshold, so none is lit."],
+  ranked: ["The closest passages", "This server only puts passages in order. It cannot tell whether any of them answers."],
+  nothing: ["No passage matches", "Try other words."],
+};
+const VERDICTS = {
+  yes: ["Yes, it says so", "Not sure, but perhaps yes", "says so"],
+  no: ["No, it says otherwise", "Not sure, but perhaps no", "says otherwise"],
+  unstated: ["It does not seem to say", "Not sure: it may not say", "does not settle it"],
+};
+
+export function drawVerdict(place, found) {
+  const { state, headline, advice, figure, quote, more } = wording(place, found);
+  const wider = place.only && (!place.own || files.size > 1) && ["unanswered", "unstated", "nothing"].includes(state);
+  $("verdict").dataset.state = state;
+  patch(
+    $("verdict"),
+    element("h2", {}, headline),
+    quote,
+    figure,
+    advice && element("p.advice", {}, advice),
+    more,
+    wider && element("a", { href: address({ q: place.q, own: place.own }) }, "Ask all the documents"),
+    found.sentence.state === "failed" && setback(found.sentence, "The passage stands, but its best sentence is not marked."),
+  );
+}
+
+// A chance, with what it is the chance of.
+export function figureOf(chance, scale, what) {
+  const meaning = element("span", {}, `${CHANCES[scale]} that `, what, ". ", element("span.caveat", {}, CHECKED[scale]));
+  return element("p.figure", {}, element("strong", {}, percent(chance)), " ", meaning);
+}
+
+function wording(place, { sole, ranking, verdict, passages }) {
+  const again = element("p", {}, button("Try again", retryAll));
+  if (ranking.state === "busy") return { state: "busy", headline: "Searching…" };
+  if (ranking.state === "cancelled") return { state: "cancelled", headline: "Cancelled", more: again };
+  if (ranking.error) return { state: "error", headline: "That did not work", advice: ranking.error.message, more: again };
+  if (verdict.state === "busy") return { state: "busy", headline: "Checking for a yes or no…" };
+
+  const text = sole ? element("bdi", {}, sole) : place.own ? "one of your documents" : "the collection";
+  if (verdict.value) return claimWording(verdict.value, text, passages[0]);
+  const { state, answered, scale, candidates } = ranking.value;
+  if (!candidates) return { state, headline: "Nothing to search", advice: "There is no readable text here." };
+  const [headline, advice] = RANKINGS[state];
+  const figure = answered !== null && state !== "nothing" && figureOf(answered, scale, [text, " holds an answer"]);
+  return { state, headline, advice, figure, more: setback(verdict, "There is no yes or no.") };
+}
+
+function claimWording({ verdict, sure, conflict, probability, scale }, text, first) {
+  const [headline, doubtful, what] = VERDICTS[verdict];
+  const figure = figureOf(probability, scale, [text, ` ${what}`]);
+  if (conflict) {
+    const advice = "One passage says yes and another no, as a rule and its exception can. Read both.";
+    return { state: "unsure", headline: "The passages disagree", advice, figure };
+  }
+  const words = () => element("span", { dir: "auto" }, first.sentence ?? first.text);
+  const quote = verdict !== "unstated" && element("blockquote", {}, words(), element("cite", {}, whereIn(first)));
+  return { state: sure ? verdict : "unsure", headline: sure ? headline : doubtful, figure, quote };
+}
