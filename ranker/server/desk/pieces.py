@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from ranker.server.desk.documents import reference
@@ -24,17 +25,21 @@ _UNSEEN = ("definition", "markup")
 
 def pieces(blocks: Sequence[Block]) -> Iterator[Piece]:
     """Yield what is shown, in order. A block that holds several paragraphs gives a piece for each."""
+    shown = [(reference(whole), one) for whole in blocks for one in _inside(whole) if one.kind not in _UNSEEN]
     items: list[Block] = []
-    for whole in blocks:
-        for block in _inside(whole):
-            if block.kind in _UNSEEN or not block.plain:
-                continue
-            while items and not _holds(items[-1], block):
-                items.pop()
-            piece = {"ref": reference(whole), "kind": block.kind, "depth": len(items), "sheet": _sheet(block)}
-            yield {name: value for name, value in (piece | _content(block)).items() if value}
-            if block.kind == "item":
-                items.append(block)
+    in_body = False
+    for (ref, block), (_, following) in pairwise([*shown, *shown[-1:]]):
+        while items and not _holds(items[-1], block):
+            items.pop()
+        piece = {"ref": ref, "kind": block.kind, "depth": len(items), "sheet": _sheet(block)} | _content(block)
+        # A row of links points elsewhere too. Further down a table, a header is one that names the next row's cells.
+        if piece.get("header") and in_body:
+            piece["header"] = following.kind == "row" and any(cell.column for cell in cells_of(following))
+        in_body = block.kind == "row" and not piece["header"]
+        if block.plain:
+            yield {name: value for name, value in piece.items() if value}
+        if block.kind == "item":
+            items.append(block)
 
 
 def level(heading: Block) -> int:

@@ -24,7 +24,7 @@ class Cell(NamedTuple):
 def cells_of(row: Block) -> list[Cell]:
     """Return the cells of the first reading that accounts for the row's plain text, or else that text as one cell."""
     for cells in _readings(row):
-        if len(cells) > 1 and (named := _named(cells, row.plain)):
+        if (row.html or len(cells) > 1) and (named := _named(cells, row.plain)):
             return named
     # Such as reStructuredText's grids, where only the plain text tells the cells apart.
     parts = [part.partition(": ") for part in row.plain.split("; ")]

@@ -112,6 +112,4 @@ onSubmit("unlock", () => {
   retryAll();
 });
 document.addEventListener("draw", draw);
-// Crossing the width of a phone may show the document, which could not be scrolled while it was hidden.
-matchMedia("(max-width: 52rem)").addEventListener("change", redraw);
 redraw();

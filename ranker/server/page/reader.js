@@ -72,32 +72,36 @@ function show(scope, reply) {
   const empty = !reply.pieces.length && element("p.quiet", {}, "This document holds no text that can be read.");
   $("reading").replaceChildren(...[turn("Earlier", reply.part), article, empty, turn("Read on", reply.part + 2)].filter(Boolean));
   $("reading").scrollTop = 0;
-  // A table that scrolls sideways must be within the keyboard's reach.
-  const wide = [...article.querySelectorAll(".rows")].filter((rows) => rows.scrollWidth > rows.clientWidth);
-  for (const rows of wide) rows.tabIndex = 0;
+  reachWideTables();
   const entry = ({ ref, level, title }) => element("option", { value: ref }, `${"\u2003".repeat(level - 1)}${title}`);
   $("contents").replaceChildren(element("option", { value: "" }, "Contents"), ...reply.contents.map(entry));
 }
 
+// A table that scrolls sideways must be within the keyboard's reach.
+function reachWideTables() {
+  const wide = [...$("reading").querySelectorAll(".rows")].filter((rows) => rows.scrollWidth > rows.clientWidth);
+  for (const rows of wide) rows.tabIndex = 0;
+}
+
 function light(at, sentence, refs) {
-  const state = JSON.stringify([at, sentence, refs, $("reading").checkVisibility()]);
+  const state = JSON.stringify([at, sentence, refs]);
   if (state === lighting.state) return;
   for (const node of $("reading").querySelectorAll(".lit, .current")) {
-    node.classList.remove("lit", "current", "marked");
+    node.classList.remove("lit", "current");
     unmark(node);
   }
   for (const ref of refs) for (const node of shown.nodes.get(ref) ?? []) node.classList.add("lit");
   const nodes = shown.nodes.get(at) ?? [];
-  const marked = sentence && nodes.find((node) => mark(node, sentence));
-  for (const node of nodes) node.classList.add("current", ...(marked ? ["marked"] : []));
-  const target = marked?.querySelector?.("mark") ?? nodes[0];
-  if (target) bringIntoView(target, at !== lighting.at || !lighting.visible);
+  const marked = nodes.find((node) => sentence && mark(node, sentence));
+  for (const node of nodes) node.classList.add("current");
+  const target = marked?.querySelector("mark") ?? nodes[0];
+  if (target) bringIntoView(target, at !== lighting.at);
   if (focusing) {
     if (nodes.length) nodes[0].tabIndex = -1;
     (nodes[0] ?? $("reading")).focus({ preventScroll: true });
   }
   focusing = false;
-  lighting = { state, at, visible: $("reading").checkVisibility() };
+  lighting = { state, at, target, followed: true };
 }
 
 // A passage stands a third of the way down, under what leads up to it. One that is in view already stays still.
@@ -124,6 +128,15 @@ function steps(place, { passages, sole }, current) {
   ];
 }
 
+// When a phone is turned, or shows the document again, the passage stays in view unless the reader had left it.
+new ResizeObserver(() => {
+  reachWideTables();
+  if (lighting.target && lighting.followed) bringIntoView(lighting.target, false);
+}).observe($("reading"));
+$("reading").addEventListener("scroll", () => {
+  const [box, frame] = [lighting.target, $("reading")].map((one) => one?.getBoundingClientRect());
+  lighting.followed = box?.bottom > frame.top && box.top < frame.bottom;
+});
 $("contents").addEventListener("change", () => {
   if ($("contents").value) go(within(here(), { doc: shown.scope.name, at: $("contents").value }), { replace: true });
 });

@@ -8,6 +8,7 @@ import { setback } from "./notices.js";
 import { retryAll } from "./tasks.js";
 import { CHANCES, CHECKED, percent } from "./words.js";
 
+const THIS_DOCUMENT = "this document";
 const RANKINGS = {
   answered: ["Probably answered"],
   unsure: ["Not sure", "The answer may be in these passages. Read more than the first."],
@@ -40,7 +41,7 @@ export function drawVerdict(place, found) {
 
 // A chance, with what it is the chance of.
 export function figureOf(chance, scale, what) {
-  const meaning = element("span", {}, `${CHANCES[scale]} that `, what, ". ", element("span.caveat", {}, CHECKED[scale]));
+  const meaning = element("span", {}, `${CHANCES[scale]} that ${what}. `, element("span.caveat", {}, CHECKED[scale]));
   return element("p.figure", {}, element("strong", {}, percent(chance)), " ", meaning);
 }
 
@@ -51,23 +52,27 @@ function wording(place, { sole, ranking, verdict, passages }) {
   if (ranking.error) return { state: "error", headline: "That did not work", advice: ranking.error.message, more: again };
   if (verdict.state === "busy") return { state: "busy", headline: "Checking for a yes or no…" };
 
-  const text = sole ? element("bdi", {}, sole) : place.own ? "one of your documents" : "the collection";
+  const text = sole ? THIS_DOCUMENT : place.own ? "one of your documents" : "the collection";
   if (verdict.value) return claimWording(verdict.value, text, passages[0]);
   const { state, answered, scale, candidates } = ranking.value;
   if (!candidates) return { state, headline: "Nothing to search", advice: "There is no readable text here." };
   const [headline, advice] = RANKINGS[state];
-  const figure = answered !== null && state !== "nothing" && figureOf(answered, scale, [text, " holds an answer"]);
+  const figure = answered !== null && state !== "nothing" && figureOf(answered, scale, `${text} holds an answer`);
   return { state, headline, advice, figure, more: setback(verdict, "There is no yes or no.") };
 }
 
 function claimWording({ verdict, sure, conflict, probability, scale }, text, first) {
   const [headline, doubtful, what] = VERDICTS[verdict];
-  const figure = figureOf(probability, scale, [text, ` ${what}`]);
+  const figure = figureOf(probability, scale, `${text} ${what}`);
   if (conflict) {
     const advice = "One passage says yes and another no, as a rule and its exception can. Read both.";
     return { state: "unsure", headline: "The passages disagree", advice, figure };
   }
-  const words = () => element("span", { dir: "auto" }, first.sentence ?? first.text);
-  const quote = verdict !== "unstated" && element("blockquote", {}, words(), element("cite", {}, whereIn(first)));
+  const quote = verdict !== "unstated" && quoteOf(first, text === THIS_DOCUMENT);
   return { state: sure ? verdict : "unsure", headline: sure ? headline : doubtful, figure, quote };
+}
+
+function quoteOf(passage, isSole) {
+  const cited = [!isSole && passage.source, whereIn(passage)].filter(Boolean).join(" · ");
+  return element("blockquote", {}, element("span", { dir: "auto" }, passage.sentence ?? passage.text), element("cite", {}, cited));
 }

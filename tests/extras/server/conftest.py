@@ -134,3 +134,21 @@ def upstream():
     service.release.set()
     service.shutdown()
     service.server_close()
+
+
+@pytest.fixture(scope="session")
+def served(serve_for_all, corpora, tmp_path_factory):
+    """`ranker serve FOLDER`, on files of several formats and on more notes than one page lists."""
+    from tests.extras.server import samples
+
+    folder = tmp_path_factory.mktemp("home") / "handbook"
+    (folder / "notes").mkdir(parents=True)
+    notes = {f"notes/week-{n:02}.md": f"# Week {n}\n\nThe boiler was checked by crew {n}.".encode() for n in range(22)}
+    others = {"guests.md": samples.GUESTS.encode(), "broken.pdf": b"%PDF-1.7\n", ".private.md": b"Hidden words."}
+    for name, content in (samples.files() | notes | others).items():
+        (folder / name).write_bytes(content)
+    (folder.parent / "outside.md").write_text("Words from outside.")
+    (folder / "link.md").symlink_to(folder.parent / "outside.md")
+    server = serve_for_all(folder, "--model", "fast")
+    server.folder = folder
+    return server

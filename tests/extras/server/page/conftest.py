@@ -1,0 +1,139 @@
+import shutil
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+# Keep Chromium from contacting anything but the server under test.
+QUIET = (
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+)
+SCREENS = {
+    "desktop-keyboard": {"viewport": {"width": 1280, "height": 800}},
+    "phone-touch": {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True},
+}
+
+expect.set_options(timeout=60_000)
+
+
+class User:
+    """Someone at a desktop who has only a keyboard, or someone who touches a phone."""
+
+    def __init__(self, browser, screen):
+        self.on_phone = screen == "phone-touch"
+        self.context = browser.new_context(**SCREENS[screen], permissions=["clipboard-read", "clipboard-write"])
+        self.page, self.faults, self.fetched = self.context.new_page(), [], []
+        self.find = self.page.locator
+        self.page.on("pageerror", lambda error: self.faults.append(error))
+        self.page.on("console", lambda line: "Content Security" in line.text and self.faults.append(line.text))
+        self.context.on("request", lambda request: self.fetched.append(request.url))
+
+    def visit(self, server, address=""):
+        self.origin = server.url
+        self.page.goto(f"{server.url}/{address}")
+        self.wait()
+
+    def reload(self):
+        self.page.reload()
+        self.wait()
+
+    def wait(self):
+        """Wait until nothing is under way."""
+        expect(self.find("main:not([data-layout=waiting]) > #activity[hidden]")).to_be_attached()
+
+    def named(self, role, name):
+        return self.page.get_by_role(role, name=name, exact=isinstance(name, str))
+
+    def reach(self, target):
+        """Move the focus to the target with Tab or Shift+Tab."""
+        expect(target).to_be_visible()
+        node = target.element_handle()
+        for _ in range(100):
+            if not (order := node.evaluate("node => document.activeElement.compareDocumentPosition(node)")):
+                return
+            self.page.keyboard.press("Shift+Tab" if order & 2 else "Tab")
+        raise AssertionError(f"the keyboard cannot reach {target}")
+
+    def use(self, target, *, wait=True):
+        if self.on_phone:
+            target.tap()
+        else:
+            self.reach(target)
+            self.page.keyboard.press("Enter")
+        if wait:
+            self.wait()
+
+    def write(self, target, text):
+        target.tap() if self.on_phone else self.reach(target)
+        self.page.keyboard.press("Control+A")
+        self.page.keyboard.insert_text(text)
+
+    def ask(self, question, text=None, *, wait=True):
+        if text is not None:
+            self.write(self.find("#text"), text)
+        self.write(self.find("#question"), question)
+        self.page.keyboard.press("Enter")
+        if wait:
+            self.wait()
+
+    def add(self, files):
+        with self.page.expect_file_chooser() as opened:
+            self.use(self.named("button", "Add files"))
+        opened.value.set_files([{"name": name, "mimeType": "", "buffer": data} for name, data in files.items()])
+        self.wait()
+
+    def see_list(self):
+        """On a phone, the passages take the document's place."""
+        if self.on_phone and self.find("#reader").is_visible():
+            self.use(self.named("link", "List"))
+
+    def download(self, name, folder):
+        with self.page.expect_download() as started:
+            self.use(self.named("button", name))
+        started.value.save_as(path := folder / started.value.suggested_filename)
+        return path
+
+    def audit(self):
+        """Nothing spills sideways, and axe-core finds nothing serious in either scheme of colours."""
+        assert self.find("html, main").evaluate_all("all => all.every(one => one.scrollWidth <= one.clientWidth)")
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(Axe().axe_script)
+        for scheme, rules in (("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}), ("light", {})):
+            self.page.emulate_media(color_scheme=scheme)
+            options = {"resultTypes": ["violations"], **rules}
+            found = self.page.evaluate("async options => (await axe.run(options)).violations", options)
+            serious = [one for one in found if one["impact"] in ("serious", "critical")]
+            assert [(one["id"], [node["html"] for node in one["nodes"]]) for one in serious] == []
+
+    def leave(self):
+        self.context.close()
+        assert self.faults == []
+        assert [url for url in self.fetched if not url.removeprefix("blob:").startswith(f"{self.origin}/")] == []
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert path, "these tests need Chromium on PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(params=SCREENS)
+def user(browser, request):
+    yield (made := User(browser, request.param))
+    made.leave()
+
+
+@pytest.fixture
+def typist(browser):
+    """The desktop's user alone, for what is the same on every screen."""
+    yield (made := User(browser, "desktop-keyboard"))
+    made.leave()
