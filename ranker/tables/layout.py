@@ -38,7 +38,8 @@ def _place(block: Mapping[str, Any]) -> str:
     # The lines of a DOCX or a message are those of its extracted text, which no reviewer has in front of them.
     units = ("page",) if format_by_suffix(str(block.get("source", ""))).reader else ("page", "line")
     numbered = (f"{unit} {block[unit]}" for unit in units if block.get(unit))
-    spot = block.get("place") or next(numbered, None if block.get("heading") or "id" not in block else f"block {block['id']}")
+    by_id = f"block {block['id']}" if "id" in block and not block.get("heading") else None
+    spot = block.get("place") or next(numbered, by_id)
     return ", ".join(str(part) for part in (block.get("heading"), spot, block.get("link")) if part)
 
 

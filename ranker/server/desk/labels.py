@@ -34,7 +34,7 @@ class LabelsRequest(Scope):
 def labels(documents: Documents, body: LabelsRequest) -> bytes:
     """Return one document's labels as JSON Lines: a line for each verdict, or one for all its open questions."""
     document, most = documents.opened(body), documents.service.most_reply_bytes
-    text, spans = _as_markdown(document)
+    text, spans = as_markdown(document)
     if body.type == "verdict" and len(text) * len(body.labels) > most:
         raise too_large("the labels' bytes", most, "--maxBodyBytes", "download the table as CSV, which eval reads too")
     if any(ref not in spans for label in body.labels for ref in label.evidence):
@@ -52,7 +52,7 @@ def labels(documents: Documents, body: LabelsRequest) -> bytes:
     return b"".join(dumps(row) + b"\n" for row in rows)
 
 
-def _as_markdown(document: Opened) -> tuple[str, dict[str, list[int]]]:
+def as_markdown(document: Opened) -> tuple[str, dict[str, list[int]]]:
     """Return a document of any format as Markdown that splits into the same blocks, and each block's span in it."""
     title = next((block.title for block in document.blocks), None)
     parts = [f"---\ntitle: {dumps(title).decode()}\n---\n\n"] if title else []

@@ -14,8 +14,8 @@ const PASTED = "Pasted text";
 
 // Resolves to the names of those that were read. With `question`, it is then asked of them.
 async function add(given, { pasted = false, question = null } = {}) {
-  if (!given.length) return [];
-  if (!offer().value) return tell("The server is not ready for files yet. Add them again once it is."), [];
+  if (!offer().value) tell("The server is not ready for files yet. Add them again once it is.");
+  if (!offer().value || !given.length) return [];
   const { view } = here();
   // Whatever happens to these, no verdict on an earlier document stays in sight.
   go({ view, own: true });
@@ -58,7 +58,7 @@ export function remove(name) {
 
 // Takes pasted text back into the box that it came from.
 export async function edit(name) {
-  if (hasDraft()) return tell("The box already holds a text. Read or clear that one first.");
+  if ($("text").value.trim()) return tell("The box for pasting already holds a text. Read or clear that one first.");
   setDraft(await files.get(name).blob.text());
   remove(name);
   go({ own: true });

@@ -15,7 +15,12 @@ export function here() {
   const given = new URLSearchParams(location.hash.slice(1));
   const place = Object.fromEntries(FIELDS.map((name) => [name, given.get(name) || null]));
   const number = (text) => Math.min(1e6, Math.max(1, parseInt(text, 10) || 1));
-  return { ...place, own: Boolean(place.own) || !offer().value?.collection, part: number(place.part), page: number(place.page) };
+  return {
+    ...place,
+    own: Boolean(place.own) || !offer().value?.collection,
+    part: number(place.part),
+    page: number(place.page),
+  };
 }
 
 export function address(place) {

@@ -22,7 +22,10 @@ export function drawAsking(place) {
     files.size && ["own", files.size === 1 ? [...files.keys()][0] : `Your ${count(files.size, "document")}`],
     open && !isSole && ["only", `Only ${open}`],
   ].filter(Boolean);
-  patch($("scope"), scopes.map(([value, label]) => element("option", { value }, label)));
+  patch(
+    $("scope"),
+    scopes.map(([value, label]) => element("option", { value }, label)),
+  );
   $("scope").hidden = scopes.length < 2;
   // What the reader has typed or chosen since stays, until the address says otherwise.
   const scope = place.only && !isSole ? "only" : place.own && files.size ? "own" : "collection";

@@ -30,8 +30,8 @@ export function patch(parent, ...children) {
     const old = held[place];
     if (!old) parent.append(node);
     else if (old.nodeName !== node.nodeName) old.replaceWith(node);
-    else if (old instanceof Text) old.data === node.data || (old.data = node.data);
-    else update(old, node);
+    else if (old instanceof Element) update(old, node);
+    else if (old.data !== node.data) old.data = node.data;
   }
 }
 
@@ -48,7 +48,9 @@ export function onSubmit(id, handle) {
     handle();
   });
   $(id).addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) $(id).requestSubmit();
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    $(id).requestSubmit();
   });
 }
 

@@ -27,7 +27,8 @@ export function downloadSheet(sheet, format) {
 }
 
 // Only what a person has confirmed or corrected is a label. The model's own cells would measure it against itself.
-export const reviewedIn = (sheet, type) => cellsIn(sheet).filter((place) => place.type === type && place.cell?.reviewed);
+export const reviewedIn = (sheet, type) =>
+  cellsIn(sheet).filter((place) => place.type === type && place.cell?.reviewed);
 
 export function downloadLabels(sheet, type) {
   const label = ({ question, cell }) => ({

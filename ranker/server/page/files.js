@@ -4,14 +4,18 @@ import { call, offer } from "./server.js";
 import { discard, store, stored } from "./storage.js";
 
 // By name: { name, blob, pasted, added, handle }.
-export const files = new Map((await stored("files")).sort((a, b) => a.added - b.added).map((file) => [file.name, file]));
+export const files = new Map(
+  (await stored("files")).sort((a, b) => a.added - b.added).map((file) => [file.name, file]),
+);
 
 // Resolves to the file's name here, and whether the browser could keep it. A file that is refused changes nothing.
 export async function addFile(given, name, pasted, signal) {
   const limit = offer().value.maxFileBytes;
   if (given.size > limit) {
     const size = limit < 2 ** 20 ? `${limit} bytes` : `${Math.floor(limit / 2 ** 20)} MiB`;
-    throw new Error(`${name} is larger than this server's limit of ${size}. Divide it, or have the operator raise --maxFileBytes.`);
+    throw new Error(
+      `${name} is larger than this server's limit of ${size}. Divide it, or have the operator raise --maxFileBytes.`,
+    );
   }
   // A copy, since a File can no longer be read once it has changed on disk.
   const bytes = new Uint8Array(await given.arrayBuffer().catch(() => unreadable(name)));
@@ -47,7 +51,9 @@ export async function callAbout({ own, name }, route, body, signal) {
 }
 
 async function lend(file, signal) {
-  file.handle = (await call("file", file.blob, signal, { name: file.name, ...(file.pasted && { pasted: "1" }) })).handle;
+  file.handle = (
+    await call("file", file.blob, signal, { name: file.name, ...(file.pasted && { pasted: "1" }) })
+  ).handle;
 }
 
 async function holds(blob, bytes) {

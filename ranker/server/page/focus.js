@@ -9,7 +9,8 @@ let opened = null;
 let last = null;
 
 const isVisible = (node) => node?.isConnected && node.checkVisibility();
-const openedLink = () => [...document.querySelectorAll("[data-opens]")].find((link) => link.dataset.opens === opened && isVisible(link));
+const openedLink = () =>
+  [...document.querySelectorAll("[data-opens]")].find((link) => link.dataset.opens === opened && isVisible(link));
 
 export function keepFocus() {
   const active = document.activeElement;

@@ -39,10 +39,17 @@ function drawCollection(place, collection) {
   if (state === "busy") return;
   if (!value) return patch($("listing"), setback(listing));
   const { names, found, total } = value;
-  patch($("collection-count"), `${found < total ? `${found.toLocaleString("en")} of ` : ""}${count(total, "document")}`);
+  patch(
+    $("collection-count"),
+    `${found < total ? `${found.toLocaleString("en")} of ` : ""}${count(total, "document")}`,
+  );
   patch(
     $("listing"),
-    element("ul.names", {}, names.map((name) => entry({ page: place.page }, name, place))),
+    element(
+      "ul.names",
+      {},
+      names.map((name) => entry({ page: place.page }, name, place)),
+    ),
     !found && element("p.quiet", {}, total ? "No document has those words in its name." : "The collection is empty."),
     pager(place, Math.ceil(found / NAMES_A_PAGE), "Pages of documents"),
   );
@@ -52,10 +59,16 @@ function entry(scope, name, place, actions = []) {
   const [, folder, file] = name.match(/^(.*\/(?=.))?(.*)$/s);
   const kind = file.replace(/\.gz$/i, "").match(/\.(\w{1,5})$/)?.[1] ?? "text";
   const current = place.doc === name && place.own === Boolean(scope.own);
-  const link = { href: address({ ...scope, only: name, doc: name }), "aria-current": current && "true", "data-opens": name };
+  const link = {
+    href: address({ ...scope, only: name, doc: name }),
+    "aria-current": current && "true",
+    "data-opens": name,
+  };
   const label = element("bdi", {}, folder && element("span.quiet", {}, folder), file);
   const badge = element("span.kind", { "aria-hidden": "true" }, kind);
   return element("li", {}, element("a", { ...link, onclick: wantFocus }, badge, label), actions);
 }
 
-$("named").addEventListener("input", () => (here().page > 1 ? go({ ...here(), page: 1 }, { replace: true }) : redraw()));
+$("named").addEventListener("input", () =>
+  here().page > 1 ? go({ ...here(), page: 1 }, { replace: true }) : redraw(),
+);

@@ -32,7 +32,9 @@ export function drawNotices(...standing) {
     told = told.filter((other) => other !== message);
     redraw();
   };
-  const passing = told.map((message) => element("p.notice", {}, element("span", {}, message), button("Dismiss", dismiss(message))));
+  const passing = told.map((message) =>
+    element("p.notice", {}, element("span", {}, message), button("Dismiss", dismiss(message))),
+  );
   patch($("notices"), standing, passing);
   const [task] = underWay;
   if (!task) progress = null;
@@ -41,7 +43,8 @@ export function drawNotices(...standing) {
 }
 
 async function poll() {
-  const counts = underWay.size && (await call("progress", null, AbortSignal.timeout(POLL_MILLISECONDS)).catch(() => null));
+  const counts =
+    underWay.size && (await call("progress", null, AbortSignal.timeout(POLL_MILLISECONDS)).catch(() => null));
   if (counts) {
     const [done, total] = [counts.done, counts.total].map((number) => number.toLocaleString("en"));
     if (counts.total) progress = `The server has prepared ${done} of ${total} passages. It does this once.`;

@@ -17,7 +17,8 @@ import { retryAll } from "./tasks.js";
 import { drawVerdict } from "./verdict.js";
 
 const SECTIONS = ["ask", "unlock", "verdict", "review", "results", "library", "reader", "table"];
-const NOT_HERE = "This address is for documents that were added in another browser, or have been removed. Add them, and ask again.";
+const NOT_HERE =
+  "This address is for documents that were added in another browser, or have been removed. Add them, and ask again.";
 
 const main = document.querySelector("main");
 let started = false;
@@ -74,8 +75,12 @@ function drawTableView(place) {
     return drawTable(place);
   }
   const { type, cell } = opened;
-  const isSentence = (passage) => type === "answer" && passage.text !== cell.answer && passage.text.includes(cell.answer);
-  const found = search(place, cell.passages.map((passage) => (isSentence(passage) ? { ...passage, sentence: cell.answer } : passage)));
+  const isSentence = (passage) =>
+    type === "answer" && passage.text !== cell.answer && passage.text.includes(cell.answer);
+  const found = search(
+    place,
+    cell.passages.map((passage) => (isSentence(passage) ? { ...passage, sentence: cell.answer } : passage)),
+  );
   arrange("split", ["review", "results", "reader"], !place.list);
   drawReview(place, opened, found);
   drawResults(place, found);
@@ -104,7 +109,9 @@ function drawFrame(place) {
   $("to-table").href = address({ view: "table", own: place.own && files.size > 0 });
   $("to-library").ariaCurrent = place.view ? null : "page";
   $("to-table").ariaCurrent = place.view ? "page" : null;
-  document.title = [place.q ?? place.doc ?? (place.view && "Review table"), collection?.name, "noulrank"].filter(Boolean).join(" – ");
+  document.title = [place.q ?? place.doc ?? (place.view && "Review table"), collection?.name, "noulrank"]
+    .filter(Boolean)
+    .join(" – ");
 }
 
 onSubmit("unlock", () => {

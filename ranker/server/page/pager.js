@@ -10,5 +10,8 @@ export function pager(place, pages, label) {
       ? element("span.button", { "aria-disabled": "true" }, words)
       : element("a.button", { href: address({ ...place, page: to }), "data-turns": "page" }, words);
   const middle = element("span.quiet", {}, `Page ${page} of ${pages.toLocaleString("en")}`);
-  return pages > 1 && element("nav.pager", { "aria-label": label }, step("Previous", page - 1), middle, step("Next", page + 1));
+  return (
+    pages > 1 &&
+    element("nav.pager", { "aria-label": label }, step("Previous", page - 1), middle, step("Next", page + 1))
+  );
 }

@@ -53,7 +53,8 @@ export function drawReader(place, name, found) {
     $("reader-note"),
     setback(loading),
     isGone && element("p.notice", {}, "That passage is no longer in this document, which has changed. Ask again."),
-    shown?.reply.stale && element("p.notice", {}, "The file has changed since it was indexed. This is the text that the index holds."),
+    shown?.reply.stale &&
+      element("p.notice", {}, "The file has changed since it was indexed. This is the text that the index holds."),
   );
   $("contents").hidden = !(shown?.reply.contents.length > 1);
   if (shown && loading.state !== "busy") {
@@ -66,11 +67,18 @@ function show(scope, reply) {
   const { article, nodes } = typeset(reply.pieces);
   [shown, lighting] = [{ scope, reply, nodes, part: reply.part, parts: reply.parts }, {}];
   const turn = (words, part) => {
-    const onclick = () => (wantFocus(), go(within(here(), { doc: scope.name, part })));
-    return part > 0 && part <= reply.parts && button(`${words}: part ${part} of ${reply.parts}`, onclick, { class: "more" });
+    const onclick = () => {
+      wantFocus();
+      go(within(here(), { doc: scope.name, part }));
+    };
+    return (
+      part > 0 && part <= reply.parts && button(`${words}: part ${part} of ${reply.parts}`, onclick, { class: "more" })
+    );
   };
   const empty = !reply.pieces.length && element("p.quiet", {}, "This document holds no text that can be read.");
-  $("reading").replaceChildren(...[turn("Earlier", reply.part), article, empty, turn("Read on", reply.part + 2)].filter(Boolean));
+  $("reading").replaceChildren(
+    ...[turn("Earlier", reply.part), article, empty, turn("Read on", reply.part + 2)].filter(Boolean),
+  );
   $("reading").scrollTop = 0;
   reachWideTables();
   const entry = ({ ref, level, title }) => element("option", { value: ref }, `${"\u2003".repeat(level - 1)}${title}`);
@@ -116,16 +124,24 @@ function bringIntoView(node, isNew) {
 function steps(place, { passages, sole }, current) {
   const rank = current ? passages.findIndex((passage) => same(passage, current)) : -1;
   const step = (sign, label, to) => {
-    const move = () => passages[to] && go(within(place, { doc: passages[to].source, at: passages[to].ref }), { replace: true });
-    return button(sign, move, { class: "step", "aria-label": label, title: label, "aria-disabled": !passages[to] && "true" });
+    const move = () =>
+      passages[to] && go(within(place, { doc: passages[to].source, at: passages[to].ref }), { replace: true });
+    return button(sign, move, {
+      class: "step",
+      "aria-label": label,
+      title: label,
+      "aria-disabled": !passages[to] && "true",
+    });
   };
-  return passages.length > 0 && [
-    step("‹", "Previous passage", rank - 1),
-    element("span.quiet", {}, rank < 0 ? "Passages" : `Passage ${rank + 1}`),
-    step("›", "Next passage", rank + 1),
-    current?.text && copyButton(current, place.own),
-    sole && element("a.button.to-list", { href: address(within(place, { at: place.at, list: true })) }, "List"),
-  ];
+  return (
+    passages.length > 0 && [
+      step("‹", "Previous passage", rank - 1),
+      element("span.quiet", {}, rank < 0 ? "Passages" : `Passage ${rank + 1}`),
+      step("›", "Next passage", rank + 1),
+      current?.text && copyButton(current, place.own),
+      sole && element("a.button.to-list", { href: address(within(place, { at: place.at, list: true })) }, "List"),
+    ]
+  );
 }
 
 // When a phone is turned, or shows the document again, the passage stays in view unless the reader had left it.
@@ -144,5 +160,6 @@ $("contents").addEventListener("blur", () => ($("contents").value = ""));
 // While a cell is reviewed, any passage may become its quote.
 $("reading").addEventListener("click", ({ target }) => {
   const at = target.closest("[data-ref]")?.dataset.ref;
-  if (at && here().view && getSelection().isCollapsed) go(within(here(), { doc: shown.scope.name, at }), { replace: true });
+  if (at && here().view && getSelection().isCollapsed)
+    go(within(here(), { doc: shown.scope.name, at }), { replace: true });
 });

@@ -21,7 +21,11 @@ export function drawResults(place, found) {
   if (ranking !== widenedFor) [widened, widenedFor] = [new Map(), ranking];
   const passages = found.passages.map((passage, rank) => ({ ...passage, rank, lit: rank < found.lit }));
   const card = (passage) => cardOf(passage, place, found);
-  patch($("results"), found.sole ? ofOne(passages, place, found, card) : ofSeveral(passages, place, card), ranking && counts(ranking));
+  patch(
+    $("results"),
+    found.sole ? ofOne(passages, place, found, card) : ofSeveral(passages, place, card),
+    ranking && counts(ranking),
+  );
 }
 
 function ofOne(passages, place, found, card) {
@@ -45,7 +49,10 @@ function ofSeveral(passages, place, card) {
   const group = ([source, own], at) => {
     const first = Math.min(Math.max(own.filter((passage) => passage.lit).length, 1), PASSAGES_A_DOCUMENT);
     const shown = own.slice(0, first + (widened.get(source) ?? 0));
-    const widen = () => widened.set(source, shown.length - first + MOST_SHOWN) && redraw();
+    const widen = () => {
+      widened.set(source, shown.length - first + MOST_SHOWN);
+      redraw();
+    };
     const more = { class: "plain", "aria-label": `More from ${source}` };
     const turnsWeak = !own[0].lit && (at === 0 || groups[start + at - 1][1][0].lit);
     return [
@@ -75,10 +82,16 @@ function cardOf(passage, place, { current, sole }) {
     "data-rank": passage.rank,
     onclick: wantFocus,
   };
-  const pair = ([column, text]) => element("span.pair", {}, element("span.quiet", {}, column), " ", element("bdi", {}, text));
-  const tags = [says && says !== "unstated" && element(`span.tag.${says}`, {}, `Says ${says}`), stale && element("span.tag", {}, "File has changed")];
-  const where = element("span.where", {}, tags, element("bdi", {}, whereIn(passage) || source));
-  const quote = cells ? element("span.cells", {}, cells.map(pair)) : element(`span.quote`, { dir: "auto" }, excerpt(passage));
+  const pair = ([column, text]) =>
+    element("span.pair", {}, element("span.quiet", {}, column), " ", element("bdi", {}, text));
+  const tags = [
+    says && says !== "unstated" && element(`span.tag.${says}`, {}, `Says ${says}`),
+    stale && element("span.tag", {}, "File has changed"),
+  ];
+  const where = element("span.where", {}, tags, " ", element("bdi", {}, whereIn(passage) || source));
+  const quote = cells
+    ? element("span.cells", {}, cells.map(pair))
+    : element(`span.quote`, { dir: "auto" }, excerpt(passage));
   const classes = ["li.hit", passage.lit && "lit", passage.kind === "code" && "code"].filter(Boolean).join(".");
   return element(classes, {}, element("a", link, where, quote), copyButton(passage, place.own));
 }
@@ -90,7 +103,13 @@ function reveal(passage, change) {
 }
 
 function counts({ candidates, judged, skipped }) {
-  const read = judged > 0 && `the model read ${judged < candidates ? `the closest ${judged.toLocaleString("en")}` : "all of them"}`;
+  const read =
+    judged > 0 &&
+    `the model read ${judged < candidates ? `the closest ${judged.toLocaleString("en")}` : "all of them"}`;
   const left = skipped > 0 && `${count(skipped, "piece")} of machine data left out`;
-  return element("p.counts", {}, `${[`${count(candidates, "passage")} searched`, read, left].filter(Boolean).join("; ")}.`);
+  return element(
+    "p.counts",
+    {},
+    `${[`${count(candidates, "passage")} searched`, read, left].filter(Boolean).join("; ")}.`,
+  );
 }

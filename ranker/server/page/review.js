@@ -23,19 +23,37 @@ export function cellAt(place) {
 export function drawReview(place, { sheet, type, cell }, found) {
   const set = (changes) => () => review(sheet, place.only, place.q, changes && { ...essentials(cell), ...changes });
   const what = cell.stated ? "this is right" : "the document does not say";
-  $("review").dataset.state = !cell.sure ? "unsure" : !cell.stated ? "unstated" : type === "verdict" ? cell.answer : "answered";
+  $("review").dataset.state = !cell.sure
+    ? "unsure"
+    : !cell.stated
+      ? "unstated"
+      : type === "verdict"
+        ? cell.answer
+        : "answered";
   patch(
     $("reviewed"),
     element("h2", { dir: "auto" }, place.q),
-    element("p.given", {}, answerOf(cell, type), cell.reviewed && element("span.note.reviewed", {}, `${cell.reviewed} by you`)),
+    element(
+      "p.given",
+      {},
+      answerOf(cell, type),
+      cell.reviewed && element("span.note.reviewed", {}, `${cell.reviewed} by you`),
+    ),
     !cell.reviewed && figureOf(cell.probability, cell.scale, what),
     setback(found.ranking, "The other passages are not listed."),
   );
 
-  const choice = (label, changes) => button(label, set(changes), { "aria-pressed": String(cell.answer === changes.answer) });
+  const choice = (label, changes) =>
+    button(label, set(changes), { "aria-pressed": String(cell.answer === changes.answer) });
   // After "Not stated", a yes or no gets the model's quote back.
   const quoting = essentials(cell.stated ? cell : rowOf(sheet, place.only).filled.get(place.q));
-  const sides = type === "verdict" ? [["Yes", "yes"], ["No", "no"]] : [];
+  const sides =
+    type === "verdict"
+      ? [
+          ["Yes", "yes"],
+          ["No", "no"],
+        ]
+      : [];
   const choices = sides.map(([label, answer]) => choice(label, { ...quoting, answer, stated: true }));
   const next = nextAfter(sheet, place);
   patch(

@@ -46,5 +46,13 @@ export function search(place, settled = null) {
     sentence.forget();
   }
   const whole = (one) => ({ ...read.get(keyOf(one))?.passage, sentence: read.get(keyOf(one))?.sentence, ...one });
-  return { sole, ranking, verdict, sentence, lit, passages: passages.map(whole), current: current ? whole(current) : null };
+  return {
+    sole,
+    ranking,
+    verdict,
+    sentence,
+    lit,
+    passages: passages.map(whole),
+    current: current ? whole(current) : null,
+  };
 }

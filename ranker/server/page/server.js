@@ -25,9 +25,10 @@ export async function call(route, body, signal, query = null) {
     ...(access.key && { Authorization: `Bearer ${access.key}` }),
   };
   const request = body && { method: "POST", body: isFile ? body : JSON.stringify(body) };
+  const search = query ? `?${new URLSearchParams(query)}` : "";
   let response, reply;
   try {
-    response = await fetch(`page/${route}${query ? `?${new URLSearchParams(query)}` : ""}`, { ...request, headers, signal });
+    response = await fetch(`page/${route}${search}`, { ...request, headers, signal });
     reply = await (response.headers.get("Content-Type")?.includes("json") ? response.json() : response.blob());
   } catch {
     throw new Error("The server could not be reached. Check that it is running, and try again.");
@@ -41,5 +42,7 @@ export async function call(route, body, signal, query = null) {
 function locked() {
   access.locked = true;
   redraw();
-  return Object.assign(new Error(access.key ? "The server refused that key." : "The server needs its key."), { status: 401 });
+  return Object.assign(new Error(access.key ? "The server refused that key." : "The server needs its key."), {
+    status: 401,
+  });
 }

@@ -40,7 +40,9 @@ export function cellOf(sheet, name, question) {
 
 // Every place in the table, row by row.
 export function cellsIn(sheet) {
-  return namesIn(sheet).flatMap((name) => sheet.columns.map((column) => ({ name, ...column, cell: cellOf(sheet, name, column.question) })));
+  return namesIn(sheet).flatMap((name) =>
+    sheet.columns.map((column) => ({ name, ...column, cell: cellOf(sheet, name, column.question) })),
+  );
 }
 
 export function save(sheet) {
@@ -51,7 +53,8 @@ export function save(sheet) {
 // `cell` is { answer, stated, quote, passages }, or null to go back to the model's.
 export function review(sheet, name, question, cell) {
   const { reviewed } = rowOf(sheet, name);
-  cell ? reviewed.set(question, cell) : reviewed.delete(question);
+  if (cell) reviewed.set(question, cell);
+  else reviewed.delete(question);
   save(sheet);
 }
 
@@ -60,7 +63,9 @@ export function forgetDocument(name) {
 }
 
 export function clearUnreviewed(sheet) {
-  for (const row of sheet.rows.values()) for (const question of row.filled.keys()) row.reviewed.has(question) || row.filled.delete(question);
+  for (const row of sheet.rows.values()) {
+    for (const question of row.filled.keys()) if (!row.reviewed.has(question)) row.filled.delete(question);
+  }
   save(sheet);
 }
 
@@ -96,7 +101,9 @@ async function plan(sheet, signal) {
     const { names, found } = await call("list", { named: sheet.named, count: MOST_DOCUMENTS }, signal);
     if (!found) throw new Error("No document has those words in its name.");
     if (found > names.length) {
-      throw new Error(`That is ${found} documents, and the page takes ${MOST_DOCUMENTS}. Choose some by name, or use ranker table.`);
+      throw new Error(
+        `That is ${found} documents, and the page takes ${MOST_DOCUMENTS}. Choose some by name, or use ranker table.`,
+      );
     }
     sheet.names = names;
   }

@@ -20,7 +20,10 @@ export const stored = (store) => transact(store, "readonly", (held) => held.getA
 
 // Resolves to whether it was kept.
 export const store = (store, key, value) =>
-  transact(store, "readwrite", (held) => held.put(value, key)).then(() => true, () => false);
+  transact(store, "readwrite", (held) => held.put(value, key)).then(
+    () => true,
+    () => false,
+  );
 
 export const discard = (store, key) => transact(store, "readwrite", (held) => held.delete(key)).catch(() => {});
 

@@ -27,8 +27,14 @@ export function drawTable(place) {
   const { collection, tables, provider } = offer().value;
   const sheet = sheetOf(place.own);
   if (sheet !== drawn) [$("questions").value, $("table-named").value, drawn] = [sheet.text, sheet.named, sheet];
-  const scopes = [collection && ["collection", collection.name], ["own", `Your ${count(files.size, "document")}`]].filter(Boolean);
-  patch($("table-scope"), scopes.map(([value, label]) => element("option", { value }, label)));
+  const scopes = [
+    collection && ["collection", collection.name],
+    ["own", `Your ${count(files.size, "document")}`],
+  ].filter(Boolean);
+  patch(
+    $("table-scope"),
+    scopes.map(([value, label]) => element("option", { value }, label)),
+  );
   $("table-scope").value = place.own ? "own" : "collection";
   $("table-named").hidden = place.own;
   $("plan").hidden = !tables;
@@ -36,7 +42,10 @@ export function drawTable(place) {
   const isLaidOut = tables && sheet.columns.length > 0 && namesIn(sheet).length > 0;
   patch($("table-bar"), isLaidOut && bar(sheet));
   if (isLaidOut) return patch($("grid"), grid(sheet));
-  const start = place.own && !files.size ? "Add some files, type your questions, and fill in." : "Type your questions, and fill in.";
+  const start =
+    place.own && !files.size
+      ? "Add some files, type your questions, and fill in."
+      : "Type your questions, and fill in.";
   const advice = `${start} A yes/no question gets a verdict, and any other the sentence that answers.`;
   const refusal = `This server's provider, ${provider}, cannot tell when a document is silent. Tables need --provider local.`;
   patch($("grid"), element("p.blank", {}, tables ? advice : refusal));
@@ -73,8 +82,22 @@ function grid(sheet) {
     const fault = !shown.length && element("td.fault", { colspan: sheet.columns.length }, error);
     return element("tr", {}, element("th", { scope: "row" }, element("bdi", {}, name)), cells, fault);
   };
-  const head = element("thead", {}, element("tr", {}, heading("Document"), sheet.columns.map(({ question }) => heading(question))));
-  const table = element("table", { "aria-labelledby": "table-name" }, head, element("tbody", {}, namesIn(sheet).map(row)));
+  const head = element(
+    "thead",
+    {},
+    element(
+      "tr",
+      {},
+      heading("Document"),
+      sheet.columns.map(({ question }) => heading(question)),
+    ),
+  );
+  const table = element(
+    "table",
+    { "aria-labelledby": "table-name" },
+    head,
+    element("tbody", {}, namesIn(sheet).map(row)),
+  );
   return element("div.frame", { tabindex: 0, role: "group", "aria-label": "Cells" }, table);
 }
 
@@ -83,8 +106,14 @@ function cell(sheet, name, { question, type }, error) {
   if (!found && error) return element("td.fault", {}, error);
   const isNext = filling?.sheet === sheet && filling.name === name && filling.question === question;
   if (!found) return element(isNext ? "td.waiting.next" : "td.waiting", {}, isNext ? "Reading…" : "Not asked yet");
-  const note = found.reviewed ? element("span.note.reviewed", {}, found.reviewed) : !found.sure && element("span.note", {}, "not sure");
-  const link = { href: address(cellAddress(sheet, name, question)), "data-opens": `${name}?${question}`, onclick: wantFocus };
+  const note = found.reviewed
+    ? element("span.note.reviewed", {}, found.reviewed)
+    : !found.sure && element("span.note", {}, "not sure");
+  const link = {
+    href: address(cellAddress(sheet, name, question)),
+    "data-opens": `${name}?${question}`,
+    onclick: wantFocus,
+  };
   return element("td", {}, element("a", link, answerOf(found, type), " ", note));
 }
 

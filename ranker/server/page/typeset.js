@@ -1,4 +1,4 @@
-// Sets the server's pieces as a document. Every tag is chosen here, and no attribute holds a document's words.
+// Sets the server's pieces as a document. Every tag is chosen here, and a document's words are only ever text.
 
 import { element } from "./dom.js";
 
@@ -14,10 +14,18 @@ export function typeset(pieces) {
   for (const piece of pieces) {
     items = items.slice(0, piece.depth ?? 0);
     const parent = items.at(-1) ?? article;
-    if (piece.sheet && piece.sheet !== sheet && parent === article) article.append(element("p.sheet", {}, (sheet = piece.sheet)));
-    const node = piece.cells ? row(piece, parent) : piece.kind === "item" ? item(piece, parent, items) : prose(piece, parent);
+    if (piece.sheet && piece.sheet !== sheet && parent === article) {
+      sheet = piece.sheet;
+      article.append(element("p.sheet", {}, sheet));
+    }
+    const node = piece.cells
+      ? row(piece, parent)
+      : piece.kind === "item"
+        ? item(piece, parent, items)
+        : prose(piece, parent);
     node.dataset.ref = piece.ref;
-    nodes.has(piece.ref) ? nodes.get(piece.ref).push(node) : nodes.set(piece.ref, [node]);
+    if (!nodes.has(piece.ref)) nodes.set(piece.ref, []);
+    nodes.get(piece.ref).push(node);
   }
   return { article, nodes };
 }
@@ -35,7 +43,10 @@ function prose(piece, parent) {
 
 function item(piece, parent, items) {
   const tag = piece.number ? "ol" : "ul";
-  const list = parent.lastElementChild?.localName === tag ? parent.lastElementChild : parent.appendChild(element(tag, { dir: "auto" }));
+  const list =
+    parent.lastElementChild?.localName === tag
+      ? parent.lastElementChild
+      : parent.appendChild(element(tag, { dir: "auto" }));
   const text = element("p", {}, words(piece));
   items.push(list.appendChild(element(piece.labelled ? "li.labelled" : "li", { value: piece.number }, text)));
   return text;
@@ -48,7 +59,12 @@ function row(piece, parent) {
     parent.append(element("div.rows", {}, table));
     // A table that goes on from another page or part has its columns' names in every row.
     if (!piece.header && piece.cells.some(([, column]) => column)) {
-      table.tHead.append(cells("th", piece.cells.map(([, column, width]) => [column, "", width, 1])));
+      table.tHead.append(
+        cells(
+          "th",
+          piece.cells.map(([, column, width]) => [column, "", width, 1]),
+        ),
+      );
     }
   }
   return (piece.header ? table.tHead : table.tBodies[0]).appendChild(cells(piece.header ? "th" : "td", piece.cells));

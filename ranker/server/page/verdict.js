@@ -14,7 +14,10 @@ const RANKINGS = {
   unsure: ["Not sure", "The answer may be in these passages. Read more than the first."],
   unanswered: ["Probably not answered", "The nearest passages are listed, in case."],
   withheld: ["No passage is strong enough", "None reaches this server's threshold, so none is lit."],
-  ranked: ["The closest passages", "This server only puts passages in order. It cannot tell whether any of them answers."],
+  ranked: [
+    "The closest passages",
+    "This server only puts passages in order. It cannot tell whether any of them answers.",
+  ],
   nothing: ["No passage matches", "Try other words."],
 };
 const VERDICTS = {
@@ -35,7 +38,8 @@ export function drawVerdict(place, found) {
     advice && element("p.advice", {}, advice),
     more,
     wider && element("a", { href: address({ q: place.q, own: place.own }) }, "Ask all the documents"),
-    found.sentence.state === "failed" && setback(found.sentence, "The passage stands, but its best sentence is not marked."),
+    found.sentence.state === "failed" &&
+      setback(found.sentence, "The passage stands, but its best sentence is not marked."),
   );
 }
 
@@ -49,7 +53,8 @@ function wording(place, { sole, ranking, verdict, passages }) {
   const again = element("p", {}, button("Try again", retryAll));
   if (ranking.state === "busy") return { state: "busy", headline: "Searching…" };
   if (ranking.state === "cancelled") return { state: "cancelled", headline: "Cancelled", more: again };
-  if (ranking.error) return { state: "error", headline: "That did not work", advice: ranking.error.message, more: again };
+  if (ranking.error)
+    return { state: "error", headline: "That did not work", advice: ranking.error.message, more: again };
   if (verdict.state === "busy") return { state: "busy", headline: "Checking for a yes or no…" };
 
   const text = sole ? THIS_DOCUMENT : place.own ? "one of your documents" : "the collection";
@@ -74,5 +79,10 @@ function claimWording({ verdict, sure, conflict, probability, scale }, text, fir
 
 function quoteOf(passage, isSole) {
   const cited = [!isSole && passage.source, whereIn(passage)].filter(Boolean).join(" · ");
-  return element("blockquote", {}, element("span", { dir: "auto" }, passage.sentence ?? passage.text), element("cite", {}, cited));
+  return element(
+    "blockquote",
+    {},
+    element("span", { dir: "auto" }, passage.sentence ?? passage.text),
+    element("cite", {}, cited),
+  );
 }

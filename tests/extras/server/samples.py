@@ -18,6 +18,8 @@ GUESTS = f"""\
 
 {PARAGRAPH}
 
+## Arriving
+
 3. Sign in.
    - Bring a pen.
 4. Pay.

@@ -118,7 +118,8 @@ class User:
         assert [url for url in self.fetched if not url.removeprefix("blob:").startswith(f"{self.origin}/")] == []
 
 
-@pytest.fixture(scope="session")
+# Playwright runs an event loop in this thread, which must end before other tests start their own.
+@pytest.fixture(scope="package")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     assert path, "these tests need Chromium on PATH"
