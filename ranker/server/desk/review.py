@@ -21,6 +21,7 @@ class ColumnsRequest(Body):
 class _Cited(Body):
     heading: str | None
     place: str | None
+    link: str | None
 
 
 class _Cell(Body):

@@ -1,5 +1,6 @@
 """Recover a row's cells, and the names of their columns, from its block alone. An index holds no more than that."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from splitters.formats.tags import attributes, read_html, tokens
 from splitters.span import collapsed
 
 _MOST_SPANNED = 200
+_BEFORE_COLUMN = re.compile(r"; (?=[^;:]{1,80}: )")
 
 
 class Cell(NamedTuple):
@@ -27,7 +29,7 @@ def cells_of(row: Block) -> list[Cell]:
         if (row.html or len(cells) > 1) and (named := _named(cells, row.plain)):
             return named
     # Such as reStructuredText's grids, where only the plain text tells the cells apart.
-    parts = [part.partition(": ") for part in row.plain.split("; ")]
+    parts = [part.partition(": ") for part in _BEFORE_COLUMN.split(row.plain)]
     if all(colon for _, colon, _ in parts):
         return [Cell(text, column) for column, _, text in parts]
     return [Cell(part) for part in row.plain.split("; ")] if row.pointer else [Cell(row.plain)]

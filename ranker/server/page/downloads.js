@@ -16,7 +16,7 @@ export function downloadSheet(sheet, format) {
     answer,
     probability,
     quote,
-    blocks: passages.map(({ heading, place }) => ({ heading, place })),
+    blocks: passages.map(({ heading, place, link }) => ({ heading, place, link })),
   });
   const rows = namesIn(sheet).map((source) => ({
     source,
