@@ -74,7 +74,7 @@ const essentials = ({ answer, stated, quote, passages }) => ({ answer, stated, q
 function quoteChoice(type, cell, current, set) {
   if (type === "verdict" && !cell.stated) return null;
   if (!current?.text || cell.passages.some((passage) => same(passage, current))) {
-    return element("p.hint", {}, "To quote another passage, open it from the list or click it.");
+    return element("p.hint", {}, "To quote another passage, click it or open it below.");
   }
   const words = current.sentence ?? current.text;
   const changes = { quote: words, passages: [current], ...(type === "answer" && { answer: words, stated: true }) };

@@ -45,18 +45,18 @@ def test_a_hung_server_can_be_cancelled_and_a_failed_one_asked_again(user, serve
     expect(user.find("article .current")).to_have_text(PARAGRAPH)
 
 
-def test_it_asks_for_the_key(typist, keyed):
-    typist.visit(keyed)
-    expect(typist.find("#key")).to_be_focused()
-    typist.page.keyboard.type("wrong\n")
-    expect(typist.find("#notices")).to_contain_text("refused that key")
-    typist.audit()
-    typist.write(typist.find("#key"), "open-sesame")
-    typist.page.keyboard.press("Enter")
-    typist.ask(DOG, GUESTS)
-    typist.reload()
-    expect(typist.find("article .current")).to_have_text(PARAGRAPH)
-    assert not any("sesame" in url for url in [*typist.fetched, typist.page.url])
+def test_it_asks_for_the_key(user, keyed):
+    user.visit(keyed)
+    expect(user.find("#key")).to_be_focused()
+    user.page.keyboard.type("wrong\n")
+    expect(user.find("#notices")).to_contain_text("refused that key")
+    user.audit()
+    user.write(user.find("#key"), "open-sesame")
+    user.page.keyboard.press("Enter")
+    user.ask(DOG, GUESTS)
+    user.reload()
+    expect(user.find("article .current")).to_have_text(PARAGRAPH)
+    assert not any("sesame" in url for url in [*user.fetched, user.page.url])
 
 
 def test_it_says_what_is_missing_before_it_asks(typist, bm25):
