@@ -114,7 +114,7 @@ def create_app(service: Service, ready: threading.Event, progress: Progress | No
 class _Routes:
     def __init__(self, service: Service, ready: threading.Event, progress: Progress) -> None:
         self._service, self._options, self._ready, self._progress = service, service.options, ready, progress
-        self._documents = Documents(service)
+        self._documents = Documents(service, progress)
         self._body_limit = bodies.Limit(self._options.max_body_bytes, "--maxBodyBytes")
         self._workers = Workers(self._options.workers, self._options.max_queue)
         self._metrics = metrics.Metrics(lambda: self._workers.admitted)

@@ -111,8 +111,17 @@ class Service:
         files = self.collection.readable() if self.collection and self.collection.is_files else None
         if self.scorer.name in LOCAL:
             self.rank("Is it ready?", ["It is ready."], _UNRECORDED)
-        if files and self.scorer.name in (*LOCAL, "hybrid"):
-            self.rank("Is it ready?", files, {**_UNRECORDED, "top": 1, "shortlist": 1})
+        if files and self.embeds:
+            self.embed(files)
+
+    @property
+    def embeds(self) -> bool:
+        """Whether `embed` may be called. A service would charge for it."""
+        return self.scorer.name in (*LOCAL, "hybrid")
+
+    def embed(self, store: Store) -> None:
+        """Make the vectors that the first question would otherwise wait for."""
+        self.rank("Is it ready?", store, {**_UNRECORDED, "top": 1, "shortlist": 1, "by": "block", "neighbours": 0})
 
     def check_offered(self, provider: str | None, model: str | None) -> None:
         """Refuse a request that names a provider or a model other than the operator's."""

@@ -7,6 +7,7 @@ from ranker.base.ranking import Hit, Ranking
 from ranker.retrieval.memory import Corpus
 from ranker.server.desk.documents import Documents, Scope, referred
 from ranker.server.desk.passages import passage
+from ranker.server.desk.preparing import first_look
 from ranker.tables.columns import Column
 from splitters.block import Document
 
@@ -26,20 +27,31 @@ class Question(Scope):
     question: str
 
 
+class AskRequest(Question):
+    #: Rather than wait for a long document's vectors, take a first look by its words.
+    early: bool = False
+
+
 class SentenceRequest(Question):
     #: The reference of the block that is read by sentence.
     at: str
 
 
-def ask(documents: Documents, body: Question) -> dict[str, Any]:
+def ask(documents: Documents, body: AskRequest) -> dict[str, Any]:
     """Return the passages, best first. The first `lit` of them are worth showing unasked."""
     service = documents.service
     options, top = service.settings.rank, min(_MOST_PASSAGES, service.options.max_blocks)
-    ranking = service.rank(body.question, documents.store(body), {**_PLAIN_BLOCKS, "top": top})
+    service.settings.check_question(body.question)
+    store, asked = documents.store(body), {**_PLAIN_BLOCKS, "top": top}
+    # A served folder was embedded at the start.
+    early = body.early and (bool(body.handles) or body.source is not None) and not documents.preparer.is_ready(store)
+    if early:
+        store, asked = first_look(body.question, store), {**asked, "log": None, "record": None}
+    ranking = service.rank(body.question, store, asked)
     hits = [hit for hit in ranking.blocks if hit.plain and not hit.pointer] or ranking.blocks
     state, lit = _standing(ranking, hits, options.threshold)
     return {
-        "state": state,
+        "state": "early" if early else state,
         "answered": ranking.answered,
         "scale": ranking.scale,
         "threshold": options.threshold,
@@ -51,6 +63,11 @@ def ask(documents: Documents, body: Question) -> dict[str, Any]:
         "skipped": ranking.skipped,
         "usage": ranking.usage.to_dict(),
     }
+
+
+def prepared(documents: Documents, body: Scope) -> dict[str, Any]:
+    """Say whether a question over the scope would get more than a first look."""
+    return {"prepared": documents.preparer.is_ready(documents.store(body))}
 
 
 def check(documents: Documents, body: Question) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from ranker.base.errors import InputError
 from ranker.retrieval.memory import Corpus, KnownCodes
 from ranker.retrieval.store import Store
 from ranker.server.collection import Collection
+from ranker.server.desk.preparing import Preparer
+from ranker.server.desk.progress import Progress
 from ranker.server.desk.uploads import Uploads
 from ranker.server.fields import Body
 from ranker.server.service import Service
@@ -36,8 +38,8 @@ class Opened(NamedTuple):
 class Documents:
     """Everything that the page can read and ask. Threads share it."""
 
-    def __init__(self, service: Service) -> None:
-        self.service, self.uploads = service, Uploads(service)
+    def __init__(self, service: Service, progress: Progress) -> None:
+        self.service, self.uploads, self.preparer = service, Uploads(service), Preparer(service, progress)
         self._codes: KnownCodes = {}
         # A table asks one document its questions in turn, and a reader asks the same files again.
         self._corpus = functools.lru_cache(_STORES_KEPT)(self._new_corpus)

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from ranker.server.desk import answers, labels, reading, review
-from ranker.server.desk.documents import Documents
+from ranker.server.desk.documents import Documents, Scope
 from ranker.server.fields import Body
 from ranker.server.service import Service
 
@@ -14,7 +14,8 @@ from ranker.server.service import Service
 POSTS: dict[str, tuple[type[BaseModel], Callable[[Documents, Any], dict[str, Any] | bytes]]] = {
     "/page/list": (reading.ListRequest, reading.listing),
     "/page/part": (reading.PartRequest, reading.part),
-    "/page/ask": (answers.Question, answers.ask),
+    "/page/ask": (answers.AskRequest, answers.ask),
+    "/page/prepared": (Scope, answers.prepared),
     "/page/check": (answers.Question, answers.check),
     "/page/sentence": (answers.SentenceRequest, answers.sentence),
     "/page/columns": (review.ColumnsRequest, review.columns),

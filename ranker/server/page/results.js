@@ -24,7 +24,7 @@ export function drawResults(place, found) {
   patch(
     $("results"),
     found.sole ? ofOne(passages, place, found, card) : ofSeveral(passages, place, card),
-    ranking && counts(ranking),
+    ranking && ranking.state !== "early" && counts(ranking),
   );
 }
 

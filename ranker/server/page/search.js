@@ -3,7 +3,11 @@
 import { callAbout, files } from "./files.js";
 import { Load } from "./tasks.js";
 
-const ranking = new Load("Searching…");
+const POLL_MILLISECONDS = 1000;
+
+const first = new Load("Searching…");
+// A long document is first searched by its words alone, and again once the server has read it for meaning.
+const full = new Load("Searching by meaning…");
 const verdict = new Load("Checking for a yes or no…");
 const sentence = new Load("Finding the sentence…");
 
@@ -15,7 +19,7 @@ export const same = (one, other) => one.source === other.source && one.ref === o
 const keyOf = ({ source, ref }) => JSON.stringify([source, ref]);
 
 export function forgetSearch() {
-  for (const load of [ranking, verdict, sentence]) load.forget();
+  for (const load of [first, full, verdict, sentence]) load.forget();
   readFor = null;
 }
 
@@ -25,8 +29,13 @@ export function search(place, settled = null) {
   const [scope, body] = [{ own: place.own, name: sole }, { question: place.q }];
   const key = [scope, body, place.own && !sole && [...files.keys()]];
   if (JSON.stringify(key) !== readFor) [read, readFor] = [new Map(), JSON.stringify(key)];
-  const found = ranking.want(key, (signal) => callAbout(scope, "ask", body, signal)).value;
-  if (found?.claim && !settled) verdict.want(key, (signal) => callAbout(scope, "check", body, signal));
+  first.want(key, (signal) => callAbout(scope, "ask", { ...body, early: true }, signal));
+  if (first.value?.state === "early") full.want(key, (signal) => askInFull(scope, body, signal));
+  else full.forget();
+  const ranking = full.value ? full : first;
+  const found = ranking.value;
+  if (found?.claim && found.state !== "early" && !settled)
+    verdict.want(key, (signal) => callAbout(scope, "check", body, signal));
   else verdict.forget();
 
   const deciding = settled ?? verdict.value?.passages;
@@ -49,10 +58,18 @@ export function search(place, settled = null) {
   return {
     sole,
     ranking,
+    full,
     verdict,
     sentence,
     lit,
     passages: passages.map(whole),
     current: current ? whole(current) : null,
   };
+}
+
+async function askInFull(scope, body, signal) {
+  while (!(await callAbout(scope, "prepared", {}, signal)).prepared) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+  }
+  return callAbout(scope, "ask", body, signal);
 }

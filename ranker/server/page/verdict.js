@@ -49,12 +49,17 @@ export function figureOf(chance, scale, what) {
   return element("p.figure", {}, element("strong", {}, percent(chance)), " ", meaning);
 }
 
-function wording(place, { sole, ranking, verdict, passages }) {
+function wording(place, { sole, ranking, full, verdict, passages }) {
   const again = element("p", {}, button("Try again", retryAll));
   if (ranking.state === "busy") return { state: "busy", headline: "Searching…" };
   if (ranking.state === "cancelled") return { state: "cancelled", headline: "Cancelled", more: again };
   if (ranking.error)
     return { state: "error", headline: "That did not work", advice: ranking.error.message, more: again };
+  if (ranking.value.state === "early") {
+    const advice =
+      "So much text takes a while to read for meaning. Until then, it is searched by its words, with no verdict.";
+    return { state: "early", headline: "A first look", advice, more: setback(full) };
+  }
   if (verdict.state === "busy") return { state: "busy", headline: "Checking for a yes or no…" };
 
   const text = sole ? THIS_DOCUMENT : place.own ? "one of your documents" : "the collection";

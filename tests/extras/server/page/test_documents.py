@@ -117,13 +117,21 @@ def test_the_example_asks_its_own_question(user, fast):
 
 def test_a_document_of_2_mb_is_shown_a_part_at_a_time(user, fast, corpora):
     terms = (corpora / "terms.md").read_text("utf-8")
+    # Equal blocks are embedded once, which keeps this test short.
     text = "\n\n".join(f"# Copy {number}\n\n{terms}" for number in range(2**21 // len(terms) + 1))
     user.visit(fast)
-    user.add({"long.md": f"{text}\n\n# Animals\n\n{PARAGRAPH}".encode()})
+    user.add({f"long-{user.on_phone}.md": f"{text}\n\n# Animals\n\n{PARAGRAPH}".encode()})
     user.use(user.page.get_by_role("button", name="Read on: part 2 of"))
     expect(user.page.get_by_role("button", name="Earlier: part 1 of")).to_be_in_viewport()
-    user.ask(DOG)
+    held = []
+    user.page.route("**/page/prepared", lambda route: held.append(route))
+    with user.page.expect_request("**/page/prepared"):
+        user.ask(DOG, wait=False)
+    expect(user.find("#verdict h2")).to_have_text("A first look")
     expect(user.find("article mark")).to_have_text(ANSWER)
+    user.page.route("**/page/prepared", lambda route: route.continue_())
+    held[0].continue_()
+    expect(user.find("#verdict")).to_contain_text("holds an answer")
     expect(user.find("article mark")).to_be_in_viewport()
     # What keeps it responsive: the page holds a bounded share, and the file is sent once.
     assert len(user.find("article").text_content()) < 250_000
