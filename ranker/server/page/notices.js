@@ -47,7 +47,7 @@ async function poll() {
     underWay.size && (await call("progress", null, AbortSignal.timeout(POLL_MILLISECONDS)).catch(() => null));
   if (counts) {
     const [done, total] = [counts.done, counts.total].map((number) => number.toLocaleString("en"));
-    if (counts.total) progress = `The server has prepared ${done} of ${total} passages. It does this once.`;
+    if (counts.total) progress = `${done} of ${total} passages prepared.`;
     else progress = counts.ready ? null : "The server is still starting.";
     redraw();
   }

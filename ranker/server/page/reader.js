@@ -11,6 +11,8 @@ import { Load } from "./tasks.js";
 import { typeset } from "./typeset.js";
 
 const MOST_LIT = 5;
+// What is under way is said over the foot of the page.
+const COVERED_PIXELS = 80;
 
 const loading = new Load("Opening the document…");
 // The part that is on show: its document, the server's reply and its elements.
@@ -116,7 +118,7 @@ function light(at, sentence, refs) {
 function bringIntoView(node, isNew) {
   const [box, frame] = [node, $("reading")].map((one) => one.getBoundingClientRect());
   const isHeading = /^H\d$/.test(node.tagName);
-  if (box.top >= frame.top && box.bottom <= frame.bottom && !(isNew && isHeading)) return;
+  if (box.top >= frame.top && box.bottom <= frame.bottom - COVERED_PIXELS && !(isNew && isHeading)) return;
   const above = isHeading ? 16 : Math.max(12, Math.min(frame.height / 3, (frame.height - box.height) / 2));
   $("reading").scrollTop += box.top - frame.top - above;
 }
