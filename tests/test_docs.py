@@ -8,21 +8,24 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def examples(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.S | re.M)
+def examples(page, language, section=None):
+    text = (ROOT / page).read_text("utf-8")
+    if section:
+        text = text.split(f"\n## {section}\n")[1].partition("\n## ")[0]
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.S | re.M)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/ranking.md", "docs/recipes.md"])
-def test_python_examples_run(clone, page):
-    assert examples(page, "python")
-    for example in examples(page, "python"):
+def test_the_readmes_python_examples_run(clone):
+    assert examples("README.md", "python")
+    for example in examples("README.md", "python"):
         exec(example, {})
 
 
-def test_the_recipes_commands_run(clone):
-    subprocess.run(["bash", "-ec", "".join(examples("docs/recipes.md", "sh"))], check=True, capture_output=True)
-    assert '"context"' in (clone / "passages.jsonl").read_text("utf-8")
-    assert len(next(clone.glob("results/results-*.jsonl")).read_bytes().splitlines()) == 2
+def test_the_examples_for_rag_run_without_a_framework(clone):
+    exec(*examples("docs/rag.md", "python", "Reranking"), {})
+    done = subprocess.run(["bash", "-ec", "".join(examples("docs/rag.md", "sh"))], check=True, capture_output=True)
+    assert done.stdout.startswith(b"[1] corpora/hotel.md")
+    assert '"context"' in (clone / "chunks.jsonl").read_text("utf-8")
 
 
 def test_the_readme_shows_what_the_demo_prints(clone):

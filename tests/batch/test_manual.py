@@ -1,6 +1,7 @@
 import dataclasses
 import json
 import shlex
+import subprocess
 
 from ranker.batch.options import JobOptions, RunOptions
 from splitters.declared import flag
@@ -12,6 +13,11 @@ def test_the_examples_for_one_machine_run(cli, corpora, tmp_path):
     for line in examples("docs/batch.md", "sh")[0].splitlines():
         done = cli(*shlex.split(line)[1:], cwd=tmp_path)
         assert (done.returncode, json.loads(done.stdout)["rows"] > 0) == (0, True)
+
+
+def test_a_file_of_questions_is_asked_of_an_index(clone):
+    subprocess.run(["bash", "-ec", examples("docs/batch.md", "sh")[1]], check=True, capture_output=True)
+    assert len(next(clone.glob("results/results-*.jsonl")).read_bytes().splitlines()) == 2
 
 
 def test_every_flag_is_named():

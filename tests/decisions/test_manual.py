@@ -10,8 +10,8 @@ from tests.test_docs import examples
 pytestmark = pytest.mark.usefixtures("clone")
 
 
-def printed(page):
-    script = "".join(examples(f"docs/{page}.md", "sh"))
+def printed(page, section=None):
+    script = "".join(examples(f"docs/{page}.md", "sh", section))
     done = subprocess.run(["bash", "-ec", script], stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -30,7 +30,7 @@ def test_each_command_for_decisions_chooses_billing():
 
 
 def test_a_file_of_rows_is_routed_alone_and_as_a_job():
-    printed("rows")
+    printed("decisions", "A file of rows")
     assert "The parcel is lost,shipping" in Path("routed.csv").read_text("utf-8")
     assert Path("routed/batch-table.csv").read_bytes() == Path("routed.csv").read_bytes()
 
@@ -44,8 +44,8 @@ def test_an_estimate_sends_nothing_and_a_recording_replays(server, monkeypatch):
 
 
 def test_each_section_of_the_config_file_runs():
-    Path("config.yaml").write_text(examples("docs/config.md", "yaml")[0])
-    output = printed("config")
+    Path("config.yaml").write_text(examples("docs/reference.md", "yaml")[0])
+    output = printed("reference", "Config files")
     for expected in ("shipping\n", '"choice": "login"', '"choice": "phone"', "Refunds take a week."):
         assert expected in output
 

@@ -12,7 +12,7 @@ SCHEMA = pa.schema([("id", pa.string()), ("text", pa.string()), ("vector", pa.li
 
 
 def test_the_recipe_keeps_a_store_equal_to_a_fresh_load(clone):
-    [recipe] = examples("docs/stores.md", "python")
+    [recipe] = examples("docs/rag.md", "python", "Chunks for a vector store")
     assert len(recipe.splitlines()) <= 15
     exec(recipe, names := {})
     database, embedder, embedded = lancedb.connect(clone / "store"), Embedder(EMBEDDER, ModelLoader()), []

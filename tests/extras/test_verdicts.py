@@ -53,7 +53,8 @@ def test_cells_filled_side_by_side_are_those_of_lone_calls():
 
 def test_the_manual_of_verdicts_runs(clone):
     exec(*examples("docs/verdicts.md", "python"), {})
-    done = subprocess.run(["bash", "-ec", "".join(examples("docs/verdicts.md", "sh"))], capture_output=True, text=True)
+    script = "".join(examples("docs/verdicts.md", "sh")[:2])
+    done = subprocess.run(["bash", "-ec", script], capture_output=True, text=True)
     assert done.returncode == 0 and done.stdout.endswith("1 of 2 claims are supported\n")
 
 
@@ -64,7 +65,7 @@ def test_the_recipe_goes_from_pdf_and_docx_to_a_spreadsheet(clone):
     (folder / "a.pdf").write_bytes(pdfs.pdf(renewal + pdfs.text(640, law)))
     ending = word.paragraph("This agreement ends after one year and does not renew.")
     (folder / "b.docx").write_bytes(word.zipped(word.members(ending)))
-    subprocess.run(["bash", "-ec", *examples("docs/tables.md", "sh")], check=True)
+    subprocess.run(["bash", "-ec", *examples("docs/verdicts.md", "sh", "Tables")], check=True)
     _, first, second = openpyxl.load_workbook("review.xlsx").active.values
     assert (first[0], first[1], first[4], first[5]) == ("contracts/a.pdf", "yes", "page 1", law)
     assert (second[0], second[1], second[5]) == ("contracts/b.docx", "no", "not stated")

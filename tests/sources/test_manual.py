@@ -1,4 +1,4 @@
-"""The examples in the pages on splitting, inputs and terms."""
+"""The examples in the pages on splitting, inputs and ranking."""
 
 import json
 import re
@@ -8,7 +8,7 @@ import pytest
 
 from ranker.retrieval.terms import matched_terms
 
-PAGES = ["splitting.md", "inputs.md", "terms.md"]
+PAGES = ["splitting.md", "inputs.md", "ranking.md"]
 
 
 @pytest.fixture
@@ -17,21 +17,23 @@ def read(corpora):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_the_examples_run_and_find_something(page, read, cli, corpora):
-    examples = re.findall(r"^```(sh|python)\n(.*?)^```", read(page), re.S | re.M)
+def test_the_examples_run_and_find_something(page, read, cli, clone):
+    # The examples of URLs name pages that do not exist.
+    text = read(page).partition("\n## URLs")[0]
+    examples = re.findall(r"^```(sh|python)\n(.*?)^```", text, re.S | re.M)
     assert examples
     for language, example in examples:
         if language == "python":
             exec(example, {})
             continue
         for command in example.splitlines():
-            done = cli(*shlex.split(command)[1:], cwd=corpora.parent)
+            done = cli(*shlex.split(command)[1:], cwd=clone)
             assert (done.returncode, done.stderr) == (0, "")
-            assert json.loads(done.stdout)["blocks"] if " rank " in command else done.stdout
+            assert json.loads(done.stdout)["blocks"] if " split " not in command else done.stdout
 
 
 def test_each_word_finds_what_the_table_says(read):
-    table = read("terms.md").partition("## What finds what")[2].partition("\n## ")[0]
+    table = read("ranking.md").partition("## What finds what")[2].partition("\n#")[0]
     rows = [line.split("|") for line in table.splitlines() if line.startswith("|") and "`" in line]
     assert rows
     for _, _, questions, texts, _ in rows:

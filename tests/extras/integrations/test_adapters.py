@@ -173,7 +173,7 @@ def test_a_key_is_not_printed(framework):
 
 @pytest.mark.parametrize("title", ["LangChain", "LlamaIndex", "Haystack"])
 def test_the_example_in_the_docs_runs(title, capsys):
-    manual = (Path(__file__).parents[3] / "docs" / "adapters.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "rag.md").read_text(encoding="utf-8")
     exec(re.search(rf"## {title}\n\n```python\n(.*?)```", manual, re.DOTALL)[1], {})
     score, answered = map(float, capsys.readouterr().out.split())
     assert 0 < score <= answered <= 1 and answered > 0.5

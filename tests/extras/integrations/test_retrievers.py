@@ -114,7 +114,7 @@ def test_a_saved_pipeline_retrieves_the_same_and_holds_no_key(index):
 
 
 def test_the_example_in_the_docs_runs(clone):
-    exec(examples("docs/adapters.md", "python")[-1], {})
+    exec(examples("docs/rag.md", "python")[-1], {})
 
 
 @pytest.mark.anyio
