@@ -4,7 +4,7 @@ import dataclasses
 import math
 import types
 import typing
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -40,21 +40,22 @@ def accepted_types(field: "dataclasses.Field[Any]") -> tuple[Any, ...]:
     return tuple(typing.get_origin(member) or member for member in members)
 
 
-def faults(options: Any) -> Iterator[str]:
-    """Yield one sentence for each field of a dataclass that breaks its declared type or bounds."""
+def first_fault(options: Any) -> str | None:
+    """Return a sentence about the first field of a dataclass that breaks its declared type or bounds."""
     for field in dataclasses.fields(options):
         value, accepted, rules = getattr(options, field.name), accepted_types(field), field.metadata
         if Any in accepted or (value is None and types.NoneType in accepted):
             continue
         name, shown = flag(field.name), "the value given" if rules["secret"] else f"{value!r:.60}"
         if not _is_one_of(value, accepted):
-            yield f"{name} must be {_TYPE_NAMES.get(accepted[0], 'a path')}, not {shown}"
-        elif rules["choices"] and value not in rules["choices"]:
-            yield f"{name} cannot be {shown}; choose from {', '.join(rules['choices'])}"
-        elif rules["least"] is not None and value < rules["least"]:
-            yield f"{name} must be at least {rules['least']}, not {shown}"
-        elif rules["most"] is not None and value > rules["most"]:
-            yield f"{name} must be at most {rules['most']}, not {shown}"
+            return f"{name} must be {_TYPE_NAMES.get(accepted[0], 'a path')}, not {shown}"
+        if rules["choices"] and value not in rules["choices"]:
+            return f"{name} cannot be {shown}; choose from {', '.join(rules['choices'])}"
+        if rules["least"] is not None and value < rules["least"]:
+            return f"{name} must be at least {rules['least']}, not {shown}"
+        if rules["most"] is not None and value > rules["most"]:
+            return f"{name} must be at most {rules['most']}, not {shown}"
+    return None
 
 
 def _is_one_of(value: object, accepted: tuple[Any, ...]) -> bool:

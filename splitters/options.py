@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from splitters.declared import faults, option
+from splitters.declared import first_fault, option
 from splitters.errors import SplitError
 from splitters.formats.by_lines import READERS
 from splitters.languages import language_code
@@ -26,6 +26,6 @@ class SplitOptions:
     tokenizer: str | None = option(None, "count tokens with this hub name, folder or file", metavar="NAME")
 
     def __post_init__(self) -> None:
-        for fault in faults(self):
+        if fault := first_fault(self):
             raise SplitError(fault)
         object.__setattr__(self, "language", language_code(self.language))

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ranker.base.errors import InputError, ReplyError
-from splitters.declared import faults
+from splitters.declared import first_fault
 
 
 class Options:
@@ -16,7 +16,7 @@ class Options:
     __slots__ = ()
 
     def __post_init__(self) -> None:
-        for fault in faults(self):
+        if fault := first_fault(self):
             raise InputError(fault)
 
 

@@ -96,3 +96,8 @@ class Verdict:
             "blocks": [block.to_dict() for block in self.blocks],
             "usage": self.usage.to_dict(),
         }
+
+
+def deciding_blocks(verdict: Verdict) -> tuple[Evidence, ...]:
+    """Return the blocks to quote: one of each side in a conflict, none for silence, and else the one that decides."""
+    return verdict.blocks[: 2 if verdict.conflict else int(verdict.verdict != "unstated")]

@@ -8,7 +8,7 @@ from ranker.batch.files import File
 from ranker.batch.options import JobOptions
 from ranker.decisions.questions import Question
 from ranker.pipeline.options import Settings
-from ranker.providers.catalog import LOCAL
+from ranker.providers.catalog import WITH_MODELS
 from ranker.tables.columns import Column
 
 Action = Literal["rank", "split", "table", "decide"]
@@ -39,7 +39,7 @@ class Job:
     @property
     def runs_model(self) -> bool:
         """True when each worker holds a model of its own."""
-        return self.options.embed or self.settings.provider.provider in (*LOCAL, "hybrid")
+        return self.options.embed or self.settings.provider.provider in WITH_MODELS
 
     def with_threads(self, threads: int) -> "Job":
         """Return the job with each worker's model held to this many cores."""

@@ -14,7 +14,8 @@ from ranker.sources.options import ReadOptions
 from ranker.sources.row_forms import row_form
 from ranker.sources.tables import STATE_COLUMNS, find_column, no_state_column, whole_rows
 from ranker.tables.answers import Row
-from ranker.tables.sheets import as_lines, is_workbook, unguarded, workbook_rows
+from ranker.tables.sheets import unguarded
+from ranker.tables.workbooks import as_lines, is_workbook, workbook_rows
 
 
 def state_records(name: str, column: str | None, options: ReadOptions) -> Iterator[Record]:

@@ -35,7 +35,7 @@ def refuse_workbooks(arguments: argparse.Namespace) -> None:
     for argument, formats in _TEXT_FILES.items():
         name = getattr(arguments, argument, None)
         if argument in ("data", "rows") and isinstance(name, str):
-            from ranker.tables.sheets import is_workbook
+            from ranker.tables.workbooks import is_workbook
 
             if is_workbook(name):
                 continue

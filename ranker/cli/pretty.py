@@ -9,7 +9,7 @@ from typing import Any
 import splitters
 from ranker.base.context import place
 from ranker.base.ranking import Hit, Ranking
-from ranker.base.verdict import Verdict
+from ranker.base.verdict import Verdict, deciding_blocks
 from ranker.cli.terminal import printable
 from ranker.retrieval.terms import matched_terms, matching_spans
 from ranker.tables import layout
@@ -61,7 +61,7 @@ def support_lines(checked: Sequence[tuple[Block, Verdict]]) -> Iterator[str]:
         note = " (the text disagrees with itself)" if verdict.conflict else ""
         label = f"{verdict.verdict:<8} {verdict.probabilities[verdict.verdict]:.2f}"
         yield f"{_styled(label, _BOLD)}  {printable(verdict.claim)}{note}"
-        for block in verdict.blocks[: 2 if verdict.conflict else int(verdict.verdict != "unstated")]:
+        for block in deciding_blocks(verdict):
             yield _styled(f"{'':15}{place(block, block)}  {' '.join(_shown(block).split())}", _DIM)
     supported = sum(verdict.verdict == "yes" for _, verdict in checked)
     yield from ("", _styled(f"{supported} of {len(checked)} claims are supported", _BOLD))

@@ -23,6 +23,7 @@ from ranker.providers.options import ProviderOptions
 from ranker.sources.options import ReadOptions
 from ranker.sources.walking import existing
 from ranker.tables import sheets
+from ranker.tables.workbooks import is_workbook
 
 # More than this would bury the progress, and each row holds its own.
 _ERRORS_SHOWN = 20
@@ -83,7 +84,7 @@ def _read(path: str, column: str | None, options: ReadOptions) -> tuple[str, boo
         lines = stream_records(piped_input("there are no rows; pipe them in, or give --rows a file"), name, options)
     elif os.path.isdir(existing(path)):
         raise InputError(f"{path} is a folder; give --rows one file")
-    elif sheets.is_workbook(path):
+    elif is_workbook(path):
         return path, False, list(state_records(path, column, options))
     else:
         name, lines = path, line_records(path, options)

@@ -14,7 +14,7 @@ from ranker.sources.options import ReadOptions
 from ranker.sources.records import read_lines
 from ranker.sources.row_forms import row_form
 from ranker.sources.tables import Columns, table_rows
-from ranker.tables.sheets import is_workbook, workbook_lines
+from ranker.tables.workbooks import is_workbook, workbook_lines
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from ranker.mcp import replies
 from ranker.mcp.options import McpOptions
 from ranker.mcp.work import Work
 from ranker.pipeline.ranker import FrontEndRanker
-from ranker.providers.catalog import LOCAL
+from ranker.providers.catalog import WITH_MODELS
 from ranker.retrieval import sections
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.index import Index
@@ -55,7 +55,7 @@ class Service:
         try:
             with self.work.turn("reading the documents"):
                 store = self._shelf.store()
-                if self._scorer.name in (*LOCAL, "hybrid"):
+                if self._scorer.name in WITH_MODELS:
                     self.work.status = "loading the models"
                     self._ranker.overridden({"log": None, "record": None}).answer("Is it ready?", store)
                 # Within the turn, or it would become the status of the call that has the next.

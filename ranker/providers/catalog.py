@@ -35,6 +35,8 @@ NAMES = ("bm25", "hybrid", "local", "gemma", "lm", "chat", "jev", "openai", "rer
 #: The providers whose deciders have an embedder and a reader.
 EMBEDDING = ("local", "gemma")
 LOCAL = (*EMBEDDING, "lm")
+#: The providers that run a model on this machine, which costs nothing to load or to try.
+WITH_MODELS = (*LOCAL, "hybrid")
 REMOTE = ("jev", "openai", "rerank", "chat")
 
 

@@ -13,6 +13,7 @@ from ranker.retrieval.shelves import FileShelf, IndexShelf, Shelf
 from ranker.retrieval.store import Store
 from ranker.server.refusals import Refusal
 from ranker.sources.options import ReadOptions
+from ranker.sources.walking import is_index
 from splitters.block import Block
 from splitters.links import is_url
 from splitters.options import SplitOptions
@@ -33,7 +34,7 @@ class Collection:
         if any(map(is_url, paths)):
             raise InputError("only files and folders can be served; add a URL to an index, and pass that as --index")
         for path in paths:
-            if os.path.isfile(os.path.join(path, "noulrank.json")):
+            if is_index(path):
                 raise InputError(f"{path} is an index; pass it as --index")
         shelf = FileShelf(paths, split, read)
         return cls(shelf, shelf.home, split)

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
+from ranker.base.checks import Options
 from ranker.base.errors import InputError
-from splitters.declared import faults, option
+from splitters.declared import option
 
 KEY_VARIABLE = "RANKER_SERVER_KEY"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ServerOptions:
+class ServerOptions(Options):
     """The settings that only the server has. No request can change them."""
 
     host: str = option("127.0.0.1", "where to listen; beyond loopback needs a key or --noKey", metavar="ADDRESS")
@@ -36,8 +37,7 @@ class ServerOptions:
     )
 
     def __post_init__(self) -> None:
-        for fault in faults(self):
-            raise InputError(fault)
+        Options.__post_init__(self)
         key = self.server_key
         if key is not None and not (key and all("!" <= character <= "~" for character in key)):
             raise InputError("the server's key must be printable ASCII without spaces, so that it fits in a header")

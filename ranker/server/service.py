@@ -15,7 +15,7 @@ from ranker.decisions.questions import read_questions
 from ranker.pipeline.checking import RANKING_ONLY, check_claim
 from ranker.pipeline.options import RankOptions, Settings
 from ranker.pipeline.ranker import FrontEndRanker
-from ranker.providers.catalog import LOCAL, REMOTE
+from ranker.providers.catalog import LOCAL, REMOTE, WITH_MODELS
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.index import Index
 from ranker.retrieval.memory import Corpus
@@ -117,7 +117,7 @@ class Service:
     @property
     def embeds(self) -> bool:
         """Whether `embed` may be called. A service would charge for it."""
-        return self.scorer.name in (*LOCAL, "hybrid")
+        return self.scorer.name in WITH_MODELS
 
     def embed(self, store: Store) -> None:
         """Make the vectors that the first question would otherwise wait for."""

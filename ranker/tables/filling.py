@@ -6,6 +6,7 @@ from typing import Any
 from ranker.base.errors import InputError
 from ranker.base.judgment import Usage
 from ranker.base.ranking import Hit
+from ranker.base.verdict import deciding_blocks
 from ranker.models.cores import allowed_cores
 from ranker.pipeline.checking import RANKING_ONLY, check_claim
 from ranker.pipeline.opening import Source, open_store
@@ -95,7 +96,7 @@ class Table:
             "probabilities": dict(result.probabilities),
             "conflict": result.conflict,
         }
-        return values, result.blocks[: 2 if result.conflict else int(stated)], result.usage
+        return values, deciding_blocks(result), result.usage
 
     def _answer(self, question: str, store: Store, ranker: FrontEndRanker) -> tuple[Json, Sequence[Hit], Usage]:
         asked = ranker.ask(question, store, locating=True)

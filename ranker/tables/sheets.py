@@ -1,19 +1,16 @@
-"""Write a table as CSV, XLSX or JSON Lines, and read a spreadsheet back. Users' text never becomes a formula."""
+"""Write a table as CSV, XLSX or JSON Lines. Users' text never becomes a formula."""
 
-import contextlib
 import csv
 import io
 import logging
 import os
 import re
-import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from typing import Any
 
 from ranker.base.errors import InputError, missing_extra
 from ranker.sources.json_text import dumps
-from ranker.sources.options import ReadOptions
 from ranker.tables.layout import DETAILS, NOT_STATED, Value, headings, values
 
 _Rows = Iterable[Mapping[str, Any]]
@@ -57,44 +54,6 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
 
 
-def is_workbook(path: str) -> bool:
-    """Tell whether a path names a file that `workbook_lines` is for."""
-    with contextlib.suppress(OSError, ValueError, zipfile.BadZipFile):
-        if path.lower().endswith(".xlsx") and os.path.isfile(path):
-            with zipfile.ZipFile(path) as archive:
-                return {"[Content_Types].xml", "xl/workbook.xml"} <= set(archive.namelist())
-    return False
-
-
-def workbook_lines(path: str, options: ReadOptions) -> list[tuple[int, str]]:
-    """Return a workbook's first sheet as numbered lines of CSV."""
-    return as_lines(workbook_rows(path, options))
-
-
-def as_lines(rows: Iterable[tuple[int, list[Any]]]) -> list[tuple[int, str]]:
-    """Return the numbered rows that are not empty, as lines of CSV."""
-    lines = ((number, _csv_line(row).rstrip("\r\n")) for number, row in rows)
-    return [(number, line) for number, line in lines if line.strip(",")]
-
-
-def workbook_rows(path: str, options: ReadOptions) -> list[tuple[int, list[Any]]]:
-    """Return the values in a workbook's first sheet, by row from 1."""
-    check_format(path)
-    with zipfile.ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > options.max_document_bytes:
-            raise options.too_large(path)
-    import openpyxl
-    from openpyxl.utils.escape import unescape
-
-    try:
-        with open(path, "rb") as file:
-            sheet = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets[0]
-            rows = [[unescape(v) if isinstance(v, str) else v for v in row] for row in sheet.values]
-    except Exception as error:  # Its errors share no base class.
-        raise InputError(f"{path} cannot be read as a workbook; save it as .xlsx or CSV") from error
-    return list(enumerate(rows, 1))
-
-
 def _value(field: Any) -> Value:
     return field if field is None or isinstance(field, str | int | float) else dumps(field).decode()
 
@@ -109,9 +68,9 @@ def _csv(names: Sequence[str], rows: _Rows) -> Iterator[bytes]:
 
 def _csv_lines(header: Sequence[str], lines: Iterable[list[Value]], guard: Callable[[Value], Value]) -> Iterator[bytes]:
     # Without the byte-order mark, Excel reads UTF-8 as the system's older encoding.
-    yield _csv_line(map(guard, header)).encode("utf-8-sig", "backslashreplace")
+    yield csv_line(map(guard, header)).encode("utf-8-sig", "backslashreplace")
     for line in lines:
-        yield _csv_line(map(guard, line)).encode(errors="backslashreplace")
+        yield csv_line(map(guard, line)).encode(errors="backslashreplace")
 
 
 def _guarded_unless_a_number(value: Value) -> Value:
@@ -122,7 +81,8 @@ def _guarded(value: Value) -> Value:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def _csv_line(cells: Iterable[Any]) -> str:
+def csv_line(cells: Iterable[Any]) -> str:
+    """Return one row of CSV, with its line end."""
     line = io.StringIO()
     csv.writer(line).writerow(cells)
     return line.getvalue()

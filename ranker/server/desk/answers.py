@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ranker.base.ranking import Hit, Ranking
+from ranker.base.verdict import deciding_blocks
 from ranker.retrieval.memory import Corpus
 from ranker.server.desk.documents import Documents, Scope, referred
 from ranker.server.desk.passages import passage
@@ -74,7 +75,7 @@ def check(documents: Documents, body: Question) -> dict[str, Any]:
     """Return the verdict of `ranker check`, with the passages that decide it."""
     service = documents.service
     verdict = service.check(body.question, documents.store(body), {**_PLAIN_BLOCKS, "top": 2})
-    deciding = verdict.blocks[: 2 if verdict.conflict else int(verdict.verdict != "unstated")]
+    deciding = deciding_blocks(verdict)
     probability = verdict.probabilities[verdict.verdict]
     return {
         "verdict": verdict.verdict,
