@@ -32,8 +32,8 @@ from ranker.retrieval.vectors import VectorTable, encoded
 
 REAL_BLOCKS = 100_000
 SETS = ("wikiqa.train", "selqa.dev", "contractnli.dev", "subjqa.dev", "squad2.dev", "clapnq.dev", "covidqa.test")
-# Exact search of a million takes a good part of a second, so fewer questions are checked against it.
-RECALL_QUESTIONS = 50
+
+QUESTIONS = 100
 
 
 def real_blocks(data: Path) -> Iterator[str]:
@@ -96,7 +96,7 @@ def ask(index: Path, asked: list[str], top: int) -> str:
 def recall(index: Path, asked: list[str]) -> str:
     table, embedder = table_of(index), Embedder(published.EMBEDDER, ModelLoader())
     shares, seconds = [], np.zeros(2)
-    for question in asked[:RECALL_QUESTIONS]:
+    for question in asked:
         codes, found = encoded(embedder.question(question)), []
         for at, searched in enumerate((table, table.exact())):
             started = time.process_time()
@@ -108,7 +108,7 @@ def recall(index: Path, asked: list[str]) -> str:
 
 
 def measure(data: Path, work: Path, name: str) -> None:
-    index, corpus, asked = work / name / "index", work / name / "corpus", questions(data / "scifact")
+    index, corpus, asked = work / name / "index", work / name / "corpus", questions(data / "scifact")[:QUESTIONS]
     shutil.rmtree(work / name, ignore_errors=True)
     if name == "real":
         corpus.mkdir(parents=True)
