@@ -97,7 +97,10 @@ def unjudged(search: Search, demand: Demand, stretch: float = 1.0) -> list[Pick]
 
     depth = max(_LEAST_DEPTH, hits)
     pool.deepen(depth)
-    pool.deepen_until(is_met, depth, cap, settled=True)
+    # Where the two signals disagree, proving that no block beyond the best of each could be among the last hits
+    # reads ten times as many. So a plain fused ranking is of those alone.
+    if cap or demand.by_document or not pool.is_fused:
+        pool.deepen_until(is_met, depth, cap, settled=True)
     if demand.by_document and cap and cap > 1 and not pool.is_whole:
         # Each chosen document's own best blocks are its evidence, however far down they are.
         chosen = set(documents(pool.best_first())[:hits])
@@ -150,6 +153,10 @@ class _Pool:
         self._ceiling = math.inf
         self._has_more = True
         self.is_whole = False
+
+    @property
+    def is_fused(self) -> bool:
+        return bool(self._found_by["vectors"])
 
     def deepen(self, depth: int, among: Among = EVERYWHERE) -> None:
         """Add each signal's best `depth` blocks."""
