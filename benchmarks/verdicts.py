@@ -8,6 +8,7 @@ DATA is a folder with verdicts.dev.jsonl and sites.dev.jsonl.
 
 import argparse
 import json
+import random
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,6 +52,15 @@ def read_claims(data):
     }
     claims = [claim | {"document": pages[claim["site"], claim["path"]]} for claim in lines("verdicts.dev.jsonl")]
     return sorted(claims, key=lambda claim: (claim["site"], claim["path"], claim["id"]))
+
+
+def misplaced(claims):
+    """Return every second claim with another page of its site, which is taken to be silent on it."""
+    draw, moved = random.Random(0), []
+    for claim in claims[::2]:
+        other = draw.choice([one for one in claims if one["site"] == claim["site"] and one["path"] != claim["path"]])
+        moved.append(claim | {"document": other["document"], "verdict": "unstated", "evidence": [], "misplaced": True})
+    return moved
 
 
 def gather(claims, finder, checker):
@@ -134,8 +144,12 @@ def main():
         remember_outputs(arguments.outputs)
     finder = FrontEndRanker.of({"provider": "local", "model": arguments.finder or arguments.model})
     checker = Gathering(finder.overridden({"model": arguments.model}).settings.provider)
-    cases = list(gather(claims, finder, checker))
-    report(arguments.model, list(held_out(cases)))
+    # Each labelled claim is about its page. In a table most are not, so the fit must see those too.
+    cases = list(gather(claims + misplaced(claims), finder, checker))
+    results = list(held_out(cases))
+    report(arguments.model, [result for result in results if "misplaced" not in result[0]])
+    silent = [verdict == "unstated" for claim, verdict, _ in results if "misplaced" in claim]
+    print(f"  of {len(silent)} claims asked of another page, unstated: {np.mean(silent):.3f}")
     if arguments.write:
         fits = json.loads(FITS_FILE.read_bytes()) | {checker.reader.name: fit(cases)}
         FITS_FILE.write_text(json.dumps(fits, indent=1) + "\n")

@@ -86,3 +86,8 @@ def test_a_corrected_workbook_is_a_set_of_labels(command, service, inns):  # noq
     book.save("out.xlsx")
     report = json.loads(command("eval", Path("out.xlsx"), *service).stdout)
     assert (report["claims"], report["confusion"]["yes"]) == (2, {"yes": 1, "no": 1, "unstated": 0})
+
+
+@pytest.mark.parametrize("text", ["Subletting is forbidden.", "Late payment is not accepted."])
+def test_a_ban_on_something_else_is_no_verdict(text):
+    assert ranker.check("Are pets allowed?", text, provider="local").verdict == "unstated"

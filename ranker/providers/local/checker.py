@@ -56,7 +56,8 @@ class LocalChecker:
 
     def signals(self, claim: str, blocks: Sequence[Candidate]) -> tuple[Signals, int]:
         """Return the raw signals, which is what the weights are fitted on, and the tokens read."""
-        return claim_signals(self._loader.load(self.reader), claim, blocks, self._loader.threads)
+        reader, embedder = map(self._loader.load, (self.reader, published.EMBEDDER))
+        return claim_signals(reader, embedder, claim, blocks, self._loader.threads)
 
 
 def chances(fit: Fit, signals: Signals) -> tuple[Chances, list[Chances]]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ranker.base.judgment import Candidate
 from ranker.models.claims import as_statement
+from ranker.models.embedder import similarity
 from ranker.models.reader import word_logits
 from ranker.models.runtime import Model
 from ranker.providers.local.fusion import Signals
@@ -15,10 +16,13 @@ from ranker.retrieval.terms import question_terms, terms
 #: Raised whenever a block would get other signals, since a calibration holds for those that it was fitted on.
 METHOD_VERSION = 1
 
+_NEAR_COSINE = 0.5
 _ENTAILS = "Hypothesis: {} Does the premise entail the hypothesis? OPTIONS: - yes - it is not possible to tell - no"
 
 
-def claim_signals(reader: Model, claim: str, blocks: Sequence[Candidate], threads: int) -> tuple[Signals, int]:
+def claim_signals(
+    reader: Model, embedder: Model, claim: str, blocks: Sequence[Candidate], threads: int
+) -> tuple[Signals, int]:
     """Return each block's signals, and the tokens read."""
     texts = [in_ordinary_case(block.context) for block in blocks]
     prompt = _ENTAILS.format(as_statement(in_ordinary_case(claim)))
@@ -31,4 +35,7 @@ def claim_signals(reader: Model, claim: str, blocks: Sequence[Candidate], thread
     # A reader is apt to settle a claim from a block on the same topic, which lacks what the claim adds.
     asked = set(question_terms(claim, "en"))
     shared = np.array([len(asked & set(terms(text, "en"))) / max(1, len(asked)) for text in texts])
-    return {"entails": yes - silent, "contradicts": no - silent, "behind": behind, "shared_terms": shared}, tokens
+    # It also takes any ban for a "no", however far from the claim. Beyond a point, nearer says nothing more.
+    distance = 10 * np.maximum(_NEAR_COSINE - np.array(similarity(embedder, claim, texts, threads)[0]), 0)
+    read = {"entails": yes - silent, "contradicts": no - silent}
+    return read | {"behind": behind, "shared_terms": shared, "distance": distance}, tokens
