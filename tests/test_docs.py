@@ -1,8 +1,11 @@
+import functools
 import re
 import subprocess
 from pathlib import Path
 
 import pytest
+
+import splitters
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -39,5 +42,14 @@ def test_the_readme_shows_what_the_demo_prints(clone):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_between_pages_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose)
+    assert [link for link in links if not leads_somewhere(page.parent / (link[0] or page.name), link[1])] == []
+
+
+def leads_somewhere(file, anchor):
+    return file.exists() and (not anchor or anchor in anchors(file))
+
+
+@functools.cache
+def anchors(file):
+    return {block.anchor for block in splitters.split(file.read_text("utf-8"))}
