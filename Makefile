@@ -7,7 +7,7 @@ LOWEST := .venv-lowest
 .PHONY: demo test test-extras test-lowest lint
 
 demo: $(BASE)/.installed
-	$(BASE)/bin/ranker rank "Do dogs stay free?" corpora/hotel.md --provider local --model fast --top 1 --format pretty
+	$(BASE)/bin/ranker rank "Must I pay for my puppy?" corpora --include "*.md" --provider local --top 1 --format pretty
 
 test: $(BASE)/.installed
 	$(BASE)/bin/python -m pytest -q --ignore tests/extras

@@ -31,14 +31,6 @@ def test_the_examples_for_rag_run_without_a_framework(clone):
     assert '"context"' in (clone / "chunks.jsonl").read_text("utf-8")
 
 
-def test_the_readme_shows_what_the_demo_prints(clone):
-    command = re.search(r"/bin/(ranker rank .*)", (ROOT / "Makefile").read_text())[1]
-    printed = subprocess.run(command, shell=True, check=True, capture_output=True, encoding="utf-8").stdout
-    # int8 arithmetic differs a little between processors.
-    shown, printed = (re.sub(r"\d\.\d\d", "N", text) for text in (examples("README.md", "text")[0], printed))
-    assert shown == printed
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_between_pages_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)

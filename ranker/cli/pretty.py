@@ -33,6 +33,9 @@ def lines(ranking: Ranking, language: str) -> Iterator[str]:
     for hit in ranking.blocks:
         yield ""
         yield from _hit_lines(hit, ranking.question, language)
+    if documents := [document for document in ranking.documents or () if document.answered is not None]:
+        yield from ("", _styled("answered by each document alone", _DIM))
+        yield from (f"{_styled(f'{one.answered:.2f}', _BOLD)}  {printable(one.source or 'input')}" for one in documents)
     yield ""
     for span in ranking.skipped_spans or ():
         where = f"{span.source or 'input'}:{span.line}" if span.line else span.id

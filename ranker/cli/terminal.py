@@ -44,7 +44,7 @@ def each_warning_once() -> Iterator[None]:
     finally:
         log.removeFilter(is_fresh)
     if repeats := seen.total() - len(seen):
-        log.warning("%d more warnings like the above are not shown", repeats)
+        log.warning("warnings like the above that are not shown: %d", repeats)
 
 
 def write_line(line: str | bytes) -> None:

@@ -19,7 +19,7 @@ from ranker.tables.layout import NOT_STATED
 #: The options of a ranking that no cell depends on.
 NO_PART_IN_A_TABLE = ("top", "threshold", "by", "per_source", "budget", "log", "where")
 
-#: A row or a cell in its JSON form, which docs/tables.md describes.
+#: A row or a cell in its JSON form, which docs/verdicts.md describes.
 Json = dict[str, Any]
 
 

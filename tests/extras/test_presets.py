@@ -1,13 +1,14 @@
 """The presets that need a large download."""
 
 import random
+import re
 import subprocess
 
 import pytest
 
 import ranker
 from tests.decisions.contract import JudgeContract
-from tests.test_docs import examples
+from tests.test_docs import ROOT, examples
 
 BLOCKS = [
     "Dogs and cats stay free.",
@@ -74,7 +75,16 @@ def test_the_multilingual_preset_reads_chinese_without_a_warning(caplog):
 
 def test_the_readmes_commands_run(clone):
     printed = subprocess.run(["bash", "-ec", examples("README.md", "sh")[1]], check=True, capture_output=True).stdout
-    assert b'"answered": 0.' in printed and b'"context"' in printed
+    assert b'"answered": 0.' in printed and b"yes  (yes 0." in printed and b'"context"' in printed
+
+
+def test_the_demo_finds_an_answer_that_shares_no_word_with_its_question(clone):
+    command = re.search(r"/bin/(ranker rank .*)", (ROOT / "Makefile").read_text())[1]
+    printed = subprocess.run(command, shell=True, check=True, capture_output=True, encoding="utf-8").stdout
+    # int8 arithmetic differs a little between processors.
+    shown, printed = (re.sub(r"\d\.\d\d", "N", text) for text in (examples("README.md", "text")[0], printed))
+    asked, answer = (set(re.findall(r"\w+", text.lower())) for text in (command.split('"')[1], printed.splitlines()[3]))
+    assert shown == printed and "dogs" in answer and not asked & answer
 
 
 def test_no_sentence_scores_above_the_best_block(hotel):

@@ -9,8 +9,9 @@ import splitters
 from ranker.models import published
 from ranker.providers.local.cascade import _rounds
 from ranker.providers.local.conditions import main_clause
+from ranker.providers.local.fusion import shipped_fits
 from ranker.providers.local.passages import in_ordinary_case, with_its_list
-from ranker.providers.local.presets import Stage
+from ranker.providers.local.presets import PRESETS, Stage
 
 
 @pytest.mark.parametrize(
@@ -62,3 +63,13 @@ def test_stopping_early_never_misses_a_winner_whose_verdict_is_under_the_ceiling
 )
 def test_a_main_clause_is_found_only_where_it_can_stand_alone(question, clause):
     assert main_clause(question) == clause
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_fit_weighs_only_the_signals_that_its_stages_give(preset):
+    derived = {"bias", "lexical", "parent", "literal_lexical", "paraphrase_similarity"}
+    for unit, stages in PRESETS[preset].stages.items():
+        fit, given = shipped_fits()[preset][unit], [stage.signal for stage in stages]
+        for depth, weights in enumerate(fit.merit, 1):
+            assert weights.keys() - derived == set(given[:depth])
+        assert len(fit.merit) == len(stages) and (fit.answered or {}).keys() - derived <= set(given)

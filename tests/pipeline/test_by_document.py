@@ -1,5 +1,7 @@
 """Each document's own `answered`."""
 
+import json
+
 import pytest
 
 import ranker
@@ -51,3 +53,9 @@ def test_another_judge_is_asked_once():
 
 def test_relative_scores_give_none():
     assert answered() == {"inn": None}
+
+
+def test_the_view_for_people_shows_each_documents_own(cli):
+    flags = "--provider", "local", "--model", "fast", "--by", "document", "--format", "pretty"
+    shown = cli("rank", QUESTION, *flags, stdin=json.dumps(BLOCKS)).stdout.partition("each document alone\n")[2]
+    assert shown.splitlines()[:3] == [f"{value:.2f}  {source}" for source, value in answered(**FAST).items()]

@@ -22,7 +22,7 @@ from ranker.providers.options import ProviderOptions
 from ranker.providers.traits import Traits
 from ranker.retrieval.shortlist import SHORTLIST_VERSION
 
-_READ_AGAIN, _RUNNER_UP = 16, 0.9
+_READ_AGAIN, _RUNNER_UP = 24, 0.9
 
 
 class LocalJudge:
@@ -54,7 +54,7 @@ class LocalJudge:
         signals, tokens = self.signals(question, ordered, unit, fit)
         scores, answered = fusion.nouls(fit, signals, pointers_of(ordered))
         if unit == "block" and "verdict" in signals and (clause := main_clause(question)):
-            scores, more = self._with_main_clause(clause, ordered, scores)
+            scores, more = self._with_main_clause(clause, ordered, signals["similarity"], scores)
             tokens += more
         return Judgment(
             scores=scores[np.argsort(order)].tolist(),
@@ -97,14 +97,14 @@ class LocalJudge:
         )
 
     def _with_main_clause(
-        self, clause: str, blocks: Sequence[Candidate], scores: fusion.Numbers
+        self, clause: str, blocks: Sequence[Candidate], cosines: fusion.Numbers, scores: fusion.Numbers
     ) -> tuple[fusion.Numbers, int]:
         """Raise the block that best answers the main clause, but never to the top.
 
         Small models are drawn to blocks about a question's condition, and away from those about what it asks.
         Yet the condition is often what matters, and mixing the two readings evenly lost more than it won.
         """
-        fit, best = self._fit("block"), np.sort(np.argsort(-scores, kind="stable")[:_READ_AGAIN])
+        fit, best = self._fit("block"), np.sort(fusion.best_first(cosines, pointers_of(blocks))[:_READ_AGAIN])
         again = [dataclasses.replace(blocks[at], bm25=0.0, similarity=None) for at in best.tolist()]
         signals, tokens = gather(clause, again, self._preset.stages["block"], fit.merit, self._loader)
         second, _ = fusion.nouls(fit, signals, pointers_of(again))

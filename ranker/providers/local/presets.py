@@ -82,7 +82,6 @@ def _with_reader(name: str, embedder: ModelSpec, scored: int, verdict: Stage) ->
 
 PRESETS = {
     "fast": _fast(),
-    # docs/quality.md says what other bounds gave.
     "balanced": _with_reader(
         "balanced", published.EMBEDDER, 24, Stage("verdict", published.READER, 8, margin=5, ceiling=3)
     ),
