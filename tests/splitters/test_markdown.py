@@ -20,9 +20,11 @@ def texts(text, **options):
 def test_a_block_has_every_field():
     text = "# Boats\r\n\r\n## Hire\r\n\r\nSee the\r\n[rates](/é).\r\n"
     found = split(text, source="boats.md")[2].to_dict()
-    assert len(found.pop("key")) == 16
+    assert len(found.pop("key")) == len(found.pop("digest")) == 16
     assert found == {
         "id": "b2",
+        "anchor": "hire",
+        "pointer": False,
         "text": "See the\r\n[rates](/é).",
         "heading": "Boats > Hire",
         "url": "/é",
