@@ -77,10 +77,12 @@ def test_neither_slow_work_nor_a_pause_between_requests_counts_as_a_stall(serve,
 
 
 def test_a_reply_is_dropped_if_it_lies_unread_and_not_if_it_is_read_slowly(hasty):
-    with connect(hasty) as stalled, connect(hasty) as slow:
+    with connect(hasty) as stalled:
         ask_for_a_large_reply(stalled)
-        ask_for_a_large_reply(slow)
-        whole = rest_of(slow, pause_seconds=0.15)
+        # Only now, or it would be dropped for sending nothing while the first reply was being made.
+        with connect(hasty) as slow:
+            ask_for_a_large_reply(slow)
+            whole = rest_of(slow, pause_seconds=0.15)
         assert len(json.loads(whole.partition(b"\r\n\r\n")[2])["blocks"]) == 9001
         assert len(rest_of(stalled)) < len(whole)
 
