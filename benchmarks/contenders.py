@@ -99,10 +99,10 @@ def fastembed(work):
         kind(f"local/{name}", specific_model_path=str(work / name), local_files_only=True)
         for kind, name in ((TextEmbedding, "embedder"), (TextCrossEncoder, "reranker"))
     )
-    # It pads a batch to its longest text, so its default batches of 256 and 64 would take over twice as long.
+    # Of batches of 1, 2, 4, 16 and 256, these are its fastest on two cores.
     return (
-        lambda texts: np.array(list(embedder.embed(texts, batch_size=4))),
-        lambda question, texts: list(reranker.rerank(question, texts, batch_size=4)),
+        lambda texts: np.array(list(embedder.embed(texts, batch_size=2))),
+        lambda question, texts: list(reranker.rerank(question, texts, batch_size=2)),
     )
 
 
