@@ -43,9 +43,6 @@ FEWER = {"best": {"selqa.dev": 15, "covidqa.test": 15, "covidfaq.test": 15, "wik
 FEWER["best"] |= SAMPLES["best"]["block"]
 DOCUMENT_SETS = tuple(name for name in SETS if name not in SITES)
 TWO_CLASSES = ("sites.dev", "docs.dev", "wikiqa.dev", "squad2.dev", "clapnq.dev", "contractnli.dev", "subjqa.dev")
-# The large samples, on which only the cheap methods are compared.
-LARGE = {name: count for name, count in SAMPLES["fast"]["block"].items() if name != "corpora"}
-LARGE |= {"wikiqa.dev": 296, "subjqa.dev": 634}
 _LABELS = 300
 # How many blocks of a site the recipes rerank, and the usual constant of reciprocal rank fusion.
 _RERANKED, _FUSION = 50, 60
@@ -72,24 +69,24 @@ def judge_without(data: Path, preset: str, name: str, units: tuple[str, ...] = (
 
 
 @functools.cache
-def trials(data: Path, method: str, name: str, count: int, narrow: bool = True) -> list[Trial]:
+def trials(data: Path, method: str, name: str, count: int) -> list[Trial]:
     options = {"provider": method if method == "bm25" else judge_without(data, method, name)}
-    return list(ask_questions(sample(data, name, count, narrow=narrow), options, with_sentences=False))
+    return list(ask_questions(sample(data, name, count, narrow=True), options, with_sentences=False))
 
 
 @functools.cache
-def outcomes(data: Path, method: str, name: str, large: bool = False) -> list[Outcome]:
+def outcomes(data: Path, method: str, name: str) -> list[Outcome]:
     if name == "sites.dev":
         return [outcome for site in SITES for outcome in outcomes(data, method, site)]
-    count = LARGE[name] if large else FEWER.get(method, SETS)[name]
+    count = FEWER.get(method, SETS)[name]
     if method in ("usual", "usual hybrid"):
-        documents = sample(data, name, count, narrow=not large)
-        return list(_recipe(documents, 150 if large else _RERANKED, fused=method != "usual"))
-    asked = trials(data, method, name, count, not large)
+        documents = sample(data, name, count, narrow=True)
+        return list(_recipe(documents, fused=method != "usual"))
+    asked = trials(data, method, name, count)
     return [Outcome(t.document, t.question, t.right[:5], t.shortlisted, t.signal) for t in asked]
 
 
-def _recipe(documents: Sequence[LabelledDocument], depth: int, *, fused: bool) -> Iterator[Outcome]:
+def _recipe(documents: Sequence[LabelledDocument], *, fused: bool) -> Iterator[Outcome]:
     """The best bare blocks by BM25, or by its rank fused with MiniLM's, then the cross-encoder and its sigmoid."""
     loader = ModelLoader()
     for document in documents:
@@ -102,7 +99,7 @@ def _recipe(documents: Sequence[LabelledDocument], depth: int, *, fused: bool) -
             if fused:
                 cosines, _ = embedder.similarity(loader.load(published.EMBEDDER), asked.question, texts, loader.threads)
                 merit = 1 / (_FUSION + _ranks(np.array(cosines))) + (merit > 0) / (_FUSION + _ranks(merit))
-            best = np.argsort(-merit, kind="stable")[:depth]
+            best = np.argsort(-merit, kind="stable")[:_RERANKED]
             model = loader.load(published.CROSS_ENCODER)
             logits, _ = cross_encoder.relevance(model, asked.question, [texts[at] for at in best], loader.threads)
             right = [asked.is_answered_by(*document.span_of(blocks[at])) for at in best[np.argsort(logits)[::-1]]]
@@ -173,19 +170,6 @@ def sets(data: Path) -> None:
     table("AUROC of answered", header, map(separation, TWO_CLASSES))
 
 
-def cheap(data: Path) -> None:
-    """`fast` beside BM25 and the usual recipe, on the large samples."""
-
-    def row(name: str) -> Sequence[Any]:
-        found = [outcomes(data, method, name, True) for method in ("bm25", "usual", "fast")]
-        separation = [auroc(*_answered(one)) or "" for one in found]
-        errors = [ece(*_answered(one)) if name in TWO_CLASSES else "" for one in found[1:]]
-        return name, len(found[0]), *map(_hits, found), *separation, *errors
-
-    header = ["Set", "Questions", "Hit@1: bm25", "usual", "fast", "AUROC: bm25", "usual", "fast", "ECE: usual", "fast"]
-    table("The cheap methods", header, map(row, LARGE))
-
-
 def _auroc_gain(ours: Any, usual: Any, labels: Any) -> float | None:
     first, second = auroc(ours, labels), auroc(usual, labels)
     return None if first is None or second is None else first - second
@@ -196,7 +180,7 @@ def calibration(data: Path) -> None:
 
     def row(name: str) -> Sequence[Any]:
         parts = SITES if name == "sites.dev" else [name]
-        measured = [trial for part in parts for trial in trials(data, "balanced", part, SETS[part], True)]
+        measured = [trial for part in parts for trial in trials(data, "balanced", part, SETS[part])]
         documents = list(dict.fromkeys(trial.document for trial in measured))
         after, used = {}, []
         for fold in range(4):
@@ -260,7 +244,8 @@ def size(data: Path) -> None:
 
 
 def precision(data: Path) -> None:
-    documents = [d for name in ("wikiqa.dev", "selqa.dev", "covidfaq.test") for d in sample(data, name, LARGE[name])]
+    counts = {"wikiqa.dev": 296, "selqa.dev": 80, "covidfaq.test": 60}
+    documents = [document for name, count in counts.items() for document in sample(data, name, count)]
     documents = [dataclasses.replace(d, questions=tuple(q for q in d.questions if q.answerable)) for d in documents]
 
     def row(format: str) -> Sequence[Any]:
@@ -292,7 +277,7 @@ def plot(data: Path, file: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (sites, sets, cheap, calibration, sentences, size, precision, languages)}
+    parts = {part.__name__: part for part in (sites, sets, calibration, sentences, size, precision, languages)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))

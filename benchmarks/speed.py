@@ -1,4 +1,4 @@
-"""Time the product beside its peers in one run, and print the tables of docs/performance.md.
+"""Time the product beside its peers in one run, and print a table of docs/performance.md.
 
 python -m benchmarks.speed DOCUMENT.md
 
@@ -18,13 +18,11 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-import ranker
 import splitters
 from benchmarks import peers
 from ranker.base.judgment import Candidate
 from ranker.models import cross_encoder, embedder, published
 from ranker.models.loader import ModelLoader
-from ranker.pipeline import opening
 from ranker.providers.local.judge import LocalJudge
 from ranker.providers.options import ProviderOptions
 
@@ -100,7 +98,7 @@ def judges(document: Path, rounds: int) -> None:
         "fast in float32": lambda: exact.judge(QUESTION, blocks),
     }
     for question in QUESTIONS:
-        work[f"balanced: {question}"] = lambda asked=question: (_forget(), balanced.judge(asked, blocks))
+        work[f"balanced: {question}"] = lambda asked=question: (embedder._recent.clear(), balanced.judge(asked, blocks))
     seconds = medians(work, rounds)
     report(seconds, "fast", "ordinary int8 ONNX")
     for ours in itertools.islice(work, 2, None):
@@ -117,19 +115,6 @@ def judges(document: Path, rounds: int) -> None:
         print(f"{name}, {tokens} tokens: logits are off PyTorch's by {error.mean():.1e}, at most {error.max():.1e}")
 
 
-def later_questions(document: Path, rounds: int) -> None:
-    """Whole calls of `ranker.rank` on one file."""
-    for provider in ("bm25", "local"):
-        first, later = f"{provider}, first question", f"{provider}, later question"
-        # Each question is new to the caches: they are emptied, and then filled by another one.
-        work = {
-            first: lambda name=provider: (_forget(), ranker.rank(QUESTION, document, provider=name)),
-            "another": lambda name=provider: (_forget(), ranker.rank(QUESTIONS[1], document, provider=name)),
-            later: lambda name=provider: ranker.rank(QUESTION, document, provider=name),
-        }
-        report(medians(work, rounds), later, first)
-
-
 def splitting(document: Path, rounds: int) -> None:
     texts = [path.read_bytes().decode() for path in sorted(document.parent.glob("*.md*"))]
     peer = MarkdownIt("commonmark").enable("table")
@@ -142,14 +127,9 @@ def splitting(document: Path, rounds: int) -> None:
     print(f"{len(texts)} files, {sum(map(len, texts)):,} characters")
 
 
-def _forget() -> None:
-    embedder._recent.clear()
-    opening._remembered.cache_clear()
-
-
 if __name__ == "__main__":
     # Commands first: a child's peak memory starts from its parent's, which is small until PyTorch loads.
-    parts = {part.__name__: part for part in (commands, splitting, later_questions, judges)}
+    parts = {part.__name__: part for part in (commands, splitting, judges)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("document", type=Path)
     parser.add_argument("--rounds", type=int, default=5)

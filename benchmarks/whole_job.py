@@ -1,6 +1,6 @@
 """Time the whole job beside the usual hybrid recipe: build an index, answer from a cold start, answer again.
 
-    python -m benchmarks.whole_job DATA WORK [--questions 168] [--rounds 5]
+    python -m benchmarks.whole_job DATA WORK [--questions 100] [--rounds 3]
 
 DATA holds sites.dev.jsonl. The recipe runs on sentence-transformers, and on fastembed with an int8 export of the same
 weights. Times are wall times, so the machine must be idle. Building and later answers leave out imports and loading.
@@ -90,8 +90,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--questions", type=int, default=168)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--questions", type=int, default=100)
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     work = options.work.resolve()
     measure(work, lay_out(options.data, work, options.questions), options.rounds)
