@@ -96,3 +96,24 @@ def test_an_address_that_leads_nowhere_says_so(typist, served):
     ):
         typist.visit(served, address)
         expect(typist.find(".notice:visible")).to_have_text(re.compile(said))
+
+
+def test_a_file_that_changed_after_it_was_indexed_says_so(typist, serve, cli, tmp_path):
+    (tmp_path / "gate.md").write_text("The gate opens at six.")
+    (tmp_path / "shed.md").write_text("The shed is behind the gate.")
+    assert cli("index", "add", "index", "gate.md", "shed.md", cwd=tmp_path).returncode == 0
+    server = serve("--model", "fast", "--index", tmp_path / "index")
+    (tmp_path / "gate.md").write_text("The gate opens at half past nine.")
+    typist.visit(server)
+    typist.ask("When does the gate open?")
+    changed, kept = (typist.find(".group", has=typist.named("heading", name)) for name in ("gate.md", "shed.md"))
+    expect(changed.locator(".tag")).to_have_text("File has changed")
+    expect(kept.locator(".tag")).to_have_count(0)
+    typist.use(changed.locator("a"))
+    expect(typist.find("article")).to_have_text("The gate opens at six.")
+    expect(typist.find("#reader-note")).to_contain_text("has changed since it was indexed")
+    expect(typist.find("#reader-note")).to_be_in_viewport()
+    typist.use(typist.named("link", "Back to Results"))
+    typist.use(kept.locator("a"))
+    expect(typist.find("article")).to_have_text("The shed is behind the gate.")
+    expect(typist.find("#reader-note")).to_be_empty()
