@@ -73,7 +73,9 @@ function wording(place, { sole, ranking, full, verdict, passages }) {
 
 function claimWording({ verdict, sure, conflict, probability, scale }, text, first) {
   const [headline, doubtful, what] = VERDICTS[verdict];
-  const figure = figureOf(probability, scale, `${text} ${what}`);
+  // Under "The passages disagree", "says so" would read as the chance that they disagree.
+  const said = conflict && verdict !== "unstated" ? `says ${verdict}` : what;
+  const figure = figureOf(probability, scale, `${text} ${said}`);
   if (conflict) {
     const advice = "One passage says yes and another no, as a rule and its exception can. Read both.";
     return { state: "unsure", headline: "The passages disagree", advice, figure };

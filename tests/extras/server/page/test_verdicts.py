@@ -76,6 +76,22 @@ def test_a_yes_or_no_question_gets_the_verdict_of_check_and_its_quote(user, serv
     user.audit()
 
 
+def test_passages_that_disagree_are_both_shown_and_the_number_names_its_side(user, served):
+    sides = {"yes": "Bonfires are allowed on the allotments.", "no": "Bonfires are not allowed on the allotments."}
+    question, text = "Are bonfires allowed?", "\n\n".join([*sides.values(), "The taps are off in winter."])
+    checked = served.ask("/v1/check", claim=question, text=text)
+    assert checked["conflict"]
+    user.visit(served, "#own=1")
+    user.ask(question, text)
+    expect(user.find("#verdict h2")).to_have_text("The passages disagree")
+    assert f"chance that this document says {checked['verdict']}." in user.find(".figure").inner_text()
+    expect(user.find("article .lit")).to_have_text(list(sides.values()))
+    user.see_list()
+    for side, words in sides.items():
+        expect(user.find(".hit.lit", has_text=f"Says {side}")).to_contain_text(words)
+    user.audit()
+
+
 @pytest.fixture(scope="module")
 def strict(serve_for_all):
     return serve_for_all("--model", "fast", "--threshold", 1)
