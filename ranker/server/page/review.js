@@ -23,6 +23,8 @@ export function cellAt(place) {
 export function drawReview(place, { sheet, type, cell }, found) {
   const set = (changes) => () => review(sheet, place.only, place.q, changes && { ...essentials(cell), ...changes });
   const what = cell.stated ? "this is right" : "the document does not say";
+  // The model's verdict quotes two passages only when they conflict.
+  const disagree = type === "verdict" && !cell.reviewed && cell.passages.length > 1;
   $("review").dataset.state = !cell.sure
     ? "unsure"
     : !cell.stated
@@ -40,6 +42,7 @@ export function drawReview(place, { sheet, type, cell }, found) {
       cell.reviewed && element("span.note.reviewed", {}, `${cell.reviewed} by you`),
     ),
     !cell.reviewed && figureOf(cell.probability, cell.scale, what),
+    disagree && element("p", {}, "The passages disagree: one says yes and another no. Read both."),
     setback(found.ranking, "The other passages are not listed."),
   );
 

@@ -87,3 +87,19 @@ def test_cells_appear_as_they_come_and_filling_can_stop_and_go_on(user, served):
     expect(user.find("#tally")).to_contain_text("2 of 4 cells filled")
     asked = [route.request.post_data_json for route in held[3:]]
     assert [body["question"] for body in asked if body["source"] == "ferries.pdf"] == ["Who opens the gates?"]
+
+
+def test_a_cell_whose_passages_disagree_says_so_until_it_is_reviewed(typist, served):
+    yes, no = b"Bonfires are allowed on the allotments.", b"Bonfires are not allowed on the allotments."
+    typist.visit(served)
+    typist.add({"both.md": yes + b"\n\n" + no, "one.md": yes})
+    typist.use(typist.named("link", "Table"))
+    typist.write(typist.find("#questions"), "Are bonfires allowed?")
+    typist.use(typist.named("button", "Fill in"))
+    typist.use(typist.find("tr", has_text="both.md").locator("a"))
+    expect(typist.find("#reviewed")).to_contain_text("The passages disagree")
+    typist.use(typist.named("button", "Confirm"))
+    expect(typist.find("#reviewed")).not_to_contain_text("disagree")
+    typist.use(typist.named("link", "Next cell"))
+    expect(typist.find("#title")).to_have_text("one.md")
+    expect(typist.find("#reviewed")).not_to_contain_text("disagree")
