@@ -161,10 +161,12 @@ def test_an_index_can_be_read_without_permission_to_write(index):
 
 @pytest.mark.parametrize("pattern", ["meta.json", "*.store", "*.idx"])
 def test_a_damaged_index_is_a_storage_error(index, pattern):
-    for file in Path("index/noulrank-blocks").glob(pattern):
+    # A copy, since a thread of tantivy's may still have the original mapped, and cutting that short is a bus error.
+    shutil.copytree("index", "copy")
+    for file in Path("copy/noulrank-blocks").glob(pattern):
         file.write_bytes(file.read_bytes()[:20])
     with pytest.raises(StorageError, match="build it again"):
-        texts(Index("index"))
+        texts(Index("copy"))
 
 
 def test_during_an_update_readers_see_the_old_state_and_a_second_writer_is_refused(index, cli):
