@@ -27,7 +27,8 @@ THINGS = {
 }
 FRAMES = ["Where is my {}?", "The {} is wrong.", "Please check the {}.", "A question about my {}."]
 ROWS = [{"state": frame.format(thing), "label": desk} for desk in THINGS for thing in THINGS[desk] for frame in FRAMES]
-UNSEEN = {"You charged me twice.": "north", "The postman lost the box.": "south", "Mow the lawn.": "garden"}
+# Labels do not overrule the provider on an option that has none, so only the last of these leans to the garden.
+UNSEEN = {"I want my money back.": "north", "The postman lost the box.": "south", "Mow the lawn.": "garden"}
 
 
 def learn(command, rows, *flags, question=DESK):
@@ -47,6 +48,8 @@ def test_labels_change_the_choices_and_an_option_with_none_still_works(command):
     assert (part["learning"]["kept"], part["learning"]["unlabelled"], "head" in part) == (True, ["garden"], False)
     assert part["threshold"]["precision"] >= 0.9
     assert choices(**OPTIONS) != UNSEEN == choices(**OPTIONS, calibration="head.json")
+    stray = ranker.decide("You charged me twice.", {"q": DESK}, **OPTIONS, calibration="head.json").choice("q")
+    assert stray.probabilities["north"] > 10 * stray.probabilities["south"]
     decision = ranker.decide("Where is my bill?", {"q": DESK}, **OPTIONS, calibration="head.json")
     assert (decision.scale, decision.to_dict()["learned"]) == ("probability", ["q"])
     turned = Choice(DESK.instructions, dict(reversed(DESKS.items())))
