@@ -12,7 +12,7 @@ from splitters.block import Block, Document, Skipped
 from splitters.errors import SplitError
 from splitters.formats.by_lines import READERS
 from splitters.formats.front_matter import read_front_matter
-from splitters.formats.html import looks_like_html
+from splitters.formats.html_detection import looks_like_html
 from splitters.formats.inline import read_fragment
 from splitters.limits import Limit
 from splitters.lines import LINE_END, line_starts, with_line_feeds
