@@ -27,8 +27,10 @@ THINGS = {
 }
 FRAMES = ["Where is my {}?", "The {} is wrong.", "Please check the {}.", "A question about my {}."]
 ROWS = [{"state": frame.format(thing), "label": desk} for desk in THINGS for thing in THINGS[desk] for frame in FRAMES]
-# Labels do not overrule the provider on an option that has none, so only the last of these leans to the garden.
-UNSEEN = {"I want my money back.": "north", "The postman lost the box.": "south", "Mow the lawn.": "garden"}
+UNSEEN = {"You charged me twice.": "north", "The postman lost the box.": "south", "Mow the lawn.": "garden"}
+# `fast` leans to the garden for the first of those. Labels do not overrule it on an option that has none, so a head
+# that is fitted anew leaves a near tie, which int8 rounding tips either way.
+CLEAR = {"I want my money back.": "north", "The postman lost the box.": "south", "Mow the lawn.": "garden"}
 
 
 def learn(command, rows, *flags, question=DESK):
@@ -37,8 +39,8 @@ def learn(command, rows, *flags, question=DESK):
     return command("calibrate", "set.jsonl", "--questions", asked, "--learn", "--output", "head.json", *flags)
 
 
-def choices(question=DESK, **options):
-    return {state: ranker.decide(state, {"q": question}, **options).choice("q").choice for state in UNSEEN}
+def choices(question=DESK, states=UNSEEN, **options):
+    return {state: ranker.decide(state, {"q": question}, **options).choice("q").choice for state in states}
 
 
 def test_labels_change_the_choices_and_an_option_with_none_still_works(command):
@@ -47,7 +49,7 @@ def test_labels_change_the_choices_and_an_option_with_none_still_works(command):
     assert part["learning"]["accuracy"]["before"] < 0.7 < 0.9 < part["learning"]["accuracy"]["after"]
     assert (part["learning"]["kept"], part["learning"]["unlabelled"], "head" in part) == (True, ["garden"], False)
     assert part["threshold"]["precision"] >= 0.9
-    assert choices(**OPTIONS) != UNSEEN == choices(**OPTIONS, calibration="head.json")
+    assert choices(states=CLEAR, **OPTIONS) != CLEAR == choices(states=CLEAR, **OPTIONS, calibration="head.json")
     stray = ranker.decide("You charged me twice.", {"q": DESK}, **OPTIONS, calibration="head.json").choice("q")
     assert stray.probabilities["north"] > 10 * stray.probabilities["south"]
     decision = ranker.decide("Where is my bill?", {"q": DESK}, **OPTIONS, calibration="head.json")
@@ -118,7 +120,7 @@ def test_a_log_is_learned_from_with_the_embedder_that_it_names(command):
     write_lines("log.jsonl", [entry | {"outcome": row["label"]} for entry, row in zip(entries, ROWS, strict=True)])
     for flags in ((), FAST[:4]):
         succeeding(command("calibrate", "log.jsonl", "--learn", "--output", "head.json", *flags))
-        assert choices(**OPTIONS, calibration="head.json") == UNSEEN
+        assert choices(states=CLEAR, **OPTIONS, calibration="head.json") == CLEAR
 
 
 def test_rankings_cannot_be_learned(command, corpora):
