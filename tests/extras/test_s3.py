@@ -30,7 +30,7 @@ def free_ports(count):
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
-    """A store with the bucket `work`. No client here can reach another, or find any credentials but these."""
+    """A store with the bucket `jobs`. No client here can reach another, or find any credentials but these."""
     folder, ports = tmp_path_factory.mktemp("s3"), dict(zip(PORTS, free_ports(len(PORTS)), strict=True))
     settings = {"endpoint_url": f"http://127.0.0.1:{ports['s3.port']}", "key": "dummy", "secret": "dummy-secret"}
     flags = {"dir": folder, "ip": "127.0.0.1", "ip.bind": "127.0.0.1", "master.telemetry": "false", "s3": "true"}
@@ -65,7 +65,7 @@ def store(tmp_path_factory):
         try:
             wait_for(listening, 120)
             client = s3fs.S3FileSystem(**settings, use_listings_cache=False)
-            client.mkdir("work")
+            client.mkdir("jobs")
             yield client
         finally:
             server.kill()
@@ -83,34 +83,34 @@ def names(store, folder):
 @pytest.mark.parametrize("name", ["plain", "run[1]"])
 def test_a_job_reads_writes_and_resumes_under_any_name(store, cli, name):
     for number in range(3):
-        store.pipe_file(f"work/{name}/in/[{number}].md", prose(number, 2).encode())
+        store.pipe_file(f"jobs/{name}/in/[{number}].md", prose(number, 2).encode())
     # What the name would match as a pattern.
-    store.pipe_file("work/run1/out/keep.txt", b"Mine.")
-    job = ("batch", "split", f"s3://work/{name}/in", "--output", f"s3://work/{name}/out", "--shardSize", 2)
+    store.pipe_file("jobs/run1/out/keep.txt", b"Mine.")
+    job = ("batch", "split", f"s3://jobs/{name}/in", "--output", f"s3://jobs/{name}/out", "--shardSize", 2)
     done = cli(*job)
     assert done.returncode == 0, done.stderr
     written = ["batch-manifest.json", "results-00000000.jsonl", "results-00000001.jsonl"]
-    assert names(store, f"work/{name}/out") == written
-    last = store.cat_file(f"work/{name}/out/{written[2]}")
-    assert {json.loads(line)["source"] for line in last.splitlines()} == {f"s3://work/{name}/in/[2].md"}
-    store.rm_file(f"work/{name}/out/{written[2]}")
+    assert names(store, f"jobs/{name}/out") == written
+    last = store.cat_file(f"jobs/{name}/out/{written[2]}")
+    assert {json.loads(line)["source"] for line in last.splitlines()} == {f"s3://jobs/{name}/in/[2].md"}
+    store.rm_file(f"jobs/{name}/out/{written[2]}")
     assert json.loads(cli(*job).stdout)["resumed"] == 1
-    assert store.cat_file(f"work/{name}/out/{written[2]}") == last
-    assert names(store, "work/run1/out") == ["keep.txt"]
+    assert store.cat_file(f"jobs/{name}/out/{written[2]}") == last
+    assert names(store, "jobs/run1/out") == ["keep.txt"]
 
 
-@pytest.mark.parametrize("output", ["s3://wrok/out", "s3://wrok"])
+@pytest.mark.parametrize("output", ["s3://jbos/out", "s3://jbos"])
 def test_a_mistyped_bucket_is_refused_and_not_created(store, cli, corpora, output):
     done = cli("batch", "split", corpora / "hotel.md", "--output", output)
-    assert (done.returncode, "bucket wrok does not exist" in done.stderr) == (2, True)
-    assert store.ls("") == ["work"]
+    assert (done.returncode, "bucket jbos does not exist" in done.stderr) == (2, True)
+    assert store.ls("") == ["jobs"]
 
 
 def test_an_object_that_changes_after_it_was_listed_is_noticed_until_it_is_put_back(store):
-    store.pipe_file("work/notes/a.md", b"One.")
-    [file] = list_files(["s3://work/notes"], ReadOptions(), lambda name: False)
-    store.pipe_file("work/notes/a.md", b"Uno.")
+    store.pipe_file("jobs/notes/a.md", b"One.")
+    [file] = list_files(["s3://jobs/notes"], ReadOptions(), lambda name: False)
+    store.pipe_file("jobs/notes/a.md", b"Uno.")
     with pytest.raises(StorageError, match="changed while the job ran"):
         content(file, ReadOptions())
-    store.pipe_file("work/notes/a.md", b"One.")
+    store.pipe_file("jobs/notes/a.md", b"One.")
     assert content(file, ReadOptions()) == b"One."
