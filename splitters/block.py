@@ -139,9 +139,23 @@ class Skipped:
 
 
 @dataclass(frozen=True, slots=True)
+class Unread:
+    """A file, or a part of one, that may hold text and gave none. Silence about it is not "not here"."""
+
+    source: str | None
+    #: What went unread, why, and the remedy, as one sentence.
+    reason: str
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the JSON form."""
+        return {"source": self.source, "reason": self.reason}
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
-    """One text after splitting: its blocks in reading order, and the spans left out."""
+    """One text after splitting: its blocks in reading order, the spans left out, and what could not be read."""
 
     blocks: tuple[Block, ...]
     skipped: tuple[Skipped, ...] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    unread: tuple[Unread, ...] = ()
