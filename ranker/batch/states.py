@@ -1,6 +1,5 @@
 """Read a file whose rows are states to decide on: CSV, a workbook, JSON Lines or a JSON array."""
 
-import datetime
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
@@ -15,18 +14,17 @@ from ranker.sources.row_forms import row_form
 from ranker.sources.tables import STATE_COLUMNS, find_column, no_state_column, whole_rows
 from ranker.tables.answers import Row
 from ranker.tables.sheets import unguarded
-from ranker.tables.workbooks import as_lines, is_workbook, workbook_rows
+from ranker.tables.workbooks import DataSheet, fitting, is_workbook, workbook_sheets
 
 
 def state_records(name: str, column: str | None, options: ReadOptions) -> Iterator[Record]:
     """Yield each row of a file as a JSON object. One that has a fault still holds what could be read of it."""
     if not is_workbook(name):
         return from_lines(line_records(name, options), name, column, options)[1]
-    rows = dict(workbook_rows(name, options))
-    return (
-        _record(name, line, {heading: _typed(rows[line], at, text) for heading, (at, text) in cells.items()}, fault)
-        for line, cells, fault in whole_rows(as_lines(rows.items()), name, column, options)
-    )
+    sheets = workbook_sheets(name, options, keep_unsaved=True)
+    rows = list(fitting(sheets, lambda sheet: whole_rows(sheet.lines, sheet.name, column, options)))
+    is_mixed = len({sheet.name for sheet, _ in rows}) > 1
+    return (_sheet_record(sheet, line, cells, column, name, is_mixed) for sheet, (line, cells, _) in rows)
 
 
 def from_lines(
@@ -85,12 +83,18 @@ def _record(name: str, line: int, row: Any, fault: str | None = None) -> Record:
     return Record(name, line, json=dumps(row).decode(), fault=fault)
 
 
-def _typed(values: list[Any], at: int, text: str) -> Any:
-    """Return a workbook's number as a number, and its date without the midnight that it is stored with."""
-    value = values[at] if at < len(values) else None
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
-    return value if isinstance(value, int | float) else text
+def _sheet_record(
+    sheet: DataSheet, line: int, cells: Mapping[str, tuple[int, str]], column: str | None, name: str, is_mixed: bool
+) -> Record:
+    """Return a workbook's row with its numbers as numbers and, among those of other sheets, with its sheet's title."""
+    from ranker.sources.office.xlsx_sheet import Unsaved, unsaved_reason
+
+    values = {heading: sheet.rows[line][at] for heading, (at, _) in cells.items()}
+    row = {heading: cells[heading][1] if isinstance(one, str) else one for heading, one in values.items()}
+    fault = unsaved_reason(sheet.name, [line]) if isinstance(state_of(values, column), Unsaved) else None
+    if is_mixed:
+        row = {"ranker sheet" if find_column(list(row), "sheet") else "sheet": sheet.title} | row
+    return _record(sheet.name if is_mixed else name, line, row, fault)
 
 
 def _array(lines: Iterator[Record], name: str, options: ReadOptions) -> Iterator[Record]:

@@ -17,6 +17,7 @@ from ranker.sources.tables import typed_rows
 from ranker.tables.columns import Column, read_columns
 from ranker.tables.layout import DETAILS
 from ranker.tables.sheets import unguarded
+from ranker.tables.workbooks import DataSheet
 
 _DOCUMENT = ("doc", "file", "path", "source", "premise", "text")
 _COLUMNS = {
@@ -53,7 +54,7 @@ def holds_claims(file: DataFile) -> bool:
     fields = file.columns({"document": _DOCUMENT})
     if "state" in fields or "questions" in fields:
         return False
-    if {"source", "cells"} <= fields or _table_headings(file):
+    if {"source", "cells"} <= fields or any(map(_table_headings, file.sheets)):
         return True
     if "verdict" in fields:
         # A set of questions with quotes may have a column of that name for its own ends.
@@ -64,10 +65,9 @@ def holds_claims(file: DataFile) -> bool:
 
 def read_claims(file: DataFile, questions: str | None) -> list[LabelledClaim]:
     """Return the claims that have a label. `questions` is the file that a table's named columns came from."""
-    if _table_headings(file):
-        rows = _from_sheet(
-            file, {} if questions is None else {c.name: c for c in read_columns(questions, file.read_options)}
-        )
+    if any(map(_table_headings, file.sheets)):
+        named = {} if questions is None else {c.name: c for c in read_columns(questions, file.read_options)}
+        rows: Iterator[_Row] = (row for sheet in _tables(file) for row in _from_sheet(sheet, named))
     else:
         rows = _from_cells(file) if "cells" in file.columns({}) else file.rows(_COLUMNS)
     claims, unlabelled = [], 0
@@ -112,7 +112,15 @@ def _claim(row: Mapping[str, Any], place: str, folder: Path) -> LabelledClaim:
     return LabelledClaim(place=place, claim=claim, document=path or given, verdict=verdict, quotes=quotes)
 
 
-def _table_headings(file: DataFile) -> Sequence[str]:
+def _tables(file: DataFile) -> Iterator[DataSheet]:
+    for sheet in file.sheets:
+        if _table_headings(sheet):
+            yield sheet
+        else:
+            logging.getLogger("ranker").warning("%s is left out, since it has no documents and questions", sheet.name)
+
+
+def _table_headings(file: DataSheet) -> Sequence[str]:
     """Return the headings as typed if the file is laid out as `ranker table` writes it, and else none."""
     with contextlib.suppress(InputError):
         if not file.lines[0][1].lstrip().startswith(("{", "[")):
@@ -124,7 +132,7 @@ def _table_headings(file: DataFile) -> Sequence[str]:
     return ()
 
 
-def _from_sheet(file: DataFile, named: Mapping[str, Column]) -> Iterator[_Row]:
+def _from_sheet(file: DataSheet, named: Mapping[str, Column]) -> Iterator[_Row]:
     typed, listed = typed_rows(file.lines, file.name, {"document": ()})
     headings, rows = list(map(unguarded, typed)), list(listed)
     document = next(

@@ -14,7 +14,7 @@ from ranker.sources.options import ReadOptions
 from ranker.sources.records import read_lines
 from ranker.sources.row_forms import row_form
 from ranker.sources.tables import Columns, table_rows
-from ranker.tables.workbooks import is_workbook, workbook_lines
+from ranker.tables.workbooks import DataSheet, fitting, is_workbook, workbook_sheets
 
 T = TypeVar("T")
 
@@ -24,7 +24,11 @@ class DataFile:
 
     def __init__(self, path: str | os.PathLike[str], read_options: ReadOptions) -> None:
         self.name, self.read_options = os.fspath(path), read_options
-        self.lines = list((workbook_lines if is_workbook(self.name) else read_lines)(self.name, read_options))
+        if is_workbook(self.name):
+            self.sheets = workbook_sheets(self.name, read_options)
+        else:
+            self.sheets = [DataSheet(self.name, list(read_lines(self.name, read_options)))]
+        self.lines = [line for sheet in self.sheets for line in sheet.lines]
         if not self.lines:
             raise InputError(f"{self.name} is empty; give a file with labelled rows")
 
@@ -36,8 +40,8 @@ class DataFile:
     def rows(self, required: Columns) -> Iterator[tuple[str, Mapping[str, Any]]]:
         """Yield each row's place and fields. `required` finds a table's header, and names its synonyms."""
         name, depth, opening = self.name, self.read_options.max_json_depth, self.lines[0][1].strip()
-        if (form := row_form(name, opening)) in ("table", None):
-            for row in table_rows(self.lines, name, required, self.read_options):
+        if (form := "table" if self.sheets[0].rows else row_form(name, opening)) in ("table", None):
+            for _, row in fitting(self.sheets, lambda s: table_rows(s.lines, s.name, required, self.read_options)):
                 if row.fault:
                     raise InputError(row.fault)
                 yield row.place, row.cells

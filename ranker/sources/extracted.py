@@ -19,6 +19,8 @@ class Extracted:
     finish: Callable[[Document], Document] | None = None
     #: The text's structure, where the reader knows it already.
     spans: Sequence[Span] | None = None
+    #: For each part that may hold text and gave none: what it is, why, and the remedy, as one sentence.
+    unread: Sequence[str] = ()
 
 
 #: Takes a file's content, already gunzipped, and the name that messages call it. A fault is an InputError.

@@ -111,7 +111,7 @@ _ROWS = (
     Format("asciidoc", 3, SUFFIXES["asciidoc"]),
     Format("notebook", 2, ("ipynb",), _in("notebook"), ("markdown",), opening=rb'\s*+\{\s*+"cells"\s*+:\s*+\[\s*+\{'),
     Format("mail", 3, ("eml", "mbox"), _in("mail"), ("text", "html"), opening=_MAIL_HEADER),
-    Format("xlsx", 4, ("xlsx", "xlsm", "xltx"), _in("office.xlsx"), member="xl/workbook.xml", extra="documents"),
+    Format("xlsx", 5, ("xlsx", "xlsm", "xltx"), _in("office.xlsx"), member="xl/workbook.xml", extra="documents"),
     Format(
         "pptx", 3, ("pptx", "pptm", "ppsx", "potx"), _in("office.pptx"), member="ppt/presentation", extra="documents"
     ),

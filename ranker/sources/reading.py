@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +17,7 @@ from ranker.sources.json_blocks import json_blocks
 from ranker.sources.options import ReadOptions
 from ranker.sources.walking import unreadable
 from splitters.assemble import split_document
-from splitters.block import Document
+from splitters.block import Document, Unread
 from splitters.errors import SplitError
 from splitters.options import SplitOptions
 from splitters.span import Span
@@ -53,6 +54,9 @@ def read_bytes(
         if items is not None:
             return given_document(items, split_options, source=name)
     document = split_text(extracted.text, split_options, name, input_format=extracted.syntax, spans=extracted.spans)
+    for reason in extracted.unread:
+        logging.getLogger("ranker").warning("%s", reason)
+        document = dataclasses.replace(document, unread=(*document.unread, Unread(name, reason)))
     return extracted.finish(document) if extracted.finish else document
 
 

@@ -1,49 +1,117 @@
-"""Read a workbook's first sheet as rows of data: labels, or states to decide on."""
+"""Read a workbook's sheets as rows of data: labels, questions, or states to decide on."""
 
 import contextlib
+import logging
+import math
 import os
+import re
 import zipfile
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import TypeVar
 
-from ranker.base.errors import InputError
+from ranker.base.errors import InputError, missing_extra
 from ranker.sources.options import ReadOptions
-from ranker.tables.sheets import check_format, csv_line
+from ranker.sources.reading import file_bytes
+from ranker.sources.zipped import opened
+from ranker.tables.sheets import csv_line
+
+T = TypeVar("T")
+
+# Dates, times, and codes such as 00501 or (555) 010-0199, which their stored number does not give.
+_NO_QUANTITY = re.compile(r"^[^\d.]*+0\d|\d[-:/) ]++\d")
+
+_log = logging.getLogger("ranker")
+
+
+@dataclass(frozen=True, slots=True)
+class DataSheet:
+    """The rows of a visible sheet, or the lines of a file of text that stands in a workbook's place."""
+
+    #: What messages call it: the file, with the sheet's title if there are several.
+    name: str
+    #: The rows that are not empty, with their numbers, as lines of CSV.
+    lines: Sequence[tuple[int, str]]
+    title: str = ""
+    #: The same rows, all equally wide. A quantity is a number, and anything else the text that is shown.
+    rows: Mapping[int, Sequence[str | float]] = field(default_factory=dict)
 
 
 def is_workbook(path: str) -> bool:
-    """Tell whether a path names a file that `workbook_lines` is for."""
+    """Tell whether a path names a file that `workbook_sheets` is for."""
     with contextlib.suppress(OSError, ValueError, zipfile.BadZipFile):
-        if path.lower().endswith(".xlsx") and os.path.isfile(path):
+        if os.path.isfile(path):
             with zipfile.ZipFile(path) as archive:
                 return {"[Content_Types].xml", "xl/workbook.xml"} <= set(archive.namelist())
     return False
 
 
-def workbook_lines(path: str, options: ReadOptions) -> list[tuple[int, str]]:
-    """Return a workbook's first sheet as numbered lines of CSV."""
-    return as_lines(workbook_rows(path, options))
+def workbook_sheets(path: str, options: ReadOptions, *, keep_unsaved: bool = False) -> list[DataSheet]:
+    """Return the visible sheets that are not empty, having warned of whatever is hidden.
 
-
-def as_lines(rows: Iterable[tuple[int, list[Any]]]) -> list[tuple[int, str]]:
-    """Return the numbered rows that are not empty, as lines of CSV."""
-    lines = ((number, csv_line(row).rstrip("\r\n")) for number, row in rows)
-    return [(number, line) for number, line in lines if line.strip(",")]
-
-
-def workbook_rows(path: str, options: ReadOptions) -> list[tuple[int, list[Any]]]:
-    """Return the values in a workbook's first sheet, by row from 1."""
-    check_format(path)
-    with zipfile.ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > options.max_document_bytes:
-            raise options.too_large(path)
-    import openpyxl
-    from openpyxl.utils.escape import unescape
-
+    A formula with no saved value raises InputError or, with `keep_unsaved`, is given as an `Unsaved` string.
+    """
     try:
-        with open(path, "rb") as file:
-            sheet = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets[0]
-            rows = [[unescape(v) if isinstance(v, str) else v for v in row] for row in sheet.values]
-    except Exception as error:  # Its errors share no base class.
-        raise InputError(f"{path} cannot be read as a workbook; save it as .xlsx or CSV") from error
-    return list(enumerate(rows, 1))
+        from ranker.sources.office.xlsx_book import KIND, Workbook
+        from ranker.sources.office.xlsx_sheet import Value, unsaved_reason
+    except ModuleNotFoundError as error:
+        raise missing_extra(f"reading {path}", "documents") from error
+
+    def typed(value: Value) -> str | float:
+        if isinstance(value, str):
+            return value
+        if (text := book.shown[value]) and value.kind == "b":
+            return text == "TRUE"
+        if text and value.kind == "n" and not _NO_QUANTITY.search(text):
+            with contextlib.suppress(ValueError):
+                if math.isfinite(number := float(value.value)):
+                    return int(value.value) if value.value.lstrip("-").isdigit() else number
+        return text
+
+    found = []
+    with opened(file_bytes(path, options), path, KIND, options) as package:
+        book = Workbook(package)
+        hidden = [f"sheet {title}" for title in book.hidden]
+        for title, sheet in book.sheets:
+            if unsaved := sheet.unsaved():
+                reason = unsaved_reason(f"{path}, sheet {title},", unsaved)
+                if not keep_unsaved:
+                    raise InputError(reason)
+                _log.warning("%s", reason)
+            hidden += (f"{what} of sheet {title}" for what in sheet.hidden())
+            if rows := {number: cells for number, cells, _ in sheet.rows(typed)}:
+                width = max(map(len, rows.values()))
+                package.spend(width * len(rows))
+                found.append((title, {number: cells + [""] * (width - len(cells)) for number, cells in rows.items()}))
+    if hidden:
+        _log.warning("%s: what is hidden is left out: %.300s; unhide it to have it read", path, ", ".join(hidden))
+    return [
+        DataSheet(
+            f"{path}, sheet {title}" if len(found) > 1 else path,
+            [(number, csv_line(cells).rstrip("\r\n")) for number, cells in rows.items()],
+            title,
+            rows,
+        )
+        for title, rows in found
+    ]
+
+
+def fitting(sheets: Iterable[DataSheet], read: Callable[[DataSheet], Iterator[T]]) -> Iterator[tuple[DataSheet, T]]:
+    """Yield the rows that `read` finds in each sheet.
+
+    A sheet in which it finds no header, such as one of notes, gets a warning. If that is every sheet, it is an error.
+    """
+    faults, is_read = [], False
+    for sheet in sheets:
+        try:
+            first = list(islice(rows := read(sheet), 1))
+        except InputError as error:
+            faults.append(error)
+        else:
+            is_read = True
+            yield from ((sheet, row) for row in chain(first, rows))
+    if faults and not is_read:
+        raise faults[0]
+    for fault in faults:
+        _log.warning("a sheet is left out: %s", fault)

@@ -14,7 +14,7 @@ from ranker.tables import sheets
 from ranker.tables.columns import Column
 from ranker.tables.filling import Table
 from ranker.tables.layout import failed_row
-from ranker.tables.workbooks import workbook_lines
+from ranker.tables.workbooks import workbook_sheets
 from tests.extras.pdf import files as pdfs
 from tests.extras.word import files as word
 from tests.test_docs import examples
@@ -76,7 +76,7 @@ def test_the_recipe_goes_from_pdf_and_docx_to_a_spreadsheet(clone):
 def test_text_stays_text_in_a_workbook(tmp_path, text):
     (path := tmp_path / "t.xlsx").write_bytes(b"".join(sheets.encoded("t.xlsx", ["q"], [failed_row(text, "e")])))
     assert openpyxl.load_workbook(path).active["A2"].data_type == "s"
-    assert text in workbook_lines(str(path), ReadOptions())[1][1]
+    assert text in workbook_sheets(str(path), ReadOptions())[0].lines[1][1]
 
 
 def test_a_corrected_workbook_is_a_set_of_labels(command, service, inns):  # noqa: F811

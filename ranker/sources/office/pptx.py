@@ -11,6 +11,7 @@ from anydoc import Block
 from ranker.sources.composing import Composer, Place
 from ranker.sources.extracted import Extracted
 from ranker.sources.office.converting import Writer, converted, link_id, related, words, written
+from ranker.sources.office.xlsx_numbers import LITERAL
 from ranker.sources.options import ReadOptions
 from ranker.sources.symbols import as_shown, raised
 from ranker.sources.zipped import Package, opened
@@ -20,8 +21,6 @@ _START = "\ue000slide\ue000"
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _LONGEST_TITLE = 100
 _CHART = re.compile(r"charts/chart[^/]*+(?<=\.xml)$", re.I)
-# What a number format writes as it stands, and its colours and locales.
-_LITERAL = re.compile(r'"[^"]*+"|\\.|\[[^\]]*+\]')
 
 
 def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
@@ -114,7 +113,7 @@ def _format_values(chart: Any) -> None:
     is_1904 = any(one.get("val", "1") in ("1", "true") for one in chart.iterfind("{*}date1904"))
     first_day = date(1904, 1, 1) if is_1904 else date(1899, 12, 30)
     for values in chart.iter("{*}numCache"):
-        form = _LITERAL.sub("", (values.findtext("{*}formatCode") or "")[:200]).lower()
+        form = LITERAL.sub("", (values.findtext("{*}formatCode") or "")[:200]).lower()
         for value in values.iter("{*}v"):
             with suppress(ValueError, OverflowError):
                 number = float(value.text or "")

@@ -1,11 +1,17 @@
 """Write small workbooks, decks, books and OpenDocument texts."""
 
 import io
+import re
 import zipfile
 
 import openpyxl
 import pptx
 
+from ranker.sources.options import ReadOptions
+from ranker.sources.reading import read_bytes
+from splitters.options import SplitOptions
+
+SHEET = "xl/worksheets/sheet1.xml"
 _OASIS = "urn:oasis:names:tc:opendocument:xmlns"
 SPACES = " ".join(
     f'xmlns:{name}="{_OASIS}:{space}:1.0"'
@@ -24,6 +30,17 @@ def zipped(members):
 def members(data):
     with zipfile.ZipFile(io.BytesIO(data)) as package:
         return {name: package.read(name) for name in package.namelist()}
+
+
+def edited(data, name, pattern, replacement):
+    parts = members(data)
+    content, count = re.subn(pattern, replacement, parts[name].decode())
+    assert count
+    return zipped(parts | {name: content})
+
+
+def unread(data, name):
+    return [one.reason for one in read_bytes(data, name, SplitOptions(), ReadOptions()).unread]
 
 
 def saved(document):

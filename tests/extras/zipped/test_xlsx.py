@@ -3,7 +3,7 @@ import datetime
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
-from tests.extras.zipped.files import members, saved, workbook, zipped
+from tests.extras.zipped.files import SHEET, edited, members, saved, unread, workbook, zipped
 from tests.sources.files import blocks, said
 
 HEADER = ["Boat", "Fee"]
@@ -82,6 +82,27 @@ def test_rows_that_a_filter_hides_are_read():
     assert len(said(saved(book), "a.xlsx")) == 2
 
 
-def test_a_formula_that_was_never_worked_out_gets_a_warning(caplog):
-    blocks(saved(workbook(HEADER, ["Skiff", "=2+2"])), "a.xlsx")
-    assert "no saved value" in caplog.text
+def test_a_formula_that_was_never_worked_out_is_named_as_unread():
+    data = saved(workbook(HEADER, ["Skiff", "=2+2"]))
+    # Some programs save a 0 in its place.
+    for one in (data, edited(data, SHEET, "<v></v>|<v ?/>", "<v>0</v>")):
+        assert said(one, "a.xlsx") == ["Boat: Skiff"]
+        assert "sheet Hire, has a formula with no saved value in row 2" in unread(one, "a.xlsx")[0]
+
+
+def test_a_formula_that_came_to_zero_is_read():
+    data = edited(saved(workbook(HEADER, ["Skiff", "=2-2"])), SHEET, "<v></v>|<v ?/>", "<v>0</v>")
+    data = edited(data, "xl/workbook.xml", 'fullCalcOnLoad="1"', "")
+    assert (said(data, "a.xlsx"), unread(data, "a.xlsx")) == (["Boat: Skiff; Fee: 0"], [])
+
+
+def test_the_dates_of_east_asia_and_thailand_are_dates():
+    forms = [*range(27, 32), *range(34, 37), *range(50, 59), 71, 81]
+    forms += ['[$-411]ggge"年"m"月"d"日"', "[$-404]e/m/d", '[DBNum1][$-804]yyyy"年"m"月";@', "d/m/bbbb"]
+    book = workbook(["Boat", "Built"], *[["Punt", 46082]] * len(forms), ["Punt", 0.5], ["Punt", 0.5], ["Punt", 9])
+    for [cell], form in zip(book.active["B2:B99"], [*forms, 32, 55, 'General" days"'], strict=False):
+        cell.number_format = str(form)
+        if isinstance(form, int):
+            cell._style.numFmtId = form
+    shown = [*["2026-03-01"] * len(forms), "12:00:00", "12:00:00", "9 days"]
+    assert said(saved(book), "a.xlsx") == [f"Boat: Punt; Built: {one}" for one in shown]

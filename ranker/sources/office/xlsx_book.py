@@ -1,0 +1,34 @@
+"""Open a workbook: the one reader of them, for documents and for rows of data."""
+
+from ranker.sources.office.converting import link_id, related
+from ranker.sources.office.xlsx_numbers import Stored, formatted
+from ranker.sources.office.xlsx_sheet import TRUE, Sheet, string
+from ranker.sources.zipped import Package
+from splitters.formats.outline import LABEL_CHARS
+from splitters.span import collapsed
+
+KIND = "an XLSX workbook"
+
+
+class Workbook:
+    def __init__(self, package: Package) -> None:
+        path = related(package, "")["officeDocument"]
+        book, links = package.xml(path), related(package, path)
+        shared, styles = (links.get(part, "") for part in ("sharedStrings", "styles"))
+        strings = list(map(string, package.elements(shared, "si"))) if shared in package else []
+        is_stale = any(one.get("fullCalcOnLoad") in TRUE for one in book.iterfind("{*}calcPr"))
+        #: The visible sheets in order, each with its name.
+        self.sheets: list[tuple[str, Sheet]] = []
+        self.hidden: list[str] = []
+        for listed in filter(link_id, book.iter("{*}sheet")):
+            title = collapsed(listed.get("name", ""))[:LABEL_CHARS]
+            if listed.get("state", "visible") == "visible":
+                self.sheets.append((title, Sheet(package, links[link_id(listed)], strings, is_stale)))
+            else:
+                self.hidden.append(title)
+        cells = (one for _, sheet in self.sheets for row in sheet.values.values() for one in row.values())
+        stored = list({one for one in cells if isinstance(one, Stored)})
+        is_1904 = any(one.get("date1904") in TRUE for one in book.iterfind("{*}workbookPr"))
+        texts = formatted(stored, package.xml(styles) if styles in package else None, is_1904, package)
+        #: How each value that is not text is shown.
+        self.shown = dict(zip(stored, texts, strict=True))
