@@ -14,6 +14,7 @@ from splitters.formats.by_lines import READERS
 from splitters.formats.front_matter import read_front_matter
 from splitters.formats.html_detection import looks_like_html
 from splitters.formats.inline import read_fragment
+from splitters.in_force import STRUCK
 from splitters.limits import Limit
 from splitters.lines import LINE_END, line_starts, with_line_feeds
 from splitters.links import check_link_base, linked
@@ -33,6 +34,7 @@ SUFFIXES = {
     "html": ("html", "htm", "xhtml"),
     **{name: reader.suffixes for name, reader in READERS.items()},
 }
+_STRUCK_OUT = re.compile(rf"{STRUCK}|</(?:del|s|strike)>|line-through", re.I)
 _BY_SUFFIX = {one: name for name, suffixes in SUFFIXES.items() for one in suffixes}
 
 
@@ -196,7 +198,7 @@ def given_block(text: str, *, id: str, fields: Mapping[str, Any]) -> Block:
         title=title,
         anchor=anchor,
         lead=lead or None,
-        pointer=pointer,
+        pointer=pointer or (not plain and bool(text.strip())),
         html=html,
         fields=dict(fields),
     )
@@ -206,9 +208,14 @@ def _read_given(text: str, html: bool) -> tuple[str, bool]:
     """Return a caller's text without markup, and whether it is only links."""
     if not html and not LINE_END.search(text):
         plain, _, only_links = read_fragment(text)
-        return plain or text.strip(), only_links
+        return plain or _as_it_stands(text), only_links
     structure = Structure(text, 0, "html" if html else "markdown")
     # In a caller's block, an import is more likely the code that they want found than a page's plumbing.
     said = (text[span.start : span.end] if span.skip == STATEMENT else span.plain for span in structure.spans)
     plain = "\n".join(filter(None, said))
-    return plain or text.strip(), all(span.pointer for span in structure.spans)
+    return plain or _as_it_stands(text), all(span.pointer for span in structure.spans)
+
+
+def _as_it_stands(text: str) -> str:
+    """Text that is all markup is read as it stands, unless it is struck out."""
+    return "" if _STRUCK_OUT.search(text) else text.strip()

@@ -14,7 +14,8 @@ from splitters.formats.outline import head, outline
 from splitters.formats.plain import plain_spans
 from splitters.formats.rows import cell_starts, markdown_cells, row_text
 from splitters.formats.tags import read_html, tokens
-from splitters.span import Range, Reading, Span, Syntax, collapsed, trimmed
+from splitters.in_force import in_force, struck_ranges
+from splitters.span import Range, Reading, Span, Syntax, trimmed
 
 _FENCE_LINE = re.compile(r"\A[ \t>]*+(?:```|~~~)[^\r\n]*+|[\r\n][ \t>]*+(?:`{3,}+|~{3,}+)\Z")
 _GROUP_KINDS = {frozenset(["item"]): "list", frozenset(["row"]): "table"}
@@ -97,7 +98,7 @@ class Structure:
         """Return a span for a range inside `span`, with the same surroundings."""
         if (start, end) == (span.start, span.end):
             return span
-        first, last = self._outside_tags(span, start, end) if span.syntax == "html" else (start, end)
+        first, last = self._outside_marks(span, start, end)
         plain, url, _ = self._read_slice(first, last, span)
         lead = span.lead
         if span.kind == "row":
@@ -124,11 +125,15 @@ class Structure:
             return self._read_inline(self.text[start:end])
         return read_slice(self.text[start:end], span.kind, span.syntax, self.references)
 
-    def _outside_tags(self, span: Span, start: int, end: int) -> Range:
-        """Leave out the halves of tags, which would otherwise be read as words."""
+    def _outside_marks(self, span: Span, start: int, end: int) -> Range:
+        """Leave out the halves of tags and of struck text, which would otherwise be read as words."""
         if span not in self._tags:
-            found = tokens(self.text[span.start : span.end])
-            self._tags = {span: [(span.start + t.start, span.start + t.end) for t in found if t.kind != "text"]}
+            source = self.text[span.start : span.end]
+            if span.syntax == "html":
+                found = [(token.start, token.end) for token in tokens(source) if token.kind != "text"]
+            else:
+                found = [] if span.kind in ("code", "data") else struck_ranges(source)
+            self._tags = {span: [(span.start + left, span.start + right) for left, right in found]}
         tags = self._tags[span]
         if (index := bisect_left(tags, (start, 0))) and tags[index - 1][1] > start:
             start = tags[index - 1][1]
@@ -184,7 +189,7 @@ def read_slice(source: str, kind: str, syntax: Syntax, references: References | 
     if kind == "code":
         return Reading(_FENCE_LINE.sub("", source).strip())
     if syntax == "text":
-        return Reading(collapsed(source), bare_url(source))
+        return Reading(in_force(source), bare_url(source))
     if kind == "row":
         source = row_text((), markdown_cells(source))
     return read_fragment(source, references)

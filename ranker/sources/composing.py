@@ -11,7 +11,8 @@ from splitters.block import Block, Document
 from splitters.formats.grid import GridRow
 from splitters.formats.html import html_spans
 from splitters.formats.inline import bare_url
-from splitters.span import Span, collapsed
+from splitters.in_force import in_force
+from splitters.span import Span
 
 
 class Place(NamedTuple):
@@ -50,7 +51,7 @@ class Composer:
         """Add one paragraph, heading, item or listing, and return its span unless it is blank."""
         if not (text := text.strip()):
             return None
-        start, plain = self._write(text), text if kind == "code" else collapsed(text)
+        start, plain = self._write(text), text if kind == "code" else in_force(text)
         url = None if kind == "code" else bare_url(plain)
         self.spans.append(span := Span(start, self._length, kind, "text", plain, url, parent, level=level))
         return span

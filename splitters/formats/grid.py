@@ -9,6 +9,7 @@ from typing import NamedTuple
 from splitters.formats.inline import bare_url
 from splitters.formats.outline import LABEL_CHARS
 from splitters.formats.rows import row_text
+from splitters.in_force import in_force
 from splitters.span import Span
 
 #: Titles and notes above a header take no more rows than this.
@@ -66,7 +67,7 @@ def text_row(
     start: int, end: int, columns: Sequence[str], cells: Sequence[str], *, kind: str = "row", delimiter: str = ""
 ) -> Span:
     """Return the span of a row whose cells have been read."""
-    plain = row_text(columns, cells)
+    plain = row_text(columns, list(map(_read, cells)))
     return Span(start, end, kind, "text", plain, bare_url(" ".join(cells)), columns=columns, delimiter=delimiter)
 
 
@@ -97,7 +98,11 @@ def _column_names(cells: Sequence[str], above: Sequence[str]) -> list[str]:
         for place, cell in enumerate(cells):
             group = (above[place] if place < len(above) else "") or group
             groups[place] = "" if group == cell else group
-    return [f"{group} {cell}".strip()[:LABEL_CHARS] for group, cell in zip(groups, cells, strict=True)]
+    return [_read(f"{group} {cell}".strip())[:LABEL_CHARS] for group, cell in zip(groups, cells, strict=True)]
+
+
+def _read(cell: str) -> str:
+    return cell if cell.isascii() and "~" not in cell and "[" not in cell else in_force(cell)
 
 
 def _is_header(cells: Sequence[str]) -> bool:

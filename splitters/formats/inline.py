@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from splitters.formats.html_looks import box_of, look_of
 from splitters.formats.obsidian import without_comments
 from splitters.formats.tags import BLOCK_TAGS, attributes, tokens
 from splitters.formats.tags import Token as Tag
+from splitters.in_force import left_standing, spelled, struck_ranges, with_boxes
 from splitters.span import Reading, collapsed
 
 if TYPE_CHECKING:
@@ -37,7 +39,7 @@ _TIMES = re.compile(r"(`[^`]++`)|\*(?<=\d\*)(?=\d)")
 _FULL_REFERENCE = re.compile(r"(`[^`]++`)|(?<![\w\]])\[([^\[\]]++)\]\[[^\[\]]*+\]")
 _OPENING_MARKS = re.compile(r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,3}[.)]|#{1,6})(?:[ \t]|$)))*+")
 _QUOTE_MARKS = re.compile(r"[\r\n][ \t]*+>[ \t>]*+")
-_BOX = re.compile(r"\[(?:[ xX]|!(\w+))\](?:\s|$)")
+_CALLOUT = re.compile(r"\[!(\w+)\](?:\s|$)")
 _LONE_EMPHASIS = re.compile(r"^[*_]{1,3}(?=\w)(?!\w*_\b)|(?<=[.!?])[*_]{1,3}$")
 _INLINE_TAGS = frozenset("b br code del em i ins kbd mark q s small span strong sub sup u wbr".split())  # noqa: SIM905
 _LETTER = re.compile(r"[^\W\d_]")
@@ -51,9 +53,11 @@ def read_inline(content: str, references: References | None = None) -> Reading:
     Without `references` the definitions are out of sight, and `[label][name]` is taken to be a link.
     """
     content = without_comments(content)
-    if box := _BOX.match(content):
-        content = (f"{box[1].capitalize()}: " if box[1] else "") + content[box.end() :]
-    return _read_simple(content) or read_parsed(content, references)
+    if callout := _CALLOUT.match(content):
+        content = f"{callout[1].capitalize()}: {content[callout.end() :]}"
+    content = with_boxes(content)
+    reading = _read_simple(content) or read_parsed(content, references)
+    return reading if reading.plain.isascii() else reading._replace(plain=spelled(reading.plain))
 
 
 def read_fragment(text: str, references: References | None = None) -> Reading:
@@ -118,14 +122,16 @@ def _margins(words: str) -> tuple[str, str]:
 
 def read_parsed(content: str, references: References | None) -> Reading:
     """Read inline Markdown with the full parser."""
-    content = _DIALECT.sub(_shown, content)
+    content = _DIALECT.sub(_shown, _with_del_tags(content))
     # CommonMark would read 5*3*2 as 532, with the 3 in italics.
     content = _TIMES.sub(lambda found: found[1] or "\\*", content)
     if references is None:
         content = _FULL_REFERENCE.sub(lambda found: found[1] or found[2], content)
     parts: list[str] = []
     url, in_link, linked, unlinked = None, False, False, False
-    for token in _inline_tokens(content, references or {}):
+    found = list(_inline_tokens(content, references or {}))
+    standing = _standing(found) if "</" in content else found
+    for token in standing:
         kind, words = token.type, token.content
         if kind == "link_open":
             url, in_link = url or str(token.attrs["href"]), token.markup != "autolink"
@@ -140,6 +146,8 @@ def read_parsed(content: str, references: References | None) -> Reading:
                 url, in_link, linked = url or target, bool(target), linked or bool(target)
             elif tag.name == "img":
                 words = attributes(tag.attributes).get("alt", "")
+            elif tag.name == "input":
+                words = box_of(tag.attributes)
             elif _is_placeholder(tag, token.content, content):
                 words = token.content
         elif kind == "image":
@@ -150,7 +158,33 @@ def read_parsed(content: str, references: References | None) -> Reading:
             url = url or bare_url(words)
         unlinked = unlinked or (not in_link and bool(_LETTER.search(words)))
         parts.append(words)
-    return Reading(collapsed("".join(parts)), url or None, linked and not unlinked)
+    plain = collapsed("".join(parts))
+    return Reading(plain if len(standing) == len(found) else left_standing(plain), url or None, linked and not unlinked)
+
+
+def _with_del_tags(content: str) -> str:
+    """CommonMark would not close `~~9.00~~6.50` or `~~(a)~~(b)`, which word processors and people write."""
+    parts, done = [], 0
+    for start, end in struck_ranges(content):
+        parts += content[done:start], "<del>", content[start + 2 : end - 2].replace("~~~~", ""), "</del>"
+        done = end
+    return "".join(parts) + content[done:]
+
+
+def _standing(found: list["Token"]) -> list["Token"]:
+    """Leave out what lies between a tag that strikes or hides and its end tag."""
+    kept: list[Token] = []
+    opened: dict[str, list[int | None]] = {}
+    for token in found:
+        if token.type == "html_inline":
+            tag = next(tokens(token.content))
+            if tag.kind == "open":
+                opened.setdefault(tag.name, []).append(len(kept) if look_of(tag.name, tag.attributes) else None)
+            elif opened.get(tag.name) and (start := opened[tag.name].pop()) is not None:
+                del kept[start:]
+                continue
+        kept.append(token)
+    return kept
 
 
 def _shown(mark: re.Match[str]) -> str:

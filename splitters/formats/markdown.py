@@ -8,6 +8,7 @@ from splitters.formats.inline import References, read_inline, text_nodes
 from splitters.formats.markdown_rules import parse
 from splitters.formats.outline import LABEL_CHARS
 from splitters.formats.rows import markdown_cells, row_text
+from splitters.in_force import struck_ranges
 from splitters.span import Span, covering
 
 _ANCHOR = re.compile(r"(?:\\?\{[#:.][^{}]*+\}|\{/\*\s*+#[^{}]*+\}|\[#[^\W\d][\w-]*+\])\s*+$")
@@ -43,6 +44,6 @@ def markdown_spans(text: str, start: int = 0, *, mdx: bool = False) -> tuple[lis
             span.plain, span.url, only_links = read_inline(content, references)
             span.pointer = span.kind == "label" or (only_links and not span.level)
             span.bold = _BOLD_LINE.fullmatch(content) is not None
-            if not span.plain and not span.url and not span.level:
+            if not span.plain and not span.url and not span.level and not struck_ranges(content):
                 span.kind = "markup"
     return covering(text, start, state.spans, "markdown"), references

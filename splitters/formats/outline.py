@@ -50,6 +50,8 @@ def outline(spans: Sequence[Span]) -> None:
                 trails[parent] = _joined(parent.lead, head(parent.plain))
             span.lead = (_joined(trails[parent], lead_in) if parent else lead_in) or None
             span.follows = span.lead is not None
+            if not span.plain:
+                span.lead = None
         span.heading, span.anchor = path, anchor
 
 

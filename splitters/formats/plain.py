@@ -4,6 +4,7 @@ import re
 from itertools import chain
 
 from splitters.formats.inline import bare_url
+from splitters.in_force import in_force
 from splitters.lines import BLANK_LINE
 from splitters.span import Span, collapsed, trimmed
 
@@ -30,5 +31,5 @@ def plain_spans(text: str, start: int = 0) -> list[Span]:
             left, right = trimmed(text, left, right)
             if words := collapsed(text[left:right]):
                 kind = "item" if _BULLET.match(words) else "paragraph"
-                spans.append(Span(left, right, kind, "text", words, bare_url(words)))
+                spans.append(Span(left, right, kind, "text", in_force(words), bare_url(words)))
     return spans

@@ -6,20 +6,21 @@ from collections.abc import Iterator
 
 from splitters.formats.obsidian import COMMENT
 from splitters.formats.tags import BLOCK_TAGS, decoded, tokens
+from splitters.in_force import STRUCK
 from splitters.span import Range, Syntax
 
 _CITATION = r"\[(?:\^[^\s\[\]]++|\d[\d, –-]*+)\](?![(\[:][^\d^])"
 _ADDRESS = r"(?P<address><?https?://[!-;=?-~]*[A-Za-z0-9/]>?)"
 _TARGET = r"(?:\((?:[^()]++|\([^()]*+\))*+\)|\[[^\[\]]*+\])"
 _MARKS = {
-    "text": re.compile(rf"{_CITATION}|{_ADDRESS}"),
+    "text": re.compile(rf"{_CITATION}|{_ADDRESS}|(?P<struck>{STRUCK})"),
     "html": re.compile(rf"{_CITATION}|{_ADDRESS}|(?P<entity>&#?\w{{1,32}};)"),
     "markdown": re.compile(
         r"\A(?:[ \t]*+(?:>|(?:[-*+]|#{1,6})[ \t]))++"
         r"|(?P<code>`(?<!``)(?P<ticks>`{0,3}+)(?:[^`]++|(?!`(?P=ticks)(?!`))`++){1,20}+`(?P=ticks))"
         rf"|!?\[(?P<label>(?:[^\[\]]++|\[[^\[\]]*+\])*+)\]{_TARGET}|{_CITATION}"
         rf"|(?P<space>[\r\n][ \t]*+>[ \t>]*+|<br ?/?>)|{_ADDRESS}"
-        rf"|{COMMENT}"
+        rf"|{COMMENT}|(?P<struck>{STRUCK})"
         r"|</?[A-Za-z][^<>]*+>|<!--[^<>]*+>|(?P<entity>&#?\w{1,32};)|\*++|~~|_(?<!\w_)_*+|_(?<!__)_*+(?!\w)"
     ),
 }
@@ -66,6 +67,9 @@ def _marks(source: str, syntax: Syntax, base: int) -> Iterator[tuple[int, int, s
             shown = _WORD
         elif form == "label" and not found["label"].lstrip("^").isdigit():
             shown = _INNER_STOP.sub(",", _NESTED_MARKS.sub("", found["label"]))
+        elif form == "struck":
+            # No sentence ends inside struck words, or its second half would be read as standing.
+            shown = _INNER_STOP.sub(",", _NESTED_MARKS.sub("", found[0][2:-2]))
         elif form in ("space", "entity"):
             shown = " " if form == "space" else decoded(found[0])
         yield base + found.start(), base + found.end(), shown

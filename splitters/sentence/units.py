@@ -9,6 +9,7 @@ from typing import Any
 from splitters.block import Block
 from splitters.errors import SplitError
 from splitters.formats.outline import tail
+from splitters.in_force import in_force
 from splitters.lines import LINE_END
 from splitters.options import SplitOptions
 from splitters.sentence.boundaries import may_hold_sentences, sentence_ends
@@ -18,6 +19,7 @@ from splitters.structure import GROUPS, Structure, read_slice
 
 _WHOLE = ("code", "data", "definition", "heading", "label", "markup", "row")
 _STRUCTURE = re.compile(r"[\r\n][ \t]*+(?:[\r\n#|>]|[-*+•] |\d{1,9}[.)] |```|~~~)|\A\s*+(?:```|~~~)")
+_LETTERS = re.compile(r"\w")
 _FILLED_LINE = re.compile(r"\S[^\r\n]*+")
 #: A caller's fields that describe the whole block, and would be wrong for a part of it.
 _OWN_FIELDS = ("id", "text", "context", "digest", "plain", "block", "sentence", "sentenceOffset")
@@ -73,7 +75,7 @@ def sentences_of(block: Block, options: SplitOptions) -> list[Block]:
                 page=block.page,
                 place=block.place,
                 key=block.key and f"{block.key}.s{index}",
-                pointer=block.pointer or span.pointer,
+                pointer=block.pointer or span.pointer or not span.plain,
                 html=block.html,
                 block=block.id,
                 sentence=index,
@@ -87,7 +89,8 @@ def sentences_of(block: Block, options: SplitOptions) -> list[Block]:
 
 def _sentence_spans(block: Block, options: SplitOptions) -> Iterator[Span]:
     text = block.text
-    syntax: Syntax = "html" if block.html else "text" if collapsed(block.plain) == collapsed(text) else "markdown"
+    is_bare = collapsed(block.plain) in (collapsed(text), in_force(text))
+    syntax: Syntax = "html" if block.html else "text" if is_bare else "markdown"
     start, end = trimmed(text, 0, len(text))
     spans = [Span(start, end, block.kind, syntax, block.plain)] if start < end else []
     if block.kind in GROUPS or (block.fields is not None and block.kind not in _WHOLE and _STRUCTURE.search(text)):
@@ -95,19 +98,27 @@ def _sentence_spans(block: Block, options: SplitOptions) -> Iterator[Span]:
     for span in spans:
         source = text[span.start : span.end]
         ends = []
-        if span.kind not in _WHOLE and may_hold_sentences(source):
+        if span.plain and span.kind not in _WHOLE and may_hold_sentences(source):
             ends = sentence_ends(source, Prose(source, span.syntax), options.language, options.segmenter)
         if not ends:
             yield span
             continue
-        before = ""
+        before, parts = "", []
         for left, right in zip([0, *ends], [*ends, len(source)], strict=True):
             left, right = trimmed(source, left, right)
             if left < right:
                 plain = read_slice(source[left:right], span.kind, span.syntax).plain
-                lead = "\n".join(filter(None, (span.lead, before)))
-                yield Span(span.start + left, span.start + right, span.kind, span.syntax, plain, lead=lead)
+                lead = "\n".join(filter(None, (span.lead, before))) if plain else None
+                parts.append(Span(span.start + left, span.start + right, span.kind, span.syntax, plain, lead=lead))
                 before = tail(f"{before} {plain}".lstrip())
+        yield from [span] if _revive(parts, span, source) else parts
+
+
+def _revive(parts: list[Span], whole: Span, source: str) -> bool:
+    """Say whether the sentences say more than their block, which only the document around it showed to be struck."""
+    if "~~" not in source and "</" not in source:
+        return False
+    return sum(len(_LETTERS.findall(part.plain)) for part in parts) > len(_LETTERS.findall(whole.plain))
 
 
 def _inner_spans(text: str, syntax: Syntax) -> list[Span]:

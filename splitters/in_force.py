@@ -1,0 +1,87 @@
+"""Text that is not in force: words that are struck out, and what stands beside an empty box.
+
+Every format writes these the same way in a block's `text`, and `in_force` makes its `plain` of that.
+"""
+
+import re
+
+from splitters.span import Range, collapsed
+
+EMPTY_BOX, TICKED_BOX = "☐", "☒"
+#: A pattern for struck words. More than two tildes are a rule or a fence.
+STRUCK = r"~~(?<![~\\]~~)(?![\s~])(?:[^~\\]++|\\.|~(?!~)|~~~~(?![\s~]))++(?<!\s)~~(?!~)"
+
+_STRUCK = re.compile(STRUCK, re.S)
+_CODE_OR_STRUCK = re.compile(rf"(`(?<![`\\]`)(`*+)(?:[^`]++|(?!`\2(?!`))`++){{1,20}}+`\2)|{STRUCK}", re.S)
+_MARKER = r"(?:[-*+•◦▪▫‣●○■–]|\(?\w{1,4}(?:\.\d{1,3})*+[.)]|\d{1,3}(?:\.\d{1,3})++)"
+_ONLY_MARKER = re.compile(rf"\s*+{_MARKER}\s++")
+_OPENING = re.compile(rf"\s*+(?:{_MARKER}\s++)?")
+_BRACKETS = re.compile(r"`[^`]++`|(?<!\S)\[([ xX✓✔])\](?![^\s,;.])")
+_BOX = re.compile("([☐☑☒🗹🗷])[\ufe0e\ufe0f]?")
+
+
+def struck(text: str) -> str:
+    """Return the text marked as struck out, each line by itself and with white space outside the marks."""
+    return re.sub(r"[^\s~](?:[^\r\n]*[^\s~])?", r"~~\g<0>~~", text.replace("~~", ""))
+
+
+def box(is_ticked: bool) -> str:
+    """Return the character that stands for a tick box."""
+    return TICKED_BOX if is_ticked else EMPTY_BOX
+
+
+def in_force(text: str) -> str:
+    """Return text without markup as it is read: on one line, without struck words, and with its boxes in words."""
+    if "~~" in text and (first := _STRUCK.search(text)):
+        before, after = text[: first.start()], _STRUCK.sub("", text[first.start() :])
+        # The number of a clause that is struck whole says nothing.
+        text = "" if _ONLY_MARKER.fullmatch(before) and not left_standing(after) else left_standing(before + after)
+    return spelled(collapsed(with_boxes(text)))
+
+
+def left_standing(rest: str) -> str:
+    """Return what striking left of a text, or nothing if that is only punctuation and boxes."""
+    return rest if any(map(str.isalnum, rest)) else ""
+
+
+def struck_ranges(source: str) -> list[Range]:
+    """Return where the source has struck words, with their marks. Code spans have none."""
+    return [found.span() for found in _CODE_OR_STRUCK.finditer(source) if not found[1]] if "~~" in source else []
+
+
+def with_boxes(text: str) -> str:
+    """Turn `[ ]` and `[x]` into boxes. One that stands alone inside a sentence is more likely notation."""
+    found = [one for one in _BRACKETS.finditer(text) if one[1]] if "[" in text else []
+    if not found:
+        return text
+    opens = _OPENING.fullmatch(text, 0, found[0].start()) is not None
+    is_empty = [one[1] == " " for one in found]
+    closes = found[-1].end() == len(text.rstrip()) and (is_empty[-1] or text[: found[-1].start()].endswith(": "))
+    if opens or closes or (len(found) > 1 and any(is_empty)):
+        return _BRACKETS.sub(lambda one: box(one[1] != " ") if one[1] else one[0], text)
+    return text
+
+
+def spelled(plain: str) -> str:
+    """Say each box's state in words, since to a model the characters are all alike."""
+    if plain.isascii() or not _BOX.search(plain):
+        return plain
+    opening, *rest = (part.strip(" ,;/|") for part in _BOX.split(plain))
+    ticks, labels = [mark != EMPTY_BOX for mark in rest[::2]], rest[1::2]
+    if not left_standing(labels[-1]):
+        # Each box stands after its label.
+        question, colon, first = opening.rpartition(":") if len(ticks) > 1 else ("", "", opening)
+        opening, labels = question + colon, [first.strip(" :"), *labels[:-1]]
+    if len(ticks) == 1:
+        return f"{opening} {_answered(labels[0], ticks[0])}".strip()
+    chosen, others = (
+        ", ".join(label for label, tick in zip(labels, ticks, strict=True) if label and tick == state)
+        for state in (True, False)
+    )
+    return " ".join(filter(None, (opening, chosen and f"{chosen} (ticked).", others and f"Not ticked: {others}")))
+
+
+def _answered(label: str, is_ticked: bool) -> str:
+    if not label:
+        return "yes" if is_ticked else "no"
+    return f"{'Done' if is_ticked else 'Not done'}: {label}"
