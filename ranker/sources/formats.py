@@ -90,7 +90,7 @@ _ROWS = (
     Format("blocks", 3, ("jsonl", "ndjson"), through=("markdown", "html")),
     Format(
         "pdf",
-        3,
+        4,
         ("pdf",),
         _in("pdf.reader", "read_pdf"),
         mark=rb"%PDF-\d\.\d",

@@ -1,8 +1,8 @@
 """Read a PDF, and say which of its pages could not be read."""
 
-import logging
 from collections import defaultdict
 from dataclasses import replace
+from itertools import groupby
 
 from ranker.base.errors import InputError
 from ranker.sources.composing import Composer
@@ -16,13 +16,12 @@ from ranker.sources.pdf.layout.sheets import Sheet, sheets_of
 from ranker.sources.pdf.page import Page
 from ranker.sources.pdf.writing import written
 
-_log = logging.getLogger("ranker")
-
-_WARNINGS = {
+_UNREAD = {
     "scanned": "{name} has pages that look scanned and were not read ({pages}); give --ocr eng, or their language",
-    "unmapped": "{name} has pages whose fonts do not say which letters they draw ({pages}); give --ocr eng",
+    "unmapped": "{name} has unread pages whose fonts do not say which letters they draw ({pages}); give --ocr eng",
     "damaged": "{name} has damaged pages that were not read ({pages}); fetch or export it again",
 }
+_SCRIPTED = "{name} is a dynamic XFA form, whose content was not read; print it to a new PDF"
 
 
 def read_pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
@@ -32,8 +31,7 @@ def read_pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
     faults: dict[str, list[int]] = defaultdict(list)
     size, engine = 0, None
     with Pdf(data, name) as pdf:
-        if pdf.is_scripted:
-            _log.warning(f"{name} is a dynamic XFA form, whose content may be missing; print it to a new PDF")
+        unread = [_SCRIPTED.format(name=name)] if pdf.is_scripted else []
         for number, page in enumerate(pdf.pages(), 1):
             if read_options.ocr and page.fault != "damaged" and (page.fault or not page.words):
                 engine = engine or recogniser(read_options.ocr)
@@ -47,6 +45,8 @@ def read_pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
                 faults[fault].append(number)
             sheets += sheets_of(page, number)
         bookmarks = pdf.bookmarks()
+    if not size and unread:
+        raise InputError(unread[0])
     if not size and engine:
         raise InputError(f"OCR found no text in {name}; scan it again, or give --ocr its language")
     if not size:
@@ -55,10 +55,14 @@ def read_pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
         raise (
             damaged(name) if faults else InputError(f"{name} has no text on any page; if it shows some, give --ocr eng")
         )
-    for fault, numbers in faults.items():
-        pages = ", ".join(map(str, numbers[:10])) + (", …" if len(numbers) > 10 else "")
-        _log.warning(_WARNINGS[fault].format(name=name, pages=pages))
-    return written(lay_out(sheets, bookmarks), sheets[-1].page, Composer(name, read_options))
+    unread += [_UNREAD[fault].format(name=name, pages=_ranges(numbers)) for fault, numbers in faults.items()]
+    return replace(written(lay_out(sheets, bookmarks), sheets[-1].page, Composer(name, read_options)), unread=unread)
+
+
+def _ranges(numbers: list[int]) -> str:
+    """Return rising page numbers as `2-5, 9`."""
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda one: one[1] - one[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 def _with_words_of(seen: Page, page: Page) -> Page:

@@ -2,11 +2,13 @@
 
 import zlib
 
+import pypdfium2
+
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import extracted_text, read_bytes
 from splitters.options import SplitOptions
 
-PICTURE = b"q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID \x80 EI Q"
+PICTURE = b"q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID \x80 EI Q\n"
 PROSE = [
     "The lock keeper opens the upper gates at dawn and leaves them open until the",
     "first boat has come down from the basin, after which he works them only for",
@@ -85,3 +87,15 @@ def answers(*pages, **options):
 
 def said(*pages, **options):
     return [block.plain for block in answers(*pages, **options)]
+
+
+def unread(*pages, **options):
+    return [one.reason for one in read_bytes(pdf(*pages, **options), "a.pdf", SplitOptions(), ReadOptions()).unread]
+
+
+def picture_of(page, scale=1):
+    """Return the commands that draw a scan of the page, in the middle of another."""
+    with pypdfium2.PdfDocument(pdf(page)) as document:
+        dots = zlib.compress(bytes(document[0].render(grayscale=True).buffer)).hex()
+    place = f"{612 * scale} 0 0 {792 * scale} {306 * (1 - scale)} {396 * (1 - scale)}"
+    return f"q {place} cm BI /W 612 /H 792 /BPC 8 /CS /G /F [/AHx /Fl] ID {dots}> EI Q\n".encode()

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ranker.base.errors import InputError
-from tests.extras.pdf.files import PICTURE, answers, blocks, lines, pdf, said, text
+from tests.extras.pdf.files import PICTURE, PROSE, answers, blocks, lines, pdf, picture_of, text, unread
 
 PAGES = (
     text(740, "Inn guide", size=20)
@@ -62,14 +62,42 @@ def test_a_scan_is_refused_with_the_remedy():
         blocks(pdf(PICTURE))
 
 
-def test_scanned_pages_among_others_are_named(caplog):
-    assert said(text(700, "Cover."), PICTURE, b"", PICTURE + text(20, "Exhibit stamp"))[0] == "Cover."
-    assert "look scanned and were not read (2, 4)" in caplog.text
+def test_scanned_pages_among_others_are_named():
+    assert unread(text(700, "Cover."), PICTURE, b"", PICTURE + text(20, "Exhibit stamp"), *[PICTURE] * 12) == [
+        "a.pdf has pages that look scanned and were not read (2, 4-16); give --ocr eng, or their language"
+    ]
 
 
-def test_a_form_that_scripts_lay_out_gets_a_warning(caplog):
-    said(text(700, "Please wait."), catalog_entries=b"/NeedsRendering true/AcroForm<</Fields[]/XFA[]>>")
-    assert "dynamic XFA form" in caplog.text
+FILING = "Case 1:26-cv-01234-ABC   Document 12-3   Filed 01/02/26   Page 3 of 10   PageID 123"
+
+
+@pytest.mark.parametrize(
+    ("scale", "typed"),
+    [(1, text(770, FILING)), (0.7, text(30, "2", x=300)), (1, text(400, FILING)), (0.7, text(690, "Exhibit A"))],
+    ids=["filing stamp", "page number", "stamp across it", "title"],
+)
+def test_a_scan_that_carries_a_few_typed_words_is_named(scale, typed):
+    assert "not read (2)" in unread(text(700, "Cover."), picture_of(lines(680, PROSE * 4), scale) + typed)[0]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        b"",
+        text(30, "2", x=300),
+        picture_of(b""),
+        PICTURE + text(500, "Annual report", size=30),
+        picture_of(lines(680, PROSE)) + b"3 Tr " + lines(680, PROSE),
+    ],
+    ids=["blank", "page number", "blank scan", "title on a photograph", "recognised scan"],
+)
+def test_a_page_that_shows_no_more_than_was_read_is_not_named(page):
+    assert unread(text(700, "Cover."), page) == []
+
+
+def test_a_form_that_scripts_lay_out_is_named():
+    found = unread(text(700, "Please wait."), catalog_entries=b"/NeedsRendering true/AcroForm<</Fields[]/XFA[]>>")
+    assert found == ["a.pdf is a dynamic XFA form, whose content was not read; print it to a new PDF"]
 
 
 def encrypted(password):

@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import Any, Self
 
 from ranker.base.errors import InputError, missing_extra
+from ranker.sources.pdf.content.scans import is_scanned
 from ranker.sources.pdf.page import Bookmark, Box, Page
 
 # PDFium allows one call at a time in a process, even on different documents. A fork waits for the page in hand,
@@ -18,9 +19,6 @@ if hasattr(os, "register_at_fork"):
     )
 
 _PASSWORD_ERRORS = (4, 5)
-# A scan may carry a stamp or a page number as text.
-_MOST_STAMP_CHARS = 60
-_FEWEST_OUTLINED_LETTERS = 100
 _PICTURE_DPI, _MOST_PICTURE_DOTS = 300, 5000
 
 
@@ -102,10 +100,8 @@ class Pdf:
         page = Page(Box(left, -top, right, -bottom))
         with closing(source.get_textpage()) as text:
             read_words(text.raw, page)
-            characters = text.count_chars()
         pictured, paths = read_drawings(source.raw, page)
         page.fields += read_fields(source.raw, self._form)
-        is_covered = pictured > 0.8 * (right - left) * (top - bottom) and characters <= _MOST_STAMP_CHARS
-        if is_covered or (not page.words and (pictured or paths >= _FEWEST_OUTLINED_LETTERS)):
+        if is_scanned(source, page, pictured / max((right - left) * (top - bottom), 1), paths):
             page.fault = "scanned"
         return page
