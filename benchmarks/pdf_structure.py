@@ -32,7 +32,7 @@ def blocks_of(path: Path) -> tuple[Block, ...]:
 
 
 def same_heading(ours: Block, theirs: Block) -> bool:
-    short, long = sorted((letters((one.heading or "").rpartition(" > ")[2]) for one in (ours, theirs)), key=len)
+    short, long = sorted((letters("".join(one.headings[-1:])) for one in (ours, theirs)), key=len)
     return bool(short) and long.endswith(short) and len(long) - len(short) <= _LABEL_LETTERS
 
 

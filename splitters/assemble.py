@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from typing import Any
 
-from splitters.block import Block, Document, Skipped
+from splitters.block import Block, Document, Skipped, joined_path
 from splitters.errors import SplitError
 from splitters.formats.by_lines import READERS
 from splitters.formats.front_matter import read_front_matter
@@ -130,13 +130,14 @@ def _numbered(
                 end_line=end_line,
                 kind=span.kind,
                 plain=span.plain,
-                heading=span.heading,
+                heading=(heading := joined_path(span.headings)),
+                headings=span.headings,
                 title=title,
                 anchor=span.anchor,
                 lead=span.lead,
                 url=span.url,
                 source=source,
-                key=_key(span.heading, words, seen),
+                key=_key(heading, words, seen),
                 pointer=span.pointer or not span.plain,
                 html=span.syntax == "html",
                 metadata=metadata,

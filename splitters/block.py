@@ -1,9 +1,23 @@
 """The values that splitting gives: blocks, skipped spans and the document that holds them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
+
+_STEP = " > "
+
+
+@lru_cache(maxsize=16)  # The blocks of a section then share one string.
+def joined_path(headings: tuple[str, ...]) -> str | None:
+    """Return a heading path as it is shown."""
+    return _STEP.join(headings) or None
+
+
+def parted_path(heading: str | None) -> tuple[str, ...]:
+    """Return the headings of a path that came as one string: from a caller, or from an index."""
+    return tuple(heading.split(_STEP)) if heading else ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,7 +33,10 @@ class Block:
     kind: str
     #: The text as a reader sees it: no markup or link targets, and a row's cells beside their column names.
     plain: str
+    #: The heading path, joined with ` > `.
     heading: str | None = None
+    #: The same path, outermost first. It is taken from `heading` unless it is given too, and agrees with that.
+    headings: tuple[str, ...] = ()
     #: The document's title or its file's name, where the heading path does not start with one.
     title: str | None = None
     #: What the block needs to make sense: a list's or code block's lead-in, a sentence's neighbourhood.
@@ -52,6 +69,10 @@ class Block:
     def __post_init__(self) -> None:
         if self.start < 0 or self.end - self.start != len(self.text):
             raise ValueError(f"block {self.id} has {len(self.text)} characters, not {self.start} to {self.end}")
+        if type(self.headings) is not tuple:
+            object.__setattr__(self, "headings", tuple(self.headings))
+        if joined_path(self.headings) != self.heading:
+            object.__setattr__(self, "headings", parted_path(self.heading))
         if self.page is not None:
             # Readers add pages after splitting, and an index from an older release holds them without anchors.
             object.__setattr__(self, "anchor", f"page={self.page}")
@@ -68,7 +89,7 @@ class Block:
         if self.kind == "heading" and path and self.heading and self.heading.endswith(self.plain):
             return path
         first_line, _, body = self.plain.partition("\n")
-        opens_section = self.kind in ("section", "passage") and f" > {self.heading}".endswith(f" > {first_line}")
+        opens_section = self.kind in ("section", "passage") and first_line in (self.heading, *self.headings[-1:])
         return "\n".join(part for part in (path, self.lead, body if opens_section else self.plain) if part)
 
     @property
@@ -110,6 +131,11 @@ class Block:
             values |= {"source": self.source, "link": self.link}
         values |= {"block": self.block, "sentence": self.sentence, "sentenceOffset": self.sentence_offset}
         return {name: value for name, value in values.items() if value is not None} | dict(self.fields or {})
+
+
+def under(headings: tuple[str, ...], block: Block) -> Block:
+    """Return the block with another heading path."""
+    return replace(block, heading=joined_path(headings), headings=headings)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

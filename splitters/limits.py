@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from splitters import tokens
-from splitters.block import Block
+from splitters.block import Block, under
 from splitters.errors import SplitError
 from splitters.formats.outline import head, tail
 from splitters.options import SplitOptions
@@ -29,7 +29,7 @@ class Limit:
 
         Its title, headings and lead come first, but are sure of only half the room.
         """
-        block = replace(self._blank, kind=span.kind, plain=span.plain, heading=span.heading, lead=span.lead)
+        block = under(span.headings, replace(self._blank, kind=span.kind, plain=span.plain, lead=span.lead))
         if not self.is_strict or (whole := self.size(block.context)) <= self.room:
             return 1.0
         body = self.size(_body(block))
@@ -54,11 +54,11 @@ def _ever_shorter(block: Block) -> Iterator[Block]:
     while block.lead:
         yield (block := replace(block, lead=_shorter(block.lead, keep_end=True) or None))
     yield (block := replace(block, title=None))
-    while block.heading and " > " in block.heading:
-        yield (block := replace(block, heading=block.heading.partition(" > ")[2]))
+    while len(block.headings) > 1:
+        yield (block := under(block.headings[1:], block))
     block = replace(block, plain=_body(block) or block.plain)
     while block.heading:
-        yield (block := replace(block, heading=_shorter(block.heading) or None))
+        yield (block := under(tuple(filter(None, [_shorter(block.heading)])), block))
     # One character may take several tokens, and a cell comes with its column's name.
     while block.plain:
         yield (block := replace(block, plain=_shorter(block.plain, keep_end=True)))

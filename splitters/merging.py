@@ -45,14 +45,14 @@ def _runs(units: Iterable[Span]) -> Iterator[list[Span]]:
     A heading that is still by itself has no section, and stays with the one before.
     """
     run: list[Span] = []
-    section: tuple[str | None, bool] | None = None
+    section: tuple[tuple[str, ...], bool] | None = None
     for unit in units:
         is_empty_heading = unit.kind == "heading" and not unit.skip and section and section[1] == unit.furniture
         if unit.skip != "markup" and not is_empty_heading:
-            if unit.skip or unit.level or (unit.heading, unit.furniture) != section:
+            if unit.skip or unit.level or (unit.headings, unit.furniture) != section:
                 yield run
                 run = []
-            section = unit.heading, unit.furniture
+            section = unit.headings, unit.furniture
         run.append(unit)
     yield run
 

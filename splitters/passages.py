@@ -27,7 +27,7 @@ class Passages:
         *others, last = [span for span in opening if span.level] or [spans[0]]
         if not others or len(opening) == len(spans):
             return self._structure.describe(start, end)
-        empty = [span.plain for span in others if not f"{last.heading} > ".startswith(f"{span.heading} > ")]
+        empty = [span.plain for span in others if last.headings[: len(span.headings)] != span.headings]
         return replace(self._structure.describe(last.start, end), start=start, lead="\n".join(empty) or None)
 
     def fits(self, start: int, end: int) -> bool:

@@ -45,7 +45,7 @@ class Span:
     columns: Sequence[str] = ()
     #: For a row of CSV, what stands between its cells.
     delimiter: str = ""
-    heading: str | None = None
+    headings: tuple[str, ...] = ()
     #: A reader sets a heading's own id, if it has one. `outline` then gives every span that of its section.
     anchor: str | None = None
     #: A heading's text as a browser holds it, where that differs from `plain`.

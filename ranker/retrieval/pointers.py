@@ -26,6 +26,6 @@ def demote_pointers(blocks: Sequence[Block], scores: Sequence[float]) -> list[fl
 
 
 def _sections(block: Block) -> list[tuple[str | None, ...]]:
-    path = (block.source, *(block.heading.split(" > ") if block.heading else ()))
+    path = (block.source, *block.headings)
     linking = block.pointer and block.kind != "heading" and block.url is not None
     return [path[:depth] for depth in range(2 if linking else len(path) + 1)]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ranker.base.errors import InputError
 from splitters.block import Block
 
-_NUMBER = re.compile(r"(?:^|(?<= > ))(?:\d++|[A-Z](?=\.)|[IVXLC]++(?=\.))(?:\.\d++)*+[.)]?\s++")
+_NUMBER = re.compile(r"^(?:\d++|[A-Z](?=\.)|[IVXLC]++(?=\.))(?:\.\d++)*+[.)]?\s++")
 
 
 def section(blocks: Sequence[Block], name: str) -> Sequence[Block]:
@@ -14,12 +14,12 @@ def section(blocks: Sequence[Block], name: str) -> Sequence[Block]:
     name = name.removeprefix("#").strip()
     if on_page := [block for block in blocks if block.page is not None and block.anchor == name]:
         return on_page
-    by_anchor = ((at, block.heading or "") for at, block in enumerate(blocks) if block.anchor == name)
+    by_anchor = ((at, block.headings) for at, block in enumerate(blocks) if block.anchor == name)
     by_title = (
         (at, path)
         for numbered in (True, False)
         for at, block in enumerate(blocks)
-        if (path := _path_to(name, block.heading, numbered=numbered))
+        if (path := _path_to(name, block.headings, numbered=numbered))
     )
     if not (found := next(by_anchor, None) or next(by_title, None)):
         raise InputError(f"the document has no section {name!r:.80}; list, given the document, shows its sections")
@@ -28,8 +28,8 @@ def section(blocks: Sequence[Block], name: str) -> Sequence[Block]:
     for at, block in enumerate(blocks[first:], first):
         # A running header or a sidebar has no heading, and does not end the section.
         if block.heading is not None:
-            is_namesake = block.heading == path and block.page is None and block.anchor != blocks[first].anchor
-            if is_namesake or not f"{block.heading} > ".startswith(f"{path} > "):
+            is_namesake = block.headings == path and block.page is None and block.anchor != blocks[first].anchor
+            if is_namesake or block.headings[: len(path) or None] != path:
                 break
             last = at
     return blocks[first : last + 1]
@@ -61,10 +61,10 @@ def outline(blocks: Sequence[Block]) -> list[Block]:
     return list(firsts.values())
 
 
-def _path_to(title: str, heading: str | None, *, numbered: bool) -> str | None:
-    steps = heading.split(" > ") if heading else []
-    paths = (" > ".join(steps[:depth]) for depth in range(1, len(steps) + 1))
-    for path in paths:
-        if f" > {path if numbered else _NUMBER.sub('', path)}".casefold().endswith(f" > {title}".casefold()):
-            return path
-    return None
+def _path_to(title: str, headings: tuple[str, ...], *, numbered: bool) -> tuple[str, ...]:
+    """Return the start of a path that ends in the title, which may be several of its headings."""
+    steps = [(step if numbered else _NUMBER.sub("", step)).casefold() for step in headings]
+    for depth in range(1, len(steps) + 1):
+        if any(" > ".join(steps[first:depth]) == title.casefold() for first in range(depth)):
+            return headings[:depth]
+    return ()

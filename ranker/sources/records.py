@@ -18,7 +18,7 @@ from ranker.sources.json_blocks import JSON_LINES_SUFFIXES, is_blank, parse_line
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import split_text
 from ranker.sources.walking import unreadable
-from splitters.block import Document
+from splitters.block import Block, Document, under
 from splitters.limits import Limit
 from splitters.options import SplitOptions
 
@@ -84,12 +84,7 @@ def record_document(record: Any, id: str, place: str, split_options: SplitOption
     if not title and not metadata:
         return document
     metadata = {**document.metadata, **metadata}
-    blocks = (
-        dataclasses.replace(
-            block, heading=_under(title, block.heading), title=None if title else block.title, metadata=metadata or None
-        )
-        for block in document.blocks
-    )
+    blocks = (dataclasses.replace(_under(title, block), metadata=metadata or None) for block in document.blocks)
     return Document(tuple(map(limit.held, blocks) if limit else blocks), document.skipped, metadata)
 
 
@@ -156,7 +151,8 @@ def _limit(split_options: SplitOptions) -> Limit:
         return Limit(split_options)
 
 
-def _under(title: str, heading: str | None) -> str | None:
-    if not title or not heading:
-        return title or heading
-    return heading if heading.partition(" > ")[0] == title else f"{title} > {heading}"
+def _under(title: str, block: Block) -> Block:
+    if not title:
+        return block
+    headings = block.headings if block.headings[:1] == (title,) else (title, *block.headings)
+    return under(headings, dataclasses.replace(block, title=None))

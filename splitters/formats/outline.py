@@ -17,9 +17,9 @@ _PROSE = ("paragraph", "quote")
 
 
 def outline(spans: Sequence[Span]) -> None:
-    """Set each span's `heading`, `anchor`, `lead` and `follows`, and mark headings and lead-ins as pointers."""
+    """Set each span's `headings`, `anchor`, `lead` and `follows`, and mark headings and lead-ins as pointers."""
     open_headings: list[Span] = []
-    path: str | None = None
+    path: tuple[str, ...] = ()
     slugs, anchor = Slugs(), None
     # For each parent, the span just before among its children, and the lead-in that that one had.
     before: dict[Span | None, tuple[Span, str | None]] = {}
@@ -35,12 +35,12 @@ def outline(spans: Sequence[Span]) -> None:
             open_headings[-1].pointer = True
         if span.level:
             open_headings.append(span)
-            path = " > ".join(one.plain[:_TITLE_CHARS] for one in open_headings if one.plain) or None
+            path = tuple(one.plain[:_TITLE_CHARS] for one in open_headings if one.plain)
             anchor = slugs.of(span.shown or span.plain, span.anchor)
             before.clear()
         elif is_body:
             parent = span.parent
-            if parent and parent.kind == "item" and parent.heading != path:
+            if parent and parent.kind == "item" and parent.headings != path:
                 parent = None
             lead_in = _lead_in(span, *before[parent]) if parent in before else None
             if lead_in and span.kind in ("item", "row") and _only_announces(before[parent][0], lead_in):
@@ -52,7 +52,7 @@ def outline(spans: Sequence[Span]) -> None:
             span.follows = span.lead is not None
             if not span.plain:
                 span.lead = None
-        span.heading, span.anchor = path, anchor
+        span.headings, span.anchor = path, anchor
 
 
 def _lead_in(span: Span, previous: Span, previous_lead_in: str | None) -> str | None:

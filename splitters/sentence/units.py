@@ -66,6 +66,7 @@ def sentences_of(block: Block, options: SplitOptions) -> list[Block]:
                 kind=block.kind,
                 plain=span.plain,
                 heading=block.heading,
+                headings=block.headings,
                 title=block.title,
                 anchor=block.anchor,
                 link=block.link,

@@ -16,7 +16,7 @@ from ranker.retrieval.index.state import Entry, State
 from ranker.retrieval.store import substance
 from ranker.retrieval.terms import terms
 from ranker.sources.json_text import dumps, loads
-from splitters.block import Block
+from splitters.block import Block, parted_path
 
 #: The values of `mark`: the row with a file's entry, the first of a document, one that is not a block, the one
 #: with the index's state, and the start of a block's `substance`, in digits that sort as text.
@@ -167,6 +167,8 @@ def _add_block(row: tantivy.Document, block: Block, language: str, metadata_at: 
     for name, default in _OPTIONAL:
         if (value := getattr(block, name)) is not default:
             values[name] = value
+    if block.headings == parted_path(block.heading):
+        values.pop("headings", None)
     if metadata_at is not None:
         del values["metadata"]
         values["metadata_at"] = metadata_at

@@ -19,6 +19,7 @@ def passage(block: Block, link_base: str | None) -> dict[str, Any]:
         "text": block.plain,
         "cells": cells if any(column for column, _ in cells) else None,
         "heading": block.heading,
+        "section": block.headings[-1] if block.headings else None,
         "place": _place(block),
         "link": linked(block, link_base).link,
     }

@@ -10,7 +10,7 @@ from ranker.server.desk.documents import reference
 from ranker.server.desk.emphasis import runs
 from ranker.server.desk.rows import cells_of
 from splitters.assemble import split_document
-from splitters.block import Block
+from splitters.block import Block, under
 from splitters.formats.outline import head
 from splitters.options import SplitOptions
 from splitters.structure import GROUPS
@@ -44,7 +44,7 @@ def pieces(blocks: Sequence[Block]) -> Iterator[Piece]:
 
 def level(heading: Block) -> int:
     """Return how deep a heading stands, from 1."""
-    return (heading.heading or "").removesuffix(heading.plain).count(" > ") + 1
+    return len(heading.headings) or 1
 
 
 def _inside(block: Block) -> Sequence[Block]:
@@ -52,7 +52,7 @@ def _inside(block: Block) -> Sequence[Block]:
         return [block]
     options = SplitOptions(input_format="html" if block.html else "markdown", keep_machine_data=True)
     inner = split_document(block.text, options).blocks
-    return [dataclasses.replace(one, heading=block.heading, page=block.page) for one in inner] or [block]
+    return [dataclasses.replace(under(block.headings, one), page=block.page) for one in inner] or [block]
 
 
 def _holds(item: Block, block: Block) -> bool:

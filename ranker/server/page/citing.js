@@ -9,8 +9,8 @@ const COPIED_MILLISECONDS = 2000;
 
 let copied = null;
 
-export const whereIn = ({ heading, place }) =>
-  [heading?.split(" > ").at(-1), place?.replace(/ (?=\d)/g, "\u00a0")].filter(Boolean).join(" · ");
+export const whereIn = ({ section, place }) =>
+  [section, place?.replace(/ (?=\d)/g, "\u00a0")].filter(Boolean).join(" · ");
 
 export function copyButton(passage, own) {
   const done = copied && same(copied, passage);
