@@ -98,7 +98,7 @@ _ROWS = (
     ),
     Format(
         "docx",
-        2,
+        3,
         ("docx",),
         _in("docx.package", "read_docx"),
         through=("markdown", "html"),
@@ -111,13 +111,13 @@ _ROWS = (
     Format("asciidoc", 3, SUFFIXES["asciidoc"]),
     Format("notebook", 2, ("ipynb",), _in("notebook"), ("markdown",), opening=rb'\s*+\{\s*+"cells"\s*+:\s*+\[\s*+\{'),
     Format("mail", 3, ("eml", "mbox"), _in("mail"), ("text", "html"), opening=_MAIL_HEADER),
-    Format("xlsx", 5, ("xlsx", "xlsm", "xltx"), _in("office.xlsx"), member="xl/workbook.xml", extra="documents"),
+    Format("xlsx", 6, ("xlsx", "xlsm", "xltx"), _in("office.xlsx"), member="xl/workbook.xml", extra="documents"),
     Format(
-        "pptx", 3, ("pptx", "pptm", "ppsx", "potx"), _in("office.pptx"), member="ppt/presentation", extra="documents"
+        "pptx", 4, ("pptx", "pptm", "ppsx", "potx"), _in("office.pptx"), member="ppt/presentation", extra="documents"
     ),
     Format(
         "odt",
-        4,
+        5,
         ("odt", "ott"),
         _in("office.odt"),
         mark=_mimetype(rb"vnd\.oasis\.opendocument\.text"),

@@ -48,20 +48,24 @@ def is_workbook(path: str) -> bool:
 
 
 def workbook_sheets(path: str, options: ReadOptions, *, keep_unsaved: bool = False) -> list[DataSheet]:
-    """Return the visible sheets that are not empty, having warned of whatever is hidden.
+    """Return the visible sheets that are not empty, having warned of whatever is hidden or struck.
 
     A formula with no saved value raises InputError or, with `keep_unsaved`, is given as an `Unsaved` string.
     """
     try:
         from ranker.sources.office.xlsx_book import KIND, Workbook
         from ranker.sources.office.xlsx_sheet import Value, unsaved_reason
+        from ranker.sources.office.xlsx_strings import Struck
     except ModuleNotFoundError as error:
         raise missing_extra(f"reading {path}", "documents") from error
 
     def typed(value: Value) -> str | float:
+        if isinstance(text := value if isinstance(value, str) else book.shown[value], Struck):
+            struck.append(text)
+            return text.live
         if isinstance(value, str):
             return value
-        if (text := book.shown[value]) and value.kind == "b":
+        if text and value.kind == "b":
             return text == "TRUE"
         if text and value.kind == "n" and not _NO_QUANTITY.search(text):
             with contextlib.suppress(ValueError):
@@ -70,6 +74,7 @@ def workbook_sheets(path: str, options: ReadOptions, *, keep_unsaved: bool = Fal
         return text
 
     found = []
+    struck: list[str] = []
     with opened(file_bytes(path, options), path, KIND, options) as package:
         book = Workbook(package)
         hidden = [f"sheet {title}" for title in book.hidden]
@@ -86,6 +91,8 @@ def workbook_sheets(path: str, options: ReadOptions, *, keep_unsaved: bool = Fal
                 found.append((title, {number: cells + [""] * (width - len(cells)) for number, cells in rows.items()}))
     if hidden:
         _log.warning("%s: what is hidden is left out: %.300s; unhide it to have it read", path, ", ".join(hidden))
+    if struck:
+        _log.warning("%s: struck text is left out of %d cells, such as %.80r", path, len(struck), struck[0])
     return [
         DataSheet(
             f"{path}, sheet {title}" if len(found) > 1 else path,

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 
 from ranker.base.errors import InputError
 from ranker.evaluation.claims import read_claims
@@ -81,3 +83,10 @@ def test_a_formula_with_no_saved_value_is_never_taken_for_an_empty_cell(command)
     assert "no saved value in row 3" in second["error"]
     with pytest.raises(InputError, match="no saved value in row 2 and 1 more"):
         DataFile("t.xlsx", ReadOptions())
+
+
+def test_a_label_that_was_struck_is_not_the_label(tmp_path, caplog):
+    corrected = CellRichText(TextBlock(InlineFont(strike=True), "yes"), " no")
+    workbook(["Text", "Label"], ["Is it?", corrected]).save(path := tmp_path / "t.xlsx")
+    assert [row["label"] for _, row in DataFile(path, ReadOptions()).rows({"text": ()})] == ["no"]
+    assert "struck text is left out" in caplog.text

@@ -1,7 +1,7 @@
 """Read a Word document's paragraphs, tables and notes into parts."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
@@ -12,6 +12,8 @@ from ranker.sources.docx.members import Member
 from ranker.sources.docx.numbering import Number, Numbering
 from ranker.sources.docx.styles import Styles
 from ranker.sources.docx.tables import table_parts
+from ranker.sources.office.shapes import comment_label
+from splitters.in_force import struck
 
 _TYPED_BULLET = re.compile(r"[•◦▪●➢❖\uf0b7] ++")
 _HEADING_STYLE = re.compile(r"heading ([1-9])")
@@ -26,7 +28,27 @@ class Body:
         self, styles: Styles, numbering: Numbering, member: Member, read_embedded: Callable[[Member], list[Part]]
     ) -> None:
         self._styles, self._numbering, self._member, self._read_embedded = styles, numbering, member, read_embedded
-        self._hidden_notes: set[str] = set()
+        self._notes: dict[str, bool] = {}
+        self._comments = member.of_kind("comments")
+        self._unplaced = {one.get(f"{W}id"): one for one in self._comments.xml()} if self._comments else {}
+        self._cited: list[Any] = []
+
+    def commented(self, parts: Iterable[Part]) -> Iterator[Part]:
+        """Yield the parts, with each comment after the paragraph, table or whole list that it is on."""
+        cited: list[Any] = []
+        for part in parts:
+            if part.text and (part.level or not part.number):
+                yield from map(self._comment, cited)
+                cited = []
+            cited += self._cited
+            self._cited = []
+            yield part
+        yield from map(self._comment, cited)
+
+    def margin(self, member: Member) -> list[Part]:
+        """Return what a page header or footer holds, after the body."""
+        self._member = member
+        return list(self.parts(member.xml()))
 
     def parts(self, parent: Any) -> Iterator[Part]:
         """Yield what the body, a cell or a box holds."""
@@ -47,12 +69,20 @@ class Body:
         self._member = notes
         for note in notes.xml():
             name = f"{letter}{note.get(f'{W}id')}"
-            if name not in self._hidden_notes and (text := flat(self.parts(note))):
+            if name in self._notes and (text := flat(self.parts(note))):
+                text = struck(text) if self._notes[name] else text
                 yield Part(text, f"[^{name}]: {text}")
+
+    def _comment(self, comment: Any) -> Part:
+        outer, self._member = self._member, self._comments or self._member
+        text, self._member = flat(self.parts(comment)), outer
+        text = text and f"{escaped(comment_label(comment.get(f'{W}author')))} {text}"
+        return Part(text, number=Number(0))
 
     def _paragraph(self, joining: list[Any]) -> Iterator[Part]:
         paragraph, inline = joining[-1], Inline(joining, self._styles, self._member)
-        self._hidden_notes.update(inline.hidden_notes)
+        self._notes |= inline.notes
+        self._cited += (self._unplaced.pop(name) for name in inline.comments if name in self._unplaced)
         # An empty paragraph still takes a number, unless Word does not show it.
         number = self._numbering.count(paragraph) if inline.text or self._is_shown(paragraph, inline.style) else None
         if inline.text:

@@ -37,6 +37,11 @@ def value(element: Any, *path: str) -> str | None:
     return None if found is None else found.get(VALUE)
 
 
+def has(settings: Any, name: str) -> bool:
+    """Say whether the settings have a switch, and it is on."""
+    return (switch := child(settings, name)) is not None and is_on(switch.get(VALUE))
+
+
 def whole(text: str | None, default: int = 0) -> int:
     """Return a setting as a number. Word passes over one that is no number, and so do we."""
     return int(text) if text and len(text) < 10 and text.removeprefix("-").isdecimal() else default

@@ -8,8 +8,10 @@ from itertools import groupby
 from typing import Any
 
 from ranker.sources.decoding import decode
-from ranker.sources.docx.markdown import Part, escaped, link, table
+from ranker.sources.docx.markdown import Look, Part, escaped, link, table
 from ranker.sources.docx.numbering import Number
+from ranker.sources.office.charts import chart_tables, chart_title
+from ranker.sources.office.shapes import lines
 from splitters.formats.html import html_spans
 from splitters.formats.tags import read_html
 from splitters.span import Span
@@ -29,12 +31,14 @@ def archive_parts(data: bytes, name: str) -> list[Part]:
 
 def diagram_parts(diagram: Any) -> list[Part]:
     """Return the words of a SmartArt diagram as a list, with an item for each shape."""
-    shapes = (" ".join(map(_line, shape.iter("{*}p"))).split() for shape in diagram.iterfind("{*}ptLst/{*}pt/{*}t"))
-    return [Part(escaped(" ".join(words)), number=Number(0)) for words in shapes if words]
+    shapes = (" ".join(lines(shape)) for shape in diagram.iterfind("{*}ptLst/{*}pt/{*}t"))
+    return [Part(escaped(words).replace("\\~~", "~~"), number=Number(0)) for words in shapes if words]
 
 
-def _line(paragraph: Any) -> str:
-    return "".join(piece.text or " " for piece in paragraph.iter("{*}t", "{*}br"))
+def chart_parts(chart: Any) -> list[Part]:
+    """Return a chart's title, and its data as tables."""
+    tables = ([list(map(escaped, row)) for row in rows] for rows in chart_tables(chart))
+    return [Part(escaped(chart_title(chart)), look=Look(is_bold=True)), *(table(head, rows) for head, *rows in tables)]
 
 
 def text_parts(text: str) -> list[Part]:

@@ -11,6 +11,7 @@ from ranker.sources.docx.equations import GAP, M, equation, with_gaps_closed
 from ranker.sources.docx.markdown import Look, escaped, joined, link, struck
 from ranker.sources.docx.members import Member
 from ranker.sources.docx.styles import Font, Styles
+from ranker.sources.office.shapes import is_hidden
 from ranker.sources.symbols import as_shown, field_symbol, raised, symbol
 
 _TEXTS = (f"{W}t", f"{M}t")
@@ -19,7 +20,10 @@ _SYMBOLS = (f"{W}sym", "{http://schemas.microsoft.com/office/word/2015/wordml/sy
 _NOTE_MARKS = {f"{W}footnoteReference": "f", f"{W}endnoteReference": "e"}
 _LINK_FIELD = re.compile(r'\s*+HYPERLINK\s++(\\l\s++)?"([^"]*+)"(?:\s++\\l\s++"([^"]*+)")?')
 _HEXADECIMAL = re.compile(r"[\da-fA-F]{1,8}")
-_DIAGRAM = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}relIds"
+_DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/"
+#: SmartArt and charts, each with the attribute that names its member.
+_DIAGRAMS = {f"{_DRAWING}diagram}}relIds": f"{R}dm", f"{_DRAWING}chart}}chart": RELATION}
+_DIAGRAMS["{http://schemas.microsoft.com/office/drawing/2014/chartex}chart"] = RELATION
 _WORD_ART = "{urn:schemas-microsoft-com:vml}textpath"
 _WORD_CHARACTER = re.compile(r"\w")
 #: Each link copies what it encloses, so endless nesting would be quadratic.
@@ -36,10 +40,12 @@ class Inline:
         self.style = styles.of(paragraphs[-1])
         #: The text boxes that are anchored in it.
         self.boxes: list[Any] = []
-        #: The relations to its SmartArt diagrams.
+        #: The relations to its SmartArt diagrams and charts.
         self.diagrams: list[str] = []
-        #: The notes whose marks are hidden, such as `f2`.
-        self.hidden_notes: list[str] = []
+        #: The notes that it cites, such as `f2`, each with whether its mark is struck.
+        self.notes: dict[str, bool] = {}
+        #: The ids of the comments on it.
+        self.comments: list[str] = []
         #: Inline Markdown, without empty lines.
         self.text = "\n".join(filter(None, map(str.strip, self._read(chain(*paragraphs)).splitlines())))
 
@@ -91,36 +97,39 @@ class Inline:
                 yield link(self._read(element), target), "markup"
             elif tag == f"{W}fldSimple" and (character := field_symbol(element.get(f"{W}instr", ""))):
                 yield character, "text"
+            elif not tag.startswith(W) and is_hidden(element):
+                continue
             elif tag != f"{W}txbxContent" and len(element):
                 yield from self._pieces(element, font)
             elif not font.is_hidden:
                 yield from self._leaf(element, font)
-            elif tag in _NOTE_MARKS:
-                self.hidden_notes.append(f"{_NOTE_MARKS[tag]}{element.get(f'{W}id')}")
 
     def _leaf(self, element: Any, font: Font) -> Iterator[tuple[str, str]]:
-        tag = element.tag
+        tag, kind = element.tag, "struck" if font.is_struck else "text"
         if tag in _TEXTS:
             text = as_shown(element.text or "", font.name)
             if not font.is_raised and font not in self._word_fonts and _WORD_CHARACTER.search(text):
                 self._word_fonts.add(font)
-            yield raised(text) if font.is_raised else text, "struck" if font.is_struck else "text"
+            yield raised(text) if font.is_raised else text, kind
         elif tag == _WORD_ART:
             yield f" {element.get('string', '')} ", "text"
         elif tag in _CHARACTERS:
-            yield _CHARACTERS[tag], "text"
+            yield _CHARACTERS[tag], kind
         elif tag in _SYMBOLS:
             space = tag.partition("}")[0] + "}"
             code = element.get(f"{space}char", "")
-            yield symbol(int(code, 16) if _HEXADECIMAL.fullmatch(code) else 0, element.get(f"{space}font", "")), "text"
+            yield symbol(int(code, 16) if _HEXADECIMAL.fullmatch(code) else 0, element.get(f"{space}font", "")), kind
         elif tag == f"{W}instrText":
             yield element.text or "", "code"
         elif tag in _NOTE_MARKS:
-            yield f"[^{_NOTE_MARKS[tag]}{element.get(f'{W}id')}]", "markup"
+            self.notes[name := f"{_NOTE_MARKS[tag]}{element.get(f'{W}id')}"] = font.is_struck
+            yield f"[^{name}]", "markup"
+        elif tag == f"{W}commentReference":
+            self.comments.append(element.get(f"{W}id"))
         elif tag == f"{W}txbxContent":
             self.boxes.append(element)
-        elif tag == _DIAGRAM:
-            self.diagrams.append(element.get(f"{R}dm", ""))
+        elif tag in _DIAGRAMS:
+            self.diagrams.append(element.get(_DIAGRAMS[tag], ""))
 
     def _equation_run(self, run: Any) -> str:
         pieces = self._pieces(run, self._styles.font(run, self.style))

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ranker.sources.docx.numbering import Number
+from splitters import in_force
 
 # Only what Markdown would take for markup is escaped, so that ordinary prose stays as it was typed.
 _INLINE_MARKUP = re.compile(
@@ -16,7 +17,6 @@ _LINE_MARKUP = re.compile(
     r"^(?:(\d{1,9})(?=[.)](?: |$))|(?=[#>|]|[-+](?: |$)|[-=:!?+/]{3}|[-=][-=:| ]*+$|:-|\[(?:[ xX]|!\w++)\](?!\()))",
     re.MULTILINE,
 )
-_WITHOUT_SPACE = re.compile(r"[^\s~](?:.*[^\s~])?")
 #: A number that Markdown's own lists can carry.
 LIST_MARKER = re.compile(r"\d{1,9}[.)]")
 _LONGEST_BOLD_LINE = 100
@@ -47,6 +47,8 @@ class Part:
     look: Look = Look()  # noqa: RUF009
     #: False for a caption, a line of the contents or the inside of a box, which heads no section however it looks.
     may_head: bool = False
+    #: A table's head, then its rows.
+    grid: Sequence[Sequence[str]] = ()
 
 
 def escaped(text: str) -> str:
@@ -62,7 +64,7 @@ def joined(pieces: Iterable[str]) -> str:
 
 def struck(text: str) -> str:
     """Return text as inline Markdown that shows it to be crossed out."""
-    return _WITHOUT_SPACE.sub(r"~~\g<0>~~", escaped(text))
+    return in_force.struck(escaped(text))
 
 
 def link(label: str, target: str) -> str:
@@ -80,7 +82,7 @@ def table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> Part:
     every_row = ([*head, *[""] * (width - len(head))], ["---"] * width, *rows)
     lines = (" | ".join(cell.replace("|", "\\|") for cell in cells) for cells in every_row)
     words = " ".join(cell for cells in (head, *rows) for cell in cells if cell)
-    return Part(words, "\n".join(f"| {line} |" for line in lines))
+    return Part(words, "\n".join(f"| {line} |" for line in lines), grid=(head, *rows))
 
 
 def labelled(part: Part) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ranker.sources.docx.elements import VALUE, W, child, is_on, value, whole
 from ranker.sources.docx.numerals import numeral
 from ranker.sources.docx.styles import Styles
+from ranker.sources.office.shapes import BOXES
 
 _DEPTHS = range(9)
 _PLACEHOLDER = re.compile(r"%([1-9])")
@@ -139,6 +140,6 @@ def _label(own: _List, depth: int) -> str:
         form = own.levels[other].form
         return numeral(own.counts[other], "decimal" if level.is_legal and form != "decimalZero" else form)
 
-    return (
-        "" if level.form == "bullet" else " ".join(_PLACEHOLDER.sub(written, level.pattern).split())[:_MOST_LABEL_CHARS]
-    )
+    if level.form == "bullet":
+        return level.pattern if level.pattern in BOXES else ""
+    return " ".join(_PLACEHOLDER.sub(written, level.pattern).split())[:_MOST_LABEL_CHARS]

@@ -1,6 +1,5 @@
 """Read a Word document, and the files that it embeds, within one size limit."""
 
-import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,39 +11,48 @@ from ranker.sources.docx import embedded
 from ranker.sources.docx.body import Body
 from ranker.sources.docx.elements import W
 from ranker.sources.docx.headings import with_levels
+from ranker.sources.docx.margins import margins
 from ranker.sources.docx.markdown import LIST_MARKER, Part, written
 from ranker.sources.docx.members import Member, content_types
 from ranker.sources.docx.numbering import Numbering
 from ranker.sources.docx.styles import Styles
 from ranker.sources.extracted import Extracted
+from ranker.sources.office.shapes import PAGE_NUMBER, unread_parts
 from ranker.sources.options import ReadOptions
 from ranker.sources.zipped import Package, opened
 from splitters.block import Block, Document
-
-_log = logging.getLogger("ranker")
+from splitters.formats.markdown import markdown_spans
 
 _ARCHIVE = re.compile(rb"\s*+(?:MIME-Version|Content-Type|From):", re.I)
 _MOST_EMBEDDING_DEPTH = 8
 
 
 def read_docx(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    """Return the document's body and notes as Markdown, with tracked changes accepted."""
+    """Return the document's body, notes, page headers and footers as Markdown, with tracked changes accepted."""
     with opened(data, name, "a DOCX file", read_options) as package:
+        reader = _Reader(package, 0, unread_parts(package))
         try:
-            parts = [part for part in _Reader(package, 0).parts() if part.text]
+            parts = [part for part in reader.parts() if part.text]
         except RecursionError as error:
             raise _too_deep(name) from error
-    text = "".join(written(with_levels(parts)))
+    body = "".join(written(with_levels(parts)))
+    text = body + "".join(written(reader.margins.values()))
     if len(text) > read_options.max_document_bytes:
         raise read_options.too_large(f"the text of {name}")
-    return Extracted(text, finish=partial(_with_numbers_read, text))
+    spans = markdown_spans(text)[0] if reader.margins else None
+    for span in spans or ():
+        if span.start >= len(body):
+            span.furniture = span.pointer = True
+    return Extracted(text, "markdown", partial(_with_numbers_read, text), spans, list(dict.fromkeys(reader.unread)))
 
 
 class _Reader:
     """Reads one package, which is embedded `depth` deep."""
 
-    def __init__(self, package: Package, depth: int) -> None:
-        self._package, self._depth = package, depth
+    def __init__(self, package: Package, depth: int, unread: list[str]) -> None:
+        self._package, self._depth, self.unread = package, depth, unread
+        #: What the page headers and footers say, each thing once. It is known once the parts have been read.
+        self.margins: dict[str, Part] = {}
 
     def parts(self) -> Iterator[Part]:
         main = Member(self._package, "").of_kind("officeDocument")
@@ -53,10 +61,13 @@ class _Reader:
         styles, numbering = (member.xml() if member else None for member in map(main.of_kind, ("styles", "numbering")))
         styles = Styles(styles)
         body = Body(styles, Numbering(numbering, styles), main, self._embedded)
-        yield from body.parts(document)
+        yield from body.commented(body.parts(document))
         for kind in ("footnotes", "endnotes"):
             if notes := main.of_kind(kind):
-                yield from body.notes(kind[0], notes)
+                yield from body.commented(body.notes(kind[0], notes))
+        for part in (part for member in margins(document, main) for part in body.margin(member)):
+            if not PAGE_NUMBER.fullmatch(part.text):
+                self.margins[part.text] = Part(part.text, part.source)
 
     @cached_property
     def _types(self) -> dict[str, str]:
@@ -67,18 +78,20 @@ class _Reader:
         kind = self._types.get(path) or self._types.get(path.rpartition(".")[2], "")
         if "diagramdata" in kind:
             return embedded.diagram_parts(member.xml())
+        if "chart" in kind:
+            return embedded.chart_parts(member.xml())
         data, called = self._package.read(path), f"a file embedded in {name}"
         if data.startswith(b"PK\x03\x04"):
             if self._depth == _MOST_EMBEDDING_DEPTH:
                 raise _too_deep(name)
-            return list(_Reader(self._package.inner(data), self._depth + 1).parts())
+            return list(_Reader(self._package.inner(data), self._depth + 1, self.unread).parts())
         if kind != "text/plain" and _ARCHIVE.match(data):
             return embedded.archive_parts(data, called)
         if "html" in kind:
             return embedded.html_parts(decode(data, called))
         if kind == "text/plain":
             return embedded.text_parts(decode(data, called))
-        _log.warning("%s embeds RTF or XML, which was not read; save it again from Word to include it", name)
+        self.unread.append(f"{name} embeds RTF or XML, which was not read; save it again from Word to include it")
         return []
 
 
@@ -91,7 +104,7 @@ def _with_numbers_read(text: str, document: Document) -> Document:
 
     def numbered(block: Block) -> Block:
         marker = LIST_MARKER.match(block.text) if block.kind == "item" else None
-        if not marker or block.plain.startswith(marker[0]):
+        if not marker or not block.plain or block.plain.startswith(marker[0]):
             return block
         opens_line = not text[max(0, block.start - 100) : block.start].rpartition("\n")[2].strip()
         return replace(block, plain=f"{marker[0]} {block.plain}") if opens_line else block

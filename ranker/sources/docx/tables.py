@@ -1,94 +1,98 @@
 """Read a table so that each row can be understood alone, beside the names of its columns."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from itertools import zip_longest
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, takewhile, zip_longest
+from typing import Any
 
-from ranker.sources.docx.elements import VALUE, child, outermost, value, whole
+from ranker.sources.docx.elements import VALUE, child, has, outermost, value, whole
 from ranker.sources.docx.markdown import Part, flat, labelled, set_aside, table
+from ranker.sources.office.cells import MOST_COLUMNS, REPEATED_CHARS, Cell, head, named, unnested
+from ranker.sources.office.shapes import shortened
 
-_MOST_COLUMNS = 64
-#: Of a cell that is repeated in each row or column that it spans.
-_MOST_REPEATED_CHARS = 200
 _FIGURE = re.compile(r"[^\w\n]*+\d[\W\d]*+")
 
 
-class _Cell(NamedTuple):
-    """One place of the grid."""
-
-    parts: list[Part]
-    text: str = ""
-    #: Whether it is only the rest of the cell above it, or of the one before it.
-    is_from_above: bool = False
-    is_from_before: bool = False
+@dataclass(frozen=True, slots=True)
+class _Cell(Cell):
+    parts: Sequence[Part] = ()
 
 
 def table_parts(element: Any, read_cell: Callable[[Any], Iterable[Part]]) -> Iterator[Part]:
     """Yield a table after its title, or what its cells hold if it only lays out the page."""
     rows: list[list[_Cell]] = []
-    titles: list[Part] = []
+    titles: list[list[_Cell]] = []
     every_part: list[Part] = []
+    is_marked = []
     for row in outermost(element, "tr"):
+        if any(has(child(row, "trPr"), name) for name in ("del", "hidden")):
+            continue
         cells = _cells(row, rows[-1] if rows else [], read_cell)
         every_part += (part for cell in cells for part in cell.parts)
-        if not rows and len(cells) > 1 and all(cell.is_from_before for cell in cells[1:]):
-            titles += cells[0].parts
-        elif any(cell.text for cell in cells):
+        if not rows and _is_across(cells):
+            titles.append(cells)
+        elif any(cell.text or cell.inner for cell in cells):
             rows.append(cells)
+            is_marked.append(has(child(row, "trPr"), "tblHeader"))
     if len(rows) < 2 or max(map(len, rows)) < 2:
         yield from every_part
         return
-    yield from set_aside(titles)
-    head, count = _head(rows)
-    yield table(head, [line for row in rows[count:] for line in _lines(row)])
+    names, count = ([], 0) if _is_form(rows[0]) else head(rows, len(list(takewhile(bool, is_marked))))
+    # Where each section has the head under its name, the last title is the first section's name.
+    first = [cell.text for cell in rows[0]] if count == 1 else None
+    repeats = {
+        at for at, (one, row) in enumerate(pairwise(rows), 1) if _is_across(one) and [c.text for c in row] == first
+    }
+    body = [titles.pop()] if repeats and titles else []
+    body += (row for at, row in enumerate(rows) if at >= count and at not in repeats)
+    yield from set_aside(part for title in titles for part in title[0].parts)
+    yield table(names, [line for row in body for line in _lines(row)])
 
 
 def _cells(row: Any, above: list[_Cell], read_cell: Callable[[Any], Iterable[Part]]) -> list[_Cell]:
-    cells = [_Cell([])] * min(whole(value(row, "trPr", "gridBefore")), _MOST_COLUMNS)
+    cells = [_Cell()] * min(whole(value(row, "trPr", "gridBefore")), MOST_COLUMNS)
     for cell in outermost(row, "tc"):
-        parts, settings = list(read_cell(cell)), child(cell, "tcPr")
-        text, merged = flat(parts), child(settings, "vMerge")
+        settings = child(cell, "tcPr")
+        parts = [] if has(settings, "cellDel") else list(read_cell(cell))
+        text = flat(part for part in parts if not part.grid)
+        inner = [line for part in parts if part.grid for line in named(part.grid[0], part.grid[1:])]
         # A cell that spans rows belongs to each of them, since each row is read alone.
-        if not text and merged is not None and merged.get(VALUE) != "restart" and len(cells) < len(above):
-            cells.append(_Cell(parts, above[len(cells)].text[:_MOST_REPEATED_CHARS], is_from_above=True))
+        if not (text or inner) and _goes_on(settings, "vMerge") and len(cells) < len(above):
+            cells.append(_Cell(shortened(above[len(cells)].text, REPEATED_CHARS), is_from_above=True, parts=parts))
         else:
-            cells.append(_Cell(parts, text))
-        cells += [_Cell([], is_from_before=True)] * (min(whole(value(settings, "gridSpan"), 1), _MOST_COLUMNS) - 1)
+            cells.append(_Cell(text, inner, is_from_before=not text and _goes_on(settings, "hMerge"), parts=parts))
+        cells += [_Cell(is_from_before=True)] * (min(whole(value(settings, "gridSpan"), 1), MOST_COLUMNS) - 1)
     return cells
 
 
-def _head(rows: list[list[_Cell]]) -> tuple[list[str], int]:
-    """Return the names of the columns, and how many rows they take."""
-    first, second = rows[:2]
-    if len(own := [cell for cell in first if not cell.is_from_before]) == 2:
-        # A form's first row is a name and its value, like the rest.
-        name, given = own
-        is_named = name.text.endswith(":") and not given.text.endswith(":")
-        if is_named or (_is_bold(name) and given.text and not _is_bold(given)):
-            return [], 0
-    pairs = list(zip_longest(first, second, fillvalue=_Cell([])))
-    is_divided = any(upper.is_from_before and lower.text for upper, lower in pairs)
-    # A head has two rows where a cell spans both, or where the corner is empty in both.
-    is_joined = any(cell.is_from_above for cell in second) or not (first[0].text or second[0].text)
-    if len(rows) < 3 or not (is_divided and is_joined):
-        return [cell.text for cell in first], 1
-    names, group = [], ""
-    for upper, lower in pairs:
-        group = group[:_MOST_REPEATED_CHARS] if upper.is_from_before else upper.text
-        is_named = not (upper.is_from_before and lower.is_from_before)
-        names.append(f"{group} {'' if lower.is_from_above else lower.text}".strip() if is_named else "")
-    return names, 2
+def _goes_on(settings: Any, merge: str) -> bool:
+    return (merged := child(settings, merge)) is not None and merged.get(VALUE) != "restart"
+
+
+def _is_across(row: list[_Cell]) -> bool:
+    return len(row) > 1 and all(cell.is_from_before for cell in row[1:])
+
+
+def _is_form(first: list[_Cell]) -> bool:
+    """A form's first row is a name and its value, like the rest."""
+    if len(own := [cell for cell in first if not cell.is_from_before]) != 2:
+        return False
+    name, given = own
+    is_named = name.text.endswith(":") and not given.text.endswith(":")
+    return bool(is_named or given.inner or (_is_bold(name) and given.text and not _is_bold(given)))
 
 
 def _lines(row: list[_Cell]) -> list[list[str]]:
     """Return the row, or a row for each line where names and figures were lined up with the Enter key."""
+    if any(cell.inner for cell in row):
+        return list(unnested(row))
     stacks = ["\n".join(map(labelled, cell.parts)).rstrip().split("\n") if cell.text else [] for cell in row]
     filled = [stack for stack in stacks if stack]
     if len(filled) > 1 and len(filled[0]) > 2 and all(len(stack) == len(filled[0]) for stack in filled):
         figures = [bool(_FIGURE.fullmatch(line)) for stack in filled[1:] for line in stack if line]
         # A wide row with few lines filled would grow by the product of the two.
-        if 2 * sum(figures) > len(figures) and len(row) <= _MOST_COLUMNS:
+        if 2 * sum(figures) > len(figures) and len(row) <= MOST_COLUMNS:
             return [list(line) for line in zip_longest(*stacks, fillvalue="") if any(line)]
     return [[cell.text for cell in row]]
 

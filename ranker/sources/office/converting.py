@@ -2,7 +2,8 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 import anydoc
@@ -12,8 +13,11 @@ from lxml import etree
 from ranker.base.errors import InputError
 from ranker.sources.composing import Composer
 from ranker.sources.docx.numerals import numeral
+from ranker.sources.office.cells import REPEATED_CHARS, Cell, head, named, unnested
+from ranker.sources.office.shapes import shortened
 from ranker.sources.zipped import Package, linked
 from splitters.formats.grid import headed_rows
+from splitters.in_force import struck
 from splitters.span import Span, collapsed
 
 #: A bookmark named so, with a digit after it, gives its heading that level.
@@ -63,27 +67,31 @@ def related(package: Package, path: str) -> dict[str, str]:
     }
 
 
-def link_id(element: Any) -> str:
-    """Return an element's `r:id`, whose namespace differs in strict files."""
-    return next((value for name, value in element.items() if name.endswith("}id")), "")
+def link_id(element: Any, attribute: str = "id") -> str:
+    """Return an element's `r:id` or the like, whose namespace differs in strict files."""
+    return next((value for name, value in element.items() if name.endswith(f"}}{attribute}")), "")
 
 
-def grid_cells(table: Table) -> Iterator[list[str]]:
+def grid_cells(table: Table) -> Iterator[list[Cell]]:
     """Yield each row's cells. One that reaches down over several rows is repeated in each."""
-    above: list[str] = []
+    above: list[Cell] = []
     for number, row in enumerate(table.grid):
         cells = []
         for column, slot in enumerate(row):
             if cell := slot.cell:
-                cells.append(collapsed(" ".join(map(_flat, blocks))) if (blocks := cell.blocks) else "")
+                blocks = cell.blocks
+                text = collapsed(" ".join(_flat(block) for block in blocks if not block.table))
+                cells.append(Cell(text, [line for block in blocks if block.table for line in _named(block.table)]))
+            elif slot.origin_col == column and slot.origin_row != number and column < len(above):
+                cells.append(Cell(shortened(above[column].text, REPEATED_CHARS), is_from_above=True))
             else:
-                reaches_down = slot.origin_col == column and slot.origin_row != number and column < len(above)
-                cells.append(above[column][:200] if reaches_down else "")
+                cells.append(Cell(is_from_before=True))
         yield (above := cells)
 
 
 def words(inlines: Iterable[Inline] | None) -> str:
-    return "".join(map(_word, inlines or ()))
+    runs = groupby(inlines or (), key=lambda inline: bool(inline.style and inline.style.strike))
+    return "".join((struck if is_struck else str)("".join(map(_word, run))) for is_struck, run in runs)
 
 
 class Writer:
@@ -147,26 +155,41 @@ class Writer:
         if table.kind == "layout" or max(map(len, grid), default=0) < 2:
             self.add((block for row in grid for slot in row if slot.cell for block in slot.cell.blocks), parent)
             return
-        rows = (self._composer.row(cells) for cells in grid_cells(table) if any(cells))
-        for span in headed_rows(rows, table.header_rows > 0 and len(grid) > 1):
+        rows = [cells for cells in grid_cells(table) if any(cell.text or cell.inner for cell in cells)]
+        while len(rows) > 2 and all(cell.is_from_before for cell in rows[0][1:]) and not rows[0][0].inner:
+            if title := self._composer.add(rows.pop(0)[0].text, parent=parent):
+                title.bold = True
+        names, count = _head(rows, table.header_rows)
+        lines = [names] * bool(count) + [line for cells in rows[count:] for line in unnested(cells)]
+        for span in headed_rows(map(self._composer.row, lines), bool(count)):
             span.parent = parent
             self._composer.spans.append(span)
+
+
+def _head(rows: Sequence[Sequence[Cell]], marked: int) -> tuple[list[str], int]:
+    if len(rows) < 2:
+        return [], 0
+    # anydoc sees no head that has merged cells, unless it is marked as one.
+    names, count = head(rows, marked)
+    return (names, count) if marked or count > 1 else ([], 0)
+
+
+def _named(table: Table) -> list[str]:
+    names, count = _head(rows := list(grid_cells(table)), table.header_rows)
+    return named(names, [line for cells in rows[count:] for line in unnested(cells)])
 
 
 def _flat(block: Block) -> str:
     if (content := block.content) is not None:
         return words(content)
     if table := block.table:
-        return "; ".join(" ".join(filter(None, cells)) for cells in grid_cells(table))
+        return "; ".join(_named(table))
     inner = (one for item in block.list.items for one in item.blocks) if block.list else block.blocks or ()
     return block.text or " ".join(map(_flat, inner))
 
 
 def _word(inline: Inline) -> str:
     match inline.kind:
-        case "text":
-            # Struck text says the opposite of what it would without its line.
-            return f"~~{inline.text}~~" if inline.style and inline.style.strike else inline.text or ""
         case "link":
             return words(inline.content)
         case "line_break":

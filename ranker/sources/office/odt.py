@@ -1,5 +1,7 @@
 """Read an OpenDocument text with its headings, lists, tables and notes, as it is shown."""
 
+import dataclasses
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,14 +11,18 @@ from ranker.sources.composing import Composer
 from ranker.sources.docx.headings import with_levels
 from ranker.sources.docx.markdown import Look, Part
 from ranker.sources.extracted import Extracted
-from ranker.sources.office.converting import LEVEL_MARK, Writer, converted, written
+from ranker.sources.office import odt_objects
+from ranker.sources.office.converting import LEVEL_MARK, Writer, converted, words, written
 from ranker.sources.office.odt_numbers import number_items
 from ranker.sources.office.odt_styles import DRAW, TABLE, TEXT, Style, Styles
+from ranker.sources.office.shapes import PAGE_NUMBER
 from ranker.sources.options import ReadOptions
 from ranker.sources.zipped import opened
 
 _MANIFEST = "META-INF/manifest.xml"
 _CELL_BYTES = 150
+# The page headers and footers follow this paragraph.
+_MARGINS = "\ue000margins\ue000"
 _PARAGRAPH, _HEADING, _SECTION = f"{TEXT}p", f"{TEXT}h", f"{TEXT}section"
 _UNNUMBERED = f"{TEXT}is-list-header"
 
@@ -31,14 +37,30 @@ def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
         if list(roots) == ["styles.xml"]:
             return composer.finished()
         for body in roots["content.xml"].iterfind("{*}body/{*}text"):
-            package.spend(_repeated_bytes(body))
+            styles = Styles(roots.values())
+            odt_objects.insert_charts(body, package)
+            odt_objects.drop_unseen(body, roots.values())
+            odt_objects.spell_boxes(body, roots.values())
+            odt_objects.comments_as_notes(body)
             number_items(body, roots.values())
-            _prepare(body, Styles(roots.values()))
+            _prepare(body, styles)
+            body.append(odt_objects.paragraph(body, _MARGINS))
+            for margin in list(odt_objects.margins(roots.values())):
+                list(_shown_runs(margin, Style(), styles))
+                body.extend(list(margin))
+            package.spend(_repeated_bytes(body))
         document = converted(package, "odt", {path: written(root) for path, root in roots.items()})
-        writer = Writer(composer, document)
-        writer.add(document.blocks)
+        blocks, writer = document.blocks, Writer(composer, document)
+        end = next((at for at, block in enumerate(blocks) if words(block.content) == _MARGINS), len(blocks))
+        writer.add(blocks[:end])
         writer.add_remaining_notes()
-    return composer.finished()
+        count, margins = len(composer.spans), {words(one.content) or one: one for one in blocks[end + 1 :]}
+        writer.add(one for text, one in margins.items() if not (one.content and PAGE_NUMBER.fullmatch(str(text))))
+        for span in composer.spans[count:]:
+            span.furniture, span.pointer, span.level = True, True, 0
+        objects = [path for path in package.paths() if re.fullmatch(r"Object \d+", path)]
+    unread = [f"{name} has embedded files, which were not read; save each one apart"] if objects else []
+    return dataclasses.replace(composer.finished(), unread=unread)
 
 
 def _repeated_bytes(body: Any) -> int:
@@ -54,7 +76,7 @@ def _repeated_bytes(body: Any) -> int:
 
 def _prepare(body: Any, styles: Styles) -> None:
     # A saved number is only a copy of the one that is counted.
-    etree.strip_elements(body, "{*}annotation", f"{TEXT}number", with_tail=False)
+    etree.strip_elements(body, f"{TEXT}number", with_tail=False)
     for heading in body.iter(_HEADING):
         if not styles.of(heading, Style()).is_numbered:
             heading.set(_UNNUMBERED, "true")

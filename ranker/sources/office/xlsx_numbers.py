@@ -9,14 +9,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
+from ranker.sources.office.charts import LITERAL
 from ranker.sources.office.converting import converted_parts, grid_cells, written
 from ranker.sources.zipped import Package
 
 _BATCH_VALUES = 50_000
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _MAIN, _LINKS = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"', f"{_SCHEMAS}/officeDocument/2006/relationships"
-#: What a number format writes as it stands, and its colours and locales.
-LITERAL = re.compile(r'"[^"]*+"|[\\_*].|\[[^\]]*+\]')
 _DAY = re.compile(r"[^#0?]*(?:[yd]|\bg*e+\b|aaa)[^#0?]*")
 _DATE, _TIME, _DATE_AND_TIME = "14", "21", "22"
 # The built-in formats of Chinese, Japanese, Korean and Thai (ECMA-376, 18.8.30), each with one that anydoc knows.
@@ -58,7 +57,7 @@ def formatted(values: Sequence[Stored], styles: Any, is_1904: bool, package: Pac
         )
         parts["xl/sheet.xml"] = f"<worksheet {_MAIN}><sheetData>{rows}</sheetData></worksheet>".encode()
         [table] = (block.table for block in converted_parts(package, "xlsx", parts).blocks if block.table)
-        yield from [cells[0] for cells in grid_cells(table)][1:-1]
+        yield from [cells[0].text for cells in grid_cells(table)][1:-1]
 
 
 def _with_known_dates(styles: Any) -> bytes:

@@ -2,20 +2,21 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
+from ranker.sources.office.converting import link_id, related
+from ranker.sources.office.shapes import TRUE, comment_label, shortened
+from ranker.sources.office.xlsx_drawings import tick_boxes
 from ranker.sources.office.xlsx_numbers import Stored
-from ranker.sources.symbols import raised
+from ranker.sources.office.xlsx_strings import Font, Runs, runs, written
 from ranker.sources.zipped import Package
 
-TRUE = ("1", "true")
-
 _REFERENCE = re.compile(r"\$?([A-Za-z]{1,3})\$?(\d{1,7})")
-_ESCAPED = re.compile(r"_x((?![dD][89a-fA-F])[0-9a-fA-F]{4})_")
 #: A cell's own XML, which has been counted against the size limit, is about this long.
 _CELL_BYTES = 50
+_PLAIN = Font()
 
 
 class Unsaved(str):
@@ -27,18 +28,28 @@ T = TypeVar("T")
 
 
 class Sheet:
-    def __init__(self, package: Package, path: str, strings: Sequence[str], is_stale: bool) -> None:
-        """`is_stale` says that the workbook asks to be worked out when it is opened."""
-        self._package, self._strings = package, strings
+    def __init__(
+        self, package: Package, path: str, strings: Sequence[Runs], fonts: Mapping[str, Font], is_stale: bool
+    ) -> None:
+        """`fonts` are by style. `is_stale` says that the workbook asks to be worked out when it is opened."""
+        self._package, self._strings, self._fonts = package, strings, fonts
+        #: The members that it links to, as `related` gives them.
+        self.links = related(package, path)
         self.values: dict[int, dict[int, Value]] = {}
+        #: The tick boxes that lie over each cell.
+        self._boxes: dict[int, dict[int, list[str]]] = {}
         self._merges: list[list[tuple[str, str]]] = []
         self._hidden_rows: set[int] = set()
         self._hidden_columns = bytearray(_column("ZZZ") + 1)
         self._columns_left_out: set[int] = set()
         # Some programs save 0 for every formula. This is None once a formula has shown that this one did not.
         self._zeros: dict[tuple[int, int], Unsaved] | None = {} if is_stale else None
-        number = 0
-        for element in package.elements(path, "col", "row", "mergeCell", "filterColumn", "tablePart"):
+        #: The member with the settings of each form control, by the id of its shape.
+        self.controls: dict[str, str] = {}
+        number, legacy = 0, ""
+        for element in package.elements(
+            path, "col", "row", "mergeCell", "filterColumn", "tablePart", "legacyDrawing", "control"
+        ):
             # A closed group or a filter hides cells only for a while.
             is_hidden = element.get("hidden") in TRUE and element.get("outlineLevel", "0") == "0"
             match element.tag.rpartition("}")[2]:
@@ -55,8 +66,31 @@ class Sheet:
                     self._merges.append(_REFERENCE.findall(element.get("ref", "")))
                 case "filterColumn" | "tablePart":
                     self._hidden_rows.clear()
+                case "legacyDrawing":
+                    legacy = self.links.get(link_id(element), "")
+                case "control":
+                    self.controls[element.get("shapeId")] = self.links.get(link_id(element), "")
         for (number, column), formula in (self._zeros or {}).items():
             self.values[number][column] = formula
+        for number, column, box in tick_boxes(package, legacy, self.controls.values()) if legacy in package else ():
+            if 0 < column < len(self._hidden_columns) and not self._hidden_columns[column]:
+                self._boxes.setdefault(number, {}).setdefault(column, []).append(box)
+
+    def comments(self) -> Iterator[tuple[int, str]]:
+        """Yield each comment on a visible cell, with its row."""
+        if (path := self.links.get("comments", "")) not in self._package:
+            return
+        root = self._package.xml(path)
+        authors = {str(at): one.text or "" for at, one in enumerate(root.iterfind("{*}authors/{*}author"))}
+        for comment in root.iterfind("{*}commentList/{*}comment"):
+            cell, author = _REFERENCE.match(comment.get("ref", "")), authors.get(comment.get("authorId"), "")
+            text = "".join(written(runs(one), Font()) for one in comment.iterfind("{*}text"))
+            if author.startswith("tc="):
+                # A thread's copy for older readers opens with a notice.
+                author, text = "", text.rpartition("linkid=870924")[2].strip().removeprefix("Comment:")
+            text = text.removeprefix(f"{author}:").strip()
+            if text and cell and int(cell[2]) not in self._hidden_rows and not self._hidden_columns[_column(cell[1])]:
+                yield int(cell[2]), f"{comment_label(author)} {text}"
 
     def unsaved(self) -> list[int]:
         """Return the visible rows that hold a formula with no saved value."""
@@ -76,8 +110,15 @@ class Sheet:
         It can be done once. Of a cell that reaches down, `repeated_chars` are repeated in each row.
         """
         rows: dict[int, dict[int, T | str]] = {}
-        for number in sorted(self.values.keys() - self._hidden_rows):
-            if cells := {at: cell for at, one in self.values.pop(number).items() if (cell := shown(one)) != ""}:
+        for number in sorted((self.values.keys() | self._boxes.keys()) - self._hidden_rows):
+            values = self.values.pop(number, {})
+            for at, boxes in self._boxes.get(number, {}).items():
+                # A cell that only says TRUE is the box's own.
+                under = values.get(at, "")
+                words = "" if isinstance(under, Stored) and under.kind == "b" else str(shown(under))
+                values[at] = " ".join([words, *boxes] if len(boxes[0]) > 1 else [*boxes, words]).strip()
+            cells: dict[int, T | str] = {at: cell for at, one in values.items() if (cell := shown(one)) != ""}
+            if cells:
                 rows[number] = cells
         self._fill_merged(rows, repeated_chars)
         used = sorted({column for cells in rows.values() for column in cells})
@@ -102,17 +143,20 @@ class Sheet:
                     self._zeros[number, column] = formula
                 else:
                     self._zeros = None
+            font = self._fonts.get(cell.get("s", "0"), _PLAIN)
             if "is" in parts:
-                yield column, string(parts["is"])
+                yield column, written(runs(parts["is"]), font)
             elif not value:
                 # A formula may have been worked out to an empty string.
                 if formula and (kind != "str" or "v" not in parts):
                     yield column, formula
             elif kind == "s":
-                text = self._strings[int(value)] if int(value) < len(self._strings) else ""
+                text = written(self._strings[int(value)], font) if int(value) < len(self._strings) else ""
                 # One long string can fill every cell.
                 self._package.spend(max(0, len(text) - _CELL_BYTES))
                 yield column, text
+            elif kind == "str":
+                yield column, written(((value, None),), font)
             else:
                 yield column, Stored(cell.get("s", "0"), kind, value)
 
@@ -121,7 +165,7 @@ class Sheet:
         numbers = list(rows)
         for (letters, top), (_, bottom) in (corners for corners in self._merges if len(corners) == 2):
             if (value := rows.get(int(top), {}).get(column := _column(letters))) is not None:
-                value = value[:repeated_chars] if repeated_chars else value
+                value = shortened(value, repeated_chars) if repeated_chars else value
                 for number in numbers[bisect_right(numbers, int(top)) : bisect_right(numbers, int(bottom))]:
                     self._package.spend(len(str(value)))
                     rows[number][column] = value
@@ -130,18 +174,6 @@ class Sheet:
 def unsaved_reason(sheet: str, rows: Sequence[int]) -> str:
     more = f" and {len(rows) - 1} more" if len(rows) > 1 else ""
     return f"{sheet} has a formula with no saved value in row {rows[0]}{more}; open and save the workbook to fill it in"
-
-
-def string(holder: Any) -> str:
-    """Return what a shared or inline string says, without its guide to pronunciation."""
-    runs = []
-    for part in holder:
-        if part.tag.endswith("}t"):
-            runs.append(part.text or "")
-        elif part.tag.endswith("}r"):
-            is_raised = part.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
-            runs.append((raised if is_raised else str)(part.findtext("{*}t") or ""))
-    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), "".join(runs)) if "".join(runs).strip() else ""
 
 
 @cache

@@ -28,7 +28,7 @@ def symbol(code, name="Symbol"):
 )
 def test_a_symbol_is_the_character_that_it_looks_like(runs, expected):
     styles = style("Greek", kind="character", font=font("Symbol"))
-    assert plain(paragraph("50 ", runs, "g"), styles=styles) == [f"50 {expected}g"]
+    assert [block.text for block in read(paragraph("50 ", runs, "g"), styles=styles)] == [f"50 {expected}g"]
 
 
 def math(name, options="", **parts):
@@ -102,7 +102,7 @@ def test_a_note_is_hidden_with_its_mark():
 )
 def test_a_form_shows_what_was_chosen(form, expected):
     runs = field("FORMCHECKBOX", "").replace('"begin"/>', f'"begin"><w:ffData>{form}</w:ffData></w:fldChar>')
-    assert plain(paragraph("Insured: ", runs)) == [f"Insured: {expected}"]
+    assert [block.text for block in read(paragraph("Insured: ", runs))] == [f"Insured: {expected}"]
 
 
 @pytest.mark.parametrize(

@@ -36,3 +36,24 @@ def test_figures_that_were_lined_up_with_the_enter_key_are_rows():
 def test_paragraphs_that_only_happen_to_be_as_many_stay_one_row():
     assert rows(["For", "Against"], [stack("a", "b", "c"), stack("d", "e", "f")]) == ["For: a b c; Against: d e f"]
     assert len(rows(["Item", "Price"], [stack("a", "b", "c"), stack("1", "2", "3", "4")])) == 1
+
+
+def test_a_head_of_three_rows_names_each_column_by_all():
+    depot, below = cell("Depot", vMerge="restart"), cell("", vMerge="continue")
+    head = (
+        [depot, cell("Petrol", gridSpan=3)],
+        [below, cell("Plan", gridSpan=2), "Spent"],
+        [below, "Litres", "Cost", "Sum"],
+    )
+    assert rows(*head, ["East", "9", "14", "15"]) == [
+        "Depot: East; Petrol Plan Litres: 9; Petrol Plan Cost: 14; Petrol Spent Sum: 15"
+    ]
+
+
+def test_the_rows_of_a_table_in_a_cell_stay_rows():
+    inner = paragraph("By length") + table(["Length", "Fee"], ["Short", "400"], ["Long", "650"])
+    assert rows(["Service", "Prices"], ["Mooring", inner]) == [
+        "Service: Mooring; Prices: By length",
+        "Service: Mooring; Prices: Length: Short; Fee: 400",
+        "Service: Mooring; Prices: Length: Long; Fee: 650",
+    ]

@@ -6,6 +6,8 @@ import zipfile
 
 import openpyxl
 import pptx
+from pptx.chart.data import XyChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import read_bytes
@@ -63,6 +65,18 @@ def deck(*slides):
         slide = found.slides.add_slide(found.slide_layouts[1])
         slide.shapes.title.text, slide.placeholders[1].text = title, body
     return found
+
+
+def points():
+    series = (data := XyChartData()).add_series("Wet")
+    series.add_data_point(30, 19)
+    series.add_data_point(50, 44)
+    return data
+
+
+def chart():
+    """The XML of a scatter chart."""
+    return points().xml_bytes(XL_CHART_TYPE.XY_SCATTER)
 
 
 def odt(body, styles="", **more):

@@ -1,5 +1,5 @@
 from tests.extras.zipped.files import SPACES, odt
-from tests.sources.files import said
+from tests.sources.files import blocks, said
 
 
 def style(name, properties="", family="text"):
@@ -66,7 +66,8 @@ def test_text_is_read_as_it_is_seen():
     body = p(f"Below 10{span('2', 'Up')} {span('m', 'Greek')}g{span(' or so', 'Gone')}{remark}.")
     body += f'<text:section text:display="none">{p("A draft.")}</text:section>'
     body += f"<text:tracked-changes><text:changed-region><text:deletion>{p('Cut.')}</text:deletion>"
-    assert said(odt(f"{body}</text:changed-region></text:tracked-changes>", styles), "a.odt") == ["Below 10² μg."]
+    found = said(odt(f"{body}</text:changed-region></text:tracked-changes>", styles), "a.odt")
+    assert found == ["Below 10² μg.", "Comment: Too high?"]
 
 
 def test_the_lines_of_the_contents_are_pointers():
@@ -97,3 +98,46 @@ def test_chapters_keep_their_numbers_beside_headings_that_have_none():
         ("None.", "Pool > 1 Fees > 1.1 Refunds"),
         ("No diving.", "Pool > 2 Rules"),
     ]
+
+
+def table(*rows):
+    cells = ("".join(f"<table:table-cell>{one}</table:table-cell>" for one in row) for row in rows)
+    return f"<table:table>{''.join(f'<table:table-row>{row}</table:table-row>' for row in cells)}</table:table>"
+
+
+def test_what_is_struck_or_hidden_by_a_condition_is_not_read():
+    styles = style("Out", 'style:text-line-through-style="solid"')
+    body = p(
+        f'Pay {span("90", "Out")}{span("0", "Out")}650<text:hidden-text text:is-hidden="true">0</text:hidden-text>.'
+    )
+    body += p('<text:hidden-paragraph text:is-hidden="true"/>Or less.')
+    body += f'<text:section text:display="condition" text:is-hidden="true">{p("A draft.")}</text:section>'
+    assert said(odt(body, styles), "a.odt", "text") == [("Pay 650.", "Pay ~~900~~650.")]
+
+
+def test_a_tracked_row_is_left_out_and_a_table_in_a_cell_keeps_its_rows():
+    inner = table(map(p, ["Length", "Fee"]), map(p, ["Short", "4"]), map(p, ["Long", "6"]))
+    body = table(map(p, ["Item", "Price"]), [p("Berth"), inner], map(p, ["Sauna", "15"]), map(p, ["Logs", "6"]))
+    body = body.replace(f"><table:table-cell>{p('Sauna')}", f' table:style-name="R"><table:table-cell>{p("Sauna")}')
+    tracked = '<style:table-row-properties xmlns:loext="urn:loext" loext:text-changes-only="false"/>'
+    found = said(odt(body, f'<style:style style:name="R">{tracked}</style:style>'), "a.odt")
+    assert found[-2:] == ["Item: Berth; Price: Length: Long; Fee: 6", "Item: Logs; Price: 6"]
+
+
+def test_the_boxes_of_a_form_are_read_with_their_state():
+    boxes = '<f:checkbox f:id="a" f:label="Alarm" f:current-state="checked"/><f:checkbox f:id="b"/>'
+    body = f'<office:forms xmlns:f="urn:form">{boxes}</office:forms>'
+    body += p('<draw:control draw:control="a"/>') + p('<draw:control draw:control="b"/>Boiler')
+    assert said(odt(body), "a.odt") == ["Done: Alarm", "Not done: Boiler"]
+
+
+def test_charts_and_page_headers_are_read():
+    data = table(map(p, ["Year", "Sold"]), map(p, ["2026", "4"]))
+    chart = (
+        f"<office:x {SPACES}><office:body><office:chart><chart>{data}</chart></office:chart></office:body></office:x>"
+    )
+    page = f"<style:header>{p('AV-2291')}</style:header><style:footer>{p('Page 2')}</style:footer>"
+    styles = f"<office:document-styles {SPACES}><style:master-page>{page}</style:master-page></office:document-styles>"
+    body = p('<draw:frame><draw:object xmlns:x="urn:xlink" x:href="./Object 1"/></draw:frame>')
+    found = blocks(odt(body, **{"Object 1/content.xml": chart, "styles.xml": styles}), "a.odt")
+    assert [(one.plain, one.pointer) for one in found[1:]] == [("Year: 2026; Sold: 4", False), ("AV-2291", True)]

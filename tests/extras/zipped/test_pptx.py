@@ -3,7 +3,7 @@ import datetime
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
-from tests.extras.zipped.files import deck, saved
+from tests.extras.zipped.files import deck, edited, members, points, saved, zipped
 from tests.sources.files import blocks, said
 
 BOX = (0, 0, 900_000, 900_000)
@@ -53,3 +53,33 @@ def test_symbols_and_raised_digits_keep_their_meaning():
 
 def test_a_deck_without_slides_is_empty_and_not_damaged():
     assert blocks(saved(deck()), "a.pptx") == ()
+
+
+def test_points_and_categories_of_two_levels_are_rows():
+    found, sales = deck(("Braking", "")), CategoryChartData()
+    found.slides[0].shapes.add_chart(XL_CHART_TYPE.XY_SCATTER, *BOX, points())
+    list(map(sales.add_category("2026").add_sub_category, ["Q1", "Q2"]))
+    sales.add_series("Sold", [1, 2])
+    found.slides[0].shapes.add_chart(XL_CHART_TYPE.LINE, *BOX, sales).chart.value_axis.axis_title.text_frame.text = "t"
+    rows = ["x: 30; Wet: 19", "x: 50; Wet: 44", "2026 Q1; Sold (t): 1", "2026 Q2; Sold (t): 2"]
+    assert said(saved(found), "a.pptx") == rows
+
+
+def test_hidden_slides_and_shapes_and_struck_words_are_not_read():
+    found = deck(("Old", "It costs 500."), ("Offer", "It costs "))
+    old, offer = found.slides
+    old.element.set("show", "0")
+    old.notes_slide.notes_text_frame.text = "Or 400."
+    for text, line in (("800", "sngStrike"), ("900.", "noStrike")):
+        (run := offer.placeholders[1].text_frame.paragraphs[0].add_run()).text = text
+        run.font._element.set("strike", line)
+    (group := offer.shapes.add_group_shape()).shapes.add_textbox(*BOX).text = "It costs 700."
+    group.element.xpath(".//p:cNvPr")[0].set("hidden", "1")
+    assert said(saved(found), "a.pptx", "text", "page") == [("It costs 900.", "- It costs ~~800~~900.", 2)]
+
+
+def test_a_slides_comments_are_read_as_comments():
+    link = '<Relationship Id="c" Type="a/comments" Target="../c.xml"/></Relationships>'
+    data = edited(saved(deck(("Fees", "Four."))), "ppt/slides/_rels/slide1.xml.rels", "</Relationships>", link)
+    data = zipped(members(data) | {"ppt/c.xml": "<cmLst><cm><text>Too low.</text></cm></cmLst>"})
+    assert said(data, "a.pptx", "place")[-1] == ("Comment: Too low.", "slide 1, comments")
