@@ -11,6 +11,7 @@ from tokenizers.implementations.byte_level_bpe import ByteLevelBPETokenizer
 from tokenizers.processors import RobertaProcessing
 
 from ranker.base.errors import ProviderError
+from ranker.models.adapter import read_changes
 from ranker.models.copying import copy_model, require_extra
 from ranker.models.graphs import bert, t5
 from ranker.models.graphs.graph import LONGEST_WINDOW, Graph
@@ -93,7 +94,8 @@ def _write_graph(
         if pooling == "mean":
             builder, pooling = bert.embedder, None
         graph = Graph(folder / GRAPH, quantized=spec.quantized)
-        graph.save(builder(graph, Weights(sources), config))
+        changes = read_changes(spec.adapter) if spec.adapter else None
+        graph.save(builder(graph, Weights(sources, changes), config))
     elif not generates:
         sources = _copy_shipped_graph(files, folder)
     if sources:

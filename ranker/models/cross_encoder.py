@@ -11,14 +11,18 @@ _PIECE_TOKENS = 128
 
 def relevance(model: Model, question: str, texts: Sequence[str], threads: int) -> tuple[list[float], int]:
     """Return each text's logit, and the tokens read. A text read in pieces gets its best piece's logit."""
+    outputs, tokens = run_groups(model, inputs(model, question, texts), threads)
+    return [max(map(_logit, group)) for group in outputs], tokens
+
+
+def inputs(model: Model, question: str, texts: Sequence[str]) -> list[list[Tokens]]:
+    """Return what the model is given for each text, piece by piece."""
     pair = _pairing(model, question_ids(model, model.prepared.question_prefix + question))
     room = model.prepared.window_tokens - len(pair(()).ids)
-    groups = [
+    return [
         [pair(piece) for piece in pieces(ids, room if len(ids) <= room else min(room, _PIECE_TOKENS))]
         for ids in model.encode(texts)
     ]
-    outputs, tokens = run_groups(model, groups, threads)
-    return [max(map(_logit, group)) for group in outputs], tokens
 
 
 def _logit(output: Floats) -> float:

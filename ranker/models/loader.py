@@ -14,7 +14,7 @@ class ModelLoader:
     """Where and how local models run. Making one checks the options and loads nothing."""
 
     def __init__(self, *, device: str = "cpu", precision: str | None = None, threads: int | None = None) -> None:
-        self._device = device
+        self.device = device
         self.threads = threads or allowed_cores()
         usable = ("int8", "float32") if device == "cpu" else ("float32",)
         if precision not in (None, *usable):
@@ -27,7 +27,7 @@ class ModelLoader:
 
     def load(self, spec: ModelSpec) -> Model:
         """Return a model, which is loaded once a process."""
-        return load(dataclasses.replace(spec, quantized=self._quantized), self._device)
+        return load(dataclasses.replace(spec, quantized=self._quantized), self.device)
 
     def has(self, spec: ModelSpec) -> bool:
         """Say whether a model was used before, so that it needs no download."""

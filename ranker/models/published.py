@@ -1,5 +1,8 @@
 """The published models that the presets are made of, each pinned to a commit."""
 
+import dataclasses
+from pathlib import Path
+
 from ranker.models.spec import ModelSpec
 
 CROSS_ENCODER = ModelSpec("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "score")
@@ -19,7 +22,10 @@ LARGE_READER = ModelSpec("google/flan-t5-large", "0613663d0d48ea86ba8cb3d7a44f0f
 ALL = (CROSS_ENCODER, MULTILINGUAL_CROSS_ENCODER, EMBEDDER, LARGE_EMBEDDER, MULTILINGUAL_EMBEDDER, READER, LARGE_READER)
 
 #: The weights of the models that share a preset. Each is fetched only when its turn comes.
-MEGABYTES = {CROSS_ENCODER: 91, EMBEDDER: 91, LARGE_EMBEDDER: 438, READER: 990, LARGE_READER: 3133}
+MEGABYTES = {
+    spec.name: size
+    for spec, size in {CROSS_ENCODER: 91, EMBEDDER: 91, LARGE_EMBEDDER: 438, READER: 990, LARGE_READER: 3133}.items()
+}
 
 #: The presets of one model, by the SHA-256 of its model.safetensors.
 PRESET_BY_WEIGHTS = {
@@ -29,3 +35,11 @@ PRESET_BY_WEIGHTS = {
 
 #: The model that makes each preset's vectors.
 EMBEDDERS = {"fast": EMBEDDER, "balanced": EMBEDDER, "best": LARGE_EMBEDDER, "multilingual": MULTILINGUAL_EMBEDDER}
+
+ADAPTERS = Path(__file__).with_name("adapters")
+
+
+def tuned(spec: ModelSpec) -> ModelSpec:
+    """Return a model with the adapter that ships for it, if there is one. docs/training.md says how they are made."""
+    adapter = ADAPTERS / f"{spec.name.partition('/')[2]}.safetensors"
+    return dataclasses.replace(spec, adapter=str(adapter)) if spec in ALL and adapter.exists() else spec

@@ -17,6 +17,8 @@ class ModelSpec:
     revision: str | None
     task: Task
     quantized: bool = True
+    #: A file of low-rank changes that are merged into the weights.
+    adapter: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from typing import Any
 
 from ranker.base.errors import StorageError
 from ranker.models import published
+from ranker.models.adapter import digest_of
 from ranker.models.spec import ModelSpec, PreparedModel
 
 # Part of each entry's name, so that releases with different graphs keep apart and rebuild what they need.
@@ -62,7 +63,10 @@ def _format(spec: ModelSpec) -> int:
 
 
 def _entry_name(spec: ModelSpec) -> str:
-    identity: list[Any] = [_format(spec), asdict(spec)]
+    described = asdict(spec)
+    # An adapter is known by its content, wherever it lies.
+    adapter = described.pop("adapter")
+    identity: list[Any] = [_format(spec), described, *([digest_of(adapter)] if adapter else [])]
     folder = Path(spec.name)
     if folder.is_dir():
         # A folder can change under the same name, as when a model is trained again.

@@ -2,6 +2,8 @@
 
 import os
 from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -24,25 +26,8 @@ class OnnxBackend:
 
     def __init__(self, prepared: PreparedModel, device: str) -> None:
         self.tokenizer, self._pooling = Tokenizer.from_file(str(prepared.folder / TOKENIZER)), prepared.pooling
-        settings = onnxruntime.SessionOptions()
         # Short sequences share out badly across threads, so each gets one and they run side by side.
-        settings.intra_op_num_threads = 1
-        # Every run has another length, so a memory plan for one is of no use to the next.
-        settings.enable_mem_pattern = False
-        settings.log_severity_level = 4
-        wanted = _EXECUTION_PROVIDERS[device]
-        self._session = onnxruntime.InferenceSession(
-            prepared.folder / GRAPH,
-            settings,
-            providers=[wanted],
-            # On the CPU, the fused form of an addition and a layer norm makes a whole run 15% slower.
-            disabled_optimizers=["SkipLayerNormFusion"],
-            enable_fallback=False,
-        )
-        # Left alone, it answers a failure on the GPU by moving to the CPU. Older releases ignore the argument above.
-        self._session.disable_fallback()
-        if wanted not in self._session.get_providers():
-            raise ProviderError("ONNX Runtime could not start CUDA; check the driver and cuDNN, or use --device cpu")
+        self._session = open_session(prepared.folder / GRAPH, device, threads=1)
         self._inputs = {
             value.name: np.int32 if "int32" in value.type else np.int64 for value in self._session.get_inputs()
         }
@@ -66,6 +51,31 @@ class OnnxBackend:
             pooled = POOLINGS[self._pooling](output[0]) if output.ndim == 3 else output
             output = pooled / np.linalg.norm(pooled)
         return output.ravel()
+
+
+def open_session(graph: Path, device: str, *, threads: int, arena: bool = True) -> Any:
+    """Return a session in which one run takes `threads` cores. An `arena` keeps a run's memory for the next."""
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = threads
+    settings.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Every run has another length, so a memory plan for one is of no use to the next.
+    settings.enable_mem_pattern = False
+    settings.enable_cpu_mem_arena = arena
+    settings.log_severity_level = 4
+    wanted = _EXECUTION_PROVIDERS[device]
+    session = onnxruntime.InferenceSession(
+        graph,
+        settings,
+        providers=[wanted],
+        # On the CPU, the fused form of an addition and a layer norm makes a whole run 15% slower.
+        disabled_optimizers=["SkipLayerNormFusion"],
+        enable_fallback=False,
+    )
+    # Left alone, it answers a failure on the GPU by moving to the CPU. Older releases ignore the argument above.
+    session.disable_fallback()
+    if wanted not in session.get_providers():
+        raise ProviderError("ONNX Runtime could not start CUDA; check the driver and cuDNN, or use --device cpu")
+    return session
 
 
 def check_device(device: str) -> None:

@@ -71,7 +71,7 @@ class _Encoder:
 
     def _embed(self) -> str:
         graph, weights = self._graph, self._weights
-        words = graph.lookup(weights["embeddings.word_embeddings.weight"], IDS)
+        words = graph.lookup(weights["embeddings.word_embeddings.weight"], graph.input(IDS))
         # All but BERT number their positions from just past the padding token's id.
         first = 0 if self._config["model_type"] == "bert" else self._config.get("pad_token_id", 1) + 1
         table = weights["embeddings.position_embeddings.weight"][first:]

@@ -39,11 +39,15 @@ class Graph:
             opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
             ir_version=8,
         )
-        self.input(IDS)
 
     def input(self, name: str) -> str:
         """Declare an input with one whole number a token."""
         self._model.graph.input.append(helper.make_tensor_value_info(name, TensorProto.INT64, [1, f"{name}_length"]))
+        return name
+
+    def states(self, name: str) -> str:
+        """Declare an input with one vector a token."""
+        self._model.graph.input.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
         return name
 
     def constant(self, value: Array | Sequence[int] | int) -> str:

@@ -24,7 +24,7 @@ class _Model:
 
     def encode(self) -> str:
         graph = self._graph
-        states = graph.lookup(self._weights["shared.weight"], IDS)
+        states = graph.lookup(self._weights["shared.weight"], graph.input(IDS))
         table = self._weights["encoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
         bias = position_bias(graph, table, self._config.get("relative_attention_max_distance", 128))
         for layer in range(self._config["num_layers"]):

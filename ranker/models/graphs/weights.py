@@ -6,6 +6,7 @@ import ml_dtypes  # noqa: F401  (teaches NumPy the bfloat16 type)
 import numpy as np
 from safetensors import safe_open
 
+from ranker.models.adapter import Changes
 from ranker.models.graphs.graph import Array
 
 # Old checkpoints and MPNet have names of their own for BERT's tensors.
@@ -21,9 +22,10 @@ _BERT_NAMES = {
 
 
 class Weights:
-    """A checkpoint's tensors as float32, by their names without the architecture's prefix."""
+    """A checkpoint's tensors as float32, by their names without the architecture's prefix, with `changes` merged."""
 
-    def __init__(self, shards: list[Path]) -> None:
+    def __init__(self, shards: list[Path], changes: Changes | None = None) -> None:
+        self._changes = changes or {}
         self._names: dict[str, tuple[Path, str]] = {}
         for path in shards:
             with safe_open(path, framework="numpy") as file:
@@ -36,7 +38,9 @@ class Weights:
         # Opened anew each time: pages of a mapping that stays open would count against the process's memory.
         path, stored = self._names[name]
         with safe_open(path, framework="numpy") as file:
-            return np.asarray(file.get_tensor(stored), dtype=np.float32)
+            tensor = np.asarray(file.get_tensor(stored), dtype=np.float32)
+        change = self._changes.get(stored.removesuffix(".weight"))
+        return tensor if change is None else tensor + change.up @ change.down
 
 
 def _short(name: str) -> str:

@@ -1,0 +1,1 @@
+"""Train the adapters that the presets ship. See docs/training.md."""

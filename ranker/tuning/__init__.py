@@ -1,0 +1,1 @@
+"""Train an adapter for the reader or the cross-encoder, on a CPU."""
