@@ -24,7 +24,7 @@ from benchmarks.remembered import remember_outputs
 from ranker.calibration.head import state_vector
 from ranker.calibration.temperature import outcome_scores
 from ranker.cli.main import main as command
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 
 #: For each set: the numbers of labels an outcome, and the test rows an outcome.
 SIZES = {"clinc150": ((2, 5, 10), 3), "agnews": ((2, 8, 25), 100), "sst5": ((20,), 30), "sst2": ((50,), 75)}
@@ -63,7 +63,7 @@ def learn(question: Any, rows: list[Row], options: dict[str, Any], output: Path)
 def measure(folder: Path, name: str, options: dict[str, Any], scratch: Path) -> None:
     (question, rounds), (sizes, tested) = labelled(folder, name), SIZES[name]
     test = [row for dealt in rounds[max(sizes) : max(sizes) + tested] for row in dealt]
-    truth, embedder = np.array([row["label"] for row in test]), FrontEndRanker.of(options).answerer().embedder()
+    truth, embedder = np.array([row["label"] for row in test]), Ranker.of(options).answerer().embedder()
 
     def right(**more: Any) -> Any:
         asker = ranker.Ranker(**options, **more)

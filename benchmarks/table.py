@@ -16,7 +16,7 @@ from pathlib import Path
 import ranker
 from ranker.models import embedder
 from ranker.pipeline import opening
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.tables.columns import Column
 from ranker.tables.filling import Table
 
@@ -40,7 +40,7 @@ def separately(options, columns, path):
 
 
 def together(options, columns, path):
-    Table(FrontEndRanker.of(options), columns).row(path.name, path)
+    Table(Ranker.of(options), columns).row(path.name, path)
 
 
 def main():

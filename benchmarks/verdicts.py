@@ -13,14 +13,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-
-from benchmarks.remembered import remember_outputs
-from ranker.base.verdict import OUTCOMES, Findings, likeliest
 from ranker.models.claims import as_statement
 from ranker.pipeline.checking import Checked
-from ranker.pipeline.opening import open_store
-from ranker.pipeline.ranker import FrontEndRanker
 from ranker.providers.local.checker import FITS_FILE, LocalChecker, chances
+
+from benchmarks.remembered import remember_outputs
+from ranker.base.judgment import OUTCOMES
+from ranker.base.verdict import Findings, likeliest
+from ranker.pipeline.opening import open_store
+from ranker.pipeline.ranker import Ranker
 
 BASELINE = "cross-encoder/nli-deberta-v3-xsmall"
 SIDES = ("yes", "no")
@@ -142,7 +143,7 @@ def main():
         return report(BASELINE, list(whole_document(claims)))
     if arguments.outputs:
         remember_outputs(arguments.outputs)
-    finder = FrontEndRanker.of({"provider": "local", "model": arguments.finder or arguments.model})
+    finder = Ranker.of({"provider": "local", "model": arguments.finder or arguments.model})
     checker = Gathering(finder.overridden({"model": arguments.model}).settings.provider)
     # Each labelled claim is about its page. In a table most are not, so the fit must see those too.
     cases = list(gather(claims + misplaced(claims), finder, checker))

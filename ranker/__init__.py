@@ -16,10 +16,7 @@ _HOMES = {
     "base.errors": ("InputError", "ProviderError", "RankerError", "ReplyError", "StorageError", "TransportError"),
     "retrieval.index": ("Index",),
     "base.judgment": ("Candidate", "Judge", "Judgment", "Usage"),
-    "pipeline.asynchronous": ("adecide", "arank"),
-    "pipeline.check": ("check",),
-    "pipeline.decide": ("decide",),
-    "pipeline.rank": ("locate", "rank"),
+    "pipeline.calls": ("adecide", "arank", "check", "decide", "locate", "rank"),
     "pipeline.ranker": ("Ranker",),
     "base.ranking": ("Hit", "Ranking"),
     "base.verdict": ("Verdict",),
@@ -34,10 +31,7 @@ if TYPE_CHECKING:
     from ranker.decisions.decider import Decider, Limits
     from ranker.decisions.decision import Decision
     from ranker.decisions.questions import Choice, Noul, Request, Score
-    from ranker.pipeline.asynchronous import adecide, arank
-    from ranker.pipeline.check import check
-    from ranker.pipeline.decide import decide
-    from ranker.pipeline.rank import locate, rank
+    from ranker.pipeline.calls import adecide, arank, check, decide, locate, rank
     from ranker.pipeline.ranker import Ranker
     from ranker.retrieval.index import Index
 else:

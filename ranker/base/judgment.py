@@ -1,18 +1,24 @@
 """What a judge is asked and what it answers."""
 
 import dataclasses
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, Self, runtime_checkable
 
 from ranker.base.checks import chance, finite, is_truth
 from ranker.base.errors import ReplyError
+from ranker.base.passage import Passage
 from splitters.block import Block
 
 Scale = Literal["relative", "estimate", "probability"]
 SCALES: tuple[Scale, ...] = ("relative", "estimate", "probability")
 
-_BLOCK_FIELDS = tuple(field.name for field in dataclasses.fields(Block))
+Outcome = Literal["yes", "no", "unstated"]
+OUTCOMES: tuple[Outcome, ...] = ("yes", "no", "unstated")
+#: A probability for each outcome.
+Chances = Mapping[Outcome, float]
+
+_BLOCK_FIELDS = tuple(one.name for one in dataclasses.fields(Block))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,6 +30,8 @@ class Candidate(Block):
     similarity: float | None = None
     #: In the sentence step of `locate`, the score that the sentence's block was given.
     parent_score: float | None = None
+    #: The block with those that it depends on, for a judge that reads them together.
+    read_with: Passage | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def of(cls, block: Block, **values: Any) -> Self:
@@ -70,6 +78,9 @@ class Judgment:
     revision: str | None = None
     windows: int = 1
     usage: Usage = Usage()
+    #: From a judge that can tell yes from no: what each block that it read says, by position, and what they all do.
+    chances: Mapping[int, Chances] = field(default_factory=dict, hash=False)
+    together: Chances | None = field(default=None, hash=False)
 
     def __post_init__(self) -> None:
         if self.scale not in SCALES:
@@ -87,7 +98,7 @@ class Judgment:
 
 
 class Provider(Protocol):
-    """What a judge, a checker and a decider all say of themselves before any model loads."""
+    """What a judge and a decider both say of themselves before any model loads."""
 
     @property
     def name(self) -> str: ...

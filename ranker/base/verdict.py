@@ -1,52 +1,15 @@
-"""What a checker is asked and what it answers, and the verdict that a caller gets."""
+"""The verdict that a caller gets."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any
 
-from ranker.base.judgment import Candidate, Provider, Scale, Usage
+from ranker.base.judgment import OUTCOMES, Chances, Outcome, Scale, Usage
 from ranker.base.ranking import Hit
-
-Outcome = Literal["yes", "no", "unstated"]
-OUTCOMES: tuple[Outcome, ...] = ("yes", "no", "unstated")
-#: A probability for each outcome.
-Chances = Mapping[Outcome, float]
 
 
 def likeliest(chances: Chances) -> Outcome:
     """Return the outcome with the highest probability. A tie goes to the more careful: unstated, then no."""
     return max(reversed(OUTCOMES), key=chances.__getitem__)
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Findings:
-    """What some blocks say of a claim: together, and each by itself in the order given."""
-
-    together: Chances
-    each: Sequence[Chances]
-    scale: Scale = "estimate"
-    #: What really answered, where that differs from the checker's `model`.
-    model: str | None = None
-    revision: str | None = None
-    usage: Usage = field(default_factory=Usage)
-
-
-class Checker(Provider, Protocol):
-    """Weighs a claim against the best blocks of its ranking. It never sorts or thresholds, and keeps no state."""
-
-    @property
-    def blocks(self) -> int:
-        """The most blocks that it reads."""
-        ...
-
-    @property
-    def method(self) -> str | None:
-        """Stands for whatever decides the numbers besides the models. A calibration holds for one method only."""
-        ...
-
-    def check(self, claim: str, blocks: Sequence[Candidate]) -> Findings:
-        """Read each block by its `context`. They come best first, and there is at least one."""
-        ...
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

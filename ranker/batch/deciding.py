@@ -11,7 +11,7 @@ from ranker.batch.rows import Rows, explained
 from ranker.batch.states import read_row, state_of
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.providers.parallel import side_by_side
 from ranker.providers.spending import Estimate, Metered
 from ranker.providers.windows import Overflow
@@ -33,7 +33,7 @@ class RowDecider:
 
     def __init__(
         self,
-        ranker: FrontEndRanker,
+        ranker: Ranker,
         questions: Mapping[str, Question],
         column: str | None,
         headings: Sequence[str],
@@ -123,7 +123,7 @@ def decider_of(job: Job, dry_run: Estimate | None = None) -> RowDecider:
     """Return who decides a job's rows in this process, or raise InputError if its options do not suit."""
     if dry_run or not job.id or job.id not in _opened:
         _opened.clear()
-        ranker = FrontEndRanker(job.settings, dry_run)
+        ranker = Ranker.of(job.settings, dry_run)
         _opened[job.id] = RowDecider(ranker, dict(job.questions), job.options.column, job.headings)
     return _opened[job.id]
 

@@ -20,7 +20,7 @@ from ranker.decisions.documents import json_or_file
 from ranker.decisions.questions import read_questions
 from ranker.pipeline.opening import settings_for
 from ranker.pipeline.options import Settings
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.retrieval.index import Index
 from ranker.sources.json_text import dumps
 from ranker.sources.reading import check_splitting
@@ -68,7 +68,7 @@ def plan_job(
     if options.index is not None:
         job = _with_index(job, options.index)
     if action == "rank":
-        model = FrontEndRanker(job.settings).scorer(locating=options.locate).model
+        model = Ranker.of(job.settings).scorer("locate" if options.locate else "rank").model
     elif action == "table":
         from ranker.batch.tabling import table_of
 
@@ -186,7 +186,7 @@ def _with_rows(job: Job, paths: Sequence[str]) -> Job:
     read, column = job.settings.read, job.options.column
     questions = read_questions(json_or_file(job.options.questions or "", "--questions", read))
     # Before the rows are read, which can take minutes.
-    FrontEndRanker(job.settings).answerer().check(questions)
+    Ranker.of(job.settings).answerer().check(questions)
     headings = (name for path in paths for name in headings_of(state_records(path, column, read), path, column, read))
     return dataclasses.replace(job, questions=tuple(questions.items()), headings=tuple(dict.fromkeys(headings)))
 

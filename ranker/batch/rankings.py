@@ -13,7 +13,7 @@ from ranker.batch.records import Record
 from ranker.batch.rows import Rows, blame, explained
 from ranker.pipeline.opening import open_store
 from ranker.pipeline.options import RankOptions
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.providers.spending import Estimate
 from ranker.providers.windows import Overflow
 from ranker.retrieval.index import Index
@@ -25,7 +25,7 @@ from splitters.block import Document
 
 
 class _Opened(NamedTuple):
-    ranker: FrontEndRanker
+    ranker: Ranker
     collection: Index | Store | None
     left_out: Rows
 
@@ -38,7 +38,7 @@ def prepare(job: Job, dry_run: Estimate | None = None) -> Rows:
     """Open the job's collection in this process, and return the errors of the files that were left out of it."""
     if dry_run or job.id not in _opened:
         _opened.clear()
-        _opened[job.id] = _Opened(FrontEndRanker(job.settings, dry_run), *_open(job))
+        _opened[job.id] = _Opened(Ranker.of(job.settings, dry_run), *_open(job))
     return _opened[job.id].left_out
 
 
@@ -103,7 +103,7 @@ def _open(job: Job) -> tuple[Index | Store | None, Rows]:
 def _attempt(job: Job, question: str, collection: Index | Store) -> Ranking | Exception:
     """Return the ranking, or an error that the question may have caused. An outage is raised."""
     try:
-        return _opened[job.id].ranker.answer(question, collection, locating=job.options.locate)
+        return _opened[job.id].ranker.ask(question, collection, "locate" if job.options.locate else "rank").ranking()
     except (InputError, ReplyError, Overflow) as error:
         return error
     except RankerError:

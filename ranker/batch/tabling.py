@@ -16,7 +16,7 @@ from ranker.batch.manifest import describe
 from ranker.batch.output import SHEET, Output
 from ranker.batch.records import Record
 from ranker.batch.rows import Rows, blame
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.providers.spending import Estimate
 from ranker.retrieval.memory import Corpus
 from ranker.sources.json_text import dumps, loads
@@ -30,7 +30,7 @@ _PROGRESS = Journal("table's progress", "--output", re.compile(r'^\{\s*"version"
 
 def table_of(job: Job, dry_run: Estimate | None = None) -> Table:
     """Return the job's table, or raise InputError if its options do not suit. No model is loaded."""
-    ranker = FrontEndRanker(job.settings, dry_run, one_budget=True)
+    ranker = Ranker.of(job.settings, dry_run, one_budget=True)
     return Table(ranker, job.columns, min_answered=job.options.min_answered)
 
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from ranker.base.errors import InputError
 from ranker.base.judgment import Judgment, Scale
 from ranker.base.notices import say_once
-from ranker.base.verdict import Findings
 from ranker.calibration.cases import Origin, digest, question_form
 from ranker.calibration.curve import Curve
 from ranker.calibration.log import CalibratedDecision, CalibratedJudgment
@@ -51,33 +50,12 @@ class Calibration:
     vectors: str | None = None
     verdicts: VerdictScaling | None = None
 
-    def check_verdicts(self, *, provider: str, model: str | None) -> None:
-        """Raise InputError unless this was fitted on such verdicts. No model needs to be loaded."""
-        if self.verdicts is None:
-            raise InputError(f"{self.name} calibrates {self._subject}, not verdicts; {_REMEDY}")
-        self._check_provider(provider, model)
-
-    def apply_to_findings(self, findings: Findings, *, method: str | None) -> Findings:
-        """Return the findings rescaled. If the checker's `method` is no longer the fitted one, they are estimates."""
-        if self.verdicts is None or not findings.each:
-            return findings
-        self._check_answerer(findings.model, findings.revision)
-        if outdated := method != self.origin.method:
-            say_once(
-                f"{self.name} was fitted before {self.origin.provider}'s verdicts changed, so the scale is estimate, "
-                "not probability; fit it again with ranker calibrate"
-            )
-        together, *each = map(self.verdicts.apply, (findings.together, *findings.each))
-        return dataclasses.replace(
-            findings, together=together, each=each, scale="estimate" if outdated else self._scale()
-        )
-
-    def check_ranking(self, *, provider: str, model: str | None, granularity: str) -> None:
-        """Raise InputError unless this was fitted on such rankings. No model needs to be loaded."""
-        self._curves()
-        self._check_provider(provider, model)
-        if granularity != self.origin.granularity:
-            raise self._refusal("granularity", self.origin.granularity, granularity)
+    def check_unit(self, unit: str) -> None:
+        """Raise InputError unless this was fitted on verdicts, or on rankings of this unit."""
+        if (wanted := "verdicts" if unit == "verdict" else "rankings") != self._subject:
+            raise InputError(f"{self.name} calibrates {self._subject}, not {wanted}; {_REMEDY}")
+        if unit != self.origin.granularity:
+            raise self._refusal("granularity", self.origin.granularity, unit)
 
     def apply(self, judgment: Judgment, *, candidates: int = 0, method: str | None = None) -> Judgment:
         """Return the judgment as probabilities, with its scores in the same order of merit.
@@ -85,29 +63,37 @@ class Calibration:
         With no scores, `answered` is 0, unless there were `candidates` that BM25 did not match. If the judge's
         `method` is no longer the one that was fitted on, they are only estimates.
         """
-        answered, blocks = self._curves()
-        self._check_answerer(judgment.model, judgment.revision)
+        outdated = method != self.origin.method
+        # Earlier verdicts named the revision of the reader alone.
+        self._check_answerer(judgment.model, None if outdated and self.verdicts else judgment.revision)
+        if outdated:
+            say_once(
+                f"{self.name} was fitted before {self.origin.provider}'s scores changed, so the scale is estimate, not "
+                "probability; fit it again by running ranker calibrate on the same labels, with the same flags"
+            )
+        scale: Scale = "estimate" if outdated else self._scale()
+        if scaling := self.verdicts:
+            chances = {at: scaling.apply(own) for at, own in judgment.chances.items()}
+            together = judgment.together and scaling.apply(judgment.together)
+            return (
+                dataclasses.replace(judgment, chances=chances, together=together, scale=scale) if together else judgment
+            )
+        assert self.answered is not None
         signal = max(judgment.scores, default=0.0) if judgment.answered is None else judgment.answered
         if self.passed and self.blocks is None:
             say_once(f"{self.name} had no block labels, so only `answered` is checked and block scores follow it")
-        if outdated := method != self.origin.method:
-            say_once(
-                f"{self.name} was fitted before {self.origin.provider}'s scores or shortlist changed, so the scale is "
-                "estimate, not probability; fit it again with ranker calibrate"
-            )
         changed = dataclasses.replace(
             judgment,
-            scores=blocks.keeping_order(judgment.scores),
-            answered=float(answered(signal)) if judgment.scores or candidates else 0.0,
-            scale="estimate" if outdated else self._scale(),
+            scores=(self.blocks or self.answered).keeping_order(judgment.scores),
+            answered=float(self.answered(signal)) if judgment.scores or candidates else 0.0,
+            scale=scale,
         )
         return CalibratedJudgment(**_fields(changed, Judgment), uncalibrated=judgment)
 
-    def check_questions(self, *, provider: str, model: str | None, questions: Mapping[str, Question]) -> None:
+    def check_questions(self, questions: Mapping[str, Question]) -> None:
         """Raise InputError unless this was fitted on every one of the questions. No model needs to be loaded."""
         if not self.questions:
             raise InputError(f"{self.name} calibrates {self._subject}, not typed questions; {_REMEDY}")
-        self._check_provider(provider, model)
         for question in questions.values():
             self._scaling(question)
 
@@ -136,11 +122,6 @@ class Calibration:
     def _subject(self) -> str:
         return "verdicts" if self.verdicts else "typed questions" if self.questions else "rankings"
 
-    def _curves(self) -> tuple[Curve, Curve]:
-        if self.answered is None:
-            raise InputError(f"{self.name} calibrates {self._subject}, not rankings; {_REMEDY}")
-        return self.answered, self.blocks or self.answered
-
     def _vector(self, state: Any, embedder: "Embedder") -> Any:
         from ranker.calibration.head import state_vector, vector_maker
 
@@ -163,7 +144,8 @@ class Calibration:
         fitted = ", ".join(f"{as_text(form['instructions'])!r:.60}" for form, _ in self.questions[:3])
         raise self._refusal("question", fitted, f"{as_text(question.instructions)!r:.60}")
 
-    def _check_provider(self, provider: str, model: str | None) -> None:
+    def check_provider(self, provider: str, model: str | None) -> None:
+        """Raise InputError unless this was fitted on that provider's numbers. No model needs to be loaded."""
         origin = self.origin
         if provider != origin.provider:
             raise self._refusal("provider", _joined(origin.provider, origin.model), _joined(provider, model))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ranker.base.errors import InputError
-from ranker.base.verdict import OUTCOMES
+from ranker.base.judgment import OUTCOMES
 from ranker.calibration.artifact import FORMAT, VERSION, VERSION_WITHOUT_HEADS
 from ranker.calibration.cases import DecisionCase, Origin, RankingCase, digest, one_origin, question_form
 from ranker.calibration.curve import fit_curve

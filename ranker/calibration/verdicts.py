@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ranker.base.verdict import OUTCOMES, Chances, Outcome
+from ranker.base.judgment import OUTCOMES, Chances, Outcome
 from ranker.calibration.cases import Origin
 from ranker.calibration.curve import FLOOR
 from ranker.calibration.reliability import Floats

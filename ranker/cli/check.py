@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
-from ranker.base.verdict import OUTCOMES
+from ranker.base.judgment import OUTCOMES
 from ranker.cli import estimate, flags, inputs, pretty
 from ranker.cli.named_files import expanded
 from ranker.cli.ranking_command import named_index, opened_inputs
 from ranker.cli.terminal import write_line
-from ranker.pipeline.checking import RANKING_ONLY, check_claim
+from ranker.pipeline.claims import check_claim
 from ranker.pipeline.grounding import claims_in, support_report
-from ranker.pipeline.options import GROUPS, RankOptions, Settings
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.options import GROUPS, RANKING_ONLY, RankOptions, Settings
+from ranker.pipeline.ranker import Ranker
 from ranker.providers.options import ProviderOptions
 from ranker.sources.json_text import dumps
 from splitters.block import Document
@@ -52,7 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     command = CommandOptions(**flags.keywords(arguments, CommandOptions))
     counted = estimate.dry_run(arguments)
-    ranker = FrontEndRanker.of(flags.keywords(arguments, *GROUPS), counted, one_budget=True)
+    ranker = Ranker.of(flags.keywords(arguments, *GROUPS), counted, one_budget=True)
     if command.each is None:
         # Checked here too, so that a mistake is reported before standard input is waited for.
         check_claim(arguments.claim, ranker.settings)
@@ -60,15 +60,15 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.paths = [*expanded(arguments.claim), *arguments.paths]
     index = named_index(arguments, command.index)
     ranker = ranker if index is None else ranker.over(index)
-    ranker.checker()
+    ranker.scorer("check")
     if command.each is None:
-        verdicts = [ranker.verdict(arguments.claim, index or opened_inputs(arguments, ranker.settings))]
+        verdicts = [ranker.check(arguments.claim, index or opened_inputs(arguments, ranker.settings))]
         result, lines = verdicts[0].to_dict(), pretty.verdict_lines(verdicts[0], ranker.settings.split.language)
     else:
         claims, left_out = claims_in(_text_to_check(command.each, arguments, ranker.settings), ranker.settings)
         # A text that lies among its sources would else confirm itself.
         source = index or opened_inputs(arguments, ranker.settings, without=command.each)
-        checked = [(sentence, ranker.verdict(claim, source)) for sentence, claim in claims]
+        checked = [(sentence, ranker.check(claim, source)) for sentence, claim in claims]
         verdicts = [verdict for _, verdict in checked]
         result, lines = support_report(checked, left_out), pretty.support_lines(checked)
     if counted:

@@ -11,7 +11,7 @@ from ranker.cli.terminal import write_line
 from ranker.decisions.documents import json_or_file, read_json
 from ranker.decisions.questions import Request
 from ranker.pipeline.options import DecideOptions
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.providers.options import ProviderOptions
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         check_writable(arguments.output, in_use=(arguments.request, *files))
     request = _read_request(arguments.request)
     counted = estimate.dry_run(arguments)
-    decision = FrontEndRanker.of(options, counted).decide(request.state, request.questions)
+    decision = Ranker.of(options, counted).decide(request.state, request.questions)
     if counted:
         estimate.print_estimate(counted)
         return 0

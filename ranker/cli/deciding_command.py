@@ -12,7 +12,7 @@ from ranker.cli.states import read_states
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question
 from ranker.pipeline.options import DecideOptions
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.providers.options import ProviderOptions
 from ranker.sources.options import ReadOptions
 from splitters.declared import flag, option
@@ -76,7 +76,7 @@ def check_top(arguments: argparse.Namespace) -> None:
 def decisions(arguments: argparse.Namespace, questions: Mapping[str, Question]) -> list[Decision]:
     """Return one decision a state. With --estimate, print the estimate and return none."""
     counted = estimate.dry_run(arguments)
-    answerer = FrontEndRanker.of(flags.keywords(arguments, DecideOptions, ProviderOptions), counted).answerer()
+    answerer = Ranker.of(flags.keywords(arguments, DecideOptions, ProviderOptions), counted).answerer()
     decided = answerer.answer_each(read_states(arguments, lambda: answerer.answer_each([], questions)), questions)
     if counted:
         estimate.print_estimate(counted)

@@ -22,7 +22,7 @@ from ranker.evaluation.plots import check_plot
 from ranker.evaluation.rows import DataFile, sampled
 from ranker.evaluation.verdict_report import CheckedClaim, check_claims
 from ranker.pipeline.options import GROUPS, RankOptions
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.providers.options import ProviderOptions
 from ranker.sources.options import FETCHING, ReadOptions
 from splitters.declared import flag, option
@@ -82,7 +82,7 @@ class Study:
         self.data = DataOptions(**flags.keywords(arguments, DataOptions))
         self.options = flags.keywords(arguments, *GROUPS)
         self.dry_run = estimate.dry_run(arguments)
-        self.ranker = FrontEndRanker.of(self.options, self.dry_run, one_budget=True)
+        self.ranker = Ranker.of(self.options, self.dry_run, one_budget=True)
         self.settings = self.ranker.settings
         if self.data.plot is not None:
             check_plot(self.data.plot)

@@ -10,8 +10,8 @@ from ranker.base.errors import InputError
 from ranker.base.ranking import Ranking
 from ranker.cli import config, estimate, flags, inputs
 from ranker.cli.terminal import printable, write_line
-from ranker.pipeline.options import GROUPS, RankOptions, Settings
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.options import GROUPS, RankOptions, Settings, View
+from ranker.pipeline.ranker import Ranker
 from ranker.providers.options import ProviderOptions
 from ranker.retrieval.index import Index
 from ranker.retrieval.memory import Corpus
@@ -43,15 +43,16 @@ def run(arguments: argparse.Namespace, *, locating: bool) -> int:
     config.apply_config(arguments.parser, arguments)
     command = CommandOptions(**flags.keywords(arguments, CommandOptions))
     counted = estimate.dry_run(arguments)
-    ranker = FrontEndRanker.of(flags.keywords(arguments, *GROUPS), counted)
+    ranker = Ranker.of(flags.keywords(arguments, *GROUPS), counted)
     # Checked here too, so that a mistake is reported before standard input is waited for.
     ranker.settings.check_question(arguments.question)
     index = named_index(arguments, command.index)
     ranker = ranker if index is None else ranker.over(index)
-    scorer, settings = ranker.scorer(locating=locating), ranker.settings
+    view: View = "locate" if locating else "rank"
+    scorer, settings = ranker.scorer(view), ranker.settings
     if command.min_answered is not None and scorer.relative:
         raise InputError(f"--minAnswered needs `answered`, which {scorer.name} does not give; use --provider local")
-    ranking = ranker.answer(arguments.question, index or opened_inputs(arguments, settings), locating=locating)
+    ranking = ranker.ask(arguments.question, index or opened_inputs(arguments, settings), view).ranking()
     if counted:
         estimate.print_estimate(counted)
         return 0

@@ -18,7 +18,7 @@ from ranker.cli.terminal import each_warning_once, piped_input, write
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question
 from ranker.pipeline.options import DecideOptions
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.providers.options import ProviderOptions
 from ranker.sources.options import ReadOptions
 from ranker.sources.walking import existing
@@ -39,7 +39,7 @@ def decide_rows(
         flags.keywords(arguments, DecideOptions, ProviderOptions, ReadOptions),
         estimate.dry_run(arguments),
     )
-    ranker, path, output = FrontEndRanker.of(keywords, counted), str(options.rows), options.output
+    ranker, path, output = Ranker.of(keywords, counted), str(options.rows), options.output
     ranker.answerer().check(questions)
     if output is not None:
         sheets.check_format(output)

@@ -9,8 +9,8 @@ from ranker.base.errors import InputError
 from ranker.base.judgment import Scale, Usage
 from ranker.calibration.cases import Origin, RankingCase, one_origin
 from ranker.evaluation.questions import LabelledDocument, LabelledQuestion
-from ranker.pipeline.options import Settings
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.options import Settings, View
+from ranker.pipeline.ranker import Ranker
 from ranker.pipeline.stages import Asked
 from ranker.providers.spending import Estimate
 from ranker.retrieval.memory import Corpus
@@ -73,8 +73,9 @@ def ask_questions(
     With `locating` the units are the sentences of `locate`. A document's own language holds unless `options` name one.
     """
     # Every scored unit is measured, however few a caller would be given.
-    ranker = FrontEndRanker.of({**options, "top": 0}, dry_run, one_budget=True)
-    ranker.scorer(locating=locating)
+    ranker = Ranker.of({**options, "top": 0}, dry_run, one_budget=True)
+    view: View = "locate" if locating else "rank"
+    ranker.scorer(view)
     for document in documents:
         for question in document.questions:
             ranker.settings.check_question(question.question)
@@ -84,7 +85,7 @@ def ask_questions(
         )
         corpus = _corpus(document, own.settings)
         for question in document.questions:
-            asked = own.ask(question.question, corpus, locating=locating)
+            asked = own.ask(question.question, corpus, view)
             yield _trial(document, question, corpus, asked, locating, with_sentences)
 
 
@@ -117,7 +118,7 @@ def _trial(
     def is_right(block: Block) -> bool:
         return labelled.is_answered_by(*document.span_of(block))
 
-    settings, scored = asked.settings, asked.scored(locating=locating)
+    settings, scored = asked.settings, asked.readings()
     located = asked.sentences if locating or (with_sentences and labelled.answerable) else None
     ranked, judgment = scored.best_first(), scored.judgment
     right_units = list(filter(is_right, corpus.blocks))
@@ -128,15 +129,15 @@ def _trial(
     return Trial(
         document=document.id,
         question=labelled,
-        origin=asked.origin(locating=locating),
+        origin=asked.origin(),
         scale=judgment.scale,
         answered=judgment.answered,
-        scores=tuple(score for _, score in ranked),
-        right=tuple(is_right(pick.block) for pick, _ in ranked),
+        scores=tuple(reading.relevance for reading in ranked),
+        right=tuple(is_right(reading.pick.block) for reading in ranked),
         right_in_all=sum(map(is_right, right_units)),
         shortlisted=any(is_right(pick.block) for pick in shortlisted),
-        sentence_right=any(is_right(pick.block) for pick, _ in located.best_first()[:1]) if located else None,
-        best=ranked[0][0].block if ranked else None,
+        sentence_right=any(is_right(r.pick.block) for r in located.best_first()[:1]) if located else None,
+        best=ranked[0].pick.block if ranked else None,
         expected=document.text[slice(*labelled.evidence[0])] if labelled.answerable else None,
         candidates=asked.search.candidates,
         usage=(located or asked.blocks).judgment.usage,

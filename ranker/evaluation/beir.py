@@ -16,7 +16,7 @@ from ranker.evaluation import measures
 from ranker.evaluation.intervals import mean
 from ranker.evaluation.qrels import read_judgments
 from ranker.pipeline.options import Settings
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.retrieval.index import Index
 from ranker.retrieval.memory import Corpus
 from ranker.sources.given import checked_text
@@ -65,9 +65,7 @@ def read_queries(folder: Path, qrels: str, read_options: ReadOptions) -> list[Qu
     return [Query(id=id, text=texts[id], judged=judged) for id, judged in judgments.items()]
 
 
-def retrieve(
-    folder: Path, queries: Sequence[Query], ranker: FrontEndRanker, index: Index | None = None
-) -> Iterator[Retrieval]:
+def retrieve(folder: Path, queries: Sequence[Query], ranker: Ranker, index: Index | None = None) -> Iterator[Retrieval]:
     """Yield each query's documents, from the folder's corpus or from an index of it."""
     top = ranker.settings.rank.top
     ranker = ranker.overridden({"top": DEPTH if top is None else top, "by": "document", "per_source": 1})
@@ -77,7 +75,7 @@ def retrieve(
     ranker.scorer()
     source = _corpus(folder, queries, ranker.settings) if index is None else index
     for query in queries:
-        ranking = ranker.ask(query.text, source).ranking(locating=False, order_only=True)
+        ranking = ranker.ask(query.text, source).ranking(order_only=True)
         origin = Origin(provider=ranking.provider, model=ranking.model, revision=ranking.revision)
         documents = tuple((str(document.source), document.score) for document in ranking.documents or ())
         yield Retrieval(query=query, documents=documents, origin=origin, usage=ranking.usage)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ranker.base.errors import InputError
-from ranker.base.verdict import Outcome
+from ranker.base.judgment import Outcome
 from ranker.evaluation.questions import document_path, given_quotes
 from ranker.evaluation.rows import DataFile
 from ranker.sources.given import checked_text

@@ -9,11 +9,11 @@ from ranker.calibration.cases import DecisionCase, Origin, digest
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Question, Request
 from ranker.evaluation.examples import Example
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 
 
 def decide_all(
-    requests: Sequence[Request], ranker: FrontEndRanker, progress: Callable[[], object] = lambda: None
+    requests: Sequence[Request], ranker: Ranker, progress: Callable[[], object] = lambda: None
 ) -> list[tuple[Origin, Decision]]:
     """Return a decision for each request, in order, with who made it."""
     answerer = ranker.answerer()

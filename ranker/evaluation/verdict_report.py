@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from ranker.base.errors import InputError
-from ranker.base.judgment import SCALES, Usage
-from ranker.base.verdict import OUTCOMES, Verdict
+from ranker.base.judgment import OUTCOMES, SCALES, Usage
+from ranker.base.verdict import Verdict
 from ranker.calibration.cases import Origin, one_origin
 from ranker.calibration.verdicts import VerdictCase
 from ranker.evaluation.claims import LabelledClaim
 from ranker.evaluation.intervals import mean, resampling_groups, score_figures
 from ranker.evaluation.question_report import excerpt
 from ranker.evaluation.quotes import Span, find_quote
-from ranker.pipeline.checking import check_claim
+from ranker.pipeline.claims import check_claim
 from ranker.pipeline.opening import open_store
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.sources.reading import extracted_text, file_bytes
 
 
@@ -42,10 +42,10 @@ class CheckedClaim:
         )
 
 
-def check_claims(claims: Sequence[LabelledClaim], ranker: FrontEndRanker) -> Iterator[CheckedClaim]:
+def check_claims(claims: Sequence[LabelledClaim], ranker: Ranker) -> Iterator[CheckedClaim]:
     """Yield each claim's result, document by document. Claims and quotes are checked before any model loads."""
     ranker, split, read = ranker.overridden({"top": 1}), ranker.settings.split, ranker.settings.read
-    ranker.checker()
+    ranker.scorer("check")
     text_of = functools.cache(lambda path: extracted_text(file_bytes(path, read), path.as_posix(), split, read))
     by_document: dict[Path | str, list[tuple[LabelledClaim, list[Span]]]] = {}
     for labelled in claims:
@@ -57,13 +57,13 @@ def check_claims(claims: Sequence[LabelledClaim], ranker: FrontEndRanker) -> Ite
     for number, (document, asked) in enumerate(by_document.items(), 1):
         store = open_store(document, ranker.settings)
         for labelled, spans in asked:
-            checked = ranker.checked(labelled.claim, store)
+            checked = ranker.ask(labelled.claim, store, "check")
             verdict = checked.verdict()
             overlaps = any(b.start < end and start < b.end for b in verdict.blocks for start, end in spans)
             yield CheckedClaim(
                 labelled=labelled,
                 document=document.as_posix() if isinstance(document, Path) else f"text {number}",
-                origin=checked.origin,
+                origin=checked.origin(),
                 verdict=verdict,
                 found=overlaps if spans and labelled.verdict != "unstated" else None,
             )

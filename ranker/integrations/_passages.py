@@ -8,7 +8,7 @@ from typing import Any
 
 from ranker.base.context import prompt_text
 from ranker.base.ranking import Hit, Ranking
-from ranker.pipeline.ranker import FrontEndRanker, Ranker
+from ranker.pipeline.ranker import Ranker
 from ranker.providers.options import ProviderOptions
 from ranker.retrieval.index import Index
 from splitters.block import Block
@@ -30,7 +30,7 @@ def block_metadata(block: Block, given: Mapping[str, Any]) -> dict[str, Any]:
 
 def passage_ranker(options: Mapping[str, Any]) -> Ranker:
     """Return the ranker of a retriever's passages, or raise InputError. No model is loaded."""
-    ranker = FrontEndRanker.of({**_RANK_DEFAULTS, **options})
+    ranker = Ranker.of({**_RANK_DEFAULTS, **options})
     ranker.scorer()
     return ranker
 
@@ -61,7 +61,7 @@ class IndexSearch:
 
     def __init__(self, index: Index | str | os.PathLike[str], options: Mapping[str, Any]) -> None:
         self.index = index if isinstance(index, Index) else Index(index)
-        self._ranker = FrontEndRanker.of({"provider": "local", **options})
+        self._ranker = Ranker.of({"provider": "local", **options})
         self._ranker.scorer()
 
     def ranking(self, question: str, **options: Any) -> Ranking:

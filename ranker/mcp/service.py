@@ -9,7 +9,7 @@ from ranker.base.errors import InputError, RankerError
 from ranker.mcp import replies
 from ranker.mcp.options import McpOptions
 from ranker.mcp.work import Work
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.providers.catalog import WITH_MODELS
 from ranker.retrieval import sections
 from ranker.retrieval.filters import Filter
@@ -33,7 +33,7 @@ class Service:
 
     def __init__(self, paths: Sequence[str], options: McpOptions, keywords: Mapping[str, Any]) -> None:
         self.work, self._options = Work(), options
-        self._ranker = FrontEndRanker.of({"provider": "local", **keywords})
+        self._ranker = Ranker.of({"provider": "local", **keywords}).shared()
         self._shelf: Shelf
         if options.index is not None:
             if paths:
@@ -57,7 +57,7 @@ class Service:
                 store = self._shelf.store()
                 if self._scorer.name in WITH_MODELS:
                     self.work.status = "loading the models"
-                    self._ranker.overridden({"log": None, "record": None}).answer("Is it ready?", store)
+                    self._ranker.overridden({"log": None, "record": None}).rank("Is it ready?", store)
                 # Within the turn, or it would become the status of the call that has the next.
                 _log.info("ready")
         except RankerError as error:
@@ -71,13 +71,13 @@ class Service:
         page = self._fetched(source)
         with self.work.turn("searching"):
             ranker, store = self._narrowed(source, page, {} if top is None else {"top": top})
-            return replies.searched(ranker.answer(question, store), self._budget(budget), self._options.min_answered)
+            return replies.searched(ranker.rank(question, store), self._budget(budget), self._options.min_answered)
 
     def check(self, claim: str, source: str | None = None, budget: int | None = None) -> str:
         page = self._fetched(source)
         with self.work.turn("checking"):
             ranker, store = self._narrowed(source, page, {})
-            return replies.checked(ranker.verdict(claim, store), self._budget(budget))
+            return replies.checked(ranker.check(claim, store), self._budget(budget))
 
     def read(
         self,
@@ -117,9 +117,7 @@ class Service:
         status = f"\nBusy: {self.work.status}." if self.work.status else ""
         return replies.listed(head + status, lines, start, self._budget(budget))
 
-    def _narrowed(
-        self, source: str | None, page: Document | None, options: dict[str, Any]
-    ) -> tuple[FrontEndRanker, Store]:
+    def _narrowed(self, source: str | None, page: Document | None, options: dict[str, Any]) -> tuple[Ranker, Store]:
         """Return the ranker and the blocks for a call. A source that names nothing must not look like "not here"."""
         if page is not None:
             return self._ranker.overridden(options), Corpus([page], self._ranker.settings.split)

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Sequence
 
 from ranker.base.judgment import Judgment, Usage
-from ranker.pipeline.scoring import Pair, Scored
+from ranker.pipeline.readings import Readings
 from ranker.providers.traits import Traits
 from ranker.retrieval.reading import as_read
 from ranker.retrieval.shortlist import Pick, document_of
@@ -16,10 +16,10 @@ _BLOCKS = 3
 def judgment_of(
     source: str | None,
     question: str,
-    whole: Scored,
+    whole: Readings,
     traits: Traits,
     max_block_chars: int,
-    score: Callable[[Sequence[Pick]], Scored],
+    score: Callable[[Sequence[Pick]], Readings],
 ) -> Judgment:
     """Return a judgment of one document's best blocks, with only the usage that it added. `score` asks the judge.
 
@@ -27,8 +27,8 @@ def judgment_of(
     A service is not paid twice: its score for the best block stands for the document.
     """
     ranked = whole.best_first()
-    own: list[Pair] = [pair for pair in ranked if document_of(pair[0].block) == source][:_BLOCKS]
-    picks, scores = [pick for pick, _ in own], [value for _, value in own]
+    own = [reading for reading in ranked if document_of(reading.pick.block) == source][:_BLOCKS]
+    picks, scores = [reading.pick for reading in own], [reading.relevance for reading in own]
     judgment = dataclasses.replace(whole.judgment, scores=scores, windows=0, usage=Usage())
     if judgment.answered is None or own[0] is ranked[0]:
         return judgment

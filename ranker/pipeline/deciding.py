@@ -41,7 +41,8 @@ class Answerer:
         decider = self.decider
         check_supported(decider, questions)
         if self._calibration:
-            self._calibration.check_questions(provider=decider.name, model=decider.model, questions=questions)
+            self._calibration.check_provider(decider.name, decider.model)
+            self._calibration.check_questions(questions)
 
     def answer_each(self, states: Sequence[Any], questions: Mapping[str, Any]) -> list[Decision]:
         """Return one decision a state, in order. Everything is checked first, so no states means only the checks."""

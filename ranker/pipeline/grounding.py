@@ -6,8 +6,8 @@ from typing import Any
 
 import splitters
 from ranker.base.errors import InputError
-from ranker.base.judgment import SCALES, Usage
-from ranker.base.verdict import OUTCOMES, Verdict
+from ranker.base.judgment import OUTCOMES, SCALES, Usage
+from ranker.base.verdict import Verdict
 from ranker.pipeline.options import Settings
 from ranker.pipeline.pleasantries import is_pleasantry
 from splitters.block import Block, Document

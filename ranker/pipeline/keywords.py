@@ -19,6 +19,7 @@ class DecideKeywords(TypedDict, total=False):
     revision: str | None
     embedder: _Path | None
     reader: _Path | None
+    adapter: _Path | None
     device: str
     precision: str | None
     threads: int | None

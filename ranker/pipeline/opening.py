@@ -11,10 +11,12 @@ from typing import Any
 from ranker.base.errors import InputError
 from ranker.pipeline.options import Settings
 from ranker.retrieval.index import Index, store_of
+from ranker.retrieval.kept import KeptFiles
 from ranker.retrieval.memory import Corpus
 from ranker.retrieval.store import Store
 from ranker.sources import loading
 from ranker.sources.options import ReadOptions
+from splitters.block import Document
 from splitters.declared import flag
 from splitters.options import SplitOptions
 
@@ -25,17 +27,33 @@ Source = loading.Source | Index
 _REMEMBERED_SIZE = 1_000_000
 
 
-def open_store(source: Source | Store, settings: Settings) -> Store:
-    """Return `source` ready to search. Further questions over a recent text or file do not split it again."""
+def open_store(source: Source | Store, settings: Settings, kept: dict[Any, KeptFiles] | None = None) -> Store:
+    """Return `source` ready to search. A recent text or file is not split again, nor an unchanged file in `kept`."""
     if isinstance(source, Index):
         return store_of(source)
     if isinstance(source, Store):
         return source
+    split, read = settings.split, settings.read
     if isinstance(source, str) and len(source) <= _REMEMBERED_SIZE:
-        return _remembered(source, None, settings.split, settings.read)
+        return _remembered(source, None, split, read)
     if isinstance(source, Path) and (content := _small_file(source)):
-        return _remembered(source, content, settings.split, settings.read)
-    return _corpus(list(source) if isinstance(source, Iterator) else source, settings.split, settings.read)
+        return _remembered(source, content, split, read)
+    items: Any = (
+        [source] if isinstance(source, os.PathLike) else list(source) if isinstance(source, Iterator) else source
+    )
+    if kept is None or not (
+        isinstance(items, list | tuple) and items and all(isinstance(i, os.PathLike) for i in items)
+    ):
+        return _corpus(items, split, read)
+    files, names = kept.get((split, read)) or KeptFiles(split, read), set()
+    kept.clear()
+    kept[split, read] = files
+
+    def document(path: Path) -> Document:
+        names.add(path.as_posix())
+        return files.document(path, path.as_posix())
+
+    return files.corpus(loading.read_each(items, read, document), names)
 
 
 def settings_for(source: Source | Store, settings: Settings) -> Settings:

@@ -5,7 +5,7 @@ import difflib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError, as_input_error
@@ -14,6 +14,11 @@ from ranker.sources.options import ReadOptions
 from splitters.declared import option
 from splitters.links import LINK_BASE_HELP, check_link_base
 from splitters.options import SplitOptions
+
+#: What is made of a question's readings.
+View = Literal["rank", "locate", "check"]
+#: The options of a ranking that play no part in a verdict, each with the value that turns it off.
+RANKING_ONLY: dict[str, Any] = {"threshold": None, "by": "block", "budget": None, "log": None, "locate_blocks": 3}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -103,9 +108,9 @@ class Settings:
         """Return the settings with some options replaced. A group that none of them is in stays the same value."""
         return Settings(*grouped(keywords, self.split, self.read, self.rank, self.provider))
 
-    def unit(self, *, locating: bool) -> str:
-        """Return what a ranking's scores are scores of. A calibration holds for one of these only."""
-        return "locate" if locating else self.split.granularity
+    def unit(self, view: View) -> str:
+        """Return what a view's numbers are about. A calibration holds for one of these only."""
+        return {"rank": self.split.granularity, "locate": "locate", "check": "verdict"}[view]
 
     def check_question(self, question: object) -> None:
         """Refuse a question that is empty, too long or not text."""

@@ -34,13 +34,12 @@ class Scorer:
         """True when only the order of the scores means anything, so that there is no `answered`."""
         return self.calibration is None and (self.judge is None or self.judge.scale == "relative")
 
-    def check(self, settings: Settings, granularity: str | None) -> None:
-        """Refuse options that cannot work with this scorer. Without a `granularity`, the calibration's will do."""
+    def check(self, settings: Settings) -> None:
+        """Refuse options that cannot work with this scorer."""
         options = settings.rank
         Filter.of(options.conditions)
-        if fitted := self.calibration:
-            granularity = granularity or fitted.origin.granularity or ""
-            fitted.check_ranking(provider=self.name, model=self.model, granularity=granularity)
+        if self.calibration:
+            self.calibration.check_provider(self.name, self.model)
         if options.threshold is not None and self.relative:
             raise InputError(
                 f"--threshold {options.threshold} cannot apply to {self.name}'s relative scores; "

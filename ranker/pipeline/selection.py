@@ -11,7 +11,7 @@ from ranker.base.context import render_context
 from ranker.base.errors import as_input_error
 from ranker.base.ranking import DocumentHit, Explanation, Hit
 from ranker.pipeline.options import Settings
-from ranker.pipeline.scoring import Pair, Scored
+from ranker.pipeline.readings import Reading
 from ranker.retrieval.reading import as_read, is_cut
 from ranker.retrieval.shortlist import document_of
 from ranker.retrieval.store import Store
@@ -26,13 +26,13 @@ _log = logging.getLogger("ranker")
 
 
 def select(
-    question: str, scored: Scored, store: Store, settings: Settings, *, judged: bool
+    question: str, readings: Iterable[Reading], store: Store, settings: Settings, *, judged: bool
 ) -> tuple[tuple[Hit, ...], tuple[DocumentHit, ...] | None]:
-    """Return the hits, best first, and when ranking by document, the documents that they are evidence for."""
+    """Return the hits in the readings' order, and when ranking by document, the documents that they are for."""
     options, limit, is_stale = settings.rank, settings.split.max_block_chars, functools.cache(store.is_stale)
 
-    def hit(pair: Pair) -> Hit:
-        pick, score = pair
+    def hit(reading: Reading) -> Hit:
+        pick, score, _ = reading
         block, explain = pick.block, None
         if options.explain:
             explain = Explanation(
@@ -53,12 +53,12 @@ def select(
             after=tuple(linked(one, options.link_base) for one in after),
         )
 
-    passing, documents = _passing(scored, options.threshold, options.per_document), None
+    passing, documents = _passing(readings, options.threshold, options.per_document), None
     if options.by == "document":
         # A document has its best block's score, so that length alone earns nothing.
         documents = tuple(
-            DocumentHit(source=source, score=pairs[0][1], blocks=tuple(map(hit, pairs)))
-            for source, pairs in islice(_by_source(passing).items(), options.most_hits)
+            DocumentHit(source=source, score=own[0].relevance, blocks=tuple(map(hit, own)))
+            for source, own in islice(_by_source(passing).items(), options.most_hits)
         )
         hits = tuple(block for document in documents for block in document.blocks)
     else:
@@ -73,20 +73,20 @@ def select(
     return hits, documents
 
 
-def _passing(scored: Scored, threshold: float | None, per_document: int | None) -> Iterator[Pair]:
+def _passing(readings: Iterable[Reading], threshold: float | None, per_document: int | None) -> Iterator[Reading]:
     taken: Counter[str | None] = Counter()
-    for pick, score in scored.best_first():
-        if threshold is not None and score < threshold:
+    for reading in readings:
+        if threshold is not None and reading.relevance < threshold:
             return
-        taken[document_of(pick.block)] += 1
-        if per_document is None or taken[document_of(pick.block)] <= per_document:
-            yield pick, score
+        taken[document := document_of(reading.pick.block)] += 1
+        if per_document is None or taken[document] <= per_document:
+            yield reading
 
 
-def _by_source(pairs: Iterable[Pair]) -> dict[str | None, list[Pair]]:
-    grouped: dict[str | None, list[Pair]] = {}
-    for pair in pairs:
-        grouped.setdefault(document_of(pair[0].block), []).append(pair)
+def _by_source(readings: Iterable[Reading]) -> dict[str | None, list[Reading]]:
+    grouped: dict[str | None, list[Reading]] = {}
+    for reading in readings:
+        grouped.setdefault(document_of(reading.pick.block), []).append(reading)
     return grouped
 
 

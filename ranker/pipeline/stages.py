@@ -1,4 +1,4 @@
-"""One question's way through the stages, in their fixed order. Start here to follow a question to its ranking."""
+"""One question's way through the stages, in their fixed order. Start here to follow a question to its result."""
 
 import dataclasses
 import functools
@@ -6,47 +6,73 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ranker.base.judgment import Judgment
+from ranker.base.judgment import Chances, Judgment
 from ranker.base.ranking import Ranking
+from ranker.base.verdict import Verdict, likeliest
 from ranker.pipeline.by_document import judgment_of
 from ranker.pipeline.finding import begin_search, choose
-from ranker.pipeline.options import Settings
+from ranker.pipeline.options import Settings, View
+from ranker.pipeline.readings import Readings, read_blocks, read_sentences
 from ranker.pipeline.scorer import Scorer
-from ranker.pipeline.scoring import Scored, score_blocks, score_sentences
 from ranker.pipeline.selection import select
+from ranker.pipeline.verdicts import deciding_first, evidence
 from ranker.retrieval.shortlist import Pick
 from ranker.retrieval.store import Store
 
 if TYPE_CHECKING:
     from ranker.calibration.cases import Origin
 
+_SILENCE: Chances = {"yes": 0.0, "no": 0.0, "unstated": 1.0}
+
 _log = logging.getLogger("ranker")
 
 
 class Asked:
-    """A question whose blocks are scored. Its sentences are scored when first needed, and no block twice."""
+    """A question whose passages have been read. Its sentences are read when first needed, and nothing twice."""
 
-    def __init__(self, question: str, store: Store, settings: Settings, scorer: Scorer) -> None:
+    def __init__(self, question: str, store: Store, settings: Settings, scorer: Scorer, view: View) -> None:
+        self._view = view
         self._question, self._store, self.settings, self.scorer = question, store, settings, scorer
         self.search, self._embedder = begin_search(question, store, settings, scorer)
         if settings.rank.conditions and not self.search.candidates:
             _log.warning("no block passes --where, so nothing was searched; check its names and values")
         picks = choose(question, self.search, settings, scorer, self._embedder)
-        self.blocks = score_blocks(question, picks, settings, scorer, self._embedder)
+        self.blocks = read_blocks(question, picks, settings, scorer, self._embedder)
 
     @functools.cached_property
-    def sentences(self) -> Scored:
-        return score_sentences(self._question, self.blocks, self.settings, self.scorer, self._embedder)
+    def sentences(self) -> Readings:
+        return read_sentences(self._question, self.blocks, self.settings, self.scorer, self._embedder)
 
-    def scored(self, *, locating: bool) -> Scored:
-        """Return the blocks or their sentences, with the scores that a caller gets."""
-        scored = self.sentences if locating else self.blocks
-        return Scored(scored.picks, self._calibrated(scored.judgment))
+    def readings(self) -> Readings:
+        """Return the view's blocks or sentences, with the numbers that a caller gets."""
+        read = self.sentences if self._view == "locate" else self.blocks
+        return Readings(read.picks, self.calibrated(read.judgment))
 
-    def ranking(self, *, locating: bool, order_only: bool = False) -> Ranking:
+    def verdict(self) -> Verdict:
+        """Return what the passages that were read say of the claim."""
+        readings, scorer = self.readings(), self.scorer
+        judgment = readings.judgment
+        chances = judgment.together or _SILENCE
+        ordered, conflict = deciding_first(readings.best_first(), likeliest(chances))
+        hits, _ = select(self._question, ordered, self._store, self.settings, judged=True)
+        return Verdict(
+            provider=scorer.name,
+            model=judgment.model or scorer.model,
+            revision=judgment.revision,
+            scale=judgment.scale,
+            claim=self._question,
+            verdict=likeliest(chances),
+            probabilities=chances,
+            conflict=conflict,
+            blocks=evidence(hits, ordered, likeliest(chances)),
+            usage=judgment.usage,
+        )
+
+    def ranking(self, *, order_only: bool = False) -> Ranking:
         """Return the result, and add it to the log if there is one. With `order_only`, documents get no `answered`."""
-        scored, scorer, search, options = self.scored(locating=locating), self.scorer, self.search, self.settings.rank
-        hits, documents = select(self._question, scored, self._store, self.settings, judged=scorer.judge is not None)
+        scored, scorer, search, options = self.readings(), self.scorer, self.search, self.settings.rank
+        judged = scorer.judge is not None
+        hits, documents = select(self._question, scored.best_first(), self._store, self.settings, judged=judged)
         usage = scored.judgment.usage
         if documents and not order_only:
             alone = [self._judgment_of(document.source) for document in documents]
@@ -75,10 +101,10 @@ class Asked:
         if options.log is not None:
             from ranker.calibration.log import append_ranking
 
-            append_ranking(options.log, ranking, self.origin(locating=locating), scored.judgment)
+            append_ranking(options.log, ranking, self.origin(), scored.judgment)
         return ranking
 
-    def origin(self, *, locating: bool) -> "Origin":
+    def origin(self) -> "Origin":
         """Return who gave the scores, as a log or a calibration records it."""
         from ranker.calibration.cases import Origin
 
@@ -88,18 +114,19 @@ class Asked:
             model=judgment.model or self.scorer.model,
             requested_model=self.scorer.model,
             revision=judgment.revision,
-            granularity=self.settings.unit(locating=locating),
+            granularity=self.settings.unit(self._view),
             method=self.scorer.traits.method,
         )
 
     def _judgment_of(self, source: str | None) -> Judgment:
-        def score(picks: Sequence[Pick]) -> Scored:
-            return score_blocks(self._question, picks, self.settings, self.scorer, self._embedder)
+        def score(picks: Sequence[Pick]) -> Readings:
+            return read_blocks(self._question, picks, self.settings, self.scorer, self._embedder)
 
         traits, limit = self.scorer.traits, self.settings.split.max_block_chars
-        return self._calibrated(judgment_of(source, self._question, self.blocks, traits, limit, score))
+        return self.calibrated(judgment_of(source, self._question, self.blocks, traits, limit, score))
 
-    def _calibrated(self, judgment: Judgment) -> Judgment:
+    def calibrated(self, judgment: Judgment) -> Judgment:
+        """Return a judgment of this question with the numbers that a caller gets."""
         if (fitted := self.scorer.calibration) is None:
             return judgment
         return fitted.apply(judgment, candidates=self.search.candidates, method=self.scorer.traits.method)

@@ -46,16 +46,7 @@ class DeciderJudge:
         if _WHOLE_SET not in scores:
             order = sorted(range(len(blocks)), key=lambda position: -scores[names[position]])
             decisions.append(self._whole_set(state, [texts[position] for position in order]))
-        requests = [decision.requests for decision in decisions if decision.requests is not None]
-        return Judgment(
-            scores=[scores[name] for name in names],
-            answered=_nouls(decisions)[_WHOLE_SET],
-            scale="probability" if all(decision.calibrated for decision in decisions) else "estimate",
-            model=", ".join(dict.fromkeys(decision.model for decision in decisions if decision.model)) or None,
-            revision=decisions[0].details.get("revision"),
-            windows=sum(requests) if requests else 1,
-            usage=sum((decision.usage for decision in decisions), Usage()),
-        )
+        return judgment_of(decisions, [scores[name] for name in names], _nouls(decisions)[_WHOLE_SET])
 
     def _all_at_once(self, state: str, nouls: dict[str, Noul], whole_set: Noul) -> list[Decision]:
         """Return the one decision that covers everything, or none if that does not fit."""
@@ -103,6 +94,20 @@ class DeciderJudge:
         while len(texts) > 1 and room is not None and tokens_of(_about_set(texts)) > room:
             texts.pop()
         return texts
+
+
+def judgment_of(decisions: Sequence[Decision], scores: Sequence[float], answered: float) -> Judgment:
+    """Return the numbers with who gave them, and at what cost."""
+    requests = [decision.requests for decision in decisions if decision.requests is not None]
+    return Judgment(
+        scores=scores,
+        answered=answered,
+        scale="probability" if all(decision.calibrated for decision in decisions) else "estimate",
+        model=", ".join(dict.fromkeys(decision.model for decision in decisions if decision.model)) or None,
+        revision=decisions[0].details.get("revision"),
+        windows=sum(requests) if requests else 1,
+        usage=sum((decision.usage for decision in decisions), Usage()),
+    )
 
 
 def _about_block(block: Block) -> Noul:

@@ -2,11 +2,11 @@
 
 import importlib
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ranker.base.errors import InputError
 from ranker.base.judgment import Judge
-from ranker.base.verdict import Checker
 from ranker.decisions.decider import Decider
 from ranker.models.naming import embedder_of
 from ranker.providers.options import ProviderOptions
@@ -50,8 +50,8 @@ class Providers:
     def __init__(self, options: ProviderOptions, dry_run: Estimate | None = None, *, one_budget: bool = False) -> None:
         self._options, self._dry_run, self._one_budget = options, dry_run, one_budget
         self._keeps = one_budget or options.provider not in REMOTE
-        self._judge: tuple[Judge | None, Traits] | None = None
-        self._checker: tuple[Judge | None, Traits, Checker] | None = None
+        self._judges: dict[bool, tuple[Judge | None, Traits]] = {}
+        self._for_judges: Decider | None = None
         self._deciders: dict[str, Decider] = {}
         self._embedder: Embedder | None = None
 
@@ -59,18 +59,19 @@ class Providers:
         """Return the providers for options that may be other ones."""
         return self if options is self._options else Providers(options, self._dry_run, one_budget=self._one_budget)
 
-    def judge(self) -> tuple[Judge | None, Traits]:
-        """Return the judge, which is None for bm25 and hybrid, and what it wants of a shortlist."""
-        opened = self._judge or _open_judge(self._options, self._dry_run)
-        self._judge = opened if self._keeps else None
-        return opened
+    def judge(self, *, verdicts: bool = False) -> tuple[Judge | None, Traits]:
+        """Return the judge, which is None for bm25 and hybrid, and what it wants of a shortlist.
 
-    def checker(self) -> tuple[Judge | None, Traits, Checker]:
-        """Return the judge that finds a claim's evidence, its traits, and who weighs it. They share one budget."""
-        opened = self._checker or _open_checker(self._options, self._dry_run)
-        self._checker = opened if self._keeps else None
-        if self._one_budget and opened[0] is not None:
-            self._judge = opened[:2]
+        With `verdicts` it also tells yes from no, which costs a service a further request. Both share one budget.
+        """
+        options, dry_run = self._options, self._dry_run
+        opened = self._judges.get(verdicts) or (
+            _open_for_verdicts(options, dry_run, self._shared)
+            if verdicts
+            else _open_judge(options, dry_run, self._shared)
+        )
+        if self._keeps:
+            self._judges[verdicts] = opened
         return opened
 
     def decider(self, language: str = "en") -> Decider:
@@ -91,9 +92,14 @@ class Providers:
             self._embedder = Embedder(embedder_of("fast"), ModelLoader(threads=self._options.threads))
         return self._embedder
 
+    def _shared(self) -> Decider:
+        opened = self._for_judges or _decider(self._options, self._dry_run)
+        self._for_judges = opened if self._keeps else None
+        return opened
+
 
 def _open_judge(
-    options: ProviderOptions, dry_run: Estimate | None, decider: Decider | None = None
+    options: ProviderOptions, dry_run: Estimate | None, decider: Callable[[], Decider]
 ) -> tuple[Judge | None, Traits]:
     provider = _checked(options, dry_run)
     judge: Judge
@@ -108,7 +114,7 @@ def _open_judge(
     else:
         from ranker.providers.adapter import DeciderJudge
 
-        judge = DeciderJudge(decider or _decider(options, dry_run), window_blocks=options.window_blocks)
+        judge = DeciderJudge(decider(), window_blocks=options.window_blocks)
     traits = judge.traits if isinstance(judge, HasTraits) and isinstance(judge.traits, Traits) else Traits()
     if options.record is None or dry_run:
         return judge, traits
@@ -117,7 +123,9 @@ def _open_judge(
     return RecordingJudge(judge, options.record), traits
 
 
-def _open_checker(options: ProviderOptions, dry_run: Estimate | None) -> tuple[Judge | None, Traits, Checker]:
+def _open_for_verdicts(
+    options: ProviderOptions, dry_run: Estimate | None, shared: Callable[[], Decider]
+) -> tuple[Judge, Traits]:
     provider = _checked(options, dry_run)
     if provider in ("bm25", "hybrid", "rerank") or (isinstance(provider, Judge) and not isinstance(provider, Decider)):
         raise InputError(
@@ -127,14 +135,18 @@ def _open_checker(options: ProviderOptions, dry_run: Estimate | None) -> tuple[J
     if provider == "local":
         if options.record is not None:
             raise InputError("local verdicts cannot be recorded; leave out --record")
-        return *_open_judge(options, dry_run), _construct("local.checker.LocalChecker", options, dry_run)
-    from ranker.providers.choosing import DeciderChecker
+        from ranker.providers.local.judge import LocalJudge
+
+        return (local := LocalJudge(options, verdicts=True)), local.traits
+    from ranker.providers.choosing import ChoosingJudge
     from ranker.providers.static import RecordingDecider
 
-    decider = _decider(options, dry_run)
-    judged = _open_judge(options, dry_run, decider) if "noul" in decider.limits.types else (None, Traits())
+    decider = shared()
+    judge, traits = (
+        _open_judge(options, dry_run, lambda: decider) if "noul" in decider.limits.types else (None, Traits())
+    )
     recorded = decider if options.record is None or dry_run else RecordingDecider(decider, options.record)
-    return *judged, DeciderChecker(recorded)
+    return ChoosingJudge(judge, recorded), traits
 
 
 def _open_decider(options: ProviderOptions, language: str, dry_run: Estimate | None) -> Decider:
@@ -164,6 +176,8 @@ def _checked(options: ProviderOptions, dry_run: Estimate | None) -> Any:
         raise InputError("--embedder replaces a model of --provider local, gemma or hybrid; pass one, or leave it out")
     if options.reader is not None and provider not in EMBEDDING:
         raise InputError("--reader replaces a model of --provider local or gemma; pass one, or leave it out")
+    if options.adapter is not None and provider != "local":
+        raise InputError("--adapter changes a model of --provider local; pass that, or leave it out")
     if dry_run and provider not in REMOTE:
         raise InputError(f"--estimate counts what a service is sent; pass --provider {' or '.join(REMOTE)}")
     return provider

@@ -37,6 +37,7 @@ class ProviderOptions(Options):
     reader: str | os.PathLike[str] | None = option(
         None, "a hub name or a folder, in place of the preset's reader", metavar="NAME"
     )
+    adapter: str | os.PathLike[str] | None = option(None, "rank and check with a file from ranker tune", metavar="FILE")
     device: str = option("cpu", "where a local model runs", choices=("cpu", "cuda"))
     precision: str | None = option(None, "a local model's number format", choices=(*_PRECISIONS, *_SHORT_SPELLINGS))
     threads: int | None = option(None, "cores for a local model; all that are allowed by default", least=1)

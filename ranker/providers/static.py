@@ -62,6 +62,8 @@ class RecordingJudge:
         _RECORDING.check(self._path)
         judgment = self._judge.judge(question, blocks)
         values = dataclasses.asdict(judgment) | {"model": judgment.model or self.model}
+        # A verdict is replayed from its own recorded decisions.
+        del values["chances"], values["together"]
         _add(self._path, question=question, blocks=[block.context for block in blocks], judgment=values)
         return judgment
 

@@ -1,23 +1,19 @@
 """A collection that may change between questions: files as they are on disk, or an index as last committed."""
 
-import hashlib
-import logging
-import operator
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from ranker.base.errors import InputError
+from ranker.base.notices import say_once
 from ranker.retrieval.index import Index, store_of
-from ranker.retrieval.memory import Corpus
+from ranker.retrieval.kept import KeptFiles
 from ranker.retrieval.store import Store
 from ranker.sources.options import ReadOptions
-from ranker.sources.reading import file_bytes, read_bytes
 from ranker.sources.skipping import Skips
-from ranker.sources.stamps import has_settled, stamp_of
-from ranker.sources.walking import existing, find_files, unreadable
-from splitters.block import Block, Document
+from ranker.sources.walking import existing, find_files
+from splitters.block import Block
 from splitters.options import SplitOptions
 
 
@@ -45,21 +41,13 @@ class Shelf(Protocol):
         ...
 
 
-class _Read(NamedTuple):
-    stamp: str | None
-    digest: bytes
-    outcome: Document | InputError
-
-
 class FileShelf:
     """The files under some paths, named from the folder that holds them all. No link leads out of the paths."""
 
     def __init__(self, paths: Sequence[str], split: SplitOptions, read: ReadOptions) -> None:
         self._roots = [Path(os.path.realpath(existing(path))) for path in paths]
-        self._split, self._read = split, read
+        self._read, self._kept = read, KeptFiles(split, read)
         self.home = Path(os.path.commonpath([root if root.is_dir() else root.parent for root in self._roots]))
-        self._known: dict[str, _Read] = {}
-        self._last: tuple[list[Document], Corpus] | None = None
 
     def sources(self) -> list[str]:
         return list(self._files())
@@ -75,26 +63,23 @@ class FileShelf:
     def blocks(self, source: str) -> Sequence[Block]:
         files = self._files()
         if source in files:
-            if isinstance(outcome := self._current(source, files[source]), InputError):
-                raise InputError(str(outcome))
-            return outcome.blocks
+            return self._kept.document(files[source], source).blocks
         # A file of blocks may name other sources.
-        held = (read.outcome for name, read in self._known.copy().items() if name in files)
-        if blocks := [b for one in held if isinstance(one, Document) for b in one.blocks if b.source == source]:
+        if blocks := [block for one in self._kept.documents(files) for block in one.blocks if block.source == source]:
             return blocks
         raise _not_held(source)
 
     def store(self) -> Store:
-        files = self._files()
-        outcomes = [self._current(name, path) for name, path in files.items()]
-        self._known = {name: read for name, read in self._known.copy().items() if name in files}
-        documents = [outcome for outcome in outcomes if isinstance(outcome, Document)]
-        if outcomes and not documents:
-            raise InputError(f"none of the {len(outcomes)} files could be read: {outcomes[0]}")
-        last = self._last
-        if last is None or len(last[0]) != len(documents) or not all(map(operator.is_, last[0], documents)):
-            last = self._last = documents, Corpus(documents, self._split, from_files=True)
-        return last[1]
+        files, documents, failures = self._files(), [], []
+        for name, path in files.items():
+            try:
+                documents.append(self._kept.document(path, name))
+            except InputError as error:
+                failures.append(str(error))
+                say_once(f"passed over: {error}")
+        if failures and not documents:
+            raise InputError(f"none of the {len(failures)} files could be read: {failures[0]}")
+        return self._kept.corpus(documents, files)
 
     def is_stale(self, source: str) -> bool:
         return False
@@ -105,27 +90,6 @@ class FileShelf:
             raise InputError(f"{self._roots[0]} is no longer there; bring it back, or start again on another path")
         found = find_files(roots, self._read, lambda path, error: None, Skips(), confined=True)
         return {path.relative_to(self.home).as_posix(): path for path in found}
-
-    def _current(self, name: str, path: Path) -> Document | InputError:
-        old = self._known.get(name)
-        try:
-            status = path.stat()
-            stamp = stamp_of(status)
-            if old and old.stamp == stamp:
-                return old.outcome
-            settled = has_settled(status)
-            data = file_bytes(path, self._read)
-        except OSError as error:
-            return unreadable(name, error)
-        except InputError as error:
-            return _passed_over(error)
-        digest = hashlib.sha256(data).digest()
-        try:
-            outcome = old.outcome if old and old.digest == digest else read_bytes(data, name, self._split, self._read)
-        except InputError as error:
-            outcome = _passed_over(error)
-        self._known[name] = _Read(stamp if settled else None, digest, outcome)
-        return outcome
 
 
 class IndexShelf:
@@ -154,9 +118,3 @@ class IndexShelf:
 
 def _not_held(source: str) -> InputError:
     return InputError(f"{source:.200} is not in the collection, and is not read; list shows what is")
-
-
-def _passed_over(error: InputError) -> InputError:
-    logging.getLogger("ranker").warning(f"passed over: {error}")
-    # Without its traceback, which holds the file's content.
-    return InputError(str(error))

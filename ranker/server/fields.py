@@ -6,8 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from ranker.pipeline.checking import RANKING_ONLY
-from ranker.pipeline.options import GROUPS
+from ranker.pipeline.options import GROUPS, RANKING_ONLY
 from splitters.declared import accepted_types, flag
 
 # An allow-list, so that an option added later is the operator's alone until it is named here.

@@ -4,8 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ranker.base.judgment import Scale
-from ranker.base.verdict import Outcome
+from ranker.base.judgment import Outcome, Scale
 
 
 class Usage(BaseModel):

@@ -1,6 +1,5 @@
 """What the operator offers: one provider, default options, perhaps a collection, and limits on each request."""
 
-import contextlib
 import dataclasses
 import functools
 import os
@@ -11,10 +10,9 @@ from ranker.base.errors import InputError
 from ranker.base.ranking import Ranking
 from ranker.base.verdict import Verdict
 from ranker.decisions.decision import Decision
-from ranker.decisions.questions import read_questions
-from ranker.pipeline.checking import RANKING_ONLY, check_claim
-from ranker.pipeline.options import RankOptions, Settings
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.claims import check_claim
+from ranker.pipeline.options import RANKING_ONLY, RankOptions, Settings
+from ranker.pipeline.ranker import Ranker
 from ranker.providers.catalog import LOCAL, REMOTE, WITH_MODELS
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.index import Index
@@ -57,17 +55,12 @@ class Service:
         self.options = options
         shortlist = min(RankOptions().shortlist, options.max_judged)
         defaults = {"provider": "local", "shortlist": shortlist, "max_document_bytes": 2**62}
-        self._ranker = FrontEndRanker.of({**defaults, **keywords})
-        provider, fitted = self._ranker.settings.provider, self._ranker.calibration
+        self._ranker = Ranker.of({**defaults, **keywords})
+        provider = self._ranker.settings.provider
         if provider.api_key is not None and provider.provider not in REMOTE:
             raise InputError("--apiKey is sent to a remote provider; to protect this server, pass --serverKey")
-        if fitted and fitted.questions:
-            self._ranker.answerer().check({})
-        elif fitted and fitted.verdicts:
-            self._ranker.checker()
-        elif fitted:
-            self._ranker.scorer(locating=None)
-        self.scorer = _calibrated(self._ranker, locating=False).scorer()
+        self._ranker = self._ranker.shared()
+        self.scorer = self._ranker.scorer()
         # A text is bounded by its body, whereas a file may unpack to any size.
         most = keywords.get("max_document_bytes", max(ReadOptions().max_document_bytes, options.file_bytes))
         #: The operator's settings, as they apply to files.
@@ -89,7 +82,7 @@ class Service:
     def gives_verdicts(self) -> bool:
         """Whether the provider can weigh a claim, or only order blocks."""
         try:
-            _for_verdicts(self._ranker).checker()
+            self._ranker.scorer("check")
         except InputError:
             return False
         return True
@@ -143,7 +136,7 @@ class Service:
         ranker = self._ranker.overridden(options)
         ranker.settings.check_question(question)
         ranker, store = self._searched(ranker, given)
-        ranking = _calibrated(ranker, locating=locating).answer(question, store, locating=locating)
+        ranking = (ranker.locate if locating else ranker.rank)(question, store)
         self._check_reply(block for hit in ranking.blocks for block in hit.passage)
         return ranking
 
@@ -152,17 +145,16 @@ class Service:
         ranker = self._ranker.overridden({**options, **RANKING_ONLY})
         check_claim(claim, ranker.settings)
         ranker, store = self._searched(ranker, given)
-        verdict = _for_verdicts(ranker).verdict(claim, store)
+        verdict = ranker.check(claim, store)
         self._check_reply(block for hit in verdict.blocks for block in hit.passage)
         return verdict
 
     def row(self, column: Column, store: Store) -> dict[str, Any]:
         """Return the row of `ranker table` with one column, for the document in `store`."""
         ranker, _ = self._searched(self._ranker.overridden({**RANKING_ONLY, "top": 2, "neighbours": 0}), store)
-        ranker = _for_verdicts(ranker) if column.kind == "verdict" else _calibrated(ranker, locating=True)
         return Table(ranker, [column]).row("", store)
 
-    def _searched(self, ranker: FrontEndRanker, given: Given | Store | None) -> tuple[FrontEndRanker, Store]:
+    def _searched(self, ranker: Ranker, given: Given | Store | None) -> tuple[Ranker, Store]:
         """Return what is to be searched, and the ranker held to this server's limits."""
         if isinstance(given, Store):
             ranker = ranker.over(store := given)
@@ -177,12 +169,7 @@ class Service:
 
     def decide(self, state: Any, questions: Mapping[str, Any]) -> Decision:
         """Answer typed questions. The calibration applies if it was fitted on every one of them."""
-        path = None
-        if fitted := self._ranker.calibration:
-            with contextlib.suppress(InputError):
-                fitted.check_questions(provider=fitted.origin.provider, model=None, questions=read_questions(questions))
-                path = fitted.name
-        return self._ranker.decide(state, questions, calibration=path, explain=False)
+        return self._ranker.decide(state, questions, explain=False)
 
     def _read(self, given: Given, settings: Settings) -> Document:
         most = self.options.max_blocks
@@ -248,16 +235,3 @@ class Service:
             size += sum(len(dumps(dict(values))) for values in (block.metadata, block.fields) if values)
             if size > most:
                 raise too_large("the reply's bytes", most, "--maxBodyBytes", "ask for fewer blocks")
-
-
-def _calibrated(ranker: FrontEndRanker, *, locating: bool) -> FrontEndRanker:
-    """Keep the calibration if it was fitted on this unit. Other requests get the provider's own scale."""
-    fitted = ranker.calibration
-    if fitted is None or fitted.origin.granularity == ranker.settings.unit(locating=locating):
-        return ranker
-    return ranker.overridden({"calibration": None})
-
-
-def _for_verdicts(ranker: FrontEndRanker) -> FrontEndRanker:
-    fitted = ranker.calibration
-    return ranker if fitted is None or fitted.verdicts else ranker.overridden({"calibration": None})

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ranker.base.errors import InputError
-from ranker.models.claims import asks_yes_or_no, is_statement
+from ranker.pipeline.claims import is_claim
 from ranker.sources.options import ReadOptions
 from ranker.sources.records import read_lines
 from ranker.sources.tables import table_rows
@@ -38,7 +38,7 @@ class Column:
     def of(cls, question: str, name: str | None = None, kind: Kind | None = None) -> "Column":
         """Return the column for a question. Unless `kind` says, a yes/no question or a statement gets a verdict."""
         question = " ".join(question.split())
-        guessed: Kind = "verdict" if asks_yes_or_no(question) or is_statement(question) else "answer"
+        guessed: Kind = "verdict" if is_claim(question) else "answer"
         return cls(" ".join((name or "").split()) or question, question, kind or guessed)
 
 

@@ -14,7 +14,7 @@ from ranker.base.judgment import Candidate, Judge
 from ranker.decisions.answers import near_uniform
 from ranker.decisions.decider import Decider
 from ranker.decisions.questions import TYPES, Choice, Noul, Score
-from ranker.pipeline.decide import decide
+from ranker.pipeline.calls import decide
 from ranker.providers.catalog import Providers
 from ranker.providers.options import ProviderOptions
 

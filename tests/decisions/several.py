@@ -1,5 +1,5 @@
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 
 
 def decide_each(states, questions, **options):
-    return FrontEndRanker.of(options).answerer().answer_each(states, questions)
+    return Ranker.of(options).answerer().answer_each(states, questions)

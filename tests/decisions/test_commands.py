@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ranker.decisions.questions import Noul, Score
-from ranker.pipeline.decide import decide
+from ranker.pipeline.calls import decide
 
 ASK = ("ask", "Which team?", "--type", "choice", "--options", "billing=invoices, a=b", "--options", "shipping=parcels")
 TEAM = {

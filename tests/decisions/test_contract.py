@@ -1,6 +1,6 @@
 import pytest
 
-from ranker.pipeline.decide import decide
+from ranker.pipeline.calls import decide
 from ranker.providers.catalog import Providers
 from ranker.providers.options import ProviderOptions
 from tests.decisions import contract

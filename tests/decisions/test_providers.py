@@ -9,8 +9,7 @@ from ranker.decisions.answers import ChoiceAnswer, NoulAnswer
 from ranker.decisions.decider import Limits
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Noul
-from ranker.pipeline.decide import decide
-from ranker.pipeline.rank import locate, rank
+from ranker.pipeline.calls import decide, locate, rank
 from tests.decisions.contract import QUESTION, QUESTIONS, STATE, TEXTS
 from tests.decisions.several import decide_each
 

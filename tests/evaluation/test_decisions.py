@@ -9,7 +9,7 @@ from ranker.evaluation.deciding import decide_all, reordered
 from ranker.evaluation.decision_report import decision_report
 from ranker.evaluation.examples import read_examples
 from ranker.evaluation.rows import DataFile
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.sources.options import ReadOptions
 from tests.evaluation.test_reports import succeeding, write_lines
 
@@ -24,8 +24,8 @@ def examples(tmp_path, rows, questions=None):
 
 
 def report(rows, provider, again=()):
-    decided = decide_all([row.request for row in rows], FrontEndRanker.of({"provider": provider}))
-    return decision_report(rows, decided, again=decide_all(again, FrontEndRanker.of({"provider": provider})))
+    decided = decide_all([row.request for row in rows], Ranker.of({"provider": provider}))
+    return decision_report(rows, decided, again=decide_all(again, Ranker.of({"provider": provider})))
 
 
 def test_each_type_gets_its_own_figures(tmp_path):

@@ -15,7 +15,7 @@ from ranker.base.errors import InputError, ProviderError
 from ranker.calibration.cases import Origin, question_form
 from ranker.cli.main import main
 from ranker.decisions.questions import Choice, Noul, Score
-from ranker.pipeline.decide import decide
+from ranker.pipeline.calls import decide
 from ranker.providers.lm import runtime
 from ranker.providers.lm.ballot import Ballot, answer, combine
 from ranker.providers.lm.prompts import Prompts

@@ -12,8 +12,7 @@ from typesafe_sdk._schemas.models import SystemOneRequest, SystemOneResponse
 
 from ranker.base.errors import ReplyError, TransportError
 from ranker.decisions.questions import Choice
-from ranker.pipeline.decide import decide
-from ranker.pipeline.rank import rank
+from ranker.pipeline.calls import decide, rank
 from tests.decisions import contract
 from tests.remote.conftest import no_real_service, server  # noqa: F401
 from tests.remote.scripted import KEY, honest

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 import ranker
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.sources.options import ReadOptions
 from ranker.tables import sheets
 from ranker.tables.columns import Column
@@ -47,7 +47,7 @@ def test_the_default_preset_tells_the_three_apart(claim, verdict, quote):
 
 def test_cells_filled_side_by_side_are_those_of_lone_calls():
     claims = ["Is it hosted in Ireland?", "Are fees refunded?", "Is there a trial?"]
-    table = Table(FrontEndRanker.of({"provider": "local", "threads": 2}), list(map(Column.of, claims)))
+    table = Table(Ranker.of({"provider": "local", "threads": 2}), list(map(Column.of, claims)))
     alone = [ranker.check(claim, TERMS, provider="local").probabilities for claim in claims]
     assert [cell["probabilities"] for cell in table.row("terms", TERMS)["cells"]] == alone
 

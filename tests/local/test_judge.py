@@ -12,7 +12,6 @@ from ranker.models import published
 from ranker.models.hub import ModelFiles
 from ranker.models.loader import ModelLoader
 from ranker.models.pieces import pieces
-from ranker.models.reader import is_polar
 from tests.decisions.contract import JudgeContract
 
 FAST = {"provider": "local", "model": "fast"}
@@ -111,14 +110,6 @@ class TestFast(JudgeContract):
     @pytest.fixture
     def options(self):
         return FAST
-
-
-@pytest.mark.parametrize(
-    ("question", "polar"),
-    [("Can I smoke?", True), ("isn't it free", True), ("Can you tell me when it opens?", False), ("Dogs?", False)],
-)
-def test_yes_or_no_questions_are_recognised(question, polar):
-    assert is_polar(question) == polar
 
 
 def test_a_presets_whole_download_is_stated_before_any_of_it_starts(cli, tmp_path, monkeypatch):

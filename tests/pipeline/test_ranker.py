@@ -80,3 +80,20 @@ def test_a_recording_of_the_first_release_replays(indexed, tmp_path, monkeypatch
     for then in json.loads(Path("results.json").read_bytes()):
         now = getattr(replay, then["way"])(then["question"], source, shortlist=then["shortlist"])
         assert (now.answered, now.blocks[0].text) == (then["answered"], then["best"])
+
+
+def test_a_ranker_splits_a_folders_file_again_only_when_it_has_changed(tmp_path, monkeypatch):
+    from ranker.retrieval import kept
+
+    read, real = [], kept.read_bytes
+    monkeypatch.setattr(kept, "read_bytes", lambda data, name, *more: read.append(data) or real(data, name, *more))
+    (tmp_path / "a.md").write_text("Dogs stay.")
+    (tmp_path / "b.md").write_text("Cats stay.")
+    asker = ranker.Ranker()
+    assert asker.rank("stay", tmp_path) == asker.rank("stay", tmp_path) and len(read) == 2
+    (tmp_path / "a.md").write_text("Owls stay.")
+    (tmp_path / "b.md").rename(tmp_path / "c.md")
+    assert [(hit.source[-4:], hit.text) for hit in asker.rank("stay", tmp_path).blocks] == [
+        ("a.md", "Owls stay."),
+        ("c.md", "Cats stay."),
+    ]

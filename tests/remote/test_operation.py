@@ -8,10 +8,8 @@ import pytest
 
 from ranker.base.errors import InputError, StorageError
 from ranker.decisions.questions import Noul
-from ranker.pipeline.asynchronous import adecide, arank
-from ranker.pipeline.decide import decide
-from ranker.pipeline.rank import locate, rank
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.calls import adecide, arank, decide, locate, rank
+from ranker.pipeline.ranker import Ranker
 from ranker.providers.remote.cache import Cache
 from ranker.providers.spending import Estimate
 from tests.decisions.contract import QUESTION, QUESTIONS, STATE
@@ -111,7 +109,7 @@ def test_a_calibration_is_checked_before_sending_and_the_log_holds_only_real_ans
     options = jev | {"calibration": path, "log": log}
     with pytest.raises(InputError, match="was fitted for the question"):
         decide(STATE, QUESTIONS, **options)
-    FrontEndRanker.of(options, Estimate()).decide(STATE, asked)
+    Ranker.of(options, Estimate()).decide(STATE, asked)
     assert (server.received, log.exists()) == ([], False)
     server.tamper(lambda reply: reply["answers"]["q0"].update(noul=0.9))
     decisions = decide_each(["first", "second"], asked, **options)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from ranker.base.errors import InputError, ReplyError
 from ranker.decisions.questions import Choice, Noul, Score
-from ranker.pipeline.decide import decide
+from ranker.pipeline.calls import decide
 from ranker.providers.remote.rounding import absorb
 from tests.decisions.contract import JSON_QUESTIONS, JSON_STATE, QUESTIONS, STATE
 from tests.remote.scripted import Response

@@ -9,7 +9,7 @@ import pytest
 
 from ranker.base.errors import InputError, ReplyError, TransportError
 from ranker.decisions.questions import Noul
-from ranker.pipeline.decide import decide
+from ranker.pipeline.calls import decide
 from ranker.providers.remote import endpoint
 from ranker.providers.remote.transport import MOST_REPLY_BYTES
 from tests.decisions.several import decide_each

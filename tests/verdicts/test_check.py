@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ranker
-from ranker.models.claims import as_statement, asks_openly, asks_yes_or_no
+from ranker.pipeline.claims import is_claim
 from ranker.providers.custom import CallableDecider
 from tests.remote.scripted import KEY
 from tests.verdicts.literal import literal
@@ -106,24 +106,14 @@ def test_a_service_is_guarded_budgeted_and_replayed(cli, server, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("question", "statement"),
-    [
-        ("Can I bring a dog?", "I can bring a dog."),
-        ("can't we  cancel", "We can cancel."),
-        ("Does the fee include tax?", "The fee include tax."),
-        ("If I cancel, will I get a refund?", "If I cancel, I will get a refund."),
-        ("When I leave, is my data deleted?", "When I leave, my data is deleted."),
-    ],
+    "text", ["can't we  cancel", "When I leave, is my data deleted?", "Do not smoke.", "Who we are is public"]
 )
-def test_a_yes_or_no_question_is_put_as_a_statement(question, statement):
-    assert asks_yes_or_no(question) and not asks_openly(question) and as_statement(question) == statement
-
-
-@pytest.mark.parametrize("text", ["Do not smoke.", "May is the busiest month.", "Who we are is public.", "Dogs stay"])
-def test_a_statement_stays_as_it_is(text):
-    assert not asks_yes_or_no(text) and not asks_openly(text) and as_statement(text) == text
+def test_a_question_of_yes_or_no_and_a_statement_are_checked(text):
+    assert ranker.check(text, INN, provider=literal).claim == text
 
 
 @pytest.mark.parametrize("text", ["How long is it?", "If I cancel, what do I pay?", "In which city is it?"])
-def test_an_open_question_is_told_apart(text):
-    assert asks_openly(text) and not asks_yes_or_no(text)
+def test_an_open_question_is_no_claim(text):
+    assert not is_claim(text)
+    with pytest.raises(ranker.InputError, match="yes or no"):
+        ranker.check(text, INN, provider=literal)

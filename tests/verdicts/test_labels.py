@@ -70,8 +70,9 @@ def test_a_calibration_is_fitted_applied_and_kept_to_verdicts(command, service, 
     asker = ranker.Ranker(**options, calibration="fit.json")
     verdict = asker.check("Any dogs?", "We take dogs.")
     assert (verdict.verdict, verdict.scale) == ("yes", "probability") and verdict.probabilities["yes"] > 0.95
+    assert asker.rank("Any dogs?", "We take dogs.").scale == "estimate"
     with pytest.raises(ranker.InputError, match="calibrates verdicts, not rankings"):
-        asker.rank("Any dogs?", "We take dogs.")
+        asker.rank("Any dogs?", "We take dogs.", calibration="fit.json")
     Path("q.txt").write_text("Are there dogs?\nWho takes dogs?")
     Path("inn.md").write_text("We take dogs.")
     row = json.loads(command("table", "q.txt", "inn.md", *service, "--calibration", "fit.json").stdout)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ranker
-from ranker.pipeline.ranker import FrontEndRanker
+from ranker.pipeline.ranker import Ranker
 from ranker.sources.options import ReadOptions
 from ranker.tables import sheets
 from ranker.tables.columns import Column, read_columns
@@ -45,7 +45,7 @@ def test_a_place_ends_with_its_link(command, service, inns):
 
 
 def test_a_cell_is_what_a_lone_call_gives(inns):
-    table = Table(FrontEndRanker.of({"provider": literal}), [Column.of(DOGS), Column.of(BREAKFAST)])
+    table = Table(Ranker.of({"provider": literal}), [Column.of(DOGS), Column.of(BREAKFAST)])
     dogs, breakfast = table.row("a", inns / "a.md")["cells"]
     assert dogs["blocks"] == ranker.check(DOGS, inns / "a.md", provider=literal, top=1).to_dict()["blocks"]
     assert breakfast["blocks"] == ranker.locate(BREAKFAST, inns / "a.md", provider=literal, top=1).to_dict()["blocks"]

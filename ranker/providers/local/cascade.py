@@ -12,11 +12,8 @@ from ranker.models import cross_encoder, reader
 from ranker.models.embedder import Embedder
 from ranker.models.loader import ModelLoader
 from ranker.providers.local.fusion import Flags, Numbers, Signals, Weights, best_first, weigh
-from ranker.providers.local.passages import in_ordinary_case, with_its_list
 from ranker.providers.local.presets import Preset, Stage
 from ranker.retrieval.vectors import VectorTable, encoded
-
-_READERS = {"score": cross_encoder.relevance, "read": reader.verdicts}
 
 
 def gather(
@@ -25,6 +22,7 @@ def gather(
     """Return every signal for every block, and the tokens read.
 
     A block that a stage passes over gets that stage's lowest signal, since it looked worse than all that were read.
+    A reader also gives `side`, its log-odds of yes against no, which is NaN for a block that it passed over.
     """
     signals, tokens = _given_signals(blocks), 0
     for depth, stage in enumerate(stages):
@@ -34,10 +32,17 @@ def gather(
             chosen = best_first(so_far, pointers_of(blocks))[: stage.blocks]
             chosen = chosen[so_far[chosen] >= so_far[chosen[0]] - stage.margin]
         values: dict[int, float] = {}
+        sides = np.full(len(blocks), np.nan)
         for batch in (
             [chosen.tolist()] if stage.ceiling is None else _rounds(chosen, stage, merit[depth], signals, values)
         ):
-            found, read = _read(question, [blocks[at] for at in batch], blocks, stage, loader)
+            some = [blocks[at] for at in batch]
+            if stage.model.task == "read":
+                texts = [block.read_with.text if block.read_with else block.context for block in some]
+                odds, read = reader.read(loader.load(stage.model), question, texts, loader.threads)
+                found, sides[batch], signals["side"] = [o.stated for o in odds], [o.yes - o.no for o in odds], sides
+            else:
+                found, read = _score(question, some, stage, loader)
             values.update(zip(batch, found, strict=True))
             tokens += read
         lowest = min(*values.values(), math.inf if stage.ceiling is None else stage.ceiling)
@@ -52,11 +57,12 @@ def _rounds(
 ) -> Iterator[list[int]]:
     """Yield the next blocks that could still come first, given the `values` that the caller has added meanwhile.
 
-    Rounds double in size, so that there are few of them for threads to wait on, whatever their number.
+    Rounds double in size, so that there are few of them for threads to wait on, whatever their number. The
+    first is of two, so that a rule's exception can be heard.
     """
     weight = merit[stage.signal]
     before = weigh({name: value for name, value in merit.items() if name != stage.signal}, signals)
-    waiting, size = chosen.tolist(), 1
+    waiting, size = chosen.tolist(), 2
     while waiting:
         yield waiting[:size]
         leader = max(before[at] + weight * value for at, value in values.items())
@@ -64,19 +70,14 @@ def _rounds(
         size *= 2
 
 
-def _read(
-    question: str, chosen: Sequence[Candidate], blocks: Sequence[Candidate], stage: Stage, loader: ModelLoader
-) -> tuple[list[float], int]:
+def _score(question: str, chosen: Sequence[Candidate], stage: Stage, loader: ModelLoader) -> tuple[list[float], int]:
     texts = [block.plain if stage.bare else block.context for block in chosen]
     if stage.model.task == "embed":
         given = [None if stage.bare else block.similarity for block in chosen]
         # Embedding is not counted as reading, since an index or a cache may have done it long before.
         embedder = Embedder(stage.model, loader)
         return [cosine * embedder.stretch for cosine in _similarities(embedder, question, texts, given)], 0
-    if stage.model.task == "read" and not stage.bare:
-        texts = [with_its_list(block, blocks) for block in chosen]
-    question, *texts = map(in_ordinary_case, (question, *texts))
-    return _READERS[stage.model.task](loader.load(stage.model), question, texts, loader.threads)
+    return cross_encoder.relevance(loader.load(stage.model), question, texts, loader.threads)
 
 
 def unit_of(blocks: Sequence[Candidate], preset: Preset) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ranker.base.judgment import Chances
 from ranker.calibration.logistic import sigmoid
 
 Numbers = NDArray[np.float64]
@@ -32,10 +33,16 @@ class Fit:
     answered: Weights | None
     #: The log-odds that a block is right, given that the text answers.
     share: Weights
+    #: With a reader: the log-odds of yes against no, given that a block is not silent.
+    side: Weights | None = None
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Fit":
-        return cls(tuple(values["merit"]), values["answered"], values["share"])
+        return cls(tuple(values["merit"]), values["answered"], values["share"], values.get("side"))
+
+    def to_dict(self) -> dict[str, Any]:
+        values = {"merit": self.merit, "answered": self.answered, "share": self.share}
+        return values | ({"side": self.side} if self.side else {})
 
 
 @functools.cache
@@ -74,3 +81,20 @@ def nouls(fit: Fit, signals: Signals, pointers: Flags) -> tuple[Numbers, float]:
     else:
         answered = float(sigmoid(weigh(fit.answered, signals))[best_first(merit, pointers)[0]])
     return answered * sigmoid(weigh(fit.share, standing(merit, pointers))), answered
+
+
+def chances(fit: Fit, signals: Signals, pointers: Flags) -> tuple[dict[int, Chances], Chances | None]:
+    """Return what each block that the reader read says, and what they say together: silence is 1 - `answered`."""
+    if fit.answered is None or fit.side is None:
+        return {}, None
+    read, merit = np.flatnonzero(~np.isnan(signals["side"])), weigh(fit.merit[-1], signals)
+    stated, yes = sigmoid(weigh(fit.answered, signals)), sigmoid(weigh(fit.side, signals))
+    best = best_first(merit, pointers)[0]
+    # Each block speaks as loudly as it is likely to be the right one.
+    voices = np.exp(merit[read] - merit[read].max())
+    each = {int(at): _three(stated[at], yes[at]) for at in read}
+    return each, _three(stated[best], voices @ yes[read] / voices.sum())
+
+
+def _three(stated: float, yes: float) -> Chances:
+    return {"yes": float(stated * yes), "no": float(stated * (1 - yes)), "unstated": float(1 - stated)}

@@ -10,58 +10,61 @@ import numpy as np
 
 from ranker.base.judgment import Candidate, Judgment, Scale, Usage
 from ranker.base.notices import say_once
-from ranker.models import published
+from ranker.models import published, reader
+from ranker.models.adapter import digest_of
 from ranker.models.naming import name_of
 from ranker.providers.local import fusion
 from ranker.providers.local.cascade import gather, pointers_of, unit_of
-from ranker.providers.local.conditions import main_clause
-from ranker.providers.local.presets import preset_for
-from ranker.providers.local.replacing import replaced, replacements
+from ranker.providers.local.presets import preset_for, with_a_reader
+from ranker.providers.local.replacing import adapted, replaced, replacements
 from ranker.providers.local.scripts import in_another_script
 from ranker.providers.options import ProviderOptions
 from ranker.providers.traits import Traits
+from ranker.retrieval.passages import PASSAGES_VERSION
 from ranker.retrieval.shortlist import SHORTLIST_VERSION
 
-_READ_AGAIN, _RUNNER_UP = 24, 0.9
+#: The fit for a reader that follows a cascade which has none.
+_BORROWED = "reader"
 
 
 class LocalJudge:
-    """Scores blocks with local models, which load on first use. `fits` replaces the shipped parameters."""
+    """Reads blocks with local models, which load on first use. `fits` replaces the shipped parameters.
+
+    With `verdicts` it tells yes from no even if its preset has no reader.
+    """
 
     name = "local"
     scale: Scale = "estimate"
 
-    def __init__(self, options: ProviderOptions, fits: dict[str, fusion.Fit] | None = None) -> None:
+    def __init__(
+        self, options: ProviderOptions, fits: dict[str, fusion.Fit] | None = None, *, verdicts: bool = False
+    ) -> None:
         preset, self._loader, self._fits = preset_for(options), options.model_loader(), fits
-        self._others = replacements(preset, options)
-        self._preset = replaced(preset, self._others)
+        self._others, self._verdicts = replacements(preset, options), verdicts
+        self._preset = adapted(replaced(with_a_reader(preset) if verdicts else preset, self._others), options.adapter)
         self.model = self._preset.model
-        if "read" in self._others:
+        if "read" in self._others and not verdicts:
             # `answered` is read off the reader's log-odds, whose size and lean differ from one model to the next.
             self.scale = "relative"
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return a score for each block, and `answered`."""
-        if self._preset.english_only and in_another_script(block.plain for block in blocks):
-            say_once(
-                f"the {self._preset.name} model reads English, and this text is in another script; "
-                "use --model multilingual"
-            )
+        self._check_script(question, blocks)
         # An order of their own, so that neither a tie nor a rounding depends on the order given.
         order = sorted(range(len(blocks)), key=lambda at: (blocks[at].context, blocks[at].bm25, blocks[at].pointer))
         ordered, unit = [blocks[at] for at in order], unit_of(blocks, self._preset)
         fit = self._fit(unit)
         signals, tokens = self.signals(question, ordered, unit, fit)
         scores, answered = fusion.nouls(fit, signals, pointers_of(ordered))
-        if unit == "block" and "verdict" in signals and (clause := main_clause(question)):
-            scores, more = self._with_main_clause(clause, ordered, signals["similarity"], scores)
-            tokens += more
+        each, together = fusion.chances(fit, signals, pointers_of(ordered))
         return Judgment(
             scores=scores[np.argsort(order)].tolist(),
             answered=None if self.scale == "relative" else answered,
             scale=self.scale,
             revision="+".join(self._loader.load(spec).prepared.revision for spec in self._preset.specs),
             usage=Usage(tokens),
+            chances={order[at]: chances for at, chances in each.items()},
+            together=together,
         )
 
     def signals(
@@ -75,14 +78,22 @@ class LocalJudge:
         """What the first stage needs to know of this cascade."""
         preset, first = self._preset, self._preset.specs[0]
         fits = self._fits or fusion.shipped_fits()[preset.name or "fast"]
-        described = {
+        described: dict[str, object] = {
             "shortlist": SHORTLIST_VERSION,
             "stages": {
                 unit: [(s.signal, s.blocks, s.margin, s.bare, s.ceiling) for s in chain]
                 for unit, chain in preset.stages.items()
             },
-            "fits": {unit: fit and dataclasses.asdict(fit) for unit, fit in fits.items()},
+            "fits": {unit: fit.to_dict() for unit, fit in fits.items()},
         }
+        if any(spec.task == "read" for spec in preset.specs):
+            described["reading"] = [
+                reader.PROMPT,
+                PASSAGES_VERSION,
+                fusion.shipped_fits()[_BORROWED]["block"].to_dict(),
+            ]
+        if adapters := [digest_of(spec.adapter) for spec in preset.specs if spec.adapter]:
+            described["adapters"] = adapters
         # A model of the user's own may be for another language, or be the only one that may be downloaded.
         own = first if first.task == "embed" else published.EMBEDDERS.get(preset.name or "")
         if (embedder := self._others.get("embed", own)) and embedder != own:
@@ -96,27 +107,23 @@ class LocalJudge:
             method=hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:12],
         )
 
-    def _with_main_clause(
-        self, clause: str, blocks: Sequence[Candidate], cosines: fusion.Numbers, scores: fusion.Numbers
-    ) -> tuple[fusion.Numbers, int]:
-        """Raise the block that best answers the main clause, but never to the top.
-
-        Small models are drawn to blocks about a question's condition, and away from those about what it asks.
-        Yet the condition is often what matters, and mixing the two readings evenly lost more than it won.
-        """
-        fit, best = self._fit("block"), np.sort(fusion.best_first(cosines, pointers_of(blocks))[:_READ_AGAIN])
-        again = [dataclasses.replace(blocks[at], bm25=0.0, similarity=None) for at in best.tolist()]
-        signals, tokens = gather(clause, again, self._preset.stages["block"], fit.merit, self._loader)
-        second, _ = fusion.nouls(fit, signals, pointers_of(again))
-        raised, at = scores.copy(), best[fusion.best_first(second, pointers_of(again))[0]]
-        raised[at] = max(scores[at], min(second.max(), _RUNNER_UP * scores.max()))
-        return raised, tokens
+    def _check_script(self, question: str, blocks: Sequence[Candidate]) -> None:
+        foreign = in_another_script(block.plain for block in blocks)
+        if self._verdicts and "read" not in self._others and (foreign or in_another_script([question])):
+            say_once("the local reader reads English, and this text is in another script; try --provider lm")
+        elif self._preset.english_only and foreign:
+            say_once(
+                f"the {self._preset.name} model reads English, and this text is in another script; "
+                "use --model multilingual"
+            )
 
     def _download_notice(self) -> str | None:
-        missing = [spec for spec in self._preset.specs if spec in published.MEGABYTES and not self._loader.has(spec)]
+        missing = [
+            spec for spec in self._preset.specs if spec.name in published.MEGABYTES and not self._loader.has(spec)
+        ]
         if len(self._preset.specs) == 1 or not missing:
             return None
-        size = sum(published.MEGABYTES[spec] for spec in missing) / 1000
+        size = sum(published.MEGABYTES[spec.name] for spec in missing) / 1000
         return f"first use: {self._preset.name} downloads up to {size:.1f} GB; --model fast needs 0.1 GB"
 
     def _fit(self, unit: str) -> fusion.Fit:
@@ -135,4 +142,8 @@ class LocalJudge:
                 f"{'only give an order' if self.scale == 'relative' else 'borrow that of its own models'}; "
                 "fit your own with ranker calibrate before you rely on a threshold"
             )
-        return (self._fits or fusion.shipped_fits()[name or "fast"])[unit]
+        fit = (self._fits or fusion.shipped_fits()[name or "fast"])[unit]
+        if len(fit.merit) == len(self._preset.stages[unit]):
+            return fit
+        last = fusion.shipped_fits()[_BORROWED]["block"]
+        return dataclasses.replace(last, merit=(*fit.merit, {**fit.merit[-1], **last.merit[-1]}), share=fit.share)

@@ -3,12 +3,15 @@
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ranker.base.errors import InputError
 from ranker.models import published
+from ranker.models.published import tuned
 from ranker.models.spec import ModelSpec
 from ranker.providers.options import ProviderOptions
+
+_CROSS_ENCODER = tuned(published.CROSS_ENCODER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,26 +58,26 @@ def _one_model(name: str | None, model: ModelSpec) -> Preset:
 
 
 def _fast() -> Preset:
-    stages = _one_model(None, published.CROSS_ENCODER).stages
-    collection = Stage("similarity", published.EMBEDDER), Stage("relevance", published.CROSS_ENCODER, 24, margin=7)
+    stages = _one_model(None, _CROSS_ENCODER).stages
+    collection = Stage("similarity", published.EMBEDDER), Stage("relevance", _CROSS_ENCODER, 24, margin=7)
     return Preset("fast", {**stages, "collection": collection}, english_only=True)
 
 
 def _with_reader(name: str, embedder: ModelSpec, scored: int, verdict: Stage) -> Preset:
     similarity = Stage("similarity", embedder)
     stages = {
-        "block": (similarity, Stage("relevance", published.CROSS_ENCODER, scored, margin=7), verdict),
+        "block": (similarity, Stage("relevance", _CROSS_ENCODER, scored, margin=7), verdict),
         "sentence": (
             similarity,
-            Stage("relevance", published.CROSS_ENCODER, 32, margin=7),
-            Stage("bare_relevance", published.CROSS_ENCODER, 32, bare=True),
+            Stage("relevance", _CROSS_ENCODER, 32, margin=7),
+            Stage("bare_relevance", _CROSS_ENCODER, 32, bare=True),
             Stage("verdict", verdict.model, 4, margin=3.5),
         ),
         # The reader has read these sentences' blocks already, and its verdict counts through their scores.
         "locate": (
             Stage("bare_similarity", embedder, bare=True),
-            Stage("bare_relevance", published.CROSS_ENCODER, 8, margin=5, bare=True),
-            Stage("relevance", published.CROSS_ENCODER, 3, margin=2.5),
+            Stage("bare_relevance", _CROSS_ENCODER, 8, margin=5, bare=True),
+            Stage("relevance", _CROSS_ENCODER, 3, margin=2.5),
         ),
     }
     return Preset(name, stages, english_only=True)
@@ -83,13 +86,21 @@ def _with_reader(name: str, embedder: ModelSpec, scored: int, verdict: Stage) ->
 PRESETS = {
     "fast": _fast(),
     "balanced": _with_reader(
-        "balanced", published.EMBEDDER, 24, Stage("verdict", published.READER, 8, margin=5, ceiling=3)
+        "balanced", published.EMBEDDER, 24, Stage("verdict", tuned(published.READER), 8, margin=5, ceiling=3)
     ),
     "best": _with_reader(
-        "best", published.LARGE_EMBEDDER, 16, Stage("verdict", published.LARGE_READER, 6, margin=3.5, ceiling=4)
+        "best", published.LARGE_EMBEDDER, 16, Stage("verdict", tuned(published.LARGE_READER), 6, margin=3.5, ceiling=4)
     ),
     "multilingual": _one_model("multilingual", published.MULTILINGUAL_CROSS_ENCODER),
 }
+
+
+def with_a_reader(preset: Preset) -> Preset:
+    """Return a cascade that tells yes from no. One that has no reader ends with that of `balanced`."""
+    if any(spec.task == "read" for spec in preset.specs):
+        return preset
+    borrowed = Stage("verdict", tuned(published.READER), 3)
+    return replace(preset, stages={unit: (*chain, borrowed) for unit, chain in preset.stages.items()})
 
 
 def preset_for(options: ProviderOptions) -> Preset:

@@ -1,9 +1,12 @@
-"""Put the model that `--embedder` or `--reader` names in the place of a preset's own."""
+"""Put the model that `--embedder`, `--reader` or `--adapter` names in the place of a preset's own."""
 
 import dataclasses
+import os
 
 from ranker.base.errors import InputError
+from ranker.models.adapter import model_of
 from ranker.models.naming import Name, named
+from ranker.models.published import tuned
 from ranker.models.spec import ModelSpec, Task
 from ranker.providers.local.presets import Preset
 from ranker.providers.options import ProviderOptions
@@ -16,7 +19,7 @@ def replacements(preset: Preset, options: ProviderOptions) -> dict[Task, ModelSp
         raise InputError(
             f"--model {preset.name or preset.model} has no reader to replace; leave out --model or --reader"
         )
-    specs = (named(name, task) for task, name in names.items() if name is not None)
+    specs = (tuned(named(name, task)) for task, name in names.items() if name is not None)
     return {spec.task: spec for spec in specs if spec not in preset.specs}
 
 
@@ -27,3 +30,15 @@ def replaced(preset: Preset, models: dict[Task, ModelSpec]) -> Preset:
         for unit, chain in preset.stages.items()
     }
     return dataclasses.replace(preset, stages=stages)
+
+
+def adapted(preset: Preset, adapter: Name | None) -> Preset:
+    """Return the cascade with a user's adapter in place of the shipped one, on the model that it was trained for."""
+    if adapter is None:
+        return preset
+    model = model_of(path := os.path.abspath(adapter))
+    if not (specs := [spec for spec in preset.specs if spec.name == model and spec.adapter]):
+        raise InputError(
+            f"{os.fspath(adapter)} adapts {model}, which is not used here; pass the --model that it was tuned with"
+        )
+    return replaced(preset, {specs[0].task: dataclasses.replace(specs[0], adapter=path)})

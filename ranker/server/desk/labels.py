@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from ranker.base.errors import InputError
-from ranker.base.verdict import Outcome
+from ranker.base.judgment import Outcome
 from ranker.server.desk.documents import Documents, Opened, Scope
 from ranker.server.desk.pieces import Piece, pieces
 from ranker.server.fields import Body

@@ -1,19 +1,20 @@
-"""Score the chosen blocks for a question, and the sentences of the best blocks."""
+"""Have the chosen blocks read for a question, and the sentences of the best blocks."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import splitters
 from ranker.base.errors import ReplyError
-from ranker.base.judgment import Candidate, Judgment
+from ranker.base.judgment import Candidate, Chances, Judgment
 from ranker.pipeline.finding import choose
 from ranker.pipeline.options import Settings
 from ranker.pipeline.scorer import Scorer
 from ranker.retrieval import shortlist
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.memory import Corpus
+from ranker.retrieval.passages import passages_of
 from ranker.retrieval.pointers import demote_pointers
 from ranker.retrieval.reading import as_read
 from ranker.retrieval.shortlist import Demand, Pick
@@ -22,30 +23,40 @@ from splitters.block import Block, Document
 if TYPE_CHECKING:
     from ranker.models.embedder import Embedder
 
-Pair = tuple[Pick, float]
 _Parent = tuple[str | None, str | None]
 
 
+class Reading(NamedTuple):
+    """What a provider made of one block's passage for one question."""
+
+    pick: Pick
+    relevance: float
+    #: Of yes, no and silence, where the provider can tell and read this far.
+    chances: Chances | None = None
+
+
 @dataclass(frozen=True, slots=True)
-class Scored:
+class Readings:
     """Blocks and their judgment, in the order that breaks ties: by BM25 score, then by position."""
 
     picks: Sequence[Pick]
     judgment: Judgment
 
-    def best_first(self) -> list[Pair]:
-        """Return each block with its score. Ties keep their order."""
-        return sorted(zip(self.picks, self.judgment.scores, strict=True), key=lambda pair: -pair[1])
+    def best_first(self) -> list[Reading]:
+        """Return each block's reading. Ties keep their order."""
+        scores, chances = self.judgment.scores, self.judgment.chances
+        readings = (Reading(pick, scores[at], chances.get(at)) for at, pick in enumerate(self.picks))
+        return sorted(readings, key=lambda reading: -reading.relevance)
 
 
-def score_blocks(
+def read_blocks(
     question: str,
     picks: Sequence[Pick],
     settings: Settings,
     scorer: Scorer,
     embedder: "Embedder | None",
     parent_scores: Mapping[_Parent, float] | None = None,
-) -> Scored:
+) -> Readings:
     """Let a judge read the blocks, or else take their merit as it is. `embedder` gave their similarities."""
     judge, spec = scorer.judge, embedder.spec if embedder else None
     if judge is None:
@@ -58,15 +69,17 @@ def score_blocks(
             windows=0,
         )
     elif picks:
+        blocks = [as_read(pick.block, settings.split.max_block_chars) for pick in picks]
         candidates = [
             Candidate.of(
-                as_read(pick.block, settings.split.max_block_chars),
+                block,
+                read_with=passage,
                 bm25=pick.match.bm25,
                 # Cosines of two models are on different scales.
                 similarity=pick.match.similarity if spec == scorer.traits.embedder else None,
                 parent_score=(parent_scores or {}).get(_parent(pick.block)),
             )
-            for pick in picks
+            for pick, block, passage in zip(picks, blocks, passages_of(blocks), strict=True)
         ]
         judgment = judge.judge(question, candidates)
         if not isinstance(judgment, Judgment) or len(judgment.scores) != len(picks):
@@ -75,18 +88,18 @@ def score_blocks(
         answered = None if judge.scale == "relative" else 0.0
         judgment = Judgment(scores=(), answered=answered, scale=judge.scale, windows=0)
     scores = demote_pointers([pick.block for pick in picks], judgment.scores)
-    return Scored(picks, dataclasses.replace(judgment, scores=scores))
+    return Readings(picks, dataclasses.replace(judgment, scores=scores))
 
 
-def score_sentences(
-    question: str, blocks: Scored, settings: Settings, scorer: Scorer, embedder: "Embedder | None"
-) -> Scored:
+def read_sentences(
+    question: str, blocks: Readings, settings: Settings, scorer: Scorer, embedder: "Embedder | None"
+) -> Readings:
     """Score the sentences of the best few blocks. `answered` stays that of the blocks."""
     if settings.split.granularity == "sentence" or not blocks.picks:
         return blocks
     best = blocks.best_first()[: settings.rank.locate_blocks]
-    parent_scores: dict[_Parent, float] = {(pick.block.source, pick.block.id): score for pick, score in best}
-    parents = sorted((pick.block for pick, _ in best), key=lambda b: (b.source or "", b.line, b.start))
+    parent_scores: dict[_Parent, float] = {(pick.block.source, pick.block.id): score for pick, score, _ in best}
+    parents = sorted((reading.pick.block for reading in best), key=lambda b: (b.source or "", b.line, b.start))
     language, segmenter = settings.split.language, settings.split.segmenter
     sentences = [s for block in parents for s in splitters.sentences(block, language=language, segmenter=segmenter)]
     # A judge reads all of these few sentences, so they need no vectors to be chosen by.
@@ -96,15 +109,16 @@ def score_sentences(
         picks = choose(question, search, settings, scorer, None)
     else:
         picks = shortlist.unjudged(search, Demand(None), embedder.stretch if embedder else 1.0)
-    scored = score_blocks(question, picks, settings, scorer, embedder, parent_scores)
+    scored = read_blocks(question, picks, settings, scorer, embedder, parent_scores)
     first, second = blocks.judgment, scored.judgment
     judgment = dataclasses.replace(
         first,
         scores=second.scores if scorer.judge else _shares(picks, parent_scores),
+        chances=second.chances,
         windows=first.windows + second.windows,
         usage=first.usage + second.usage,
     )
-    return Scored(picks, judgment)
+    return Readings(picks, judgment)
 
 
 def _shares(sentences: Sequence[Pick], parent_scores: Mapping[_Parent, float]) -> list[float]:

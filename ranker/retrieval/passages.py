@@ -1,0 +1,22 @@
+"""Say which blocks are read together."""
+
+from collections.abc import Hashable, Sequence
+
+from ranker.base.passage import Passage
+from splitters.block import Block
+
+#: Raised whenever a block would get another passage, since a calibration holds for those that it was fitted on.
+PASSAGES_VERSION = 1
+
+_LIST_CHARS = 600
+
+
+def passages_of(blocks: Sequence[Block]) -> list[Passage]:
+    """Return each block's passage: an item with the other items of a short list that are given, or the block alone."""
+    lists: dict[Hashable, list[Block]] = {}
+    for block in sorted(blocks, key=lambda block: (block.line, block.start)):
+        if block.kind == "item" and block.sentence is None:
+            lists.setdefault((block.source, block.heading, block.lead), []).append(block)
+    short = (Passage(tuple(items)) for items in lists.values() if sum(len(i.plain) for i in items) <= _LIST_CHARS)
+    shared = {id(item): passage for passage in short for item in passage.blocks}
+    return [shared.get(id(block)) or Passage((block,)) for block in blocks]
