@@ -19,7 +19,7 @@ class Passage:
         lines: dict[str, str] = {}
         for block in self.blocks:
             above, _, own = block.context.rpartition(block.plain) if block.plain else ("", "", block.context)
-            lines |= {line: lines.get(line, line) for line in (above + own).splitlines()}
+            lines |= {line: line for line in (above + own).splitlines() if not any(line in said for said in lines)}
             # A reader's tokenizer drops line ends, so that short items would run together.
             lines[block.plain] = block.plain + ";" * block.plain[-1:].isalnum()
         return "\n".join(filter(None, lines.values()))

@@ -28,6 +28,7 @@ _ADAPTED = re.compile(
     # With one decoder step, self-attention has nothing to choose between.
     r".*(encoder.*SelfAttention\.[qvo]|EncDecAttention\.[qo]|\.wi_1|\.wo|self\.(query|value)|(output|intermediate)\.dense)"
 )
+_NOT_APPLIED = re.compile(r"decoder.*(SelfAttention\.[qk]|EncDecAttention\.[kv])")
 
 
 class Network:
@@ -62,7 +63,7 @@ class Network:
                 # The same function in one step, where transformers takes eight.
                 module.act = torch.nn.GELU("tanh")
         if device == "cpu":
-            for name in list(linear):
+            for name in [name for name in linear if not _NOT_APPLIED.fullmatch(name)]:
                 rounded = RoundedLinear(linear.pop(name), threads, backwards=name in on_top or "decoder" in name)
                 self._network.set_submodule(f"{name}.base_layer" if name in self._layers else name, rounded)
         self._network.to(device)
@@ -82,11 +83,7 @@ class Network:
             logits = self._network(input_ids=ids, attention_mask=mask, token_type_ids=segments).logits[:, 0]
             return torch.nn.functional.softplus(torch.where(right[:, 2], logits, -logits) / _TEMPERATURE).sum()
         encoded = self._network.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        first = torch.full_like(ids[:, :1], self._network.config.decoder_start_token_id)
-        state = self._network.decoder(
-            input_ids=first, encoder_hidden_states=encoded, encoder_attention_mask=mask, use_cache=False
-        ).last_hidden_state[:, 0]
-        logits = state @ self._network.lm_head.weight[list(batch[0].words)].T
+        logits = self._first_step(encoded, mask) @ self._network.lm_head.weight[list(batch[0].words)].T
         loss: torch.Tensor = (logits.logsumexp(1) - logits.masked_fill(~right, -torch.inf).logsumexp(1)).sum()
         return loss
 
@@ -99,6 +96,20 @@ class Network:
             )
             for name, layer in self._layers.items()
         }
+
+    def _first_step(self, encoded: torch.Tensor, mask: torch.Tensor) -> Any:
+        """Decode one token as the graph does, which spares projecting every encoded token to keys and values."""
+        decoder, heads = self._network.decoder, (self._network.config.num_heads, self._network.config.d_kv)
+        state = decoder.embed_tokens.weight[self._network.config.decoder_start_token_id].expand(len(encoded), -1)
+        for own, cross, feed_forward in (block.layer for block in decoder.block):
+            state = state + own.SelfAttention.o(own.SelfAttention.v(own.layer_norm(state)))
+            attention = cross.EncDecAttention
+            query = attention.q(cross.layer_norm(state)).unflatten(1, heads)
+            probes = torch.einsum("bhd,hdm->bhm", query, attention.k.weight.unflatten(0, heads))
+            mixes = (probes @ encoded.mT).masked_fill(mask[:, None] == 0, -torch.inf).softmax(2) @ encoded
+            attended = torch.einsum("bhm,hdm->bhd", mixes, attention.v.weight.unflatten(0, heads))
+            state = feed_forward(state + attention.o(attended.flatten(1)))
+        return decoder.final_layer_norm(state)
 
     def _padded(self, rows: Sequence[Sequence[int]]) -> torch.Tensor:
         return torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), batch_first=True).to(self._device)
