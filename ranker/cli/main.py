@@ -31,6 +31,7 @@ COMMANDS = {
     "batch": "Rank, split, fill a table or decide in a large job that can be resumed.",
     "eval": "Measure a provider on labelled data.",
     "calibrate": "Fit scores to your own outcomes.",
+    "tune": "Train the local reader on your own labels.",
     "serve": "Answer over HTTP.",
     "mcp": "Let an agent search a collection, by the Model Context Protocol.",
 }

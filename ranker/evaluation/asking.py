@@ -22,13 +22,14 @@ from splitters.surrogates import without_surrogates
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Trial:
-    """What one question got. `scores` and `right` cover every scored unit, best first."""
+    """What one question got. `blocks`, `scores` and `right` cover every scored unit, best first."""
 
     document: str
     question: LabelledQuestion
     origin: Origin
     scale: Scale
     answered: float | None
+    blocks: tuple[Block, ...]
     scores: tuple[float, ...]
     right: tuple[bool, ...]
     #: How many of the document's units overlap the evidence, scored or not.
@@ -132,6 +133,7 @@ def _trial(
         origin=asked.origin(),
         scale=judgment.scale,
         answered=judgment.answered,
+        blocks=tuple(reading.pick.block for reading in ranked),
         scores=tuple(reading.relevance for reading in ranked),
         right=tuple(is_right(reading.pick.block) for reading in ranked),
         right_in_all=sum(map(is_right, right_units)),

@@ -19,6 +19,7 @@ from ranker.pipeline.claims import check_claim
 from ranker.pipeline.opening import open_store
 from ranker.pipeline.ranker import Ranker
 from ranker.sources.reading import extracted_text, file_bytes
+from splitters.block import Block
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,6 +32,9 @@ class CheckedClaim:
     verdict: Verdict
     #: Whether the first block overlaps the evidence. None where none was given.
     found: bool | None
+    #: The shortlist, best first, and whether each of its blocks overlaps the evidence, if that was given.
+    blocks: tuple[Block, ...]
+    holding: tuple[bool, ...] | None
 
     def to_case(self) -> VerdictCase:
         return VerdictCase(
@@ -59,13 +63,15 @@ def check_claims(claims: Sequence[LabelledClaim], ranker: Ranker) -> Iterator[Ch
         for labelled, spans in asked:
             checked = ranker.ask(labelled.claim, store, "check")
             verdict = checked.verdict()
-            overlaps = any(b.start < end and start < b.end for b in verdict.blocks for start, end in spans)
+            blocks = tuple(reading.pick.block for reading in checked.blocks.best_first())
             yield CheckedClaim(
                 labelled=labelled,
                 document=document.as_posix() if isinstance(document, Path) else f"text {number}",
                 origin=checked.origin(),
                 verdict=verdict,
-                found=overlaps if spans and labelled.verdict != "unstated" else None,
+                found=any(_holding(verdict.blocks, spans)) if spans and labelled.verdict != "unstated" else None,
+                blocks=blocks,
+                holding=_holding(blocks, spans) if spans else None,
             )
 
 
@@ -104,6 +110,10 @@ def verdict_report(results: Sequence[CheckedClaim], *, misses: int = 5) -> dict[
         ],
         "usage": sum((result.verdict.usage for result in results), Usage()).to_dict(),
     }
+
+
+def _holding(blocks: Sequence[Block], spans: Sequence[Span]) -> tuple[bool, ...]:
+    return tuple(any(block.start < end and start < block.end for start, end in spans) for block in blocks)
 
 
 def _sureness(result: CheckedClaim) -> float:

@@ -36,6 +36,8 @@ PRESET_BY_WEIGHTS = {
 #: The model that makes each preset's vectors.
 EMBEDDERS = {"fast": EMBEDDER, "balanced": EMBEDDER, "best": LARGE_EMBEDDER, "multilingual": MULTILINGUAL_EMBEDDER}
 
+#: The models that can be given an adapter.
+TUNABLE = (CROSS_ENCODER.name, READER.name, LARGE_READER.name)
 ADAPTERS = Path(__file__).with_name("adapters")
 
 

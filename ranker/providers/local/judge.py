@@ -42,7 +42,7 @@ class LocalJudge:
         preset, self._loader, self._fits = preset_for(options), options.model_loader(), fits
         self._others, self._verdicts = replacements(preset, options), verdicts
         self._preset = adapted(replaced(with_a_reader(preset) if verdicts else preset, self._others), options.adapter)
-        self.model = self._preset.model
+        self.model, self.models = self._preset.model, self._preset.specs
         if "read" in self._others and not verdicts:
             # `answered` is read off the reader's log-odds, whose size and lean differ from one model to the next.
             self.scale = "relative"

@@ -37,7 +37,7 @@ def adapted(preset: Preset, adapter: Name | None) -> Preset:
     if adapter is None:
         return preset
     model = model_of(path := os.path.abspath(adapter))
-    if not (specs := [spec for spec in preset.specs if spec.name == model and spec.adapter]):
+    if not (specs := [spec for spec in preset.specs if spec.name == model]):
         raise InputError(
             f"{os.fspath(adapter)} adapts {model}, which is not used here; pass the --model that it was tuned with"
         )
