@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from splitters.block import Block
+from splitters.block import Block, Unread
 
 #: Under this, "no" is the likelier answer to whether the text answers.
 LEAST_ANSWERED = 0.5
@@ -11,6 +11,11 @@ LEAST_ANSWERED = 0.5
 def not_here(answered: float) -> str:
     """Return what a prompt gets in place of passages that probably do not answer."""
     return f"[not here] The text does not seem to answer the question (answered {answered:.2f})."
+
+
+def unread_lines(unread: Iterable[Unread]) -> list[str]:
+    """Return a line for each thing that went unread, to follow the passages or `not_here`."""
+    return [f"[unread] {' '.join(one.reason.splitlines())}" for one in unread]
 
 
 def render_context(blocks: Iterable[Block]) -> str:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ranker.base.context import LEAST_ANSWERED, not_here, render_context
+from ranker.base.context import LEAST_ANSWERED, not_here, render_context, unread_lines
 from ranker.base.judgment import Candidate, Scale, Usage
-from splitters.block import Block, Skipped
+from splitters.block import Block, Skipped, Unread
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -101,6 +101,8 @@ class Ranking:
     documents: tuple[DocumentHit, ...] | None = None
     #: Set by `explain`, and whenever a caller's own block was skipped.
     skipped_spans: tuple[Skipped, ...] | None = None
+    #: Files and parts of files that may hold text and gave none. Past 20, the last entry counts the rest.
+    unread: tuple[Unread, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """Return exactly the command's JSON."""
@@ -120,13 +122,18 @@ class Ranking:
         }
         if self.skipped_spans is not None:
             values["skippedSpans"] = [span.to_dict() for span in self.skipped_spans]
+        if self.unread:
+            values["unread"] = [one.to_dict() for one in self.unread]
         return values
 
     def to_context(self, *, min_answered: float = LEAST_ANSWERED) -> str:
         """Return the hits and their neighbours as text for a prompt: in document order, with citations.
 
-        If `answered` is under `min_answered`, the text is one line that starts with `[not here]`.
+        If `answered` is under `min_answered`, one line that starts with `[not here]` takes their place.
+        Lines that start with `[unread]` follow either.
         """
         if self.answered is not None and self.answered < min_answered:
-            return not_here(self.answered)
-        return render_context(block for hit in self.blocks for block in hit.passage)
+            text = not_here(self.answered)
+        else:
+            text = render_context(block for hit in self.blocks for block in hit.passage)
+        return "\n\n".join(filter(None, (text, "\n".join(unread_lines(self.unread)))))

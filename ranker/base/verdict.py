@@ -5,6 +5,7 @@ from typing import Any
 
 from ranker.base.judgment import OUTCOMES, Chances, Outcome, Scale, Usage
 from ranker.base.ranking import Hit
+from splitters.block import Unread
 
 
 def likeliest(chances: Chances) -> Outcome:
@@ -44,6 +45,8 @@ class Verdict:
     blocks: tuple[Evidence, ...]
     usage: Usage
     revision: str | None = None
+    #: As in a ranking. The verdict is on the rest of the text.
+    unread: tuple[Unread, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """Return exactly the command's JSON."""
@@ -58,6 +61,7 @@ class Verdict:
             "conflict": self.conflict,
             "blocks": [block.to_dict() for block in self.blocks],
             "usage": self.usage.to_dict(),
+            **({"unread": [one.to_dict() for one in self.unread]} if self.unread else {}),
         }
 
 

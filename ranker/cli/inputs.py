@@ -76,14 +76,13 @@ def read_extracted(arguments: argparse.Namespace, split_options: SplitOptions, r
         raise InputError("--extractedText prints one document's text; name one file")
     if arguments.text is not None:
         return str(arguments.text)
-    return "".join(
-        _each(
-            arguments.paths,
-            read_options,
-            lambda data, name: extracted_text(data, name, split_options, read_options),
-            lambda url: open_url(url, split_options, read_options).text(),
-        )
+    texts = _each(
+        arguments.paths,
+        read_options,
+        lambda data, name: extracted_text(data, name, split_options, read_options),
+        lambda url: open_url(url, split_options, read_options).text(),
     )
+    return "".join(text for text in texts if isinstance(text, str))
 
 
 def _refuse_mixed(arguments: argparse.Namespace) -> None:
@@ -105,7 +104,7 @@ def _each(
     read: Callable[[bytes, str | None], T],
     read_url: Callable[[str], T],
     without: str | None = None,
-) -> Iterator[T]:
+) -> Iterator[T | Document]:
     named = {existing(path) for path in paths if path != "-" and not is_url(path)}
 
     def read_file(path: Path) -> T | None:

@@ -3,17 +3,17 @@
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import splitters
-from ranker.base.context import place
+from ranker.base.context import place, unread_lines
 from ranker.base.ranking import Hit, Ranking
 from ranker.base.verdict import Verdict, deciding_blocks
 from ranker.cli.terminal import printable
 from ranker.retrieval.terms import matched_terms, matching_spans
 from ranker.tables import layout
-from splitters.block import Block
+from splitters.block import Block, Unread
 
 _BOLD, _DIM, _MARK = "1", "2", "1;33"
 _SCALES = {
@@ -28,6 +28,7 @@ def lines(ranking: Ranking, language: str) -> Iterator[str]:
         yield _styled(f"{ranking.provider} only orders blocks; --provider local also says whether they answer", _DIM)
     else:
         yield _styled(f"answered {ranking.answered:.2f}", _BOLD) + _styled(f"  ({_SCALES[ranking.scale]})", _DIM)
+    yield from _unread_lines(ranking.unread)
     if not ranking.blocks:
         yield from ("", "There is no block to show." if ranking.candidates else "There is no text to search.")
     for hit in ranking.blocks:
@@ -47,6 +48,7 @@ def verdict_lines(verdict: Verdict, language: str) -> Iterator[str]:
     """Yield the lines that show a verdict, and the blocks that bear on it."""
     chances = ", ".join(f"{outcome} {chance:.2f}" for outcome, chance in verdict.probabilities.items())
     yield _styled(verdict.verdict, _BOLD) + _styled(f"  ({chances}: {_SCALES[verdict.scale]})", _DIM)
+    yield from _unread_lines(verdict.unread)
     if verdict.conflict:
         yield _styled("The text disagrees with itself, as a rule and its exception do. Read both.", _MARK)
     elif verdict.verdict == "unstated":
@@ -68,6 +70,7 @@ def support_lines(checked: Sequence[tuple[Block, Verdict]]) -> Iterator[str]:
             yield _styled(f"{'':15}{place(block, block)}  {' '.join(_shown(block).split())}", _DIM)
     supported = sum(verdict.verdict == "yes" for _, verdict in checked)
     yield from ("", _styled(f"{supported} of {len(checked)} claims are supported", _BOLD))
+    yield from _unread_lines(dict.fromkeys(one for _, verdict in checked for one in verdict.unread))
 
 
 def row_lines(row: Mapping[str, Any]) -> Iterator[str]:
@@ -83,6 +86,10 @@ def row_lines(row: Mapping[str, Any]) -> Iterator[str]:
         if where := layout.place(cell):
             yield "    " + _styled(where, _DIM)
     yield ""
+
+
+def _unread_lines(unread: Iterable[Unread]) -> Iterator[str]:
+    return (_styled(line, _MARK) for line in unread_lines(unread))
 
 
 def _hit_lines(hit: Hit, question: str, language: str, label: str | None = None) -> Iterator[str]:

@@ -16,6 +16,7 @@ from ranker.pipeline.readings import Readings, read_blocks, read_sentences
 from ranker.pipeline.scorer import Scorer
 from ranker.pipeline.selection import select
 from ranker.pipeline.verdicts import deciding_first, evidence
+from ranker.retrieval.filters import Filter
 from ranker.retrieval.shortlist import Pick
 from ranker.retrieval.store import Store
 
@@ -34,6 +35,7 @@ class Asked:
         self._view = view
         self._question, self._store, self.settings, self.scorer = question, store, settings, scorer
         self.search, self._embedder = begin_search(question, store, settings, scorer)
+        self.unread = store.unread(Filter.of(settings.rank.conditions))
         if settings.rank.conditions and not self.search.candidates:
             _log.warning("no block passes --where, so nothing was searched; check its names and values")
         picks = choose(question, self.search, settings, scorer, self._embedder)
@@ -66,6 +68,7 @@ class Asked:
             conflict=conflict,
             blocks=evidence(hits, ordered, likeliest(chances)),
             usage=judgment.usage,
+            unread=self.unread,
         )
 
     def ranking(self, *, order_only: bool = False) -> Ranking:
@@ -97,6 +100,7 @@ class Asked:
             skipped_spans=tuple(search.skipped_spans) if listing else None,
             windows=scored.judgment.windows,
             usage=usage,
+            unread=self.unread,
         )
         if options.log is not None:
             from ranker.calibration.log import append_ranking

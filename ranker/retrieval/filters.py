@@ -1,14 +1,16 @@
 """What `where` means, for blocks in memory and in an index alike."""
 
 import fnmatch
+import glob
 import posixpath
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import Any, TypeVar
 
 from ranker.base.errors import InputError
+from splitters.block import Unread
 
 _LISTS = (list, tuple, set, frozenset)
 
@@ -50,6 +52,19 @@ class Filter:
             found |= named or {source for source, normal in spelled.items() if _matches(pattern, normal)}
         return found
 
+    def unread_among(self, unread: Collection[Unread]) -> list[Unread]:
+        """Return those whose source passes, and the folders that might hold one that does."""
+        sources = self.sources_among(one.source for one in unread)
+
+        def might_hold(folder: str) -> bool:
+            return any(glob.has_magic(one) or _holds(_normal(folder), _normal(one)) for one in self.sources or ())
+
+        return [
+            one
+            for one in unread
+            if one.source in sources or (one.source and one.source.endswith("/") and might_hold(one.source))
+        ]
+
     def accepts_values(self, *values: Mapping[str, Any] | None) -> bool:
         """Tell whether something with this metadata passes."""
         held = labels(*values) if self.conditions else set()
@@ -84,8 +99,8 @@ def _holds(folder: str, source: str) -> bool:
     return f"{source}/".startswith(folder.rstrip("/") + "/")
 
 
-def _matches(glob: str, source: str) -> bool:
-    return fnmatch.fnmatchcase(source, glob) or fnmatch.fnmatchcase(source, glob.replace("**/", ""))
+def _matches(pattern: str, source: str) -> bool:
+    return fnmatch.fnmatchcase(source, pattern) or fnmatch.fnmatchcase(source, pattern.replace("**/", ""))
 
 
 def _text(value: Any) -> str:

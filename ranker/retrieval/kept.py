@@ -1,7 +1,6 @@
 """Keep files' blocks, and the store that is made of them, for as long as the files stay the same."""
 
 import hashlib
-import operator
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -57,7 +56,7 @@ class KeptFiles:
         """Return the documents' store, the last one if they are the same, and forget all but the named files."""
         now, last = list(documents), self._last
         self._known = {name: read for name, read in self._known.copy().items() if name in names}
-        if last is None or len(last[0]) != len(now) or not all(map(operator.is_, last[0], now)):
+        if last is None or len(last[0]) != len(now) or not all(map(_is_same, last[0], now)):
             last = self._last = now, Corpus(now, self._split, from_files=True)
         return last[1]
 
@@ -67,3 +66,8 @@ class KeptFiles:
         except InputError as error:
             # Without its traceback, which holds the file's content.
             return str(error)
+
+
+def _is_same(one: Document, other: Document) -> bool:
+    # The list of unread files is made anew at each walk.
+    return one is other or (not one.blocks and one == other)

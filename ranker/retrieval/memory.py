@@ -15,7 +15,8 @@ from ranker.retrieval.filters import Filter
 from ranker.retrieval.reading import as_read, recorded_as
 from ranker.retrieval.store import EVERYWHERE, Among, Match, Search, substance
 from ranker.retrieval.vectors import Codes, VectorTable, encoded, text_key
-from splitters.block import Block, Document, Skipped
+from ranker.sources.unread import shortened
+from splitters.block import Block, Document, Skipped, Unread
 from splitters.options import SplitOptions
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class _Scope(NamedTuple):
     wanted: Filter
     places: Places
     skipped: tuple[Skipped, ...]
+    unread: tuple[Unread, ...]
 
 
 class Corpus:
@@ -74,6 +76,9 @@ class Corpus:
     def count(self, wanted: Filter) -> int:
         return len(self._scope(wanted).places)
 
+    def unread(self, wanted: Filter) -> tuple[Unread, ...]:
+        return self._scope(wanted).unread
+
     def query(self, question: str, wanted: Filter, embedder: "Embedder | None" = None) -> Search:
         scores, scope = self._own.score_array(question), self._scope(wanted)
         if self._leads:
@@ -104,7 +109,10 @@ class Corpus:
             sources = wanted.sources_among(held)
             passing = [b.source in sources and wanted.accepts_values(b.metadata, b.fields) for b in self.blocks]
             skipped = tuple(s for s, whole in spans if s.source in sources and wanted.accepts_values(whole.metadata))
-            scope = self._last_scope = _Scope(wanted, np.flatnonzero(passing), skipped)
+            # Nothing is known of the metadata of what gave no blocks.
+            wholes = (d for d in self._documents if d.unread and (not d.blocks or wanted.accepts_values(d.metadata)))
+            unread = shortened(wanted.unread_among([one for whole in wholes for one in whole.unread]))
+            scope = self._last_scope = _Scope(wanted, np.flatnonzero(passing), skipped, unread)
         return scope
 
     def _table(self, embedder: "Embedder", scope: _Scope) -> VectorTable:

@@ -11,9 +11,9 @@ from ranker.retrieval.index import Index, store_of
 from ranker.retrieval.kept import KeptFiles
 from ranker.retrieval.store import Store
 from ranker.sources.options import ReadOptions
-from ranker.sources.skipping import Skips
+from ranker.sources.skipping import FAULTY, Skips
 from ranker.sources.walking import existing, find_files
-from splitters.block import Block
+from splitters.block import Block, Document
 from splitters.options import SplitOptions
 
 
@@ -70,26 +70,33 @@ class FileShelf:
         raise _not_held(source)
 
     def store(self) -> Store:
-        files, documents, failures = self._files(), [], []
+        skips = Skips()
+        files, documents, failures = self._files(skips), [], []
         for name, path in files.items():
             try:
                 documents.append(self._kept.document(path, name))
             except InputError as error:
                 failures.append(str(error))
+                skips.add(path, FAULTY, error)
                 say_once(f"passed over: {error}")
         if failures and not documents:
             raise InputError(f"none of the {len(failures)} files could be read: {failures[0]}")
+        if unread := skips.unread(self._name):
+            documents.append(Document((), unread=tuple(unread.values())))
         return self._kept.corpus(documents, files)
 
     def is_stale(self, source: str) -> bool:
         return False
 
-    def _files(self) -> dict[str, Path]:
+    def _files(self, skips: Skips | None = None) -> dict[str, Path]:
         roots = [root for root in self._roots if os.path.exists(root) and os.path.realpath(root) == str(root)]
         if not roots:
             raise InputError(f"{self._roots[0]} is no longer there; bring it back, or start again on another path")
-        found = find_files(roots, self._read, lambda path, error: None, Skips(), confined=True)
-        return {path.relative_to(self.home).as_posix(): path for path in found}
+        found = find_files(roots, self._read, lambda path, error: None, skips or Skips(), confined=True)
+        return {self._name(path): path for path in found}
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self.home).as_posix()
 
 
 class IndexShelf:

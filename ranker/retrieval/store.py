@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from ranker.models.spec import ModelSpec
 from ranker.retrieval.filters import Filter
-from splitters.block import Block, Skipped
+from splitters.block import Block, Skipped, Unread
 from splitters.options import SplitOptions
 
 if TYPE_CHECKING:
@@ -87,6 +87,10 @@ class Store(Protocol):
 
     def count(self, wanted: Filter) -> int:
         """Return how many blocks pass a filter."""
+        ...
+
+    def unread(self, wanted: Filter) -> tuple[Unread, ...]:
+        """Return, `shortened`, what gave no blocks and might have passed a filter."""
         ...
 
     def query(self, question: str, wanted: Filter, embedder: "Embedder | None" = None) -> Search:

@@ -37,8 +37,8 @@ def load(source: Source, split_options: SplitOptions, read_options: ReadOptions)
 
 def read_each(
     paths: Iterable[str | os.PathLike[str]], read_options: ReadOptions, read: Callable[[Path], T]
-) -> Iterator[T]:
-    """Yield `read` of each file under the paths.
+) -> Iterator[T | Document]:
+    """Yield `read` of each file under the paths, and then any that went unread, in a document without blocks.
 
     A file that was named must be readable. One found in a folder is warned about and passed over, unless
     none could be read at all: an empty result would then look like "not found".
@@ -52,7 +52,7 @@ def read_each(
             if path in named:
                 raise
             warn_passed_over(path, error)
-            skips.add(path, FAULTY)
+            skips.add(path, FAULTY, error)
             failed += 1
         else:
             succeeded = True
@@ -62,3 +62,5 @@ def read_each(
         raise InputError(f"there are no files to read in {index}; give it to --index, or name the documents")
     if failed and not succeeded:
         raise InputError(f"none of the {failed} files found could be read; see the warnings for the causes")
+    if unread := skips.unread():
+        yield Document((), unread=tuple(unread.values()))

@@ -2,7 +2,10 @@
 
 import logging
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
+
+from splitters.block import Unread
 
 NOT_READ = "in a format that is not read"
 FAULTY = "that could not be read"
@@ -20,14 +23,25 @@ class Skips:
         self._files: Counter[str] = Counter()
         self._folders = 0
         self._suffixes: Counter[str] = Counter()
+        self._unread: dict[Path, tuple[str, bool]] = {}
 
-    def add(self, path: Path, reason: str, *, is_folder: bool = False) -> None:
+    def add(self, path: Path, reason: str, why: object = None, *, is_folder: bool = False) -> None:
+        """Count a path. `why` is the sentence or the error for one that may hold text which the caller wanted."""
+        if why is not None:
+            self._unread[path] = str(why), is_folder
         if is_folder:
             self._folders += 1
             return
         self._files[reason] += 1
         if reason == NOT_READ:
             self._suffixes[path.suffix.lower()[:12] or "no suffix"] += 1
+
+    def unread(self, name_of: Callable[[Path], str] = Path.as_posix) -> dict[Path, Unread]:
+        """Return what may hold text, under the names that its blocks would have had. A folder's ends in a slash."""
+        return {
+            path: Unread(name_of(path) + "/" * is_folder, why.replace(str(path), name_of(path), 1))
+            for path, (why, is_folder) in self._unread.items()
+        }
 
     def report(self) -> None:
         """Log the counts as one warning, unless the caller's own rules chose everything that was skipped."""

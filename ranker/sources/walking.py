@@ -15,6 +15,7 @@ from ranker.sources.decoding import HEAD_BYTES, is_binary
 from ranker.sources.formats import format_by_suffix, format_of
 from ranker.sources.options import ReadOptions
 from ranker.sources.skipping import EXCLUDED, FAULTY, IGNORED, NOT_READ, SPECIAL, Skips
+from ranker.sources.unread import why_not_read
 
 OnFault = Callable[[Path, InputError], object]
 
@@ -138,10 +139,8 @@ class _Walk:
             path = self._top / relative
             try:
                 if relative and not relative.endswith("/"):
-                    if self._is_readable(path):
+                    if self._admits(path):
                         yield path
-                    else:
-                        self._skips.add(path, NOT_READ)
                     continue
                 with os.scandir(path) as listing:
                     entries = sorted(listing, key=lambda entry: entry.name)
@@ -149,7 +148,7 @@ class _Walk:
                 if not relative:
                     raise unreadable(str(path), error) from error
                 self._on_fault(path, unreadable(str(path), error))
-                self._skips.add(path, FAULTY, is_folder=relative.endswith("/"))
+                self._skips.add(path, FAULTY, unreadable(str(path), error), is_folder=relative.endswith("/"))
                 continue
             if not self._options.no_ignore and (spec := _read_rules(path / ".gitignore")):
                 rules = (_Rules(spec, strip=len(relative)), *rules)
@@ -160,7 +159,9 @@ class _Walk:
                 if entry.name in _NEVER_READ or entry.name.startswith("~$"):
                     continue
                 if reason := self._unwanted(entry, child, rules):
-                    self._skips.add(path / entry.name, reason, is_folder=child.endswith("/"))
+                    broken = reason == SPECIAL and not os.path.exists(entry)
+                    why = f"{path / entry.name} is a link to nothing; bring back what it leads to" if broken else None
+                    self._skips.add(path / entry.name, reason, why, is_folder=child.endswith("/"))
                 elif entry.is_symlink():
                     links.append((child, os.path.realpath(entry), rules))
                 else:
@@ -181,7 +182,8 @@ class _Walk:
         # Pipes, devices and broken links are neither.
         return None if folder or os.path.isfile(entry) else SPECIAL
 
-    def _is_readable(self, path: Path) -> bool:
+    def _admits(self, path: Path) -> bool:
+        """Tell whether a file is in a format that is read, and count it if not."""
         named = format_by_suffix(path.name)
         if named.is_binary or (named.suffixes and path.suffix.lower() == ".gz"):
             return True
@@ -189,8 +191,12 @@ class _Walk:
             if not is_binary(file.read(HEAD_BYTES)):
                 return True
             file.seek(0)
-            with suppress(InputError):
-                return format_of(file, path.name, "auto").is_binary
+            try:
+                if format_of(file, str(path), "auto").is_binary:
+                    return True
+                self._skips.add(path, NOT_READ, why_not_read(str(path)))
+            except InputError as refusal:
+                self._skips.add(path, NOT_READ, refusal)
         return False
 
 

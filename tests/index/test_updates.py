@@ -128,7 +128,7 @@ def test_settings_are_inherited_and_others_refused(index):
 
 def test_a_newer_format_is_refused(index):
     settings = Path("index/noulrank.json")
-    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"version": 3}))
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"version": 4}))
     for attempt in (Index("index").info, lambda: index.add("docs")):
         with pytest.raises(InputError, match="newer format"):
             attempt()

@@ -104,7 +104,7 @@ def test_an_index_in_the_first_format_gets_vectors_in_place_without_its_files(in
     assert sample.add("docs/a.md", embed=True) == changes(added=1)
     sample.remove("docs/a.md")
     assert (ranker.rank("refundable", sample).to_dict()["blocks"], texts(sample)) == before
-    assert (sample.info()["version"], sample.info()["vectors"]) == (2, len(before[1]))
+    assert (sample.info()["version"], sample.info()["vectors"]) == (3, len(before[1]))
     assert nearest(sample, "Do I get my money back?")[0] == before[0][0]["text"]
 
 

@@ -100,7 +100,8 @@ def test_a_mistyped_path_is_not_taken_for_a_url(name):
 def test_an_unreadable_file_is_passed_over_in_a_folder_and_an_error_when_named(caplog):
     write("d/a.md")
     write("d/b.json", "only/b.json", content=b'[{"text": "cut')
-    assert len(list(load(Path("d"), SplitOptions(), ReadOptions()))) == 1
+    read, rest = load(Path("d"), SplitOptions(), ReadOptions())
+    assert (len(read.blocks), [one.source for one in rest.unread]) == (1, ["d/b.json"])
     assert "d/b.json" in caplog.text
     with pytest.raises(InputError, match="cut short"):
         list(load([Path("d"), Path("d/b.json")], SplitOptions(), ReadOptions()))
@@ -113,7 +114,8 @@ def test_a_run_ends_by_saying_what_it_skipped_and_why(caplog):
     write("d/a.png", "d/b.png", "d/c.ods", content=bytes(range(32)))
     write("d/cut.ipynb", content=b"{")
     os.mkfifo("d/pipe")
-    assert len(list(load(Path("d"), SplitOptions(), ReadOptions(exclude="draft.md")))) == 1
+    _, rest = load(Path("d"), SplitOptions(), ReadOptions(exclude="draft.md"))
+    assert sorted(one.source for one in rest.unread) == ["d/a.png", "d/b.png", "d/c.ods", "d/cut.ipynb"]
     assert caplog.messages[-1] == (
         "skipped 7 files: 3 in a format that is not read (.png, .ods), 1 that could not be read, 1 not a regular file, "
         "1 hidden or listed in .gitignore, 1 left out by --include or --exclude; 1 folder not entered"

@@ -39,8 +39,7 @@ def update_url(
     )
     same = reusable is not None and (reusable.digest, reusable.reader) == (entry.digest, entry.reader)
     if not (same and reusable and reusable.stamp == entry.stamp):
-        document = page.document()
-        writer.write(entry, [Part(document.blocks, len(document.skipped), document.metadata, url)], progress)
+        writer.write(entry, [Part.of(page.document(), url)], progress)
     return "unchanged" if same else "updated" if old else "added"
 
 

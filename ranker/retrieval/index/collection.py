@@ -149,7 +149,6 @@ class Index:
 
     def info(self) -> dict[str, Any]:
         """Return the index's size and settings: exactly the JSON of `ranker index info`."""
-        from ranker.retrieval.index.folder import FORMAT_VERSION
         from ranker.retrieval.index.pending import unfinished
 
         snapshot = store_of(self)
@@ -159,7 +158,7 @@ class Index:
         with self._folder.failures("read"):
             return {
                 "path": str(self.path),
-                "version": FORMAT_VERSION if state else 1,
+                "version": self._folder.version() if state else 1,
                 **snapshot.counts(),
                 "bytes": self._folder.size_bytes(),
                 "fingerprint": snapshot.fingerprint(),

@@ -20,7 +20,7 @@ from ranker.retrieval.terms import TERMS_VERSION
 from splitters.errors import SplitError
 from splitters.options import SplitOptions
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _SETTINGS, _LOCK, _BLOCKS = "noulrank.json", "noulrank.lock", "noulrank-blocks"
 _FORBIDDEN = re.compile("Permission ?denied|Read-only", re.IGNORECASE)
@@ -49,6 +49,9 @@ class Folder:
             return SplitOptions(**stored["split"])
         except (KeyError, TypeError, SplitError) as error:
             raise StorageError(f"{self.path / _SETTINGS} is damaged; delete the index and build it again") from error
+
+    def version(self) -> int:
+        return int(json.loads((self.path / _SETTINGS).read_bytes())["version"])
 
     def publish_settings(self, options: SplitOptions) -> None:
         """Write the settings, unless they are there already in this release's format."""

@@ -38,13 +38,11 @@ class Held:
         return [self._entries[key] for key in keys]
 
     def named_like(self, path: Path) -> list[Entry]:
-        """Return the files that a path, as typed, names or matches. Brackets are part of a name, never a glob."""
+        """Return the files that a path, as typed, names or matches."""
         found = [entry for form in ("NFC", "NFD") for entry in self.under(unicodedata.normalize(form, str(path)))]
         if found or path == Path():
             return found
-        names = {entry.name for entry in self._entries.values()}
-        matched = Filter((path.as_posix().replace("[", glob.escape("[")),), ()).sources_among(names)
-        matched |= {name for name in names if Path(name).is_relative_to(path)}
+        matched = matching(path, {entry.name for entry in self._entries.values()})
         return [entry for entry in self._entries.values() if entry.name in matched]
 
     def moved(self, found: Mapping[str, Entry], tops: set[str]) -> list[Entry]:
@@ -67,3 +65,9 @@ class Held:
             there = (self._places.key(new + self._places.place(entry.path)[len(old) :]) in found for entry in entries)
             moved += entries if 2 * sum(there) > len(entries) else []
         return moved
+
+
+def matching(path: Path, names: set[str]) -> set[str]:
+    """Return the names that a path, as typed, holds or matches. Brackets are part of a name, never a glob."""
+    matched = Filter((path.as_posix().replace("[", glob.escape("[")),), ()).sources_among(names)
+    return matched | {name for name in names if Path(name).is_relative_to(path)}

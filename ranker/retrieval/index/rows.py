@@ -16,11 +16,13 @@ from ranker.retrieval.index.state import Entry, State
 from ranker.retrieval.store import substance
 from ranker.retrieval.terms import terms
 from ranker.sources.json_text import dumps, loads
-from splitters.block import Block, parted_path
+from splitters.block import Block, Document, parted_path
 
 #: The values of `mark`: the row with a file's entry, the first of a document, one that is not a block, the one
 #: with the index's state, and the start of a block's `substance`, in digits that sort as text.
 FILE, DOCUMENT, BLANK, STATE, SUBSTANCE = "file", "document", "blank", "state", "~"
+#: Marks the row with the entry of a file that was read only in part.
+PARTLY_READ = "partly read"
 
 # Larger metadata is stored in a document's first row alone, at the price of one more lookup for a hit.
 _REPEATED_METADATA_BYTES = 500
@@ -54,6 +56,14 @@ class Part(NamedTuple):
     skipped: int
     metadata: Mapping[str, Any] | None
     source: str
+    #: Why parts of it went unread.
+    unread: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, document: Document, name: str) -> "Part":
+        source = next((span.source for span in document.skipped if span.source), name)
+        unread = [one.reason for one in document.unread]
+        return cls(document.blocks, len(document.skipped), document.metadata, source, unread)
 
 
 class Row(NamedTuple):
@@ -95,6 +105,8 @@ def rows(file: str, first: int, part: Part, language: str) -> Iterator[Row]:
 
 def add_entry(row: tantivy.Document, entry: Entry) -> None:
     row.add_text("mark", FILE)
+    if entry.unread:
+        row.add_text("mark", PARTLY_READ)
     row.add_bytes("entry", entry.to_bytes())
 
 

@@ -15,7 +15,7 @@ from ranker.retrieval.reading import recorded_as
 from ranker.retrieval.store import EVERYWHERE, Among, Match
 from ranker.retrieval.terms import question_terms, terms
 from ranker.retrieval.vectors import Codes, VectorTable
-from splitters.block import Block, Skipped
+from splitters.block import Block, Skipped, Unread
 from splitters.options import SplitOptions
 
 _FIELDS = (("terms", 1.0), ("lead", LEAD_WEIGHT))
@@ -32,6 +32,7 @@ class Scope:
     query: Query | None
     candidates: int
     skipped: int
+    unread: tuple[Unread, ...]
 
     @functools.cached_property
     def rows(self) -> NDArray[np.int64]:

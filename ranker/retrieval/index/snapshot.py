@@ -15,13 +15,14 @@ from ranker.retrieval.bm25 import searched_texts
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.index.commit import Commit, all_of, any_term, in_range, term, without
 from ranker.retrieval.index.places import Places
-from ranker.retrieval.index.rows import BLANK, DOCUMENT, FILE, hashed, label_term, source_term
+from ranker.retrieval.index.rows import BLANK, DOCUMENT, FILE, PARTLY_READ, hashed, label_term, source_term
 from ranker.retrieval.index.searching import IndexSearch, Lengths, Scope
 from ranker.retrieval.index.vector_file import read_vectors
 from ranker.retrieval.store import Search
 from ranker.retrieval.terms import stemmer_version, terms
 from ranker.retrieval.vectors import encoded
-from splitters.block import Block
+from ranker.sources.unread import shortened
+from splitters.block import Block, Unread
 from splitters.links import is_url
 from splitters.options import SplitOptions
 
@@ -65,6 +66,9 @@ class Snapshot:
 
     def count(self, wanted: Filter) -> int:
         return self._scope(wanted).candidates
+
+    def unread(self, wanted: Filter) -> tuple[Unread, ...]:
+        return self._scope(wanted).unread
 
     def query(self, question: str, wanted: Filter, embedder: "Embedder | None" = None) -> Search:
         meaning = None
@@ -162,7 +166,10 @@ class Snapshot:
             rows = commit.count(query) if clauses else commit.rows
             blocks = rows - commit.count(all_of(query, term("mark", BLANK)))
             skipped = commit.total(all_of(query, in_range("skipped", 1, None)), "skipped")
-            known = Scope(commit, query if clauses else None, blocks, skipped)
+            partly = commit.entries(all_of(query, term("mark", PARTLY_READ)))
+            unread = [Unread(entry.name, reason) for entry in partly for reason in entry.unread]
+            unread += wanted.unread_among(commit.state.unread.values()) if commit.state else []
+            known = Scope(commit, query if clauses else None, blocks, skipped, shortened(unread))
             if len(self._scopes) >= 16:
                 self._scopes.clear()
             self._scopes[wanted] = known

@@ -2,11 +2,12 @@
 
 import dataclasses
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from ranker.models.spec import ModelSpec
+from splitters.block import Unread
 
 if TYPE_CHECKING:
     from ranker.models.embedder import Embedder
@@ -38,6 +39,8 @@ class Entry:
     #: How many terms its blocks hold, and how many their leads.
     terms: int = 0
     lead_terms: int = 0
+    #: Why parts of it went unread. The third format added it.
+    unread: Sequence[str] = field(default=(), hash=False)
 
     def to_bytes(self) -> bytes:
         return json.dumps(dataclasses.asdict(self)).encode()
@@ -92,6 +95,8 @@ class State:
     #: Paths inside the roots that were removed, which reading the roots again must not bring back.
     removed: tuple[str, ...] = ()
     vectors: Vectors | None = None
+    #: The files and folders inside the roots that gave nothing, by their paths as seen from the index.
+    unread: Mapping[str, Unread] = field(default_factory=dict, hash=False)
 
     def to_bytes(self) -> bytes:
         return json.dumps(dataclasses.asdict(self)).encode()
@@ -101,4 +106,5 @@ class State:
         values = json.loads(data)
         roots, vectors = tuple(Root(**root) for root in values["roots"]), values["vectors"]
         nested = {"roots": roots, "removed": tuple(values["removed"]), "vectors": vectors and Vectors(**vectors)}
-        return cls(**values | nested)
+        unread = {key: Unread(**one) for key, one in values.get("unread", {}).items()}
+        return cls(**values | nested | {"unread": unread})

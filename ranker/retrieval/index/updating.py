@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError
 from ranker.retrieval.index.addresses import as_added, update_url
-from ranker.retrieval.index.held import Held
+from ranker.retrieval.index.held import Held, matching
 from ranker.retrieval.index.places import described
 from ranker.retrieval.index.rows import Part
 from ranker.retrieval.index.state import Entry, Root
@@ -104,19 +104,26 @@ class Update:
                 raise InputError(f"the index does not hold {url:.300}; name the URL as it was added")
             self._drop(self._writer.entries[url])
         paths = [path for path in given if isinstance(path, Path)]
+        state, place, tops = self._writer.state, self._places.place, {os.path.realpath(path) for path in paths}
+        forgotten = set()
         for path in paths:
             entries = self._held.under(path) or self._held.named_like(path)
-            if not entries:
+            top, named = {os.path.realpath(path)}, matching(path, {one.source or "" for one in state.unread.values()})
+            passed_over = {
+                key for key, one in state.unread.items() if one.source in named or _is_under(place(key), top)
+            }
+            forgotten |= passed_over
+            if not (entries or passed_over):
                 raise InputError(f"the index holds no file at {path}; name a file or folder that was added")
             chosen |= {entry.path: entry for entry in entries}
         for entry in chosen.values():
             self._drop(entry)
-        state, place, tops = self._writer.state, self._places.place, {os.path.realpath(path) for path in paths}
         roots = tuple(root for root in state.roots if not _is_under(self._real(root), tops))
         inside = set(map(self._real, roots))
-        gone = {*state.removed, *chosen, *(self._places.key(top) for top in tops if os.path.isdir(top))}
+        gone = {*state.removed, *chosen, *forgotten, *(self._places.key(top) for top in tops if os.path.isdir(top))}
         removed = tuple(sorted(key for key in gone if _is_under(place(key), inside)))
-        self._writer.state = dataclasses.replace(state, roots=roots, removed=removed)
+        unread = {key: one for key, one in state.unread.items() if key not in forgotten}
+        self._writer.state = dataclasses.replace(state, roots=roots, removed=removed, unread=unread)
 
     def _run(self, scans: list[Scan], *, refreshing: bool) -> None:
         removed = {self._places.place(key) for key in self._writer.state.removed} if refreshing else set()
@@ -142,10 +149,34 @@ class Update:
         for file in files.values():
             self._read(file, names)
         self._skips.report()
+        self._note_unread(scans, files, removed)
         if self._passed_over and not (self.kept or any(self.counts[how] for how in ("added", "updated", "unchanged"))):
             raise InputError(
                 f"none of the {self._passed_over} files found could be read; see the warnings for the causes"
             )
+
+    def _note_unread(self, scans: list[Scan], files: Mapping[str, _File], removed: set[str]) -> None:
+        """Put what these scans could not read in place of what was known of the same paths."""
+        place, state = self._places.place, self._writer.state
+        # --include says nothing of the files that fail it.
+        tops = {os.path.abspath(path) for scan in scans if not scan.read.include for path in scan.paths}
+        tops |= set(map(os.path.realpath, tops))
+        unread = {
+            key: one
+            for key, one in state.unread.items()
+            if key not in files and os.path.lexists(place(key)) and not _is_under(place(key), tops)
+        }
+        names = {file.path: file.entry.name for file in files.values()}
+        renamed = [(top, name) for scan in scans for top, name in scan.paths.items() if top != name]
+
+        def name_of(path: Path) -> str:
+            inside = (name / path.relative_to(top) for top, name in renamed if path.is_relative_to(top))
+            return names.get(path) or next(inside, path).as_posix()
+
+        for path, one in self._skips.unread(name_of).items():
+            if not _is_under(at := os.path.join(os.path.realpath(path.parent), path.name), removed):
+                unread[self._places.key(at)] = one
+        self._writer.state = dataclasses.replace(state, unread=unread)
 
     def _found(self, scan: Scan, removed: set[str]) -> dict[str, _File]:
         # A path that is gone is no mistake if the index still holds something of it.
@@ -186,7 +217,7 @@ class Update:
             if named:
                 raise
             self._keep(path, error)
-            self._skips.add(path, FAULTY)
+            self._skips.add(path, FAULTY, error)
             return {}
         link, old = self._places.key(os.path.abspath(path)), self._writer.entries.get(key)
         reader = reader_version(path, scan.split)
@@ -220,7 +251,7 @@ class Update:
             if file.named:
                 raise
             self._keep(file.path, error)
-            self._skips.add(file.path, FAULTY)
+            self._skips.add(file.path, FAULTY, error)
         else:
             self.counts["updated" if old else "added"] += 1
 
@@ -267,6 +298,4 @@ def _parts(path: Path, name: str, scan: Scan) -> Iterator[Part]:
         documents = read_records(path, scan.split, scan.read, name=name)
     else:
         documents = iter([read_bytes(file_bytes(path, scan.read), name, scan.split, scan.read)])
-    for document in documents:
-        source = next((span.source for span in document.skipped if span.source), name)
-        yield Part(document.blocks, len(document.skipped), document.metadata, source)
+    yield from (Part.of(document, name) for document in documents)

@@ -55,7 +55,7 @@ class Writer:
         """Put a file's documents in place of its old ones, which stay if `parts` raises."""
         entry = dataclasses.replace(entry, first_row=self._next_row)
         first, file, last = self._next_row, file_term(entry), None
-        terms = lead_terms = 0
+        terms, lead_terms, unread = 0, 0, list(entry.unread)
         try:
             for part in parts:
                 for row in rows(file, self._next_row, part, self.settings.language):
@@ -66,6 +66,7 @@ class Writer:
                     if row.block and self._pending:
                         self._pending.want(self._next_row, as_read(row.block, self.settings.max_block_chars).context)
                     self._next_row += 1
+                unread += part.unread
                 progress(len(part.blocks))
         except InputError:
             if last is not None:
@@ -76,7 +77,8 @@ class Writer:
         if entry.path in self.entries:
             self.drop(self.entries[entry.path])
         if last is not None:
-            entry = dataclasses.replace(entry, rows=self._next_row - first, terms=terms, lead_terms=lead_terms)
+            count = self._next_row - first
+            entry = dataclasses.replace(entry, rows=count, terms=terms, lead_terms=lead_terms, unread=unread)
             add_entry(last, entry)
             self._add_row(last)
             self.entries[entry.path] = entry
