@@ -23,6 +23,21 @@ _REQUEST = re.compile(
     r"(?:please|list|name|state|give|describe|explain|identify|find|quote|summari[sz]e|specify|provide|tell|show)\b",
     re.I,
 )
+# "Or" that offers a choice. In "Is data sold or shared?" and "Is there a fee or a fine?" it means either, and yes answers.
+_CHOICE = re.compile(
+    r"\b(?P<word>\w{3,40}) or (?:un|non-?)(?P=word)\b|\b(?:un|non-?)(?P<same>\w{3,40}) or (?P=same)\b"
+    rf"|, or (?:{_AUXILIARY}) (?!not\b)"
+    r"|\d%?(?: \w{1,20})?,? or [$€£]?\d",
+    re.IGNORECASE,
+)
+# These may mean either. Unless told otherwise they get a quote, which misleads less than a yes to a choice does.
+_PERIOD = r"(?:hour|dai|week|month|quarter|year|annual)ly"
+_LIKELY_CHOICE = re.compile(
+    r"^(?:is|are|was|were) (?!there\b)(?:(?!(?:any|either|for|to|of|from|with|against) )\S+ )+?"
+    r"(?!\w+ed or \w+ed\b|sold |kept )\S+ or (?:an? |the )?(?!(?:not|more|less|later|earlier|older|over|under)\b)\S+$"
+    rf"|\b{_PERIOD} or {_PERIOD}\b|\bbefore or after\b|^(?:do|does|did) the \w+ or the \w+ ",
+    re.IGNORECASE,
+)
 
 
 def check_claim(claim: object, settings: Settings) -> None:
@@ -34,13 +49,15 @@ def check_claim(claim: object, settings: Settings) -> None:
         raise InputError(
             f"{text!r:.80} cannot be answered with yes or no; put it as a statement, or use locate or rank"
         )
+    if asks_yes_or_no(text) and _CHOICE.search(" ".join(text.split())):
+        raise InputError(f"{text!r:.80} offers a choice, which yes or no cannot settle; ask about one, or use locate")
 
 
 def is_claim(text: str) -> bool:
-    """Say whether English text is a yes/no question or a whole statement, and not a request or a bare topic."""
-    text = text.strip()
+    """Say whether English text is a yes/no question or a whole statement, not a choice, request or topic."""
+    text = " ".join(text.split())
     states = text.endswith(".") and len(text.split()) > 2 and not _OPEN.match(text) and not _REQUEST.match(text)
-    return states or asks_yes_or_no(text)
+    return states or (asks_yes_or_no(text) and not _CHOICE.search(text) and not _LIKELY_CHOICE.search(text))
 
 
 def asks_yes_or_no(text: str) -> bool:

@@ -117,3 +117,40 @@ def test_an_open_question_is_no_claim(text):
     assert not is_claim(text)
     with pytest.raises(ranker.InputError, match="yes or no"):
         ranker.check(text, INN, provider=literal)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Is the leave paid or unpaid?",
+        "is the licence non-exclusive or exclusive",
+        "Is the notice 30 days or 60?",
+        "Does it renew, or does it end?",
+    ],
+)
+def test_a_choice_is_no_claim(text):
+    assert not is_claim(text)
+    with pytest.raises(ranker.InputError, match="offers a choice"):
+        ranker.check(text, INN, provider=literal)
+
+
+@pytest.mark.parametrize(
+    ("text", "claims"),
+    [
+        ("Is the fee fixed or variable?", False),
+        ("Is it a lease or a licence?", False),
+        ("Do I pay monthly or annually?", False),
+        ("Does the tenant or the landlord pay?", False),
+        ("Is the leave paid or not?", True),
+        ("Is the notice 30 days or more?", True),
+        ("Is data sold or shared?", True),
+        ("Is there a fee or a fine?", True),
+        ("Are dogs or cats allowed?", True),
+        ("Is the vendor liable for loss or damage?", True),
+        ("Can I bring a dog or a cat?", True),
+        ("Leave may be paid or unpaid.", True),
+    ],
+)
+def test_or_may_mean_either_so_a_verdict_can_always_be_asked_for(text, claims):
+    assert is_claim(text) == claims
+    assert ranker.check(text, INN, provider=literal).claim == text
