@@ -1,5 +1,6 @@
 """A loaded model: its tokenizer, and the backend that runs it."""
 
+import contextvars
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from ranker.base.errors import ProviderError, RankerError
+from ranker.base.waiting import check_wanted
 from ranker.models.backends import Backend, Floats, Ids, Tokens
 from ranker.models.backends.onnx_runtime import OnnxBackend
 from ranker.models.spec import ModelSpec
@@ -51,10 +53,13 @@ class Model:
         # Longest first, so that no thread is left with a long one at the end.
         distinct = sorted(set(inputs), key=lambda tokens: -len(tokens.ids))
         with self._backend.working(threads) as at_once, ThreadPoolExecutor(at_once) as pool:
-            outputs = dict(zip(distinct, pool.map(self._run_one, distinct), strict=True))
+            contexts = [contextvars.copy_context() for _ in distinct]
+            ran = pool.map(lambda context, tokens: context.run(self._run_one, tokens), contexts, distinct)
+            outputs = dict(zip(distinct, ran, strict=True))
         return [outputs[tokens] for tokens in inputs]
 
     def _run_one(self, tokens: Tokens) -> Floats:
+        check_wanted()
         with self._translating():
             output = self._backend.run(tokens)
         if not np.isfinite(output).all():
