@@ -9,6 +9,7 @@ from functools import partial
 import httpx
 
 from ranker.base.background import within
+from ranker.base.certificates import trusted_context
 from ranker.base.errors import InputError
 from ranker.sources.hosts import is_allowed
 from ranker.sources.options import ReadOptions
@@ -76,7 +77,7 @@ def shown(url: str) -> str:
 
 def _follow(url: httpx.URL, name: str, conditions: Mapping[str, str], options: ReadOptions, deadline: float) -> Fetched:
     try:
-        client = httpx.Client(mounts=_DIRECT, timeout=options.fetch_timeout)
+        client = httpx.Client(mounts=_DIRECT, timeout=options.fetch_timeout, verify=trusted_context())
     except (ImportError, OSError, ValueError, httpx.InvalidURL):
         raise InputError(
             "the proxy or certificate settings cannot be used; check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE"
