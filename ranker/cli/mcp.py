@@ -1,15 +1,13 @@
 """`ranker mcp`: offer a collection to agents, by the Model Context Protocol."""
 
 import argparse
-import dataclasses
-import os
 
 from ranker.base.errors import InputError, missing_extra
 from ranker.cli import config, flags
 from ranker.mcp.options import McpOptions
 from ranker.pipeline.options import GROUPS, RankOptions
 from ranker.providers.options import ProviderOptions
-from ranker.server.options import KEY_VARIABLE, ServerOptions
+from ranker.serving.options import KEY_VARIABLE, ListenOptions
 from ranker.sources.options import ReadOptions
 from splitters.declared import flag
 from splitters.options import SplitOptions
@@ -22,14 +20,11 @@ examples:
   {KEY_VARIABLE}=$(openssl rand -hex 16) ranker mcp docs --port 8000
 """
 
-_HTTP = ("host", "port", "server_key", "no_key")
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files and folders; nothing outside them is read")
     flags.add_options(parser, "collection and replies", McpOptions)
-    others = [field.name for field in dataclasses.fields(ServerOptions) if field.name not in _HTTP]
-    flags.add_options(parser, "streamable HTTP, which --port turns on", ServerOptions, without=others)
+    flags.add_options(parser, "streamable HTTP, which --port turns on", ListenOptions)
     help = "who scores, as for ranker rank (default: local)"
     flags.add_flag(parser, "provider", default=argparse.SUPPRESS, metavar="NAME", help=help)
     flags.add_options(parser, "provider", ProviderOptions, without=("provider",))
@@ -55,10 +50,10 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _http(arguments: argparse.Namespace) -> ServerOptions | None:
-    given = {name: getattr(arguments, name) for name in _HTTP if name in arguments}
+def _http(arguments: argparse.Namespace) -> ListenOptions | None:
+    given = flags.keywords(arguments, ListenOptions)
     if "port" in given:
-        return ServerOptions(**{"server_key": os.environ.get(KEY_VARIABLE, "").strip() or None, **given})
+        return ListenOptions.of(given)
     for name in given:
         raise InputError(f"{flag(name)} applies only over HTTP; add --port, or leave it out")
     return None

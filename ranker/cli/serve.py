@@ -1,13 +1,13 @@
 """`ranker serve`: answer over HTTP."""
 
 import argparse
-import os
 
 from ranker.base.errors import missing_extra
 from ranker.cli import config, flags
 from ranker.pipeline.options import GROUPS, RankOptions
 from ranker.providers.options import ProviderOptions
-from ranker.server.options import KEY_VARIABLE, ServerOptions
+from ranker.server.options import ServerOptions
+from ranker.serving.options import KEY_VARIABLE
 from ranker.sources.options import ReadOptions
 from splitters.options import SplitOptions
 
@@ -38,9 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     config.apply_config(arguments.parser, arguments)
-    given = flags.keywords(arguments, ServerOptions)
-    given.setdefault("server_key", os.environ.get(KEY_VARIABLE, "").strip() or None)
-    options = ServerOptions(**given)
+    options = ServerOptions.of(flags.keywords(arguments, ServerOptions))
     try:
         from ranker.server.running import serve
         from ranker.server.service import Service

@@ -1,7 +1,6 @@
 """Speak the protocol on the standard streams or over HTTP, while the models load in the background."""
 
 import logging
-import signal
 
 import uvicorn
 from mcp.server.mcpserver import MCPServer
@@ -13,10 +12,10 @@ from starlette.types import Receive, Scope, Send
 from ranker.base.background import in_background
 from ranker.mcp.service import Service
 from ranker.mcp.tools import create_server
-from ranker.server.access import check_access
-from ranker.server.listening import address_of, listen
-from ranker.server.options import ServerOptions
-from ranker.server.refusals import Refusal
+from ranker.serving import listening
+from ranker.serving.access import check_access
+from ranker.serving.options import ListenOptions
+from ranker.serving.refusal import Refusal
 
 # A client may hold a stream open for ever.
 _STOP_SECONDS = 3
@@ -24,13 +23,13 @@ _STOP_SECONDS = 3
 _log = logging.getLogger("ranker")
 
 
-def serve(service: Service, http: ServerOptions | None) -> None:
+def serve(service: Service, http: ListenOptions | None) -> None:
     """Answer until standard input ends or, over HTTP, until SIGINT or SIGTERM. Call it from the main thread."""
     server = create_server(service)
     _log.addHandler(service.work)
     try:
         if http is None:
-            in_background(service.warm_up)
+            in_background(service.get_ready)
             server.run("stdio")
         else:
             _serve_http(server, service, http)
@@ -38,7 +37,7 @@ def serve(service: Service, http: ServerOptions | None) -> None:
         _log.removeHandler(service.work)
 
 
-def _serve_http(server: MCPServer, service: Service, options: ServerOptions) -> None:
+def _serve_http(server: MCPServer, service: Service, options: ListenOptions) -> None:
     # `check_access` guards against rebinding, by the same rules as for `ranker serve`.
     app = server.streamable_http_app(
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False)
@@ -56,11 +55,4 @@ def _serve_http(server: MCPServer, service: Service, options: ServerOptions) -> 
     config = uvicorn.Config(
         guarded, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_STOP_SECONDS
     )
-    runner = uvicorn.Server(config)
-    # uvicorn ends by passing a signal on to the handler from before, whose default would fail the exit status.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, runner.handle_exit)
-    with listen(options) as listener:
-        _log.info("listening on %s/mcp", address_of(listener))
-        in_background(service.warm_up)
-        runner.run([listener])
+    listening.run(uvicorn.Server(config), options, service.get_ready, "/mcp")

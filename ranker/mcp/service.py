@@ -1,5 +1,6 @@
 """What each tool does, over one collection and one ranker. It knows nothing of the protocol."""
 
+import dataclasses
 import logging
 import re
 from collections.abc import Mapping, Sequence
@@ -10,14 +11,12 @@ from ranker.mcp import replies
 from ranker.mcp.options import McpOptions
 from ranker.mcp.work import Work
 from ranker.pipeline.ranker import Ranker
-from ranker.providers.catalog import WITH_MODELS
 from ranker.retrieval import sections
 from ranker.retrieval.filters import Filter
-from ranker.retrieval.index import Index
 from ranker.retrieval.memory import Corpus
-from ranker.retrieval.shelves import FileShelf, IndexShelf, Shelf
 from ranker.retrieval.store import Store
-from ranker.sources.web import open_url, without_fragment
+from ranker.serving.offer import Offer, fetch
+from ranker.sources.web import without_fragment
 from splitters.block import Block, Document
 from splitters.links import is_url, linked
 from splitters.surrogates import without_surrogates
@@ -28,36 +27,24 @@ _CITED = re.compile(r"(?P<name>.+):(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?")
 _log = logging.getLogger("ranker")
 
 
-class Service:
-    """Making one checks the settings, and reads no document and no model. Threads share it."""
+class Service(Offer):
+    """Each tool's reply, as text."""
 
     def __init__(self, paths: Sequence[str], options: McpOptions, keywords: Mapping[str, Any]) -> None:
-        self.work, self._options = Work(), options
-        self._ranker = Ranker.of({"provider": "local", **keywords}).shared()
-        self._shelf: Shelf
-        if options.index is not None:
-            if paths:
-                raise InputError("--index takes the place of paths; give one or the other")
-            index = Index(options.index)
-            self._ranker, self._shelf = self._ranker.over(index), IndexShelf(index)
-            self.described = f"the index {index.path}"
-        elif not paths or any(map(is_url, paths)):
+        super().__init__(paths, options.index, keywords)
+        if (collection := self.collection) is None:
             raise InputError("name the files and folders to offer, or an --index, which may hold URLs")
-        else:
-            self._shelf = files = FileShelf(paths, self._ranker.settings.split, self._ranker.settings.read)
-            self.described = f"files named from {files.home}"
-        self._scorer = self._ranker.scorer()
+        self.work, self._options, self._collection, self._shelf = Work(), options, collection, collection.shelf
+        self.settings = dataclasses.replace(self.settings, split=collection.split)
+        self.described = f"{'files named from' if collection.is_files else 'the index'} {collection.home}"
         #: The hosts whose pages a call may name as its source.
-        self.hosts = self._ranker.settings.read.allow_host
+        self.hosts = self.settings.read.allow_host
 
-    def warm_up(self) -> None:
-        """Read the documents, load the models and embed. A service, which may charge for it, is not called."""
+    def get_ready(self) -> None:
+        """Warm up, in a turn of the work."""
         try:
-            with self.work.turn("reading the documents"):
-                store = self._shelf.store()
-                if self._scorer.name in WITH_MODELS:
-                    self.work.status = "loading the models"
-                    self._ranker.overridden({"log": None, "record": None}).rank("Is it ready?", store)
+            with self.work.turn("reading the documents and loading the models"):
+                self.warm_up()
                 # Within the turn, or it would become the status of the call that has the next.
                 _log.info("ready")
         except RankerError as error:
@@ -67,7 +54,7 @@ class Service:
     def search(
         self, question: str, source: str | None = None, top: int | None = None, budget: int | None = None
     ) -> str:
-        self._ranker.settings.check_question(question)
+        self.settings.check_question(question)
         page = self._fetched(source)
         with self.work.turn("searching"):
             ranker, store = self._narrowed(source, page, {} if top is None else {"top": top})
@@ -102,7 +89,7 @@ class Service:
             run = sections.on_lines(blocks, int(cited["first"]), int(cited["last"] or cited["first"]))
             blocks = blocks[max(0, run.start - neighbours) : run.stop + neighbours]
         blocks = blocks[sections.position(blocks, start) if start else 0 :]
-        first = [linked(one, self._ranker.settings.rank.link_base) for one in blocks[:1]]
+        first = [linked(one, self.settings.rank.link_base) for one in blocks[:1]]
         return replies.read([*first, *blocks[1:]], self._budget(budget), stale=self._shelf.is_stale(source))
 
     def list(self, source: str | None = None, start: int = 0, budget: int | None = None) -> str:
@@ -120,8 +107,8 @@ class Service:
     def _narrowed(self, source: str | None, page: Document | None, options: dict[str, Any]) -> tuple[Ranker, Store]:
         """Return the ranker and the blocks for a call. A source that names nothing must not look like "not here"."""
         if page is not None:
-            return self._ranker.overridden(options), Corpus([page], self._ranker.settings.split)
-        store = self._shelf.store()
+            return self._ranker.overridden(options), Corpus([page], self.settings.split)
+        store = self._collection.store()
         if source:
             options["where"] = {"source": without_fragment(source) if is_url(source) else self._named(source)}
         if not store.count(Filter.of(options.get("where", {}))):
@@ -152,9 +139,7 @@ class Service:
         """Return the page at a URL that the collection does not hold, or None for any other source."""
         if source is None or not is_url(source) or without_fragment(source) in self._shelf.sources():
             return None
-        if not self.hosts:
-            raise InputError("this server fetches no URL; to let it, start it with --allowHost HOST")
-        return open_url(source, self._ranker.settings.split, self._ranker.settings.read).document()
+        return fetch(source, self.settings).document()
 
     def _budget(self, tokens: int | None) -> replies.Budget:
-        return replies.Budget(tokens or self._options.budget, counter(self._ranker.settings.split.tokenizer))
+        return replies.Budget(tokens or self._options.budget, counter(self.settings.split.tokenizer))

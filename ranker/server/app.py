@@ -16,13 +16,14 @@ from pydantic.json_schema import models_json_schema
 from starlette.exceptions import HTTPException
 
 from ranker.server import bodies, cohere, metrics, native, replies, system_one
-from ranker.server.access import check_access
 from ranker.server.desk import routes as desk
 from ranker.server.desk.documents import Documents
 from ranker.server.desk.progress import Progress
-from ranker.server.refusals import Refusal, refusal_for
+from ranker.server.refusals import refusal_for
 from ranker.server.service import Service
 from ranker.server.workers import Workers
+from ranker.serving.access import check_access
+from ranker.serving.refusal import Refusal
 from ranker.sources.json_text import dumps, loads
 
 _Translator = Callable[[Service, Any], dict[str, Any]]

@@ -12,7 +12,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ranker.server.options import ServerOptions
-from ranker.server.refusals import Refusal, too_large
+from ranker.server.refusals import too_large
+from ranker.serving.refusal import Refusal
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -1,7 +1,6 @@
 """Listen, load the models, and stop once the requests under way are answered."""
 
 import logging
-import signal
 import threading
 
 import uvicorn
@@ -9,8 +8,8 @@ import uvicorn
 from ranker.server.app import create_app
 from ranker.server.connections import timed_protocol
 from ranker.server.desk.progress import Progress
-from ranker.server.listening import address_of, listen
 from ranker.server.service import Service
+from ranker.serving import listening
 
 _log = logging.getLogger("ranker")
 
@@ -35,13 +34,6 @@ def serve(service: Service) -> None:
             ready.set()
             _log.info("ready")
 
-    # uvicorn ends by passing a signal on to the handler from before, whose default would fail the exit status.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, server.handle_exit)
-    with listen(service.options) as listener:
-        _log.info("listening on %s", address_of(listener))
-        # A daemon, so that stopping does not wait for a download.
-        threading.Thread(target=load, daemon=True).start()
-        server.run([listener])
+    listening.run(server, service.options, load)
     for failure in failures:
         raise failure

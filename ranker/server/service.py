@@ -1,4 +1,4 @@
-"""What the operator offers: one provider, default options, perhaps a collection, and limits on each request."""
+"""Hold each request over HTTP to the operator's limits."""
 
 import dataclasses
 import functools
@@ -13,18 +13,15 @@ from ranker.decisions.decision import Decision
 from ranker.pipeline.claims import check_claim
 from ranker.pipeline.options import RANKING_ONLY, RankOptions, Settings
 from ranker.pipeline.ranker import Ranker
-from ranker.providers.catalog import LOCAL, REMOTE, WITH_MODELS
 from ranker.retrieval.filters import Filter
-from ranker.retrieval.index import Index
 from ranker.retrieval.memory import Corpus
 from ranker.retrieval.store import Store
-from ranker.server.collection import Collection
 from ranker.server.options import ServerOptions
 from ranker.server.refusals import too_large
+from ranker.serving.offer import Offer, fetch
 from ranker.sources.json_text import dumps
 from ranker.sources.loading import load
 from ranker.sources.options import ReadOptions
-from ranker.sources.web import open_url
 from ranker.tables.columns import Column
 from ranker.tables.filling import Table
 from splitters.block import Block, Document
@@ -45,38 +42,18 @@ _REPLY_TO_BODY = 16
 # More than the evidence that a document gets by default, which is all that a bound needs.
 _BLOCKS_A_DOCUMENT = 5
 _PIECES_A_BLOCK, _QUICK_BLOCKS = 10, 5000
-_UNRECORDED = {"log": None, "record": None}
 
 
-class Service:
+class Service(Offer):
     """Answers requests with the operator's settings. Making one checks them and loads no model. Threads share it."""
 
     def __init__(self, options: ServerOptions, keywords: Mapping[str, Any], paths: Sequence[str] = ()) -> None:
-        self.options = options
-        shortlist = min(RankOptions().shortlist, options.max_judged)
-        defaults = {"provider": "local", "shortlist": shortlist, "max_document_bytes": 2**62}
-        self._ranker = Ranker.of({**defaults, **keywords})
-        provider = self._ranker.settings.provider
-        if provider.api_key is not None and provider.provider not in REMOTE:
-            raise InputError("--apiKey is sent to a remote provider; to protect this server, pass --serverKey")
-        self._ranker = self._ranker.shared()
-        self.scorer = self._ranker.scorer()
-        # A text is bounded by its body, whereas a file may unpack to any size.
-        most = keywords.get("max_document_bytes", max(ReadOptions().max_document_bytes, options.file_bytes))
-        #: The operator's settings, as they apply to files.
-        self.settings = self._ranker.settings.overridden({"max_document_bytes": most})
-        self.collection: Collection | None = None
-        if options.index is not None:
-            if paths:
-                raise InputError("--index takes the place of paths; give one or the other")
-            index = Index(options.index)
-            self.collection = Collection.of_index(index, self._ranker.over(index).settings.split)
-        elif paths:
-            self.collection = Collection.of_files(paths, self.settings.split, self.settings.read)
-
-    @property
-    def most_reply_bytes(self) -> int:
-        return _REPLY_TO_BODY * self.options.max_body_bytes
+        # A text is bounded by its body, whereas a file may unpack to any size. `settings` are those for files.
+        most = max(ReadOptions().max_document_bytes, options.file_bytes)
+        defaults = {"shortlist": min(RankOptions().shortlist, options.max_judged), "max_document_bytes": most}
+        super().__init__(paths, options.index, {**defaults, **keywords})
+        self._ranker = self._ranker.overridden({"max_document_bytes": keywords.get("max_document_bytes", 2**62)})
+        self.options, self.most_reply_bytes = options, _REPLY_TO_BODY * options.max_body_bytes
 
     @functools.cached_property
     def gives_verdicts(self) -> bool:
@@ -98,23 +75,6 @@ class Service:
         if decides == ranks:
             return {ranks: "Answers typed questions, and ranks."}
         return ({decides: "Answers typed questions."} if decides else {}) | {ranks: "Ranks."}
-
-    def warm_up(self) -> None:
-        """Read and embed the files, and load the models. A service, which may charge for it, is not called."""
-        files = self.collection.readable() if self.collection and self.collection.is_files else None
-        if self.scorer.name in LOCAL:
-            self.rank("Is it ready?", ["It is ready."], _UNRECORDED)
-        if files and self.embeds:
-            self.embed(files)
-
-    @property
-    def embeds(self) -> bool:
-        """Whether `embed` may be called. A service would charge for it."""
-        return self.scorer.name in WITH_MODELS
-
-    def embed(self, store: Store) -> None:
-        """Make the vectors that the first question would otherwise wait for."""
-        self.rank("Is it ready?", store, {**_UNRECORDED, "top": 1, "shortlist": 1, "by": "block", "neighbours": 0})
 
     def check_offered(self, provider: str | None, model: str | None) -> None:
         """Refuse a request that names a provider or a model other than the operator's."""
@@ -187,11 +147,8 @@ class Service:
         return document
 
     def _fetched(self, url: str, settings: Settings) -> Document:
-        if not settings.read.allow_host:
-            raise InputError("this server fetches no URL; send the text, or have the operator pass --allowHost")
-        read = dataclasses.replace(settings.read, max_document_bytes=self.options.max_body_bytes)
         try:
-            page = open_url(url, settings.split, read)
+            page = fetch(url, settings.overridden({"max_document_bytes": self.options.max_body_bytes}))
             if not page.format.is_binary:
                 self.check_pieces(page.fetched.data.decode("latin-1"), settings)
             return page.document()

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from ranker.server.refusals import Refusal
+from ranker.serving.refusal import Refusal
 
 T = TypeVar("T")
 

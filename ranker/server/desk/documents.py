@@ -9,12 +9,12 @@ from pydantic import Field
 from ranker.base.errors import InputError
 from ranker.retrieval.memory import Corpus, KnownCodes
 from ranker.retrieval.store import Store
-from ranker.server.collection import Collection
 from ranker.server.desk.preparing import Preparer
 from ranker.server.desk.progress import Progress
 from ranker.server.desk.uploads import Uploads
 from ranker.server.fields import Body
 from ranker.server.service import Service
+from ranker.serving.collection import Collection
 from splitters.block import Block, Document
 from splitters.options import SplitOptions
 

@@ -9,8 +9,9 @@ from collections import OrderedDict
 from typing import NamedTuple
 
 from ranker.base.errors import InputError
-from ranker.server.refusals import Refusal, too_large
+from ranker.server.refusals import too_large
 from ranker.server.service import Service
+from ranker.serving.refusal import Refusal
 from ranker.sources.formats import format_of
 from ranker.sources.reading import read_bytes, unpacked
 from splitters.block import Document

@@ -6,8 +6,8 @@ import re
 
 from starlette.datastructures import Headers
 
-from ranker.server.options import ServerOptions
-from ranker.server.refusals import Refusal
+from ranker.serving.options import ListenOptions
+from ranker.serving.refusal import Refusal
 
 _PORT = re.compile(r":\d*$")
 _NOT_FORMS = ("application/json", "application/octet-stream")
@@ -21,7 +21,7 @@ def is_loopback(host: str) -> bool:
         return host.lower().rstrip(".") == "localhost"
 
 
-def check_access(headers: Headers, options: ServerOptions) -> None:
+def check_access(headers: Headers, options: ListenOptions) -> None:
     """Refuse a request without the key or, where there is none, one that another site made a browser send."""
     if options.server_key:
         scheme, _, key = headers.get("authorization", "").partition(" ")
