@@ -21,10 +21,21 @@ def option(
     least: float | None = None,
     most: float | None = None,
     secret: bool = False,
+    also_for: Sequence[str] = (),
+    not_for: Sequence[str] = (),
 ) -> T:
-    """Return a dataclass field that carries its own help and bounds. A secret stays out of `repr`."""
+    """Return a dataclass field that carries its own help and bounds. A secret stays out of `repr`.
+
+    `also_for` names further uses that take the option, such as "request", and `not_for` those that have no use for it.
+    """
+    about = {"help": help, "also_for": also_for, "not_for": not_for}
     rules = {"metavar": metavar, "choices": choices, "least": least, "most": most, "secret": secret}
-    return dataclasses.field(default=default, repr=not secret, metadata={"help": help, **rules})
+    return dataclasses.field(default=default, repr=not secret, metadata=about | rules)
+
+
+def declared(*groups: Any) -> "dict[str, dataclasses.Field[Any]]":
+    """Return the options of some dataclasses, by name."""
+    return {field.name: field for group in groups for field in dataclasses.fields(group)}
 
 
 def flag(name: str) -> str:

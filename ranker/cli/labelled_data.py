@@ -1,7 +1,6 @@
 """What `eval` and `calibrate` share: their flags, telling what the data is, and asking it with a progress bar."""
 
 import argparse
-import dataclasses
 import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -21,19 +20,19 @@ from ranker.evaluation.deciding import decide_all
 from ranker.evaluation.plots import check_plot
 from ranker.evaluation.rows import DataFile, sampled
 from ranker.evaluation.verdict_report import CheckedClaim, check_claims
-from ranker.pipeline.options import GROUPS, RankOptions
+from ranker.pipeline.options import GROUPS, DecideOptions, RankOptions
 from ranker.pipeline.ranker import Ranker
 from ranker.providers.options import ProviderOptions
 from ranker.sources.options import FETCHING, ReadOptions
-from splitters.declared import flag, option
+from splitters.declared import declared, flag, option
 from splitters.options import SplitOptions
 
 _log = logging.getLogger("ranker")
 
 #: Flags that mean nothing for typed decisions.
 RANKING_ONLY = (
-    *(field.name for field in dataclasses.fields(SplitOptions) if field.name != "language"),
-    *("locate", "top", "shortlist", "locate_blocks"),
+    "locate",
+    *sorted(declared(SplitOptions, RankOptions).keys() - {*declared(DecideOptions), "max_question_chars"}),
 )
 
 
@@ -58,8 +57,7 @@ def configure(parser: argparse.ArgumentParser, ranking: Collection[str]) -> None
     """Add the flags that both commands take, and those of a ranking that `ranking` names."""
     flags.add_options(parser, "data and report", DataOptions)
     kept = ("shortlist", "locate_blocks", "max_question_chars", *ranking)
-    unused = [field.name for field in dataclasses.fields(RankOptions) if field.name not in kept]
-    flags.add_options(parser, "ranking", RankOptions, without=unused)
+    flags.add_options(parser, "ranking", RankOptions, without=declared(RankOptions).keys() - kept)
     flags.add_flag(
         parser,
         "top",

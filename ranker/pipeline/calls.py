@@ -1,11 +1,10 @@
 """One question, with no Ranker to keep. The options are the call's, so a mistake in them is explained as such."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ranker.base.ranking import Ranking
 from ranker.base.verdict import Verdict
-from ranker.pipeline.keywords import DecideKeywords, RankKeywords
 from ranker.pipeline.ranker import Ranker
 from ranker.providers.parallel import waiting
 
@@ -16,32 +15,32 @@ if TYPE_CHECKING:
 R = TypeVar("R")
 
 
-def rank(question: str, source: "Source", **options: Unpack[RankKeywords]) -> Ranking:
+def rank(question: str, source: "Source", **options: Any) -> Ranking:
     """Return the blocks of `source` that answer `question`, verbatim and best first. See `Ranker.rank`."""
     return Ranker.of({}).rank(question, source, **options)
 
 
-def locate(question: str, source: "Source", **options: Unpack[RankKeywords]) -> Ranking:
+def locate(question: str, source: "Source", **options: Any) -> Ranking:
     """Return the sentences that answer `question`, from the best few blocks. See `Ranker.locate`."""
     return Ranker.of({}).locate(question, source, **options)
 
 
-def check(claim: str, source: "Source", **options: Unpack[RankKeywords]) -> Verdict:
+def check(claim: str, source: "Source", **options: Any) -> Verdict:
     """Return whether `source` says that `claim` holds, with the blocks that show it. See `Ranker.check`."""
     return Ranker.of({}).check(claim, source, **options)
 
 
-def decide(state: Any, questions: Mapping[str, Any], **options: Unpack[DecideKeywords]) -> "Decision":
+def decide(state: Any, questions: Mapping[str, Any], **options: Any) -> "Decision":
     """Return exactly one answer for each named question about `state`, or raise. See `Ranker.decide`."""
     return Ranker.of({}).decide(state, questions, **options)
 
 
-async def arank(question: str, source: "Source", **options: Unpack[RankKeywords]) -> Ranking:
+async def arank(question: str, source: "Source", **options: Any) -> Ranking:
     """Return what `rank` returns, from a thread. Once the task is cancelled, no further request is sent."""
     return await _in_thread(lambda: rank(question, source, **options))
 
 
-async def adecide(state: Any, questions: Mapping[str, Any], **options: Unpack[DecideKeywords]) -> "Decision":
+async def adecide(state: Any, questions: Mapping[str, Any], **options: Any) -> "Decision":
     """Return what `decide` returns, from a thread. Once the task is cancelled, no further request is sent."""
     return await _in_thread(lambda: decide(state, questions, **options))
 

@@ -11,35 +11,60 @@ from ranker.base.checks import Options
 from ranker.base.errors import InputError, as_input_error
 from ranker.providers.options import ProviderOptions
 from ranker.sources.options import ReadOptions
-from splitters.declared import option
+from splitters.declared import declared, option
 from splitters.links import LINK_BASE_HELP, check_link_base
 from splitters.options import SplitOptions
 
 #: What is made of a question's readings.
 View = Literal["rank", "locate", "check"]
-#: The options of a ranking that play no part in a verdict, each with the value that turns it off.
-RANKING_ONLY: dict[str, Any] = {"threshold": None, "by": "block", "budget": None, "log": None, "locate_blocks": 3}
+
+_Path = str | os.PathLike[str]
+_UNITS = ("block", "document")
+# A server's request may set only what is marked for it, so that a new option is the operator's alone.
+_REQUEST, _DECIDE, _VERDICTS = ("request",), ("decide",), ("check", "table")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RankOptions(Options):
     """How many blocks are judged, and which of them are returned."""
 
-    top: int | None = option(None, "how many to return; 0 means all (default: 5, or all that fit --budget)", least=0)
-    threshold: float | None = option(None, "keep scores at or above this", metavar="P", least=0, most=1)
-    shortlist: int = option(150, "how many blocks a judge reads; 0 means all", least=0)
-    locate_blocks: int = option(3, "how many of the best blocks locate reads by sentence", least=1)
-    by: str = option("block", "rank blocks, or documents by their best blocks", choices=("block", "document"))
-    per_source: int | None = option(None, "the most hits from one document", least=1)
-    where: tuple[str, ...] | Mapping[str, Any] = option(
-        (), "search only blocks with this source or metadata value; may be repeated", metavar="NAME=VALUE"
+    top: int | None = option(
+        None,
+        "how many to return; 0 means all (default: 5, or all that fit --budget)",
+        least=0,
+        also_for=_REQUEST,
+        not_for=["table"],
     )
-    neighbours: int = option(0, "add this many blocks from before and after each hit", least=0)
-    budget: int | None = option(None, "return the best passages that fit this many tokens", least=1)
+    threshold: float | None = option(
+        None, "keep scores at or above this", metavar="P", least=0, most=1, also_for=_REQUEST, not_for=_VERDICTS
+    )
+    shortlist: int = option(150, "how many blocks a judge reads; 0 means all", least=0, also_for=_REQUEST)
+    locate_blocks: int = option(
+        3, "how many of the best blocks locate reads by sentence", least=1, also_for=_REQUEST, not_for=["check"]
+    )
+    by: str = option(
+        "block", "rank blocks, or documents by their best blocks", choices=_UNITS, also_for=_REQUEST, not_for=_VERDICTS
+    )
+    per_source: int | None = option(
+        None, "the most hits from one document", least=1, also_for=_REQUEST, not_for=["table"]
+    )
+    where: tuple[str, ...] | Mapping[str, Any] = option(
+        (),
+        "search only blocks with this source or metadata value; may be repeated",
+        metavar="NAME=VALUE",
+        also_for=_REQUEST,
+        not_for=["table"],
+    )
+    neighbours: int = option(0, "add this many blocks from before and after each hit", least=0, also_for=_REQUEST)
+    budget: int | None = option(
+        None, "return the best passages that fit this many tokens", least=1, also_for=_REQUEST, not_for=_VERDICTS
+    )
     link_base: str | None = option(None, LINK_BASE_HELP, metavar="URL")
-    explain: bool = option(False, "show what found each hit, what the judge read, and skipped spans")
-    calibration: str | os.PathLike[str] | None = option(None, "apply a file from ranker calibrate", metavar="FILE")
-    log: str | os.PathLike[str] | None = option(None, "append each result to this decision log", metavar="FILE")
+    explain: bool = option(False, "show how each result came about, and what was skipped", also_for=_REQUEST + _DECIDE)
+    calibration: _Path | None = option(None, "apply a file from ranker calibrate", metavar="FILE", also_for=_DECIDE)
+    log: _Path | None = option(
+        None, "append each result to this decision log", metavar="FILE", also_for=_DECIDE, not_for=_VERDICTS
+    )
     max_question_chars: int = option(8000, "refuse a longer question", least=1)
 
     def __post_init__(self) -> None:
@@ -62,18 +87,27 @@ class RankOptions(Options):
         return self.per_source or (3 if self.by == "document" else None)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class DecideOptions(Options):
-    """The options of a decision that belong to no provider. Each is also an option of a ranking."""
+def also_for(use: str) -> list[str]:
+    """Return the options of a ranking that another use takes."""
+    return [name for name, field in declared(RankOptions).items() if use in field.metadata["also_for"]]
 
-    calibration: str | os.PathLike[str] | None = option(
-        None, "apply a calibration that `ranker calibrate` fitted", metavar="FILE"
-    )
-    log: str | os.PathLike[str] | None = option(
-        None, "add each decision to this file, to be labelled later", metavar="FILE"
-    )
-    explain: bool = option(False, "add how each answer came about, where the provider can tell")
-    language: str = option("en", "for bm25: the text's language, for stems", metavar="CODE")
+
+def not_for(use: str) -> dict[str, Any]:
+    """Return the options of a ranking that play no part in a use, each with its default, which turns it off."""
+    return {name: field.default for name, field in declared(RankOptions).items() if use in field.metadata["not_for"]}
+
+
+RANKING_ONLY = not_for("check")
+#: The options of a decision that belong to no provider. BM25 stems by the language.
+DecideOptions: Any = dataclasses.make_dataclass(
+    "DecideOptions",
+    [
+        (name, field.type, dataclasses.field(default=field.default, metadata=field.metadata))
+        for name, field in declared(RankOptions, SplitOptions).items()
+        if name in (*also_for("decide"), "language")
+    ],
+    bases=(Options,),
+)
 
 
 def _conditions(pairs: tuple[str, ...]) -> dict[str, list[str]]:

@@ -5,19 +5,19 @@ import copy
 import dataclasses
 import os
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self
 
 from ranker.base.errors import InputError
 from ranker.base.ranking import Ranking
 from ranker.base.verdict import Verdict
 from ranker.pipeline.claims import check_claim
-from ranker.pipeline.keywords import DecideKeywords, RankKeywords
 from ranker.pipeline.options import RANKING_ONLY, DecideOptions, Settings, View, grouped
 from ranker.pipeline.scorer import Scorer
 from ranker.providers.catalog import Providers
 from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import Estimate
 from ranker.retrieval.store import Store
+from splitters.declared import declared
 
 # Ranking needs numpy and deciding does not, so each imports its own stages when it is first done.
 if TYPE_CHECKING:
@@ -39,9 +39,9 @@ class Ranker:
     Only `rank`, `locate`, `check` and `decide` are public. The other members are for our own front ends.
     """
 
-    def __init__(self, **options: Unpack[RankKeywords]) -> None:
+    def __init__(self, **options: Any) -> None:
         self._prepare(Settings.from_keywords(options), None, one_budget=False)
-        self._check_any_use(decides=options.keys() <= DecideKeywords.__annotations__.keys())
+        self._check_any_use(decides=options.keys() <= declared(DecideOptions, ProviderOptions).keys())
         self._insists = False
 
     @classmethod
@@ -58,7 +58,7 @@ class Ranker:
         ranker._prepare(settings, dry_run, one_budget=one_budget)
         return ranker
 
-    def rank(self, question: str, source: "Source | Store", **options: Unpack[RankKeywords]) -> Ranking:
+    def rank(self, question: str, source: "Source | Store", **options: Any) -> Ranking:
         """Return the blocks of `source` that answer `question`, verbatim and best first.
 
         `source` is text, a `Path` to a file or folder, a list of paths, a list of blocks (strings, mappings with
@@ -66,14 +66,14 @@ class Ranker:
         """
         return self._called_with(options).ask(question, source, "rank").ranking()
 
-    def locate(self, question: str, source: "Source | Store", **options: Unpack[RankKeywords]) -> Ranking:
+    def locate(self, question: str, source: "Source | Store", **options: Any) -> Ranking:
         """Return the sentences that answer `question`, from the best few blocks. Arguments are those of `rank`.
 
         `answered` and the counts are those of the block step; `usage` and `windows` cover both steps.
         """
         return self._called_with(options).ask(question, source, "locate").ranking()
 
-    def check(self, claim: str, source: "Source | Store", **options: Unpack[RankKeywords]) -> Verdict:
+    def check(self, claim: str, source: "Source | Store", **options: Any) -> Verdict:
         """Return whether `source` says that `claim` holds, says otherwise or is silent, with the blocks that show it.
 
         The claim is a statement or a yes/no question, and `source` is as for `rank`. `threshold`, `by`, `budget`,
@@ -84,7 +84,7 @@ class Ranker:
                 raise InputError(f"{name} is an option of a ranking, and plays no part in a verdict; leave it out")
         return self._called_with(options).ask(claim, source, "check").verdict()
 
-    def decide(self, state: Any, questions: Mapping[str, Any], **options: Unpack[DecideKeywords]) -> "Decision":
+    def decide(self, state: Any, questions: Mapping[str, Any], **options: Any) -> "Decision":
         """Return exactly one answer for each named question about `state`, or raise.
 
         The state is text or any JSON. A question is a Noul, Choice or Score, or its JSON form.

@@ -15,6 +15,8 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 from starlette.exceptions import HTTPException
 
+from ranker.base.ranking import Ranking
+from ranker.base.verdict import Verdict
 from ranker.server import bodies, cohere, metrics, native, replies, system_one
 from ranker.server.desk import routes as desk
 from ranker.server.desk.documents import Documents
@@ -29,15 +31,16 @@ from ranker.sources.json_text import dumps, loads
 _Translator = Callable[[Service, Any], dict[str, Any]]
 _Endpoint = Callable[[Request], Awaitable[Response]]
 
+_RANKING, _VERDICT = replies.shape(Ranking), replies.shape(Verdict)
 _POSTS: dict[str, tuple[str, type[BaseModel], _Translator, type[BaseModel]]] = {
-    "/v1/rank": ("Find the blocks that answer a question", native.RankRequest, native.rank, replies.Ranking),
+    "/v1/rank": ("Find the blocks that answer a question", native.RankRequest, native.rank, _RANKING),
     "/v1/locate": (
         "Find the sentences that answer a question",
         native.RankRequest,
         partial(native.rank, locating=True),
-        replies.Ranking,
+        _RANKING,
     ),
-    "/v1/check": ("Say whether the text confirms a claim", native.CheckRequest, native.check, replies.Verdict),
+    "/v1/check": ("Say whether the text confirms a claim", native.CheckRequest, native.check, _VERDICT),
     "/v1/split": ("Split text into blocks", native.SplitRequest, native.split, replies.Split),
     "/v1/rerank": ("Rerank, as Cohere's version 1", cohere.RerankRequest, cohere.rerank, replies.Reranking),
     "/v2/rerank": ("Rerank, as Cohere's version 2", cohere.RerankRequest, cohere.rerank, replies.Reranking),

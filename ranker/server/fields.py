@@ -6,39 +6,23 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from ranker.pipeline.options import GROUPS, RANKING_ONLY
-from splitters.declared import accepted_types, flag
+from ranker.pipeline.options import RANKING_ONLY, RankOptions, also_for
+from splitters.declared import accepted_types, declared, flag
+from splitters.options import SplitOptions
 
-# An allow-list, so that an option added later is the operator's alone until it is named here.
-SPLIT_FIELDS = (
-    "split",
-    "granularity",
-    "max_block_chars",
-    "keep_machine_data",
-    "input_format",
-    "language",
-    "segmenter",
-    "merge",
+_DECLARED = declared(SplitOptions, RankOptions)
+# Free text could name a file or a model, so of that a request may set only the language.
+SPLIT_FIELDS = tuple(
+    name
+    for name, field in declared(SplitOptions).items()
+    if name == "language" or field.metadata["choices"] or accepted_types(field)[0] in (bool, int)
 )
-RANK_FIELDS = (
-    *SPLIT_FIELDS,
-    "top",
-    "threshold",
-    "shortlist",
-    "locate_blocks",
-    "by",
-    "per_source",
-    "where",
-    "neighbours",
-    "budget",
-    "explain",
-)
+RANK_FIELDS = (*SPLIT_FIELDS, *also_for("request"))
 CHECK_FIELDS = tuple(name for name in RANK_FIELDS if name not in RANKING_ONLY)
 
 #: No count in a request needs more, and Python's iterators refuse numbers past a machine word.
 MOST = 2**31 - 1
 
-_DECLARED = {field.name: field for group in GROUPS for field in dataclasses.fields(group)}
 _FLAGS = re.compile(rf"(?:{'|'.join(map(flag, RANK_FIELDS))})\b")
 
 
@@ -64,12 +48,12 @@ def in_field_names(message: str) -> str:
     return _FLAGS.sub(lambda match: match[0].removeprefix("--"), message)
 
 
-def _field(declared: "dataclasses.Field[Any]") -> tuple[Any, Any]:
-    rules, kind = declared.metadata, accepted_types(declared)[0]
+def _field(field: "dataclasses.Field[Any]") -> tuple[Any, Any]:
+    rules, kind = field.metadata, accepted_types(field)[0]
     most = MOST if kind is int and rules["most"] is None else rules["most"]
     if rules["choices"]:
         kind = Literal[tuple(rules["choices"])]
     elif kind is tuple:
         kind = list[str] | dict[str, Any]
-    alias, help = flag(declared.name).removeprefix("--"), in_field_names(rules["help"])
+    alias, help = flag(field.name).removeprefix("--"), in_field_names(rules["help"])
     return kind | None, Field(None, alias=alias, description=help, ge=rules["least"], le=most)

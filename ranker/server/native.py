@@ -40,13 +40,18 @@ class _Input(Body):
         return self.blocks if self.text is None else self.text
 
 
+class _Asking(_Input):
+    provider: str | None = Field(None, description="refuse the request unless this is the server's provider")
+    model: str | None = Field(None, description="refuse the request unless this is the server's model")
+
+
 class SplitRequest(option_fields("SplitFields", SPLIT_FIELDS), _Input):  # type: ignore[misc]
     """Text or blocks, and how to split them. An option that is absent or null takes the operator's setting."""
 
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"text": "# Pets\n\nDogs stay free."}]})
 
 
-class RankRequest(option_fields("RankFields", RANK_FIELDS), _Input):  # type: ignore[misc]
+class RankRequest(option_fields("RankFields", RANK_FIELDS), _Asking):  # type: ignore[misc]
     """A question over text, blocks or, with neither, the server's index."""
 
     model_config = ConfigDict(
@@ -54,11 +59,9 @@ class RankRequest(option_fields("RankFields", RANK_FIELDS), _Input):  # type: ig
     )
 
     question: str = Field(description="what you want to know")
-    provider: str | None = Field(None, description="refuse the request unless this is the server's provider")
-    model: str | None = Field(None, description="refuse the request unless this is the server's model")
 
 
-class CheckRequest(option_fields("CheckFields", CHECK_FIELDS), _Input):  # type: ignore[misc]
+class CheckRequest(option_fields("CheckFields", CHECK_FIELDS), _Asking):  # type: ignore[misc]
     """A claim about text, blocks or, with neither, the server's index."""
 
     model_config = ConfigDict(
@@ -66,8 +69,6 @@ class CheckRequest(option_fields("CheckFields", CHECK_FIELDS), _Input):  # type:
     )
 
     claim: str = Field(description="a statement, or a yes/no question")
-    provider: str | None = Field(None, description="refuse the request unless this is the server's provider")
-    model: str | None = Field(None, description="refuse the request unless this is the server's model")
 
 
 def rank(service: Service, body: RankRequest, *, locating: bool = False) -> dict[str, Any]:

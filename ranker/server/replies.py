@@ -1,205 +1,70 @@
-"""The replies' shapes, for the OpenAPI document. Replies are not built from these; the tests compare the two."""
+"""The replies' shapes, for the OpenAPI document. Ours follow from their dataclasses, and the tests compare the two."""
 
+import dataclasses
+import functools
+import operator
+import types
+import typing
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, create_model
 
-from ranker.base.judgment import Outcome, Scale
+from ranker.base.judgment import Scale
+from splitters.block import Block, Skipped
+from splitters.declared import flag
 
-
-class Usage(BaseModel):
-    """The tokens that the provider read and wrote."""
-
-    input_tokens: int
-    output_tokens: int
-
-
-class Block(BaseModel):
-    """A slice of the text. Positions count code points, not bytes or UTF-16 units; lines count from 1."""
-
-    model_config = ConfigDict(extra="allow")
-
-    id: str
-    text: str
-    offset: int
-    start: int
-    end: int
-    line: int
-    endLine: int
-    kind: str
-    heading: str | None = None
-    url: str | None = None
-    source: str | None = None
-    anchor: str | None = None
-    link: str | None = None
-    pointer: bool
-    digest: str
+_PLACED = dict.fromkeys(("offset", "start", "end", "line", "endLine"), int)
+_OPTIONAL = (str | None, None)
+# mypy takes whatever stands in brackets for a type, and these are made at run time.
+_List: Any = list
+_Dict: Any = dict
 
 
-class Hit(Block):
-    """A slice of the text with its score."""
-
-    score: float
-
-
-class GivenBlock(BaseModel):
-    """One of your own blocks, with its other fields untouched. In a ranking it also has `score`."""
-
-    model_config = ConfigDict(extra="allow")
-
-    id: str | float
-    text: str
+def _model(title: str, /, **fields: Any) -> Any:
+    """Return an object's shape, which admits further fields. A field is a type, or a type and a default."""
+    given: dict[str, Any] = {name: kind if isinstance(kind, tuple) else (kind, ...) for name, kind in fields.items()}
+    return create_model(title, __config__=ConfigDict(extra="allow"), **given)
 
 
-class SkippedSpan(BaseModel):
-    """Machine data that was left out."""
-
-    id: str
-    reason: str
-    start: int | None = None
-    end: int | None = None
-    line: int | None = None
-    endLine: int | None = None
+_GIVEN = _model("GivenBlock", id=str | float, text=str)
 
 
-class Ranking(BaseModel):
-    """The best blocks, best first."""
-
-    provider: str
-    model: str | None
-    revision: str | None = None
-    scale: Scale
-    question: str
-    answered: float | None = Field(description="how likely it is that the text answers; null on the relative scale")
-    blocks: list[Hit | GivenBlock]
-    documents: list[dict[str, Any]] | None = Field(None, description="when ranking by document")
-    candidates: int
-    judged: int
-    skipped: int
-    skippedSpans: list[SkippedSpan] | None = None
-    windows: int
-    usage: Usage
-
-
-class Evidence(Hit):
-    """A hit, with what it says of the claim."""
-
-    verdict: Outcome
-    probabilities: dict[Outcome, float]
+@functools.cache
+def shape(kind: Any) -> Any:
+    """Return the type of a value's JSON form. A caller's own block may stand for any of ours."""
+    origin, members = typing.get_origin(kind), typing.get_args(kind)
+    if origin in (types.UnionType, typing.Union):
+        return functools.reduce(operator.or_, map(shape, members))
+    if origin in (tuple, list):
+        return _List[shape(members[0])]
+    if not (isinstance(kind, type) and dataclasses.is_dataclass(kind)):
+        return kind
+    hints, fields = typing.get_type_hints(kind), {}
+    if issubclass(kind, Block):
+        own: dict[str, Any] = {name: hints[name] for name in ("score", "verdict", "probabilities") if name in hints}
+        own |= dict.fromkeys(("heading", "url", "source", "anchor", "link"), _OPTIONAL)
+        return _model(kind.__name__, id=str, text=str, **_PLACED, kind=str, pointer=bool, digest=str, **own) | _GIVEN
+    for field in dataclasses.fields(kind):
+        # `usage` is spelt as services spell it.
+        name = field.name if kind.__name__ == "Usage" else flag(field.name).removeprefix("--")
+        fields[name] = (shape(hints[field.name]), ... if field.default is dataclasses.MISSING else None)
+    return _model(kind.__name__, **fields)
 
 
-class Verdict(BaseModel):
-    """Whether the text says so, says otherwise, or does not settle the claim."""
+Split = _model("Split", blocks=_List[shape(Block)], skipped=int, skippedSpans=_List[shape(Skipped)])
+Info = _model(
+    "Info", version=str, provider=str, model=str | None, index=bool, maxBodyBytes=int, maxBlocks=int, maxJudged=int
+)
+Status = _model("Status", status=Literal["ok"])
+Error = _model("Error", message=str, detail=list[dict[str, Any]] | dict[str, str])
 
-    provider: str
-    model: str | None
-    revision: str | None = None
-    scale: Scale
-    claim: str
-    verdict: Outcome
-    probabilities: dict[Outcome, float]
-    conflict: bool = Field(description="true when confident blocks disagree")
-    blocks: list[Evidence | GivenBlock] = Field(description="the deciding block first, or else the nearest misses")
-    usage: Usage
+_Place = _model("RerankResult", index=int, relevance_score=float, document=(dict[str, Any], None))
+Reranking = _model(
+    "Reranking", id=str, results=_List[_Place], meta=dict, model=str, scale=Scale, answered=float | None
+)
 
-
-class Split(BaseModel):
-    """The blocks in reading order, each with the `context` that is ready to embed."""
-
-    blocks: list[Block | GivenBlock]
-    skipped: int
-    skippedSpans: list[SkippedSpan]
-
-
-class RerankResult(BaseModel):
-    """A document's position in the request, and its score."""
-
-    index: int
-    relevance_score: float
-    document: dict[str, Any] | None = None
-
-
-class Reranking(BaseModel):
-    """The documents, best first."""
-
-    id: str
-    results: list[RerankResult]
-    meta: dict[str, Any]
-    model: str
-    scale: Scale
-    answered: float | None
-
-
-class Answer(BaseModel):
-    """One answer. Its type decides which of the other fields it has."""
-
-    type: Literal["noul", "choice", "score"]
-    noul: float | None = None
-    choice: str | None = None
-    score: float | None = None
-    probabilities: dict[str, float] | None = None
-    legend: dict[str, Any] | None = None
-    confidence: float | None = None
-
-
-class Decision(BaseModel):
-    """One answer a question, and the model that really answered."""
-
-    model: str
-    answers: dict[str, Answer]
-    usage: Usage
-    calibrated: bool
-
-
-class Model(BaseModel):
-    """A model that this server runs."""
-
-    name: str
-    description: str
-    release_date: str = Field(description="the day that the server started")
-
-
-class Models(BaseModel):
-    """The listing that System One clients read."""
-
-    models: list[Model]
-
-
-class Info(BaseModel):
-    """What the operator offers."""
-
-    version: str
-    provider: str
-    model: str | None
-    index: bool
-    maxBodyBytes: int
-    maxBlocks: int
-    maxJudged: int
-
-
-class Status(BaseModel):
-    """The outcome of a probe."""
-
-    status: Literal["ok"]
-
-
-class Fault(BaseModel):
-    """One thing that is wrong with a body."""
-
-    loc: list[str | int]
-    msg: str
-    type: str
-
-
-class Cause(BaseModel):
-    """Why a request was refused."""
-
-    error_type: str
-    message: str
-
-
-class Error(BaseModel):
-    """A refusal. `detail` is a list for status 422."""
-
-    message: str
-    detail: list[Fault] | Cause
+_NUMBERS = dict.fromkeys(("noul", "score", "confidence"), (float, None))
+_MAPS = {"probabilities": (dict[str, float], None), "legend": (dict[str, Any], None)}
+_Answer = _model("Answer", type=Literal["noul", "choice", "score"], choice=_OPTIONAL, **_NUMBERS, **_MAPS)
+Decision = _model("Decision", model=str, answers=_Dict[str, _Answer], usage=dict[str, int], calibrated=bool)
+Models = _model("Models", models=_List[_model("Model", name=str, description=str, release_date=str)])

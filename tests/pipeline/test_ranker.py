@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -7,21 +6,9 @@ from pathlib import Path
 import pytest
 
 import ranker
-from ranker.pipeline.keywords import DecideKeywords, RankKeywords
-from ranker.pipeline.options import GROUPS, DecideOptions
-from ranker.providers.options import ProviderOptions
 
 TEXT = "# Pets\n\nDogs stay free. Cats cost ten euros.\n\n# Food\n\nBreakfast is at seven.\n\nDogs may not dine.\n"
 QUESTIONS = ["Do dogs stay free?", "When is breakfast?", "What do cats cost?", "Is there a pool?"]
-
-
-def names(*groups):
-    return {field.name for group in groups for field in dataclasses.fields(group)}
-
-
-def test_the_typed_keywords_are_exactly_the_options():
-    assert RankKeywords.__annotations__.keys() == names(*GROUPS)
-    assert DecideKeywords.__annotations__.keys() == names(DecideOptions, ProviderOptions)
 
 
 @pytest.mark.parametrize(
