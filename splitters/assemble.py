@@ -9,6 +9,7 @@ from hashlib import blake2b
 from typing import Any
 
 from splitters.block import Block, Document, Skipped, joined_path
+from splitters.clauses import with_number
 from splitters.errors import SplitError
 from splitters.formats.by_lines import READERS
 from splitters.formats.front_matter import read_front_matter
@@ -135,6 +136,7 @@ def _numbered(
                 title=title,
                 anchor=span.anchor,
                 lead=span.lead,
+                place=span.place,
                 url=span.url,
                 source=source,
                 key=_key(heading, words, seen),
@@ -209,7 +211,7 @@ def _read_given(text: str, html: bool) -> tuple[str, bool]:
     """Return a caller's text without markup, and whether it is only links."""
     if not html and not LINE_END.search(text):
         plain, _, only_links = read_fragment(text)
-        return plain or _as_it_stands(text), only_links
+        return with_number(plain, text.lstrip()) if plain else _as_it_stands(text), only_links
     structure = Structure(text, 0, "html" if html else "markdown")
     # In a caller's block, an import is more likely the code that they want found than a page's plumbing.
     said = (text[span.start : span.end] if span.skip == STATEMENT else span.plain for span in structure.spans)

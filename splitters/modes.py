@@ -23,7 +23,9 @@ def pieces(structure: Structure, unit: Span, options: SplitOptions) -> Iterator[
 
 
 def _shown(structure: Structure, found: Iterator[Span]) -> Iterator[Span]:
-    return (span for span in found if span.plain or span.skip) if structure.syntax == "html" else found
+    return (
+        (span for span in found if span.plain or span.skip or span.is_struck) if structure.syntax == "html" else found
+    )
 
 
 def _units(structure: Structure, options: SplitOptions) -> Iterator[Span]:

@@ -45,6 +45,13 @@ class Span:
     columns: Sequence[str] = ()
     #: For a row of CSV, what stands between its cells.
     delimiter: str = ""
+    #: For a row with only its first cell filled, what that says; and whether it is merged across the table, or bold.
+    alone: str = ""
+    is_wide: bool = False
+    #: The number that it is cited by, such as `8.1(a)`.
+    place: str | None = None
+    #: For HTML, whether any of it is struck out.
+    is_struck: bool = False
     headings: tuple[str, ...] = ()
     #: A reader sets a heading's own id, if it has one. `outline` then gives every span that of its section.
     anchor: str | None = None

@@ -4,16 +4,20 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 
 from splitters import machine_data
+from splitters.clauses import number_clauses, run_in_title, with_number
 from splitters.formats.by_lines import READERS, line_spans
 from splitters.formats.html import html_spans
+from splitters.formats.html_looks import masked
 from splitters.formats.inline import References, bare_url, read_fragment
 from splitters.formats.outline import head, outline
 from splitters.formats.plain import plain_spans
 from splitters.formats.rows import cell_starts, markdown_cells, row_text
-from splitters.formats.tags import read_html, tokens
+from splitters.formats.section_rows import section_rows
+from splitters.formats.tags import STRUCK_OUT, read_html, tokens
 from splitters.in_force import in_force, struck_ranges
 from splitters.span import Range, Reading, Span, Syntax, trimmed
 
@@ -37,26 +41,17 @@ class Structure:
         # The tags and cells of the span that was cut last.
         self._tags: dict[Span, list[Range]] = {}
         self._cells: dict[Span, list[int]] = {}
+        self._masks: dict[Span, str] = {}
         if spans is None:
-            spans = self._read(start, text_format, mdx)
+            spans, self.references, self._read_inline = spans_of(text, start, text_format, mdx=mdx)
         self.spans: list[Span] = []
         for span in spans:
             found = None if span.skip else self._machine_data(span)
             self.spans += self._set_apart(span, found) if found else [span]
+        section_rows(self.spans)
+        number_clauses(self.spans)
         outline(self.spans)
         self._starts = [span.start for span in self.spans]
-
-    def _read(self, start: int, text_format: str, mdx: bool) -> list[Span]:
-        if text_format == "markdown":
-            # markdown-it takes longer to import than the rest of the package.
-            from splitters.formats.markdown import markdown_spans
-
-            spans, self.references = markdown_spans(self.text, start, mdx=mdx)
-        elif text_format in READERS:
-            spans, self._read_inline = line_spans(text_format, self.text, start)
-        else:
-            spans = (html_spans if text_format == "html" else plain_spans)(self.text, start)
-        return spans
 
     def prepend(self, span: Span) -> None:
         """Add a span for what comes before the part that was read."""
@@ -91,7 +86,9 @@ class Structure:
             syntax=read[0].syntax if len(read) == 1 else self.syntax,
             plain="\n".join(one.plain for one in said if one.plain),
             url=next((one.url for one in read if one.url), None),
-            pointer=all(one.pointer for one in read),
+            pointer=all(one.pointer or not one.plain for one in read),
+            is_struck=any(one.is_struck for one in read),
+            place=read[0].place if all(_lies_in(one.place, read[0].place) for one in read) else None,
         )
 
     def part(self, span: Span, start: int, end: int) -> Span:
@@ -105,13 +102,25 @@ class Structure:
             plain, is_in_first_cell = self._row_part(span, first, last)
             if not is_in_first_cell:
                 lead = "\n".join(filter(None, (lead, head(span.plain).partition("; ")[0])))
-        pointer = span.pointer or not plain
-        return replace(span, start=start, end=end, plain=plain, url=url, lead=lead, pointer=pointer)
+        elif not span.plain and span.kind != "data":
+            plain = ""
+        elif plain and start > span.start:
+            lead = "\n".join(filter(None, (lead, span.kind != "code" and run_in_title(span.plain)))) or None
+        elif plain and span.kind == "item":
+            plain = with_number(plain, span.plain)
+        is_struck = span.is_struck and STRUCK_OUT in self._masked(span, start, end)
+        lead, pointer = lead if plain else None, span.pointer or not plain
+        return replace(
+            span, start=start, end=end, plain=plain, url=url, lead=lead, pointer=pointer, is_struck=is_struck
+        )
 
     def _row_part(self, span: Span, start: int, end: int) -> tuple[str, bool]:
         """Return the named cells that a range touches, and whether the first cell is among them."""
         if span not in self._cells:
-            self._cells = {span: [span.start + at for at in cell_starts(self.text[span.start : span.end], span)]}
+            row = (
+                self._masked(span, span.start, span.end) if span.syntax == "html" else self.text[span.start : span.end]
+            )
+            self._cells = {span: [span.start + at for at in cell_starts(row, span)]}
         starts = self._cells[span]
         first = bisect_right(starts, start) - 1
         edges = [start, *starts[first + 1 : bisect_left(starts, end)], end]
@@ -123,14 +132,29 @@ class Structure:
     def _read_slice(self, start: int, end: int, span: Span) -> Reading:
         if self._read_inline and span.kind not in ("code", "data", "markup"):
             return self._read_inline(self.text[start:end])
+        if span.syntax == "html" and span.kind not in ("data", "markup"):
+            return read_html(self._masked(span, start, end), code=span.kind == "code")
         return read_slice(self.text[start:end], span.kind, span.syntax, self.references)
+
+    def _masked(self, span: Span, start: int, end: int) -> str:
+        """Return a range of HTML in which nothing struck or hidden can be read, wherever its tags stand."""
+        if self.syntax == "html":
+            return self._masked_page[start:end]
+        if span not in self._masks:
+            self._masks = {span: masked(self.text[span.start : span.end])[0]}
+        return self._masks[span][start - span.start : end - span.start]
+
+    @cached_property
+    def _masked_page(self) -> str:
+        return masked(self.text)[0]
 
     def _outside_marks(self, span: Span, start: int, end: int) -> Range:
         """Leave out the halves of tags and of struck text, which would otherwise be read as words."""
         if span not in self._tags:
             source = self.text[span.start : span.end]
             if span.syntax == "html":
-                found = [(token.start, token.end) for token in tokens(source) if token.kind != "text"]
+                marks = tokens(self._masked(span, span.start, span.end))
+                found = [(token.start, token.end) for token in marks if token.kind != "text"]
             else:
                 found = [] if span.kind in ("code", "data") else struck_ranges(source)
             self._tags = {span: [(span.start + left, span.start + right) for left, right in found]}
@@ -178,6 +202,26 @@ class Structure:
         yield from pieces
 
 
+def spans_of(
+    text: str, start: int, text_format: str, *, mdx: bool = False
+) -> tuple[list[Span], References | None, Callable[[str], Reading] | None]:
+    """Return the spans of a text in the named format, its link definitions, and its own reader of inline markup."""
+    if text_format == "markdown":
+        # markdown-it takes longer to import than the rest of the package.
+        from splitters.formats.markdown import markdown_spans
+
+        return *markdown_spans(text, start, mdx=mdx), None
+    if text_format in READERS:
+        spans, read_inline = line_spans(text_format, text, start)
+        return spans, None, read_inline
+    return (html_spans if text_format == "html" else plain_spans)(text, start), None, None
+
+
+def _lies_in(place: str | None, outer: str | None) -> bool:
+    inner, outer = ((one or "").removeprefix("item ") for one in (place, outer))
+    return inner == outer or inner.startswith((f"{outer}.", f"{outer}("))
+
+
 def read_slice(source: str, kind: str, syntax: Syntax, references: References | None = None) -> Reading:
     """Read part of a span of the given kind."""
     if kind == "markup":
@@ -185,7 +229,7 @@ def read_slice(source: str, kind: str, syntax: Syntax, references: References | 
     if kind == "data":
         return Reading(source)
     if syntax == "html":
-        return read_html(source, code=kind == "code")
+        return read_html(masked(source)[0], code=kind == "code")
     if kind == "code":
         return Reading(_FENCE_LINE.sub("", source).strip())
     if syntax == "text":

@@ -1,18 +1,26 @@
 """Put a file's text together piece by piece, for formats whose structure is known before there is any text."""
 
 import dataclasses
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ranker.sources.extracted import Extracted
 from ranker.sources.options import ReadOptions
 from splitters.block import Block, Document
+from splitters.clauses import with_number
 from splitters.formats.grid import GridRow
 from splitters.formats.html import html_spans
+from splitters.formats.html_looks import masked
 from splitters.formats.inline import bare_url
-from splitters.in_force import in_force
+from splitters.formats.rows import cell_starts, row_text
+from splitters.formats.tags import read_html
+from splitters.in_force import in_force, struck
 from splitters.span import Span
+
+_BOX = re.compile("<input|aria-checked|[☐☑☒]|&#(?:974[456]|x261[012]);", re.I)
 
 
 class Place(NamedTuple):
@@ -31,6 +39,13 @@ class Place(NamedTuple):
         return f"{self.up_to(self)} to {last.up_to(last)}"
 
 
+def _marked(span: Span, shown: str, source: str) -> str:
+    """Return a span of HTML as text that shows what is struck out, and its boxes."""
+    edges = pairwise([*cell_starts(shown, span), len(shown)]) if span.kind == "row" else [(0, len(shown))]
+    cells = [read_html(shown[start:end], unmasked=source[start:end]).plain for start, end in edges]
+    return row_text(span.columns, cells) if span.kind == "row" else with_number(cells[0], span.plain)
+
+
 class Composer:
     """The text so far, with its spans and places. Nothing in it needs escaping, since it is never parsed."""
 
@@ -41,6 +56,11 @@ class Composer:
         self._length = 0
         self._starts: list[int] = []
         self._places: list[Place] = []
+
+    @property
+    def room(self) -> int:
+        """How many more characters the size limit allows."""
+        return self._options.max_document_bytes - self._length
 
     def move_to(self, place: Place) -> None:
         """Say where the text that follows stands."""
@@ -56,20 +76,26 @@ class Composer:
         self.spans.append(span := Span(start, self._length, kind, "text", plain, url, parent, level=level))
         return span
 
-    def add_parsed(self, text: str, spans: Iterable[Span]) -> None:
-        """Add a text as it stands, with the spans that were read from it alone."""
+    def add_parsed(self, text: str, spans: Iterable[Span]) -> int:
+        """Add a text as it stands, with the spans that were read from it alone, and return where it starts."""
         base = self._write(text)
         for span in spans:
             span.start, span.end = span.start + base, span.end + base
             self.spans.append(span)
+        return base
 
     def add_html(self, html: str) -> list[Span]:
         """Add the words of a page's body without their tags, and return their spans."""
         # In a book or a message, a header or an aside is content, as it is inside a page's <main>.
-        spans = [span for span in html_spans(f"<main>{html}") if not span.skip and span.plain.strip()]
+        html = f"<main>{html}"
+        spans = [span for span in html_spans(html) if not span.skip and (span.plain.strip() or span.is_struck)]
+        shown = masked(html)[0] if any(span.is_struck for span in spans) or _BOX.search(html) else ""
         for span in spans:
-            span.start, span.end = self._write(span.plain.strip()), self._length
-            span.syntax, span.columns = "text", ()
+            text = span.plain.strip()
+            if span.is_struck or (shown and _BOX.search(html, span.start, span.end)):
+                text = _marked(span, shown[span.start : span.end], html[span.start : span.end]) or text
+            span.start, span.end = self._write(text or struck("…")), self._length
+            span.syntax, span.columns, span.is_struck = "text", (), False
         self.spans += spans
         return spans
 
@@ -99,4 +125,5 @@ class Composer:
         place = self._places[first]
         # A slide is a deck's page, for whatever goes by pages.
         page = int(place.name) if place.unit == "slide" else None
-        return dataclasses.replace(block, place=place.up_to(self._places[last]), page=page)
+        where = ", ".join(filter(None, (place.up_to(self._places[last]), block.place)))
+        return dataclasses.replace(block, place=where, page=page)

@@ -81,12 +81,12 @@ def _in(module: str, function: str = "read") -> Reader:
     return read
 
 
-_ROWS = (
+_ROWS: tuple[Format, ...] = (
     # Text whose name says nothing is told apart by its content.
     Format("auto", 2, ("txt",), through=("markdown", "html", "blocks")),
-    Format("markdown", 4, SUFFIXES["markdown"]),
-    Format("html", 4, SUFFIXES["html"]),
-    Format("text", 3),
+    Format("markdown", 5, SUFFIXES["markdown"]),
+    Format("html", 5, SUFFIXES["html"]),
+    Format("text", 4),
     Format("blocks", 3, ("jsonl", "ndjson"), through=("markdown", "html")),
     Format(
         "pdf",
@@ -105,12 +105,11 @@ _ROWS = (
         member="word/document",
         extra="documents",
     ),
-    Format("csv", 2, SUFFIXES["csv"]),
-    Format("tsv", 2, SUFFIXES["tsv"]),
-    Format("rst", 2, SUFFIXES["rst"]),
-    Format("asciidoc", 3, SUFFIXES["asciidoc"]),
-    Format("notebook", 2, ("ipynb",), _in("notebook"), ("markdown",), opening=rb'\s*+\{\s*+"cells"\s*+:\s*+\[\s*+\{'),
-    Format("mail", 3, ("eml", "mbox"), _in("mail"), ("text", "html"), opening=_MAIL_HEADER),
+    Format("csv", 3, SUFFIXES["csv"]),
+    Format("tsv", 3, SUFFIXES["tsv"]),
+    Format("rst", 3, SUFFIXES["rst"]),
+    Format("asciidoc", 4, SUFFIXES["asciidoc"]),
+    Format("notebook", 3, ("ipynb",), _in("notebook"), ("markdown",), opening=rb'\s*+\{\s*+"cells"\s*+:\s*+\[\s*+\{'),
     Format("xlsx", 6, ("xlsx", "xlsm", "xltx"), _in("office.xlsx"), member="xl/workbook.xml", extra="documents"),
     Format(
         "pptx", 4, ("pptx", "pptm", "ppsx", "potx"), _in("office.pptx"), member="ppt/presentation", extra="documents"
@@ -123,8 +122,10 @@ _ROWS = (
         mark=_mimetype(rb"vnd\.oasis\.opendocument\.text"),
         extra="documents",
     ),
-    Format("epub", 2, ("epub",), _in("epub"), ("html",), mark=_mimetype(rb"epub\+zip"), extra="documents"),
+    Format("epub", 3, ("epub",), _in("epub"), ("html",), mark=_mimetype(rb"epub\+zip"), extra="documents"),
 )
+# A message may have a file of any other format attached.
+_ROWS += (Format("mail", 4, ("eml", "mbox"), _in("mail"), tuple(row.name for row in _ROWS), opening=_MAIL_HEADER),)
 FORMATS = {row.name: row for row in _ROWS}
 _BY_SUFFIX = {suffix: row for row in _ROWS for suffix in row.suffixes}
 

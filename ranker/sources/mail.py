@@ -1,25 +1,27 @@
-"""Read a message, or a mailbox of them: the subject as the heading, who wrote to whom, and the body."""
+"""Read a message, or a mailbox of them: the subject as the heading, who wrote to whom, the body and its files."""
 
 import codecs
 import email
 import email.policy
-import logging
+import mimetypes
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from email.message import Message
 from itertools import groupby
 
 from ranker.base.errors import InputError
+from ranker.sources.attachments import MOST_ATTACHMENTS, MOST_DEPTH, Attachments
 from ranker.sources.composing import Composer, Place
 from ranker.sources.decoding import HEAD_BYTES, decode, wide_encoding
 from ranker.sources.extracted import Extracted
 from ranker.sources.options import ReadOptions
+from ranker.sources.replies import parted_at_headers, quote_earlier
+from splitters.formats.html_looks import masked
 from splitters.formats.plain import plain_spans
-from splitters.formats.tags import read_html
+from splitters.formats.tags import STRUCK_OUT, read_html
 from splitters.lines import with_line_feeds
 from splitters.span import collapsed
-
-_log = logging.getLogger("ranker")
 
 _SEPARATOR = re.compile(rb"(?:\A|(?<=\n))From \S[^\n]*\n(?=[!-9;-~]++:)")
 _ESCAPED_FROM = re.compile(rb"(?<=\n)>(?=>*+From )")
@@ -28,6 +30,7 @@ _PADDED = re.compile(rb"(?m)=[ \t]++$")
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date")
 # The standard library's parser of headers is quadratic.
 _HEADER_CHARS = 2000
+_NAME_CHARS = 200
 _QUOTE_MARKS = re.compile(r"^(?:> ?)++", re.M)
 _HEAD = re.compile(r"<title\b[^<>]*+>[^<>]*+</title>", re.I)
 _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932"}
@@ -35,19 +38,28 @@ _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "euc
 
 def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
     composer = Composer(name, read_options)
-    if wide_encoding(data[:HEAD_BYTES], name):
-        data = decode(data, name).encode(errors="replace")
-    data = _PADDED.sub(b"=", re.sub(rb"\r\n?", b"\n", data.removeprefix(codecs.BOM_UTF8).lstrip()))
+    files = Attachments(composer, read_options)
+    data = _normalised(data, name)
     if not _SEPARATOR.match(data):
-        _Letter(composer, name, read_options).add(data)
-        return composer.finished()
-    for number, message in enumerate(_SEPARATOR.split(data)[1:], 1):
+        _Letter(composer, files, name, read_options).add(data)
+        return files.finished()
+    for number, message in enumerate(_messages(data), 1):
         composer.move_to(Place("message", number))
         try:
-            _Letter(composer, f"message {number} of {name}", read_options).add(_ESCAPED_FROM.sub(b"", message))
+            _Letter(composer, files, f"message {number} of {name}", read_options).add(message)
         except _UnreadableError as error:
-            _log.warning(f"passed over: {error}")
-    return composer.finished()
+            files.unread.append(f"passed over: {error}")
+    return files.finished()
+
+
+def _normalised(data: bytes, name: str) -> bytes:
+    if wide_encoding(data[:HEAD_BYTES], name):
+        data = decode(data, name).encode(errors="replace")
+    return _PADDED.sub(b"=", re.sub(rb"\r\n?", b"\n", data.removeprefix(codecs.BOM_UTF8).lstrip()))
+
+
+def _messages(data: bytes) -> list[bytes]:
+    return [_ESCAPED_FROM.sub(b"", one) for one in _SEPARATOR.split(data)[1:]] if _SEPARATOR.match(data) else [data]
 
 
 class _UnreadableError(InputError):
@@ -61,36 +73,71 @@ class _ShortHeaders(email.policy.Compat32):
 
 
 class _Letter:
-    def __init__(self, composer: Composer, name: str, read_options: ReadOptions) -> None:
-        self._composer, self._name, self._encoding = composer, name, read_options.encoding
+    def __init__(self, composer: Composer, files: Attachments, name: str, read_options: ReadOptions) -> None:
+        self._composer, self._files, self._name, self._options = composer, files, name, read_options
+        self._attached = 0
 
-    def add(self, data: bytes) -> None:
+    def add(self, data: bytes, level: int = 1) -> None:
         try:
             message = email.message_from_bytes(data, policy=_ShortHeaders())
             if not any(name in message for name in (*_SHOWN_HEADERS, "Subject", "Content-Type")):
                 raise _UnreadableError(f"{self._name} is damaged or is not a mail message; save it again as .eml")
-            self._add_message(message, 1)
+            self._add_message(message, level)
         except RecursionError as error:
             raise _UnreadableError(f"{self._name} has parts nested too deeply; save its text alone") from error
         if any("Boundary" in type(defect).__name__ for defect in message.defects):
-            _log.warning(f"{self._name} is cut short or damaged, so some of it may be missing; save it again")
+            self._files.unread.append(
+                f"{self._name} is cut short or damaged, so some of it may be missing; save it again"
+            )
 
     def _add_message(self, message: Message, level: int) -> None:
         parts = list(self._parts(message))
         headers = {name: self._header(_raw(message, name)) for name in _SHOWN_HEADERS}
-        attached = (part.get_filename() or "" for part in parts if not _is_read(part))
+        attached = (part.get_filename() or "" for part in parts if not _is_body(part))
         headers["Attachments"] = ", ".join(filter(None, map(self._header, attached)))
         self._composer.add(self._header(_raw(message, "Subject")) or "No subject", "heading", level=level)
         self._composer.add("\n".join(f"{name}: {value}" for name, value in headers.items() if value))
-        for part in filter(_is_read, parts):
-            if part.get_content_maintype() == "message":
-                for forwarded in _inner(part):
-                    self._add_message(forwarded, level + 1)
-            elif part.get_content_subtype() == "html":
+        first = len(self._composer.spans)
+        for part in filter(_is_body, parts):
+            if part.get_content_subtype() == "html":
                 for span in self._composer.add_html(_HEAD.sub("", self._text(part))):
                     span.level += level if span.level else 0
             else:
                 self._add_plain(part)
+        quote_earlier(self._composer.spans[first:])
+        for part in parts:
+            if part.get_content_type() == "message/rfc822":
+                for forwarded in _inner(part):
+                    self._add_message(forwarded, level + 1)
+            elif not _is_body(part) and _may_hold_text(part):
+                self._add_file(part, level + 1)
+
+    def _add_file(self, part: Message, level: int) -> None:
+        content = part.get_payload(decode=True)
+        if not isinstance(content, bytes) or not content.strip():
+            return
+        name = self._header(part.get_filename() or "")[:_NAME_CHARS] or "unnamed"
+        name += "" if "." in name else mimetypes.guess_extension(part.get_content_type()) or ""
+        called, encoding = f"the attachment {name} of {self._name}", None
+        self._attached += 1
+        is_media = part.get_content_maintype() in ("image", "audio", "video")
+        faults = {
+            "is a picture or a recording, which is not read; save its words as text or PDF": is_media,
+            f"lies over {MOST_DEPTH} messages deep, and was not read; save it apart": level > MOST_DEPTH,
+            f"follows {MOST_ATTACHMENTS} others, and was not read; save it apart": self._attached > MOST_ATTACHMENTS,
+        }
+        if fault := next((fault for fault, holds in faults.items() if holds), None):
+            self._files.unread.append(f"{called} {fault}")
+            return
+        if part.get_content_maintype() == "text" and part.get_content_charset():
+            with suppress(InputError):
+                content, encoding = self._text(part).encode(errors="replace"), "utf-8"
+        if inner := self._files.add(content, name, called, level, encoding):
+            try:
+                for message in _messages(_normalised(inner, called)):
+                    self.add(message, level)
+            except _UnreadableError as error:
+                self._files.unread.append(f"{called} was not read: {error}")
 
     def _parts(self, part: Message) -> Iterator[Message]:
         """Yield the parts in order, and of several forms of the same text only one."""
@@ -107,15 +154,22 @@ class _Letter:
         if kind == "multipart/alternative" and forms:
             # The plain form comes first and is the cleaner, unless it only says to look at the other.
             sizes = [sum(map(self._size, form)) for form in forms]
-            forms = [next(form for form, size in zip(forms, sizes, strict=True) if 2 * size >= max(sizes))]
+            full = [form for form, size in zip(forms, sizes, strict=True) if 2 * size >= max(sizes)]
+            # It also shows as standing what the other strikes out, and lacks the files that lie inside that.
+            chosen = next((form for form in forms if any(map(self._strikes, form))), full[0])
+            files = [one for form in forms if form is not chosen for one in form if one.get_filename()]
+            forms = [chosen, [one for one in files if not _is_body(one)]]
         for form in forms:
             yield from form
 
+    def _strikes(self, part: Message) -> bool:
+        return _is_body(part) and part.get_content_subtype() == "html" and STRUCK_OUT in masked(self._text(part))[0]
+
     def _size(self, part: Message) -> int:
-        if not _is_read(part) or part.is_multipart():
+        if not _is_body(part):
             return 0
         text = self._text(part)
-        return len(read_html(text).plain if part.get_content_subtype() == "html" else collapsed(text))
+        return len(read_html(masked(text)[0]).plain if part.get_content_subtype() == "html" else collapsed(text))
 
     def _add_plain(self, part: Message) -> None:
         text = with_line_feeds(self._text(part))
@@ -124,7 +178,7 @@ class _Letter:
             if str(part.get_param("format")).lower() == "flowed":
                 joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
                 run = re.sub(r"(?<!^--) \n(?=.)", joint, run, flags=re.M)
-            spans = plain_spans(run := run.strip())
+            spans = plain_spans(run := parted_at_headers(run).strip())
             for span in spans:
                 span.kind = "quote" if is_quoted else span.kind
             if spans:
@@ -136,7 +190,7 @@ class _Letter:
 
     def _decoded(self, content: bytes, declared: str | None) -> str:
         try:
-            encoding = codecs.lookup(self._encoding or declared or "utf-8").name
+            encoding = codecs.lookup(self._options.encoding or declared or "utf-8").name
             return content.decode(_SUPERSETS.get(encoding, encoding))
         except (LookupError, ValueError):
             # Mail programs often declare what they do not send.
@@ -155,8 +209,15 @@ def _inner(part: Message) -> list[Message]:
     return [inner for inner in part.get_payload() if isinstance(inner, Message)] if part.is_multipart() else []
 
 
-def _is_read(part: Message) -> bool:
+def _is_body(part: Message) -> bool:
     kind = part.get_content_type()
     # A part that claims to have several and has none is read as the text that it is.
     is_text = kind in ("text/plain", "text/html") or kind.startswith("multipart/")
-    return kind == "message/rfc822" or (is_text and part.get_content_disposition() != "attachment")
+    return is_text and part.get_content_disposition() != "attachment"
+
+
+def _may_hold_text(part: Message) -> bool:
+    """A signature holds none, and a picture that is shown in the body is most often a logo."""
+    if part.get_content_maintype() == "image":
+        return part.get_content_disposition() == "attachment" and "Content-ID" not in part
+    return not part.get_content_type().endswith(("-signature", "pgp-keys"))

@@ -47,7 +47,7 @@ def read_bytes(
     shown = called or name or _UNNAMED
     data = unpacked(data, shown, read_options)
     found = found or format_of(io.BytesIO(data), shown, split_options.input_format)
-    extracted = _extracted(found, data, shown, read_options)
+    extracted = extracted_from(found, data, shown, read_options)
     if extracted.syntax == "blocks" or (split_options.input_format == "auto" and found.name in ("auto", "html")):
         expected = extracted.syntax == "blocks"
         items = json_blocks(extracted.text, shown, expected=expected, max_depth=read_options.max_json_depth)
@@ -72,7 +72,7 @@ def extracted_text(
     shown = name or _UNNAMED
     data = unpacked(data, shown, read_options)
     found = found or format_of(io.BytesIO(data), shown, split_options.input_format)
-    return _extracted(found, data, shown, read_options).text
+    return extracted_from(found, data, shown, read_options).text
 
 
 def read_text(text: str, split_options: SplitOptions, read_options: ReadOptions) -> Document:
@@ -145,7 +145,8 @@ def unpacked(data: bytes, name: str, read_options: ReadOptions) -> bytes:
         raise InputError(f"{name} is a damaged or incomplete gzip file; fetch it again") from error
 
 
-def _extracted(found: Format, data: bytes, name: str, read_options: ReadOptions) -> Extracted:
+def extracted_from(found: Format, data: bytes, name: str, read_options: ReadOptions) -> Extracted:
+    """Return the text of gunzipped content in a known format."""
     if found.reader:
         try:
             return found.reader(data, name, read_options)

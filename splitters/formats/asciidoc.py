@@ -3,10 +3,12 @@
 import re
 from collections.abc import Mapping
 
+from splitters.clauses import counted
 from splitters.formats.delimited import delimited_rows
 from splitters.formats.filled_lines import FilledLines
 from splitters.formats.grid import GridRow, headed_rows
 from splitters.formats.inline import bare_url
+from splitters.in_force import box, left_standing, spelled, with_boxes
 from splitters.span import Reading, Span, collapsed, trimmed
 
 _HEADING = re.compile(r"(={1,6}|#{1,6})\s++(\S.*)")
@@ -19,7 +21,7 @@ _ID = re.compile(r"\[(?:\[|\w*+#)([\w:-]++)")
 _SETTINGS = re.compile(r"\[(?:[\w.#%,\"'{\[].*)?\]")
 _UNSEEN = re.compile(r"[a-z][\w-]*+::(?!\s)[^\[]*+\[.*\]|'{3,}+|<<<|-{3}|\*{3}")
 _TITLE = re.compile(r"\.[^\s.].*")
-_ITEM = re.compile(r"(\*{1,5}|-|\.{1,5}|\d{1,4}\.|<(?:\d++|\.)>)\s++(?:\[[ x*]\]\s)?")
+_ITEM = re.compile(r"(\*{1,5}|-|\.{1,5}|\d{1,4}\.|<(?:\d++|\.)>)\s++(?:\[([ x*])\]\s)?")
 _TERM = re.compile(r"(.{1,200}?)(?<![\s:;])(:{2,4}|;;)(?:\s++|\Z)")
 _CELL = re.compile(r"(?:(?<!\S)(?:(\d{0,3})(?:\.(\d{1,3}))?([+*]))?[<^>]?(?:\.[<^>])?[adehlms]?)?(?<!\\)\|")
 _COLUMNS = re.compile(r'cols=(?:"([^"]*+)"|([^,\]]*+))')
@@ -30,6 +32,10 @@ _INLINE = re.compile(
     r"|<<(?P<id>[^,<>]{1,200}+)(?:,(?P<title>[^<>]{0,300}+))?>>|\[\[[\w:., -]{1,200}+\]\]|(?<!\S)\+(?![^\r\n])"
     r"|(?<![\w*])(?:\[\.?[\w.-]{1,40}+\])?(?P<mark>\*\*?|__?|##?)(?P<marked>[^\s*_#][^*#]{0,300}?)(?<!\s)(?P=mark)(?!\w)"
 )
+_STRUCK = re.compile(r"\[\.?(?:line-through|del|strike)\](##?)[^#]++\1")
+_START = re.compile(r"start=([0-9]{1,6})")
+#: The first sign of a list's numbers, by the name of its style and in the order in which they nest.
+_STYLES = {"arabic": "1", "loweralpha": "a", "lowerroman": "i", "upperalpha": "A", "upperroman": "I"}
 _REFERENCE = re.compile(r"\{([\w-]++)\}")
 _BUILT_IN = {"nbsp": " ", "sp": " ", "empty": "", "zwsp": "", "plus": "+", "deg": "°", "vbar": "|", "amp": "&"}
 #: Every use of an attribute repeats its value.
@@ -59,7 +65,8 @@ def read_asciidoc(source: str, attributes: Mapping[str, str] = _BUILT_IN) -> Rea
             return f"{target} ({label})" if label else target
         return label.removesuffix("^") or target
 
-    plain = collapsed(_INLINE.sub(shown, _REFERENCE.sub(lambda found: attributes.get(found[1], found[0]), source)))
+    source, struck = _STRUCK.subn("", _REFERENCE.sub(lambda found: attributes.get(found[1], found[0]), source))
+    plain = spelled(collapsed(_INLINE.sub(shown, with_boxes(left_standing(source) if struck else source))))
     return Reading(plain, urls[0] if urls else bare_url(plain))
 
 
@@ -77,6 +84,8 @@ class _Reader:
         self._blocks: list[tuple[str, Span | None]] = []
         #: The open items and terms, by their marks.
         self._items: dict[str, Span] = {}
+        #: For each mark of an ordered list, its next number and its style.
+        self._counts: dict[str, tuple[int, str]] = {}
         self._attached = False
 
     def read(self, line: int) -> int:
@@ -142,11 +151,15 @@ class _Reader:
         source = lines.source(line, after)
         if found := item or term:
             mark = re.sub(r"\d+", "1", item[1]) if item else found[2]
+            number = self._number(mark, found[1]) if item and mark.endswith(".") else ""
             while mark in self._items:
                 self._items.popitem()
             said = source[found.end() :] if item else f"{found[1]}: {source[found.end() :]}".removesuffix(": ")
+            if item and item[2]:
+                said = f"{box(item[2] != ' ')} {said}"
             self._attached = True
             span = self._items[mark] = self._add(line, after, "item", said)
+            span.plain = span.plain and number + span.plain
             if term and term.end() == len(source):
                 span.kind, span.pointer = "label", True
         elif re.search(r"\[(?:source|listing|literal)", self._settings) or (lines.indents[line] and not in_list):
@@ -155,6 +168,18 @@ class _Reader:
             self._attached = bool(in_list)
             self._add(line, after, "quote" if self._blocks and self._blocks[-1][0][0] == "_" else "paragraph", source)
         return after
+
+    def _number(self, mark: str, typed: str) -> str:
+        """Return what is shown before an item of an ordered list."""
+        if mark in self._items:
+            number, style = self._counts[mark]
+        else:
+            start = _START.search(self._settings)
+            number = int(start[1] if start else typed.strip(".") or 1)
+            nested = list(_STYLES.values())[mark.count(".") - 1]
+            style = next((sign for name, sign in _STYLES.items() if name in self._settings), nested)
+        self._counts[mark] = number + 1, style
+        return f"{counted(number, style)}. "
 
     def _awaits_definition(self) -> bool:
         return self.spans[-1].kind == "label"
@@ -215,7 +240,7 @@ class _Reader:
             cells += [words, *[""] * (min(_repeats(one), width) - 1)]
             _fill(cells, covering)
             if len(cells) >= width or stop == end:
-                rows.append(GridRow(*trimmed(text, start, stop), cells))
+                rows.append(GridRow(*trimmed(text, start, stop), cells, is_wide=_repeats(one) >= width))
                 cells, start = [], stop
         return rows
 

@@ -4,13 +4,16 @@ import re
 from collections import Counter, deque
 from dataclasses import dataclass, field, replace
 
+from splitters.clauses import number_of
 from splitters.formats.anchors import html_id
 from splitters.formats.html_furniture import is_furniture
+from splitters.formats.html_lists import Count, count_of
+from splitters.formats.html_looks import HIDDEN, masked
 from splitters.formats.html_marks import are_line_numbers
 from splitters.formats.html_tables import Table
 from splitters.formats.html_tabs import Tab, Tabs, is_tab, role
 from splitters.formats.outline import LABEL_CHARS
-from splitters.formats.tags import BLOCK_TAGS, Token, attributes, read_html, tokens
+from splitters.formats.tags import BLOCK_TAGS, STRUCK_OUT, Token, attributes, box_of, read_html, tokens
 from splitters.span import Span, trimmed
 
 _KINDS = {
@@ -26,6 +29,7 @@ _MAY_BE_BLOCK = re.compile("heading|tab|pill", re.I)
 _PERMALINK = re.compile(r"^[#¶§🔗]\s|\s?(?:\[ ?edit ?\]|[¶🔗\u200b])$|\s#$")
 _ANCHOR_SIGN = re.compile(r">\s*+#\s*+</a>")
 _BOLD = re.compile(r"<(b|strong)>[^<>]{1,100}</\1>:?", re.I)
+_BOX = re.compile("checkbox|radio|aria-checked")
 _PICTURES = re.compile(r"(?:<[^<>]*+>\s*+)++")
 #: Shorter alternative text names a picture ("logo") and does not describe it.
 _CAPTION_CHARS = 40
@@ -52,6 +56,9 @@ class _Element:
     table: Table | None = None
     #: The item that is still waiting for its first words.
     item: "_Element | None" = None
+    count: Count | None = None
+    #: What a browser shows beside an item.
+    number: str = ""
     classes: str = ""
     #: How many elements of the same name are open inside it, without being on the stack.
     namesakes: int = 0
@@ -62,7 +69,8 @@ class _Element:
 
 def html_spans(html: str, start: int = 0) -> list[Span]:
     """Return a span for each run of text between block tags, each table row, and each script or style."""
-    reader = _Reader(html)
+    html, hidden = masked(html)
+    reader = _Reader(html, hidden)
     for token in tokens(html):
         if token.kind == "text":
             reader.add_text(max(start, token.start), token.end)
@@ -73,14 +81,17 @@ def html_spans(html: str, start: int = 0) -> list[Span]:
         else:
             reader.add_inline_tag(token)
     reader.flush()
+    for table in reader.tables:
+        table.finish()
     return reader.spans
 
 
 class _Reader:
     """Collects the run of text that the next block tag will end."""
 
-    def __init__(self, html: str) -> None:
-        self.html = html
+    def __init__(self, html: str, hidden_starts: set[int]) -> None:
+        self.html, self.hidden_starts = html, hidden_starts
+        self.tables: list[Table] = []
         self.spans: list[Span] = []
         self.stack = [_Element()]
         self.open_names: Counter[str] = Counter()
@@ -127,19 +138,28 @@ class _Reader:
             self.after_break = True
         elif token.name == "img" and attributes(token.attributes).get("alt"):
             self.add_text(token.start, token.end)
+        elif token.name == "input" and box_of(token.attributes):
+            self._extend(token.start, token.end)
+            self.has_words = self.has_words or self.in_row
+            self.hidden.clear()
         elif token.name in ("", "meta", "link") or self.hidden:
             return
         elif token.kind == "open" and not self.has_words:
             self._extend(token.start, token.end)
         elif token.kind == "close" and self.has_words:
             self.end = token.end
-        elif token.kind == "close" and not self.in_row:
+        elif token.kind == "close" and not self.in_row and not self._has_box():
             self.start = None
+
+    def _has_box(self) -> bool:
+        return (
+            self.start is not None and _BOX.search(self.html, self.start, min(self.end, self.start + 500)) is not None
+        )
 
     def add_opaque(self, token: Token) -> None:
         is_small = token.name in ("comment", "inline SVG") and token.end - token.start <= _MOST_HIDDEN_CHARS
         # Keeping the start of a link or row matters more than reporting an icon inside it.
-        if is_small and self.start is not None:
+        if (is_small or token.start in self.hidden_starts) and self.start is not None:
             if self.has_words:
                 self.hidden.append(token)
             return
@@ -149,11 +169,15 @@ class _Reader:
     def add_block_tag(self, token: Token) -> None:
         name, opens, top = token.name, token.kind == "open", self.stack[-1]
         if self.in_row and top.table:
-            if opens and (name in ("table", "pre", "nav", "main", "article") or _KINDS.get(name) == "heading"):
+            if opens and name == "table" and top.table.holds_data:
+                top.table.is_divided = True
+            elif opens and (name in ("table", "pre", "nav", "main", "article") or _KINDS.get(name) == "heading"):
                 top.table.is_layout = True
             elif name not in ("tr", "table", "thead", "tbody", "tfoot"):
-                if name in ("td", "th") and not self.hidden:
-                    self._extend(token.start, token.end)
+                if name in ("td", "th"):
+                    top.table.opened += opens
+                    if not self.hidden and (opens or self.start is not None):
+                        self._extend(token.start, token.end)
                 return
         elif top.kind in ("code", "heading") and name in _WRAPPERS and (top.name != name or self._is_namesake(token)):
             return
@@ -164,6 +188,9 @@ class _Reader:
                 name = top.name
             while self.open_names[name] and self._pop() != name:
                 pass
+            row = self.stack[-1]
+            if name == "table" and row.name == "tr" and row.table and not row.table.is_layout:
+                self.in_row, row.table.passed = True, row.table.opened
             return
         while self.stack[-1].name in ("p", *_CLOSES.get(name, ())) or self.stack[-1].level:
             if self.stack[-1].level and name == "p":
@@ -192,9 +219,17 @@ class _Reader:
             element.furniture = element.furniture or is_furniture(name, given, outer.in_content)
             element.in_content = element.in_content or name == "section"
         if name == "li" and not element.level:
-            element.item = element
+            element.item, element.number = element, outer.count.take(given) if outer.count else ""
+        elif name in ("ol", "ul", "menu"):
+            element.count = count_of(given, self.html, token.end) if name == "ol" else None
+            if outer.name in ("ol", "ul") and self.spans and self.spans[-1].kind == "item":
+                element.parent = self.spans[-1]  # Editors put a nested list beside its item.
         elif name == "table":
-            element.table = Table()
+            element.parent = (outer.table.opening if outer.name == "tr" and outer.table else None) or element.parent
+            self.tables.append(table := Table())
+            element.table = table
+        elif name == "tr" and element.table:
+            element.table.start_row()
         elif name == "h1" and self.open_names["header"] and not self.open_names["nav"]:
             element.furniture = False
         if element.table and name in ("thead", "tbody", "tfoot"):
@@ -225,7 +260,9 @@ class _Reader:
 
     def _skip(self, token: Token) -> None:
         source = self.html[token.start : token.end]
-        if token.name != "comment" or any(map(str.isalnum, source)):
+        if token.start in self.hidden_starts:
+            self.spans.append(Span(token.start, token.end, "data", "html", skip=HIDDEN))
+        elif token.name != "comment" or any(map(str.isalnum, source)):
             start, end = trimmed(self.html, token.start, token.end)
             self.spans.append(Span(start, end, "data", "html", skip=token.name))
 
@@ -241,16 +278,17 @@ class _Reader:
     def _add_span(self, start: int, end: int) -> None:
         element, source = self.stack[-1], self.html[start:end]
         plain, url, pointer = read_html(source, code=element.kind == "code")
-        if not plain.strip("\u200b\ufeff"):
+        if not plain.strip("\u200b\ufeff") and STRUCK_OUT not in source:
             return
         # A button that holds a question or a heading opens an answer. Any other is a control.
         is_control = self.open_names["button"] > 0 and element.kind != "heading" and not plain.endswith(("?", "？"))
         tab = element.tab if element.kind != "heading" and len(plain) <= LABEL_CHARS else None
         furniture = element.furniture or (is_control and not tab)
         span = Span(start, end, element.kind, "html", plain, url, element.parent, furniture=furniture)
+        span.is_struck = STRUCK_OUT in source
         if self.in_row and element.table and not element.table.is_layout:
-            span.kind, span.parent = "row", element.table.caption or span.parent
-            span.plain, span.columns, pointer = element.table.read_row(source)
+            element.table.read_row(span, source)
+            pointer = span.pointer
         elif span.kind == "heading":
             span.plain = _PERMALINK.sub("", plain.strip("#") if _ANCHOR_SIGN.search(source) else plain).strip()
             span.level, pointer = 0 if span.furniture else element.level, False
@@ -263,6 +301,8 @@ class _Reader:
         elif span.kind == "item" and (item := element.item):
             if item.kind == "item":
                 item.kind, item.parent, element.parent = "paragraph", span, span
+                if item.number and plain and not furniture and not number_of(plain):
+                    span.plain = f"{item.number} {plain}"
             else:
                 span.kind, span.parent = "paragraph", item.parent
         elif element.name == "caption" and element.table:

@@ -1,19 +1,150 @@
-"""Know from its tag whether an element is struck out or hidden, and whether a box is ticked."""
+"""Find what a page strikes out or hides, by its tags and the plain rules of its own style sheets."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 
-from splitters.formats.tags import attributes
-from splitters.in_force import box
+from splitters.formats.tags import BLOCK_TAGS, STRUCK_OUT, Token, attributes, tokens
 
+HIDDEN = "hidden text"
+
+_MAY_MATTER = re.compile(r"<(?:del|s|strike)[\s>]|strike|line-through|hidden|none|font-size:\s*+0", re.I)
+_MAY_HAVE_LOOK = re.compile(r"strike|line-through|(?<!aria-)hidden|none|font-size:\s*+0", re.I)
 _STRIKES = re.compile(r"text-decoration(?:-line)?\s*+:[^;]{0,80}line-through", re.I)
+_HIDES = re.compile(r"(?<![\w-])(?:display\s*+:\s*+none|visibility\s*+:\s*+hidden)", re.I)
+_HAS_NO_SIZE = re.compile(r"font-size\s*+:\s*+0(?:px|pt|em|rem|%)?+(?![\w.])", re.I)
+_STRIKING_CLASSES = frozenset(("line-through", "text-decoration-line-through", "strike", "strikethrough"))
+_SHEET = re.compile(r"<style\b([^<>]*+)>([^<]*+(?:<!--[^<]*+)?)", re.I)
+_BRACE = re.compile(r"([^{}]*+)([{}]|\Z)")
+_SELECTOR = re.compile(r"([a-z][a-z0-9]*+)?\.([\w-]++)", re.I)
+# What a click shows is part of the page: a tab, the answer under a question, the rest of a paragraph.
+_OPENS = re.compile(
+    r"\btab(?!le)|pane|collaps|accordion|answer|faq|toggle|spoiler|more|expand|slide|dialog|modal|region|until-found"
+    r"|data-state|aria-labelledby|[xv]-show|x-cloak|ng-(?:show|hide)",
+    re.I,
+)
+_OPENER = re.compile(r"aria-expanded|onclick|toggle|accordion|collapsible|faq|</button>\s*+\Z", re.I)
+_OPENER_CHARS = 400
+_QUOTED_NAME = re.compile(r"""["'#]([\w:-]++)(?=["'])""")
+_WHOLE_PAGE = re.compile(r"<(?:h1|main|body)\b", re.I)
+_VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())  # noqa: SIM905
+#: An end tag may be left out before these.
+_ENDED_BY = {"p": BLOCK_TAGS - {"button", "select"}, "li": {"li"}, "tr": {"tr", "tbody", "tfoot"}, "option": {"option"}}
+_ENDED_BY |= dict.fromkeys(("td", "th"), frozenset(("td", "th", "tr"))) | {"dt": {"dt", "dd"}, "dd": {"dt", "dd"}}
+_NESTS = ("ul", "ol", "dl", "table")
 
 
-def look_of(name: str, source: str) -> str | None:
-    """Return `struck` for an element that a browser draws a line through."""
-    return "struck" if name in ("del", "s", "strike") or _STRIKES.search(source) else None
+def look_of(name: str, given: Mapping[str, str], styles: str = "") -> str | None:
+    """Return `struck` or HIDDEN for an element that is so by its tag, or by these further declarations."""
+    styles = f"{styles};{given.get('style', '')}"
+    if _HIDES.search(styles) or given.get("hidden", "until-found") != "until-found":
+        return HIDDEN
+    is_named_so = name in ("del", "s", "strike") or not _STRIKING_CLASSES.isdisjoint(given.get("class", "").split())
+    return "struck" if is_named_so or _STRIKES.search(styles) else None
 
 
-def box_of(source: str) -> str:
-    """Return the box that an `input` with these attributes shows, if any."""
-    given = attributes(source)
-    return f" {box('checked' in given)} " if given.get("type", "").lower() in ("checkbox", "radio") else ""
+def masked(html: str) -> tuple[str, set[int]]:
+    """Return a copy of the same length, and where its hidden elements start.
+
+    Each of those has become an empty comment, and each struck character has become STRUCK_OUT.
+    """
+    parts: list[str] = []
+    hidden, done = set[int](), 0
+    for start, end, is_hidden in _Page(html).unread() if _MAY_MATTER.search(html) else ():
+        parts += html[done:start], f"<!--{' ' * (end - start - 7)}-->" if is_hidden else STRUCK_OUT * (end - start)
+        done = end
+        if is_hidden:
+            hidden.add(start)
+    return "".join([*parts, html[done:]]) if parts else html, hidden
+
+
+class _Page:
+    def __init__(self, html: str) -> None:
+        self._html = html
+        self._rules = _class_rules(html)
+
+    def unread(self) -> Iterator[tuple[int, int, bool]]:
+        """Yield the range of each hidden element and each struck text, and whether it is hidden."""
+        opening: Token | None = None
+        look, texts, inside = "", list[Token](), Counter[str]()
+        for token in tokens(self._html):
+            if opening and token.name and token.kind != "opaque":
+                is_own_end = token.kind == "close" and token.name == opening.name and not inside[token.name]
+                if is_own_end or _ends(opening.name, token, inside):
+                    yield from self._ranges(opening, token.end if is_own_end else token.start, look, texts)
+                    opening = None
+                elif token.kind == "open" or inside[token.name]:
+                    inside[token.name] += 1 if token.kind == "open" else -1
+            if opening:
+                if token.kind == "text" or token.name in ("img", "input"):
+                    texts.append(token)
+            elif token.kind == "open" and (found := self._look(token)):
+                if token.name not in _VOID and not token.attributes.endswith("/"):
+                    opening, look, texts, inside = token, found, [], Counter()
+                elif found == HIDDEN and token.name == "img":
+                    yield token.start, token.end, True
+        # A tag that is never closed would cost the rest of the page, unless that is all that it could hold.
+        if opening and not any(map(inside.__contains__, BLOCK_TAGS)):
+            yield from self._ranges(opening, len(self._html), look, texts)
+
+    def _ranges(self, opening: Token, end: int, look: str, texts: list[Token]) -> Iterator[tuple[int, int, bool]]:
+        if look == "struck":
+            for text in texts:
+                words = self._html[text.start : text.end]
+                if words.strip():
+                    yield text.end - len(words.lstrip()), text.start + len(words.rstrip()), False
+        elif any(self._html[text.start : text.end].strip() for text in texts):
+            # Mail sets a size of 0 on a wrapper, and another on each part inside.
+            is_resized = look != HIDDEN and self._html.find("font-size", opening.end, end) >= 0
+            if not is_resized and not _WHOLE_PAGE.search(self._html, opening.start, end):
+                yield opening.start, end, True
+
+    def _look(self, token: Token) -> str | None:
+        is_plain = token.name not in ("del", "s", "strike") and not _MAY_HAVE_LOOK.search(token.attributes)
+        if (is_plain and not (self._rules and "class" in token.attributes)) or token.name in ("html", "body"):
+            return None
+        given = attributes(token.attributes)
+        keys = [(tag, name) for name in given.get("class", "").split() for tag in ("", token.name)]
+        look = look_of(token.name, given, ";".join(filter(None, map(self._rules.get, keys))))
+        if look == HIDDEN and self._can_be_shown(token, given):
+            return None
+        is_run = token.name in ("span", "p", "font")
+        return look or ("tiny" if is_run and _HAS_NO_SIZE.search(given.get("style", "")) else None)
+
+    def _can_be_shown(self, token: Token, given: Mapping[str, str]) -> bool:
+        before = self._html[max(0, token.start - _OPENER_CHARS) : token.start]
+        is_referred_to = "id" in given and self._quoted_names[given["id"]] > 1
+        return is_referred_to or bool(_OPENS.search(token.attributes) or _OPENER.search(before))
+
+    @cached_property
+    def _quoted_names(self) -> Counter[str]:
+        return Counter(found[1] for found in _QUOTED_NAME.finditer(self._html))
+
+
+def _ends(name: str, token: Token, inside: Counter[str]) -> bool:
+    """Say whether a tag ends an open element that lacks its own end tag."""
+    if token.kind == "close":
+        return token.name in BLOCK_TAGS and not inside[token.name]
+    return token.name in _ENDED_BY.get(name, ()) and not any(inside[one] for one in _NESTS)
+
+
+def _class_rules(html: str) -> dict[tuple[str, str], str]:
+    """Return, by tag and class, what strikes or hides an element always. Another rule for its display outweighs it."""
+    rules: dict[tuple[str, str], str] = {}
+    shown: set[str] = set()
+    for sheet in _SHEET.finditer(html):
+        opened: list[str] = []
+        for words, brace in _BRACE.findall(sheet[2]):
+            if brace == "{":
+                opened.append(words.rpartition("*/")[2].rpartition(";")[2].replace("<!--", ""))
+            elif opened:
+                selectors = opened.pop()
+                look = look_of("", {}, words)
+                if look and not opened and "print" not in sheet[1]:
+                    for found in filter(None, (_SELECTOR.fullmatch(one.strip()) for one in selectors.split(","))):
+                        declared = "display:none" if look == HIDDEN else "text-decoration:line-through"
+                        rules[(found[1] or "").lower(), found[2]] = declared
+                elif not look and ("display" in words or "visibility" in words):
+                    shown.update(name for _, name in _SELECTOR.findall(selectors))
+    return {key: style for key, style in rules.items() if key[1] not in shown or "line-through" in style}

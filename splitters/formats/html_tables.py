@@ -2,98 +2,193 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from splitters.formats.heads import MOST_HEAD_ROWS, alone, column_names, divides, has_amounts, head_of
 from splitters.formats.html_marks import is_gutter_cell
 from splitters.formats.outline import LABEL_CHARS
 from splitters.formats.rows import row_text
 from splitters.formats.tags import attributes, read_html, tokens
 from splitters.span import Reading, Span
 
-_BOLD_CELL = re.compile(r"<td[^<>]*+>\s*+(?:<(?:p|span)\b[^<>]*+>\s*+){0,3}<(?:b|strong)\b", re.I)
+_BOLD_CELL = re.compile(r"<td[^<>]*+>\s*+(?:<(?:p|span|font)\b[^<>]*+>\s*+){0,3}<(?:b|strong)\b", re.I)
+_FIGURE = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d")
 _MOST_COLUMNS = 200
 #: A tall cell is repeated in each of its rows, which multiplies the output.
 _MOST_HANGING_COLUMNS = 20
+_NAME_WORDS = 8
+_SAMPLED_ROWS = 20
+
+
+class _Cell(NamedTuple):
+    is_name: bool
+    reading: Reading
+    attributes: str
+
+
+class _Row(NamedTuple):
+    span: Span
+    #: By column. A wide cell is followed by empty ones, and a tall one is repeated.
+    words: list[str]
+    #: The column of each of its own cells.
+    places: list[int]
+    #: How its cells are set, which tells a header that is made of ordinary ones.
+    look: str
 
 
 @dataclass(slots=True)
 class Table:
     """What the rows so far have said about the rows to come."""
 
-    #: True once a cell has held a heading, code or another table: it then only arranges the page.
+    #: True once a cell has held a heading, code or a table of its own that only arranges the page.
     is_layout: bool = False
-    is_empty: bool = True
     in_head: bool = False
     caption: Span | None = None
     columns: list[str] = field(default_factory=list)
-    after_header: bool = False
-    #: By column: a cell that reaches down from above, and for how many more rows.
+    #: The header's rows, while more of them may follow.
+    head: list[list[str]] = field(default_factory=list)
+    #: The rows that no header has named, kept until the first of them can be told for one.
+    unnamed: list[_Row] = field(default_factory=list)
+    #: True once a row has had several cells filled.
+    has_begun: bool = False
+    #: True once a row has shown that the table holds data, so that a table in a cell is data too.
+    holds_data: bool = False
+    #: By column: a cell that reaches down from above, and for how many more rows. For the next row, and this one.
     hanging: dict[int, tuple[str, int]] = field(default_factory=dict)
+    hung: dict[int, tuple[str, int]] = field(default_factory=dict)
+    #: How many cells the open row has, and how many of them stand before a table that divides it.
+    opened: int = 0
+    passed: int = 0
+    is_divided: bool = False
+    #: The open row's first part, which leads a table in one of its cells and the cells after that.
+    opening: Span | None = None
 
-    def read_row(self, html: str) -> tuple[str, list[str], bool]:
-        """Return the row's text, the name of each of its own cells, and whether it only points to other text."""
+    def start_row(self) -> None:
+        self.hung, self.hanging = self.hanging, {}
+        self.opened, self.passed, self.is_divided, self.opening = 0, 0, False, None
+
+    def read_row(self, span: Span, html: str) -> None:
+        """Fill in the span of a row, or of the part of one that stands before or after a table inside it."""
         cells = _cells(html)
-        names, words, places = self._placed(cells)
-        own: list[str] = []
-        filled = [(is_name, reading) for is_name, reading, _ in cells if reading.plain]
-        is_header = self.in_head or (len(cells) > 1 and all(is_name for is_name, _ in filled))
-        # Word processors export a header as a first row of ordinary cells in bold.
-        is_header = is_header or (self.is_empty and 1 < len(filled) == len(_BOLD_CELL.findall(html)))
-        self.is_empty = False
-        if is_header:
-            above = self.columns if self.after_header else []
-            above = above + [""] * (len(names) - len(above))
-            self.columns = [
-                (name if upper in ("", name) else f"{upper} {name}").strip()[:LABEL_CHARS]
-                for upper, name in zip(above, names, strict=False)
-            ]
-        self.after_header = is_header
-        if is_header or len(cells) == 1:
-            text = row_text([], [reading.plain for _, reading in filled])
-        elif not self.columns and len(filled) > 1 and filled[0][0]:
-            text = row_text([filled[0][1].plain], [reading.plain for _, reading in filled[1:]])
+        words, places = self._placed(cells)
+        span.kind, span.parent = "row", self.opening or self.caption or span.parent
+        self.opening = self.opening or span
+        filled = [cell for cell in cells if cell.reading.plain]
+        span.pointer = all(cell.reading.only_links for cell in filled)
+        is_bold = len(filled) == len(_BOLD_CELL.findall(html))
+        is_named = all(cell.is_name for cell in filled)
+        own = [cell.reading.plain for cell in filled]
+        if len(filled) == 1 and alone(words) and not self.is_divided and (len(words) > 1 or len(self.columns) > 1):
+            span.alone, span.is_wide = words[0], len(cells) == 1 or is_named or is_bold or self.in_head
+            if span.is_wide:
+                span.plain, self.head = words[0], []
+                return
+        # Word processors export a header as ordinary cells in bold.
+        may_be_bold = divides(words, self.head[-1]) if self.head else not self.has_begun
+        if not self.is_divided and (
+            self.in_head or (len(cells) > 1 and is_named) or (is_bold and may_be_bold and own[1:])
+        ):
+            self.head = [*self.head[1 - MOST_HEAD_ROWS :], words]
+            self.columns = _spread(column_names(self.head), places)
+            span.plain, span.pointer = row_text([], own), True
+            self.holds_data, self.unnamed = True, []
         else:
-            text = row_text(self.columns, words)
-            own = [self.columns[place] for place in places if place < len(self.columns)]
-        return text, own, is_header or all(reading.only_links for _, reading in filled)
+            self.head = []
+            if (len(words) == 1 and not self.is_divided) or not self.columns:
+                is_labelled = len(filled) > 1 and filled[0].is_name
+                span.plain = row_text(own[:1], own[1:]) if is_labelled else row_text([], words)
+                is_short = len(own) > 1 and not span.pointer and all(len(one) <= LABEL_CHARS for one in own)
+                self.holds_data = self.holds_data or is_labelled or is_short
+                if not self.columns:
+                    self.unnamed.append(_Row(span, words, places, "th" if cells[0].is_name else cells[-1].attributes))
+            else:
+                _name(_Row(span, words, places, ""), self.columns)
+        self.has_begun = self.has_begun or len(filled) > 1
 
-    def _placed(self, cells: list[tuple[bool, Reading, str]]) -> tuple[list[str], list[str], list[int]]:
-        """Return the words by column, with a wide cell repeated and not repeated, and each cell's column."""
+    def finish(self) -> None:
+        """Name the columns by the first row, if the table marks no header and that row reads as one."""
+        rows = self.unnamed
+        if self.is_layout or self.columns or len(rows) < 2:
+            return
+        head = head_of([row.words for row in rows[: 2 * MOST_HEAD_ROWS + 1]])
+        if _reads_as_header(rows[head[-1]], rows[head.stop : head.stop + _SAMPLED_ROWS]):
+            columns = _spread(column_names([rows[at].words for at in head]), rows[head[-1]].places)
+            for row in rows[head.stop :]:
+                _name(row, columns)
+            # Were it data after all, a pointer would be passed over. Only figures under words leave no doubt.
+            if any(_FIGURE.search(" ".join(row.words[1:])) for row in rows[head.stop : head.stop + _SAMPLED_ROWS]):
+                for at in head:
+                    rows[at].span.pointer = True
+
+    def _placed(self, cells: list[_Cell]) -> tuple[list[str], list[int]]:
+        """Return the words by column, and each cell's column."""
         places: list[int] = []
-        everywhere: list[str] = []
-        once: list[str] = []
-        above, self.hanging = self.hanging, {}
-        for cell in [*cells, None]:
-            while len(once) in above:
-                words, rows = above[len(once)]
+        words: list[str] = []
+        passed = [_Cell(False, Reading(""), "")] * min(self.passed, _MOST_COLUMNS)
+        for cell in [*passed, *cells, None]:
+            while len(words) in self.hung:
+                said, rows = self.hung[len(words)]
                 if rows > 1:
-                    self.hanging[len(once)] = words, rows - 1
-                everywhere.append(words)
-                once.append(words)
+                    self.hanging[len(words)] = said, rows - 1
+                words.append(said)
             if cell:
-                words, given = cell[1].plain, attributes(cell[2])
+                said, given = cell.reading.plain, attributes(cell.attributes)
                 width, height = _count(given.get("colspan")), _count(given.get("rowspan"))
-                width = max(1, min(width, _MOST_COLUMNS - len(once)))
-                if height > 1 and len(once) < _MOST_HANGING_COLUMNS:
+                width = max(1, min(width, _MOST_COLUMNS - len(words)))
+                if height > 1 and len(words) < _MOST_HANGING_COLUMNS:
                     for column in range(min(width, _MOST_HANGING_COLUMNS)):
-                        self.hanging[len(once) + column] = "" if column else words[:LABEL_CHARS], height - 1
-                places.append(len(once))
-                everywhere += [words] * width
-                once += [words] + [""] * (width - 1)
-        return everywhere, once, places
+                        self.hanging[len(words) + column] = "" if column else said[:LABEL_CHARS], height - 1
+                places.append(len(words))
+                words += [said] + [""] * (width - 1)
+        return words, places[len(passed) :]
 
 
-def _cells(html: str) -> list[tuple[bool, Reading, str]]:
-    """Return whether each cell is a `th`, what it says, and its attributes."""
+def _name(row: _Row, columns: list[str]) -> None:
+    row.span.plain = row_text(columns, row.words)
+    row.span.columns = [columns[place] for place in row.places if place < len(columns)]
+
+
+def _spread(names: list[str], places: list[int]) -> list[str]:
+    """Give a wide cell's name to each of its columns."""
+    starts = set(places)
+    for place in range(1, len(names)):
+        if not names[place] and place not in starts:
+            names[place] = names[place - 1]
+    return names
+
+
+def _reads_as_header(first: _Row, below: list[_Row]) -> bool:
+    names = [first.words[place] for place in first.places]
+    if len(names) < 2 or not all(names[1:]) or has_amounts(names) or first.span.pointer or names[0].endswith(":"):
+        return False
+    if any(len(name.split()) > _NAME_WORDS or name.endswith(".") for name in names):
+        return False
+    if not names[0]:
+        return len(names) > 2 or has_amounts(below[0].words)
+    if first.look == "th" or 2 * sum(len(row.words) == len(first.words) for row in below) < len(below):
+        return False
+    values = [row.words[-1] for row in below if len(row.words) > 1 and row.words[-1]]
+    if _FIGURE.search(names[-1]):
+        # "Tier 2" names a column of sums, but "5 pm" stands over other times.
+        return len(names) > 2 and not any(_FIGURE.match(name.lstrip("$€£¥")) for name in names[1:])
+    # Two columns may as well be names and their values, with no header.
+    is_set_apart = all(row.look != first.look for row in below)
+    has_figures = len(values) > 1 and all(map(_FIGURE.search, values))
+    is_brief = len(values) > 1 and all(len(value.split()) > 2 * len(names[-1].split()) for value in values)
+    return len(names) > 2 or is_set_apart or has_figures or is_brief or (len(values) == 1 and has_amounts(values))
+
+
+def _cells(html: str) -> list[_Cell]:
     openings = [token for token in tokens(html) if token.kind == "open" and token.name in ("td", "th")]
     if not openings:
-        return [(False, read_html(html), "")]
+        return [_Cell(False, read_html(html), "")]
     edges = [0, *(token.start for token in openings[1:]), len(html)]
     cells = [
-        (token.name == "th", read_html(html[start:end]), token.attributes)
+        _Cell(token.name == "th", read_html(html[start:end]), token.attributes)
         for token, start, end in zip(openings, edges, edges[1:], strict=False)
     ]
-    if len(cells) > 1 and is_gutter_cell(cells[0][1].plain, cells[0][2], cells[1][2]):
-        cells[0] = False, Reading(""), cells[0][2]
+    if len(cells) > 1 and is_gutter_cell(cells[0].reading.plain, cells[0].attributes, cells[1].attributes):
+        cells[0] = _Cell(False, Reading(""), cells[0].attributes)
     return cells
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from splitters.formats.html_looks import box_of, look_of
+from splitters.formats.html_looks import look_of
 from splitters.formats.obsidian import without_comments
-from splitters.formats.tags import BLOCK_TAGS, attributes, tokens
+from splitters.formats.tags import BLOCK_TAGS, attributes, box_of, tokens
 from splitters.formats.tags import Token as Tag
 from splitters.in_force import left_standing, spelled, struck_ranges, with_boxes
 from splitters.span import Reading, collapsed
@@ -179,7 +179,8 @@ def _standing(found: list["Token"]) -> list["Token"]:
         if token.type == "html_inline":
             tag = next(tokens(token.content))
             if tag.kind == "open":
-                opened.setdefault(tag.name, []).append(len(kept) if look_of(tag.name, tag.attributes) else None)
+                look = look_of(tag.name, attributes(tag.attributes))
+                opened.setdefault(tag.name, []).append(len(kept) if look else None)
             elif opened.get(tag.name) and (start := opened[tag.name].pop()) is not None:
                 del kept[start:]
                 continue

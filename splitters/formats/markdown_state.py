@@ -27,6 +27,9 @@ class Container:
     empty: bool = True
     #: True for a Quarto callout or tabset, in which a heading is the title of the box or of a tab.
     is_box: bool = False
+    #: For an item of an ordered list: how many stand before it, and the token that holds the first one's number.
+    index: int = 0
+    first: Token | None = None
     #: The box's open titles, each with the level of its heading.
     titles: list[tuple[int, Span]] = field(default_factory=list)
 
@@ -45,6 +48,10 @@ class MarkdownState(StateBlock):
         self.containers = [Container("paragraph", None)]
         #: For each span whose words are read once all link definitions are known: its inline source.
         self.contents: dict[Span, str] = {}
+        #: For each item of an ordered list, the number that is shown beside it.
+        self.numbers: dict[Span, str] = {}
+        #: For each open list, its first item's token and the count of its items.
+        self._lists: list[tuple[Token | None, int]] = []
         #: For each row, its table's header row.
         self.headers: dict[Span, Span] = {}
         #: For each end mark that was sought in vain, the line that the search reached, so that it is not repeated.
@@ -83,6 +90,13 @@ class MarkdownState(StateBlock):
         self.level += nesting
         if ttype == "list_item_open":
             self.open("item")
+            first, index = self._lists[-1]
+            self.containers[-1].first, self.containers[-1].index, self._lists[-1] = first, index, (first, index + 1)
+            return first if first and not index else self.last
+        if ttype.endswith("_list_open"):
+            self._lists.append((Token("", "", 0) if ttype == "ordered_list_open" else None, 0))
+        elif ttype.endswith("_list_close"):
+            self._lists.pop()
         elif ttype == "blockquote_open":
             self.open("quote")
         elif ttype == "list_item_close":
@@ -127,6 +141,8 @@ class MarkdownState(StateBlock):
             span.kind = container.kind
         elif kind == "paragraph" and container.kind == "item" and container.empty:
             span.kind, container.parent = "item", span
+            if container.first:
+                self.numbers[span] = f"{int(container.first.info) + container.index}{container.first.markup}"
         container.empty = False
         if start < end:
             self.spans.append(span)

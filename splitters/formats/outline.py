@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from splitters.clauses import run_in_title
 from splitters.formats.anchors import Slugs
 from splitters.span import Span
 
@@ -58,9 +59,10 @@ def outline(spans: Sequence[Span]) -> None:
 def _lead_in(span: Span, previous: Span, previous_lead_in: str | None) -> str | None:
     if span.kind == previous.kind and span.kind in ("item", "row", "code", "label"):
         return previous_lead_in
-    if previous.kind not in _PROSE or previous.pointer:
+    if previous.kind not in _PROSE or previous.pointer or not previous.plain:
         return None
     announces = previous.bold or previous.plain.endswith((":", "："))
+    announces = announces or (" " in previous.plain and run_in_title(previous.plain) == previous.plain)
     asks = previous.plain.endswith(("?", "？")) and len(previous.plain) <= _SENTENCE_CHARS
     if span.kind in ("item", "code") or ((announces or asks) and not span.bold):
         return _last_sentence(previous.plain)

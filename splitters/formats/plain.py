@@ -8,7 +8,7 @@ from splitters.in_force import in_force
 from splitters.lines import BLANK_LINE
 from splitters.span import Span, collapsed, trimmed
 
-_MARK = r"(?:[•◦▪▫‣●○■□]|[-*–][ \t]|\d{1,2}[.)][ \t])"
+_MARK = r"(?:[•◦▪▫‣●○■□]|[-*–][ \t]|(?:\d{1,2}[.)]|\((?:[a-z]|[ivx]{2,4})\))[ \t])"
 _BULLET = re.compile(_MARK)
 # A wrapped line can start with a dash or a number by chance, so only a true bullet always starts an item.
 _BREAK = re.compile(rf"{BLANK_LINE.pattern}|[\r\n](?=[ \t]*+[•◦▪▫‣●○■□])")

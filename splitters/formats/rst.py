@@ -8,6 +8,7 @@ from splitters.formats.delimited import delimited_rows
 from splitters.formats.filled_lines import FilledLines
 from splitters.formats.grid import GridRow, headed_rows
 from splitters.formats.inline import bare_url
+from splitters.in_force import spelled, with_boxes
 from splitters.span import Reading, Span, collapsed
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1++")
@@ -54,10 +55,12 @@ def read_rst(source: str) -> Reading:
         if mark["link"] and target and not target.endswith("_>"):
             urls.append("".join(target[:-1].split()))
         role = (mark["role"] or "").strip(":")
+        if role in ("del", "strike", "strikethrough"):
+            return ""
         before = {"sup": "^", "superscript": "^", "pep": "PEP ", "rfc": "RFC "}.get(role, "")
         return before + (label.strip() or target[:-1]).lstrip("~!" if role else "")
 
-    plain = collapsed(_INLINE.sub(shown, source))
+    plain = spelled(collapsed(_INLINE.sub(shown, with_boxes(source))))
     return Reading(plain, urls[0] if urls else bare_url(plain))
 
 
@@ -71,11 +74,15 @@ class _Reader:
         self._styles: dict[tuple[str, bool], int] = {}
         #: The items, terms and directives that are open, with their indents.
         self._holders: list[tuple[int, Span]] = []
+        #: The outermost of them that the present line ended, and for each indent the last numbered item.
+        self._ended: Span | None = None
+        self._counts: dict[int, tuple[int, Span | None]] = {}
 
     def read(self, line: int) -> int:
         lines, words = self.lines, self.lines[line]
+        self._ended = None
         while self._holders and self._holders[-1][0] >= lines.indents[line]:
-            self._holders.pop()
+            self._ended = self._holders.pop()[1]
         if after := self._title(line):
             return after
         if words == ".." or words.startswith((".. ", "..\t", "__ ")):
@@ -124,11 +131,21 @@ class _Reader:
             if source.startswith("| "):
                 source = re.sub(r"(?<![^\r\n]) *+\|(?!\S)", "", source)
             span = self._add(line, after, "item" if item else "paragraph", source.lstrip(":") if item else source)
+            if item and span.plain and item[0].rstrip().endswith((".", ")")):
+                self._number(span, item[0].strip(), indent)
             if item or is_term:
                 self._holders.append((indent, span))
             if is_term and not source.endswith("::"):
                 span.kind, span.pointer = "label", True
         return self._literal(after, source)
+
+    def _number(self, item: Span, mark: str, indent: int) -> None:
+        """Put an item's number before its words. `#` stands for the one after that of the item before."""
+        last, holder = self._counts.get(indent, (0, None))
+        follows = holder is not None and holder is self._ended
+        number = int(sign) if (sign := mark.strip("(.)")).isdecimal() else last + 1 if follows else 1
+        self._counts[indent] = number, item
+        item.plain = f"{mark.replace('#', str(number))} {item.plain}"
 
     def _literal(self, after: int, source: str) -> int:
         """Read the code that a paragraph announces by ending in two colons."""
@@ -196,7 +213,7 @@ class _Reader:
                     for cell, part in zip(cells, parts, strict=False):
                         cell.append(part)
                 rows.append(self._row(top + 1, bottom, cells))
-        self._add_rows(rows, (), any("=" in lines[n] for n in rules[1:]))
+        self._add_rows(rows, (), next((at for at, n in enumerate(rules) if at and "=" in lines[n]), 0))
         return end
 
     def _simple_table(self, line: int) -> int:
@@ -243,18 +260,19 @@ class _Reader:
                     else:
                         cells[-1].append(lines[n])
                 rows.append(self._row(top, bottom, cells))
-        named = options.get("header", "")
+        named, count = options.get("header", ""), options.get("header-rows", "0").strip()[:2]
         columns = next((row.cells for row in delimited_rows(named, 0, len(named), ",")), ())
-        self._add_rows(rows, columns, options.get("header-rows", "0") != "0")
+        self._add_rows(rows, columns, int(count) if count.isdecimal() else 0)
         return end
 
     def _row(self, first: int, after: int, cells: list[list[str]]) -> GridRow:
         return GridRow(*self.lines.range(first, after), [read_rst(" ".join(cell)).plain for cell in cells])
 
-    def _add_rows(self, rows: list[GridRow], columns: Sequence[str], has_header: bool) -> None:
-        for span in headed_rows(rows, has_header, columns):
+    def _add_rows(self, rows: list[GridRow], columns: Sequence[str], head_rows: int) -> None:
+        for span in headed_rows(rows, head_rows, columns):
             # The cells of a row of several lines do not stand one after another.
             span.columns, span.parent = (), self._holders[-1][1] if self._holders else None
+            span.is_wide = span.is_wide or (bool(span.alone) and self.lines.text[span.start : span.end].count("|") == 2)
             self.spans.append(span)
 
     def _indented(self, line: int, margin: int) -> int:

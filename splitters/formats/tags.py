@@ -10,6 +10,7 @@ from html import unescape
 from typing import NamedTuple
 
 from splitters.formats.html_marks import before_raised, mark_end
+from splitters.in_force import box, left_standing, spelled, struck, with_boxes
 from splitters.span import Reading, collapsed
 
 # The last `>` is optional so that a failed tag is consumed, and never scanned again from within.
@@ -24,6 +25,10 @@ _RESUMES = re.compile(r"<(?:p|div|h[1-6]|/?body|/head|main|article)[\s>]", re.I)
 #: All but `ruby` say again what stands beside them: a word's sound, or a formula's source.
 _GLOSSES = frozenset(("ruby", "rt", "rp", "annotation"))
 _LONG_NUMBER = re.compile(r"&#(?=\d{10})")
+
+#: Stands for each struck character in a masked copy. A browser shows none that a page holds itself.
+STRUCK_OUT = "\x00"
+_STRUCK_RUN = re.compile(f"{STRUCK_OUT}++")
 
 BLOCK_TAGS = frozenset(
     """address article aside blockquote body button caption center dd details dialog div dl dt fieldset
@@ -87,8 +92,20 @@ def decoded(text: str) -> str:
     return unescape(_LONG_NUMBER.sub("&amp;#", text)) if "&" in text else text
 
 
-def read_html(html: str, *, code: bool = False) -> Reading:
-    """Return a fragment's text, without footnote marks and line numbers, and its first link. Code keeps its spaces."""
+def box_of(source: str) -> str:
+    """Return the box that an element with these attributes shows, if any."""
+    given = attributes(source)
+    is_input = given.get("type", "").lower() in ("checkbox", "radio")
+    if not is_input and given.get("role") not in ("checkbox", "radio", "switch"):
+        return ""
+    return f" {box('checked' in given or given.get('aria-checked') == 'true')} "
+
+
+def read_html(html: str, *, code: bool = False, unmasked: str | None = None) -> Reading:
+    """Return a fragment's text, without footnote marks and line numbers, and its first link. Code keeps its spaces.
+
+    Given the fragment as it was before it was masked, the text keeps its boxes, and its struck words in their marks.
+    """
     parts: list[str] = []
     url, in_link, linked, unlinked = None, False, False, False
     glosses: list[str] = []
@@ -105,7 +122,7 @@ def read_html(html: str, *, code: bool = False) -> Reading:
         elif kind == "text" and in_gloss:
             glosses.append(decoded(html[start:end]))
         elif kind == "text":
-            parts.append(text := decoded(html[start:end]))
+            parts.append(text := decoded(_with_marks(html[start:end], unmasked, start)))
             unlinked = unlinked or (not in_link and any(map(str.isalpha, text)))
         elif name == "a":
             target = attributes(source).get("href") if kind == "open" else None
@@ -117,9 +134,22 @@ def read_html(html: str, *, code: bool = False) -> Reading:
             parts.append(before_raised(parts[-1], html, end))
         elif name == "img" and (alt := attributes(source).get("alt")):
             parts.append(f" {alt} ")
+        elif kind == "open" and (name == "input" or "aria-checked" in source):
+            parts.append(box_of(source))
         elif name in ("br", "option") or name in BLOCK_TAGS:
             parts.append("\n")
     plain = "".join(parts)
     if glosses and not any(map(str.isalnum, plain)):
         plain += "".join(glosses)
-    return Reading(plain.strip() if code else collapsed(plain), url or None, linked and not unlinked)
+    if STRUCK_OUT in plain:
+        plain = left_standing(plain.replace(STRUCK_OUT, ""))
+    if not code:
+        plain = collapsed(plain)
+        plain = plain if unmasked else spelled(plain if "<code" in html else with_boxes(plain))
+    return Reading(plain.strip(), url or None, linked and not unlinked)
+
+
+def _with_marks(text: str, unmasked: str | None, start: int) -> str:
+    if unmasked is None:
+        return text
+    return _STRUCK_RUN.sub(lambda run: struck(read_html(unmasked[start + run.start() : start + run.end()]).plain), text)

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from splitters.block import Block
+from splitters.clauses import number_of, run_in_title, with_number
 from splitters.errors import SplitError
 from splitters.formats.outline import tail
 from splitters.in_force import in_force
@@ -19,6 +20,10 @@ from splitters.structure import GROUPS, Structure, read_slice
 
 _WHOLE = ("code", "data", "definition", "heading", "label", "markup", "row")
 _STRUCTURE = re.compile(r"[\r\n][ \t]*+(?:[\r\n#|>]|[-*+•] |\d{1,9}[.)] |```|~~~)|\A\s*+(?:```|~~~)")
+_STRESSED = re.compile(r"(?:[\w.()-]{1,12}\s++){0,2}(?:(\*\*?|__?)[^*_]++\1|<(b|strong|u|i|em)>[^<>]++</\2>)\.?")
+_TITLE_WORDS = 6
+#: "Hello World. My name is Jonas." has no title.
+_CLAUSE_WORDS = 7
 _LETTERS = re.compile(r"\w")
 _FILLED_LINE = re.compile(r"\S[^\r\n]*+")
 #: A caller's fields that describe the whole block, and would be wrong for a part of it.
@@ -101,23 +106,35 @@ def _sentence_spans(block: Block, options: SplitOptions) -> Iterator[Span]:
         ends = []
         if span.plain and span.kind not in _WHOLE and may_hold_sentences(source):
             ends = sentence_ends(source, Prose(source, span.syntax), options.language, options.segmenter)
+            ends = ends[1:] if ends and _runs_in(span, source[: ends[0]]) else ends
         if not ends:
             yield span
             continue
-        before, parts = "", []
+        before, parts, title = "", [], ""
         for left, right in zip([0, *ends], [*ends, len(source)], strict=True):
             left, right = trimmed(source, left, right)
             if left < right:
                 plain = read_slice(source[left:right], span.kind, span.syntax).plain
-                lead = "\n".join(filter(None, (span.lead, before))) if plain else None
+                plain = with_number(plain, span.plain) if plain and not parts and span.kind == "item" else plain
+                lead = "\n".join(filter(None, (span.lead, "" if title in before else title, before))) if plain else None
                 parts.append(Span(span.start + left, span.start + right, span.kind, span.syntax, plain, lead=lead))
-                before = tail(f"{before} {plain}".lstrip())
+                before, title = tail(f"{before} {plain}".lstrip()), run_in_title(span.plain)
         yield from [span] if _revive(parts, span, source) else parts
+
+
+def _runs_in(span: Span, first: str) -> bool:
+    """Say whether the first sentence is only a clause's number, or its title, which says nothing by itself."""
+    words, title = read_slice(first, span.kind, span.syntax).plain, run_in_title(span.plain)
+    if not words or not words.endswith("."):
+        return False
+    is_stressed = _STRESSED.fullmatch(first.strip()) and len(words.split()) <= _TITLE_WORDS
+    is_clause = number_of(span.plain) or len(span.plain.split()) - len(words.split()) >= _CLAUSE_WORDS
+    return bool(is_clause and (is_stressed or title.endswith(words) or number_of(span.plain).strip() == words))
 
 
 def _revive(parts: list[Span], whole: Span, source: str) -> bool:
     """Say whether the sentences say more than their block, which only the document around it showed to be struck."""
-    if "~~" not in source and "</" not in source:
+    if "~~" not in source and "<" not in source:
         return False
     return sum(len(_LETTERS.findall(part.plain)) for part in parts) > len(_LETTERS.findall(whole.plain))
 

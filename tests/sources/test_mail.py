@@ -40,7 +40,7 @@ def test_a_charset_that_is_wrongly_declared_does_not_garble_the_text():
 
 
 @pytest.mark.parametrize("plain", [BODY, "See HTML."])
-def test_of_two_forms_one_is_read_and_attachments_are_only_named(plain):
+def test_of_two_forms_one_is_read_and_attachments_are_named(plain):
     message = letter(plain)
     message.add_alternative(f"<html><title>Mail</title><style>p {{}}</style><p>{BODY}</p>", subtype="html")
     message.add_attachment(b"\x89PNG" * 100, "image", "png", filename="menu.png")
