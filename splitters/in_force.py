@@ -4,6 +4,7 @@ Every format writes these the same way in a block's `text`, and `in_force` makes
 """
 
 import re
+from collections.abc import Sequence
 
 from splitters.span import Range, collapsed
 
@@ -17,6 +18,8 @@ _MARKER = r"(?:[-*+•◦▪▫‣●○■–]|\(?\w{1,4}(?:\.\d{1,3})*+[.)]|\d
 _ONLY_MARKER = re.compile(rf"\s*+{_MARKER}\s++")
 _OPENING = re.compile(rf"\s*+(?:{_MARKER}\s++)?")
 _BRACKETS = re.compile(r"`[^`]++`|(?<!\S)\[([ xX✓✔])\](?![^\s,;.])")
+_TICKED, _UNTICKED = "yes, ticked", "not ticked"
+_ONLY_STATE = re.compile(r"\W*+(?:done|status|state|complete|completed|ok|check|checked|tick|ticked|x)?\W*+", re.I)
 _BOX = re.compile("([☐☑☒🗹🗷])[\ufe0e\ufe0f]?")
 
 
@@ -70,18 +73,30 @@ def spelled(plain: str) -> str:
     ticks, labels = [mark != EMPTY_BOX for mark in rest[::2]], rest[1::2]
     if not left_standing(labels[-1]):
         # Each box stands after its label.
-        question, colon, first = opening.rpartition(":") if len(ticks) > 1 else ("", "", opening)
-        opening, labels = question + colon, [first.strip(" :"), *labels[:-1]]
-    if len(ticks) == 1:
-        return f"{opening} {_answered(labels[0], ticks[0])}".strip()
-    chosen, others = (
-        ", ".join(label for label, tick in zip(labels, ticks, strict=True) if label and tick == state)
-        for state in (True, False)
-    )
-    return " ".join(filter(None, (opening, chosen and f"{chosen} (ticked).", others and f"Not ticked: {others}")))
+        asked = max(map(opening.rfind, ":?")) + 1
+        opening, labels = opening[:asked], [opening[asked:].strip(), *labels[:-1]]
+    boxes = list(zip(labels, ticks, strict=True))
+    if len(boxes) == 1 or not opening.endswith((":", "?")):
+        said = [_answered(label, is_ticked) for label, is_ticked in boxes]
+        return " ".join([opening, *(f"{one.rstrip('.')}." for one in said[:-1]), said[-1]]).strip()
+    chosen, others = ([label for label, tick in boxes if label and tick == state] for state in (True, False))
+    return f"{opening} {', '.join([*chosen, *(f'not {label}' for label in others)])}".strip()
+
+
+def with_box_applied(columns: Sequence[str], cells: Sequence[str]) -> Sequence[str]:
+    """Deny what a checklist's row says if its one box is empty, where the box's column does not say of what."""
+    if cells.count(_UNTICKED) != 1 or _TICKED in cells:
+        return cells
+    at = cells.index(_UNTICKED)
+    others = [place for place, cell in enumerate(cells) if place != at and any(map(str.isalpha, cell))]
+    if not others or (at < len(columns) and not _ONLY_STATE.fullmatch(columns[at])):
+        return cells
+    task = max(others, key=lambda place: len(cells[place].split()))
+    return [_answered(cell, False) if place == task else cell for place, cell in enumerate(cells)]
 
 
 def _answered(label: str, is_ticked: bool) -> str:
     if not label:
-        return "yes" if is_ticked else "no"
-    return f"{'Done' if is_ticked else 'Not done'}: {label}"
+        return _TICKED if is_ticked else _UNTICKED
+    # The default reader takes "Not done: Tyres replaced" and "Tyres replaced: no" to say that they were.
+    return f"Ticked: {label}" if is_ticked else f"It is not true that {label}"

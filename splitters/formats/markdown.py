@@ -21,8 +21,13 @@ _WRAPPER = re.compile(r"(?<![^\r\n])<(del|s|strike|div|section)((?:\s[^<>]*+)?)>
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_\n]{1,100}\1:?")
 
 
-def markdown_spans(text: str, start: int = 0, *, mdx: bool = False) -> tuple[list[Span], References]:
-    """Return spans that cover every mark in the text from `start`, and its link definitions."""
+def markdown_spans(
+    text: str, start: int = 0, *, mdx: bool = False, as_typed: bool = False
+) -> tuple[list[Span], References]:
+    """Return spans that cover every mark in the text from `start`, and its link definitions.
+
+    An item whose number does not count up, as in `1. 1. 1.`, gets the next one, unless numbers are taken `as_typed`.
+    """
     state = parse(text, start, mdx=mdx)
     references = state.env["references"]
     tables: dict[Span, list[Span]] = {}
@@ -42,8 +47,10 @@ def markdown_spans(text: str, start: int = 0, *, mdx: bool = False) -> tuple[lis
             span.bold = _BOLD_LINE.fullmatch(content) is not None
             if not span.plain and not span.url and not span.level and not struck_ranges(content):
                 span.kind = "markup"
-            elif span.plain and span in state.numbers:
-                span.plain = f"{state.numbers[span]} {span.plain}"
+    counts: dict[int, int] = {}
+    for span, (typed, mark, ordered) in state.numbers.items():
+        counts[ordered] = typed if as_typed else max(typed, counts.get(ordered, -1) + 1)
+        span.plain = span.plain and f"{counts[ordered]}{mark} {span.plain}"
     for rows in tables.values():
         _read_table(rows, state.contents, references)
     return _without_wrapped(text, covering(text, start, state.spans, "markdown")), references

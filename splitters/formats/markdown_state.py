@@ -27,9 +27,8 @@ class Container:
     empty: bool = True
     #: True for a Quarto callout or tabset, in which a heading is the title of the box or of a tab.
     is_box: bool = False
-    #: For an item of an ordered list: how many stand before it, and the token that holds the first one's number.
-    index: int = 0
-    first: Token | None = None
+    #: For an item of an ordered list, the token in which markdown-it puts its number.
+    number: Token | None = None
     #: The box's open titles, each with the level of its heading.
     titles: list[tuple[int, Span]] = field(default_factory=list)
 
@@ -48,10 +47,11 @@ class MarkdownState(StateBlock):
         self.containers = [Container("paragraph", None)]
         #: For each span whose words are read once all link definitions are known: its inline source.
         self.contents: dict[Span, str] = {}
-        #: For each item of an ordered list, the number that is shown beside it.
-        self.numbers: dict[Span, str] = {}
-        #: For each open list, its first item's token and the count of its items.
-        self._lists: list[tuple[Token | None, int]] = []
+        #: For each item of an ordered list, its number as typed, its mark, and what stands for the list.
+        self.numbers: dict[Span, tuple[int, str, int]] = {}
+        self._lists_begun = 0
+        #: For each open list that is ordered, which of those begun it is.
+        self._lists: list[int] = []
         #: For each row, its table's header row.
         self.headers: dict[Span, Span] = {}
         #: For each end mark that was sought in vain, the line that the search reached, so that it is not repeated.
@@ -90,11 +90,12 @@ class MarkdownState(StateBlock):
         self.level += nesting
         if ttype == "list_item_open":
             self.open("item")
-            first, index = self._lists[-1]
-            self.containers[-1].first, self.containers[-1].index, self._lists[-1] = first, index, (first, index + 1)
-            return first if first and not index else self.last
-        if ttype.endswith("_list_open"):
-            self._lists.append((Token("", "", 0) if ttype == "ordered_list_open" else None, 0))
+            if self._lists[-1]:
+                self.containers[-1].number = token = Token("", "", 0, level=self._lists[-1])
+                return token
+        elif ttype.endswith("_list_open"):
+            self._lists_begun += 1
+            self._lists.append(self._lists_begun if ttype == "ordered_list_open" else 0)
         elif ttype.endswith("_list_close"):
             self._lists.pop()
         elif ttype == "blockquote_open":
@@ -141,8 +142,8 @@ class MarkdownState(StateBlock):
             span.kind = container.kind
         elif kind == "paragraph" and container.kind == "item" and container.empty:
             span.kind, container.parent = "item", span
-            if container.first:
-                self.numbers[span] = f"{int(container.first.info) + container.index}{container.first.markup}"
+            if number := container.number:
+                self.numbers[span] = int(number.info), number.markup, number.level
         container.empty = False
         if start < end:
             self.spans.append(span)

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import chain, repeat
 
 from splitters.formats.tags import tokens
+from splitters.in_force import with_box_applied
 from splitters.span import Span
 
 _WALL = re.compile(r"\|(?<!\\\|)")
@@ -14,7 +15,7 @@ _FIRST_WALL = re.compile(r"[\s>]*+\|")
 
 def row_text(columns: Sequence[str], cells: Sequence[str]) -> str:
     """Return a row as `Column: cell; Column: cell`, without its empty cells."""
-    named = zip(chain(columns, repeat("")), cells, strict=False)
+    named = zip(chain(columns, repeat("")), with_box_applied(columns, cells), strict=False)
     return "; ".join(f"{name.rstrip(':')}: {cell}" if name else cell for name, cell in named if cell)
 
 

@@ -52,7 +52,7 @@ def test_what_the_page_strikes_out_is_marked_though_the_plain_form_shows_it_stan
     message.add_alternative("<p>It costs <s>600</s> 780.<p><input type=checkbox> Paid", subtype="html")
     assert [(one.text, one.plain) for one in read(message).blocks[-2:]] == [
         ("It costs ~~600~~ 780.", "It costs 780."),
-        ("☐ Paid", "Not done: Paid"),
+        ("☐ Paid", "It is not true that Paid"),
     ]
 
 

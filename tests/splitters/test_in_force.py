@@ -134,15 +134,16 @@ def test_what_a_click_or_a_script_shows_is_kept(page):
     ],
 )
 def test_a_box_is_read_with_its_state(suffix, text):
-    assert plains(text, source=f"a.{suffix}") == ["Done: Brakes tested", "Not done: Tyres replaced"]
+    assert plains(text, source=f"a.{suffix}") == ["Ticked: Brakes tested", "It is not true that Tyres replaced"]
 
 
 @pytest.mark.parametrize(
     ("text", "plain"),
     [
-        ("Smoker: ☐ Yes ☒ No", "Smoker: No (ticked). Not ticked: Yes"),
-        ("Smoker: Yes [ ] No [x]", "Smoker: No (ticked). Not ticked: Yes"),
-        ("Insured: ☐", "Not done: Insured"),
+        ("Smoker: ☐ Yes ☒ No", "Smoker: No, not Yes"),
+        ("[x] Oil [ ] Tyres", "Ticked: Oil. It is not true that Tyres"),
+        ("Smoker: Yes [ ] No [x]", "Smoker: No, not Yes"),
+        ("Insured: ☐", "Insured: not ticked"),
         ("8.1 ~~Gone.~~", ""),
     ],
 )
@@ -152,4 +153,7 @@ def test_boxes_in_a_line(text, plain):
 
 def test_a_box_in_a_cell_answers_its_column():
     page = "<table><tr><th>Job<th>Done<tr><td>Tyres<td><input type=checkbox></table>"
-    assert plains(page)[1] == plains("Job|Done\n-|-\nTyres|[ ]")[-1] == "Job: Tyres; Done: no"
+    assert (
+        plains(page)[1] == plains("Job|Done\n-|-\nTyres|[ ]")[-1] == "Job: It is not true that Tyres; Done: not ticked"
+    )
+    assert plains("Van|Insured\n-|-\nFord|[ ]")[-1] == "Van: Ford; Insured: not ticked"

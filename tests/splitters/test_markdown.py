@@ -89,7 +89,7 @@ def test_heading_paths(text, path):
         ("See `https://example.org` and <a href='/x'>this</a>", "See https://example.org and this", "/x"),
         ("See [it](file:///a%20b) &amp; ~~not~~ \\*that\\*", "See it & *that*", "file:///a%20b"),
         ("See List<Item> with <b>snake_case_name</b>[^1]", "See List<Item> with snake_case_name", None),
-        ("- [x] See <Badge size={{a: 1}} /> it", "Done: See it", None),
+        ("- [x] See <Badge size={{a: 1}} /> it", "Ticked: See it", None),
         ("> [!WARNING]\n> See the tide.", "Warning: See the tide.", None),
         ("See 5*3*2 and `1*2`", "See 5*3*2 and 1*2", None),
         ("<table>\n<tr><th>A<th>B\n\n    <tr><td>See<td>2\n</table>\n\n# End", "A: See; B: 2", None),
