@@ -32,9 +32,10 @@ def expanded(path: str) -> list[str]:
 
 def refuse_workbooks(arguments: argparse.Namespace) -> None:
     """Raise InputError for a workbook in the place of a text file, where it would seem to be badly encoded."""
+    of_a_table = "data" in arguments or getattr(arguments, "action", None) == "table"
     for argument, formats in _TEXT_FILES.items():
         name = getattr(arguments, argument, None)
-        if argument in ("data", "rows") and isinstance(name, str):
+        if isinstance(name, str) and (argument in ("data", "rows") or (argument == "questions" and of_a_table)):
             from ranker.tables.workbooks import is_workbook
 
             if is_workbook(name):

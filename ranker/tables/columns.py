@@ -1,29 +1,24 @@
-"""Read a table's questions: one a line, CSV, YAML or JSON."""
+"""A table's questions: what each asks for, and the files that hold them."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from ranker.base.errors import InputError
 from ranker.pipeline.claims import is_claim
 from ranker.sources.options import ReadOptions
-from ranker.sources.records import read_lines
-from ranker.sources.tables import table_rows
+from ranker.tables import question_files
 from ranker.tables.layout import headings
-from splitters.yaml_values import YamlError, YamlReader
 
 Kind = Literal["verdict", "answer"]
 
-# Each takes four of a worksheet's 16,384 columns.
+# Each takes several of a spreadsheet's 16,384 columns.
 MOST_COLUMNS = 1000
 
 _KINDS: dict[str, Kind] = {"verdict": "verdict", "yes/no": "verdict", "answer": "answer", "text": "answer"}
-_QUESTION = ("question", "questions", "query", "claim")
-_NAME = ("name", "column", "id", "title")
-_HEADING = re.compile(rf"""(?:^|[,;\t|])[ "]{{0,9}}(?:{"|".join(_QUESTION)})[ "]{{0,9}}(?:$|[,;\t|])""", re.IGNORECASE)
-_LIST_MARK = re.compile(r"(?:[-*•]|\d{1,4}[.)])\s+")
+_NAME = ("name", "column", "id", "title", "topic", "label")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,26 +37,26 @@ class Column:
         return cls(" ".join((name or "").split()) or question, question, kind or guessed)
 
 
+def shipped_sets() -> dict[str, Path]:
+    """Return the files of the question sets that come with the package, by name."""
+    return {path.stem: path for path in sorted(Path(__file__).with_name("sets").glob("*.yaml"))}
+
+
 def read_columns(path: str | os.PathLike[str], options: ReadOptions) -> tuple[Column, ...]:
-    """Return the questions in a file, in its order, or raise InputError naming the place of a fault."""
+    """Return the questions in a file, or else in the shipped set of that name, or raise InputError."""
     name = os.fspath(path)
-    lines = list(read_lines(name, options))
-    suffix = os.path.splitext(name)[1].lower()
-    if not lines:
-        entries: Iterable[tuple[str, Any]] = ()
-    elif suffix in (".yaml", ".yml", ".json"):
-        entries = _structured(lines, name)
-    elif suffix in (".csv", ".tsv") or ("?" not in lines[0][1] and _HEADING.search(lines[0][1])):
-        entries = _tabulated(lines, name, options)
-    else:
-        entries = _listed(lines, name)
-    return checked_columns([_column(entry, place) for place, entry in entries], name)
+    # A folder of documents may well be called what the set for them is.
+    if name in shipped_sets() and not os.path.isfile(name):
+        name, options = str(shipped_sets()[name]), ReadOptions()
+    elif not os.path.exists(name):
+        raise InputError(f"{name:.300} does not exist; name a file of questions, or one of {', '.join(shipped_sets())}")
+    return checked_columns([_column(entry, place) for place, entry in question_files.entries(name, options)], name)
 
 
 def listed_columns(text: str) -> list[Column]:
-    """Return the questions of a text that has one a line."""
-    lines = ((number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip())
-    return [_column(entry, place) for place, entry in _listed(lines, "the list")]
+    """Return the questions of a text that was typed or pasted."""
+    lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+    return [_column(entry, place) for place, entry in question_files.in_lines(lines, "the list", ReadOptions())]
 
 
 def checked_columns(columns: Iterable[Column], what: str) -> tuple[Column, ...]:
@@ -79,47 +74,12 @@ def checked_columns(columns: Iterable[Column], what: str) -> tuple[Column, ...]:
     return kept
 
 
-def _listed(lines: Iterable[tuple[int, str]], name: str) -> Iterator[tuple[str, str]]:
-    for number, line in lines:
-        if not (line := line.strip()).startswith("#"):
-            yield f"{name}, line {number}", line[mark.end() :] if (mark := _LIST_MARK.match(line)) else line
-
-
-def _tabulated(lines: list[tuple[int, str]], name: str, options: ReadOptions) -> Iterator[tuple[str, Any]]:
-    if not any(_HEADING.search(line) for _, line in lines):
-        # A spreadsheet of one column is often saved without a heading.
-        lines = [(0, "question"), *lines]
-    for row in table_rows(lines, name, {"question": _QUESTION[1:]}, options):
-        if row.fault:
-            raise InputError(row.fault)
-        yield row.place, row.cells
-
-
-def _structured(lines: Iterable[tuple[int, str]], name: str) -> Iterator[tuple[str, Any]]:
-    # Blank lines are put back, so that a fault's line number is the file's.
-    numbered = dict(lines)
-    text = "\n".join(numbered.get(number, "") for number in range(1, max(numbered) + 1))
-    try:
-        content = YamlReader(typed=str, max_depth=20, max_values=200_000, refuses_repeats=True).read(text)
-    except YamlError as error:
-        raise InputError(f"{name} {error}") from None
-    if isinstance(content, Mapping) and isinstance(content.get("questions"), Mapping | list):
-        content = content["questions"]
-    if isinstance(content, Mapping):
-        content = [{heading: entry} for heading, entry in content.items()]
-    if not isinstance(content, list):
-        raise InputError(f"{name} holds no list of questions; give a list, or a mapping from each name to its question")
-    for number, entry in enumerate(content, 1):
-        if isinstance(entry, Mapping) and len(entry) == 1 and not entry.keys() & set(_QUESTION):
-            [(heading, value)] = entry.items()
-            entry = {"name": heading, **(value if isinstance(value, Mapping) else {"question": value})}
-        yield f"{name}, question {number}", entry
-
-
 def _column(entry: Any, place: str) -> Column:
     given = entry if isinstance(entry, Mapping) else {"question": entry}
-    fields = {key.casefold(): value for key, value in given.items() if value}
-    question, name = (next((fields[key] for key in keys if key in fields), None) for keys in (_QUESTION, _NAME))
+    fields = {key.strip().casefold(): value for key, value in given.items() if value}
+    question, name = (
+        next((fields[key] for key in keys if key in fields), None) for keys in (question_files.QUESTION, _NAME)
+    )
     kind = fields.get("type")
     if not isinstance(question, str) or not question.strip():
         raise InputError(f"{place} has no question; write one, or remove it")

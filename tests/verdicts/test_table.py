@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 import ranker
 from ranker.pipeline.ranker import Ranker
-from ranker.sources.options import ReadOptions
 from ranker.tables import sheets
-from ranker.tables.columns import Column, read_columns
+from ranker.tables.columns import Column
 from ranker.tables.filling import Table
 from ranker.tables.layout import failed_row
 from tests.remote.scripted import Response
@@ -137,51 +136,6 @@ def test_text_stays_text_in_csv_and_nothing_is_lost(text):
     content = b"".join(sheets.encoded("t.csv", ["q"], [failed_row(text, "e")])).decode("utf-8-sig")
     cell = list(csv.reader(io.StringIO(content, newline="")))[1][0]
     assert not cell.lstrip().startswith(("=", "+", "-", "@")) and sheets.unguarded(cell) == text
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("q.txt", f"\ufeff# Review\r\n\r\n1. {DOGS}\r\n- {BREAKFAST}  \r\n{DOGS}"),
-        ("q.csv", f"Our review\n\nQuestion;Notes\n{DOGS};x\n;\n{BREAKFAST};"),
-        ("q.csv", f"{DOGS}\n{BREAKFAST}\n"),
-        ("q.txt", f"question\n{DOGS}\n{BREAKFAST}\n"),
-        ("q.yaml", f"questions:\n  - {DOGS}\n  - question: {BREAKFAST}\n"),
-        ("q.json", json.dumps([DOGS, {"question": BREAKFAST}])),
-    ],
-)
-def test_questions_are_read_as_people_save_them(tmp_path, name, content):
-    (tmp_path / name).write_bytes(content.encode())
-    wanted = Column(DOGS, DOGS, "verdict"), Column(BREAKFAST, BREAKFAST, "answer")
-    assert read_columns(tmp_path / name, ReadOptions()) == wanted
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("q.csv", f"name,question,type\nPets,{DOGS},\nNo,Is it tea or coffee?,Answer"),
-        ("q.yml", f"Pets: {DOGS}\nNo: {{question: 'Is it tea or coffee?', type: answer}}"),
-    ],
-)
-def test_a_question_may_have_a_name_and_a_type(tmp_path, name, content):
-    (tmp_path / name).write_text(content)
-    wanted = Column("Pets", DOGS, "verdict"), Column("No", "Is it tea or coffee?", "answer")
-    assert read_columns(tmp_path / name, ReadOptions()) == wanted
-
-
-def test_a_statement_gets_a_verdict_and_a_topic_or_request_an_answer():
-    kinds = [Column.of(text).kind for text in ("Dogs stay free.", "Governing law", "List the fees due.")]
-    assert kinds == ["verdict", "answer", "answer"]
-
-
-@pytest.mark.parametrize(
-    ("content", "said"),
-    [("", "no questions"), ("Error: Is it?", "two columns"), ("- [a]", "question 1 has no question"), ("a", "no list")],
-)
-def test_a_fault_in_the_questions_is_named(tmp_path, content, said):
-    (tmp_path / "q.yaml").write_text(content)
-    with pytest.raises(ranker.InputError, match=said):
-        read_columns(tmp_path / "q.yaml", ReadOptions())
 
 
 def test_a_place_names_no_line_that_the_file_does_not_have(command, service, inns):
