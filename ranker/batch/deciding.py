@@ -1,31 +1,36 @@
 """Answer typed questions about one row, and tell a fault of the row from a fault of the provider."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError, RankerError, ReplyError
+from ranker.base.judgment import Usage
 from ranker.batch.job import Job
 from ranker.batch.output import SHEET, Output
+from ranker.batch.progress import Progress
 from ranker.batch.records import Record
 from ranker.batch.rows import Rows, explained
 from ranker.batch.states import read_row, state_of
+from ranker.decisions.answers import Answer
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request
+from ranker.decisions.reading import read_answers
 from ranker.pipeline.ranker import Ranker
 from ranker.providers.parallel import side_by_side
 from ranker.providers.spending import Estimate, Metered
 from ranker.providers.windows import Overflow
 from ranker.sources.json_text import dumps, loads
-from ranker.tables.answers import Layout, Row
+from ranker.tables.answers import Layout, Row, is_unmatched
 from ranker.tables.sheets import encoded_rows
 
 
 class Decided(NamedTuple):
-    """A row as it is written, with either its decision or the reason why it has none."""
+    """A row as it is written, with the provider's answers if it gave any, and the reason for any that it lacks."""
 
     row: Row
-    decision: Decision | None = None
+    answers: Mapping[str, Answer] | None = None
     error: str | None = None
+    usage: Usage = Usage()
 
 
 class RowDecider:
@@ -53,11 +58,13 @@ class RowDecider:
             asked = (self._request(record)[1] for record in records)
             self.answerer.decider.check_affordable([request for request in asked if isinstance(request, Request)])
 
-    def decided(self, record: Record) -> Decided:
+    def decided(self, record: Record, progress: Progress | None = None) -> Decided:
         """Return a record's row with its answers. Whatever is raised is no fault of the record."""
         row, request = self._request(record)
         if isinstance(request, str):
             return self.failed(record, request)
+        if progress and (kept := progress.get(record)):
+            return self._answered(record, row, read_answers(self.answerer.decider.name, self._questions, kept), kept)
         outcome = self._attempt(request)
         if isinstance(outcome, Exception):
             # A refusal may be this row's fault or the provider's. If a trivial state fails too, that is raised.
@@ -65,9 +72,12 @@ class RowDecider:
             outcome = self._attempt(request)
         if isinstance(outcome, Exception):
             return self.failed(record, explained(record, outcome))
-        return Decided(self.layout.answered(row, outcome), outcome)
+        whole = outcome.to_dict()["answers"]
+        if progress:
+            progress.add(record, whole)
+        return self._answered(record, row, outcome.answers, whole)._replace(usage=outcome.usage)
 
-    def each(self, records: Sequence[Record]) -> Iterator[Decided]:
+    def each(self, records: Sequence[Record], progress: Progress | None) -> Iterator[Decided]:
         """Yield the records' rows in order, asking as many at once as the provider takes."""
         width = self.answerer.decider.limits.concurrency
         # Several at a time for each place, so that one slow reply holds up few others.
@@ -77,7 +87,7 @@ class RowDecider:
         def attempt(record: Record) -> Decided | RankerError:
             # A failure is returned, so that the rows before it are kept.
             try:
-                return failures[0] if failures else self.decided(record)
+                return failures[0] if failures else self.decided(record, progress)
             except RankerError as error:
                 failures.append(error)
                 return error
@@ -95,6 +105,16 @@ class RowDecider:
     def check_provider(self) -> None:
         """Raise if the questions cannot be answered even about a trivial state."""
         self.answerer.try_out(self._questions)
+
+    def _answered(self, record: Record, row: Row, answers: Mapping[str, Answer], whole: Mapping[str, Any]) -> Decided:
+        row = self.layout.answered(row, answers, whole)
+        if not (names := [f"{name!r:.60}" for name, answer in answers.items() if is_unmatched(answer)]):
+            return Decided(row, answers)
+        error = (
+            f"{record.place}: no option of {' or '.join(names)} shares a word with the row; "
+            "describe the options, or pass --provider local"
+        )
+        return Decided(self.layout.failed(row, error), answers, error)
 
     def _request(self, record: Record) -> tuple[Row, Request | str]:
         row, fault = read_row(record, self._read)
@@ -130,9 +150,8 @@ def decider_of(job: Job, dry_run: Estimate | None = None) -> RowDecider:
 
 def as_rows(record: Record, decided: Decided) -> Rows:
     """Return a row as a shard holds it. One that failed is among the errors too, to be tried again."""
-    if decided.decision is None:
-        return Rows([dumps(decided.row)], [record.error_row(str(decided.error))])
-    return Rows([dumps(decided.row)], usage=decided.decision.usage)
+    errors = [record.error_row(decided.error)] if decided.error else []
+    return Rows([dumps(decided.row)], errors, usage=decided.usage)
 
 
 def join_results(job: Job, output: Output) -> None:

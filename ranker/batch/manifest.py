@@ -39,9 +39,12 @@ class Manifest:
         return json.dumps({"version": FORMAT_VERSION, **dataclasses.asdict(self)}, indent=2).encode() + b"\n"
 
 
-def describe(job: Job, model: str | None, inputs: Mapping[str, str], *, shards: int, records: int) -> Manifest:
-    """Return the manifest of a job."""
-    settings, inputs = {}, dict(inputs)
+def describe(
+    job: Job, model: str | None, inputs: Mapping[str, str], *, shards: int, records: int, method: str | None = None
+) -> Manifest:
+    """Return the manifest of a job. `method` stands for a local model's weights, prompt and fit."""
+    settings: dict[str, Any] = {"method": method} if method else {}
+    inputs = dict(inputs)
     for field, value in _recorded(job):
         settings[_key(field)] = _as_stored(value)
         if field.name in _MAY_BE_FILES and value is not None and (fingerprint := local_fingerprint(value)):
@@ -71,12 +74,17 @@ def difference(stored: Manifest, wanted: Manifest, job: Job) -> str | None:
         before, now = stored.settings.get(_key(field), _as_stored(field.default)), wanted.settings[_key(field)]
         if before != now:
             return f"{flag(field.name)} was {json.dumps(before):.80} and is now {json.dumps(now):.80}"
-    if stored.model != wanted.model:
+    if stored.model != wanted.model and not is_outdated(stored, wanted):
         return f"the model was {stored.model} and is now {wanted.model}"
     for name in sorted({*stored.inputs, *wanted.inputs}):
         if stored.inputs.get(name) != wanted.inputs.get(name):
             return f"the {name} changed in content or in name"
     return None
+
+
+def is_outdated(stored: Manifest, wanted: Manifest) -> bool:
+    """Tell whether the same options now give other scores, as they can after an upgrade."""
+    return stored.settings.get("method") != wanted.settings.get("method")
 
 
 def _recorded(job: Job) -> Iterator[tuple["dataclasses.Field[Any]", Any]]:

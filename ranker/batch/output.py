@@ -18,6 +18,7 @@ SHEET = "batch-table.csv"
 
 _LOCK = ".batch-lock"
 _SHARD = re.compile(r"(results|errors)-(\d{8,})\.(?:jsonl|parquet)")
+_ASIDE = re.compile(r"^earlier-[0-9a-f]{8}-")
 _PARTIAL = re.compile(r"\.partial-[0-9a-f]{32}")
 
 Kind = Literal["results", "errors"]
@@ -46,6 +47,7 @@ class Output:
     def owns(self, location: str) -> bool:
         """Tell whether a path or URL is one of this job's files, which must not be taken for its input."""
         folder, _, name = location.rpartition("/")
+        name = _ASIDE.sub("", name)
         if not (name in (MANIFEST, SHEET, _LOCK) or _SHARD.fullmatch(name) or _PARTIAL.fullmatch(name)):
             return False
         return os.path.realpath(folder) == os.path.realpath(self._path) or folder == self.location.rstrip("/")
@@ -95,18 +97,29 @@ class Output:
                         # Otherwise a power cut could leave the new name on an empty file.
                         file.flush()
                         os.fsync(file.fileno())
-                rename = os.replace if self._is_local else functools.partial(move, self._system)
-                rename(f"{self._path}/{partial}", f"{self._path}/{name}")
+                self._rename(partial, name)
         except BaseException:
             with contextlib.suppress(StorageError):
                 self.remove([partial])
             raise
+
+    def set_aside(self, names: Iterable[str], job_id: str) -> str:
+        """Rename those of the files that are there, so that they are no longer the job's. Return their prefix."""
+        prefix, present = f"earlier-{job_id[:8]}-", set(self._names())
+        with self._failures():
+            for name in filter(present.__contains__, names):
+                self._rename(name, prefix + name)
+        return prefix
 
     def remove(self, names: Iterable[str]) -> None:
         """Delete files, passing over those that are not there."""
         for name in names:
             with self._failures(), contextlib.suppress(FileNotFoundError):
                 self._system.rm_file(f"{self._path}/{name}")
+
+    def _rename(self, old: str, new: str) -> None:
+        rename = os.replace if self._is_local else functools.partial(move, self._system)
+        rename(f"{self._path}/{old}", f"{self._path}/{new}")
 
     def _make_folder(self) -> None:
         if (bucket := bucket_of(self._system, self._path)) is None:

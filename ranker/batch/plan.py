@@ -64,16 +64,18 @@ def plan_job(
     """Return the plan, or raise InputError. `progress` is called with the size of each piece of input read."""
     _check(action, paths, options)
     output = Output(options.output or "", options.format)
-    job, model = Job(action=action, settings=settings, options=options), None
+    job, model, method = Job(action=action, settings=settings, options=options), None, None
     if options.index is not None:
         job = _with_index(job, options.index)
     if action == "rank":
-        model = Ranker.of(job.settings).scorer("locate" if options.locate else "rank").model
+        scorer = Ranker.of(job.settings).scorer("locate" if options.locate else "rank")
+        model, method = scorer.model, scorer.traits.method
     elif action == "table":
         from ranker.batch.tabling import table_of
 
         job = dataclasses.replace(job, columns=read_columns(local_path(options.questions or "") or "", settings.read))
-        model = " ".join(dict.fromkeys(filter(None, table_of(job).method)))
+        table = table_of(job)
+        model, method = table.model, table.method
     elif action == "decide":
         from ranker.batch.deciding import decider_of
 
@@ -114,7 +116,7 @@ def plan_job(
         inputs["questions"] = digest(job.columns)
     elif action == "decide":
         inputs["questions"] = digest(dumps([name, question.to_dict()]) for name, question in job.questions)
-    manifest = describe(job, model, inputs, shards=len(fingerprints), records=records)
+    manifest = describe(job, model, inputs, shards=len(fingerprints), records=records, method=method)
     if not by_etag and any(file.etag for file in files) and (stored := _inputs(output)) not in (None, manifest.inputs):
         earlier = plan_job(action, paths, settings, options, progress, by_etag=True)
         if earlier.manifest.inputs == stored:

@@ -12,7 +12,7 @@ from ranker.base.judgment import Usage
 from ranker.batch import actions, local_executor, ray_executor
 from ranker.batch.files import digest
 from ranker.batch.job import Job
-from ranker.batch.manifest import difference, read_manifest
+from ranker.batch.manifest import difference, is_outdated, read_manifest
 from ranker.batch.options import RunOptions
 from ranker.batch.output import MANIFEST, SHEET
 from ranker.batch.plan import Plan
@@ -113,13 +113,21 @@ def _adopt(plan: Plan, options: RunOptions) -> str:
         raise InputError(f"{output.location} holds results but no {MANIFEST}; delete them, or choose another --output")
     # A job that has finished no shard has nothing to lose, so a mistake in its settings is simply corrected.
     if stored is not None and results and not options.restart:
-        if change := difference(read_manifest(stored, f"{output.location}/{MANIFEST}"), plan.manifest, plan.job):
+        begun = read_manifest(stored, f"{output.location}/{MANIFEST}")
+        if change := difference(begun, plan.manifest, plan.job):
             raise InputError(
                 f"{output.location} holds another job: {change}; start over with --restart, or choose another --output"
             )
-        if options.retry_errors:
-            output.remove(results[number] for number in errors.keys() & results)
-        return digest([stored])
+        again = errors.keys() & results if options.retry_errors else set()
+        if not (is_outdated(begun, plan.manifest) and (again or len(results) < begun.shards)):
+            output.remove(results[number] for number in again)
+            return digest([stored])
+        prefix = output.set_aside([*results.values(), *errors.values(), SHEET, MANIFEST], digest([stored]))
+        _log.warning(
+            "the local model now gives other scores than when this job began, so every shard is run again; "
+            "the earlier files are kept in %s as %s*",
+            *(output.location, prefix),
+        )
     # Results go first: whenever this is cut short, those that remain still belong to the manifest.
     output.remove([*results.values(), *errors.values(), SHEET])
     with output.publishing(MANIFEST) as file:

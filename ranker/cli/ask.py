@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
-from ranker.cli import config, deciding_command, flags
+from ranker.cli import config, deciding_command, flags, rows
 from ranker.cli.terminal import printable, write_line
 from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer
 from ranker.decisions.questions import TYPES, Choice, Noul, Question, Score, as_text
@@ -52,7 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    deciding_command.check_top(arguments)
+    rows.check_top(arguments)
     config.apply_config(arguments.parser, arguments)
     options = AskOptions(**flags.keywords(arguments, AskOptions))
     question = _question(options.type, arguments)
@@ -63,11 +63,11 @@ def run(arguments: argparse.Namespace) -> int:
         )
     # Named by its own words, so that messages and a log of several questions say which is meant.
     name = arguments.question
-    decisions = deciding_command.row_decisions(arguments, {name: question}, lone=True)
-    if decisions is None:
-        decisions = deciding_command.decisions(arguments, {name: question})
-        _print([decision.answers[name] for decision in decisions], options.top)
-    answers = [decision.answers[name] for decision in decisions]
+    if rows.are_given(arguments):
+        answers = [row[name] for row in rows.answer_each(arguments, {name: question}, lone=True)]
+    else:
+        answers = [decision.answers[name] for decision in deciding_command.decisions(arguments, {name: question})]
+        _print(answers, options.top)
     nouls = [answer.noul for answer in answers if isinstance(answer, NoulAnswer)]
     return int(options.threshold is not None and any(noul < options.threshold for noul in nouls))
 

@@ -7,7 +7,7 @@ from typing import Any
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.base.judgment import Usage
-from ranker.cli import config, deciding_command, flags
+from ranker.cli import config, deciding_command, flags, rows
 from ranker.cli.terminal import write_line
 from ranker.decisions.decision import Decision
 from ranker.decisions.documents import json_or_file
@@ -40,11 +40,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    deciding_command.check_top(arguments)
+    rows.check_top(arguments)
     config.apply_config(arguments.parser, arguments)
     top = CommandOptions(**flags.keywords(arguments, CommandOptions)).top
     questions = _questions(arguments.questions)
-    if deciding_command.row_decisions(arguments, questions) is not None:
+    if rows.are_given(arguments):
+        rows.answer_each(arguments, questions, lone=False)
         return 0
     decisions = deciding_command.decisions(arguments, questions)
     if len(decisions) == 1:

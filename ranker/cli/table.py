@@ -1,19 +1,19 @@
 """`ranker table`: the same questions over many documents, as a spreadsheet."""
 
 import argparse
-import contextlib
 import logging
 import os
 from dataclasses import dataclass
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
-from ranker.base.publishing import check_writable, publish
+from ranker.base.publishing import check_writable
 from ranker.batch.documents import document_records
 from ranker.batch.files import list_files
 from ranker.batch.job import Job
 from ranker.batch.options import JobOptions
-from ranker.batch.tabling import Progress, fill, table_of
+from ranker.batch.progress import Progress
+from ranker.batch.tabling import fill, table_of
 from ranker.cli import estimate, flags
 from ranker.cli.pretty import row_lines
 from ranker.cli.progress import progress_bar
@@ -52,7 +52,9 @@ class CommandOptions(Options):
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("questions", metavar="QUESTIONS", help="a file with one question a line, or CSV or YAML")
+    parser.add_argument(
+        "questions", metavar="QUESTIONS", help="a file of questions, or a set that ranker questions lists"
+    )
     parser.add_argument("paths", nargs="+", metavar="PATH", help="files, folders and fsspec URLs")
     flags.add_options(parser, "output", CommandOptions)
     flags.add_options(parser, "splitting", SplitOptions)
@@ -60,6 +62,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_options(parser, "evidence", RankOptions, without=NO_PART_IN_A_TABLE)
     flags.add_options(parser, "provider", ProviderOptions)
     estimate.add_estimate(parser)
+    parser.set_defaults(action="table")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -82,10 +85,9 @@ def run(arguments: argparse.Namespace) -> int:
         list(fill(table, job, records, None))
         estimate.print_estimate(counted)
         return 0
-    if command.restart and output is not None:
-        with contextlib.suppress(OSError):
-            os.remove(Progress.beside(output))
-    progress = None if output is None else Progress(job, table, output)
+    progress = (
+        None if output is None else Progress(output, job, [columns, table.model, table.method], restart=command.restart)
+    )
     if done := sum(progress.get(record) is not None for record in records) if progress else 0:
         _log.info("resuming: %d of %d rows are done", done, len(records))
     rows: list[Json] = []
@@ -97,11 +99,11 @@ def run(arguments: argparse.Namespace) -> int:
                 _log.warning("%s", row["error"])
     failed = sum("error" in row for row in rows)
     if failed == len(rows):
-        if progress and not os.path.getsize(progress.path):
-            progress.remove()
+        if progress:
+            progress.remove(if_empty=True)
         raise InputError(f"none of the {failed} files could be read; see the warnings for the causes")
-    if output is not None:
-        publish(output, b"".join(sheets.encoded(output, names, rows)))
+    if output is not None and progress:
+        progress.publish(b"".join(sheets.encoded(output, names, rows)))
         _log.info("wrote %d rows to %s%s", len(rows), output, f"; {failed} could not be read" if failed else "")
     # Once the unreadable files are mended, only their rows need to be made.
     if progress and not failed:

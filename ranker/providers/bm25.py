@@ -38,10 +38,9 @@ class Bm25Decider:
         answer = ChoiceAnswer(relative_scores=scores, matched=any(scores.values()))
         if not answer.matched:
             logging.getLogger("ranker").warning(
-                "no option of question %.60r matched a word of the state, so the tie goes to the first, "
-                "%.60r; describe the options, or pass --provider local",
+                "no option of question %.60r matched a word of the state, so all of them tie; "
+                "describe the options, or pass --provider local",
                 name,
-                answer.choice,
             )
         return answer
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer
-from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Question, Score
 
 Row = dict[str, Any]
@@ -36,14 +35,19 @@ class Layout:
         """The header row of a spreadsheet."""
         return [*self._own, *self._columns, self._error]
 
-    def answered(self, row: Row, decision: Decision) -> Row:
-        """Return the row with its answers. JSON Lines also shows them whole, which a spreadsheet leaves out."""
-        cells = {heading: _cell(decision.answers[name], detail) for heading, (name, detail) in self._columns.items()}
-        return row | cells | ({self._answers: decision.to_dict()["answers"]} if self._answers else {})
+    def answered(self, row: Row, answers: Mapping[str, Answer], whole: Mapping[str, Any]) -> Row:
+        """Return the row with its answers. JSON Lines also shows them `whole`, which a spreadsheet leaves out."""
+        cells = {heading: _cell(answers[name], detail) for heading, (name, detail) in self._columns.items()}
+        return row | cells | ({self._answers: whole} if self._answers else {})
 
     def failed(self, row: Row, error: str) -> Row:
-        """Return a row that has no answers, with the reason."""
+        """Return a row that lacks answers, with the reason."""
         return row | {self._error: error}
+
+
+def is_unmatched(answer: Answer) -> bool:
+    """Tell whether a choice rests on nothing but the order of its options."""
+    return isinstance(answer, ChoiceAnswer) and answer.matched is False and answer.probabilities is None
 
 
 def _claim(heading: str, taken: set[str]) -> str:
@@ -54,6 +58,8 @@ def _claim(heading: str, taken: set[str]) -> str:
 
 
 def _cell(answer: Answer, detail: str) -> str | float | None:
+    if is_unmatched(answer):
+        return None
     if isinstance(answer, NoulAnswer):
         return answer.noul
     if isinstance(answer, ChoiceAnswer):

@@ -42,20 +42,17 @@ class Table:
         self._views: list[View] = [_VIEWS[kind] for kind in _VIEWS if kind in {column.kind for column in columns}]
         self._whole = ranker.shared() if len(self._views) > 1 else ranker
         self._shared = self._whole.overridden({"threads": cores // self._width} if cores > 1 else {})
-        for scorer in map(self._whole.scorer, self._views):
+        scorers = list(map(self._whole.scorer, self._views))
+        #: The models, and what else decides their scores. A release can change both under the same options.
+        self.model = " ".join(dict.fromkeys(filter(None, (scorer.model for scorer in scorers))))
+        self.method = " ".join(dict.fromkeys(filter(None, (scorer.traits.method for scorer in scorers))))
+        for scorer in scorers:
             if scorer.relative:
                 raise InputError(f"{scorer.name} cannot tell when a document is silent; pass --provider local")
         for column in columns:
             if column.kind == "verdict":
                 check_claim(column.question, self._settings)
             self._settings.check_question(column.question)
-
-    @property
-    def method(self) -> list[str | None]:
-        """Stands for the models and fits, which a release can change under the same options."""
-        return [
-            part for scorer in map(self._whole.scorer, self._views) for part in (scorer.model, scorer.traits.method)
-        ]
 
     def row(self, name: str, source: Source | Store) -> Json:
         """Return the row of one document, which is split and embedded once. Each cell is what a lone call gives."""

@@ -216,3 +216,15 @@ def test_shards_hold_every_record_once_and_keep_their_limits(lines, most_records
     for shard in shards:
         assert 0 < len(shard.records) <= most_records
         assert sum(record.size_bytes for record in shard.records[:-1]) < most_bytes
+
+
+def test_rows_of_an_earlier_local_model_are_kept_and_never_mixed_with_new_ones(cli, tmp_path):
+    sample = shutil.copytree(SAMPLE, tmp_path / "sample")
+    words = "batch rank --questions questions.jsonl rules.md --provider local --model fast --shardSize 3 --top 1"
+    finished = shutil.copytree(SAMPLE / "local", sample / "finished")
+    (finished / "results-00000001.jsonl").touch()
+    assert json.loads(cli(*words.split(), "--output", "finished", cwd=sample).stdout)["resumed"] == 2
+    done = cli(*words.split(), "--workers", 1, "--output", "local", cwd=sample)
+    assert (json.loads(done.stdout)["resumed"], published(sample / "local")) == (0, 2) and "other scores" in done.stderr
+    aside = {path.name.split("-", 2)[2]: path.read_bytes() for path in (sample / "local").glob("earlier-*")}
+    assert aside == {path.name: path.read_bytes() for path in (SAMPLE / "local").iterdir()}

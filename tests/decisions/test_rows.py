@@ -1,7 +1,11 @@
+import contextlib
 import csv
 import io
 import json
+import signal
+import threading
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
@@ -132,6 +136,51 @@ def test_an_outage_keeps_the_answers_so_far(command, server, jev):  # noqa: F811
     for _ in range(2):
         assert command(*asking).returncode == 3
         assert [bool(row["answer"]) for row in table(Path("out.csv").read_text())] == [True, True, False, False]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_a_stopped_run_spares_a_finished_output_and_resumes(command, server, jev, stop):  # noqa: F811
+    def stopping(request):
+        signal.pthread_kill(threading.main_thread().ident, stop)
+        return honest(request)
+
+    write_states(4)
+    asking = "run", "--questions", json.dumps(QUESTIONS), "--rows", "t.csv", "--concurrency", 1, *jev, "--output"
+    command(*asking, "out.jsonl")
+    whole, server.script = Path("out.jsonl").read_bytes(), [honest, honest, stopping]
+    with contextlib.suppress(SystemExit):
+        assert command(*asking, "out.jsonl").returncode == 130
+    assert Path("out.jsonl").read_bytes() == whole
+    Path("out.jsonl").unlink()
+    server.received = []
+    assert command(*asking, "out.jsonl").returncode == 0
+    assert [request.body["state"] for request in server.received] == ["state 2.", "state 3."]
+    assert Path("out.jsonl").read_bytes() == whole and not list(Path().glob(".*"))
+
+
+def test_an_output_that_is_held_open_costs_no_answer(command, server, jev, monkeypatch):  # noqa: F811
+    write_states(3)
+    asking = "ask", "Late?", "--rows", "t.csv", "--output", "out.csv", "--threshold", 0.99, *jev
+    with monkeypatch.context() as windows:
+        windows.setattr(Path, "replace", Mock(side_effect=PermissionError(13, "Access is denied")))
+        done = command(*asking)
+    assert done.returncode == 3 and "close the file" in done.stderr
+    assert (command(*asking).returncode, len(server.received)) == (1, 3)
+    assert [bool(row["answer"]) for row in table(Path("out.csv").read_text())] == [True] * 3
+    server.script, server.answer = [honest], Response(status=503)
+    command(*asking, "--concurrency", 1)
+    server.answer, server.received = honest, []
+    assert (command(*asking, "--restart").returncode, len(server.received)) == (1, 3)
+
+
+def test_a_row_that_matches_no_option_gets_no_answer(command):
+    Path("t.csv").write_text("text\nA parcel\nHello there\n")
+    done = command(*RUN, "--rows", "t.csv")
+    first, second = table(done.stdout)
+    assert (done.returncode, first["team"], second["team"], second["team score"]) == (2, "shipping", "", "")
+    assert "line 3: no option of 'team' shares a word" in second["error"]
+    assert json.loads(command("batch", "decide", "t.csv", *RUN[1:], "--output", "out").stdout)["errors"] == 1
+    assert table(Path("out/batch-table.csv").read_text()) == [first, second]
 
 
 def test_an_estimate_and_a_refused_budget_send_nothing(command, server, jev):  # noqa: F811
