@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from splitters.in_force import struck
+
 
 class Style(NamedTuple):
     size: float
@@ -18,6 +20,31 @@ class Box(NamedTuple):
     top: float
     right: float
     bottom: float
+
+    @property
+    def area(self) -> float:
+        return (self.right - self.left) * (self.bottom - self.top)
+
+    @property
+    def is_flat(self) -> bool:
+        return self.right - self.left > self.bottom - self.top
+
+    @property
+    def middle(self) -> "Box":
+        return Box(*((self.left + self.right) / 2, (self.top + self.bottom) / 2) * 2)
+
+    def meets(self, other: "Box") -> bool:
+        return (
+            self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
+        )
+
+    def holds(self, other: "Box") -> bool:
+        return (
+            self.left <= other.left
+            and other.right <= self.right
+            and self.top <= other.top
+            and other.bottom <= self.bottom
+        )
 
     def turned(self, turn: int) -> "Box":
         """Return the box as it lies for text that is turned anticlockwise by this many right angles."""
@@ -48,6 +75,17 @@ class Run:
     bookmark: int = 0
     #: What it was joined from, if that may be parted again: a few words that could be cells, or text from the right.
     words: Sequence["Run"] = ()
+    #: True when all of it is struck out. Its text then has no marks, so that it is laid out like any other.
+    struck: bool = False
+
+    @property
+    def marked(self) -> str:
+        """Its text, with marks around all that is struck out."""
+        return struck(self.text) if self.struck else self.text
+
+    @property
+    def middle(self) -> Box:
+        return Box(self.left, self.y - 0.7 * self.style.size, self.right, self.y).middle
 
     def all_words(self) -> list["Run"]:
         """Return the smallest parts that it has kept."""

@@ -36,7 +36,7 @@ def read_pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
             if read_options.ocr and page.fault != "damaged" and (page.fault or not page.words):
                 engine = engine or recogniser(read_options.ocr)
                 with Pdf(recognised(engine, *pdf.picture(number), read_options.ocr, name), name) as seen:
-                    page = _with_words_of(next(seen.pages()), page)
+                    page = _with_words_of(next(seen.pages(is_recognised=True)), page)
             texts = [word.text for words in (page.stamps, *page.words.values()) for word in words]
             size += len(" ".join([*texts, *(field.value for field in page.fields)]).encode())
             if size > read_options.max_document_bytes:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from ranker.sources.composing import Composer
 from ranker.sources.extracted import Extracted
@@ -16,6 +17,7 @@ from splitters.formats.grid import headed_rows
 from splitters.span import Span, collapsed
 
 _BULLET = re.compile(rf"(?:[{BULLETS}] ?|[-–—*] )(?=.)")
+_BETWEEN_STRUCK = re.compile(r"(?<=[^\s~])~~(\s?)~~(?=[^\s~])")
 _LEADER = re.compile(r"(?<![ .])(?: ?\.){4,}+$")
 
 
@@ -27,6 +29,7 @@ def written(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer
     page = 1
     # The items that the next one may lie inside, each with its place on the page.
     holders: list[tuple[float, Span]] = []
+    section: Span | None = None
     for paragraph in paragraphs:
         if paragraph.page > page:
             composer.add_parsed("\f" * (paragraph.page - page), ())
@@ -35,6 +38,8 @@ def written(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer
         spans = _rows(paragraph.table, spelling, composer) if paragraph.table else _block(paragraph, text, composer)
         if not spans:
             continue
+        if paragraph.table:
+            section = _last_section(spans, section if paragraph.table.goes_on else None)
         starts += [spans[0].start, *(spans[0].start + turn.end() for turn in re.finditer("\f", text))]
         pages += [page, *paragraph.turns.values()]
         for span in spans:
@@ -63,7 +68,12 @@ def _texts(paragraph: Paragraph) -> Iterator[str]:
         yield from (cell for row in (paragraph.table.names, *paragraph.table.rows) for cell in row)
     else:
         ends = ("\f" if at in paragraph.turns else "\n" for at in range(1, len(paragraph.lines) + 1))
-        yield "".join(line.text + end for line, end in zip(paragraph.lines, ends, strict=True))[:-1]
+        yield _merged("".join(line.marked + end for line, end in zip(paragraph.lines, ends, strict=True))[:-1])
+
+
+def _merged(text: str) -> str:
+    """Return the text with one pair of marks around each stretch of struck words."""
+    return _BETWEEN_STRUCK.sub(r"\1", text) if "~~" in text else text
 
 
 def _block(paragraph: Paragraph, text: str, composer: Composer) -> list[Span]:
@@ -86,13 +96,22 @@ def _indented(code: Paragraph) -> str:
 
 
 def _rows(table: Table, spelling: Spelling, composer: Composer) -> list[Span]:
-    names, *rows = ([collapsed(spelling.mended(cell)) for cell in row] for row in (table.names, *table.rows))
+    names, *rows = ([collapsed(spelling.mended(_merged(cell))) for cell in row] for row in (table.names, *table.rows))
     has_header = bool(names) and not table.is_continued
     # The dots that lead the eye to the next column stay in the text, but are not read.
     placed = [
         composer.row(row)._replace(cells=[_LEADER.sub("", cell) for cell in row])
         for row in ([names, *rows] if has_header else rows)
     ]
+    sections = {collapsed(name) for name in table.sections}
+    placed = [row._replace(is_wide=row.cells[0] in sections and not any(row.cells[1:])) for row in placed]
     spans = list(headed_rows(placed, has_header, names))
     composer.spans += spans
     return spans
+
+
+def _last_section(rows: Sequence[Span], earlier: Span | None) -> Span | None:
+    """Put a table's first rows under the section that the page before left open, and return the one now open."""
+    for row in takewhile(lambda row: not row.is_wide, rows):
+        row.parent = None if row.pointer else earlier
+    return next((row for row in reversed(rows) if row.is_wide), earlier)

@@ -105,7 +105,7 @@ def test_a_form_is_read_as_it_is_shown():
         b"/FT/Tx/T(f5)/TU(Berth)/V(Number nine)",
     )
     labels = lines(700, ["Size of the boat:", "Is it insured yet?", "Your own PIN:"], step=30)
-    assert said(labels, **fields) == [
+    assert [block.text for block in answers(labels, **fields)] == [
         "Size of the boat: Large",
         "Is it insured yet? ☒",
         "Your own PIN:",
@@ -138,3 +138,11 @@ def test_a_list_keeps_its_lead_in_past_a_pages_furniture():
     first = text(200, "Each boat must carry:") + text(186, "• A bailer") + text(40, "1")
     found = answers(first, text(600, "• An anchor") + text(40, "2"))
     assert [block.lead for block in found if block.kind == "item"] == ["Each boat must carry:"] * 2
+
+
+@pytest.mark.parametrize("rest", [b"", text(90, "All rights are reserved.")], ids=["alone", "over a notice"])
+def test_the_lines_of_a_cover_are_no_headings(rest):
+    cover = text(600, "Lock book", x=230, size=28) + text(540, "Canal Trust", x=250, size=18, font="bold")
+    found = answers(cover + text(480, "March 2026", x=260, size=14) + rest, lines(700, PROSE))
+    assert {block.heading for block in found} == {"Lock book"}
+    assert [block.plain for block in found[:2]] == ["Canal Trust", "March 2026"]

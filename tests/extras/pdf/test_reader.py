@@ -51,7 +51,7 @@ def test_a_sentence_has_the_page_that_it_starts_on():
 
 
 @pytest.mark.parametrize(
-    "words", ["# 5*3*2 is <b>30</b>", "> a_b _c_ [d](e) &amp; `f`", "100%% of %%it%% | \\* ~~g~~", "---", "[^1]: note"]
+    "words", ["# 5*3*2 is <b>30</b>", "> a_b _c_ [d](e) &amp; `f`", "100%% of %%it%% | \\* ~g~", "---", "[^1]: note"]
 )
 def test_what_looks_like_markup_is_text(words):
     assert [(block.text, block.plain) for block in blocks(pdf(text(700, words)))] == [(words, words)]

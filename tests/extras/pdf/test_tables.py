@@ -59,3 +59,53 @@ def test_rows_that_only_their_columns_are_ruled_for_stay_apart():
 
 def test_the_dots_that_lead_to_a_figure_are_not_read():
     assert said(cells(700, [FARES[0], *((f"{name}{' .' * 9}", *rest) for name, *rest in FARES[1:])])) == FARE_ROWS
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        lambda y, words: text(y, words, font="bold"),
+        lambda y, words: text(y, words, x=190, font="italic"),
+        lambda y, words: text(y, f"{words}, with all of its islands and seas"),
+    ],
+    ids=["bold", "centred", "across columns"],
+)
+def test_a_section_row_labels_the_rows_below_it(label):
+    page = cells(700, FARES[:1], font="bold") + label(686, "Europe") + cells(672, FARES[1:3])
+    found = answers(page + label(644, "Worldwide") + cells(630, FARES[3:]), cells(700, FARES[1:3]))
+    rows = [(block.plain, "Europe" in block.context, "Worldwide" in block.context) for block in found]
+    assert [row for row in rows if "Adult" in row[0]] == [
+        (row, at < 2, at >= 2) for at, row in enumerate([*FARE_ROWS, *FARE_ROWS[:2]])
+    ]
+
+
+def test_centred_names_find_their_columns():
+    assert said(cells(700, FARES[:1], xs=(120, 250, 380), font="bold") + cells(686, FARES[1:])) == FARE_ROWS
+
+
+@pytest.mark.parametrize("xs", [(72, 150, 310), (72, 190, 350)], ids=["from the left", "centred"])
+def test_a_head_of_several_rows_needs_no_rules(xs):
+    rows = [
+        ("Route", "Adult", "Child", "Adult", "Child"),
+        ("Harbour", "4", "2", "3", "1"),
+        ("Coast", "9", "6", "8", "5"),
+    ]
+    page = cells(714, [("", "Summer", "Winter")], xs=xs) + cells(700, rows, xs=(72, 150, 230, 310, 390))
+    assert said(page)[0] == "Route: Harbour; Summer Adult: 4; Summer Child: 2; Winter Adult: 3; Winter Child: 1"
+
+
+@pytest.mark.parametrize(
+    "title", ["Fares", "Table 1: Fares", "Fares on all of the ferries that sail from the north quay"]
+)
+@pytest.mark.parametrize("rules", [b"", grid([66, 194, 324, 454], range(711, 650, -14))], ids=["none", "grid"])
+def test_a_large_bold_title_above_a_table_is_its_heading(title, rules):
+    found = answers(text(730, title, size=16, font="bold") + rules + cells(700, FARES))
+    assert [(block.heading, block.plain) for block in found] == [(title, row) for row in FARE_ROWS]
+
+
+@pytest.mark.parametrize("shift", [0, 40], ids=["from the left", "centred"])
+def test_a_head_of_three_rows_names_each_column_in_full(shift):
+    rows = [("", "Day", "Night", "Day", "Night"), ("Punt", "4", "2", "3", "1"), ("Yacht", "9", "6", "8", "5")]
+    page = cells(728, [("Boat", "Hire")], xs=(72, 150 + 3 * shift)) + text(714, "June", x=150 + shift)
+    page += text(714, "July", x=310 + shift) + cells(700, rows, xs=(72, 150, 230, 310, 390))
+    assert said(page)[0] == "Boat: Punt; Hire June Day: 4; Hire June Night: 2; Hire July Day: 3; Hire July Night: 1"

@@ -7,7 +7,6 @@ from contextlib import closing
 from typing import Any, Self
 
 from ranker.base.errors import InputError, missing_extra
-from ranker.sources.pdf.content.scans import is_scanned
 from ranker.sources.pdf.page import Bookmark, Box, Page
 
 # PDFium allows one call at a time in a process, even on different documents. A fork waits for the page in hand,
@@ -59,12 +58,15 @@ class Pdf:
             raw.FPDFDOC_ExitFormFillEnvironment(self._form)
             self._document.close()
 
-    def pages(self) -> Iterator[Page]:
-        """Yield every page. One that cannot be loaded is empty, with a fault."""
+    def pages(self, *, is_recognised: bool = False) -> Iterator[Page]:
+        """Yield every page. One that cannot be loaded is empty, with a fault.
+
+        `is_recognised` is for the file that OCR makes, all of whose text is invisible.
+        """
         for index in range(self._size):
             try:
                 with _ONE_AT_A_TIME, closing(self._document[index]) as source:
-                    page = self._page(source)
+                    page = self._page(source, is_recognised)
             except self._error:
                 page = Page(Box(0, 0, 0, 0), fault="damaged")
             yield page
@@ -91,17 +93,20 @@ class Pdf:
                         continue
         return found
 
-    def _page(self, source: Any) -> Page:
-        from ranker.sources.pdf.content.drawings import read_drawings
-        from ranker.sources.pdf.content.fields import read_fields
-        from ranker.sources.pdf.content.words import read_words
+    def _page(self, source: Any, is_recognised: bool) -> Page:
+        from ranker.sources.pdf.content import calls, drawings, fields, hidden, scans, strikes, ticks, words
 
         left, bottom, right, top = source.get_bbox()
         page = Page(Box(left, -top, right, -bottom))
+        drawn = drawings.read_drawings(source.raw, page)
+        struck = fields.read_annotations(source.raw, self._form, page, drawn)
+        doubts = {} if is_recognised else hidden.doubts_of(drawn, page.box)
         with closing(source.get_textpage()) as text:
-            read_words(text.raw, page)
-        pictured, paths = read_drawings(source.raw, page)
-        page.fields += read_fields(source.raw, self._form)
-        if is_scanned(source, page, pictured / max((right - left) * (top - bottom), 1), paths):
+            handle = calls.address(text.raw)
+            words.read_words(text.raw, page, doubts)
+            hidden.leave_out_hidden(source, handle, page, drawn, doubts)
+            strikes.mark_struck(handle, page, drawn.lines, struck)
+        ticks.read_ticks(page, drawn.figures)
+        if scans.is_scanned(source, page, drawn):
             page.fault = "scanned"
         return page

@@ -3,30 +3,29 @@
 from contextlib import closing
 from typing import Any
 
+from ranker.sources.pdf.content.drawings import Drawings
 from ranker.sources.pdf.page import Page
 
 # The share of the page's height, at each end, where a page number or a filing stamp is typed.
 _MARGIN = 0.1
 _MOST_STAMP_CHARS = 400
-_FEWEST_OUTLINED_LETTERS = 100
 _DOTS, _MOST_SPECKS = 800, 20
 # A line of 10-point type crosses about 400 strokes at this many dots.
 _FEWEST_STROKES = 400
 _INKED = bytes(grey < 200 for grey in range(256))
 
 
-def is_scanned(source: Any, page: Page, pictured: float, paths: int) -> bool:
-    """`pictured` is the share of the page that pictures cover, and `paths` the number of its shapes."""
-    if not (pictured > (0.15 if page.words else 0) or paths >= _FEWEST_OUTLINED_LETTERS):
+def is_scanned(source: Any, page: Page, drawings: Drawings) -> bool:
+    if not (drawings.pictured > (0.15 if page.words else 0) or drawings.is_outlined):
         return False
     typed = []
     for turn, words in page.words.items():
         _, top, _, bottom = page.box.turned(turn)
         typed += [word for word in words if abs(2 * word.y - top - bottom) < (1 - 2 * _MARGIN) * (bottom - top)]
-    if typed and (pictured < 0.25 or sum(len(word.text) for word in typed) > _MOST_STAMP_CHARS):
+    if typed and (drawings.pictured < 0.25 or sum(len(word.text) for word in typed) > _MOST_STAMP_CHARS):
         return False
     scale = _DOTS / max(source.get_size())
-    margin = _MARGIN * source.get_height() if page.words else 0
+    margin = _MARGIN * source.get_height() if page.words and scale * source.get_height() > 10 else 0
     with closing(source.render(scale=scale, crop=(0, margin, 0, margin), grayscale=True, draw_annots=False)) as bitmap:
         ink = bytes(bitmap.buffer).translate(_INKED)
     if not typed:

@@ -3,8 +3,9 @@
 import math
 import re
 import unicodedata
+from collections.abc import Container, Sequence
 from ctypes import addressof, c_double, c_float, c_int, c_uint, c_ushort, create_string_buffer
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import attrgetter
 from statistics import median_low
@@ -49,9 +50,40 @@ class _Look:
     runs: list[Run] = field(default_factory=list)
 
 
-def read_words(text_page: Any, page: Page) -> None:
-    """Add the words to the page, and note a fault if many of their characters are unknown."""
-    _Words(text_page, page).read()
+def read_words(text_page: Any, page: Page, doubtful: Container[int]) -> None:
+    """Add the words to the page, and note a fault if many of their characters are unknown.
+
+    A word ends where text that may be hidden, whose handles are `doubtful`, meets other text.
+    """
+    _Words(text_page, page).read(doubtful)
+
+
+def letter_boxes(text_page: int, word: Run, *, tight: bool = False) -> list[Box]:
+    """Return the room that each of a word's letters takes, or else the box around its ink."""
+    boxes, room, ink = [], (c_float * 4)(), (c_double * 4)()
+    for index in range(word.order, word.order + len(word.text)):
+        if tight:
+            at = addressof(ink)
+            calls.char_ink(text_page, index, at, at + 16, at + 24, at + 8)
+        else:
+            char_box(text_page, index, addressof(room))
+        left, top, right, bottom = ink if tight else room
+        boxes.append(Box(left, -top, right, -bottom) if abs(left + top + right + bottom) < 1e7 else Box(0, 0, 0, 0))
+    return boxes
+
+
+def pieces(text_page: int, word: Run, turn: int, marks: Sequence[bool]) -> list[tuple[Run, bool]]:
+    """Divide a word where its letters' marks change, and return each piece with its mark."""
+    if len(set(marks)) == 1 or _RIGHT_TO_LEFT.search(word.text):
+        return [(word, 2 * sum(marks) >= len(marks))]
+    boxes, found = [box.turned(turn) for box in letter_boxes(text_page, word)], []
+    for mark, group in groupby(range(len(marks)), marks.__getitem__):
+        places = list(group)
+        first, last = places[0], places[-1]
+        piece = replace(word, text=word.text[first : last + 1], left=boxes[first].left, right=boxes[last].right)
+        piece.order, piece.spaced = word.order + first, word.spaced and not first
+        found.append((piece, mark))
+    return found
 
 
 class _Words:
@@ -63,7 +95,7 @@ class _Words:
         self._distinct: dict[tuple[Style, int, str, bool], _Look] = {}
         self._text = self._with_accents(self._characters())
 
-    def read(self) -> None:
+    def read(self, doubtful: Container[int]) -> None:
         handle, text, looks, point, rect = self._handle, self._text, self._looks, self._point, self._rect
         x_at, y_at, rect_at = addressof(point), addressof(point) + 8, addressof(rect)
         for found in _WORD.finditer(text):
@@ -72,7 +104,9 @@ class _Words:
             last = end - 1 if word[-1] != "\0" else first + len(word.rstrip("\0")) - 1
             opening, closing = char_object(handle, first), char_object(handle, last)
             look = looks.get(opening) or self._look(opening, first)
-            if opening != closing and not self._is_even(look, closing, first, last):
+            if opening != closing and (
+                (opening in doubtful) != (closing in doubtful) or not self._is_even(look, closing, first, last)
+            ):
                 for _, group in groupby(range(first, last + 1), lambda index: char_object(handle, index)):
                     if indices := [index for index in group if text[index] != "\0"]:
                         self._add(indices[0], indices[-1])

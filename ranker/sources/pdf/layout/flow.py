@@ -30,7 +30,9 @@ _SAYING = re.compile(r"[^\W\d_\U0001d400-\U0001d7ff]{4}|[\u0590-\u0eff\u3040-\ud
 
 def lay_out(sheets: Sequence[Sheet], bookmarks: Sequence[Bookmark]) -> list[Paragraph]:
     """Return the paragraphs in reading order. A page's furniture follows its text."""
-    usual = usual_setting(sheet.runs for sheet in sheets)
+    # Where there is little but tables, their titles would otherwise pass for the text.
+    has_prose = sum(len(run.text) > 45 and not run.style.bold for sheet in sheets for run in sheet.runs) > 2
+    usual = usual_setting(sheet.runs if has_prose else sheet.runs + sheet.tabled for sheet in sheets)
     set_apart(sheets, usual.size)
     marks = defaultdict(list)
     for bookmark in bookmarks:
@@ -110,6 +112,7 @@ def _carry_names(paragraphs: Sequence[Paragraph]) -> None:
                 table.rows.insert(0, table.names)
                 table.names = []
             table.names, table.is_continued = table.names or earlier.names, not table.names
+            table.goes_on = table.names == earlier.names
         before = paragraph
 
 

@@ -28,14 +28,14 @@ def with_values(words: Sequence[Run], fields: Sequence[Field], rules: Sequence[B
         if is_tick:
             label = min(level, key=lambda word: max(word.left - box.right, box.left - word.right), default=None)
             if label and label.left > box.left and label.left - box.right < 2 * style.size:
-                label.text, label.left, label.entered = f"{text} {label.text}", box.left, True
+                label.text, label.hang, label.left = f"{text} {label.text}", label.left, box.left
                 continue
         else:
             label = _before(box, level, walls) or _above(box, [word for word in near if word not in level], walls)
         if label and not (is_tick and box.left - label.right > 3 * style.size):
             value.left = value.right = label.right
             value.y, value.style, value.order = label.y, label.style._replace(bold=False), label.order
-        elif text == "☐":
+        elif text == "☐" and not level:
             continue
         else:
             label = None

@@ -61,7 +61,7 @@ def set_apart(sheets: Sequence[Sheet], body_size: float) -> None:
             ):
                 found[sheet].append(edge)
         taken = {run for edge in found[sheet] for run in edge.runs}
-        sheet.furniture += [edge.line.text for edge in sorted(found[sheet], key=lambda edge: edge.line.y)]
+        sheet.furniture += [edge.line.marked for edge in sorted(found[sheet], key=lambda edge: edge.line.y)]
         sheet.runs = [run for run in sheet.runs if run not in taken]
         _take_line_numbers(sheet)
 

@@ -31,8 +31,8 @@ def horizontal(rules: Iterable[Box]) -> list[Box]:
     return [Box(start, at, end, at) for at, start, end in _directions(rules)[0]]
 
 
-def ruled_tables(words: Sequence[Run], rules: Sequence[Box]) -> tuple[dict[Run, Table], list[Run]]:
-    """Return the tables, each under a run that holds its place on the page, and the words outside them."""
+def ruled_tables(words: Sequence[Run], rules: Sequence[Box]) -> tuple[dict[Run, Table], list[Run], list[Run]]:
+    """Return the tables, each under a run that holds its place on the page, the words in them, and the rest."""
     tables: dict[Run, Table] = {}
     taken: set[Run] = set()
     grids = list(_grids(*_directions(rules)))
@@ -46,7 +46,7 @@ def ruled_tables(words: Sequence[Run], rules: Sequence[Box]) -> tuple[dict[Run, 
             first = inside[0]
             tables[Run("table", box.left, box.right, box.top + first.style.size, first.style, first.order)] = table
             taken.update(inside)
-    return tables, [word for word in words if word not in taken]
+    return tables, [word for word in words if word in taken], [word for word in words if word not in taken]
 
 
 def _middle(word: Run) -> float:

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ranker.sources.pdf.layout.lines import BULLETS, CAPTION
+from ranker.sources.pdf.layout.cover import cover_lines
+from ranker.sources.pdf.layout.lines import BOXES, BULLETS, CAPTION
 from ranker.sources.pdf.layout.paragraphs import Paragraph, Setting
 from ranker.sources.pdf.page import Bookmark, Run
 
@@ -100,6 +101,9 @@ def mark_headings(paragraphs: Sequence[Paragraph], usual: Setting) -> list[Parag
             paragraph.kind, in_contents = "heading", _CONTENTS.fullmatch(paragraph.text) is not None
         elif in_contents and paragraph.table and all(row[-1].isdigit() or not row[-1] for row in paragraph.table.rows):
             paragraph.kind = "contents"
+    for line in cover_lines(flow, usual):
+        if not _NUMBERED.match(line.text):
+            line.kind = "paragraph"
     merged = set()
     for label, title in itertools.pairwise(flow):
         is_pair = label.kind == title.kind == "heading" and label.page == title.page and not label.lines[0].bookmark
@@ -144,7 +148,11 @@ def _is_heading(one: Paragraph, before: Paragraph | None, after: Paragraph | Non
     if one.kind not in ("paragraph", "item", "code") or len(one.lines) > _MOST_LINES or first.entered:
         return False
     text, size = one.text, first.style.size
-    if len(text) > _LONGEST or text[0] in BULLETS or not _WORD.search(text) or CAPTION.match(text) or text[-1] in ",;":
+    if len(text) > _LONGEST or text[0] in BULLETS + BOXES or not _WORD.search(text):
+        return False
+    if after and after.table and first.style.bold and size > 1.25 * after.table.size and size >= body:
+        return True
+    if CAPTION.match(text) or text[-1] in ",;":
         return False
     number = _NUMBERED.match(text)
     is_sentence = text[-1] in ".。" and len(text.split()) > (6 if number else 3)

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
 
@@ -10,6 +11,7 @@ from ranker.sources.pdf.layout.wording import RIGHT_TO_LEFT, ends_fraction, from
 from ranker.sources.pdf.page import Box, Run, Style
 
 BULLETS = "•◦▪▫‣●○■□◆◇❖➢➤►▶✓✔∙·⁃\uf0b7\uf0a7\uf0d8\uf0fc\uf076"
+BOXES = "☐☑☒"
 NUMBER = re.compile(r"[(\[<>~≈±+\-−–$€£¥]{0,3} ?\.?\d[\d.,' ]*+(?:%|[)\]*]{1,3})?")
 LABEL = re.compile(r"[^\W\d_][^:.,]{0,30}: ")
 CAPTION = re.compile(
@@ -78,14 +80,18 @@ def joined(runs: Sequence[Run]) -> Run:
         main = next(run for run in runs if run.style.size == size)
         worded = [run.style for run in runs if run.style.size > 0.75 * size and any(map(str.isalpha, run.text))]
         style = Style(size, *map(all, list(zip(*worded or [main.style], strict=True))[1:]))
-    text = spelled(runs, main)
+    is_struck = first.struck and all(run.struck for run in runs)
+    marked = runs if is_struck else [replace(run, text=run.marked, struck=False) if run.struck else run for run in runs]
+    text = spelled(marked, main)
     words = runs if len(runs) <= _MOST_CELL_WORDS else ()
     if not text.isascii() and RIGHT_TO_LEFT.search(text):
-        text, words = from_the_right(runs) or text, runs
+        text, words = from_the_right(marked) or text, runs
     left, right = min([run.left for run in runs]), max([run.right for run in runs])
     hang = first.hang or (runs[1].left if first.text in BULLETS else None)
     entered = any(run.entered for run in runs)
-    return Run(text, left, right, main.y, style, first.order, first.spaced, hang, entered, words=words)
+    return Run(
+        text, left, right, main.y, style, first.order, first.spaced, hang, entered, words=words, struck=is_struck
+    )
 
 
 def _adjoins(before: Run, run: Run) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal
 
-from ranker.sources.pdf.layout.lines import BULLETS, LABEL, joined
+from ranker.sources.pdf.layout.lines import BOXES, BULLETS, LABEL, joined
 from ranker.sources.pdf.layout.tables import Table
 from ranker.sources.pdf.layout.unruled import CONTENTS_LINE
 from ranker.sources.pdf.page import Run
@@ -15,10 +15,12 @@ from ranker.sources.pdf.page import Run
 Kind = Literal["paragraph", "item", "code", "heading", "table", "contents", "aside", "furniture"]
 
 _COUNTER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
-_MARK = rf"[{BULLETS}☐☒]|[-–—*]|\({_COUNTER}\)|{_COUNTER}[.)]|\[\d{{1,3}}\]|\d{{1,2}}(?:\.\d{{1,2}})++\.?"
-ITEM = re.compile(rf"(?:{_MARK}) |[{BULLETS}]")
+_MARK = (
+    rf"[{BULLETS}{BOXES}]|\[[ xX]\]|[-–—*]|\({_COUNTER}\)|{_COUNTER}[.)]|\[\d{{1,3}}\]|\d{{1,2}}(?:\.\d{{1,2}})++\.?"
+)
+ITEM = re.compile(rf"(?:{_MARK}) |[{BULLETS}{BOXES}]")
 _HANGING = re.compile(rf"{_MARK}|o|\d{{1,2}}")
-_SENTENCE_END = re.compile(r"""[.!?:。！？؟।]["'”’»)\]」]*+[⁰¹²³⁴-⁹,]*+$""")
+_SENTENCE_END = re.compile(r"""[.!?:。！？؟।]["'”’»)\]」~]*+[⁰¹²³⁴-⁹,]*+$""")
 _NUMBER_FIRST = re.compile(r"\d[\d.]* ")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3000-\u9fff]")
 _USUAL_LEADING = 1.2
@@ -63,7 +65,7 @@ def usual_setting(pages: Iterable[Sequence[Run]]) -> Setting:
         drawn = sorted(runs, key=lambda run: run.order)
         for run in drawn:
             # Tables and code may outweigh the prose, in smaller type.
-            weight = len(run.text) * (4 if len(run.text) > 45 and not run.style.mono else 1)
+            weight = len(run.text) * (4 if len(run.text) > 45 and not (run.style.mono or run.style.bold) else 1)
             sizes[run.style.size] += weight
             total, bold, mono = total + weight, bold + weight * run.style.bold, mono + weight * run.style.mono
         for above, run in pairwise(drawn):
@@ -83,7 +85,7 @@ def is_ended(line: Run) -> bool:
 
 def runs_on(line: Run) -> bool:
     """Tell whether a line starts with a letter that starts no sentence in a script with capitals."""
-    first = line.text[0]
+    first = line.text.lstrip("~")[:1]
     return first.isalpha() and not first.isupper() and not ITEM.match(line.text)
 
 
@@ -144,7 +146,7 @@ def _continues(paragraph: Paragraph, line: Run, after: Run | None, usual: Settin
     is_block = len(near) > 2 and above.right - above.left > 15 * size
     margin = max(run.right for run in near) if is_block else max(paragraph.right, line.right)
     full, ended = is_full(above, line, margin), is_ended(above)
-    in_sentence = full and not ended and line.text[0].islower() and runs_on(line)
+    in_sentence = full and not ended and line.text.lstrip("~")[:1].islower() and runs_on(line)
     leading = usual.leading.get(size) or min(usual.leading.get(usual.size, _USUAL_LEADING), 1.5)
     if len(paragraph.lines) > 1:
         leading = max((above.y - paragraph.lines[-2].y) / size, min(leading, 1.0))
@@ -174,7 +176,10 @@ def _is_new_item(paragraph: Paragraph, line: Run, is_closed: bool) -> bool:
     is_sibling = is_sibling and first.text[0].isdigit() == line.text[0].isdigit()
     is_initial = line.text[0].isupper() and line.text[1:2] == "." and not is_sibling
     return (
-        line.text[0] in BULLETS or is_sibling or (is_closed and not is_initial) or paragraph.lines[-1].text[-1] == ";"
+        line.text[0] in BULLETS + BOXES
+        or is_sibling
+        or (is_closed and not is_initial)
+        or paragraph.lines[-1].text[-1] == ";"
     )
 
 

@@ -24,6 +24,8 @@ class Sheet:
     tables: dict[Run, Table]
     #: The horizontal rules, from the top down.
     rules: list[Box]
+    #: The words inside the ruled tables.
+    tabled: list[Run]
     is_aside: bool = False
     #: Running headers and footers, page numbers and watermarks, once they are taken out of `runs`.
     furniture: list[str] = field(default_factory=list)
@@ -36,10 +38,10 @@ def sheets_of(page: Page, number: int) -> Iterator[Sheet]:
         words, rules = page.words.get(turn, []), [rule.turned(turn) for rule in page.rules]
         if page.fields and not place:
             words = with_values(words, [one._replace(box=one.box.turned(turn)) for one in page.fields], rules)
-        tables, words = ruled_tables(words, rules)
+        tables, tabled, words = ruled_tables(words, rules)
         runs = runs_of(words, [dot.turned(turn) for dot in page.dots])
         is_aside = place > 0 and sizes[turn] < _FEWEST_TURNED_CHARS
-        sheet = Sheet(number, page.box.turned(turn), runs, tables, horizontal(rules), is_aside)
+        sheet = Sheet(number, page.box.turned(turn), runs, tables, horizontal(rules), tabled, is_aside)
         if page.stamps and not place:
             sheet.furniture.append("".join(" " * word.spaced + word.text for word in page.stamps).strip())
         yield sheet

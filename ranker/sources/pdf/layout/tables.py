@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import median_low
 
 from ranker.sources.pdf.layout.lines import NUMBER, joined, rows_of
 from ranker.sources.pdf.page import Run
@@ -11,7 +12,7 @@ from ranker.sources.pdf.page import Run
 Cells = Sequence[Sequence[Run | None]]
 
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d\d+)?")
-_MOST_HEADER_ROWS = 4
+MOST_HEADER_ROWS = 4
 _LONGEST_NAME = 120
 # A cell that spans rows is repeated in each, so its length is bounded.
 _LONGEST_REPEATED = 80
@@ -28,6 +29,12 @@ class Table:
     doubtful: bool
     #: True when its names come from the page before, and do not stand over it.
     is_continued: bool = False
+    #: The size of most of its type.
+    size: float = 0.0
+    #: The first cells that are set as a section's name is: across the table, or alone and in bold or italics.
+    sections: frozenset[str] = frozenset()
+    #: True when it goes on from the page before, whether or not its names are repeated.
+    goes_on: bool = False
 
 
 def cell_of(runs: Sequence[Run]) -> Run | None:
@@ -36,7 +43,7 @@ def cell_of(runs: Sequence[Run]) -> Run | None:
     if len(lines) < 2:
         return next(iter(lines), None)
     style = lines[0].style._replace(bold=all(line.style.bold for line in lines))
-    return replace(lines[0], text="\n".join(line.text for line in lines), style=style)
+    return replace(lines[0], text="\n".join(line.marked for line in lines), style=style, struck=False)
 
 
 def is_figure(cell: Run | None) -> bool:
@@ -56,19 +63,42 @@ def table_of(cells: Cells, ruled_off: int = 0) -> Table:
     ]
     rows = [[row[column] for column in kept] for row in rows]
     count, doubtful = _header_rows(rows, ruled_off - len(titles))
+    for at in reversed(range(count - 1)):
+        rows[at] = _spread(rows[at], rows[at + 1])
     names = [
-        " ".join(dict.fromkeys(cell.text for cell in column if cell)) for column in zip(*rows[:count], strict=True)
+        " ".join(dict.fromkeys(cell.marked for cell in column if cell)) for column in zip(*rows[:count], strict=True)
     ]
+    size = median_low(cell.style.size for row in rows for cell in row if cell)
+    if not count and titles and titles[-1].style.size < 1.12 * size:
+        # With no header under it, it labels a section of a table that may have begun on the page before.
+        rows.insert(0, [titles.pop()] * len(kept))
     seen: set[Run | None] = {None}
     body = []
     for row in rows[count:]:
         texts = []
         for before, cell in zip([None, *row], row, strict=False):
             is_told = cell and cell is not before and (cell not in seen or len(cell.text) <= _LONGEST_REPEATED)
-            texts.append(cell.text if cell and is_told else "")
+            texts.append(cell.marked if cell and is_told else "")
         seen.update(row)
         body.append(texts)
-    return Table(titles, names, body, doubtful)
+    sections = frozenset(row[0].marked for row in rows[count:] if row[0] and _is_section(row[0], row[1:]))
+    return Table(titles, names, body, doubtful, size=size, sections=sections)
+
+
+def _is_section(first: Run, rest: Sequence[Run | None]) -> bool:
+    return set(rest) == {first} or (not any(rest) and (first.style.bold or first.style.italic))
+
+
+def _spread(groups: Sequence[Run | None], names: Sequence[Run | None]) -> Sequence[Run | None]:
+    """Where names recur, as in Day, Night, Day, Night, put each set under its own group, and all groups under one."""
+    texts = [name.text if name else "" for name in names]
+    start = next((at for at, text in enumerate(texts) if text and text in texts[at + 1 :]), len(texts))
+    found = [group for group in dict.fromkeys(groups[start:]) if group]
+    if len(found) > 1 or (found and names[start] is names[start + 1] and names[-1] is names[-2]):
+        one = texts[start:][: len(texts[start:]) // len(found)]
+        if texts[start:] == one * len(found):
+            return [*groups[:start], *(group for group in found for _ in one)]
+    return groups
 
 
 def _header_rows(rows: Cells, ruled_off: int) -> tuple[int, bool]:
@@ -78,18 +108,18 @@ def _header_rows(rows: Cells, ruled_off: int) -> tuple[int, bool]:
     if len(rows) < 2 or any(len(cell.text) > _LONGEST_NAME or cell.entered for cell in filled):
         return 0, False
     is_marked = _is_bold(first) and not all(map(_is_bold, rows))
-    if not is_marked and (_has_figures(first) or filled[0].text.endswith(":")):
+    if not is_marked and (has_figures(first) or filled[0].text.endswith(":")):
         return 0, False
-    over_figures = any(_has_figures(row[1:]) for row in rows[1 : _MOST_HEADER_ROWS + 2])
+    over_figures = any(has_figures(row[1:]) for row in rows[1 : MOST_HEADER_ROWS + 2])
     if not is_marked and len(first) == 2:
         # Two columns are as often labels beside their values.
         is_numeric = sum(is_figure(row[1]) or is_figure(row[0]) for row in rows[1:]) >= 0.8 * (len(rows) - 1)
         if not (is_numeric or ruled_off == 1) or (filled[0].style.bold and not filled[-1].style.bold):
             return 0, False
     count = 1
-    if 1 < ruled_off <= min(_MOST_HEADER_ROWS, len(rows) - 1) and not any(map(_has_figures, rows[:ruled_off])):
+    if 1 < ruled_off <= min(MOST_HEADER_ROWS, len(rows) - 1) and not any(map(has_figures, rows[:ruled_off])):
         count = ruled_off
-    while count < min(_MOST_HEADER_ROWS, len(rows) - 1) and _goes_on(rows[count - 1], rows[count], over_figures):
+    while count < min(MOST_HEADER_ROWS, len(rows) - 1) and _goes_on(rows[count - 1], rows[count], over_figures):
         count += 1
     return count, not (is_marked or over_figures)
 
@@ -100,7 +130,7 @@ def _goes_on(above: Sequence[Run | None], row: Sequence[Run | None], over_figure
         return False
     is_stub_open = row[0] is None or row[0] is above[0]
     is_spanned = len(set(above[1:]) - {None}) < len(set(row[1:]) - {None})
-    if _has_figures(row):
+    if has_figures(row):
         return is_spanned and is_stub_open and (_is_bold(row) or row[0] is not None)
     return (is_spanned and (is_stub_open or over_figures or _is_bold(row))) or (is_stub_open and over_figures)
 
@@ -110,5 +140,5 @@ def _is_bold(row: Sequence[Run | None]) -> bool:
     return sum(marks) > 0.7 * len(marks)
 
 
-def _has_figures(row: Sequence[Run | None]) -> bool:
+def has_figures(row: Sequence[Run | None]) -> bool:
     return any(cell and is_figure(cell) and not _YEAR.fullmatch(cell.text) for cell in row)

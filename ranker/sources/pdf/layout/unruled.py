@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
+from ranker.sources.pdf.layout.heads import grouped_lines, is_section, under_head
 from ranker.sources.pdf.layout.lines import CAPTION
 from ranker.sources.pdf.layout.tables import Table, cell_of, is_figure, table_of
 from ranker.sources.pdf.layout.walls import columns_under, edges_of, near_edges, parted, walls_of, widen_groups
@@ -42,12 +43,13 @@ def spaced_table(rows: Rows, rules: Sequence[Box]) -> Table | None:
     walls = walls_of(full[1:] if len(full) > 5 else full)
     if not walls:
         return None
-    rows = parted(rows, walls)
+    sections = {at for at in range(1, len(rows) - 1) if _is_section(rows, at)}
+    rows, walls = under_head(parted(rows, walls), walls)
     lines: list[_Line] = []
-    for row in rows:
+    for at, row in enumerate(rows):
         lines.append({})
         for run in row:
-            lines[-1].setdefault(columns_under(run, walls)[0], []).append(run)
+            lines[-1].setdefault(0 if at in sections else columns_under(run, walls)[0], []).append(run)
     heights = [rule.top for rule in rules]
     between = [rules[bisect_left(heights, one[0].y) : bisect_right(heights, row[0].y)] for one, row in pairwise(rows)]
     stub = (min(row[0].left for row in rows) + walls[0]) / 2
@@ -55,17 +57,22 @@ def spaced_table(rows: Rows, rules: Sequence[Box]) -> Table | None:
     crossing = [
         [rule for rule in found if bisect_left(walls, rule.left) < bisect_left(walls, rule.right)] for found in between
     ]
-    starts = list(_row_starts(lines, [row[0] for row in rows], [False, *map(bool, crossing)]))
+    found = _row_starts(lines, [row[0] for row in rows], [False, *map(bool, crossing)])
+    starts = sorted({*found, *range(head := grouped_lines(rows)), *sections, *(at + 1 for at in sections)})
     cells: list[list[Run | None]] = []
     for start, end in pairwise([*starts, len(rows)]):
         cells.append([None] * (len(walls) + 1))
         for column in sorted({column for line in lines[start:end] for column in line}):
             runs = [run for line in lines[start:end] for run in line.get(column, ())]
-            last = max(columns_under(run, walls)[1] for run in runs)
+            last = len(walls) if start in sections else max(columns_under(run, walls)[1] for run in runs)
             cells[-1][column : last + 1] = [cell_of(runs)] * (last + 1 - column)
         if len(cells) < _MOST_GROUP_ROWS and end < len(rows) and not any(ruled[: end + 1]):
             widen_groups(cells[-1], crossing[end - 1], walls)
-    return table_of(cells, next((place for place, start in enumerate(starts) if ruled[start]), 0))
+    return table_of(cells, head or next((place for place, start in enumerate(starts) if ruled[start]), 0))
+
+
+def _is_section(rows: Rows, at: int) -> bool:
+    return len(rows[at]) == 1 and at + 1 < len(rows) and is_section(rows[at], rows[at + 1], rows[at - 1])
 
 
 def _has_cells(row: Sequence[Run]) -> bool:
@@ -102,6 +109,8 @@ def _end(rows: Rows, start: int) -> int:
     for at in range(start + 1, len(rows)):
         row, above = rows[at], rows[at - 1]
         size, step = max(row[0].style.size, above[0].style.size), row[0].y - above[0].y
+        if step <= 3.5 * size and _is_section(rows, at) and len(_left_open(gaps, rows[at + 1])) >= len(gaps):
+            continue
         kept = _left_open(gaps, row)
         if step > 3.5 * size or at - end > 12 or 2 * len(kept) < len(gaps) + (len(row) == 1) or not kept:
             break

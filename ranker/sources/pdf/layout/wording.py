@@ -22,7 +22,13 @@ def spelled(runs: Sequence[Run], main: Run) -> str:
     before = None
     for at, run in enumerate(runs):
         text = run.text
-        is_apart = before is not None and (run.spaced or run.left - before.right > 0.15 * size)
+        # A space in the file stands after the text that was drawn before, which may be elsewhere.
+        is_spaced = (
+            before
+            and run.spaced
+            and (abs(run.left - before.right) > 0.1 or run.order - before.order < len(before.text) + 3)
+        )
+        is_apart = before is not None and (is_spaced or run.left - before.right > 0.15 * size)
         if run.y != y and run.style.size < 0.9 * size:
             if before and _is_fraction(before, run, y) and (len(parts) == 1 or not parts[-2][-1].isalpha()):
                 parts[-1] = f"{' ' * (len(parts) > 1)}{before.text}/"
