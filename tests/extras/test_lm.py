@@ -310,3 +310,11 @@ def test_rank_goes_through_the_adapter(small, capsys):
     assert len({block["score"] for block in ranking["blocks"]}) == 2
     assert 0 < ranking["answered"] < 1
     assert ranking["usage"]["forward_passes"] == 1 + 2 * 3
+
+
+def test_a_model_that_is_sure_of_another_word_gives_no_answer(tiny, tmp_path):
+    model = transformers.AutoModelForCausalLM.from_pretrained(tiny)
+    model.model.norm.weight.data *= 1000
+    model.save_pretrained(folder := shutil.copytree(tiny, tmp_path / "sure"))
+    with pytest.raises(ProviderError, match="hardly ever with a letter"):
+        ask(folder)

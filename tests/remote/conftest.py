@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from ranker.providers.remote import service
+from ranker.providers.remote import chat_server, service
 from tests.decisions.conftest import command  # noqa: F401
 from tests.remote.scripted import KEY, VARIABLES, Server
 
@@ -11,6 +11,8 @@ from tests.remote.scripted import KEY, VARIABLES, Server
 def no_real_service(monkeypatch):
     for name in VARIABLES:
         monkeypatch.delenv(name, raising=False)
+    # A later server may be given the port of an earlier one.
+    monkeypatch.setattr(chat_server, "_habits", {})
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ import pytest
 
 import ranker
 from ranker import Choice, InputError, Noul, ReplyError
-from tests.remote.scripted import KEY, Response, listing
+from tests.remote.chat_servers import gpt_4, gpt_5, o_series, old_vllm, ollama, refused
+from tests.remote.scripted import KEY, Response, honest, listing
 
 TEAM = {"team": Choice("Which team?", {"shipping": "parcels", "billing": None, "returns": "exchanges"})}
 
@@ -36,6 +37,7 @@ def test_each_rotation_is_a_request_that_ends_where_the_letter_comes(server, dec
         ],
         "max_tokens": 1,
         "temperature": 0,
+        "reasoning_effort": "none",
         "logprobs": True,
         "top_logprobs": 20,
         "continue_final_message": True,
@@ -48,7 +50,14 @@ def test_each_rotation_is_a_request_that_ends_where_the_letter_comes(server, dec
 def test_without_a_prefill_only_standard_fields_are_sent(server, decide):
     decide(no_prefill=True, permutations=1)
     [request] = server.received
-    assert set(request.body) == {"messages", "max_tokens", "temperature", "logprobs", "top_logprobs"}
+    assert set(request.body) == {
+        "messages",
+        "max_tokens",
+        "temperature",
+        "reasoning_effort",
+        "logprobs",
+        "top_logprobs",
+    }
     assert [message["role"] for message in request.body["messages"]] == ["user"]
 
 
@@ -138,3 +147,51 @@ def test_it_ranks_through_the_adapter(server):
     blocks = ["The lid is blue.", "The warranty lasts two years."]
     ranking = ranker.rank("How long is it covered?", blocks, provider="chat", base_url=server.url)
     assert (ranking.blocks[0].text, ranking.model, ranking.answered > 0.5) == (blocks[1], "served", True)
+
+
+def test_letters_with_almost_none_of_the_probability_are_an_error(server, command):
+    server.answer = listing({"Okay": 0.9999, "A": 0.000006, "Hm": 3.5e-9})
+    done = command("ask", "Late?", "--state", "Yes.", "--provider", "chat", "--baseUrl", server.url)
+    assert (done.returncode, done.stdout) == (3, "")
+    assert "hold only 6e-06 of the probability" in done.stderr
+
+
+def test_such_letters_in_a_cache_are_asked_again(server, decide, tmp_path):
+    expected = decide(cache=tmp_path, permutations=1).answers
+    [file] = tmp_path.glob("*/*.json")
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"log_probabilities": [-12, -19, -19]}))
+    again = decide(cache=tmp_path, permutations=1)
+    assert (again.requests, again.answers) == (1, expected)
+
+
+@pytest.mark.parametrize(("vendor", "refusals"), [(ollama, 0), (gpt_4, 1), (gpt_5, 3), (old_vllm, 1)])
+def test_a_refused_field_is_not_sent_again(server, decide, vendor, refusals):
+    expected = decide().answers
+    server.answer = vendor(honest)
+    assert decide(concurrency=1).answers == decide().answers == expected
+    assert len(server.received) == 9 + refusals
+
+
+def test_a_server_that_would_not_continue_an_answer_is_given_none(server, decide):
+    server.answer = gpt_5(honest)
+    decide()
+    last = server.received[-1].body
+    assert [message["role"] for message in last["messages"]] == ["user"]
+    assert (last["top_logprobs"], last["reasoning_effort"]) == (5, "none")
+
+
+def test_a_refusal_that_no_change_ends_is_reported(server, decide):
+    server.answer = refused("The temperature of the model is wrong.")
+    with pytest.raises(ranker.TransportError, match="The temperature of the model is wrong"):
+        decide(permutations=1)
+    assert len(server.received) == 2
+    server.answer = o_series(honest)
+    with pytest.raises(ReplyError, match=r"no log-probabilities.*not allowed"):
+        decide()
+
+
+def test_a_state_that_the_server_cut_short_is_an_error(server, decide):
+    server.tamper(lambda reply: reply["usage"].update(prompt_tokens=4096))
+    decide("word " * 3000, permutations=1)
+    with pytest.raises(ranker.TransportError, match="read only 4096 tokens"):
+        decide("word " * 5000, permutations=1)

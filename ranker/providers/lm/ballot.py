@@ -13,6 +13,8 @@ from ranker.providers.local.softmax import softmax
 LETTERS = string.ascii_uppercase
 #: How the answer is begun for the model, so that its next token is a letter.
 CUE = "Answer:"
+#: With less of the probability than this, the letters' shares are those of replies that the model would not give.
+LEAST_MASS = 0.05
 
 #: Outcomes as they are listed: the first is shown under A.
 Order = tuple[str, ...]

@@ -16,6 +16,7 @@ from ranker.base.errors import InputError, ProviderError
 from ranker.base.judgment import Usage
 from ranker.models.backends.pytorch import OWN_FILES_ONLY, cores, quiet, turn
 from ranker.providers.lm.files import locate
+from ranker.providers.lm.ballot import LEAST_MASS
 from ranker.providers.parallel import check_wanted
 
 # Transformers 5 renamed this argument along the way.
@@ -68,9 +69,15 @@ class LanguageModel:
                 # A pass adds to its cache, and a sliding window's cannot be cut back afterwards.
                 past = {self._cache_name: copy.deepcopy(cache)} if shared else {}
                 logits = self._forward(prompt[shared:], use_cache=bool(shared), **past).logits[0, -1]
-                row = logits.double().log_softmax(-1)[wanted]
+                every = logits.double().log_softmax(-1)
+                row = every[wanted]
                 if not row.isfinite().all():
                     raise ProviderError(f"{self.name} gave a number that is not finite; try --precision float32")
+                if row.exp().sum() < LEAST_MASS * every.max().exp():
+                    raise ProviderError(
+                        f"{self.name} would answer with another word, and hardly ever with a letter; "
+                        "choose a --model that follows instructions and does not think first"
+                    )
                 rows.append(row.tolist())
                 if time.monotonic() - reported > _PROGRESS_SECONDS:
                     _log.info("read %d of %d renderings", number, len(prompts))

@@ -31,6 +31,14 @@ _TOO_LARGE = re.compile(
 _UNPAID = re.compile(r"insufficient_quota|billing_not_active|credit_balance_exhausted|_(spend|usage)_limit_exceeded")
 
 
+class Refused(TransportError):
+    """The service will not take the request as it is. `names` has every word of its reason, fields among them."""
+
+    def __init__(self, message: str, names: frozenset[str] = frozenset()) -> None:
+        super().__init__(message)
+        self.names = names
+
+
 def refusal(reply: Reply, endpoint: Endpoint) -> TransportError:
     """Return the error for a response, with the service's own words and a remedy."""
     said = " ".join(endpoint.scrub(_message(reply.body)).split())
@@ -41,7 +49,13 @@ def refusal(reply: Reply, endpoint: Endpoint) -> TransportError:
         return Overflow(f"{cause}; the request is too large for it, so send less at once")
     if _is_unpaid(reply):
         return TransportError(f"{cause}; add credit to the account, or raise its spending limit")
-    return TransportError(f"{cause}; {_remedy(reply.status, endpoint)}")
+    message = f"{cause}; {_remedy(reply.status, endpoint)}"
+    # OpenAI's reasoning models refuse log-probabilities with 403.
+    return (
+        Refused(message, frozenset(re.findall(r"\w+", said)))
+        if reply.status in (400, 403, 422)
+        else TransportError(message)
+    )
 
 
 def may_pass(reply: Reply) -> bool:
@@ -99,6 +113,6 @@ def _words(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(filter(None, map(_words, value[:3])))
     if isinstance(value, dict):
-        names = ("error_type", "code", "error", "message", "detail", "msg")
+        names = ("error_type", "code", "param", "loc", "error", "message", "detail", "msg")
         return ": ".join(filter(None, (_words(value.get(name)) for name in names)))
     return value if isinstance(value, str) else ""
