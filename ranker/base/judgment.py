@@ -47,15 +47,19 @@ class Usage:
     output_tokens: int = 0
     cost: float | None = None
     forward_passes: int | None = None
+    #: With a chat server as the reader: how many passages it was sent.
+    passages_sent: int | None = None
 
     def __add__(self, other: "Usage") -> "Usage":
         costs = [usage.cost for usage in (self, other) if usage.cost is not None]
         passes = [usage.forward_passes for usage in (self, other) if usage.forward_passes is not None]
+        sent = [usage.passages_sent for usage in (self, other) if usage.passages_sent is not None]
         return Usage(
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
             sum(costs) if costs else None,
             sum(passes) if passes else None,
+            sum(sent) if sent else None,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -90,6 +94,11 @@ class Judgment:
         object.__setattr__(self, "scores", tuple(self._checked(score) for score in self.scores))
         if self.answered is not None:
             object.__setattr__(self, "answered", self._checked(self.answered))
+
+    @property
+    def stated(self) -> float | None:
+        """`answered`, or where a reader gave only labels, 1 or 0 as they have it."""
+        return 1 - self.together["unstated"] if self.answered is None and self.together else self.answered
 
     def _checked(self, value: float) -> float:
         # A judge that answers with true and false means 1 and 0.

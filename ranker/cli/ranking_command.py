@@ -56,6 +56,8 @@ def run(arguments: argparse.Namespace, *, locating: bool) -> int:
     if counted:
         estimate.print_estimate(counted)
         return 0
+    if command.min_answered is not None and ranking.answered is None:
+        raise InputError(f"--minAnswered needs `answered`, which {ranking.model} did not give; leave it out")
     _print(ranking, command, settings.split.language)
     return int(command.min_answered is not None and (ranking.answered or 0) < command.min_answered)
 

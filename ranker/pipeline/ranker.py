@@ -4,12 +4,13 @@ import contextlib
 import copy
 import dataclasses
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from ranker.base.errors import InputError
 from ranker.base.ranking import Ranking
 from ranker.base.verdict import Verdict
+from ranker.base.wordings import MOST_WORDINGS, worded
 from ranker.pipeline.claims import check_claim
 from ranker.pipeline.options import RANKING_ONLY, DecideOptions, Settings, View, grouped
 from ranker.pipeline.scorer import Scorer
@@ -58,22 +59,25 @@ class Ranker:
         ranker._prepare(settings, dry_run, one_budget=one_budget)
         return ranker
 
-    def rank(self, question: str, source: "Source | Store", **options: Any) -> Ranking:
+    def rank(self, question: str, source: "Source | Store", *, wordings: Sequence[str] = (), **options: Any) -> Ranking:
         """Return the blocks of `source` that answer `question`, verbatim and best first.
 
         `source` is text, a `Path` to a file or folder, a list of paths, a list of blocks (strings, mappings with
-        `text`, or `Block` values), or an `Index`.
+        `text`, or `Block` values), or an `Index`. `wordings` are up to four other ways to put the question: they help
+        to find blocks, which are then judged once, for the question itself.
         """
-        return self._called_with(options).ask(question, source, "rank").ranking()
+        return self._called_with(options).ask(question, source, "rank", wordings).ranking()
 
-    def locate(self, question: str, source: "Source | Store", **options: Any) -> Ranking:
+    def locate(
+        self, question: str, source: "Source | Store", *, wordings: Sequence[str] = (), **options: Any
+    ) -> Ranking:
         """Return the sentences that answer `question`, from the best few blocks. Arguments are those of `rank`.
 
         `answered` and the counts are those of the block step; `usage` and `windows` cover both steps.
         """
-        return self._called_with(options).ask(question, source, "locate").ranking()
+        return self._called_with(options).ask(question, source, "locate", wordings).ranking()
 
-    def check(self, claim: str, source: "Source | Store", **options: Any) -> Verdict:
+    def check(self, claim: str, source: "Source | Store", *, wordings: Sequence[str] = (), **options: Any) -> Verdict:
         """Return whether `source` says that `claim` holds, says otherwise or is silent, with the blocks that show it.
 
         The claim is a statement or a yes/no question, and `source` is as for `rank`. `threshold`, `by`, `budget`,
@@ -82,7 +86,7 @@ class Ranker:
         for name, off in RANKING_ONLY.items():
             if options.get(name, off) != off:
                 raise InputError(f"{name} is an option of a ranking, and plays no part in a verdict; leave it out")
-        return self._called_with(options).ask(claim, source, "check").verdict()
+        return self._called_with(options).ask(claim, source, "check", wordings).verdict()
 
     def decide(self, state: Any, questions: Mapping[str, Any], **options: Any) -> "Decision":
         """Return exactly one answer for each named question about `state`, or raise.
@@ -97,7 +101,9 @@ class Ranker:
         answerer = ranker.overridden({} if fitted else {"calibration": None}).answerer()
         return answerer.answer_each([state], questions)[0]
 
-    def ask(self, question: str, source: "Source | Store", view: View = "rank") -> "Asked":
+    def ask(
+        self, question: str, source: "Source | Store", view: View = "rank", wordings: Sequence[str] = ()
+    ) -> "Asked":
         """Return the question with its readings, of which a ranking, its sentences and a verdict are views."""
         from ranker.pipeline.opening import open_store
         from ranker.pipeline.stages import Asked
@@ -105,6 +111,12 @@ class Ranker:
         if view == "check":
             check_claim(question, self.settings)
         self.settings.check_question(question)
+        if not isinstance(wordings, list | tuple) or not all(isinstance(wording, str) for wording in wordings):
+            raise InputError("wordings must be a list of texts, each another way to put the question")
+        if len(wordings) > MOST_WORDINGS:
+            raise InputError(f"there are {len(wordings)} wordings, over the limit of {MOST_WORDINGS}; give the best")
+        for wording in filter(str.strip, wordings):
+            self.settings.check_question(wording)
         unused = (RANKING_ONLY if view == "check" else {}) | ({"log": None} if self._dry_run else {})
         ranker = self.over(source).overridden(unused)
         scorer, settings = ranker.scorer(view), ranker.settings
@@ -115,7 +127,7 @@ class Ranker:
             from ranker.calibration.log import LOG
 
             LOG.check(settings.rank.log)
-        return Asked(question, open_store(source, settings, self._kept), settings, scorer, view)
+        return Asked(worded(question, wordings), open_store(source, settings, self._kept), settings, scorer, view)
 
     def scorer(self, view: View = "rank") -> Scorer:
         """Return who would read for a view, or raise InputError if the options do not suit it."""
@@ -142,6 +154,15 @@ class Ranker:
         other = copy.copy(self)
         other.settings = self.settings.overridden(options)
         other._providers = self._providers.overridden(other.settings.provider)
+        return other
+
+    def rehearsing(self) -> Self:
+        """Return a ranker that loads the same local models, and sends a chat reader nothing."""
+        if self.settings.provider.chat_reader is None:
+            return self
+        other = copy.copy(self)
+        other._dry_run = Estimate()
+        other._providers = Providers(self.settings.provider, other._dry_run)
         return other
 
     def over(self, source: "Source | Store") -> Self:

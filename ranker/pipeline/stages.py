@@ -6,6 +6,7 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ranker.base.errors import InputError
 from ranker.base.judgment import Chances, Judgment
 from ranker.base.ranking import Ranking
 from ranker.base.verdict import Verdict, likeliest
@@ -62,7 +63,7 @@ class Asked:
             model=judgment.model or scorer.model,
             revision=judgment.revision,
             scale=judgment.scale,
-            claim=self._question,
+            claim=str(self._question),
             verdict=likeliest(chances),
             probabilities=chances,
             conflict=conflict,
@@ -75,6 +76,8 @@ class Asked:
         """Return the result, and add it to the log if there is one. With `order_only`, documents get no `answered`."""
         scored, scorer, search, options = self.readings(), self.scorer, self.search, self.settings.rank
         judged = scorer.judge is not None
+        if options.threshold is not None and scored.judgment.scale == "relative":
+            raise InputError(f"--threshold cannot apply to the relative scores that {scorer.model} gave; use --top")
         hits, documents = select(self._question, scored.best_first(), self._store, self.settings, judged=judged)
         usage = scored.judgment.usage
         if documents and not order_only:
@@ -90,7 +93,7 @@ class Asked:
             model=scored.judgment.model or scorer.model,
             revision=scored.judgment.revision,
             scale=scored.judgment.scale,
-            question=self._question,
+            question=str(self._question),
             answered=scored.judgment.answered,
             blocks=hits,
             documents=documents,

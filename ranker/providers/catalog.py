@@ -9,6 +9,7 @@ from ranker.base.errors import InputError
 from ranker.base.judgment import Judge
 from ranker.decisions.decider import Decider
 from ranker.models.naming import embedder_of
+from ranker.providers.options import REMOTE as REMOTE
 from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import Estimate
 from ranker.providers.traits import HasTraits, Traits
@@ -37,7 +38,6 @@ EMBEDDING = ("local", "gemma")
 LOCAL = (*EMBEDDING, "lm")
 #: The providers that run a model on this machine, which costs nothing to load or to try.
 WITH_MODELS = (*LOCAL, "hybrid")
-REMOTE = ("jev", "openai", "rerank", "chat")
 
 
 class Providers:
@@ -49,7 +49,7 @@ class Providers:
 
     def __init__(self, options: ProviderOptions, dry_run: Estimate | None = None, *, one_budget: bool = False) -> None:
         self._options, self._dry_run, self._one_budget = options, dry_run, one_budget
-        self._keeps = one_budget or options.provider not in REMOTE
+        self._keeps = one_budget or not options.sends
         self._judges: dict[bool, tuple[Judge | None, Traits]] = {}
         self._for_judges: Decider | None = None
         self._deciders: dict[str, Decider] = {}
@@ -109,6 +109,8 @@ def _open_judge(
         if options.record is not None:
             raise InputError(f"{provider} ranks with no judge, so there is nothing to record; leave out --record")
         return None, Traits(embedder=embedder_of(options.model, options.embedder) if provider == "hybrid" else None)
+    elif options.chat_reader is not None:
+        judge = _construct("remote.cascade.ChatCascade", options, dry_run)
     elif isinstance(provider, str) and provider in _JUDGES:
         judge = _construct(_JUDGES[provider], options, dry_run)
     else:
@@ -135,6 +137,10 @@ def _open_for_verdicts(
     if provider == "local":
         if options.record is not None:
             raise InputError("local verdicts cannot be recorded; leave out --record")
+        if options.chat_reader is not None:
+            from ranker.providers.remote.cascade import ChatCascade
+
+            return (cascade := ChatCascade(options, dry_run, verdicts=True)), cascade.traits
         from ranker.providers.local.judge import LocalJudge
 
         return (local := LocalJudge(options, verdicts=True)), local.traits
@@ -174,17 +180,23 @@ def _checked(options: ProviderOptions, dry_run: Estimate | None) -> Any:
         raise InputError("--recording is replayed by --provider static; to write one, pass --record")
     if options.embedder is not None and provider not in (*EMBEDDING, "hybrid"):
         raise InputError("--embedder replaces a model of --provider local, gemma or hybrid; pass one, or leave it out")
+    if options.chat_reader is not None and provider != "local":
+        raise InputError("--reader chat:MODEL reads what the local models find; pass --provider local")
+    if options.escalate and options.chat_reader is None:
+        raise InputError("--escalate needs a server to ask; pass --reader chat:MODEL and --baseUrl")
     if options.reader is not None and provider not in EMBEDDING:
         raise InputError("--reader replaces a model of --provider local or gemma; pass one, or leave it out")
     if options.adapter is not None and provider != "local":
         raise InputError("--adapter changes a model of --provider local; pass that, or leave it out")
-    if dry_run and provider not in REMOTE:
+    if dry_run and not options.sends:
         raise InputError(f"--estimate counts what a service is sent; pass --provider {' or '.join(REMOTE)}")
     return provider
 
 
 def _decider(options: ProviderOptions, dry_run: Estimate | None) -> Decider:
     provider = options.provider
+    if options.chat_reader is not None:
+        raise InputError("--reader chat:MODEL reads passages; for typed questions pass --provider chat --model MODEL")
     if isinstance(provider, Decider):
         return provider
     if isinstance(provider, str) and provider in _DECIDERS:

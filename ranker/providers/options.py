@@ -10,7 +10,7 @@ from splitters.declared import option
 if TYPE_CHECKING:
     from ranker.models.loader import ModelLoader
 
-
+REMOTE = ("jev", "openai", "rerank", "chat")
 _PRECISIONS = ("int8", "float32", "float16", "bfloat16")
 _SHORT_SPELLINGS = {"f32": "float32", "f16": "float16", "bf16": "bfloat16"}
 
@@ -35,8 +35,9 @@ class ProviderOptions(Options):
         None, "a hub name or a folder, in place of the preset's embedder", metavar="NAME"
     )
     reader: str | os.PathLike[str] | None = option(
-        None, "a hub name or a folder, in place of the preset's reader", metavar="NAME"
+        None, "a hub name, a folder, or chat:MODEL at --baseUrl, in place of the preset's reader", metavar="NAME"
     )
+    escalate: bool = option(False, "with --reader chat:MODEL: send only what the local reader is unsure of")
     adapter: str | os.PathLike[str] | None = option(None, "rank and check with a file from ranker tune", metavar="FILE")
     device: str = option("cpu", "where a local model runs", choices=("cpu", "cuda"))
     precision: str | None = option(None, "a local model's number format", choices=(*_PRECISIONS, *_SHORT_SPELLINGS))
@@ -74,6 +75,16 @@ class ProviderOptions(Options):
         Options.__post_init__(self)
         if self.precision in _SHORT_SPELLINGS:
             object.__setattr__(self, "precision", _SHORT_SPELLINGS[self.precision])
+
+    @property
+    def chat_reader(self) -> str | None:
+        """The model that `reader` names on a chat server, which is "" if the server is to choose."""
+        return self.reader[5:] if isinstance(self.reader, str) and self.reader.startswith("chat:") else None
+
+    @property
+    def sends(self) -> bool:
+        """True if text goes to a service, which may charge for it."""
+        return self.provider in REMOTE or self.chat_reader is not None
 
     def model_loader(self) -> "ModelLoader":
         """Return what loads local models on this device, in this precision."""

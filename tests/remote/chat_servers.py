@@ -1,5 +1,7 @@
 """What the scripted server answers to be like the vendors' chat servers, by their docs and their users' reports."""
 
+import json
+
 from tests.remote.scripted import Response, listing
 
 _OPENAI = {"model", "messages", "temperature", "logprobs", "top_logprobs", "response_format"}
@@ -60,5 +62,27 @@ def old_vllm(answer):
             fault = {"loc": ["body", "reasoning_effort"], "msg": "Input should be 'low', 'medium' or 'high'"}
             return Response({"detail": [fault]}, 422)
         return answer(request)
+
+    return serve
+
+
+def passage_in(request):
+    return request.body["messages"][0]["content"].partition("<passage>\n")[2].rpartition("\n</passage>")[0]
+
+
+def saying(content):
+    return {"model": "served", "choices": [{"message": {"role": "assistant", "content": content}}]}
+
+
+def reader(label_of, *, first=None):
+    """A model that gives each passage the label that `label_of` does. `first` replaces its reply of one token."""
+
+    def serve(request):
+        passage = passage_in(request)
+        label = label_of(passage)
+        if "response_format" in request.body:
+            return saying(json.dumps({"quote": "" if label == "silent" else passage[-12:], "answer": label}))
+        letters = {"yes": " A", "no": " B", "silent": " C"}
+        return first or listing(dict.fromkeys(letters.values(), 0.02) | {letters[label]: 0.96})
 
     return serve

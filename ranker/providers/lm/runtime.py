@@ -14,10 +14,10 @@ import transformers
 
 from ranker.base.errors import InputError, ProviderError
 from ranker.base.judgment import Usage
+from ranker.base.waiting import check_wanted
 from ranker.models.backends.pytorch import OWN_FILES_ONLY, cores, quiet, turn
-from ranker.providers.lm.files import locate
 from ranker.providers.lm.ballot import LEAST_MASS
-from ranker.providers.parallel import check_wanted
+from ranker.providers.lm.files import locate
 
 # Transformers 5 renamed this argument along the way.
 _CACHE_NAMES = ("cache", "past_key_values")

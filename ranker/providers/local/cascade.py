@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ranker.base.judgment import Candidate
+from ranker.base.wordings import wordings_of
 from ranker.calibration.logistic import sigmoid
 from ranker.models import cross_encoder, reader
 from ranker.models.embedder import Embedder
@@ -77,7 +78,10 @@ def _score(question: str, chosen: Sequence[Candidate], stage: Stage, loader: Mod
         # Embedding is not counted as reading, since an index or a cache may have done it long before.
         embedder = Embedder(stage.model, loader)
         return [cosine * embedder.stretch for cosine in _similarities(embedder, question, texts, given)], 0
-    return cross_encoder.relevance(loader.load(stage.model), question, texts, loader.threads)
+    model = loader.load(stage.model)
+    each = [cross_encoder.relevance(model, wording, texts, loader.threads) for wording in wordings_of(question)]
+    # The mean, since the best of several would make a text seem likelier to answer.
+    return np.mean([logits for logits, _ in each], axis=0).tolist(), sum(tokens for _, tokens in each)
 
 
 def unit_of(blocks: Sequence[Candidate], preset: Preset) -> str:

@@ -16,7 +16,7 @@ from ranker.models.naming import name_of
 from ranker.providers.local import fusion
 from ranker.providers.local.cascade import gather, pointers_of, unit_of
 from ranker.providers.local.presets import preset_for, with_a_reader
-from ranker.providers.local.replacing import adapted, replaced, replacements
+from ranker.providers.local.replacing import adapted, replaced, replacements, without_a_reader
 from ranker.providers.local.scripts import in_another_script
 from ranker.providers.options import ProviderOptions
 from ranker.providers.traits import Traits
@@ -30,18 +30,24 @@ _BORROWED = "reader"
 class LocalJudge:
     """Reads blocks with local models, which load on first use. `fits` replaces the shipped parameters.
 
-    With `verdicts` it tells yes from no even if its preset has no reader.
+    With `verdicts` it tells yes from no even if its preset has no reader. Without `reads` it stops before the reader.
     """
 
     name = "local"
     scale: Scale = "estimate"
 
     def __init__(
-        self, options: ProviderOptions, fits: dict[str, fusion.Fit] | None = None, *, verdicts: bool = False
+        self,
+        options: ProviderOptions,
+        fits: dict[str, fusion.Fit] | None = None,
+        *,
+        verdicts: bool = False,
+        reads: bool = True,
     ) -> None:
         preset, self._loader, self._fits = preset_for(options), options.model_loader(), fits
         self._others, self._verdicts = replacements(preset, options), verdicts
-        self._preset = adapted(replaced(with_a_reader(preset) if verdicts else preset, self._others), options.adapter)
+        preset = with_a_reader(preset) if verdicts else preset if reads else without_a_reader(preset)
+        self._preset = adapted(replaced(preset, self._others), options.adapter)
         self.model, self.models = self._preset.model, self._preset.specs
         if "read" in self._others and not verdicts:
             # `answered` is read off the reader's log-odds, whose size and lean differ from one model to the next.
@@ -145,5 +151,7 @@ class LocalJudge:
         fit = (self._fits or fusion.shipped_fits()[name or "fast"])[unit]
         if len(fit.merit) == len(self._preset.stages[unit]):
             return fit
+        if len(fit.merit) > len(self._preset.stages[unit]):
+            return fusion.Fit(fit.merit[:-1], fusion.shipped_fits()["fast"][unit].answered, fit.share)
         last = fusion.shipped_fits()[_BORROWED]["block"]
         return dataclasses.replace(last, merit=(*fit.merit, {**fit.merit[-1], **last.merit[-1]}), share=fit.share)

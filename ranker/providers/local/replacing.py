@@ -32,6 +32,12 @@ def replaced(preset: Preset, models: dict[Task, ModelSpec]) -> Preset:
     return dataclasses.replace(preset, stages=stages)
 
 
+def without_a_reader(preset: Preset) -> Preset:
+    """Return the stages that choose what a reader reads."""
+    stages = {unit: tuple(s for s in chain if s.model.task != "read") for unit, chain in preset.stages.items()}
+    return dataclasses.replace(preset, stages=stages)
+
+
 def adapted(preset: Preset, adapter: Name | None) -> Preset:
     """Return the cascade with a user's adapter in place of the shipped one, on the model that it was trained for."""
     if adapter is None:

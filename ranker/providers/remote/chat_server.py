@@ -37,12 +37,8 @@ _CONTROL = re.compile(
 )
 
 
-class Unlisted(ReplyError):
-    """The server does not say which tokens could have come first."""
-
-
 class NoLetter(ReplyError):
-    """The first token would have been no answer, as when a model thinks first."""
+    """The first token tells no answer: the server lists no likely ones, or the model would say something else."""
 
 
 class Letters(NamedTuple):
@@ -154,10 +150,10 @@ class ChatServer:
         # vLLM says "logprobs" of too many of them, too.
         if named & {"logprobs", "top_logprobs"}:
             if sent["top_logprobs"] == _FEWER_TOKENS:
-                raise Unlisted(f"the server gives no log-probabilities: {refusal}") from None
+                raise NoLetter(f"the server gives no log-probabilities: {refusal}") from None
             self.habits.refused.add("top_logprobs")
         elif "max_tokens" in refusal.names - named and "logprobs" in sent:
-            raise Unlisted(f"the model thinks before its first token: {refusal}") from None
+            raise NoLetter(f"the model thinks before its first token: {refusal}") from None
         else:
             self.habits.refused.update(named.intersection(_OPTIONAL))
 
@@ -183,7 +179,7 @@ def _first_tokens(reply: Any) -> list[tuple[str, float]]:
         listed = []
     # A list of one is only the generated word.
     if len(listed) < 2:
-        raise Unlisted(
+        raise NoLetter(
             "the server gave no log-probabilities for the tokens that could come first; "
             "use one that supports logprobs and top_logprobs, such as llama.cpp, vLLM, or Ollama from 0.12.11"
         )

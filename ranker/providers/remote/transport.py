@@ -10,8 +10,9 @@ from functools import partial
 import httpx
 
 from ranker.base.background import within
+from ranker.base.certificates import trusted_context
 from ranker.base.errors import InputError, ReplyError, TransportError
-from ranker.providers.parallel import check_wanted
+from ranker.base.waiting import check_wanted
 from ranker.providers.remote.endpoint import Endpoint
 
 # 400 questions of 255 options each come to about 6 MB.
@@ -118,7 +119,7 @@ def _line(endpoint: Endpoint, url: httpx.URL, concurrency: int) -> tuple[httpx.C
             limits = httpx.Limits(max_connections=None, max_keepalive_connections=concurrency)
             try:
                 # A proxy cannot reach this machine's own servers, and should not see their traffic.
-                client = httpx.Client(limits=limits, trust_env=not endpoint.loopback)
+                client = httpx.Client(verify=trusted_context(), limits=limits, trust_env=not endpoint.loopback)
             except (ImportError, OSError, ValueError, httpx.InvalidURL):
                 raise TransportError(
                     "the proxy or certificate settings cannot be used; check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE"
