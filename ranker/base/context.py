@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from splitters.block import Block, Unread
+from splitters.clauses import is_clause
 
 #: Under this, "no" is the likelier answer to whether the text answers.
 LEAST_ANSWERED = 0.5
@@ -39,19 +40,21 @@ def place(first: Block, last: Block) -> str:
     """Return where a run of blocks stands, such as `terms.md:19-21`. A caller's block is named by its id."""
     if first.fields is not None:
         return " ".join(str(part) for part in (first.source or first.fields.get("source"), first.id) if part)
-    if first.place is not None:
-        return f"{first.source or 'input'} {first.place}"
-    if first.page is not None:
-        return f"{first.source or 'input'} page {first.page}"
+    if sheet := _sheet(first):
+        return f"{first.source or 'input'} {sheet}"
     lines = f"{first.line}" if first.line == last.end_line else f"{first.line}-{last.end_line}"
-    return f"{first.source or 'input'}:{lines}"
+    where = f":{lines}" if first.page is None else f" page {first.page}"
+    return f"{first.source or 'input'}{where}{f' {first.place}' if first.place else ''}"
+
+
+def _sheet(block: Block) -> str | None:
+    """Return the place that stands instead of a line or a page, as a clause's number does not."""
+    return None if block.place and is_clause(block.place) else block.place
 
 
 def _continues(previous: Block, block: Block) -> bool:
-    same_section = all(
-        getattr(previous, name) == getattr(block, name) for name in ("source", "heading", "page", "place")
-    )
-    return same_section and block.fields is None and _next_id(previous.id) == block.id
+    before, now = ((one.source, one.heading, one.page, _sheet(one)) for one in (previous, block))
+    return before == now and block.fields is None and _next_id(previous.id) == block.id
 
 
 def _next_id(block_id: str) -> str:

@@ -58,6 +58,8 @@ def read_blocks(
     parent_scores: Mapping[_Parent, float] | None = None,
 ) -> Readings:
     """Let a judge read the blocks, or else take their merit as it is. `embedder` gave their similarities."""
+    # A block that is wholly struck out has nothing left to read.
+    picks = [pick for pick in picks if pick.block.plain or not pick.block.pointer]
     judge, spec = scorer.judge, embedder.spec if embedder else None
     if judge is None:
         judgment = Judgment(
@@ -113,12 +115,12 @@ def read_sentences(
     first, second = blocks.judgment, scored.judgment
     judgment = dataclasses.replace(
         first,
-        scores=second.scores if scorer.judge else _shares(picks, parent_scores),
+        scores=second.scores if scorer.judge else _shares(scored.picks, parent_scores),
         chances=second.chances,
         windows=first.windows + second.windows,
         usage=first.usage + second.usage,
     )
-    return Readings(picks, judgment)
+    return Readings(scored.picks, judgment)
 
 
 def _shares(sentences: Sequence[Pick], parent_scores: Mapping[_Parent, float]) -> list[float]:

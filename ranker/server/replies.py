@@ -59,9 +59,7 @@ Status = _model("Status", status=Literal["ok"])
 Error = _model("Error", message=str, detail=list[dict[str, Any]] | dict[str, str])
 
 _Place = _model("RerankResult", index=int, relevance_score=float, document=(dict[str, Any], None))
-Reranking = _model(
-    "Reranking", id=str, results=_List[_Place], meta=dict, model=str, scale=Scale, answered=float | None
-)
+Reranking = _model("Reranking", id=str, results=_List[_Place], meta=dict, model=str, scale=Scale, answered=float | None)
 
 _NUMBERS = dict.fromkeys(("noul", "score", "confidence"), (float, None))
 _MAPS = {"probabilities": (dict[str, float], None), "legend": (dict[str, Any], None)}

@@ -154,3 +154,13 @@ def test_a_choice_is_no_claim(text):
 def test_or_may_mean_either_so_a_verdict_can_always_be_asked_for(text, claims):
     assert is_claim(text) == claims
     assert ranker.check(text, INN, provider=literal).claim == text
+
+
+def test_a_clause_that_is_struck_out_is_read_by_nobody():
+    result = ranker.check("May I bring dogs?", "~~We welcome dogs.~~", provider=lambda *_: 1 / 0)
+    assert (result.verdict, result.blocks) == ("unstated", ())
+
+
+def test_a_clause_is_cited_by_its_line_and_its_number():
+    context = ranker.rank("dogs", "8. Tea is free.\n9. Dogs stay.", top=1).to_context()
+    assert context.startswith("[1] input:2 item 9")
