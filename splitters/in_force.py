@@ -14,9 +14,11 @@ STRUCK = r"~~(?<![~\\]~~)(?![\s~])(?:[^~\\]++|\\.|~(?!~)|~~~~(?![\s~]))++(?<!\s)
 
 _STRUCK = re.compile(STRUCK, re.S)
 _CODE_OR_STRUCK = re.compile(rf"(`(?<![`\\]`)(`*+)(?:[^`]++|(?!`\2(?!`))`++){{1,20}}+`\2)|{STRUCK}", re.S)
-_MARKER = r"(?:[-*+•◦▪▫‣●○■–]|\(?\w{1,4}(?:\.\d{1,3})*+[.)]|\d{1,3}(?:\.\d{1,3})++)"
+_MARKER = r"(?:[-*+•◦▪▫‣●○■–]|\(?(?:\d{1,4}|[a-zA-Z]|[ivx]{2,4})[.)]|\d{1,3}(?:\.\d{1,3})++\.?)"
 _ONLY_MARKER = re.compile(rf"\s*+{_MARKER}\s++")
+_PRICE_CHARS = 16
 _OPENING = re.compile(rf"\s*+(?:{_MARKER}\s++)?")
+_MAY_BE_BOX = re.compile(r"\[[ xX✓✔]\]")
 _BRACKETS = re.compile(r"`[^`]++`|(?<!\S)\[([ xX✓✔])\](?![^\s,;.])")
 _TICKED, _UNTICKED = "yes, ticked", "not ticked"
 _ONLY_STATE = re.compile(r"\W*+(?:done|status|state|complete|completed|ok|check|checked|tick|ticked|x)?\W*+", re.I)
@@ -36,15 +38,18 @@ def box(is_ticked: bool) -> str:
 def in_force(text: str) -> str:
     """Return text without markup as it is read: on one line, without struck words, and with its boxes in words."""
     if "~~" in text and (first := _STRUCK.search(text)):
-        before, after = text[: first.start()], _STRUCK.sub("", text[first.start() :])
-        # The number of a clause that is struck whole says nothing.
-        text = "" if _ONLY_MARKER.fullmatch(before) and not left_standing(after) else left_standing(before + after)
+        text = left_standing(_STRUCK.sub("", text), text[: first.start()], len(text))
     return spelled(collapsed(with_boxes(text)))
 
 
-def left_standing(rest: str) -> str:
-    """Return what striking left of a text, or nothing if that is only punctuation and boxes."""
-    return rest if any(map(str.isalnum, rest)) else ""
+def left_standing(rest: str, opening: str = "", length: int = 0) -> str:
+    """Return what striking left of a text, or nothing if that is only punctuation, boxes and a clause's number.
+
+    `opening` is what stood before the first struck word, and `length` that of the whole text.
+    """
+    # In "6.50 ~~9.00~~" the number is a price.
+    is_numbered = length - len(opening) > _PRICE_CHARS and _ONLY_MARKER.fullmatch(opening)
+    return rest if any(map(str.isalnum, rest.removeprefix(opening.strip()) if is_numbered else rest)) else ""
 
 
 def struck_ranges(source: str) -> list[Range]:
@@ -54,7 +59,7 @@ def struck_ranges(source: str) -> list[Range]:
 
 def with_boxes(text: str) -> str:
     """Turn `[ ]` and `[x]` into boxes. One that stands alone inside a sentence is more likely notation."""
-    found = [one for one in _BRACKETS.finditer(text) if one[1]] if "[" in text else []
+    found = [one for one in _BRACKETS.finditer(text) if one[1]] if "[" in text and _MAY_BE_BOX.search(text) else []
     if not found:
         return text
     opens = _OPENING.fullmatch(text, 0, found[0].start()) is not None

@@ -105,7 +105,7 @@ class Structure:
         elif not span.plain and span.kind != "data":
             plain = ""
         elif plain and start > span.start:
-            lead = "\n".join(filter(None, (lead, span.kind != "code" and run_in_title(span.plain)))) or None
+            lead = "\n".join(filter(None, (lead, "" if span.kind == "code" else run_in_title(span.plain)))) or None
         elif plain and span.kind == "item":
             plain = with_number(plain, span.plain)
         is_struck = span.is_struck and STRUCK_OUT in self._masked(span, start, end)

@@ -1,17 +1,18 @@
 """Read HTML into spans whose offsets point into the HTML itself."""
 
 import re
-from collections import Counter, deque
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from dataclasses import replace
 
 from splitters.clauses import number_of
 from splitters.formats.anchors import html_id
+from splitters.formats.html_elements import Element
 from splitters.formats.html_furniture import is_furniture
-from splitters.formats.html_lists import Count, count_of
+from splitters.formats.html_lists import count_of
 from splitters.formats.html_looks import HIDDEN, masked
 from splitters.formats.html_marks import are_line_numbers
 from splitters.formats.html_tables import Table
-from splitters.formats.html_tabs import Tab, Tabs, is_tab, role
+from splitters.formats.html_tabs import Tabs, is_tab, role
 from splitters.formats.outline import LABEL_CHARS
 from splitters.formats.tags import BLOCK_TAGS, STRUCK_OUT, Token, attributes, box_of, read_html, tokens
 from splitters.span import Span, trimmed
@@ -41,32 +42,6 @@ _CLOSES |= {"tbody": ("td", "th", "tr", "thead", "caption")}
 _MOST_HIDDEN_CHARS = 1000
 
 
-@dataclass(slots=True)
-class _Element:
-    """An open block element, with what it inherits."""
-
-    name: str = ""
-    kind: str = "paragraph"
-    level: int = 0
-    #: The tag that opened the heading that this is, or lies in.
-    heading_tag: Token | None = None
-    parent: Span | None = None
-    furniture: bool = False
-    in_content: bool = False
-    table: Table | None = None
-    #: The item that is still waiting for its first words.
-    item: "_Element | None" = None
-    count: Count | None = None
-    #: What a browser shows beside an item.
-    number: str = ""
-    classes: str = ""
-    #: How many elements of the same name are open inside it, without being on the stack.
-    namesakes: int = 0
-    tab: Tab | None = None
-    #: The tabs whose panels are still to come. Each panel starts afresh, for the tabs inside it.
-    waiting: deque[Tab] = field(default_factory=deque)
-
-
 def html_spans(html: str, start: int = 0) -> list[Span]:
     """Return a span for each run of text between block tags, each table row, and each script or style."""
     html, hidden = masked(html)
@@ -93,7 +68,7 @@ class _Reader:
         self.html, self.hidden_starts = html, hidden_starts
         self.tables: list[Table] = []
         self.spans: list[Span] = []
-        self.stack = [_Element()]
+        self.stack = [Element()]
         self.open_names: Counter[str] = Counter()
         self.start: int | None = None
         self.end = 0
@@ -211,7 +186,7 @@ class _Reader:
             element.kind, element.level = "heading", _LEVELS.get(given.get("aria-level", "").strip(), level)
             element.heading_tag = token
         elif given:
-            self._follow_tabs(element, given, outer)
+            element.follow_tabs(self.tabs, given, outer)
         if name in ("main", "article") or given.get("role") == "main":
             # A wrapper called "sidebar" may hold the whole page.
             element.in_content, element.furniture = True, element.furniture and name == "article"
@@ -237,16 +212,6 @@ class _Reader:
         self.in_row = name == "tr" and element.table is not None and not element.table.is_layout
         self.stack.append(element)
         self.open_names[name] += 1
-
-    def _follow_tabs(self, element: _Element, given: dict[str, str], outer: _Element) -> None:
-        if role(given) == "tablist":
-            element.waiting.clear()
-        elif is_tab(element.name, given, outer.classes):
-            element.tab = outer.tab or self.tabs.add(element.name, given, element.waiting)
-        elif tab := self.tabs.of_panel(given, element.waiting):
-            element.parent, element.item = tab.label or element.parent, None
-            element.tab, element.waiting = None, deque()
-            element.kind = "paragraph" if element.kind == "item" else element.kind
 
     def _pop(self) -> str:
         element = self.stack.pop()
@@ -311,6 +276,7 @@ class _Reader:
             span.parent, self.stack[-2].parent = self.stack[-3:][0].parent, span
         is_picture = _PICTURES.fullmatch(source) is not None and len(plain) < _CAPTION_CHARS
         span.pointer = pointer or is_picture or span.furniture or span.kind == "label"
+        span.alone = "" if is_picture else span.alone
         span.bold = _BOLD.fullmatch(source) is not None
         self.spans.append(span)
 

@@ -9,8 +9,9 @@ from splitters.formats.tags import BLOCK_TAGS, STRUCK_OUT, Token, attributes, to
 
 HIDDEN = "hidden text"
 
-_MAY_MATTER = re.compile(r"<(?:del|s|strike)[\s>]|strike|line-through|hidden|none|font-size:\s*+0", re.I)
-_MAY_HAVE_LOOK = re.compile(r"strike|line-through|(?<!aria-)hidden|none|font-size:\s*+0", re.I)
+#: A page without any of these needs no second pass.
+_SIGNS = ("<del", "<s>", "<s ", "strike", "line-through", "hidden", "none", "font-size")
+_MAY_HAVE_LOOK = re.compile(r"strike|line-through|hidden(?<!aria-hidden)|none|font-size")
 _STRIKES = re.compile(r"text-decoration(?:-line)?\s*+:[^;]{0,80}line-through", re.I)
 _HIDES = re.compile(r"(?<![\w-])(?:display\s*+:\s*+none|visibility\s*+:\s*+hidden)", re.I)
 _HAS_NO_SIZE = re.compile(r"font-size\s*+:\s*+0(?:px|pt|em|rem|%)?+(?![\w.])", re.I)
@@ -51,7 +52,7 @@ def masked(html: str) -> tuple[str, set[int]]:
     """
     parts: list[str] = []
     hidden, done = set[int](), 0
-    for start, end, is_hidden in _Page(html).unread() if _MAY_MATTER.search(html) else ():
+    for start, end, is_hidden in _Page(html).unread() if any(map(html.lower().__contains__, _SIGNS)) else ():
         parts += html[done:start], f"<!--{' ' * (end - start - 7)}-->" if is_hidden else STRUCK_OUT * (end - start)
         done = end
         if is_hidden:
@@ -101,7 +102,7 @@ class _Page:
                 yield opening.start, end, True
 
     def _look(self, token: Token) -> str | None:
-        is_plain = token.name not in ("del", "s", "strike") and not _MAY_HAVE_LOOK.search(token.attributes)
+        is_plain = token.name not in ("del", "s", "strike") and not _MAY_HAVE_LOOK.search(token.attributes.lower())
         if (is_plain and not (self._rules and "class" in token.attributes)) or token.name in ("html", "body"):
             return None
         given = attributes(token.attributes)

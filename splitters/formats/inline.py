@@ -122,7 +122,7 @@ def _margins(words: str) -> tuple[str, str]:
 
 def read_parsed(content: str, references: References | None) -> Reading:
     """Read inline Markdown with the full parser."""
-    content = _DIALECT.sub(_shown, _with_del_tags(content))
+    source, content = content, _DIALECT.sub(_shown, _with_del_tags(content))
     # CommonMark would read 5*3*2 as 532, with the 3 in italics.
     content = _TIMES.sub(lambda found: found[1] or "\\*", content)
     if references is None:
@@ -159,12 +159,14 @@ def read_parsed(content: str, references: References | None) -> Reading:
         unlinked = unlinked or (not in_link and bool(_LETTER.search(words)))
         parts.append(words)
     plain = collapsed("".join(parts))
-    return Reading(plain if len(standing) == len(found) else left_standing(plain), url or None, linked and not unlinked)
+    if len(standing) < len(found):
+        plain = left_standing(plain, content.partition("<")[0].replace("\\", ""), len(source))
+    return Reading(plain, url or None, linked and not unlinked)
 
 
 def _with_del_tags(content: str) -> str:
     """CommonMark would not close `~~9.00~~6.50` or `~~(a)~~(b)`, which word processors and people write."""
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for start, end in struck_ranges(content):
         parts += content[done:start], "<del>", content[start + 2 : end - 2].replace("~~~~", ""), "</del>"
         done = end

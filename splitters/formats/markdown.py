@@ -17,7 +17,7 @@ from splitters.span import Reading, Span, covering
 _ANCHOR = re.compile(r"(?:\\?\{[#:.][^{}]*+\}|\{/\*\s*+#[^{}]*+\}|\[#[^\W\d][\w-]*+\])\s*+$")
 # `plain` keeps a picture's description and collapses white space, and a slug does neither.
 _READ_OTHERWISE = re.compile(r"!\[|<|&|[^\S ]|  |` | `")
-_WRAPPER = re.compile(r"(?<![^\r\n])<(del|s|strike|div|section)((?:\s[^<>]*+)?)>(?=[ \t]*+[\r\n])", re.I)
+_WRAPPER = re.compile(r"<(?<![^\r\n]<)(del|s|strike|div|section)((?:\s[^<>]*+)?)>(?=[ \t]*+[\r\n])", re.I)
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_\n]{1,100}\1:?")
 
 
@@ -48,9 +48,9 @@ def markdown_spans(
             if not span.plain and not span.url and not span.level and not struck_ranges(content):
                 span.kind = "markup"
     counts: dict[int, int] = {}
-    for span, (typed, mark, ordered) in state.numbers.items():
+    for span, (typed, sign, ordered) in state.numbers.items():
         counts[ordered] = typed if as_typed else max(typed, counts.get(ordered, -1) + 1)
-        span.plain = span.plain and f"{counts[ordered]}{mark} {span.plain}"
+        span.plain = span.plain and f"{counts[ordered]}{sign} {span.plain}"
     for rows in tables.values():
         _read_table(rows, state.contents, references)
     return _without_wrapped(text, covering(text, start, state.spans, "markdown")), references
@@ -79,7 +79,7 @@ def _read_table(rows: list[Span], contents: dict[Span, str], references: Referen
 def _without_wrapped(text: str, spans: list[Span]) -> list[Span]:
     """Read nothing of the blocks that stand between a line with a tag that strikes or hides, and its end tag."""
     done = 0
-    for opening in _WRAPPER.finditer(text):
+    for opening in _WRAPPER.finditer(text) if "</" in text else ():
         at = bisect_right(spans, opening.start(1), key=lambda span: span.start)
         if opening.start() < done or not at or spans[at - 1].kind == "code" or spans[at - 1].skip:
             continue

@@ -47,7 +47,7 @@ def _put_under_sections(rows: list[Span], title: Span | None) -> None:
             row.parent = inner or row.parent
             continue
         row.plain, row.columns = row.alone, ()
-        row.pointer = len(row.alone.split()) <= _MOST_POINTER_WORDS
+        row.pointer = row.pointer or len(row.alone.split()) <= _MOST_POINTER_WORDS
         if below in sections:
             row.parent, outer = title or row.parent, row
         else:

@@ -142,7 +142,7 @@ def read_html(html: str, *, code: bool = False, unmasked: str | None = None) -> 
     if glosses and not any(map(str.isalnum, plain)):
         plain += "".join(glosses)
     if STRUCK_OUT in plain:
-        plain = left_standing(plain.replace(STRUCK_OUT, ""))
+        plain = left_standing(plain.replace(STRUCK_OUT, "").lstrip(), plain.partition(STRUCK_OUT)[0], len(plain))
     if not code:
         plain = collapsed(plain)
         plain = plain if unmasked else spelled(plain if "<code" in html else with_boxes(plain))

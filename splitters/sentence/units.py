@@ -110,7 +110,7 @@ def _sentence_spans(block: Block, options: SplitOptions) -> Iterator[Span]:
         if not ends:
             yield span
             continue
-        before, parts, title = "", [], ""
+        before, parts, title = "", list[Span](), ""
         for left, right in zip([0, *ends], [*ends, len(source)], strict=True):
             left, right = trimmed(source, left, right)
             if left < right:

@@ -53,6 +53,8 @@ def test_what_only_looks_like_a_mark_is_kept(text):
     [
         ("md", "Rules:\n\n1. ~~Dogs are allowed. Cats too.~~"),
         ("md", "Rules:\n\n<del>\n\nDogs are allowed. Cats too.\n\n</del>"),
+        ("md", "- (a) ~~Dogs are allowed. Cats too.~~"),
+        ("html", "<p>8.1 <s>Dogs are allowed. Cats too.</s>"),
         ("md", "| Pet | Rule |\n|-|-|\n| ~~Dogs~~ | ~~allowed~~ |"),
         ("csv", "Pet,Rule\n~~Dogs~~,~~allowed~~"),
         ("html", "<p>Rules:<del><p>Pets.</p><p>Dogs are allowed. Cats too.</p></del>"),
@@ -67,6 +69,10 @@ def test_a_block_that_is_struck_whole_keeps_its_text_and_says_nothing(suffix, te
     assert (block.plain, block.lead, block.pointer) == ("", None, True)
     assert not any("Dogs" in one.context or "Cats" in one.context for one in blocks)
     assert ("Fish" in text) == any("Fish" in one.plain for one in blocks)
+
+
+def test_markdown_inside_a_hidden_element_is_left_out():
+    assert plains("Before\n\n<div hidden>\n\n# Old\n\nprice\n\n</div>\n\nAfter") == ["Before", "After"]
 
 
 def test_a_callers_struck_block_is_not_found():
@@ -144,7 +150,9 @@ def test_a_box_is_read_with_its_state(suffix, text):
         ("[x] Oil [ ] Tyres", "Ticked: Oil. It is not true that Tyres"),
         ("Smoker: Yes [ ] No [x]", "Smoker: No, not Yes"),
         ("Insured: ☐", "Insured: not ticked"),
-        ("8.1 ~~Gone.~~", ""),
+        ("8.1 ~~The tenant cleans the windows.~~", ""),
+        ("6.50 ~~9.00~~", "6.50"),
+        ("Yes. ~~No, and never again.~~", "Yes."),
     ],
 )
 def test_boxes_in_a_line(text, plain):
