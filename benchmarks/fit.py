@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.question_sets import SITES, mismatched, sample
+from benchmarks.question_sets import CLAIMS, SITES, mismatched, sample
 from benchmarks.remembered import remember_outputs
 from ranker.calibration.logistic import fit_logistic
 from ranker.evaluation.asking import ask_questions
@@ -31,24 +31,19 @@ from ranker.providers.options import ProviderOptions
 
 # Questions from each set, by preset and unit. The cheap presets have few parameters, and read every block.
 _SITES = dict.fromkeys(SITES, 70)
-_BLOCKS = {
-    "docs.dev": 120, "squad2.dev": 800, "clapnq.dev": 400, "contractnli.dev": 420,
-    "selqa.dev": 80, "covidqa.test": 60, "covidfaq.test": 60,
-}  # fmt: skip
+_CLAIMS = dict.fromkeys(CLAIMS, 48)
+_BLOCKS = {"docs.dev": 120, "squad2.dev": 80, "clapnq.dev": 60, "contractnli.dev": 60, "selqa.dev": 30}
 _LOCATE = {"squad2.dev": 100, "selqa.dev": 80, "covidqa.test": 60}
 SAMPLES = {
     "balanced": {
-        "block": {
-            "corpora": 200, "docs.dev": 120, **_SITES, "squad2.dev": 120, "clapnq.dev": 80, "contractnli.dev": 80,
-            "selqa.dev": 30, "covidqa.test": 30, "covidfaq.test": 30,
-        },
+        "block": {**_SITES, **_CLAIMS, **_BLOCKS},
         "locate": {"corpora": 200, "squad2.dev": 120, "selqa.dev": 30, "covidqa.test": 30},
         "sentence": {"corpora": 40, "squad2.dev": 50, "selqa.dev": 80},
     },
     # Its cosines and verdicts are on the scales of `balanced`, whose weights for sentences it takes.
-    "best": {"block": {"docs.dev": 120, **_SITES, "squad2.dev": 60, "clapnq.dev": 40, "contractnli.dev": 40}},
+    "best": {"block": {**_SITES, **_CLAIMS}},
     "fast": {
-        "block": {"corpora": 80, **_BLOCKS},
+        "block": _BLOCKS,
         "collection": _SITES,
         "locate": {"corpora": 80, **_LOCATE},
         "sentence": {"squad2.dev": 100, "clapnq.dev": 60, "selqa.dev": 20},
@@ -64,7 +59,7 @@ WITH_READER = ("balanced", "best")
 # Sites have questions that are off the topic. Without them, these sets' questions are also asked of another document.
 # A cross-encoder alone gives those the logit of a paraphrase, so `fast` gets more of them, to lean to "no".
 _MISMATCHED = {
-    "fast": {"selqa.dev", "corpora", "docs.dev"},
+    "fast": {"selqa.dev"},
     "multilingual": {"selqa.dev"},
 }
 _MISMATCHED_QUESTIONS = 80
@@ -85,6 +80,8 @@ class Case:
     signals: Signals
     pointers: Flags
     right: Flags
+    #: For a claim, its verdict.
+    kind: str | None
 
 
 class _Recorder(LocalJudge):
@@ -95,10 +92,10 @@ class _Recorder(LocalJudge):
 
 
 def fit_preset(data: Path, preset: str, units: Sequence[str], without: str | None = None) -> dict[str, Fit]:
-    """Return a preset's fit for each unit, from every set but `without`."""
+    """Return a preset's fit for each unit, from all but the set or the site that `without` names."""
     fits: dict[str, Fit] = {}
     for unit in units:
-        names = [name for name in SAMPLES[preset][unit] if name != without]
+        names = [name for name in SAMPLES[preset][unit] if _held_out_as(name) != without]
         if unit == "locate":
             cases = [case for name in names for case in _cases(data, preset, unit, name, _block_fit(preset, fits))]
         else:
@@ -106,13 +103,30 @@ def fit_preset(data: Path, preset: str, units: Sequence[str], without: str | Non
         answerable = [case for case in cases if (case.right.any() if unit == "locate" else case.answerable)]
         contested = [c for c in answerable if (c.right & ~c.pointers).any() and (~c.right & ~c.pointers).any()]
         merit = tuple(_fit_merit(contested, _with_wording(signals, unit)) for signals in _signal_names(preset, unit))
+        side = None
+        if preset in WITH_READER and unit != "locate":
+            side = _fit_side(cases, merit[-1]) if unit == "block" else _block_fit(preset, fits).side
         if unit == "block":
             answered = _fit_answered(cases, merit[-1], "verdict" if preset in WITH_READER else "relevance")
         else:
             # The evidence is the same whatever the unit, so that one threshold serves for all.
             answered = None if unit == "locate" else _block_fit(preset, fits).answered
-        fits[unit] = Fit(merit, answered, _fit_share(answerable, merit[-1]))
+        fits[unit] = Fit(merit, answered, _fit_share(answerable, merit[-1]), side)
     return fits
+
+
+@functools.cache
+def judge_without(data: Path, preset: str, name: str, units: tuple[str, ...] = ("block", "collection")) -> LocalJudge:
+    """Return a preset's judge, with parameters that never saw the set, or anything of its site."""
+    without = _held_out_as(name)
+    seen = [unit for unit in units if without in map(_held_out_as, SAMPLES[preset].get(unit, ()))]
+    return LocalJudge(
+        ProviderOptions(model=preset), fusion.shipped_fits()[preset] | fit_preset(data, preset, seen, without)
+    )
+
+
+def _held_out_as(name: str) -> str:
+    return name.rpartition("/")[2]
 
 
 def _block_fit(preset: str, fits: dict[str, Fit]) -> Fit:
@@ -153,7 +167,9 @@ def _cases(data: Path, preset: str, unit: str, name: str, block_fit: Fit | None 
         used, blocks, signals = judge.last
         if trial.scores and used == unit:
             right = np.array([trial.question.is_answered_by(*document.span_of(block)) for block in blocks])
-            cases.append(Case(name, trial.question.answerable, signals, pointers_of(blocks), right))
+            cases.append(
+                Case(name, trial.question.answerable, signals, pointers_of(blocks), right, trial.question.kind)
+            )
     print(f"{preset}, {unit}: {len(cases)} questions of {name}", file=sys.stderr)
     return cases
 
@@ -194,6 +210,16 @@ def _fit_answered(cases: Sequence[Case], merit: Weights, signal: str) -> Weights
     return _logistic(rows, [case.answerable for case in cases], _even(cases))
 
 
+def _fit_side(cases: Sequence[Case], merit: Weights) -> Weights:
+    cases = [case for case in cases if case.kind in ("yes", "no")]
+    best = [fusion.best_first(fusion.weigh(merit, case.signals), case.pointers)[0] for case in cases]
+    sides = [float(np.nan_to_num(case.signals["side"][at])) for case, at in zip(cases, best, strict=True)]
+    # Each claim counts mirrored too, so that the sets' share of yes teaches no lean.
+    yes = [case.kind == "yes" for case in cases]
+    rows = [{"side": sign * side} for sign in (1, -1) for side in sides]
+    return {"side": _logistic(rows, [*yes, *(not one for one in yes)], [*_even(cases)] * 2)["side"]}
+
+
 def _fit_share(cases: Sequence[Case], merit: Weights) -> Weights:
     rows, labels, weights = [], [], []
     for case, share in zip(cases, _even(cases), strict=True):
@@ -227,9 +253,9 @@ if __name__ == "__main__":
     for chosen in arguments.presets:
         fitted = fit_preset(arguments.data, chosen, [unit for unit in arguments.units if unit in SAMPLES[chosen]])
         stored = json.loads(fusion.FITS_FILE.read_bytes())
-        stored[chosen] |= {unit: dataclasses.asdict(fit) for unit, fit in fitted.items()}
+        stored[chosen] |= {unit: fit.to_dict() for unit, fit in fitted.items()}
         stored["best"] |= {unit: dict(stored["balanced"][unit]) for unit in ("locate", "sentence")}
         for units in stored.values():
             for unit in units.keys() & {"collection", "sentence"}:
-                units[unit]["answered"] = units["block"]["answered"]
+                units[unit] |= {part: units["block"][part] for part in units["block"].keys() & {"answered", "side"}}
         fusion.FITS_FILE.write_text(json.dumps(stored, indent=1) + "\n")

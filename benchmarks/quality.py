@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import splitters
-from benchmarks.fit import SAMPLES, fit_preset
+from benchmarks.fit import SAMPLES, judge_without
 from benchmarks.question_sets import CORPORA, SITES, mismatched, sample
 from benchmarks.remembered import remember_outputs
 from ranker.calibration.curve import Curve
@@ -30,8 +30,7 @@ from ranker.evaluation.plots import plot_reliability
 from ranker.evaluation.questions import LabelledDocument, LabelledQuestion
 from ranker.models import cross_encoder, embedder, published
 from ranker.models.loader import ModelLoader
-from ranker.models.reader import is_polar
-from ranker.providers.local.fusion import shipped_fits
+from ranker.pipeline.claims import is_claim
 from ranker.providers.local.judge import LocalJudge
 from ranker.providers.options import ProviderOptions
 from ranker.retrieval.bm25 import Bm25
@@ -59,13 +58,6 @@ class Outcome(NamedTuple):
     @property
     def hit(self) -> bool:
         return any(self.right[:1])
-
-
-@functools.cache
-def judge_without(data: Path, preset: str, name: str, units: tuple[str, ...] = ("block", "collection")) -> LocalJudge:
-    """Return a preset's judge, with parameters that never saw the set."""
-    seen = [unit for unit in units if name in SAMPLES[preset].get(unit, ())]
-    return LocalJudge(ProviderOptions(model=preset), shipped_fits()[preset] | fit_preset(data, preset, seen, name))
 
 
 @functools.cache
@@ -133,7 +125,7 @@ def sites(data: Path) -> None:
     def row(method: str) -> Sequence[Any]:
         found = outcomes(data, method, "sites.dev")
         answerable, (answered, labels) = [o for o in found if o.question.answerable], _answered(found)
-        polar = _answered([o for o in found if is_polar(o.question.question)])
+        polar = _answered([o for o in found if is_claim(o.question.question)])
         hits = (_hits(found, kind) for kind in (None, "literal", "paraphrase"))
         reached, five = fmean(o.reached for o in answerable), fmean(any(o.right) for o in answerable)
         error = "" if method == "bm25" else ece(answered, labels)

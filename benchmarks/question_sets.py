@@ -7,18 +7,40 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from ranker.evaluation.questions import LabelledDocument, read_question_set
+from benchmarks.training.material import VERDICTS, contracts, lines, texts
+from ranker.evaluation.questions import LabelledDocument, LabelledQuestion, read_question_set
 
 CORPORA = Path(__file__).parent.parent / "corpora" / "questions.jsonl"
-# A third of these sets' documents were looked at while prompts and signals were chosen, so no sample holds them.
-_PARTLY_SEEN = {"clapnq.dev", "contractnli.dev", "covidfaq.test", "covidqa.test", "selqa.dev", "squad2.dev"}
+# A third of these sets' documents were trained on, or looked at while signals were chosen, so no sample holds them.
+_PARTLY_SEEN = {"clapnq.dev", "covidfaq.test", "covidqa.test", "selqa.dev", "squad2.dev"}
 _FEW_DOCUMENTS = {"contractnli.dev": 6, "covidqa.test": 4, "selqa.dev": 20}
 SITES = tuple(f"sites.dev/{site}" for site in ("clef", "18f", "osguide", "starlette"))
+CLAIMS = tuple(site.replace("sites", "verdicts") for site in SITES)
 
 
 @functools.cache
 def _read(data: Path, name: str) -> list[LabelledDocument]:
+    if name == "verdicts.dev":
+        return [
+            LabelledDocument(
+                id=row["site"], text=texts(data)[row["site"], row["path"]], questions=(_claim(row, row["text"]),)
+            )
+            for row in sorted(lines(data, name), key=lambda row: (row["site"], row["path"]))
+        ]
+    if name == "contractnli.dev":
+        return [
+            LabelledDocument(
+                id=one["id"], text=one["text"], questions=tuple(_claim(q, q["question"]) for q in one["questions"])
+            )
+            for one in contracts(data, held_out=True)
+        ]
     return read_question_set(CORPORA if name == "corpora" else data / f"{name}.jsonl")
+
+
+def _claim(row: dict, wording: str) -> LabelledQuestion:
+    """Return a claim as a question whose `kind` is its verdict."""
+    evidence, verdict = tuple(map(tuple, row["evidence"])), VERDICTS.get(row["verdict"], row["verdict"])
+    return LabelledQuestion(id=row["id"], question=wording, evidence=evidence, kind=verdict)
 
 
 @functools.cache

@@ -1,161 +1,102 @@
-"""Fit the local checker, and measure it with each site left out of the fit.
+"""Measure verdicts, and how far they depend on wording, each set with parameters fitted without it.
 
-    python -m benchmarks.verdicts DATA --model balanced [--write] [--outputs FILE]
-    python -m benchmarks.verdicts DATA --baseline
+python -m benchmarks.verdicts DATA --remember outputs.db [--model balanced] [--only claims wordings contracts]
 
-DATA is a folder with verdicts.dev.jsonl and sites.dev.jsonl.
+DATA is a folder of the public sets that docs/quality.md names.
 """
 
 import argparse
-import json
 import random
-from dataclasses import dataclass
+from collections import Counter
 from pathlib import Path
+from statistics import fmean
 
-import numpy as np
-from ranker.models.claims import as_statement
-from ranker.pipeline.checking import Checked
-from ranker.providers.local.checker import FITS_FILE, LocalChecker, chances
-
+from benchmarks.fit import judge_without
 from benchmarks.remembered import remember_outputs
+from benchmarks.training.material import VERDICTS, contracts, lines, texts
 from ranker.base.judgment import OUTCOMES
-from ranker.base.verdict import Findings, likeliest
-from ranker.pipeline.opening import open_store
 from ranker.pipeline.ranker import Ranker
 
-BASELINE = "cross-encoder/nli-deberta-v3-xsmall"
-SIDES = ("yes", "no")
-# The penalty on each squared weight. A share runs from 0 to 1 and logits over several units, so it gets less.
-PENALTIES = {"bias": 0.01, "shared_terms": 0.1}
+CONTRACTS = 8
 
 
-@dataclass
-class Case:
-    claim: dict
-    signals: dict
-    #: Whether each block overlaps the evidence.
-    right: np.ndarray
+def asked(data, model, without, claim, text):
+    """Return the verdict on a claim, and `answered` as `rank` gives it."""
+    reading = Ranker.of({"provider": judge_without(data, model, without)}).ask(claim, text)
+    return reading.verdict(), reading.ranking().answered
 
 
-class Gathering(LocalChecker):
-    def check(self, claim, blocks):
-        self.last = self.signals(claim, blocks)[0], blocks
-        even = dict.fromkeys(OUTCOMES, 1 / 3)
-        return Findings(together=even, each=[even] * len(blocks))
-
-
-def read_claims(data):
-    def lines(name):
-        return map(json.loads, (data / name).read_text("utf-8").splitlines())
-
-    pages = {
-        (site["id"], page["path"]): page["text"] for site in lines("sites.dev.jsonl") for page in site["documents"]
-    }
-    claims = [claim | {"document": pages[claim["site"], claim["path"]]} for claim in lines("verdicts.dev.jsonl")]
-    return sorted(claims, key=lambda claim: (claim["site"], claim["path"], claim["id"]))
-
-
-def misplaced(claims):
-    """Return every second claim with another page of its site, which is taken to be silent on it."""
-    draw, moved = random.Random(0), []
-    for claim in claims[::2]:
-        other = draw.choice([one for one in claims if one["site"] == claim["site"] and one["path"] != claim["path"]])
-        moved.append(claim | {"document": other["document"], "verdict": "unstated", "evidence": [], "misplaced": True})
-    return moved
-
-
-def gather(claims, finder, checker):
-    for claim in claims:
-        store = open_store(claim["document"], finder.settings)
-        Checked(claim["text"], store, finder.settings, finder.scorer(), checker, None)
-        signals, blocks = checker.last
-        right = [any(block.start < end and start < block.end for start, end in claim["evidence"]) for block in blocks]
-        yield Case(claim, signals, np.array(right))
-
-
-def fit(cases):
-    """Return the weights under which each label is likeliest, given by a block that holds its evidence."""
-    from scipy.optimize import minimize
-
-    names = ["bias", *cases[0].signals]
-    rows = np.array([[np.ones(len(case.right)), *case.signals.values()] for case in cases]).transpose(0, 2, 1)
-    sides = np.array([[case.claim["verdict"] == side for side in SIDES] for case in cases])
-    # Where no block that was read holds the evidence, any may have given the verdict.
-    wanted = np.array([case.right | ~case.right.any() for case in cases])[:, :, None] & sides[:, None, :]
-    penalty = np.array([[PENALTIES.get(name, 1.0)] for name in names])
-
-    def loss(flat):
-        weights = flat.reshape(-1, 2)
-        odds = np.exp(np.clip(rows @ weights, -50, 50))
-        every, good = 1 + odds.sum((1, 2)), (odds * wanted).sum((1, 2)) + ~sides.any(1)
-        pull = odds / every[:, None, None] - odds * wanted / good[:, None, None]
-        slope = np.einsum("nkf,nks->fs", rows, pull) + penalty * weights
-        return np.log(every / good).sum() + (penalty * weights**2).sum() / 2, slope.ravel()
-
-    weights = minimize(loss, np.zeros(2 * len(names)), jac=True, method="L-BFGS-B").x.reshape(-1, 2).round(4)
-    return {side: dict(zip(names, weights[:, at].tolist(), strict=True)) for at, side in enumerate(SIDES)}
-
-
-def held_out(cases):
-    """Yield each claim, its verdict, and whether the first block overlaps the evidence."""
-    for site in sorted({case.claim["site"] for case in cases}):
-        weights = fit([case for case in cases if case.claim["site"] != site])
-        for case in (case for case in cases if case.claim["site"] == site):
-            together, each = chances(weights, case.signals)
-            verdict = likeliest(together)
-            first = 0 if verdict == "unstated" else int(np.argmax([block[verdict] for block in each]))
-            yield case.claim, verdict, bool(case.right[first])
-
-
-def whole_document(claims):
-    """Yield what an NLI model says when the document, cut to its window, is the premise."""
-    from sentence_transformers import CrossEncoder
-
-    model, names = CrossEncoder(BASELINE, max_length=512), {"entailment": "yes", "contradiction": "no"}
-    for claim in claims:
-        [logits] = model.predict([(claim["document"], as_statement(claim["text"]))], show_progress_bar=False)
-        yield claim, names.get(model.config.id2label[int(logits.argmax())], "unstated"), None
+def of_page(data, model, row, claim, path=None):
+    return asked(data, model, row["site"], claim, texts(data)[row["site"], path or row["path"]])
 
 
 def report(title, results):
-    pairs = [(claim["verdict"], verdict) for claim, verdict, _ in results]
-    stated = [found for claim, _, found in results if claim["verdict"] != "unstated"]
-    print(f"{title}: {len(pairs)} claims, right {np.mean([a == b for a, b in pairs]):.3f}", end="")
-    print(f", opposite {sum({a, b} == set(SIDES) for a, b in pairs) / len(stated):.3f}", end="")
-    print("" if None in stated else f", first block on the evidence {np.mean(stated):.3f}")
-    for form in ("statement", "question"):
-        print(f"  {form}s: {np.mean([c['verdict'] == verdict for c, verdict, _ in results if c['form'] == form]):.3f}")
+    """Print the figures of labels, verdicts and spans of evidence."""
+    pairs = Counter((label, verdict.verdict) for label, verdict, _ in results)
+    stated = [(verdict.blocks[0], spans) for label, verdict, spans in results if label != "unstated"]
+    right, opposite = sum(pairs[name, name] for name in OUTCOMES), pairs["yes", "no"] + pairs["no", "yes"]
+    found = fmean(any(first.start < end and start < first.end for start, end in spans) for first, spans in stated)
+    print(f"{title}: {len(results)}, right {right / len(results):.3f}; of those stated, opposite", end=" ")
+    print(f"{opposite / len(stated):.3f}, first block on the evidence {found:.3f}")
     for label in OUTCOMES:
-        print(f"  labelled {label:<9}", *(f"{got} {pairs.count((label, got)):<3}" for got in OUTCOMES), flush=True)
+        print(f"  labelled {label:<9}", *(f"{got} {pairs[label, got]:<3}" for got in OUTCOMES), flush=True)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--model", default="balanced")
-    parser.add_argument("--finder", help="another preset to find the evidence, which can save most of the time")
-    parser.add_argument("--baseline", action="store_true", help=f"measure {BASELINE} on whole documents instead")
-    parser.add_argument("--write", action="store_true", help="ship the fit on all sites, for this preset's reader")
-    parser.add_argument("--outputs", type=Path, help="remember the models' outputs in this file")
-    arguments = parser.parse_args()
-    claims = read_claims(arguments.data)
-    if arguments.baseline:
-        return report(BASELINE, list(whole_document(claims)))
-    if arguments.outputs:
-        remember_outputs(arguments.outputs)
-    finder = Ranker.of({"provider": "local", "model": arguments.finder or arguments.model})
-    checker = Gathering(finder.overridden({"model": arguments.model}).settings.provider)
-    # Each labelled claim is about its page. In a table most are not, so the fit must see those too.
-    cases = list(gather(claims + misplaced(claims), finder, checker))
-    results = list(held_out(cases))
-    report(arguments.model, [result for result in results if "misplaced" not in result[0]])
-    silent = [verdict == "unstated" for claim, verdict, _ in results if "misplaced" in claim]
-    print(f"  of {len(silent)} claims asked of another page, unstated: {np.mean(silent):.3f}")
-    if arguments.write:
-        fits = json.loads(FITS_FILE.read_bytes()) | {checker.reader.name: fit(cases)}
-        FITS_FILE.write_text(json.dumps(fits, indent=1) + "\n")
-    return None
+def claims(data, model):
+    rows = sorted(lines(data, "verdicts.dev"), key=lambda row: (row["site"], row["path"], row["id"]))
+    report("claims", [(row["verdict"], of_page(data, model, row, row["text"])[0], row["evidence"]) for row in rows])
+
+
+def misplaced(data, model):
+    """Ask every third claim of another page of its site, which is taken to be silent on it, as most are in a table."""
+    rows, draw, silent = lines(data, "verdicts.dev"), random.Random(0), []
+    for row in rows[::3]:
+        other = draw.choice([one for one in rows if one["site"] == row["site"] and one["path"] != row["path"]])
+        silent.append(of_page(data, model, row, row["text"], other["path"])[0].verdict == "unstated")
+    print(f"claims asked of another page: {len(silent)}, unstated {fmean(silent):.3f}", flush=True)
+
+
+def wordings(data, model):
+    rows = lines(data, "rewordings.dev")
+    groups = [[of_page(data, model, row, wording) for wording in row["wordings"]] for row in rows]
+    figures = {
+        "one verdict": [len({verdict.verdict for verdict, _ in group}) == 1 for group in groups],
+        "one side of 0.5": [len({answered >= 0.5 for _, answered in group}) == 1 for group in groups],
+        "answered agrees with the verdict": [(v.verdict != "unstated") == (a >= 0.5) for g in groups for v, a in g],
+        "right": [v.verdict == row["verdict"] for row, group in zip(rows, groups, strict=True) for v, _ in group],
+    }
+    print(
+        f"groups of wordings: {len(rows)}", *(f"{k} {fmean(v):.3f}" for k, v in figures.items()), sep=", ", flush=True
+    )
+
+
+def together(data, model):
+    rows = lines(data, "together.dev")
+    right = [of_page(data, model, row, row["text"])[0].verdict == row["verdict"] for row in rows]
+    print(f"claims that need several blocks: {len(rows)}, right {fmean(right):.3f}", flush=True)
+
+
+def contractnli(data, model):
+    results = [
+        (
+            VERDICTS.get(row["verdict"], "unstated"),
+            asked(data, model, "contractnli.dev", row["hypothesis"], contract["text"])[0],
+            row["evidence"],
+        )
+        for contract in random.Random(0).sample(contracts(data, held_out=True), CONTRACTS)
+        for row in contract["questions"]
+    ]
+    report("ContractNLI", results)
 
 
 if __name__ == "__main__":
-    main()
+    parts = {part.__name__: part for part in (claims, misplaced, wordings, together, contractnli)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--model", default="balanced")
+    parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
+    parser.add_argument("--remember", type=Path, required=True, help="a file for the models' outputs")
+    arguments = parser.parse_args()
+    remember_outputs(arguments.remember)
+    for part in arguments.only:
+        parts[part](arguments.data, arguments.model)
