@@ -1,7 +1,6 @@
 """A chat server as the reader of the local cascade."""
 
 import json
-import os
 
 import pytest
 
@@ -42,8 +41,8 @@ def test_the_server_reads_the_best_eight_passages_side_by_side(server, options):
     assert ranking.model.endswith("+chat:served")
     assert ranking.usage.to_dict() == {"input_tokens": 800, "output_tokens": 8, "passages_sent": 8}
     assert set(map(passage_in, server.received)) == {hit.text for hit in ranking.blocks[:8]}
-    shared = os.path.commonprefix([request.body["messages"][0]["content"] for request in server.received])
-    assert QUESTION in shared and shared.endswith("<passage>\n")
+    [prefix] = {request.body["messages"][0]["content"].partition("<passage>")[0] for request in server.received}
+    assert QUESTION in prefix
     assert server.most_busy > 1
     assert {(r.body["model"], r.headers["authorization"]) for r in server.received} == {("large", f"Bearer {KEY}")}
 
