@@ -47,10 +47,13 @@ def is_workbook(path: str) -> bool:
     return False
 
 
-def workbook_sheets(path: str, options: ReadOptions, *, keep_unsaved: bool = False) -> list[DataSheet]:
+def workbook_sheets(
+    path: str, options: ReadOptions, *, keep_unsaved: bool = False, with_hidden: bool = False
+) -> list[DataSheet]:
     """Return the visible sheets that are not empty, having warned of whatever is hidden or struck.
 
     A formula with no saved value raises InputError or, with `keep_unsaved`, is given as an `Unsaved` string.
+    `with_hidden` reads hidden sheets, rows and columns like the rest.
     """
     try:
         from ranker.sources.office.xlsx_book import KIND, Workbook
@@ -76,7 +79,7 @@ def workbook_sheets(path: str, options: ReadOptions, *, keep_unsaved: bool = Fal
     found = []
     struck: list[str] = []
     with opened(file_bytes(path, options), path, KIND, options) as package:
-        book = Workbook(package)
+        book = Workbook(package, with_hidden=with_hidden)
         hidden = [f"sheet {title}" for title in book.hidden]
         for title, sheet in book.sheets:
             if unsaved := sheet.unsaved():

@@ -10,6 +10,7 @@ from ranker.base.errors import InputError
 from ranker.evaluation.claims import read_claims
 from ranker.evaluation.rows import DataFile
 from ranker.sources.options import ReadOptions
+from ranker.tables.workbooks import workbook_sheets
 from tests.decisions.conftest import command  # noqa: F401
 from tests.decisions.test_rows import ASK, RUN, table
 from tests.extras.zipped.files import SHEET, edited, saved, workbook
@@ -90,3 +91,9 @@ def test_a_label_that_was_struck_is_not_the_label(tmp_path, caplog):
     workbook(["Text", "Label"], ["Is it?", corrected]).save(path := tmp_path / "t.xlsx")
     assert [row["label"] for _, row in DataFile(path, ReadOptions()).rows({"text": ()})] == ["no"]
     assert "struck text is left out" in caplog.text
+
+
+def test_what_is_hidden_can_be_asked_for(command, caplog):  # noqa: F811
+    untidy()
+    old, hire, *_ = workbook_sheets("t.xlsx", ReadOptions(), with_hidden=True)
+    assert (old.title, hire.rows[3], caplog.text) == ("Old", ["00502", 9, "Hidden"], "")

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 from ranker.base.errors import InputError
 from ranker.sources.decoding import decode
@@ -12,7 +11,7 @@ from ranker.sources.docx.body import Body
 from ranker.sources.docx.elements import W
 from ranker.sources.docx.headings import with_levels
 from ranker.sources.docx.margins import margins
-from ranker.sources.docx.markdown import LIST_MARKER, Part, written
+from ranker.sources.docx.markdown import Part, written
 from ranker.sources.docx.members import Member, content_types
 from ranker.sources.docx.numbering import Numbering
 from ranker.sources.docx.styles import Styles
@@ -20,7 +19,6 @@ from ranker.sources.extracted import Extracted
 from ranker.sources.office.shapes import PAGE_NUMBER, unread_parts
 from ranker.sources.options import ReadOptions
 from ranker.sources.zipped import Package, opened
-from splitters.block import Block, Document
 from splitters.formats.markdown import markdown_spans
 
 _ARCHIVE = re.compile(rb"\s*+(?:MIME-Version|Content-Type|From):", re.I)
@@ -39,11 +37,11 @@ def read_docx(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
     text = body + "".join(written(reader.margins.values()))
     if len(text) > read_options.max_document_bytes:
         raise read_options.too_large(f"the text of {name}")
-    spans = markdown_spans(text)[0] if reader.margins else None
-    for span in spans or ():
+    spans = markdown_spans(text, as_typed=True)[0]
+    for span in spans:
         if span.start >= len(body):
             span.furniture = span.pointer = True
-    return Extracted(text, "markdown", partial(_with_numbers_read, text), spans, list(dict.fromkeys(reader.unread)))
+    return Extracted(text, "markdown", spans=spans, unread=list(dict.fromkeys(reader.unread)))
 
 
 class _Reader:
@@ -97,16 +95,3 @@ class _Reader:
 
 def _too_deep(name: str) -> InputError:
     return InputError(f"{name} has documents embedded too deeply in one another; save it again from Word")
-
-
-def _with_numbers_read(text: str, document: Document) -> Document:
-    """Markdown takes an item's `12.` for markup, but in Word it is how people refer to the clause."""
-
-    def numbered(block: Block) -> Block:
-        marker = LIST_MARKER.match(block.text) if block.kind == "item" else None
-        if not marker or not block.plain or block.plain.startswith(marker[0]):
-            return block
-        opens_line = not text[max(0, block.start - 100) : block.start].rpartition("\n")[2].strip()
-        return replace(block, plain=f"{marker[0]} {block.plain}") if opens_line else block
-
-    return replace(document, blocks=tuple(map(numbered, document.blocks)))

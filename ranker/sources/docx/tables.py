@@ -8,7 +8,7 @@ from typing import Any
 
 from ranker.sources.docx.elements import VALUE, child, has, outermost, value, whole
 from ranker.sources.docx.markdown import Part, flat, labelled, set_aside, table
-from ranker.sources.office.cells import MOST_COLUMNS, REPEATED_CHARS, Cell, head, named, unnested
+from ranker.sources.office.cells import MOST_COLUMNS, REPEATED_CHARS, Cell, head, is_across, named, unnested
 from ranker.sources.office.shapes import shortened
 
 _FIGURE = re.compile(r"[^\w\n]*+\d[\W\d]*+")
@@ -30,7 +30,7 @@ def table_parts(element: Any, read_cell: Callable[[Any], Iterable[Part]]) -> Ite
             continue
         cells = _cells(row, rows[-1] if rows else [], read_cell)
         every_part += (part for cell in cells for part in cell.parts)
-        if not rows and _is_across(cells):
+        if not rows and is_across(cells):
             titles.append(cells)
         elif any(cell.text or cell.inner for cell in cells):
             rows.append(cells)
@@ -42,7 +42,7 @@ def table_parts(element: Any, read_cell: Callable[[Any], Iterable[Part]]) -> Ite
     # Where each section has the head under its name, the last title is the first section's name.
     first = [cell.text for cell in rows[0]] if count == 1 else None
     repeats = {
-        at for at, (one, row) in enumerate(pairwise(rows), 1) if _is_across(one) and [c.text for c in row] == first
+        at for at, (one, row) in enumerate(pairwise(rows), 1) if is_across(one) and [c.text for c in row] == first
     }
     body = [titles.pop()] if repeats and titles else []
     body += (row for at, row in enumerate(rows) if at >= count and at not in repeats)
@@ -70,10 +70,6 @@ def _goes_on(settings: Any, merge: str) -> bool:
     return (merged := child(settings, merge)) is not None and merged.get(VALUE) != "restart"
 
 
-def _is_across(row: list[_Cell]) -> bool:
-    return len(row) > 1 and all(cell.is_from_before for cell in row[1:])
-
-
 def _is_form(first: list[_Cell]) -> bool:
     """A form's first row is a name and its value, like the rest."""
     if len(own := [cell for cell in first if not cell.is_from_before]) != 2:
@@ -87,6 +83,9 @@ def _lines(row: list[_Cell]) -> list[list[str]]:
     """Return the row, or a row for each line where names and figures were lined up with the Enter key."""
     if any(cell.inner for cell in row):
         return list(unnested(row))
+    if is_across(row) and row[0].text:
+        # Bold is how Markdown marks a section's name.
+        return [[f"**{row[0].text}**", *[""] * (len(row) - 1)]]
     stacks = ["\n".join(map(labelled, cell.parts)).rstrip().split("\n") if cell.text else [] for cell in row]
     filled = [stack for stack in stacks if stack]
     if len(filled) > 1 and len(filled[0]) > 2 and all(len(stack) == len(filled[0]) for stack in filled):

@@ -47,17 +47,23 @@ def head(rows: Sequence[Sequence[Cell]], marked: int) -> tuple[list[str], int]:
     return names, count
 
 
+def is_across(row: Sequence[Cell]) -> bool:
+    """Say whether a row is one cell of words, merged across the table."""
+    return len(row) > 1 and not row[0].inner and all(cell.is_from_before for cell in row[1:])
+
+
 def unnested(row: Sequence[Cell]) -> Iterator[list[str]]:
     """Yield a row, then each row of a table inside it, in that table's column and beside the row's first cell."""
     texts = [cell.text for cell in row]
-    if any(texts):
-        yield texts
     name = next((at for at, text in enumerate(texts) if text), 0)
+    # A name that is all of its row is repeated below, and would pass for a section's.
+    if any(texts[name + 1 :]) or len(texts[name]) > (REPEATED_CHARS if any(cell.inner for cell in row) else 0):
+        yield texts
     for at, cell in enumerate(row):
         for line in cell.inner:
-            if max(at, name) >= MOST_COLUMNS:
+            if at >= MOST_COLUMNS or name >= MOST_COLUMNS:
                 # The empty cells before it would be written for every line.
-                yield [line]
+                yield [f"{shortened(texts[name], REPEATED_CHARS)} {line}".strip()]
                 continue
             cells = [""] * (max(at, name) + 1)
             cells[name] = shortened(texts[name], REPEATED_CHARS)

@@ -13,7 +13,7 @@ from lxml import etree
 from ranker.base.errors import InputError
 from ranker.sources.composing import Composer
 from ranker.sources.docx.numerals import numeral
-from ranker.sources.office.cells import REPEATED_CHARS, Cell, head, named, unnested
+from ranker.sources.office.cells import REPEATED_CHARS, Cell, head, is_across, named, unnested
 from ranker.sources.office.shapes import shortened
 from ranker.sources.zipped import Package, linked
 from splitters.formats.grid import headed_rows
@@ -156,12 +156,14 @@ class Writer:
             self.add((block for row in grid for slot in row if slot.cell for block in slot.cell.blocks), parent)
             return
         rows = [cells for cells in grid_cells(table) if any(cell.text or cell.inner for cell in cells)]
-        while len(rows) > 2 and all(cell.is_from_before for cell in rows[0][1:]) and not rows[0][0].inner:
+        while len(rows) > 2 and is_across(rows[0]):
             if title := self._composer.add(rows.pop(0)[0].text, parent=parent):
                 title.bold = True
         names, count = _head(rows, table.header_rows)
-        lines = [names] * bool(count) + [line for cells in rows[count:] for line in unnested(cells)]
-        for span in headed_rows(map(self._composer.row, lines), bool(count)):
+        lines = [self._composer.row(names)] if count else []
+        for cells in rows[count:]:
+            lines += (self._composer.row(line)._replace(is_wide=is_across(cells)) for line in unnested(cells))
+        for span in headed_rows(lines, min(count, 1)):
             span.parent = parent
             self._composer.spans.append(span)
 

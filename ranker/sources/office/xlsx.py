@@ -54,8 +54,9 @@ def _written(composer: Composer, title: str, sheet: Sheet, book: Workbook) -> It
             return box(value.value in TRUE)
         return collapsed(book.shown[value])
 
+    wide = sheet.merged_across()
     for count, (number, cells, after_gap) in enumerate(sheet.rows(shown, REPEATED_CHARS)):
         if not count:
             _add_title(composer, title)
         composer.move_to(Place("row", number, f"sheet {title}, "))
-        yield composer.row(cells, after_gap=after_gap)
+        yield composer.row(cells, after_gap=after_gap)._replace(is_wide=number in wide and not any(cells[1:]))

@@ -13,7 +13,7 @@ KIND = "an XLSX workbook"
 
 
 class Workbook:
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: Package, *, with_hidden: bool = False) -> None:
         path = related(package, "")["officeDocument"]
         book, links = package.xml(path), related(package, path)
         shared, styled = (links.get(part, "") for part in ("sharedStrings", "styles"))
@@ -30,8 +30,10 @@ class Workbook:
         self.hidden: list[str] = []
         for listed in filter(link_id, book.iter("{*}sheet")):
             title = collapsed(listed.get("name", ""))[:LABEL_CHARS]
-            if listed.get("state", "visible") == "visible":
-                self.sheets.append((title, Sheet(package, links[link_id(listed)], strings, fonts, is_stale)))
+            if with_hidden or listed.get("state", "visible") == "visible":
+                self.sheets.append(
+                    (title, Sheet(package, links[link_id(listed)], strings, fonts, is_stale, with_hidden))
+                )
             else:
                 self.hidden.append(title)
         cells = (one for _, sheet in self.sheets for row in sheet.values.values() for one in row.values())

@@ -29,7 +29,13 @@ T = TypeVar("T")
 
 class Sheet:
     def __init__(
-        self, package: Package, path: str, strings: Sequence[Runs], fonts: Mapping[str, Font], is_stale: bool
+        self,
+        package: Package,
+        path: str,
+        strings: Sequence[Runs],
+        fonts: Mapping[str, Font],
+        is_stale: bool,
+        with_hidden: bool,
     ) -> None:
         """`fonts` are by style. `is_stale` says that the workbook asks to be worked out when it is opened."""
         self._package, self._strings, self._fonts = package, strings, fonts
@@ -51,7 +57,7 @@ class Sheet:
             path, "col", "row", "mergeCell", "filterColumn", "tablePart", "legacyDrawing", "control"
         ):
             # A closed group or a filter hides cells only for a while.
-            is_hidden = element.get("hidden") in TRUE and element.get("outlineLevel", "0") == "0"
+            is_hidden = not with_hidden and element.get("hidden") in TRUE and element.get("outlineLevel", "0") == "0"
             match element.tag.rpartition("}")[2]:
                 case "col" if is_hidden:
                     run = slice(int(element.get("min", 0)), int(element.get("max", 0)) + 1)
@@ -96,6 +102,10 @@ class Sheet:
         """Return the visible rows that hold a formula with no saved value."""
         numbers = sorted(self.values.keys() - self._hidden_rows)
         return [number for number in numbers if any(isinstance(one, Unsaved) for one in self.values[number].values())]
+
+    def merged_across(self) -> set[int]:
+        """Return the rows in which a cell is merged over several columns."""
+        return {int(one[0][1]) for one in self._merges if len(one) == 2 and one[0][0] != one[1][0]}
 
     def hidden(self) -> list[str]:
         """Say how many rows and columns with something in them are hidden."""

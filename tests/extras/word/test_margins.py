@@ -2,6 +2,7 @@
 
 import docx
 
+from splitters.in_force import in_force
 from tests.extras.word.files import blocks, members, paragraph, plain, run, settings, table, zipped
 from tests.extras.zipped.files import chart, saved, unread
 
@@ -65,7 +66,7 @@ def test_a_checklists_bullet_is_its_box():
     numbering = f'<w:abstractNum w:abstractNumId="1">{level}</w:abstractNum>'
     numbering += f'<w:num w:numId="1">{settings(abstractNumId=1)}</w:num>'
     item = paragraph("Tyres replaced", layout=f"<w:numPr>{settings(numId=1)}</w:numPr>")
-    assert plain(item, numbering=numbering) == ["Not done: Tyres replaced"]
+    assert plain(item, numbering=numbering) == [in_force("☐ Tyres replaced")]
 
 
 def test_embedded_files_and_controls_are_named_as_unread():

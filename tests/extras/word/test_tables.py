@@ -57,3 +57,11 @@ def test_the_rows_of_a_table_in_a_cell_stay_rows():
         "Service: Mooring; Prices: Length: Short; Fee: 400",
         "Service: Mooring; Prices: Length: Long; Fee: 650",
     ]
+
+
+def test_a_row_that_is_merged_across_leads_the_rows_under_it():
+    found = read(table(["Cover", "Limit"], ["Delay", "50"], [cell("Worldwide", gridSpan=2)], ["Baggage", "900"]))
+    assert [(one.plain, one.lead) for one in found if not one.pointer] == [
+        ("Cover: Delay; Limit: 50", None),
+        ("Cover: Baggage; Limit: 900", "Worldwide"),
+    ]

@@ -1,3 +1,4 @@
+from splitters.in_force import in_force
 from tests.extras.zipped.files import SPACES, odt
 from tests.sources.files import blocks, said
 
@@ -128,7 +129,7 @@ def test_the_boxes_of_a_form_are_read_with_their_state():
     boxes = '<f:checkbox f:id="a" f:label="Alarm" f:current-state="checked"/><f:checkbox f:id="b"/>'
     body = f'<office:forms xmlns:f="urn:form">{boxes}</office:forms>'
     body += p('<draw:control draw:control="a"/>') + p('<draw:control draw:control="b"/>Boiler')
-    assert said(odt(body), "a.odt") == ["Done: Alarm", "Not done: Boiler"]
+    assert said(odt(body), "a.odt") == [in_force("☒ Alarm"), in_force("☐ Boiler")]
 
 
 def test_charts_and_page_headers_are_read():

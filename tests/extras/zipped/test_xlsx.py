@@ -106,3 +106,9 @@ def test_the_dates_of_east_asia_and_thailand_are_dates():
             cell._style.numFmtId = form
     shown = [*["2026-03-01"] * len(forms), "12:00:00", "12:00:00", "9 days"]
     assert said(saved(book), "a.xlsx") == [f"Boat: Punt; Built: {one}" for one in shown]
+
+
+def test_a_row_that_is_merged_across_leads_the_rows_under_it():
+    book = workbook(HEADER, ["Skiff", 4], ["South lake"], ["Punt", 6])
+    book.active.merge_cells("A3:B3")
+    assert said(saved(book), "a.xlsx", "lead") == [("Boat: Skiff; Fee: 4", None), ("Boat: Punt; Fee: 6", "South lake")]

@@ -4,7 +4,7 @@ import pytest
 import xlsxwriter
 
 from tests.extras.zipped.files import SHEET, edited, members, saved, workbook, zipped
-from tests.sources.files import said
+from tests.sources.files import blocks, said
 
 
 def started():
@@ -23,10 +23,10 @@ def test_struck_cells_and_words_are_marked_and_boxes_in_cells_have_their_state()
     sheet.write_row(3, 0, ["Sweep", 9])
     sheet.write(3, 2, "þ", book.add_format({"font_name": "Wingdings"}))
     book.close()
-    assert said(file.getvalue(), "a.xlsx", "text") == [
-        ("Job: Mend the gate; Fee: 50; Done: no", "| Mend the ~~roof~~ gate | 50 | ☐ |"),
-        ("Job: Sweep; Fee: 9; Done: yes", "| Sweep | 9 | ☑ |"),
-    ]
+    found = blocks(file.getvalue(), "a.xlsx")[2:]
+    rows = ["| ~~Paint~~ | ~~40~~ |", "| Mend the ~~roof~~ gate | 50 | ☐ |", "| Sweep | 9 | ☑ |"]
+    assert [one.text for one in found] == rows
+    assert found[0].plain == "" and "Mend the gate" in found[1].plain
 
 
 def test_text_boxes_comments_and_charts_of_hidden_data_are_read():
@@ -63,4 +63,4 @@ def test_a_tick_box_is_read_in_the_row_that_it_lies_over(checked):
         "a.xml": '<formControlPr objectType="CheckBox" checked="Checked"/>',
         "b.xml": '<formControlPr objectType="CheckBox"/>',
     }
-    assert said(zipped(parts), "a.xlsx") == ["Check: Alarm; Fee: 4; Done: yes", "Check: Boiler; Fee: 5; Done: no"]
+    assert [one.text for one in blocks(zipped(parts), "a.xlsx")[2:]] == ["| Alarm | 4 | ☒ |", "| Boiler | 5 | ☐ |"]
