@@ -1,12 +1,16 @@
 import email.utils
 import logging
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
 import time
 import traceback
 
 import pytest
 
+import ranker
 from ranker.base.errors import InputError, ReplyError, TransportError
 from ranker.decisions.questions import Noul
 from ranker.pipeline.calls import decide
@@ -238,3 +242,28 @@ def test_an_unusable_address_or_key_is_refused_unquoted(server, jev, options):
         ask(jev, **options)
     assert KEY not in str(raised.value)
     assert server.received == []
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+@pytest.mark.parametrize("trusted_by", ["nobody", "the system", "SSL_CERT_FILE"])
+def test_a_firms_own_certificate_is_believed_where_the_machine_trusts_it(tmp_path, monkeypatch, trusted_by):
+    pem, key = tmp_path / "firm.pem", tmp_path / "firm.key"
+    made = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=firm -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*made.split(), "-out", pem, "-keyout", key], check=True, capture_output=True)
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    if trusted_by == "SSL_CERT_FILE":
+        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+    elif trusted_by == "the system":
+        # A test cannot add to the system's store, so OpenSSL is told that this is it.
+        monkeypatch.setattr(ssl.SSLContext, "set_default_verify_paths", lambda own: own.load_verify_locations(pem))
+    context, server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), Server()
+    context.load_cert_chain(pem, key)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    options = {"provider": "rerank", "base_url": server.url.replace("http:", "https:"), "retries": 0}
+    with server:
+        if trusted_by == "nobody":
+            with pytest.raises(TransportError, match="CERTIFICATE_VERIFY_FAILED"):
+                ranker.rank("How long?", ["Two years."], **options)
+        else:
+            assert ranker.rank("How long?", ["Two years."], **options).windows == 1

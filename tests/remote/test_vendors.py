@@ -5,7 +5,7 @@ import pytest
 import ranker
 from ranker.base.errors import TransportError
 from tests.decisions.contract import QUESTION
-from tests.remote.scripted import KEY, MARK, Response, honest
+from tests.remote.scripted import KEY, MARK, Response, honest, rerank
 
 TEXTS = [f"Note {number} {MARK if number == 5 else 'is about the lid'}." for number in range(8)]
 
@@ -67,3 +67,14 @@ def test_a_long_text_does_not_fail_a_tei_server_that_cuts_only_when_asked(server
     refusal = {"error": "Input validation error: `inputs` must have less than 512 tokens. Given: 601"}
     server.answer = lambda sent: honest(sent) if sent.body.get("truncate") is True else Response(refusal, 422)
     assert best(provider="rerank", rerank_format="tei", base_url=server.url) == TEXTS[5]
+
+
+def test_the_end_of_a_block_counts_although_tei_cuts_texts(server):
+    def tei(sent):
+        return rerank({"texts": [text[:510] for text in sent.body["texts"]]})
+
+    server.answer, long = tei, "保証" * 500 + MARK
+    ranking = ranker.rank(
+        "How long?", ["The lid is blue.", long], provider="rerank", rerank_format="tei", base_url=server.url
+    )
+    assert (ranking.blocks[0].text, ranking.blocks[0].score) == (long, 8)

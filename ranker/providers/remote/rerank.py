@@ -1,5 +1,6 @@
 """Rerank services: Cohere's format, which Jina, Voyage, vLLM and llama.cpp share, and Text Embeddings Inference's."""
 
+import math
 import os
 import re
 from collections.abc import Sequence
@@ -21,6 +22,8 @@ _HOSTED = {"api.cohere.com": "CO_API_KEY", "api.jina.ai": "JINA_API_KEY", "api.v
 # Cohere advises at most 1,000 documents. TEI takes 32 texts and 2 MB unless it is told otherwise.
 _WINDOW_BLOCKS = {"cohere": 1000, "tei": 32}
 _WINDOW_TOKENS = 500_000
+# TEI cuts a text at its model's length, which is mostly 512 tokens.
+_PIECE_BYTES, _OVERLAP_BYTES = 1500, 300
 # What llama.cpp gives a document that it failed to score.
 _FAILED_SCORE = -1e6
 
@@ -47,7 +50,9 @@ class RerankJudge:
     def judge(self, question: str, blocks: Sequence[Block]) -> Judgment:
         """Score each block. If any window fails, so does the ranking."""
         # A reranker cannot be told which part of a text is meant, so a sentence goes without those before it.
-        texts = [searched_texts(block)[0] for block in blocks]
+        whole = [searched_texts(block)[0] for block in blocks]
+        pieces = [(at, piece) for at, text in enumerate(whole) for piece in (_pieces(text) if self._tei else [text])]
+        texts, owners = [piece for _, piece in pieces], [blocks[at] for at, _ in pieces]
         known = self._service.cache.get(question, texts, _from_cache)
         unknown = [position for position in range(len(texts)) if position not in known]
         packed = pack(
@@ -67,7 +72,7 @@ class RerankJudge:
             return {**model, "query": question, "documents": documents}
 
         def send(window: Sequence[int]) -> Usage:
-            replied = self._service.exchange(payload(window), lambda reply: self._read(reply, blocks, window))
+            replied = self._service.exchange(payload(window), lambda reply: self._read(reply, owners, window))
             scored, usage = replied or ([_Scored(0.0, None)] * len(window), Usage())
             self._service.cache.put(question, [texts[position] for position in window], map(_Scored._asdict, scored))
             known.update(zip(window, scored, strict=True))
@@ -75,8 +80,11 @@ class RerankJudge:
 
         self._service.check_affordable(map(payload, windows))
         sent = side_by_side(lambda window: halving(send, window), windows, self._options.concurrency)
+        scores = [-math.inf] * len(blocks)
+        for position, (at, _) in enumerate(pieces):
+            scores[at] = max(scores[at], known[position].score)
         return Judgment(
-            scores=[known[position].score for position in range(len(texts))],
+            scores=scores,
             answered=None,
             scale=self.scale,
             model=", ".join(sorted({entry.model for entry in known.values() if entry.model})) or None,
@@ -104,6 +112,12 @@ class RerankJudge:
         if path.endswith(("/rerank", "/reranking")):
             return path
         return path + ("/rerank" if self._tei or re.search(r"/v\d+$", path) else "/v1/rerank")
+
+
+def _pieces(text: str) -> list[str]:
+    data = text.encode(errors="replace")
+    starts = range(0, max(len(data) - _OVERLAP_BYTES, 1), _PIECE_BYTES - _OVERLAP_BYTES)
+    return [data[start : start + _PIECE_BYTES].decode(errors="ignore") for start in starts]
 
 
 def _from_cache(position: int, entry: Any) -> _Scored:
