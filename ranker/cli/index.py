@@ -1,17 +1,16 @@
 """`ranker index`: add to a stored collection, remove from it, or describe it."""
 
 import argparse
-from dataclasses import dataclass
 
 from ranker.base.errors import InputError
 from ranker.cli.flags import Parser, add_options, keywords
 from ranker.cli.progress import progress_bar
 from ranker.cli.terminal import write_line
-from ranker.models.published import EMBEDDERS
 from ranker.retrieval.index import Index
+from ranker.retrieval.index.collection import AddOptions
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
-from splitters.declared import flag, option
+from splitters.declared import flag
 from splitters.options import SplitOptions
 
 EXAMPLES = """\
@@ -28,28 +27,17 @@ Without paths it does that for everything that was added before.
 """
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class EmbedOptions:
-    """The flags that `Index.add` takes besides those of splitting and reading."""
-
-    embed: bool = option(False, "store each block's vector; later adds keep them")
-    model: str | None = option(
-        None, f"with --embed: the preset that makes them: {', '.join(EMBEDDERS)}", metavar="PRESET"
-    )
-    embedder: str | None = option(None, "with --embed: a hub name or a folder, in place of a preset", metavar="NAME")
-
-
 def configure(parser: Parser) -> None:
     parser.add_argument("action", choices=("add", "remove", "info"))
     parser.add_argument("index", metavar="INDEX", help="the index's folder, which the first add creates")
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files, folders, URLs and JSON Lines corpora")
-    add_options(parser, "searching by meaning", EmbedOptions)
+    add_options(parser, "vectors and updating", AddOptions)
     add_options(parser, "splitting, which the first add fixes", SplitOptions)
     add_options(parser, "reading", ReadOptions)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    index, options = Index(arguments.index), keywords(arguments, EmbedOptions, SplitOptions, ReadOptions)
+    index, options = Index(arguments.index), keywords(arguments, AddOptions, SplitOptions, ReadOptions)
     if options and arguments.action != "add":
         raise InputError(f"{flag(next(iter(options)))} applies only to index add; leave it out")
     if arguments.action == "info":

@@ -16,8 +16,9 @@ from ranker.cli.terminal import piped_input
 from ranker.sources.loading import read_each
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import extracted_text, file_bytes, read_bytes, read_text, stream_bytes
+from ranker.sources.signed import without_fragment
 from ranker.sources.walking import existing
-from ranker.sources.web import open_url, without_fragment
+from ranker.sources.web import open_url
 from splitters.block import Document
 from splitters.links import is_url
 from splitters.options import SplitOptions

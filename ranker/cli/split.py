@@ -10,7 +10,7 @@ from ranker.base.errors import InputError
 from ranker.cli.flags import Parser, add_flag, keywords
 from ranker.cli.inputs import add_inputs, read_extracted, read_inputs
 from ranker.cli.terminal import printable, write, write_line
-from ranker.sources.changes import changes, read_state
+from ranker.sources.changes import changes, read_state, refuse_unmounted
 from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 from splitters.block import Skipped
@@ -51,18 +51,24 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError("--since compares blocks, and --extractedText prints none; leave one out")
         _write_text(read_extracted(arguments, split_options, read_options))
         return 0
-    rows = _rows(arguments, split_options, read_options)
+    unread: list[str] = []
+    rows = _rows(arguments, split_options, read_options, unread)
     if arguments.since is None:
         lines: Iterator[bytes] = map(dumps, rows)
     else:
-        lines = changes(read_state(arguments.since, read_options), rows)
+        state = read_state(arguments.since, read_options)
+        refuse_unmounted(state, arguments.paths)
+        lines = changes(state, rows, unread)
     for line in lines:
         write_line(line)
     return 0
 
 
-def _rows(arguments: argparse.Namespace, split: SplitOptions, read: ReadOptions) -> Iterator[dict[str, Any]]:
+def _rows(
+    arguments: argparse.Namespace, split: SplitOptions, read: ReadOptions, unread: list[str]
+) -> Iterator[dict[str, Any]]:
     for document in read_inputs(arguments, split, read, without=arguments.since):
+        unread += (one.source for one in document.unread if one.source)
         yield from (linked(block, arguments.link_base).to_row() for block in document.blocks)
         sys.stdout.flush()
         for span in document.skipped:

@@ -42,7 +42,7 @@ class Shelf(Protocol):
 
 
 class FileShelf:
-    """The files under some paths, named from the folder that holds them all. No link leads out of the paths."""
+    """The files under some paths, named from the folder that holds them all. No link among them is followed."""
 
     def __init__(self, paths: Sequence[str], split: SplitOptions, read: ReadOptions) -> None:
         self._roots = [Path(os.path.realpath(existing(path))) for path in paths]

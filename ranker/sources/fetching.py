@@ -1,19 +1,24 @@
 """Fetch one URL, bounded in time, redirects and size."""
 
-import contextlib
+import dataclasses
+import hashlib
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from email.message import Message
 from functools import partial
+from typing import NamedTuple
 
 import httpx
 
 from ranker.base.background import within
 from ranker.base.certificates import trusted_context
 from ranker.base.errors import InputError
+from ranker.sources.detours import Glance
 from ranker.sources.hosts import is_allowed
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import unpacked
+from ranker.sources.signed import shown
 
 _MOST_REDIRECTS = 10
 _HEADERS = {
@@ -32,11 +37,21 @@ class Fetched:
     """A reply's content, decompressed, and what the server said of it."""
 
     data: bytes
-    #: The path that it came from, after any redirects.
-    path: str
+    #: The file name that the server gave it, if any, and the path that it came from after any redirects.
+    names: tuple[str, ...]
     media_type: str
     charset: str | None
     #: The headers that ask whether it has changed.
+    conditions: Mapping[str, str]
+    #: A hash of where redirects led, which may be a secret. None if at most the scheme or the query changed.
+    landed: str | None = None
+    has_password: bool = False
+
+
+class Known(NamedTuple):
+    """An earlier reply's `conditions`. They say nothing of the pages on the way to it."""
+
+    landed: str | None
     conditions: Mapping[str, str]
 
 
@@ -44,8 +59,8 @@ class Unchanged(Exception):
     """The server says that its content is as it was."""
 
 
-def fetch(url: str, options: ReadOptions, conditions: Mapping[str, str] | None = None) -> Fetched:
-    """Return what a URL holds, or raise InputError. With an earlier reply's `conditions`, it may raise Unchanged."""
+def fetch(url: str, options: ReadOptions, known: Known | None = None) -> Fetched:
+    """Return what a URL holds, or raise InputError. With `known`, it may raise Unchanged."""
     try:
         target = httpx.URL(url)
         _check(target, "", options)
@@ -56,7 +71,7 @@ def fetch(url: str, options: ReadOptions, conditions: Mapping[str, str] | None =
     name, deadline = shown(url), time.monotonic() + options.fetch_timeout
     # Causes are not chained, because httpx's exceptions hold the query, and a signed link's key is in that.
     try:
-        return within(deadline, partial(_follow, target, name, conditions or {}, options, deadline))
+        return within(deadline, partial(_follow, target, name, known, options, deadline))
     except InputError:
         raise
     except (httpx.TimeoutException, TimeoutError):
@@ -70,33 +85,53 @@ def fetch(url: str, options: ReadOptions, conditions: Mapping[str, str] | None =
         raise InputError(f"{cause}; try again later") from None
 
 
-def shown(url: str) -> str:
-    """Return a URL as messages name it: without its query, which may hold a key."""
-    return url.partition("#")[0].partition("?")[0][:300]
-
-
-def _follow(url: httpx.URL, name: str, conditions: Mapping[str, str], options: ReadOptions, deadline: float) -> Fetched:
+def _follow(url: httpx.URL, name: str, known: Known | None, options: ReadOptions, deadline: float) -> Fetched:
     try:
         client = httpx.Client(mounts=_DIRECT, timeout=options.fetch_timeout, verify=trusted_context())
     except (ImportError, OSError, ValueError, httpx.InvalidURL):
         raise InputError(
             "the proxy or certificate settings cannot be used; check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE"
         ) from None
-    # A validator is any bytes, which were read as Latin-1.
-    headers = {key.encode(): value.encode("latin-1") for key, value in {**_HEADERS, **conditions}.items()}
+    first = _place(url)
     with client:
-        request = client.build_request("GET", url, headers=headers)
         for _ in range(_MOST_REDIRECTS + 1):
-            with contextlib.closing(client.send(request, stream=True)) as reply:
+            conditions = known.conditions if known and known.landed == _landed(first, url) else {}
+            # A validator is any bytes, which were read as Latin-1.
+            headers = {key.encode(): value.encode("latin-1") for key, value in {**_HEADERS, **conditions}.items()}
+            with client.stream("GET", url, headers=headers) as reply:
                 if reply.status_code == 304 and conditions:
                     raise Unchanged
-                if reply.next_request is None:
-                    return _read(reply, name, options, deadline)
-                request = reply.next_request
-            _check(request.url, f"{name} redirects, and ", options)
+                fetched = None if reply.next_request else _read(reply, name, options, deadline)
+            if fetched:
+                page = Glance(fetched.data, reply.headers.get("refresh", "")) if _may_be_html(fetched) else Glance(b"")
+                onward = url.join(page.moved_to or "").copy_with(fragment=None)
+                if onward == url.copy_with(fragment=None):
+                    return _arrived(fetched, page, first, url, name)
+                url = onward
+            elif reply.next_request:
+                url = reply.next_request.url
+            _check(url, f"{name} redirects, and ", options)
             if time.monotonic() > deadline:
                 raise TimeoutError
     raise InputError(f"{name} redirects more than {_MOST_REDIRECTS} times, perhaps in a loop; check it in a browser")
+
+
+def _arrived(fetched: Fetched, page: Glance, first: str, url: httpx.URL, name: str) -> Fetched:
+    if _may_be_html(fetched) and page.asks_to_sign_in(first, _place(url)):
+        raise InputError(f"{name} redirects to a sign-in page; save the page from a browser, and name the file")
+    return dataclasses.replace(fetched, landed=_landed(first, url), has_password=page.has_password)
+
+
+def _landed(first: str, url: httpx.URL) -> str | None:
+    return None if _place(url) == first else hashlib.sha256(_place(url).encode()).hexdigest()[:16]
+
+
+def _place(url: httpx.URL) -> str:
+    return url.netloc.decode() + url.path
+
+
+def _may_be_html(fetched: Fetched) -> bool:
+    return "html" in fetched.media_type or not fetched.media_type
 
 
 def _check(url: httpx.URL, prefix: str, options: ReadOptions) -> None:
@@ -130,9 +165,11 @@ def _read(reply: httpx.Response, name: str, options: ReadOptions, deadline: floa
         if time.monotonic() > deadline:
             raise TimeoutError
     said = {key.decode("latin-1").lower(): value.decode("latin-1") for key, value in reply.headers.raw}
+    disposition = Message()
+    disposition["content-disposition"] = said.get("content-disposition", "")
     return Fetched(
         data=unpacked(bytes(received), name, options),
-        path=reply.url.path,
+        names=(disposition.get_filename(""), reply.url.path),
         media_type=said.get("content-type", "").partition(";")[0].strip().lower(),
         charset=reply.charset_encoding,
         # A date cannot tell two changes of one second apart, so it is used only where there is no ETag.

@@ -10,6 +10,7 @@ from splitters.block import Unread
 NOT_READ = "in a format that is not read"
 FAULTY = "that could not be read"
 SPECIAL = "not a regular file"
+LINKED = "linked from outside, or from what is hidden"
 IGNORED = "hidden or listed in .gitignore"
 EXCLUDED = "left out by --include or --exclude"
 
@@ -23,6 +24,8 @@ class Skips:
         self._files: Counter[str] = Counter()
         self._folders = 0
         self._suffixes: Counter[str] = Counter()
+        #: The links that a confined walk did not follow.
+        self.links: list[Path] = []
         self._unread: dict[Path, tuple[str, bool]] = {}
 
     def add(self, path: Path, reason: str, why: object = None, *, is_folder: bool = False) -> None:
@@ -51,7 +54,7 @@ class Skips:
         details = {NOT_READ: f" ({', '.join(commonest + ['…'] * (len(self._suffixes) > _MOST_SUFFIXES))})"}
         reasons = ", ".join(
             f"{self._files[reason]} {reason}{details.get(reason, '')}"
-            for reason in (NOT_READ, FAULTY, SPECIAL, IGNORED, EXCLUDED)
+            for reason in (NOT_READ, FAULTY, SPECIAL, LINKED, IGNORED, EXCLUDED)
             if self._files[reason]
         )
         folders = f"; {_counted(self._folders, 'folder')} not entered" if self._folders else ""

@@ -14,7 +14,7 @@ from ranker.base.errors import InputError
 from ranker.sources.decoding import HEAD_BYTES, is_binary
 from ranker.sources.formats import format_by_suffix, format_of
 from ranker.sources.options import ReadOptions
-from ranker.sources.skipping import EXCLUDED, FAULTY, IGNORED, NOT_READ, SPECIAL, Skips
+from ranker.sources.skipping import EXCLUDED, FAULTY, IGNORED, LINKED, NOT_READ, SPECIAL, Skips
 from ranker.sources.unread import why_not_read
 
 OnFault = Callable[[Path, InputError], object]
@@ -23,6 +23,7 @@ _log = logging.getLogger("ranker")
 
 # Version control, and the parts of a stored index.
 _NEVER_READ = (".git", ".hg", ".svn", "noulrank-blocks", "noulrank.json", "noulrank.lock")
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 # Many endings of a host are also those of a file, such as .md, so most count only before a path or a port.
 _WITHOUT_SCHEME = re.compile(
     r"www\.[\w-]+\.\w|(?:localhost|\d+(?:\.\d+){3})[:/]|[\w-][\w.-]*\.(?:[a-z]{2,}(?:/|:\d)|(?:com|net|edu|gov|io)$)",
@@ -47,14 +48,15 @@ def find_files(
 
     A path that does not exist is an InputError, raised before anything is yielded. `on_fault` hears of
     whatever cannot be opened inside a folder. The files that are left out are counted in `skips`, for the
-    caller to add to and report. Without it, they are reported when the walk ends. With `confined`, no link is
-    followed out of its named folder.
+    caller to add to and report. Without it, they are reported when the walk ends. With `confined`, no link
+    inside a folder is followed: what it leads to is read under its own name, or is not meant to be.
     """
     counted = skips or Skips()
     named = [existing(path) for path in paths]
     # A named file is read under that name, even where a named folder holds it too.
     files = {os.path.realpath(path): path for path in reversed(named) if not path.is_dir()}
     seen = set(files)
+    links = len(counted.links)
     for path in named:
         real = os.path.realpath(path)
         if files.get(real) is path:
@@ -68,6 +70,10 @@ def find_files(
                 _log.warning(f"{path} is a stored index, and is passed over; to search it, give it to --index")
             elif empty:
                 _log.warning(f"{path} has no readable files that pass --include, --exclude and .gitignore")
+    for link in counted.links[links:]:
+        if os.path.realpath(link) not in seen:
+            why = f"{link} is a link that leads out of the folder or to something hidden; to have it read, name it"
+            counted.add(link, LINKED, why, is_folder=os.path.isdir(link))
     if skips is None:
         counted.report()
 
@@ -75,6 +81,13 @@ def find_files(
 def is_index(path: str | os.PathLike[str]) -> bool:
     """Tell whether a path is the folder of a stored index."""
     return os.path.isfile(os.path.join(path, "noulrank.json"))
+
+
+def is_empty(path: str | os.PathLike[str]) -> bool:
+    """Tell whether a path is a folder with nothing in it, as the place of a share is while that is not mounted."""
+    with suppress(OSError, ValueError), os.scandir(path) as listing:
+        return all(entry.name in _LITTER for entry in listing)
+    return False
 
 
 def existing(path: str | os.PathLike[str]) -> Path:
@@ -133,7 +146,7 @@ class _Walk:
         links: deque[tuple[str, str, tuple[_Rules, ...]]] = deque()
         while pending or links:
             relative, real, rules = pending.pop() if pending else links.popleft()
-            if real in self._seen or (confined and not Path(real).is_relative_to(top)):
+            if real in self._seen:
                 continue
             self._seen.add(real)
             path = self._top / relative
@@ -162,6 +175,8 @@ class _Walk:
                     broken = reason == SPECIAL and not os.path.exists(entry)
                     why = f"{path / entry.name} is a link to nothing; bring back what it leads to" if broken else None
                     self._skips.add(path / entry.name, reason, why, is_folder=child.endswith("/"))
+                elif entry.is_symlink() and confined:
+                    self._skips.links.append(path / entry.name)
                 elif entry.is_symlink():
                     links.append((child, os.path.realpath(entry), rules))
                 else:

@@ -7,11 +7,13 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ranker.sources.formats import Format, format_of
+from ranker.sources.formats import Format, format_by_suffix, format_of
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import extracted_text, read_bytes
+from ranker.sources.signed import link_of, public_url, shown
+from ranker.sources.signed import without_fragment as without_fragment
 from splitters.assemble import suffix
-from splitters.block import Document
+from splitters.block import Block, Document
 from splitters.links import linked
 from splitters.options import SplitOptions
 
@@ -52,17 +54,18 @@ class WebPage:
 
     @classmethod
     def of(cls, url: str, fetched: "Fetched", split: SplitOptions, read: ReadOptions) -> "WebPage":
-        from ranker.sources.fetching import shown
-
-        claimed = _SUFFIXES.get(fetched.media_type) or suffix(fetched.path)
+        saved_as, path = map(suffix, fetched.names)
+        # Scripts that send a download often leave the type at its default, text/html.
+        is_known = format_by_suffix(fetched.names[0]).name != "auto"
+        claimed = saved_as if is_known else _SUFFIXES.get(fetched.media_type) or saved_as or path
         found = format_of(io.BytesIO(fetched.data), shown(url), split.input_format, claimed=claimed)
         read = dataclasses.replace(read, encoding=read.encoding or _declared(fetched))
-        return cls(without_fragment(url), shown(url), fetched, found, split, read)
+        return cls(public_url(url), shown(url), fetched, found, split, read)
 
     def document(self) -> Document:
-        """Return the blocks, with the URL as their `source`, and a `link` to their place in it."""
+        """Return the blocks, with the URL, less its keys, as their `source`, and a `link` to their place in it."""
         read = read_bytes(self.fetched.data, self.url, self.split, self.read, called=self.called, found=self.format)
-        return dataclasses.replace(read, blocks=tuple(linked(block, None) for block in read.blocks))
+        return dataclasses.replace(read, blocks=tuple(cited(block, self.url) for block in read.blocks))
 
     def text(self) -> str:
         """Return the text that the blocks' offsets refer to."""
@@ -77,9 +80,11 @@ def open_url(url: str, split: SplitOptions, read: ReadOptions) -> WebPage:
     return WebPage.of(url, fetch(url, read), split, read)
 
 
-def without_fragment(url: str) -> str:
-    """Return the URL of the whole page."""
-    return url.partition("#")[0]
+def cited(block: Block, url: str) -> Block:
+    """Return a page's block with its link. A caller's own block, in a file of them, may name another source."""
+    if block.source is None or public_url(block.source) != url:
+        return linked(block, None)
+    return dataclasses.replace(linked(dataclasses.replace(block, source=link_of(url)), None), source=url)
 
 
 def _declared(fetched: "Fetched") -> str | None:

@@ -27,3 +27,8 @@ def write(files):
 def write_corpus(path, size):
     rows = ({"_id": f"r{n}", "text": f"Record number {n} is about topic{n * 7919 % 10007}."} for n in range(size))
     Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+
+def stored_words(index):
+    """Return the bytes of an index's files. A short word that occurs once survives their compression."""
+    return b"".join(file.read_bytes() for file in index.path.rglob("*") if file.is_file())

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import splitters
+from ranker.cli.main import main
 from ranker.sources.changes import changes, read_state
 from ranker.sources.options import ReadOptions
 
@@ -72,3 +73,46 @@ def test_a_store_that_takes_the_changes_equals_a_fresh_load(tmp_path_factory, ve
                 store[change.get("source"), change["key"]] = kept(change)
         assert store == {(row.get("source"), row["key"]): kept(row) for row in rows}
         assert list(changes(read_state(str(log), ReadOptions()), rows)) == []
+
+
+@pytest.fixture
+def ops(tmp_path, monkeypatch, capsys):
+    """Run in this process, on the folder docs."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "docs").mkdir()
+    (log := tmp_path / "old.jsonl").touch()
+
+    def run(status=0):
+        assert main(["split", "./docs/", "--since", "old.jsonl"]) == status
+        log.write_text(log.read_text() + (printed := capsys.readouterr().out))
+        return [(row["op"], row["source"]) for row in map(json.loads, printed.splitlines())]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "whole"),
+    [
+        ("a.ipynb", '{"cells": [{"cell_type": "markdown", "source": "Tea."}]}'),
+        ("a.jsonl", '{"text": "Tea.", "source": "wiki/7"}\n{"text": "Buns.", "source": "wiki/8"}\n'),
+    ],
+)
+def test_a_half_written_file_is_not_taken_for_deleted(ops, tmp_path, name, whole):
+    for file, text in {name: whole, "b.md": "Gone.", "c.md": "Here."}.items():
+        (tmp_path / "docs" / file).write_text(text)
+    ops()
+    (tmp_path / "docs" / name).write_text(whole[:-8])
+    (tmp_path / "docs/b.md").unlink()
+    assert ops() == [("delete", "docs/b.md")]
+    (tmp_path / "docs" / name).write_text(whole)
+    assert ops() == []
+
+
+def test_a_folder_with_nothing_in_it_deletes_nothing(ops, tmp_path):
+    assert ops() == []
+    (tmp_path / "docs/a.md").write_text("Tea.")
+    ops()
+    (tmp_path / "docs/a.md").unlink()
+    assert ops(status=2) == []
+    (tmp_path / "docs/.keep").touch()
+    assert ops() == [("delete", "docs/a.md")]

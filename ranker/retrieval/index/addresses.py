@@ -3,44 +3,71 @@
 import dataclasses
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
+from ranker.base.errors import InputError
 from ranker.retrieval.index.rows import Part
 from ranker.retrieval.index.state import Entry
 from ranker.retrieval.index.writing import Writer
+from ranker.retrieval.terms import terms
 from ranker.sources.formats import FORMATS
 from ranker.sources.options import ReadOptions
-from ranker.sources.web import WebPage
+from ranker.sources.signed import public_url
+from ranker.sources.web import WebPage, cited
+from splitters.links import is_url
 from splitters.options import SplitOptions
+
+# A page that was moved or edited keeps more of its words than this.
+_LEAST_SHARED = 1 / 3
 
 
 def update_url(
     writer: Writer, url: str, split: SplitOptions, read: ReadOptions, progress: Callable[[int], object]
 ) -> str:
     """Store what a URL holds now, and return "added", "updated" or "unchanged". A fault is an InputError."""
-    from ranker.sources.fetching import Unchanged, fetch
+    from ranker.sources.fetching import Known, Unchanged, fetch
 
-    old, reading = writer.entries.get(url), f"{split.input_format} {read.encoding}"
+    name = public_url(url)
+    old, reading = writer.entries.get(name), f"{split.input_format} {read.encoding}"
     # Blocks that would now be made in another way need the content again.
     reusable = old if old and old.reading == reading and old.reader in {f.versions for f in FORMATS.values()} else None
+    known = Known(reusable.landed, json.loads(reusable.stamp)) if reusable and reusable.stamp else None
     try:
-        fetched = fetch(url, read, json.loads(reusable.stamp) if reusable and reusable.stamp else None)
+        fetched = fetch(url, read, known)
     except Unchanged:
         return "unchanged"
     page = WebPage.of(url, fetched, split, read)
     entry = Entry(
-        path=url,
-        name=url,
+        path=name,
+        name=name,
         stamp=json.dumps(fetched.conditions),
         digest=hashlib.sha256(fetched.data).hexdigest(),
         reading=reading,
         reader=page.format.versions,
         named=True,
+        landed=fetched.landed,
+        needs_key=name != url,
     )
     same = reusable is not None and (reusable.digest, reusable.reader) == (entry.digest, entry.reader)
-    if not (same and reusable and reusable.stamp == entry.stamp):
-        writer.write(entry, [Part.of(page.document(), url)], progress)
+    if not (same and reusable and _asks_alike(reusable, entry)):
+        part = Part.of(page.document(), name)
+        if old and ((fetched.landed and not old.landed) or fetched.has_password):
+            _refuse_stand_in(writer.parts(old), part, page)
+        writer.write(entry, [part], progress)
     return "unchanged" if same else "updated" if old else "added"
+
+
+def hide_keys(writer: Writer) -> None:
+    """Store under their public names the URLs that formats 1 and 2 held with their keys."""
+    for old in [entry for entry in writer.entries.values() if is_url(entry.path)]:
+        if (name := public_url(old.path)) != old.path:
+            parts = [
+                part._replace(source=name, blocks=[cited(block, name) for block in part.blocks])
+                for part in writer.parts(old)
+            ]
+            writer.drop(old)
+            writer.write(dataclasses.replace(old, path=name, name=name, needs_key=True), parts)
+            writer.purges = True
 
 
 def as_added(entry: Entry, split: SplitOptions, read: ReadOptions) -> tuple[SplitOptions, ReadOptions]:
@@ -48,3 +75,21 @@ def as_added(entry: Entry, split: SplitOptions, read: ReadOptions) -> tuple[Spli
     input_format, encoding = entry.reading.split(" ", 1)
     read = dataclasses.replace(read, encoding=None if encoding == "None" else encoding)
     return dataclasses.replace(split, input_format=input_format), read
+
+
+def _asks_alike(old: Entry, new: Entry) -> bool:
+    return (old.stamp, old.needs_key, bool(old.landed)) == (new.stamp, new.needs_key, bool(new.landed))
+
+
+def _refuse_stand_in(old: Iterable[Part], new: Part, page: WebPage) -> None:
+    """Refuse a sign-in form, a consent wall or a home page, which is known by having so little of the old text."""
+    before, now = (
+        {term for part in parts for block in part.blocks for term in terms(block.plain, page.split.language)}
+        for parts in (old, [new])
+    )
+    if len(before & now) < _LEAST_SHARED * len(before):
+        what = "asks for a password" if page.fetched.has_password else "leads to another page"
+        raise InputError(
+            f"{page.called} now {what}, and little of its text is there; "
+            "if that is the page you want, give it to index remove and add it again"
+        )

@@ -8,15 +8,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from ranker.base.checks import Options
 from ranker.base.errors import InputError, StorageError, as_input_error
 from ranker.models.naming import embedder_of
+from ranker.models.published import EMBEDDERS
 from ranker.models.spec import ModelSpec
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.store import Match
 from ranker.sources.options import FETCHING, ReadOptions
-from ranker.sources.web import without_fragment
+from ranker.sources.signed import without_fragment
 from splitters.block import Block, Skipped
-from splitters.declared import flag
+from splitters.declared import flag, option
 from splitters.links import is_url
 from splitters.options import SplitOptions
 
@@ -27,6 +29,19 @@ if TYPE_CHECKING:
     from ranker.retrieval.index.writing import Writer
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+@dataclasses.dataclass(frozen=True, slots=True, kw_only=True)
+class AddOptions(Options):
+    """What `Index.add` takes besides the options of splitting and reading."""
+
+    embed: bool = option(False, "store each block's vector; later adds keep them")
+    model: str | None = option(
+        None, f"with --embed: the preset that makes them: {', '.join(EMBEDDERS)}", metavar="PRESET"
+    )
+    embedder: str | None = option(None, "with --embed: a hub name or a folder, in place of a preset", metavar="NAME")
+    threads: int | None = option(None, "texts that are embedded side by side; all cores by default", least=1)
+    purge: bool = option(False, "take replaced text off the disk, even if a large index must be written anew")
 
 
 @dataclasses.dataclass(frozen=True, slots=True, kw_only=True)
@@ -73,6 +88,8 @@ class Index:
         embed: bool = False,
         model: str | None = None,
         embedder: str | os.PathLike[str] | None = None,
+        threads: int | None = None,
+        purge: bool = False,
         progress: Callable[[int], object] | None = None,
         **options: Any,
     ) -> dict[str, int]:
@@ -80,6 +97,7 @@ class Index:
 
         Without paths, do that for everything that was added before. `embed` stores each block's vector, made by
         the preset that `model` names, or by `embedder`; from then on every update keeps the vectors in step.
+        `threads` embed side by side. `purge` takes replaced text off the disk even where that rewrites a large index.
         `options` are those of splitting and reading. The first call fixes the splitting settings; later
         calls inherit them, and are refused if they name others. `progress` is called with each document's
         number of blocks. Returns how many files were added, updated, unchanged and removed.
@@ -100,6 +118,7 @@ class Index:
             raise InputError("--model chooses the preset that makes the vectors; add --embed")
         if embedder is not None and not embed:
             raise InputError("--embedder chooses the model that makes the vectors; add --embed")
+        AddOptions(threads=threads, purge=purge)
         if named is None and not folder.exists():
             raise InputError(f"there is no index at {self.path} to refresh; run: ranker index add INDEX PATH")
         for name in [*reading.keys() - FETCHING, *options.keys() & {"input_format"}] if named is None else ():
@@ -117,7 +136,8 @@ class Index:
             if asked and spec:
                 # A model that cannot be had should stop the update before it begins.
                 _ = _embedder(spec).model
-            with self._writing(settings, spec if held else None, ends_other_runs=embed) as writer:
+            with self._writing(settings, spec if held else None, threads, ends_other_runs=embed) as writer:
+                writer.purges = purge
                 update = Update(writer, progress or (lambda blocks: None))
                 if named is None:
                     update.refresh(settings, ReadOptions(**reading))
@@ -125,7 +145,7 @@ class Index:
                     update.add(named, split_options, reading)
             if spec and not held:
                 # The first vectors may take hours, so the blocks are committed before, to be searched by their words.
-                with self._writing(settings, spec, ends_other_runs=True):
+                with self._writing(settings, spec, threads, ends_other_runs=True):
                     pass
             if left := unfinished(folder):
                 logging.getLogger("ranker").warning(
@@ -143,6 +163,7 @@ class Index:
 
         named, settings = _paths(paths), self._folder.read_settings()
         with self._folder.locked(), self._writing(settings, self._stored_embedder()) as writer:
+            writer.purges = True
             update = Update(writer)
             update.remove(named)
         return {"removed": update.counts["removed"]}
@@ -201,12 +222,18 @@ class Index:
 
     @contextlib.contextmanager
     def _writing(
-        self, settings: SplitOptions, spec: ModelSpec | None, *, ends_other_runs: bool = False
+        self,
+        settings: SplitOptions,
+        spec: ModelSpec | None,
+        threads: int | None = None,
+        *,
+        ends_other_runs: bool = False,
     ) -> Iterator["Writer"]:
         from ranker.retrieval.index.commit import Commit
         from ranker.retrieval.index.writing import Writer
 
-        with contextlib.closing(Writer(Commit(self._folder), settings, _embedder(spec) if spec else None)) as writer:
+        embedder = _embedder(spec, threads) if spec else None
+        with contextlib.closing(Writer(Commit(self._folder), settings, embedder)) as writer:
             yield writer
             writer.commit(ends_other_runs=ends_other_runs)
 
@@ -228,14 +255,15 @@ def store_of(index: Index) -> "Snapshot":
                 # Unless a writer has just replaced the file of vectors.
                 if commit.mark == folder.state():
                     raise
+        current.commit.check_whole()
         return current
 
 
-def _embedder(spec: ModelSpec) -> "Embedder":
+def _embedder(spec: ModelSpec, threads: int | None = None) -> "Embedder":
     from ranker.models.embedder import Embedder
     from ranker.models.loader import ModelLoader
 
-    return Embedder(spec, ModelLoader())
+    return Embedder(spec, ModelLoader(threads=threads))
 
 
 def _paths(paths: Paths) -> list[Path | str]:

@@ -1,13 +1,16 @@
 """Read the rows of one commit. Every search of tantivy goes through here, and fails as a StorageError."""
 
+import contextlib
 import functools
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import tantivy
 from tantivy import DocAddress, Occur, Query
 
+from ranker.base.errors import StorageError
 from ranker.retrieval.index.folder import Folder
 from ranker.retrieval.index.rows import (
     DOCUMENT,
@@ -31,6 +34,7 @@ class Commit:
         self.folder = folder
         with folder.failures("read"):
             self.mark = folder.state()
+            self._sizes = folder.mapped_sizes()
             self.index = folder.open()
             self._searcher = self.index.searcher()
             self.rows: int = self._searcher.num_docs
@@ -39,6 +43,30 @@ class Commit:
             found = self.addresses(term("mark", STATE), 1)
             self.state = State.from_bytes(self._searcher.doc(found[0])["entry"][0]) if found else None
         self._metadata_at = functools.lru_cache(maxsize=64)(self._read_metadata)
+
+    def check_whole(self) -> None:
+        """Refuse to go on if a mapped file was cut short in place, since reading past its end kills the process."""
+        for path, (inode, size) in self._sizes.items():
+            # A file that was deleted or replaced stays whole for those who have it mapped.
+            with contextlib.suppress(OSError):
+                if (now := os.stat(path)).st_ino == inode and now.st_size < size:
+                    raise StorageError(
+                        f"{path} was cut short while the index was open; "
+                        "put a whole copy back, or delete the index and build it again"
+                    )
+
+    def neighbours(self, dropped: Sequence[Entry]) -> set[str] | None:
+        """Return the paths of the files that fill the same segments as these, or None if some reach into others."""
+        dirty = {address.segment_ord for address in self._rows_of(dropped)}
+        lasts = [address for address in self.addresses(term("mark", FILE)) if address.segment_ord in dirty]
+        with self.folder.failures("read"):
+            entries = [entry_of(self._searcher.doc(address)) for address in lasts]
+        segments = [one for at, one in enumerate(json.loads(self.mark)["segments"]) if at in dirty]
+        alive = sum(one["max_doc"] - (one.get("deletes") or {}).get("num_deleted_docs", 0) for one in segments)
+        alive -= sum(address.segment_ord in dirty for address in self.addresses(term("mark", STATE)))
+        rows = self._rows_of(entries)
+        is_closed = len(rows) == alive and all(address.segment_ord in dirty for address in rows)
+        return {entry.path for entry in entries} if is_closed else None
 
     def count(self, query: Query) -> int:
         with self.folder.failures("read"):
@@ -100,6 +128,9 @@ class Commit:
                 rows = (self._searcher.doc(address) for _, address in placed[start:end])
                 blocks = [block_of(row, self._metadata_at) for row in rows if row["block"]]
             yield Part(blocks, skipped[placed[start][0]], blocks[0].metadata if blocks else None, entry.name)
+
+    def _rows_of(self, entries: Sequence[Entry]) -> list[DocAddress]:
+        return self.addresses(any_term("file", map(file_term, entries)))
 
     def _read_metadata(self, number: int) -> Mapping[str, Any] | None:
         return self.blocks(self.addresses(term("id", row_term(number)), 1))[0].metadata

@@ -88,6 +88,15 @@ class Folder:
         """Return what changes with every commit: tantivy's list of segments."""
         return (self.data / "meta.json").read_bytes()
 
+    def mapped_sizes(self) -> dict[str, tuple[int, int]]:
+        """Return the inode and the size of each file that a reader may map. No update changes one in place."""
+        sizes = {}
+        for file in self.data.iterdir():
+            if _SEGMENT_FILE.fullmatch(file.name) or file.suffix == ".bin":
+                with contextlib.suppress(FileNotFoundError):
+                    sizes[str(file)] = (status := file.stat()).st_ino, status.st_size
+        return sizes
+
     def size_bytes(self) -> int:
         total = 0
         for file in self.data.iterdir():

@@ -25,6 +25,10 @@ create table if not exists texts(key integer primary key, text, pieces, codes);
 create table if not exists wanted(row integer primary key, key);
 delete from wanted;
 """
+_WANT = """
+insert into texts values (?, ?, ?, ?) on conflict (key)
+do update set text = excluded.text, pieces = excluded.pieces, codes = excluded.codes where codes is null
+"""
 
 
 class Pending:
@@ -45,7 +49,7 @@ class Pending:
         database.execute("insert into wanted values (?, ?)", (row, key))
         codes = self._old_codes(key)
         values = (text.encode(errors="surrogatepass"), None, None) if codes is None else (None, *_stored(codes))
-        database.execute("insert or ignore into texts values (?, ?, ?, ?)", (key, *values))
+        database.execute(_WANT, (key, *values))
 
     def forget(self, first_row: int) -> None:
         """Drop the rows from this one on."""
@@ -108,6 +112,13 @@ class Pending:
             return None
         table, first = self.old.table, order[at]
         return table.codes[first : table.rows.searchsorted(table.rows[first], "right")]
+
+
+def forget_texts(folder: Folder) -> None:
+    """Erase the texts that killed runs had yet to embed. A run that goes on notes again those that are still held."""
+    for path in folder.data.glob(_PATTERN):
+        with contextlib.closing(sqlite3.connect(path, timeout=60)) as database:
+            database.executescript(f"{_SCHEMA} update texts set text = null; vacuum;")
 
 
 def unfinished(folder: Folder) -> dict[str, Any] | None:

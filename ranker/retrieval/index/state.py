@@ -39,8 +39,11 @@ class Entry:
     #: How many terms its blocks hold, and how many their leads.
     terms: int = 0
     lead_terms: int = 0
-    #: Why parts of it went unread. The third format added it.
+    #: Why parts of it went unread. The third format added this and what follows.
     unread: Sequence[str] = field(default=(), hash=False)
+    #: For a URL: a hash of where its redirects led, and whether it was fetched with a key, which is not stored.
+    landed: str | None = None
+    needs_key: bool = False
 
     def to_bytes(self) -> bytes:
         return json.dumps(dataclasses.asdict(self)).encode()
@@ -97,6 +100,10 @@ class State:
     vectors: Vectors | None = None
     #: The files and folders inside the roots that gave nothing, by their paths as seen from the index.
     unread: Mapping[str, Unread] = field(default_factory=dict, hash=False)
+    #: The folders above its files on which a file system was mounted.
+    mounts: tuple[str, ...] = ()
+    #: True if the text of dropped rows may still be on disk, as the first two formats left it.
+    has_remains: bool = True
 
     def to_bytes(self) -> bytes:
         return json.dumps(dataclasses.asdict(self)).encode()
@@ -107,4 +114,4 @@ class State:
         roots, vectors = tuple(Root(**root) for root in values["roots"]), values["vectors"]
         nested = {"roots": roots, "removed": tuple(values["removed"]), "vectors": vectors and Vectors(**vectors)}
         unread = {key: Unread(**one) for key, one in values.get("unread", {}).items()}
-        return cls(**values | nested | {"unread": unread})
+        return cls(**values | nested | {"unread": unread, "mounts": tuple(values.get("mounts", ()))})

@@ -2,6 +2,7 @@
 
 import bisect
 import dataclasses
+import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError
-from ranker.retrieval.index.addresses import as_added, update_url
+from ranker.retrieval.index.addresses import as_added, hide_keys, update_url
 from ranker.retrieval.index.held import Held, matching
 from ranker.retrieval.index.places import described
 from ranker.retrieval.index.rows import Part
@@ -19,8 +20,9 @@ from ranker.sources.formats import reader_version
 from ranker.sources.options import FETCHING, ReadOptions
 from ranker.sources.reading import check_splitting, file_bytes, read_bytes
 from ranker.sources.records import is_corpus, read_records
+from ranker.sources.signed import public_url, shown
 from ranker.sources.skipping import FAULTY, Skips
-from ranker.sources.walking import find_files, warn_passed_over
+from ranker.sources.walking import find_files, is_empty, warn_passed_over
 from splitters.links import is_url
 from splitters.options import SplitOptions
 
@@ -47,6 +49,7 @@ class Update:
 
     def __init__(self, writer: Writer, progress: Callable[[int], object] = lambda blocks: None) -> None:
         self._writer, self._places, self._progress = writer, writer.places, progress
+        hide_keys(writer)
         self._held = Held((entry for entry in writer.entries.values() if not is_url(entry.path)), writer.places)
         self.counts = Counter({"added": 0, "updated": 0, "unchanged": 0, "removed": 0})
         #: What is wrong with each file or folder whose old blocks stay because it cannot be read now.
@@ -80,6 +83,9 @@ class Update:
     def refresh(self, split: SplitOptions, fetching: ReadOptions) -> None:
         """Read again the folders that were added, as they were then, and the files and URLs outside them."""
         for entry in [entry for entry in self._writer.entries.values() if is_url(entry.path)]:
+            if entry.needs_key:
+                logging.getLogger("ranker").warning(f"the key of {entry.name} is not stored; to refresh it, name it")
+                continue
             try:
                 self.counts[
                     update_url(self._writer, entry.path, *as_added(entry, split, fetching), self._progress)
@@ -99,9 +105,9 @@ class Update:
     def remove(self, given: Sequence[Path | str]) -> None:
         """Drop the files that the paths name, hold or match as globs."""
         chosen: dict[str, Entry] = {}
-        for url in dict.fromkeys(url for url in given if isinstance(url, str)):
+        for url in dict.fromkeys(public_url(url) for url in given if isinstance(url, str)):
             if url not in self._writer.entries:
-                raise InputError(f"the index does not hold {url:.300}; name the URL as it was added")
+                raise InputError(f"the index does not hold {shown(url)}; name the URL as it was added")
             self._drop(self._writer.entries[url])
         paths = [path for path in given if isinstance(path, Path)]
         state, place, tops = self._writer.state, self._places.place, {os.path.realpath(path) for path in paths}
@@ -130,18 +136,12 @@ class Update:
         files: dict[str, _File] = {}
         for scan in scans:
             files |= self._found(scan, removed)
-        gone = {
-            entry.path: entry
-            for scan in scans
-            for path in scan.paths
-            for entry in self._held.under(path)
-            if entry.path not in files
-            and not ((scan.read.include or (refreshing and entry.named)) and self._places.exists(entry))
-        }
         tops = {os.path.realpath(path) for scan in scans for path in scan.paths}
+        gone = {entry.path: entry for entry in self._gone(scans, tops, refreshing) if entry.path not in files}
         gone |= {entry.path: entry for entry in self._held.moved({k: f.entry for k, f in files.items()}, tops)}
         if refreshing:
             files |= self._singles(files.keys() | gone.keys(), gone)
+        self._keep_unmounted(gone, tops)
         for entry in gone.values():
             if entry.path not in self._spared:
                 self._drop(entry)
@@ -150,10 +150,43 @@ class Update:
             self._read(file, names)
         self._skips.report()
         self._note_unread(scans, files, removed)
+        self._note_mounts(files)
         if self._passed_over and not (self.kept or any(self.counts[how] for how in ("added", "updated", "unchanged"))):
             raise InputError(
                 f"none of the {self._passed_over} files found could be read; see the warnings for the causes"
             )
+
+    def _gone(self, scans: list[Scan], tops: set[str], refreshing: bool) -> Iterator[Entry]:
+        """Yield the files that are to be dropped unless the scans found them."""
+        place = self._places.place
+        links = {os.path.abspath(link) for link in self._skips.links}
+        others = {real for real in map(self._real, self._writer.state.roots) if not _is_under(real, tops)}
+        for scan in scans:
+            for entry in (entry for path in scan.paths for entry in self._held.under(path)):
+                if entry.link and _is_under(place(entry.link), links):
+                    # It stays only if the link was itself named.
+                    stays = entry.named or _is_under(place(entry.path), others)
+                else:
+                    stays = bool(scan.read.include) or (refreshing and entry.named)
+                if not (stays and self._places.exists(entry)):
+                    yield entry
+
+    def _keep_unmounted(self, gone: Mapping[str, Entry], tops: set[str]) -> None:
+        """Keep the files of an empty folder that was named, or was a mount point. It is likely away, not emptied."""
+        place = self._places.place
+        mounts = {place(key) for key in self._writer.state.mounts if not os.path.ismount(place(key))}
+        for folder in sorted(filter(is_empty, tops | mounts)):
+            if any(entry.path in gone and entry.path not in self._spared for entry in self._held.under(folder)):
+                why = f"{folder} is empty, like a share that is not mounted; bring it back, or name it to index remove"
+                self._keep(Path(folder), InputError(why))
+
+    def _note_mounts(self, files: Mapping[str, _File]) -> None:
+        place, state = self._places.place, self._writer.state
+        folders = {os.path.dirname(place(key)) for key in files}
+        above = {str(one) for folder in folders for one in (folder, *Path(folder).parents[:-1])}
+        mounts = {self._places.key(folder) for folder in above if os.path.ismount(folder)}
+        mounts |= {key for key in state.mounts if place(key) not in above and self._held.under(place(key))}
+        self._writer.state = dataclasses.replace(state, mounts=tuple(sorted(mounts)))
 
     def _note_unread(self, scans: list[Scan], files: Mapping[str, _File], removed: set[str]) -> None:
         """Put what these scans could not read in place of what was known of the same paths."""
@@ -174,7 +207,9 @@ class Update:
             return names.get(path) or next(inside, path).as_posix()
 
         for path, one in self._skips.unread(name_of).items():
-            if not _is_under(at := os.path.join(os.path.realpath(path.parent), path.name), removed):
+            at = os.path.join(os.path.realpath(path.parent), path.name)
+            is_held = os.path.islink(path) and any(e.path in self._writer.entries for e in self._held.under(path))
+            if not (is_held or _is_under(at, removed)):
                 unread[self._places.key(at)] = one
         self._writer.state = dataclasses.replace(state, unread=unread)
 
@@ -183,7 +218,7 @@ class Update:
         present = [path for path in scan.paths if os.path.lexists(path) or not self._held.under(path)]
         files: dict[str, _File] = {}
         renamed = {path: name for path, name in scan.paths.items() if path != name}
-        for path in find_files(present, scan.read, self._keep, self._skips):
+        for path in find_files(present, scan.read, self._keep, self._skips, confined=True):
             key, named = self._places.key(os.path.realpath(path)), path in scan.paths
             is_removed = key not in self._writer.entries and _is_under(self._places.place(key), removed)
             if not is_removed and (named or not _is_beir_label(path)):

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ import tantivy
 
 from ranker.base.errors import InputError, RankerError
 from ranker.retrieval.index.commit import Commit
-from ranker.retrieval.index.pending import Pending
+from ranker.retrieval.index.pending import Pending, forget_texts
 from ranker.retrieval.index.places import Places
 from ranker.retrieval.index.rows import STATE, Part, add_entry, file_term, rows, state_row
 from ranker.retrieval.index.state import Entry, State, Vectors
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
 _HEAP_BYTES = 256_000_000
 _CHUNK = 16_384
+# A few seconds' work. Beyond it, an edit of one file waits until the dead rows are a tenth of those to rewrite.
+_MOST_REWRITTEN_ROWS = 20_000
 
 
 class Writer:
@@ -45,6 +48,10 @@ class Writer:
         self._next_row = before.next_row
         self._opened: tantivy.IndexWriter | None = None
         self._process = os.getpid()
+        #: The caller sets it to have dropped text leave the disk, whatever that takes.
+        self.purges = False
+        self._dropped: list[Entry] = []
+        self._has_remains, self._makes_remains = before.has_remains and base.rows != base.stored_rows, False
         self._pending: Pending | None = None
         if embedder:
             old = before.vectors
@@ -71,6 +78,7 @@ class Writer:
         except InputError:
             if last is not None:
                 self._writer.delete_documents_by_term("file", file)
+                self._makes_remains = True
                 if self._pending:
                     self._pending.forget(first)
             raise
@@ -86,14 +94,22 @@ class Writer:
     def drop(self, entry: Entry) -> None:
         self._writer.delete_documents_by_term("file", file_term(entry))
         del self.entries[entry.path]
+        self._dropped.append(entry)
+        self._makes_remains |= (entry.first_row or 0) >= self._first_new_row and entry.first_row is not None
+
+    def parts(self, entry: Entry) -> Iterator[Part]:
+        """Yield a file's documents as they were before this update."""
+        return self._base.parts(entry)
 
     def commit(self, *, ends_other_runs: bool = False) -> None:
         """Bring the untouched files up to this release's terms and this embedder, and publish it all."""
         kept = [
             entry for entry in self.entries.values() if entry.first_row is None or entry.first_row < self._first_new_row
         ]
+        rewritten = {entry.path for entry in kept} if self._is_outdated else self._to_purge(kept)
+        is_dropping = bool(self._dropped)
         for entry in kept:
-            if self._is_outdated:
+            if entry.path in (rewritten or ()):
                 self.write(entry, self._base.parts(entry))
             elif self._pending and self._pending.old is None:
                 self._want_stored(entry, self._pending)
@@ -101,6 +117,7 @@ class Writer:
         state = dataclasses.replace(
             self.state,
             next_row=self._next_row,
+            has_remains=self._makes_remains or (rewritten is None and (is_dropping or self._has_remains)),
             terms=sum(entry.terms for entry in entries),
             lead_terms=sum(entry.lead_terms for entry in entries),
         )
@@ -116,6 +133,12 @@ class Writer:
             self._folder.publish_settings(self.settings)
         if self._pending:
             self._pending.finish(with_others=ends_other_runs)
+        if is_dropping:
+            forget_texts(self._folder)
+        if is_dropping and rewritten is None:
+            logging.getLogger("ranker").info(
+                "replaced text stays in the files of so large an index until: ranker index add INDEX --purge"
+            )
 
     def close(self) -> None:
         """Let merges finish, and discard whatever was not committed."""
@@ -140,6 +163,19 @@ class Writer:
         # One thread keeps up with splitting, and keeps rows in the order in which they were read.
         self._opened = self._opened or self._base.index.writer(_HEAP_BYTES, num_threads=1)
         return self._opened
+
+    def _to_purge(self, kept: list[Entry]) -> set[str] | None:
+        """Return the files to write anew so that no dropped text stays on disk, or None if that is not done now.
+
+        tantivy only marks a row as deleted, and has no call to merge. It does delete a segment with no rows left.
+        """
+        if not (self._dropped or (self.purges and self._has_remains)):
+            return None
+        paths = None if self._has_remains else self._base.neighbours(self._dropped)
+        chosen = [entry for entry in kept if paths is None or entry.path in paths]
+        dead = self._base.stored_rows - self._base.rows + sum(entry.rows for entry in self._dropped)
+        is_cheap = sum(entry.rows for entry in chosen) <= max(_MOST_REWRITTEN_ROWS, 10 * dead)
+        return {entry.path for entry in chosen} if is_cheap or self.purges else None
 
     def _add_row(self, row: tantivy.Document) -> None:
         try:
