@@ -16,9 +16,10 @@ _HOMES = {
     "base.errors": ("InputError", "ProviderError", "RankerError", "ReplyError", "StorageError", "TransportError"),
     "retrieval.index": ("Index",),
     "base.judgment": ("Candidate", "Judge", "Judgment", "Usage"),
-    "pipeline.calls": ("adecide", "arank", "check", "decide", "locate", "rank"),
+    "pipeline.calls": ("acheck", "acheck_each", "adecide", "arank", "check", "check_each", "decide", "locate", "rank"),
     "pipeline.ranker": ("Ranker",),
     "base.ranking": ("Hit", "Ranking"),
+    "base.support": ("Support",),
     "base.verdict": ("Verdict",),
 }
 
@@ -26,12 +27,13 @@ if TYPE_CHECKING:
     from ranker.base.errors import InputError, ProviderError, RankerError, ReplyError, StorageError, TransportError
     from ranker.base.judgment import Candidate, Judge, Judgment, Usage
     from ranker.base.ranking import Hit, Ranking
+    from ranker.base.support import Support
     from ranker.base.verdict import Verdict
     from ranker.decisions.answers import ChoiceAnswer, NoulAnswer, ScoreAnswer, near_uniform
     from ranker.decisions.decider import Decider, Limits
     from ranker.decisions.decision import Decision
     from ranker.decisions.questions import Choice, Noul, Request, Score
-    from ranker.pipeline.calls import adecide, arank, check, decide, locate, rank
+    from ranker.pipeline.calls import acheck, acheck_each, adecide, arank, check, check_each, decide, locate, rank
     from ranker.pipeline.ranker import Ranker
     from ranker.retrieval.index import Index
 else:
@@ -69,12 +71,16 @@ __all__ = [
     "Score",
     "ScoreAnswer",
     "StorageError",
+    "Support",
     "TransportError",
     "Usage",
     "Verdict",
+    "acheck",
+    "acheck_each",
     "adecide",
     "arank",
     "check",
+    "check_each",
     "decide",
     "locate",
     "near_uniform",

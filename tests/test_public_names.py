@@ -20,7 +20,7 @@ PINNED = json.loads(Path(__file__).with_name("public_names.json").read_bytes())
 def test_the_packages_export_exactly_these_names():
     assert set(ranker.__all__) == {
         *("rank", "locate", "decide", "arank", "adecide", "near_uniform", "Index", "Ranker"),
-        *("check", "Verdict"),
+        *("check", "acheck", "Verdict", "check_each", "acheck_each", "Support"),
         *("Ranking", "Hit", "Judge", "Judgment", "Candidate", "Usage"),
         *("Choice", "Noul", "Score", "Request", "Decision", "Decider", "Limits"),
         *("ChoiceAnswer", "NoulAnswer", "ScoreAnswer"),

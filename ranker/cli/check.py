@@ -12,14 +12,13 @@ from ranker.cli.named_files import expanded
 from ranker.cli.ranking_command import named_index, opened_inputs
 from ranker.cli.terminal import write_line
 from ranker.pipeline.claims import check_claim
-from ranker.pipeline.grounding import claims_in, support_report
+from ranker.pipeline.grounding.checking import Text, splitting
 from ranker.pipeline.options import GROUPS, RANKING_ONLY, RankOptions, Settings
 from ranker.pipeline.ranker import Ranker
 from ranker.providers.options import ProviderOptions
 from ranker.sources.json_text import dumps
 from splitters.block import Document
 from splitters.declared import option
-from splitters.options import SplitOptions
 
 EXAMPLES = """\
 examples:
@@ -65,12 +64,10 @@ def run(arguments: argparse.Namespace) -> int:
         verdicts = [ranker.check(arguments.claim, index or opened_inputs(arguments, ranker.settings))]
         result, lines = verdicts[0].to_dict(), pretty.verdict_lines(verdicts[0], ranker.settings.split.language)
     else:
-        claims, left_out = claims_in(_text_to_check(command.each, arguments, ranker.settings), ranker.settings)
-        # A text that lies among its sources would else confirm itself.
-        source = index or opened_inputs(arguments, ranker.settings, without=command.each)
-        checked = [(sentence, ranker.check(claim, source)) for sentence, claim in claims]
-        verdicts = [verdict for _, verdict in checked]
-        result, lines = support_report(checked, left_out), pretty.support_lines(checked)
+        text = Text(_text_to_check(command.each, arguments, ranker.settings), ranker.settings)
+        support = text.checked(ranker, index or opened_inputs(arguments, ranker.settings, without=command.each))
+        verdicts = [claim.verdict for claim in support.claims]
+        result, lines = support.to_dict(), pretty.support_lines(support)
     if counted:
         estimate.print_estimate(counted)
         return 0
@@ -85,7 +82,6 @@ def _text_to_check(path: str, arguments: argparse.Namespace, settings: Settings)
         raise InputError("--each - takes standard input, so the sources cannot; name them")
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder; pass one file to --each")
-    # The splitting flags are for the sources.
-    split = SplitOptions(language=settings.split.language, segmenter=settings.split.segmenter)
-    documents = inputs.read_inputs(argparse.Namespace(paths=[path], text=None, blocks=None), split, settings.read)
+    named = argparse.Namespace(paths=[path], text=None, blocks=None)
+    documents = inputs.read_inputs(named, splitting(settings), settings.read)
     return next(documents, Document(()))

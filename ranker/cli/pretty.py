@@ -3,13 +3,14 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import splitters
 from ranker.base.context import place, unread_lines
 from ranker.base.ranking import Hit, Ranking
-from ranker.base.verdict import Verdict, deciding_blocks
+from ranker.base.support import Support
+from ranker.base.verdict import Verdict
 from ranker.cli.terminal import printable
 from ranker.retrieval.terms import matched_terms, matching_spans
 from ranker.tables import layout
@@ -60,17 +61,18 @@ def verdict_lines(verdict: Verdict, language: str) -> Iterator[str]:
             yield from _hit_lines(block, verdict.claim, language, label)
 
 
-def support_lines(checked: Sequence[tuple[Block, Verdict]]) -> Iterator[str]:
-    """Yield the lines that show each sentence's verdict, and the share that is supported."""
-    for _, verdict in checked:
+def support_lines(support: Support) -> Iterator[str]:
+    """Yield the lines that show each sentence's verdict, the parts that failed, and the share that is supported."""
+    for claim in support.claims:
+        verdict = claim.verdict
         note = " (the text disagrees with itself)" if verdict.conflict else ""
         label = f"{verdict.verdict:<8} {verdict.probabilities[verdict.verdict]:.2f}"
         yield f"{_styled(label, _BOLD)}  {printable(verdict.claim)}{note}"
-        for block in deciding_blocks(verdict):
+        yield from (_styled(f"{'':15}{fault}", _MARK) for fault in claim.faults)
+        for block in claim.quoted:
             yield _styled(f"{'':15}{place(block, block)}  {' '.join(_shown(block).split())}", _DIM)
-    supported = sum(verdict.verdict == "yes" for _, verdict in checked)
-    yield from ("", _styled(f"{supported} of {len(checked)} claims are supported", _BOLD))
-    yield from _unread_lines(dict.fromkeys(one for _, verdict in checked for one in verdict.unread))
+    yield from (_styled(line, _MARK) for line in unread_lines(support.unread))
+    yield from ("", _styled(support.summary, _BOLD))
 
 
 def row_lines(row: Mapping[str, Any]) -> Iterator[str]:

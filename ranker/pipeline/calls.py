@@ -1,14 +1,16 @@
 """One question, with no Ranker to keep. The options are the call's, so a mistake in them is explained as such."""
 
+import os
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ranker.base.ranking import Ranking
 from ranker.base.verdict import Verdict
+from ranker.base.waiting import waiting
 from ranker.pipeline.ranker import Ranker
-from ranker.providers.parallel import waiting
 
 if TYPE_CHECKING:
+    from ranker.base.support import Support
     from ranker.decisions.decision import Decision
     from ranker.pipeline.opening import Source
 
@@ -30,6 +32,11 @@ def check(claim: str, source: "Source", **options: Any) -> Verdict:
     return Ranker.of({}).check(claim, source, **options)
 
 
+def check_each(text: str | os.PathLike[str], source: "Source", **options: Any) -> "Support":
+    """Return a verdict for each sentence of `text`, and the parts that failed. See `Ranker.check_each`."""
+    return Ranker.of({}).check_each(text, source, **options)
+
+
 def decide(state: Any, questions: Mapping[str, Any], **options: Any) -> "Decision":
     """Return exactly one answer for each named question about `state`, or raise. See `Ranker.decide`."""
     return Ranker.of({}).decide(state, questions, **options)
@@ -38,6 +45,16 @@ def decide(state: Any, questions: Mapping[str, Any], **options: Any) -> "Decisio
 async def arank(question: str, source: "Source", **options: Any) -> Ranking:
     """Return what `rank` returns, from a thread. Once the task is cancelled, no further request is sent."""
     return await _in_thread(lambda: rank(question, source, **options))
+
+
+async def acheck(claim: str, source: "Source", **options: Any) -> Verdict:
+    """Return what `check` returns, from a thread. Once the task is cancelled, no further request is sent."""
+    return await _in_thread(lambda: check(claim, source, **options))
+
+
+async def acheck_each(text: str | os.PathLike[str], source: "Source", **options: Any) -> "Support":
+    """Return what `check_each` returns, from a thread. Once the task is cancelled, no further request is sent."""
+    return await _in_thread(lambda: check_each(text, source, **options))
 
 
 async def adecide(state: Any, questions: Mapping[str, Any], **options: Any) -> "Decision":

@@ -150,6 +150,8 @@ class Settings:
         """Refuse a question that is empty, too long or not text."""
         if not isinstance(question, str) or not question.strip():
             raise InputError('the question is empty or not text; ask one, such as "What is the refund policy?"')
+        if not any(map(str.isalnum, question)):
+            raise InputError('the question has no letter or digit; ask in words, such as "What is the refund policy?"')
         if len(question) > self.rank.max_question_chars:
             raise InputError(
                 f"the question has {len(question)} characters, over the limit of {self.rank.max_question_chars}; "

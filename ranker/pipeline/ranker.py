@@ -22,6 +22,7 @@ from splitters.declared import declared
 
 # Ranking needs numpy and deciding does not, so each imports its own stages when it is first done.
 if TYPE_CHECKING:
+    from ranker.base.support import Support
     from ranker.calibration.artifact import Calibration
     from ranker.decisions.decision import Decision
     from ranker.pipeline.deciding import Answerer
@@ -37,7 +38,7 @@ class Ranker:
     blocks of the files that were last searched are kept while those stay the same.
     Bad input raises InputError before any model loads, and a model or service that fails raises ProviderError.
 
-    Only `rank`, `locate`, `check` and `decide` are public. The other members are for our own front ends.
+    Only `rank`, `locate`, `check`, `check_each` and `decide` are public. The rest is for our own front ends.
     """
 
     def __init__(self, **options: Any) -> None:
@@ -83,10 +84,18 @@ class Ranker:
         The claim is a statement or a yes/no question, and `source` is as for `rank`. `threshold`, `by`, `budget`,
         `locate_blocks` and `log` are for rankings: a Ranker's are not used here, and a call's are refused.
         """
-        for name, off in RANKING_ONLY.items():
-            if options.get(name, off) != off:
-                raise InputError(f"{name} is an option of a ranking, and plays no part in a verdict; leave it out")
-        return self._called_with(options).ask(claim, source, "check", wordings).verdict()
+        return self._checking_with(options).ask(claim, source, "check", wordings).verdict()
+
+    def check_each(self, text: str | os.PathLike[str], source: "Source | Store", **options: Any) -> "Support":
+        """Return a verdict for each sentence of `text`, such as a generated answer, and the parts that failed.
+
+        The text is a string or a `Path`, and is never its own source. Other arguments are those of `check`.
+        """
+        from ranker.pipeline.grounding.checking import Text
+
+        ranker = self._checking_with(options)
+        ranker.scorer("check")
+        return Text(text, ranker.settings).checked(ranker, source)
 
     def decide(self, state: Any, questions: Mapping[str, Any], **options: Any) -> "Decision":
         """Return exactly one answer for each named question about `state`, or raise.
@@ -105,7 +114,6 @@ class Ranker:
         self, question: str, source: "Source | Store", view: View = "rank", wordings: Sequence[str] = ()
     ) -> "Asked":
         """Return the question with its readings, of which a ranking, its sentences and a verdict are views."""
-        from ranker.pipeline.opening import open_store
         from ranker.pipeline.stages import Asked
 
         if view == "check":
@@ -127,7 +135,13 @@ class Ranker:
             from ranker.calibration.log import LOG
 
             LOG.check(settings.rank.log)
-        return Asked(worded(question, wordings), open_store(source, settings, self._kept), settings, scorer, view)
+        return Asked(worded(question, wordings), ranker.opened(source), settings, scorer, view)
+
+    def opened(self, source: "Source | Store") -> Store:
+        """Return `source` ready to be searched."""
+        from ranker.pipeline.opening import open_store
+
+        return open_store(source, self.settings, self._kept)
 
     def scorer(self, view: View = "rank") -> Scorer:
         """Return who would read for a view, or raise InputError if the options do not suit it."""
@@ -223,6 +237,12 @@ class Ranker:
         if "calibration" in options:
             ranker._insists = True
         return ranker
+
+    def _checking_with(self, options: Mapping[str, Any]) -> Self:
+        for name, off in RANKING_ONLY.items():
+            if options.get(name, off) != off:
+                raise InputError(f"{name} is an option of a ranking, and plays no part in a verdict; leave it out")
+        return self._called_with(options)
 
     def _prepare(self, settings: Settings, dry_run: Estimate | None, *, one_budget: bool) -> None:
         self.settings, self._dry_run, self._insists = settings, dry_run, True

@@ -1,0 +1,1 @@
+"""Check a whole text, such as a generated answer. English wording decides what is asked, and never a reading."""

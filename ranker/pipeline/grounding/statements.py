@@ -1,0 +1,116 @@
+"""Find what each sentence of a text claims. Only what plainly claims nothing goes unchecked."""
+
+import re
+from dataclasses import dataclass
+
+import splitters
+from ranker.base.errors import InputError
+from ranker.base.support import Unchecked
+from ranker.pipeline.grounding.clauses import Clause, clauses, has_verb, is_negated, is_open_ended
+from ranker.pipeline.grounding.pleasantries import is_announcement, is_pleasantry
+from ranker.pipeline.options import Settings
+from splitters.block import Block, Document
+from splitters.clauses import number_of
+from splitters.formats.outline import head
+
+# A citation mark, such as [2], [1, 3] or [^note], is no part of what a sentence claims.
+_CITATION = re.compile(r"\s?\[(?:\d+(?:\s*[-–,]\s*\d+)*|\^\w+)\]")
+_COLONS = (":", "：")
+_TRUE = re.compile(r"\b(?:true|correct|accurate|the case)\b", re.I)
+_FALSE = re.compile(r"\b(?:are|is)(?: all)? (?:false|untrue|incorrect|wrong)\b|\b(?:myth|misconception)s?\W*$", re.I)
+_ASKING = re.compile(r"(?:how|what|why|when|where|who|which)\b", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """A sentence that claims something."""
+
+    unit: Block
+    #: Its words, and the parts that must all hold.
+    claim: str
+    parts: list[Clause]
+    #: The lead-in that each part is read after.
+    lead: str
+    #: True if the text says that it is false.
+    denied: bool
+    #: The question that it replies to, if it is too short to say anything alone.
+    question: str
+
+
+def statements_in(document: Document, settings: Settings) -> tuple[list[Statement], list[Unchecked]]:
+    """Return each sentence that claims something, and those that do not, with the reason."""
+    found, split, blocks = list[Statement](), settings.split, document.blocks
+    left_out = list[Unchecked]()
+    before = ""
+    for block, following in zip(blocks, (*blocks[1:], None), strict=False):
+        units = splitters.sentences(block, language=split.language, segmenter=split.segmenter)
+        for unit in [block] if len(units) == 1 else units:
+            words = unit.plain.removeprefix(number_of(unit.plain)) if block.kind == "item" else unit.plain
+            claim = _CITATION.sub("", " ".join(words.split())).strip()
+            question, before = before if _is_question(before) and len(claim.split()) < 4 else "", claim
+            lead = _lead(block)
+            denied = is_denial(lead)
+            if is_denial(opening := claim.partition(": ")[0]) and opening != claim:
+                denied, claim = True, claim.partition(": ")[2]
+            lead = "" if denied or (unit.sentence and not is_negated(lead)) else lead
+            if reason := _why_no_claim(block, claim, lead):
+                left_out.append(Unchecked(unit.id, reason, unit.start, unit.end, unit.text))
+                continue
+            settings.check_question(claim)
+            parts = [Clause(claim, claim)] if denied or block.kind == "row" else clauses(claim)
+            if claim.endswith(_COLONS):
+                parts[-1:] = _claimed_by(parts[-1], following)
+            if parts := [part for part in parts if not is_pleasantry(part.text)]:
+                found.append(Statement(unit, claim, parts, head(lead), denied, head(question)))
+            else:
+                left_out.append(Unchecked(unit.id, "lead-in", unit.start, unit.end, unit.text))
+    if not found:
+        raise InputError("the text to check has no sentence that claims anything; give one with statements")
+    return found, left_out
+
+
+def is_denial(lead: str) -> bool:
+    """Tell whether a lead-in says that what follows is false."""
+    return bool(_TRUE.search(lead) if is_negated(lead) else _FALSE.search(lead))
+
+
+def _lead(block: Block) -> str:
+    """Return what a block completes. The sentence before a list is a claim of its own, unless it ends in a colon."""
+    lines = [line.removeprefix(number_of(line)) for line in (block.lead or "").splitlines()]
+    lasts = (clauses(line)[-1].text for line in lines if line and not line.endswith((".", "!", "?", "？", "。")))
+    leads = [last.rstrip(":： ") + ":" for last in lasts if is_denial(last) or not is_announcement(last)]
+    if not lines and block.headings and block.kind != "heading":
+        title = block.headings[-1]
+        is_bare = block.kind == "item" and not has_verb(block.plain) and not is_announcement(title)
+        return f"{title}:" if is_bare or is_denial(title) else ""
+    return " ".join(leads)
+
+
+def _claimed_by(part: Clause, following: Block | None) -> list[Clause]:
+    """Return what the end of a lead-in claims by itself, beyond what is read with the block that follows."""
+    said = part.whole.rstrip(":： ")
+    if is_announcement(said) or is_denial(said):
+        return []
+    if is_announcement((rest := said.rpartition(", "))[2]) and has_verb(rest[0]):
+        said = rest[0]
+    is_completed = following is not None and following.lead is not None and following.kind != "heading"
+    return [] if is_completed and is_open_ended(said) else [Clause(part.text, said + ".")]
+
+
+def _is_question(text: str) -> bool:
+    return text.rstrip("\"'”’)").endswith(("?", "？"))
+
+
+def _why_no_claim(block: Block, claim: str, lead: str) -> str | None:
+    if block.kind in ("code", "definition", "markup") or (block.kind == "row" and block.pointer and not block.url):
+        return "code" if block.kind == "code" else "pointer"
+    if not any(map(str.isalnum, claim)):
+        return "no words"
+    if _is_question(claim):
+        return "question"
+    if (block.kind == "heading" or block.pointer) and not claim.endswith(_COLONS):
+        # A title or a link's label names a topic, but a sentence is a claim however it is dressed.
+        is_sentence = has_verb(claim) and len(claim.split()) > 2 and not _ASKING.match(claim)
+        if not (is_sentence or claim.endswith((".", "!", "。")) or (lead and block.kind == "item")):
+            return "heading" if block.kind == "heading" else "pointer"
+    return "pleasantry" if is_pleasantry(claim) else None
