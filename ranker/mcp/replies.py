@@ -1,13 +1,17 @@
 """Write results as short, cited text that fits a number of tokens."""
 
+import dataclasses
+import json
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from ranker.base.context import LEAST_ANSWERED, not_here, place, prompt_text
+from ranker.base.context import LEAST_ANSWERED, not_here, place, prompt_text, unread_lines
 from ranker.base.ranking import Hit, Ranking
+from ranker.base.support import Claim, Support
 from ranker.base.verdict import Verdict
-from splitters.block import Block
+from ranker.mcp.options import MOST_BYTES
+from splitters.block import Block, Unread
 from splitters.surrogates import without_surrogates
 
 _NEAREST = 3
@@ -29,6 +33,22 @@ class Budget:
 
     tokens: int
     count: Callable[[str], int]
+    #: Ends the reply, whatever else is cut.
+    footer: str = ""
+    most_bytes: int = MOST_BYTES
+
+    def naming(self, unread: Sequence[Unread]) -> "Budget":
+        """Return a budget that spends up to a third on saying what went unread."""
+        if not unread:
+            return self
+        first, *others = unread_lines(unread)
+        share = Budget(self.tokens // 3, self.count, most_bytes=self.most_bytes // 3)
+        said = share.fitted(first, others, lambda shown: f"[unread] and {len(others) - shown} more", "\n")
+        return dataclasses.replace(self, footer=f"\n\n{said}")
+
+    def fits(self, text: str) -> bool:
+        text = without_surrogates(text + self.footer)
+        return len(json.dumps(text, ensure_ascii=False).encode()) <= self.most_bytes and self.count(text) <= self.tokens
 
     def fitted(self, head: str | _OfShown, entries: Sequence[str], rest: _OfShown, separator: str = "\n\n") -> str:
         """Return the head and the first entries. `rest` says what to do about the others."""
@@ -37,30 +57,32 @@ class Budget:
             return head if isinstance(head, str) else head(shown)
 
         def reply(shown: Sequence[str]) -> str:
-            tail = [rest(len(shown))] if len(shown) < len(entries) else []
+            tail = filter(None, [rest(len(shown))] if len(shown) < len(entries) else [])
             return separator.join([opening(len(shown)), *shown, *tail])
 
         def longest(sizes: range, text: Callable[[int], str]) -> int:
-            return bisect_right(sizes, self.tokens, key=lambda size: self.count(text(size)))
+            return bisect_right(sizes, False, key=lambda size: not self.fits(text(size)))
 
+        first, alone = entries[0] if entries else "", opening(1)
         # An entry takes a token at least, which bounds the text that is ever counted.
-        if len(entries) <= self.tokens and self.count(text := reply(entries)) <= self.tokens:
-            return without_surrogates(text)
-        if count := longest(range(1, min(len(entries), self.tokens)), lambda count: reply(entries[:count])):
-            return without_surrogates(reply(entries[:count]))
-        first = entries[0] if entries else ""
-        if chars := longest(range(1, len(first)), lambda chars: reply([first[:chars] + _CUT])):
-            return without_surrogates(reply([first[:chars] + _CUT]))
-        alone = opening(1)
-        return without_surrogates(alone[: longest(range(1, len(alone) + 1), lambda chars: alone[:chars] + _CUT)] + _CUT)
+        if len(entries) <= self.tokens and self.fits(reply(entries)):
+            text = reply(entries)
+        elif count := longest(range(1, min(len(entries), self.tokens)), lambda count: reply(entries[:count])):
+            text = reply(entries[:count])
+        elif chars := longest(range(1, len(first)), lambda chars: reply([first[:chars] + _CUT])):
+            text = reply([first[:chars] + _CUT])
+        else:
+            text = alone[: longest(range(1, len(alone) + 1), lambda chars: alone[:chars] + _CUT)] + _CUT
+        return without_surrogates(text + self.footer)
 
 
 def searched(ranking: Ranking, budget: Budget, least: float = LEAST_ANSWERED) -> str:
     """Return the hits, best first, or else that the collection does not answer."""
+    budget = budget.naming(ranking.unread)
     if ranking.answered is not None and ranking.answered < least:
         return _without_text(not_here(ranking.answered), ranking.blocks, budget)
     if not ranking.blocks:
-        return "[not here] No passage matches the question."
+        return _without_text("[not here] No passage matches the question.", (), budget)
     head = f"Answered {ranking.answered:.2f}." if ranking.answered is not None else "These match, and may not answer."
     entries = [_hit(number, hit, f"score={hit.score:.2f}") for number, hit in enumerate(ranking.blocks, 1)]
     return budget.fitted(head, entries, lambda count: _left_out(len(entries) - count))
@@ -68,6 +90,7 @@ def searched(ranking: Ranking, budget: Budget, least: float = LEAST_ANSWERED) ->
 
 def checked(verdict: Verdict, budget: Budget) -> str:
     """Return the verdict, and the passages that decide it."""
+    budget = budget.naming(verdict.unread)
     chances = ", ".join(f"{outcome} {chance:.2f}" for outcome, chance in verdict.probabilities.items())
     head = f"{verdict.verdict}: {_MEANINGS[verdict.verdict]} ({chances})."
     if verdict.conflict:
@@ -80,10 +103,21 @@ def checked(verdict: Verdict, budget: Budget) -> str:
     return budget.fitted(head, entries, lambda count: _left_out(len(entries) - count))
 
 
+def supported(support: Support, budget: Budget) -> str:
+    """Return each sentence's verdict. Those that failed come first, so that the budget cuts the others."""
+    claims = sorted(support.claims, key=lambda claim: not claim.failed)
+    passed_over = [
+        f"not checked ({span.reason}): {getattr(span, 'text', span.id):.80}" for span in support.skipped_spans
+    ]
+    entries = [*map(_claim, claims), *passed_over]
+    budget = budget.naming(support.unread)
+    return budget.fitted(f"{support.summary}.", entries, lambda count: _left_out(len(entries) - count))
+
+
 def read(blocks: Sequence[Block], budget: Budget, *, stale: bool) -> str:
     """Return a run of blocks under its citation, and where to go on if it does not fit."""
     if not blocks:
-        return "There is no text there."
+        return _without_text("There is no text there.", (), budget)
 
     def head(shown: int) -> str:
         cited = f"{place(blocks[0], blocks[shown - 1])}{_heading(blocks[0])} {blocks[0].link or ''}".rstrip()
@@ -114,10 +148,17 @@ def _hit(number: int, hit: Hit, note: str) -> str:
     return "\n".join([f"[{number}] {_citation(hit)} {note}", *[_STALE] * hit.stale, *map(prompt_text, hit.passage)])
 
 
+def _claim(claim: Claim) -> str:
+    lines = [f"{claim.verdict.verdict}: {claim.verdict.claim}", *claim.faults]
+    for block in claim.quoted:
+        lines += [_citation(block), *[_STALE] * block.stale, *([prompt_text(block)] if claim.failed else [])]
+    return "\n".join(lines)
+
+
 def _without_text(head: str, misses: Sequence[Hit], budget: Budget) -> str:
     """An agent may still read a near miss, but is not handed one as if it were an answer."""
     nearest = [f"Nearest, but not an answer: {_citation(hit)}" for hit in misses[:_NEAREST]]
-    return budget.fitted(head, nearest, lambda count: "", "\n").rstrip()
+    return budget.fitted(head, nearest, lambda count: "", "\n")
 
 
 def _citation(block: Block) -> str:

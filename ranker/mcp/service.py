@@ -8,7 +8,7 @@ from typing import Any
 
 from ranker.base.errors import InputError, RankerError
 from ranker.mcp import replies
-from ranker.mcp.options import McpOptions
+from ranker.mcp.options import MOST_TOKENS, McpOptions
 from ranker.mcp.work import Work
 from ranker.pipeline.ranker import Ranker
 from ranker.retrieval import sections
@@ -16,7 +16,7 @@ from ranker.retrieval.filters import Filter
 from ranker.retrieval.memory import Corpus
 from ranker.retrieval.store import Store
 from ranker.serving.offer import Offer, fetch
-from ranker.sources.web import without_fragment
+from ranker.sources.web import without_fragment as public_url
 from splitters.block import Block, Document
 from splitters.links import is_url, linked
 from splitters.surrogates import without_surrogates
@@ -52,19 +52,30 @@ class Service(Offer):
             _log.warning("%s", error)
 
     def search(
-        self, question: str, source: str | None = None, top: int | None = None, budget: int | None = None
+        self,
+        question: str,
+        source: str | None = None,
+        top: int | None = None,
+        budget: int | None = None,
+        wordings: Sequence[str] = (),
     ) -> str:
         self.settings.check_question(question)
         page = self._fetched(source)
         with self.work.turn("searching"):
             ranker, store = self._narrowed(source, page, {} if top is None else {"top": top})
-            return replies.searched(ranker.rank(question, store), self._budget(budget), self._options.min_answered)
+            ranking = ranker.rank(question, store, wordings=wordings)
+            return replies.searched(ranking, self._budget(budget), self._options.min_answered)
 
     def check(self, claim: str, source: str | None = None, budget: int | None = None) -> str:
         page = self._fetched(source)
         with self.work.turn("checking"):
             ranker, store = self._narrowed(source, page, {})
             return replies.checked(ranker.check(claim, store), self._budget(budget))
+
+    def check_each(self, text: str, source: str | None = None, budget: int | None = None) -> str:
+        claims, page = self.claims_in(text), self._fetched(source)
+        with self.work.turn("checking"):
+            return replies.supported(claims.checked(*self._narrowed(source, page, {})), self._budget(budget))
 
     def read(
         self,
@@ -79,7 +90,8 @@ class Service(Offer):
         cited = _CITED.fullmatch(source)
         if cited and (is_url(source) or self._holds(source)):
             cited = None
-        source, blocks, anchor = self._document(cited["name"] if cited else source)
+        source, document, anchor = self._document(cited["name"] if cited else source)
+        blocks: Sequence[Block] = document.blocks
         if block:
             at = sections.position(blocks, block)
             blocks = blocks[max(0, at - neighbours) : at + neighbours + 1]
@@ -90,19 +102,22 @@ class Service(Offer):
             blocks = blocks[max(0, run.start - neighbours) : run.stop + neighbours]
         blocks = blocks[sections.position(blocks, start) if start else 0 :]
         first = [linked(one, self.settings.rank.link_base) for one in blocks[:1]]
-        return replies.read([*first, *blocks[1:]], self._budget(budget), stale=self._shelf.is_stale(source))
+        room = self._budget(budget).naming(document.unread)
+        return replies.read([*first, *blocks[1:]], room, stale=self._shelf.is_stale(source))
 
     def list(self, source: str | None = None, start: int = 0, budget: int | None = None) -> str:
         names = self._shelf.sources()
         wanted = source and (source if is_url(source) else self._named(source))
         if wanted and (is_url(wanted) or wanted in names):
-            lines = replies.sections(sections.outline(self._document(wanted)[1]))
+            wanted, document, _ = self._document(wanted)
+            lines, unread = replies.sections(sections.outline(document.blocks)), document.unread
             head = f"{wanted} has {len(lines)} section{'s' * (len(lines) != 1)}."
         else:
             lines = sorted(Filter.of({"source": wanted}).sources_among(names)) if wanted else names
+            unread = self._collection.unread(wanted)
             head = f"{len(lines)} of {len(names)} documents, in {self.described}."
         status = f"\nBusy: {self.work.status}." if self.work.status else ""
-        return replies.listed(head + status, lines, start, self._budget(budget))
+        return replies.listed(head + status, lines, start, self._budget(budget).naming(unread))
 
     def _narrowed(self, source: str | None, page: Document | None, options: dict[str, Any]) -> tuple[Ranker, Store]:
         """Return the ranker and the blocks for a call. A source that names nothing must not look like "not here"."""
@@ -110,20 +125,27 @@ class Service(Offer):
             return self._ranker.overridden(options), Corpus([page], self.settings.split)
         store = self._collection.store()
         if source:
-            options["where"] = {"source": without_fragment(source) if is_url(source) else self._named(source)}
-        if not store.count(Filter.of(options.get("where", {}))):
-            raise InputError(f"there is no text in {source or 'the collection':.200}; list shows what there is")
+            options["where"] = {"source": public_url(source) if is_url(source) else self._named(source)}
+        if not store.count(wanted := Filter.of(options.get("where", {}))):
+            why = "; ".join(one.reason for one in store.unread(wanted)[:3]) or "list shows what there is"
+            raise InputError(
+                f"there is no text in {options.get('where', {}).get('source', 'the collection'):.200}; {why}"
+            )
         return self._ranker.overridden(options), store
 
-    def _document(self, source: str) -> tuple[str, Sequence[Block], str]:
-        """Return the name and the blocks of what a source names, and the anchor that follows it after `#`."""
+    def _document(self, source: str) -> tuple[str, Document, str]:
+        """Return the name and the document of what a source names, and the anchor that follows it after `#`."""
         name, _, anchor = source.partition("#")
         if (page := self._fetched(source)) is not None:
-            return name, page.blocks, anchor
+            return public_url(name), page, anchor
         if anchor and not is_url(source) and self._holds(source):
             name, anchor = source, ""
-        name = name if is_url(name) else self._named(name)
-        return name, self._shelf.blocks(name), anchor
+        name = public_url(name) if is_url(name) else self._named(name)
+        unread = self._collection.unread(name)
+        try:
+            return name, Document(tuple(self._shelf.blocks(name)), unread=unread), anchor
+        except InputError as error:
+            raise next((InputError(one.reason) for one in unread if one.source == name), error) from None
 
     def _named(self, given: str) -> str:
         """Return a name as the shelf spells it. One that is not UTF-8 was sent with replacement characters."""
@@ -137,9 +159,9 @@ class Service(Offer):
 
     def _fetched(self, source: str | None) -> Document | None:
         """Return the page at a URL that the collection does not hold, or None for any other source."""
-        if source is None or not is_url(source) or without_fragment(source) in self._shelf.sources():
+        if source is None or not is_url(source) or public_url(source) in self._shelf.sources():
             return None
         return fetch(source, self.settings).document()
 
     def _budget(self, tokens: int | None) -> replies.Budget:
-        return replies.Budget(tokens or self._options.budget, counter(self.settings.split.tokenizer))
+        return replies.Budget(min(tokens or self._options.budget, MOST_TOKENS), counter(self.settings.split.tokenizer))

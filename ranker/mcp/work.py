@@ -5,7 +5,7 @@ import logging
 import threading
 from collections.abc import Iterator
 
-from ranker.providers.parallel import check_wanted
+from ranker.base.waiting import check_wanted
 
 
 class Work(logging.Handler):

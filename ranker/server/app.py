@@ -31,7 +31,7 @@ from ranker.sources.json_text import dumps, loads
 _Translator = Callable[[Service, Any], dict[str, Any]]
 _Endpoint = Callable[[Request], Awaitable[Response]]
 
-_RANKING, _VERDICT = replies.shape(Ranking), replies.shape(Verdict)
+_RANKING, _VERDICT = replies.shape(Ranking), replies.shape(Verdict) | replies.Support
 _POSTS: dict[str, tuple[str, type[BaseModel], _Translator, type[BaseModel]]] = {
     "/v1/rank": ("Find the blocks that answer a question", native.RankRequest, native.rank, _RANKING),
     "/v1/locate": (

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, WithJsonSchema
 
 from ranker.base.errors import InputError
+from ranker.base.wordings import MOST_WORDINGS
 from ranker.server.fields import CHECK_FIELDS, RANK_FIELDS, SPLIT_FIELDS, Body, given_options, option_fields
 from ranker.server.service import Address, Given, Service
 
@@ -59,6 +60,7 @@ class RankRequest(option_fields("RankFields", RANK_FIELDS), _Asking):  # type: i
     )
 
     question: str = Field(description="what you want to know")
+    wordings: list[str] | None = Field(None, max_length=MOST_WORDINGS, description="other ways to put the question")
 
 
 class CheckRequest(option_fields("CheckFields", CHECK_FIELDS), _Asking):  # type: ignore[misc]
@@ -69,18 +71,20 @@ class CheckRequest(option_fields("CheckFields", CHECK_FIELDS), _Asking):  # type
     )
 
     claim: str = Field(description="a statement, or a yes/no question")
+    each: bool | None = Field(None, description="the claim is a whole text: check every sentence of it")
 
 
 def rank(service: Service, body: RankRequest, *, locating: bool = False) -> dict[str, Any]:
     """Return the JSON of `ranker rank` or `ranker locate`."""
     service.check_offered(body.provider, body.model)
-    return service.rank(body.question, body.given(), given_options(body), locating=locating).to_dict()
+    given, wordings = body.given(), body.wordings or ()
+    return service.rank(body.question, given, given_options(body), locating=locating, wordings=wordings).to_dict()
 
 
 def check(service: Service, body: CheckRequest) -> dict[str, Any]:
     """Return the JSON of `ranker check`."""
     service.check_offered(body.provider, body.model)
-    return service.check(body.claim, body.given(), given_options(body)).to_dict()
+    return (service.check_each if body.each else service.check)(body.claim, body.given(), given_options(body)).to_dict()
 
 
 def split(service: Service, body: SplitRequest) -> dict[str, Any]:
@@ -91,4 +95,5 @@ def split(service: Service, body: SplitRequest) -> dict[str, Any]:
     document = service.split(given, given_options(body))
     rows = [block.to_row() for block in document.blocks]
     spans = [span.to_dict() for span in document.skipped]
-    return {"blocks": rows, "skipped": len(spans), "skippedSpans": spans}
+    unread = {"unread": [one.to_dict() for one in document.unread]} if document.unread else {}
+    return {"blocks": rows, "skipped": len(spans), "skippedSpans": spans, **unread}

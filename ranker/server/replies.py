@@ -10,7 +10,8 @@ from typing import Any, Literal
 from pydantic import ConfigDict, create_model
 
 from ranker.base.judgment import Scale
-from splitters.block import Block, Skipped
+from ranker.base.verdict import Verdict
+from splitters.block import Block, Skipped, Unread
 from splitters.declared import flag
 
 _PLACED = dict.fromkeys(("offset", "start", "end", "line", "endLine"), int)
@@ -51,7 +52,9 @@ def shape(kind: Any) -> Any:
     return _model(kind.__name__, **fields)
 
 
-Split = _model("Split", blocks=_List[shape(Block)], skipped=int, skippedSpans=_List[shape(Skipped)])
+_UNREAD = {"unread": (_List[shape(Unread)], None)}
+Split = _model("Split", blocks=_List[shape(Block)], skipped=int, skippedSpans=_List[shape(Skipped)], **_UNREAD)
+Support = _model("Support", supported=float, counts=dict[str, int], claims=_List[shape(Verdict)], **_UNREAD)
 Info = _model(
     "Info", version=str, provider=str, model=str | None, index=bool, maxBodyBytes=int, maxBlocks=int, maxJudged=int
 )

@@ -8,6 +8,7 @@ from typing import Any
 
 from ranker.base.errors import InputError
 from ranker.base.ranking import Ranking
+from ranker.base.support import Support
 from ranker.base.verdict import Verdict
 from ranker.decisions.decision import Decision
 from ranker.pipeline.claims import check_claim
@@ -90,13 +91,19 @@ class Service(Offer):
         return document
 
     def rank(
-        self, question: str, given: Given | Store | None, options: Mapping[str, Any], *, locating: bool = False
+        self,
+        question: str,
+        given: Given | Store | None,
+        options: Mapping[str, Any],
+        *,
+        locating: bool = False,
+        wordings: Sequence[str] = (),
     ) -> Ranking:
         """Rank what a request brought or, if it brought nothing, the collection."""
         ranker = self._ranker.overridden(options)
         ranker.settings.check_question(question)
         ranker, store = self._searched(ranker, given)
-        ranking = (ranker.locate if locating else ranker.rank)(question, store)
+        ranking = (ranker.locate if locating else ranker.rank)(question, store, wordings=wordings)
         self._check_reply(block for hit in ranking.blocks for block in hit.passage)
         return ranking
 
@@ -108,6 +115,15 @@ class Service(Offer):
         verdict = ranker.check(claim, store)
         self._check_reply(block for hit in verdict.blocks for block in hit.passage)
         return verdict
+
+    def check_each(self, text: str, given: Given | Store | None, options: Mapping[str, Any]) -> Support:
+        """Check every sentence of a text, as `check` does one claim."""
+        claims, most = self.claims_in(text), self.options.max_judged
+        if sum(len(statement.parts) for statement in claims.statements) > most:
+            raise too_large("the text's claims", most, "--maxJudged", "send it in parts")
+        support = claims.checked(*self._searched(self._ranker.overridden({**options, **RANKING_ONLY}), given))
+        self._check_reply(b for claim in support.claims for hit in claim.verdict.blocks for b in hit.passage)
+        return support
 
     def row(self, column: Column, store: Store) -> dict[str, Any]:
         """Return the row of `ranker table` with one column, for the document in `store`."""

@@ -1,6 +1,8 @@
 """Run requests on a few threads, off the event loop, behind a queue of bounded length."""
 
 import asyncio
+import contextlib
+import contextvars
 import math
 import time
 from collections.abc import Awaitable, Callable, Iterator
@@ -8,11 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
+from ranker.base.waiting import waiting
 from ranker.serving.refusal import Refusal
 
 T = TypeVar("T")
 
-_LONGEST_RETRY_SECONDS = 30
+_LONGEST_RETRY_SECONDS, _POLL_SECONDS = 30, 0.25
 # The status that proxies log for a client that left. Nobody receives it.
 _CLIENT_LEFT = 499
 
@@ -43,12 +46,19 @@ class Workers:
             self.admitted -= 1
 
     async def run(self, work: Callable[[], T], abandoned: Callable[[], Awaitable[bool]]) -> T:
-        """Return what `work` returns, when its turn comes. Work that nobody waits for any more is not started."""
+        """Return what `work` returns, when its turn comes. Work that nobody waits for any more is dropped."""
         async with self._idle:
             if await abandoned():
                 raise Refusal(_CLIENT_LEFT, "the client left before its turn")
             started = time.monotonic()
-            try:
-                return await asyncio.get_running_loop().run_in_executor(self._threads, work)
-            finally:
+            with waiting():
+                outcome = asyncio.wrap_future(self._threads.submit(contextvars.copy_context().run, work))
+                while not (await asyncio.wait([outcome], timeout=_POLL_SECONDS))[0] and not await abandoned():
+                    pass
+            if outcome.done():
                 self._usual_seconds += (time.monotonic() - started - self._usual_seconds) / 4
+                return outcome.result()
+            # The work ends at its next check, and has the worker until then.
+            with contextlib.suppress(Exception):
+                await outcome
+            raise Refusal(_CLIENT_LEFT, "the client left before its answer")

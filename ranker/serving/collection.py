@@ -10,12 +10,13 @@ from pathlib import Path
 from ranker.base.errors import InputError, StorageError
 from ranker.pipeline.opening import settings_for
 from ranker.pipeline.options import Settings
+from ranker.retrieval.filters import Filter
 from ranker.retrieval.index import Index
 from ranker.retrieval.shelves import FileShelf, IndexShelf, Shelf
 from ranker.retrieval.store import Store
 from ranker.serving.refusal import Refusal
 from ranker.sources.walking import is_index
-from splitters.block import Block
+from splitters.block import Block, Unread
 from splitters.links import is_url
 
 
@@ -67,6 +68,15 @@ class Collection:
             if not self.is_files:
                 return ()
             raise InputError(str(error).replace(os.path.join(self.home, ""), "")) from error
+
+    def unread(self, source: str | None) -> tuple[Unread, ...]:
+        """Return what gave no text, in a document, folder or glob or anywhere. It waits for no other reader."""
+        if self._reading.locked():
+            return (Unread(None, "the documents are still being read, so what cannot be is not yet known"),)
+        try:
+            return self.readable().unread(Filter.of({"source": source} if source else {}))
+        except InputError as error:
+            return (Unread(None, str(error)),)
 
     def is_stale(self, source: str) -> bool:
         """Tell whether a document's file has changed since an index read it."""

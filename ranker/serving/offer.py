@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ranker.base.errors import InputError
+from ranker.pipeline.grounding.checking import Text
 from ranker.pipeline.options import Settings
 from ranker.pipeline.ranker import Ranker
-from ranker.providers.catalog import LOCAL, REMOTE, WITH_MODELS
+from ranker.providers.catalog import LOCAL, WITH_MODELS
 from ranker.retrieval.store import Store
 from ranker.serving.collection import Collection
 from ranker.sources.web import WebPage, open_url
@@ -20,7 +21,7 @@ class Offer:
     def __init__(self, paths: Sequence[str], index: str | None, keywords: Mapping[str, Any]) -> None:
         ranker = Ranker.of({"provider": "local", **keywords})
         self.settings, provider = ranker.settings, ranker.settings.provider
-        if provider.api_key is not None and provider.provider not in REMOTE:
+        if provider.api_key is not None and not provider.sends:
             raise InputError("--apiKey is sent to a remote provider; to protect this server, pass --serverKey")
         self._ranker = ranker.shared()
         self.scorer = self._ranker.scorer()
@@ -32,14 +33,20 @@ class Offer:
         """Read and embed the files, and load the models. A service, which may charge for it, is not called."""
         files = self.collection.readable() if self.collection and self.collection.is_files else None
         if self.scorer.name in LOCAL:
-            self._ranker.overridden(_UNRECORDED).rank("Is it ready?", ["It is ready."])
+            self._ranker.overridden(_UNRECORDED).rehearsing().rank("Is it ready?", ["It is ready."])
         if files and self.embeds:
             self.embed(files)
 
     def embed(self, store: Store) -> None:
         """Make the vectors that the first question would otherwise wait for."""
         least = {"top": 1, "shortlist": 1, "by": "block", "neighbours": 0}
-        self._ranker.overridden(_UNRECORDED | least).rank("Is it ready?", store)
+        self._ranker.overridden(_UNRECORDED | least).rehearsing().rank("Is it ready?", store)
+
+    def claims_in(self, text: str) -> Text:
+        """Return a client's text, ready to be checked by sentence. Each costs a reading, so its length is bounded."""
+        if len(text) > (most := self.settings.rank.max_question_chars):
+            raise InputError(f"the text has over {most} characters; send it in parts, or raise --maxQuestionChars")
+        return Text(text, self.settings)
 
 
 def fetch(url: str, settings: Settings) -> WebPage:

@@ -1,6 +1,7 @@
 """What the MCP server's tools do. The protocol itself needs an extra, and is tested with those."""
 
 import dataclasses
+import json
 import os
 import re
 import subprocess
@@ -19,6 +20,7 @@ from ranker.retrieval import sections
 from splitters import split
 from splitters.tokens import counter
 from tests.sources.site import Site
+from tests.verdicts.literal import literal
 
 INN = "# Inn\n\n## Pets\n\nDogs stay free.\n\n### Walks\n\nA park is near.\n\n## Pets\n\nCats pay.\n\n## Food\n\nTea.\n"
 
@@ -197,3 +199,42 @@ def test_without_the_extra_the_command_names_it():
     code = "import sys; sys.modules['mcp'] = None; from ranker.cli.main import main; sys.exit(main(['mcp', '.']))"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.returncode == 2 and 'pip install ".[mcp]"' in done.stderr
+
+
+@pytest.mark.parametrize(
+    "line", ["Tea is served in the lounge.", "Чай подают в гостиной.", '"\\"\\" ' + " " * 200 + "a"]
+)
+def test_no_reply_is_longer_than_codex_keeps(folder, line):
+    (folder / "long.md").write_text(f"{line}\n\n" * 2500, encoding="utf-8")
+    reply = over(folder).read("long.md", budget=20_000)
+    assert "There is more" in reply and counter(None)(reply) <= 10_000
+    assert len(json.dumps([{"type": "text", "text": reply}], ensure_ascii=False).encode()) <= 4 * 10_000
+
+
+def test_every_reply_names_what_went_unread_within_its_budget(folder):
+    (folder / "scan.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(40))
+    service = over(folder, provider=literal)
+    for reply in (
+        service.search("sauna"),
+        service.search("park", budget=150),
+        service.check("There is a sauna."),
+        service.check_each("There is a sauna."),
+        service.list(),
+    ):
+        assert reply.splitlines()[-1].startswith("[unread] scan.png is a picture")
+    assert "unread" not in service.search("sauna", "more") + service.read("inn.md")
+    for call in (lambda: service.search("sauna", "scan.png"), lambda: service.read("scan.png")):
+        with pytest.raises(ranker.InputError, match="is a picture"):
+            call()
+    for number in range(30):
+        (folder / f"scan{number}.png").write_bytes((folder / "scan.png").read_bytes())
+    reply = service.search("sauna", budget=200)
+    assert reply.startswith("[not here]") and "[unread] scan.png" in reply and counter(None)(reply) <= 200
+
+
+def test_a_whole_text_is_checked_and_its_failures_come_first(folder):
+    reply = over(folder, provider=literal).check_each("Thanks! There is a park. The inn has a sauna and a park.")
+    head, failed, passed, skipped = reply.split("\n\n")
+    assert (head, skipped) == ("1 of 2 claims are supported.", "not checked (pleasantry): Thanks!")
+    assert failed == "unstated: The inn has a sauna and a park.\nnot stated: The inn has a sauna"
+    assert passed.startswith("yes: There is a park.\ninn.md:9 ")

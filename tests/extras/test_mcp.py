@@ -77,6 +77,9 @@ async def test_an_agent_finds_checks_and_reads_an_answer_and_is_told_when_there_
         checked = await said(client, "check", claim="Dogs stay free.")
         assert checked.startswith("yes") and "section=pets" in checked and "Dogs and cats stay free" in checked
 
+        each = await said(client, "check", claim="Thanks! Dogs stay free.", each=True)
+        assert each.startswith("1 of 1 claims are supported.")
+
         section = await said(client, "read", source="inn.md", section="pets")
         assert section == "inn.md:3-9 (Inn > Pets)\n\n" + INN[INN.index("## Pets") : INN.index("\n\n## Food")]
         for outside in ("../wages.md", str(folder.parent / "wages.md")):
@@ -172,20 +175,22 @@ def test_bad_settings_are_refused_before_serving(cli, arguments, message):
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1) and message in done.stderr
 
 
-async def test_a_wrong_argument_gets_one_sentence_and_an_unknown_one_is_named(folder):
+async def test_a_wrong_argument_gets_one_sentence_and_an_unknown_one_is_refused(folder):
+    takes = "search takes question, wordings, source, top, budget"
     async with started(folder, "--provider", "bm25") as client:
         for tool, arguments, fault in [
             ("search", {"question": "dogs", "top": 0}, "top should be greater than or equal to 1, not 0"),
-            ("search", {"query": "dogs"}, "question is missing (search takes question, source, top, budget)"),
+            ("search", {"query": "dogs"}, f"there is no argument 'query' ({takes})"),
+            ("search", {"question": "dogs", "path": "other.md"}, f"there is no argument 'path' ({takes})"),
+            ("search", {}, f"question is missing ({takes})"),
             ("check", {"claim": ["a"]}, "claim should be a valid string, not ['a']"),
             (
                 "list",
-                {"start": -1, "budget": 10**6},
+                {"start": -1, "budget": 10},
                 "start should be greater than or equal to 0, not -1; "
-                "budget should be less than or equal to 20000, not 1000000",
+                "budget should be greater than or equal to 100, not 10",
             ),
         ]:
             assert await said(client, tool, error=True, **arguments) == f"Error executing tool {tool}: {fault}"
-        found, note = (await client.call_tool("search", {"question": "dogs", "path": "other.md"})).content
-        assert "Dogs and cats" in found.text
-        assert note.text == "Ignored 'path': search takes question, source, top, budget."
+        assert "Dogs and cats" in await said(client, "search", question="dogs", wait_for_previous=True)
+        assert "Dogs and cats" in await said(client, "search", question="dogs", wordings=["hounds"])

@@ -1,0 +1,61 @@
+"""Routes that need no process of their own."""
+
+import threading
+
+import pytest
+from starlette.testclient import TestClient
+
+import ranker
+from ranker.base.wordings import wordings_of
+from ranker.mcp.options import McpOptions
+from ranker.mcp.service import Service as Tools
+from ranker.server.app import create_app
+from ranker.server.options import ServerOptions
+from ranker.server.service import Service
+from tests.verdicts.literal import literal
+
+
+def started(*paths, provider=literal, **options):
+    service = Service(ServerOptions(**options), {"provider": provider}, list(map(str, paths)))
+    return TestClient(create_app(service, threading.Event()), base_url="http://localhost")
+
+
+def test_a_whole_text_is_checked_as_in_python_and_within_the_limits():
+    client, text, source = started(max_judged=3), "Thanks! The inn has a sauna and a pool.", "There is a pool."
+    reply = client.post("/v1/check", json={"claim": text, "each": True, "text": source}).json()
+    assert reply == ranker.check_each(text, source, provider=literal).to_dict()
+    assert reply["claims"][0]["failed"] == ["The inn has a sauna"]
+    for claim, status in ((text * 2, 413), (text * 300, 422), ("Thanks!", 422)):
+        assert client.post("/v1/check", json={"claim": claim, "each": True, "text": source}).status_code == status
+
+
+def test_further_wordings_reach_the_judge_over_http_and_mcp(tmp_path):
+    heard = []
+
+    class Listener:
+        name, model, scale = "listener", "one", "estimate"
+
+        def judge(self, question, blocks):
+            heard.append(list(wordings_of(question)))
+            return ranker.Judgment(scores=[0.5] * len(blocks), answered=0.5, scale="estimate")
+
+    (tmp_path / "inn.md").write_text("Dogs stay free.")
+    started(tmp_path, provider=Listener()).post("/v1/rank", json={"question": "hounds", "wordings": ["dogs"]})
+    Tools([str(tmp_path)], McpOptions(), {"provider": Listener()}).search("hounds", wordings=["dogs"])
+    assert heard == [["hounds", "dogs"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("route", "body"),
+    [
+        ("rank", {"question": "sauna"}),
+        ("locate", {"question": "sauna"}),
+        ("check", {"claim": "There is a sauna."}),
+        ("check", {"claim": "There is a sauna.", "each": True}),
+    ],
+)
+def test_a_reply_names_what_went_unread_but_not_where_it_lies(tmp_path, route, body):
+    (tmp_path / "inn.md").write_text("There is a pool.")
+    (tmp_path / "broken.pdf").write_text("%PDF-1.4")
+    reply = started(tmp_path).post(f"/v1/{route}", json=body)
+    assert [one["source"] for one in reply.json()["unread"]] == ["broken.pdf"] and str(tmp_path) not in reply.text
