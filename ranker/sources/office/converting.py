@@ -17,7 +17,7 @@ from ranker.sources.office.cells import REPEATED_CHARS, Cell, head, is_across, n
 from ranker.sources.office.shapes import shortened
 from ranker.sources.zipped import Package, linked
 from splitters.formats.grid import headed_rows
-from splitters.in_force import struck
+from splitters.in_force import in_force, struck
 from splitters.span import Span, collapsed
 
 #: A bookmark named so, with a digit after it, gives its heading that level.
@@ -126,6 +126,8 @@ class Writer:
         span = self._composer.add(text and f"{marker} {text}", kind, level=level or 0, parent=parent)
         if span:
             span.plain = span.plain.removeprefix("- ") if marker == "-" else span.plain
+            if marker and "~~" in text and not in_force(text):
+                span.plain = ""  # The number of an item that is struck whole says nothing.
             links = (target for one in content if (target := one.target) and target.kind != "anchor")
             span.url = next((target.value for target in links), span.url)
             span.bold = len(text) <= 100 and all(one.style and one.style.bold for one in content if one.text)

@@ -113,6 +113,9 @@ def test_what_is_struck_or_hidden_by_a_condition_is_not_read():
     )
     body += p('<text:hidden-paragraph text:is-hidden="true"/>Or less.')
     body += f'<text:section text:display="condition" text:is-hidden="true">{p("A draft.")}</text:section>'
+    level = '<text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix="."/>'
+    styles += f'<text:list-style style:name="N">{level}</text:list-style>'
+    body += listed(p(span("Mow", "Out")), attributes='text:style-name="N"')
     assert said(odt(body, styles), "a.odt", "text") == [("Pay 650.", "Pay ~~900~~650.")]
 
 
