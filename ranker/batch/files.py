@@ -14,6 +14,7 @@ from ranker.batch.locations import cause, file_system, local_path
 from ranker.sources.json_blocks import JSON_LINES_SUFFIXES
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import stream_bytes
+from ranker.sources.skipping import Skips
 from ranker.sources.walking import existing, find_files, unreadable
 
 # An object store's own checksums, which spare a download. Azure's and Google's `etag` is none: it counts writes.
@@ -33,6 +34,8 @@ class File:
     fault: str | None = None
     #: Azure's or Google's `etag`, which is the fingerprint in jobs that version 0.1.0 began.
     etag: str = ""
+    #: For a folder that is one row of a table: its files.
+    parts: tuple["File", ...] = ()
 
     @property
     def is_json_lines(self) -> bool:
@@ -40,17 +43,29 @@ class File:
 
 
 def list_files(
-    locations: Sequence[str], options: ReadOptions, unwanted: Callable[[str], bool], *, by_etag: bool = False
+    locations: Sequence[str],
+    options: ReadOptions,
+    unwanted: Callable[[str], bool],
+    *,
+    by_etag: bool = False,
+    with_unread: bool = False,
 ) -> Iterator[File]:
-    """Yield the files at the paths and URLs, in a fixed order. One that does not exist is an InputError."""
+    """Yield the files at the paths and URLs, in a fixed order. One that does not exist is an InputError.
+
+    `with_unread` adds, each with its fault, those in a folder that may hold text in a format that is not read.
+    """
     paths = [path for path in map(local_path, locations) if path is not None]
     for path in paths:
         require_file_or_folder(path)
     faulty: list[File] = []
-    for found in find_files(paths, options, lambda path, error: faulty.append(File(path.as_posix(), fault=str(error)))):
+    skips = Skips()
+    for found in find_files(paths, options, lambda path, e: faulty.append(File(path.as_posix(), fault=str(e))), skips):
         if not (unwanted(found.as_posix()) or is_own_output(found)):
             yield _fingerprinted(File(found.as_posix()), options)
-    yield from faulty
+    skips.report()
+    if with_unread:
+        faulty = [File(path.as_posix(), fault=unread.reason) for path, unread in skips.unread().items()]
+    yield from (file for file in faulty if not unwanted(file.name))
     for url in dict.fromkeys(url for url in locations if local_path(url) is None):
         for file in _stored_files(url, options):
             if not unwanted(file.name):

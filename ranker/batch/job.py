@@ -4,7 +4,9 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Literal
 
+from ranker.base.errors import InputError
 from ranker.batch.files import File
+from ranker.batch.locations import local_path
 from ranker.batch.options import JobOptions
 from ranker.decisions.questions import Question
 from ranker.pipeline.options import Settings
@@ -27,7 +29,7 @@ class Job:
     options: JobOptions
     #: The fingerprint of the manifest, by which a worker knows that it writes to the right place.
     id: str = ""
-    #: For rank: the files that are searched, or else the state that the index must stay in.
+    #: The files that rank searches, or else the state that the index must stay in.
     files: tuple[File, ...] = ()
     index_fingerprint: str | None = None
     #: For table: its questions.
@@ -40,6 +42,17 @@ class Job:
     def runs_model(self) -> bool:
         """True when each worker holds a model of its own."""
         return self.options.embed or self.settings.provider.provider in WITH_MODELS
+
+    def over_index(self) -> "Job":
+        """Return the job with the splitting and the state of the index that its options name."""
+        from ranker.pipeline.opening import settings_for
+        from ranker.retrieval.index import Index
+
+        if (path := local_path(self.options.index or "")) is None:
+            raise InputError("an index is read from a folder, not a URL; copy or mount it on each machine")
+        index, options = Index(path), dataclasses.replace(self.options, index=path)
+        settings, fingerprint = settings_for(index, self.settings), index.info()["fingerprint"]
+        return dataclasses.replace(self, settings=settings, options=options, index_fingerprint=fingerprint)
 
     def with_threads(self, threads: int) -> "Job":
         """Return the job with each worker's model held to this many cores."""

@@ -20,7 +20,8 @@ class JobOptions(Options):
     column: str | None = option(
         None, "for decide: the column that is asked about (default: state, text or input)", metavar="NAME"
     )
-    index: str | None = option(None, "for rank: search a stored index instead of paths", metavar="INDEX")
+    index: str | None = option(None, "for rank and table: a stored index in place of files", metavar="INDEX")
+    by_folder: bool = option(False, "for table: the files in each folder directly under a PATH make one row")
     locate: bool = option(False, "for rank: go down to sentences")
     embed: bool = option(False, "for split: add each block's vector, made by the preset that --model names")
     min_answered: float = option(

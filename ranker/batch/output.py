@@ -24,6 +24,12 @@ _PARTIAL = re.compile(r"\.partial-[0-9a-f]{32}")
 Kind = Literal["results", "errors"]
 
 
+def is_a_jobs_name(name: str) -> bool:
+    """Tell whether a job gives files this name."""
+    name = _ASIDE.sub("", name)
+    return bool(name in (MANIFEST, SHEET, _LOCK) or _SHARD.fullmatch(name) or _PARTIAL.fullmatch(name))
+
+
 class Output:
     """A folder or an fsspec URL. Only the files that a job writes are ever replaced or deleted."""
 
@@ -47,8 +53,7 @@ class Output:
     def owns(self, location: str) -> bool:
         """Tell whether a path or URL is one of this job's files, which must not be taken for its input."""
         folder, _, name = location.rpartition("/")
-        name = _ASIDE.sub("", name)
-        if not (name in (MANIFEST, SHEET, _LOCK) or _SHARD.fullmatch(name) or _PARTIAL.fullmatch(name)):
+        if not is_a_jobs_name(name):
             return False
         return os.path.realpath(folder) == os.path.realpath(self._path) or folder == self.location.rstrip("/")
 

@@ -37,7 +37,7 @@ _ROWS = {
         (pa.list_(_struct((_TEXT, "source"), (_REAL, "score"), (_HITS, "blocks"))), "documents"),
         (_HITS, "blocks"),
         (_WHOLE, "candidates judged skipped windows"),
-        (_struct((_WHOLE, "input_tokens output_tokens"), (_REAL, "cost")), "usage"),
+        (_struct((_WHOLE, "input_tokens output_tokens passages_sent"), (_REAL, "cost")), "usage"),
     ),
 }
 

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import os
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ranker.base.errors import InputError, RankerError
@@ -16,12 +16,11 @@ from ranker.batch.options import JobOptions
 from ranker.batch.output import MANIFEST, Output
 from ranker.batch.questions import brings_source, question_records
 from ranker.batch.records import Record, Shard, pack
+from ranker.batch.table_inputs import table_files, table_records
 from ranker.decisions.documents import json_or_file
 from ranker.decisions.questions import read_questions
-from ranker.pipeline.opening import settings_for
 from ranker.pipeline.options import Settings
 from ranker.pipeline.ranker import Ranker
-from ranker.retrieval.index import Index
 from ranker.sources.json_text import dumps
 from ranker.sources.reading import check_splitting
 from ranker.tables.columns import read_columns
@@ -59,14 +58,19 @@ def plan_job(
     options: JobOptions,
     progress: Callable[[int], object],
     *,
+    resuming: bool = True,
     by_etag: bool = False,
+    every_file: bool = True,
 ) -> Plan:
-    """Return the plan, or raise InputError. `progress` is called with the size of each piece of input read."""
+    """Return the plan, or raise InputError. `progress` is called with the size of each piece of input read.
+
+    A job that an earlier release began goes on with its own view of the input, which the last two arguments give.
+    """
     _check(action, paths, options)
     output = Output(options.output or "", options.format)
     job, model, method = Job(action=action, settings=settings, options=options), None, None
     if options.index is not None:
-        job = _with_index(job, options.index)
+        job = job.over_index()
     if action == "rank":
         scorer = Ranker.of(job.settings).scorer("locate" if options.locate else "rank")
         model, method = scorer.model, scorer.traits.method
@@ -87,9 +91,15 @@ def plan_job(
     check_splitting(job.settings.split)
     # Rows are streamed and known by their content, so their files have no limit and need no fingerprint.
     files, listed = ([File(path) for path in paths], ()) if action == "decide" else ([], paths)
-    for file in list_files(
-        listed, settings.read, lambda name: output.owns(name) or _same(name, options.questions), by_etag=by_etag
-    ):
+
+    def unwanted(name: str) -> bool:
+        return output.owns(name) or _same(name, options.questions)
+
+    if action == "table" and every_file:
+        found: Iterable[File] = table_files(job, paths, unwanted)
+    else:
+        found = list_files(listed, settings.read, unwanted, by_etag=by_etag)
+    for file in found:
         files.append(file)
         progress(file.size_bytes)
     if paths and not files:
@@ -117,17 +127,20 @@ def plan_job(
     elif action == "decide":
         inputs["questions"] = digest(dumps([name, question.to_dict()]) for name, question in job.questions)
     manifest = describe(job, model, inputs, shards=len(fingerprints), records=records, method=method)
-    if not by_etag and any(file.etag for file in files) and (stored := _inputs(output)) not in (None, manifest.inputs):
-        earlier = plan_job(action, paths, settings, options, progress, by_etag=True)
-        if earlier.manifest.inputs == stored:
+    stored = _stored(output) if resuming and every_file and not by_etag else None
+    has_etags = any(file.etag for file in files)
+    if stored and stored.inputs != manifest.inputs and (has_etags or "byFolder" not in stored.settings):
+        by_etag = has_etags and action != "table"
+        earlier = plan_job(action, paths, settings, options, progress, by_etag=by_etag, every_file=False)
+        if earlier.manifest.inputs == stored.inputs:
             return earlier
     return Plan(job, manifest, output, fingerprints, weights, read_shards)
 
 
-def _inputs(output: Output) -> Mapping[str, str] | None:
-    """Return the fingerprints of the job that the output holds. What is wrong with it is said when it is run."""
+def _stored(output: Output) -> Manifest | None:
+    """Return the manifest of the job that the output holds. What is wrong with it is said when it is run."""
     with contextlib.suppress(RankerError):
-        return read_manifest(output.read(MANIFEST) or b"", MANIFEST).inputs
+        return read_manifest(output.read(MANIFEST) or b"", MANIFEST)
     return None
 
 
@@ -136,6 +149,8 @@ def _check(action: Action, paths: Sequence[str], options: JobOptions) -> None:
         raise InputError("a job needs a folder for its results; pass --output DIR")
     if action != "table" and options.min_answered != JobOptions().min_answered:
         raise InputError("--minAnswered is for batch table; leave it out")
+    if action != "table" and options.by_folder:
+        raise InputError("--byFolder is for batch table; leave it out")
     if action != "decide" and options.column is not None:
         raise InputError("--column is for batch decide; leave it out")
     if action == "decide":
@@ -146,12 +161,12 @@ def _check(action: Action, paths: Sequence[str], options: JobOptions) -> None:
         for location in paths:
             _check_rows_file(location)
     elif action == "table":
-        if options.questions is None or not paths:
+        if options.questions is None or not (paths or options.index):
             raise InputError("a table needs questions and documents; run ranker batch table QUESTIONS PATH…")
         if local_path(options.questions) is None:
             raise InputError("a table's questions are read from a file, not a URL; copy it here")
-        if options.index is not None or options.locate or options.embed or options.format != "jsonl":
-            raise InputError("--index, --locate, --embed and --format are not for batch table; leave them out")
+        if options.locate or options.embed or options.format != "jsonl":
+            raise InputError("--locate, --embed and --format are not for batch table; leave them out")
     elif action == "split":
         if not paths:
             raise InputError("there is nothing to split; name files, folders or URLs")
@@ -193,25 +208,13 @@ def _with_rows(job: Job, paths: Sequence[str]) -> Job:
     return dataclasses.replace(job, questions=tuple(questions.items()), headings=tuple(dict.fromkeys(headings)))
 
 
-def _with_index(job: Job, location: str) -> Job:
-    if (path := local_path(location)) is None:
-        raise InputError("an index is read from a folder, not a URL; copy or mount it on each machine")
-    index = Index(path)
-    return dataclasses.replace(
-        job,
-        settings=settings_for(index, job.settings),
-        options=dataclasses.replace(job.options, index=path),
-        index_fingerprint=index.info()["fingerprint"],
-    )
-
-
 def _records(job: Job, files: Sequence[File]) -> Iterator[Record]:
     if job.action == "decide":
         from ranker.batch.states import state_records
 
         return (record for file in files for record in state_records(file.name, job.options.column, job.settings.read))
     if job.action != "rank":
-        return document_records(files, job.settings)
+        return table_records(job, files) if job.action == "table" else document_records(files, job.settings)
     return question_records(job.options.questions or "", job.settings.read)
 
 

@@ -17,7 +17,6 @@ from ranker.batch.options import RunOptions
 from ranker.batch.output import MANIFEST, SHEET
 from ranker.batch.plan import Plan
 from ranker.batch.shard import Outcome
-from ranker.providers.catalog import REMOTE
 from ranker.providers.spending import Estimate
 
 # After this many shards in a row have used up their retries, the rest would fail too.
@@ -164,7 +163,7 @@ def _without_budget(job: Job) -> Job:
 
 def _check_budget(plan: Plan, done: Container[int]) -> None:
     provider = plan.job.settings.provider
-    if provider.max_input_tokens is not None and provider.provider in REMOTE:
+    if provider.max_input_tokens is not None and provider.sends:
         tokens = sum(estimate(plan, without=done).requests)
         if tokens > provider.max_input_tokens:
             raise InputError(

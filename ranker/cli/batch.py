@@ -14,7 +14,7 @@ from ranker.cli.estimate import add_estimate
 from ranker.cli.named_files import refuse_workbooks
 from ranker.cli.progress import progress_bar
 from ranker.cli.terminal import write_line
-from ranker.pipeline.options import GROUPS, DecideOptions, RankOptions, Settings
+from ranker.pipeline.options import GROUPS, DecideOptions, RankOptions, Settings, not_for
 from ranker.providers.options import ProviderOptions
 from ranker.sources.json_text import dumps
 from ranker.sources.options import FETCHING, ReadOptions
@@ -64,9 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
             if "embed" not in arguments:
                 raise InputError(f"{flag(name)} is for batch rank, or for batch split --embed; add --embed")
     if arguments.action == "table":
-        from ranker.tables.filling import NO_PART_IN_A_TABLE
-
-        for name in flags.keywords(arguments, RankOptions).keys() & set(NO_PART_IN_A_TABLE):
+        for name in flags.keywords(arguments, RankOptions).keys() & not_for("table"):
             raise InputError(f"{flag(name)} is for batch rank; leave it out")
         if "questions" not in arguments and arguments.paths:
             arguments.questions = arguments.paths.pop(0)
@@ -81,7 +79,9 @@ def run(arguments: argparse.Namespace) -> int:
     job_options = JobOptions(**flags.keywords(arguments, JobOptions))
     run_options = RunOptions(**flags.keywords(arguments, RunOptions))
     with progress_bar(desc="checking the input", unit="B", unit_scale=True, delay=2, leave=False) as advance:
-        plan = plan_job(arguments.action, arguments.paths, settings, job_options, advance)
+        plan = plan_job(
+            arguments.action, arguments.paths, settings, job_options, advance, resuming=not run_options.restart
+        )
     if arguments.estimate:
         write_line(dumps(estimate(plan).to_dict(), indent=True))
         return 0

@@ -22,6 +22,7 @@ COMMANDS = {
     "locate": "Find the answering blocks, then their best sentences.",
     "check": "Say whether a text confirms a claim, denies it or is silent.",
     "table": "Ask the same questions of many documents.",
+    "questions": "Print a set of questions for a table, to edit.",
     "split": "Print a document's blocks as JSON Lines.",
     "ask": "Answer one typed question about a state.",
     "run": "Answer a set of typed questions about a state.",

@@ -16,6 +16,7 @@ from ranker.sources.given import checked_text
 from ranker.sources.tables import typed_rows
 from ranker.tables.columns import Column, read_columns
 from ranker.tables.layout import DETAILS
+from ranker.tables.saved import in_sheets, is_evidence, json_cells
 from ranker.tables.sheets import unguarded
 from ranker.tables.workbooks import DataSheet
 
@@ -54,7 +55,7 @@ def holds_claims(file: DataFile) -> bool:
     fields = file.columns({"document": _DOCUMENT})
     if "state" in fields or "questions" in fields:
         return False
-    if {"source", "cells"} <= fields or any(map(_table_headings, file.sheets)):
+    if {"source", "cells"} <= fields or any(is_evidence(sheet) or _table_headings(sheet) for sheet in file.sheets):
         return True
     if "verdict" in fields:
         # A set of questions with quotes may have a column of that name for its own ends.
@@ -65,9 +66,11 @@ def holds_claims(file: DataFile) -> bool:
 
 def read_claims(file: DataFile, questions: str | None) -> list[LabelledClaim]:
     """Return the claims that have a label. `questions` is the file that a table's named columns came from."""
-    if any(map(_table_headings, file.sheets)):
-        named = {} if questions is None else {c.name: c for c in read_columns(questions, file.read_options)}
-        rows: Iterator[_Row] = (row for sheet in _tables(file) for row in _from_sheet(sheet, named))
+    named = {} if questions is None else {c.name: c for c in read_columns(questions, file.read_options)}
+    if any(map(is_evidence, file.sheets)):
+        rows = _from_review(file, named)
+    elif any(map(_table_headings, file.sheets)):
+        rows = (row for sheet in _tables(file) for row in _from_sheet(sheet, named))
     else:
         rows = _from_cells(file) if "cells" in file.columns({}) else file.rows(_COLUMNS)
     claims, unlabelled = [], 0
@@ -99,9 +102,11 @@ def _claim(row: Mapping[str, Any], place: str, folder: Path) -> LabelledClaim:
         path = document_path(given.strip(), folder, place)
     except InputError:
         # A table names its documents as its command did, which need not have run in the table's folder.
-        if not given.strip() or not (path := Path(given.strip())).is_file():
+        # Its row may be a folder.
+        exists = Path.exists if row.get("is_file") else Path.is_file
+        if not given.strip() or not (path := next(filter(exists, (folder / given.strip(), Path(given.strip()))), None)):
             raise
-    if path is None and row.get("is_file") and not (path := Path(given)).is_file():
+    if path is None and row.get("is_file") and not (path := Path(given)).exists():
         raise InputError(f"{place}: {given!r:.100} is no file here or in {folder}; run this where the table was made")
     evidence = row.get("quote", row.get("evidence"))
     if isinstance(evidence, list) and all(isinstance(s, list) and [*map(type, s)] == [int, int] for s in evidence):
@@ -160,18 +165,16 @@ def _from_sheet(file: DataSheet, named: Mapping[str, Column]) -> Iterator[_Row]:
             yield f"{place}, {heading!r:.60}", row | {"verdict": label}
 
 
+def _from_review(file: DataFile, named: Mapping[str, Column]) -> Iterator[_Row]:
+    for row in in_sheets(file.sheets, ()):
+        for name, cell in row.cells.items():
+            if (named[name].kind if name in named else cell.kind) == "verdict":
+                yield cell.at, {"claim": cell.question, "document": row.source, "is_file": True, "verdict": cell.answer}
+
+
 def _from_cells(file: DataFile) -> Iterator[_Row]:
     for place, row in file.rows({}):
-        if not isinstance(cells := row.get("cells"), list) or not all(isinstance(cell, dict) for cell in cells):
-            raise InputError(f'{place} has no list of "cells"; keep each row as ranker table wrote it')
-        for number, cell in enumerate(cells, 1):
-            if cell.get("type") == "verdict":
-                fields = {"claim": cell.get("question"), "document": row.get("source"), "is_file": True}
-                yield f"{place}, cell {number}", fields | {"verdict": _corrected(cell)}
-
-
-def _corrected(cell: Mapping[str, Any]) -> Any:
-    """Return whichever of a cell's `answer` and `verdict` may have been changed, which its probabilities tell."""
-    chances, verdict = cell.get("probabilities"), cell.get("verdict")
-    untouched = isinstance(chances, dict) and chances.get(str(verdict)) == cell.get("probability")
-    return cell.get("answer", verdict) if untouched or verdict is None else verdict
+        for cell in json_cells(row, place):
+            if cell.kind == "verdict":
+                fields = {"claim": cell.question, "document": row.get("source"), "is_file": True}
+                yield cell.at, fields | {"verdict": cell.answer}

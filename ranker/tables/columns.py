@@ -10,7 +10,7 @@ from ranker.base.errors import InputError
 from ranker.pipeline.claims import is_claim
 from ranker.sources.options import ReadOptions
 from ranker.tables import question_files
-from ranker.tables.layout import headings
+from ranker.tables.layout import NEEDS_REVIEW, headings
 
 Kind = Literal["verdict", "answer"]
 
@@ -18,7 +18,7 @@ Kind = Literal["verdict", "answer"]
 MOST_COLUMNS = 1000
 
 _KINDS: dict[str, Kind] = {"verdict": "verdict", "yes/no": "verdict", "answer": "answer", "text": "answer"}
-_NAME = ("name", "column", "id", "title", "topic", "label")
+_NAME = ("name", "column", "id", "title", "topic", "label", "item")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ def checked_columns(columns: Iterable[Column], what: str) -> tuple[Column, ...]:
     if len(kept) > MOST_COLUMNS:
         raise InputError(f"{what} holds {len(kept)} questions, over the limit of {MOST_COLUMNS}; divide it")
     seen = set()
-    for heading in headings([column.name for column in kept]):
+    for heading in headings([column.name for column in kept], [NEEDS_REVIEW]):
         if heading.casefold() in seen:
             raise InputError(f"{what} would give two columns the heading {heading!r:.60}; rename one")
         seen.add(heading.casefold())

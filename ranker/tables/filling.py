@@ -12,13 +12,18 @@ from ranker.pipeline.claims import check_claim
 from ranker.pipeline.opening import Source, open_store
 from ranker.pipeline.options import RANKING_ONLY, View
 from ranker.pipeline.ranker import Ranker
+from ranker.pipeline.selection import select
 from ranker.providers.parallel import side_by_side
+from ranker.retrieval.filters import Filter
 from ranker.retrieval.store import Store
+from ranker.tables import layout
 from ranker.tables.columns import Column
 from ranker.tables.layout import NOT_STATED
+from splitters.clauses import is_clause, number_of
 
-#: The options of a ranking that no cell depends on.
-NO_PART_IN_A_TABLE = ("top", "threshold", "by", "per_source", "budget", "log", "where")
+#: A cell that is less likely than this to be right needs review. If probabilities hold and are spread evenly from
+#: here to 1, nine in ten of the other cells are right.
+SURE = 0.8
 
 _VIEWS: dict[str, View] = {"verdict": "check", "answer": "locate"}
 
@@ -46,6 +51,7 @@ class Table:
         #: The models, and what else decides their scores. A release can change both under the same options.
         self.model = " ".join(dict.fromkeys(filter(None, (scorer.model for scorer in scorers))))
         self.method = " ".join(dict.fromkeys(filter(None, (scorer.traits.method for scorer in scorers))))
+        self._title = f"{scorers[0].name} {self.model}".strip()
         for scorer in scorers:
             if scorer.relative:
                 raise InputError(f"{scorer.name} cannot tell when a document is silent; pass --provider local")
@@ -57,18 +63,18 @@ class Table:
     def row(self, name: str, source: Source | Store) -> Json:
         """Return the row of one document, which is split and embedded once. Each cell is what a lone call gives."""
         store = open_store(source, self._settings)
-        # The first question embeds the document, with every core.
-        filled = [self._cell(self.columns[0], store, self._whole)]
-        filled += side_by_side(lambda column: self._cell(column, store, self._shared), self.columns[1:], self._width)
-        usage = sum((usage for _, usage in filled), Usage())
-        return {"source": name, "cells": [cell for cell, _ in filled], "usage": usage.to_dict()}
+        unread = [one.to_dict() for one in store.unread(Filter.of({}))]
 
-    def _cell(self, column: Column, store: Store, ranker: Ranker) -> tuple[Json, Usage]:
-        fill = self._verdict if column.kind == "verdict" else self._answer
-        values, hits, usage = fill(column.question, store, ranker)
-        quoted = {"quote": "\n\n".join(hit.plain if hit.html else hit.text for hit in hits) or None}
-        head = {"name": column.name, "question": column.question, "type": column.kind}
-        return head | values | quoted | {"blocks": [hit.to_dict() for hit in hits]}, usage
+        def cell(column: Column, ranker: Ranker = self._shared) -> tuple[Json, Usage]:
+            fill = self._verdict if column.kind == "verdict" else self._answer
+            values, hits, usage = fill(column.question, store, ranker)
+            return _cell(column, values, hits, is_whole=not unread), usage
+
+        # The first question embeds the document, with every core.
+        filled = [cell(self.columns[0], self._whole), *side_by_side(cell, self.columns[1:], self._width)]
+        usage = sum((usage for _, usage in filled), Usage())
+        row = {"source": name, "cells": [cell for cell, _ in filled], "model": self._title, "usage": usage.to_dict()}
+        return row | ({"unread": unread} if unread else {})
 
     def _verdict(self, claim: str, store: Store, ranker: Ranker) -> tuple[Json, Sequence[Hit], Usage]:
         result = ranker.check(claim, store)
@@ -82,17 +88,46 @@ class Table:
             "probabilities": dict(result.probabilities),
             "conflict": result.conflict,
         }
-        return values, deciding_blocks(result), result.usage
+        return values, deciding_blocks(result) or result.blocks[:1], result.usage
 
     def _answer(self, question: str, store: Store, ranker: Ranker) -> tuple[Json, Sequence[Hit], Usage]:
         asked = ranker.ask(question, store, "locate")
         # `answered` is known from the blocks, so a silent document's sentences are never read.
         judgment = asked.calibrated(asked.blocks.judgment)
-        answered, usage, scale = judgment.answered or 0.0, judgment.usage, judgment.scale
+        answered, usage, scale = judgment.stated or 0.0, judgment.usage, judgment.scale
         if answered >= self._min_answered:
             ranking = asked.ranking()
             usage = ranking.usage
             for best in ranking.blocks[:1]:
+                # No sentence is likelier to be the answer than the document is to hold one.
+                chance = answered if scale == "relative" else min(answered, best.score)
                 answer = " ".join(best.plain.split())
-                return {"answer": answer, "stated": True, "probability": best.score, "scale": scale}, [best], usage
-        return {"answer": NOT_STATED, "stated": False, "probability": 1 - answered, "scale": scale}, (), usage
+                return {"answer": answer, "stated": True, "probability": chance, "scale": scale}, [best], usage
+        nearest = select(question, asked.blocks.best_first(), store, asked.settings, judged=True)[0][:1]
+        return {"answer": NOT_STATED, "stated": False, "probability": 1 - answered, "scale": scale}, nearest, usage
+
+
+def _cell(column: Column, values: Json, hits: Sequence[Hit], *, is_whole: bool) -> Json:
+    # Where only an order is known, there is no probability to be sure by.
+    is_sure = values["scale"] != "relative" and (layout.probability(values) or 0) >= SURE
+    return {
+        "name": column.name,
+        "question": column.question,
+        "type": column.kind,
+        **values,
+        "review": not is_sure or values.get("conflict", False) or not (values["stated"] or is_whole),
+        "quote": "\n\n".join(hit.plain if hit.html else hit.text for hit in hits) or None,
+        "plain": "\n\n".join(" ".join(hit.plain.split()) for hit in hits) or None,
+        "clause": "; ".join(filter(None, map(_clause, hits))) or None,
+        "blocks": [hit.to_dict() for hit in hits],
+    }
+
+
+def _clause(hit: Hit) -> str:
+    """Return the number that a block is cited by: its own, or else that of its headings."""
+    if is_clause(hit.place) and not str(hit.place).startswith("item "):
+        return str(hit.place)
+    cited = ""
+    for number in filter(None, (number_of(heading).strip(" .()") for heading in hit.headings)):
+        cited = number if "." in number or not cited else f"{cited}.{number}"
+    return cited

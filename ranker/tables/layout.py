@@ -1,46 +1,118 @@
-"""How a table's rows lie in a spreadsheet: four columns a question, between the document and its error."""
+"""What a table's cells show, and how they lie in CSV: a few columns a question, between the document and its error."""
 
+import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ranker.sources.formats import format_by_suffix
+from splitters.clauses import is_clause
 
-NOT_STATED = "not stated"
+NOT_STATED, NEEDS_REVIEW = "not stated", "needs review"
 #: The columns that follow each answer.
-DETAILS = ("probability", "quote", "place")
+DETAILS = ("probability", "quote", "place", "review")
+#: The format's version, with which each digest starts.
+VERSION = 2
 
 Value = str | float | None
+Cell = Mapping[str, Any]
+
+_WORD = re.compile(r"[^\W_]+")
 
 
-def headings(names: Sequence[str]) -> list[str]:
-    """Return the header row."""
-    return ["document", *(h for name in names for h in (name, *(f"{name} ({d})" for d in DETAILS))), "error"]
+def headings(names: Sequence[str], own: Sequence[str] = ()) -> list[str]:
+    """Return the header row. `own` are the columns that a reviewer added."""
+    asked = (heading for name in names for heading in (name, *(f"{name} ({detail})" for detail in DETAILS)))
+    return ["document", *asked, "error", *own, "digest"]
 
 
-def values(row: Mapping[str, Any], columns: int) -> list[Value]:
+def values(row: Mapping[str, Any], names: Sequence[str], own: Sequence[str] = ()) -> list[Value]:
     """Return a row's values, under `headings`."""
-    filled = [(cell["answer"], _rounded(cell["probability"]), cell["quote"], place(cell)) for cell in row["cells"]]
-    cells = [value for cell in filled for value in cell] or [None] * (columns * (1 + len(DETAILS)))
-    return [row["source"], *cells, row.get("error")]
+    cells = row["cells"]
+    filled = [v for c in cells for v in (c["answer"], probability(c), c["quote"], place(c), review(c))]
+    marks = (digest(name, cell, cell["quote"]).split()[1:] for name, cell in zip(names, cells, strict=False))
+    return [
+        row["source"],
+        *(filled or [None] * (len(names) * (1 + len(DETAILS)))),
+        error(row),
+        *(row.get("own", {}).get(heading) for heading in own),
+        " ".join([f"v{VERSION}", *(mark for three in marks for mark in three)]) if cells else None,
+    ]
 
 
-def _rounded(probability: float | None) -> float | None:
-    # A cell that a person has reviewed on the page has none.
-    return None if probability is None else round(probability, 3)
+def probability(cell: Cell) -> float | None:
+    """Return the probability as it is shown. A cell that a person has set has none."""
+    return None if cell["probability"] is None else round(float(cell["probability"]), 3)
 
 
-def place(cell: Mapping[str, Any]) -> str | None:
+def review(cell: Cell) -> str | None:
+    """Say whether a cell needs review, or what a reviewer made of it."""
+    if not cell.get("corrected"):
+        return NEEDS_REVIEW if cell.get("review") else None
+    theirs = cell.get("modelAnswer")
+    differs = f"; the model says {theirs:.80}" if theirs and not is_same(theirs, cell["answer"]) else ""
+    if cell.get("review"):
+        return f"{NEEDS_REVIEW}; {cell.get('remark') or f'kept as it was{differs}'}"
+    return cell.get("remark") or ("emptied" if not cell["answer"] else f"corrected{differs}" if differs else "reviewed")
+
+
+def error(row: Mapping[str, Any]) -> str | None:
+    """Say what of a row's document went unread: all of it, or parts."""
+    return "\n".join(filter(None, [row.get("error"), *(one["reason"] for one in row.get("unread", ()))])) or None
+
+
+def place(cell: Cell) -> str | None:
     """Return where a cell's quote stands, such as `Terms > Refunds, line 19`. A conflict has two places."""
-    return "; in conflict with ".join(map(_place, cell["blocks"])) or None
+    places = "; in conflict with ".join(_place(block, cell.get("inFolder", False)) for block in cell["blocks"])
+    is_a_miss = places and cell["answer"] == NOT_STATED and not cell.get("corrected")
+    return f"nearest miss: {places}" if is_a_miss else places or None
 
 
-def _place(block: Mapping[str, Any]) -> str:
+def _place(block: Mapping[str, Any], names_file: bool) -> str:
+    source, given = str(block.get("source", "")), block.get("place")
     # The lines of a DOCX or a message are those of its extracted text, which no reviewer has in front of them.
-    units = ("page",) if format_by_suffix(str(block.get("source", ""))).reader else ("page", "line")
+    units = ("page",) if format_by_suffix(source).reader else ("page", "line")
     numbered = (f"{unit} {block[unit]}" for unit in units if block.get(unit))
-    by_id = f"block {block['id']}" if "id" in block and not block.get("heading") else None
-    spot = block.get("place") or next(numbered, by_id)
-    return ", ".join(str(part) for part in (block.get("heading"), spot, block.get("link")) if part)
+    by_id = f"block {block['id']}" if "id" in block and not (block.get("heading") or given) else None
+    spot = next(numbered, by_id) if not given or is_clause(given) else None
+    parts = names_file and source, block.get("heading"), given, spot, block.get("link")
+    return ", ".join(str(part) for part in parts if part)
+
+
+def is_same(one: object, other: object) -> bool:
+    """Tell whether two answers differ only in letter case and white space."""
+    return str(one or "").casefold().split() == str(other or "").casefold().split()
+
+
+def words(text: object) -> list[str]:
+    """Return what is left of a text whichever program has saved it, in whichever encoding."""
+    return _WORD.findall(str(text or "").casefold())
+
+
+def mark(*parts: object) -> str:
+    """Return a short hash."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]
+
+
+def answer_mark(name: str, answer: object, *, is_corrected: bool) -> str:
+    """Return what tells an answer as it was written from one that a person has changed since."""
+    return mark(name, str(answer or "").split(), is_corrected)
+
+
+def detail_mark(name: str, needs_review: bool, quote: object) -> str:
+    """Like `answer_mark`, for what stands beside the answer."""
+    return mark(name, needs_review, words(quote)[:200])
+
+
+def basis(cell: Cell) -> str:
+    """Return the mark of the question and the document that a cell is about, or `-` if it has none."""
+    return [*str(cell.get("digest", "")).split()[1:], "-"][0]
+
+
+def digest(name: str, cell: Cell, quote: str | None, about: str | None = None) -> str:
+    """Return a cell's digest: the version, its `basis` unless `about` gives one, and the marks of what it shows."""
+    answer = answer_mark(name, cell["answer"], is_corrected=bool(cell.get("corrected")))
+    return f"v{VERSION} {about or basis(cell)} {answer} {detail_mark(name, bool(cell.get('review')), quote)}"
 
 
 def failed_row(name: str, error: str) -> dict[str, Any]:

@@ -34,6 +34,7 @@ _MARK = re.compile(
 )
 # Prose has a space after a comma or a semicolon, or else a digit on both sides.
 _SEPARATORS = {"\t": r"\t", "|": r"\|", ";": r";(?! [a-z])", ",": r'(?<!\d),(?! )|,(?=[^\s\d])|(?<=["?]),|, "'}
+_YAML_ENTRY = re.compile(r"(?:[^:{]+: \{|- |\s+)question: ")
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _TYPES = {"verdict", "yes/no", "answer", "text", "number", "money", "duration", "date"}
 
@@ -68,7 +69,8 @@ def in_lines(lines: _Lines, name: str, options: ReadOptions) -> _Entries:
         return (
             _named(values[0], name) if len(values) == 1 and _is_a_set(values[0]) else zip(places, values, strict=True)
         )
-    if form in ("json", "json lines") or suffix(name) in ("yaml", "yml"):
+    is_yaml = suffix(name) in ("yaml", "yml") or any(_YAML_ENTRY.match(line) for _, line in lines)
+    if is_yaml or form in ("json", "json lines"):
         return _structured(lines, name)
     if found := _tabulated(lines, name, options):
         return found

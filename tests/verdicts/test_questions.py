@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -110,3 +111,13 @@ def test_columns_that_cannot_be_told_apart_are_refused(tmp_path):
     (tmp_path / "q.csv").write_text("Law,Governing law\nTerm,Length of the term\n")
     with pytest.raises(ranker.InputError, match="which column holds the questions"):
         read_columns(tmp_path / "q.csv", ReadOptions())
+
+
+def test_each_shipped_set_is_listed_and_gives_the_same_columns_once_printed(command, service, inns):
+    names = [line.split()[0] for line in command("questions").stdout.splitlines()]
+    assert names == ["nda", "privacy-policy", "vendor-terms"]
+    for name in names:
+        Path("mine.txt").write_text(command("questions", name).stdout)
+        assert read_columns("mine.txt", ReadOptions()) == read_columns(name, ReadOptions())
+        assert json.loads(command("table", name, "inns/c.md", *service, "--estimate").stdout)["requests"] > 15
+    assert "or one of nda" in command("table", "ndas", "inns", *service).stderr

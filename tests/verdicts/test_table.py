@@ -34,8 +34,62 @@ def test_each_document_has_a_row_and_silence_is_not_stated(command, service, inn
         ("inns/c.md", "not stated", "not stated"),
     ]
     details = [[row[f"{DOGS} ({part})"] for part in ("probability", "quote", "place")] for row in rows]
-    assert details[0] == ["0.8", "We welcome dogs.", "Rules, line 3"] and details[2] == ["0.8", "", ""]
+    assert details[0] == ["0.8", "We welcome dogs.", "Rules, line 3"]
+    assert details[2] == ["0.8", "Parking is free.", "nearest miss: line 1"]
+    assert [rows[2][f"{BREAKFAST} ({part})"] for part in ("quote", "place")] == details[2][1:]
     assert not list(Path().glob(".*"))
+
+
+@pytest.mark.parametrize(("chance", "answer", "review"), [(0.9, True, False), (0.6, True, True), (0.3, False, True)])
+def test_one_number_says_how_likely_a_cell_is_right_and_whether_it_needs_review(chance, answer, review):
+    ranker_ = Ranker.of({"provider": lambda state, questions: dict.fromkeys(questions, chance)})
+    [cell] = Table(ranker_, [Column.of(BREAKFAST)]).row("a", "## 8. Meals\n\n8.1 Come *at*\n<b>seven</b>.")["cells"]
+    assert (cell["stated"], cell["probability"], cell["review"]) == (answer, max(chance, 1 - chance), review)
+    assert cell["plain"].endswith("Come at seven.") and cell["clause"] == "8.1"
+
+
+def test_whatever_may_hold_text_has_a_row_that_says_why_it_gave_none(command, service, inns):
+    (inns / "empty.md").write_text(" \n")
+    (inns / "old.doc").write_bytes(b"\xd0\xcf\x11\xe0\0")
+    (inns / "scan.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(40))
+    command("table", "questions.txt", "inns", *service, "--output", "out.csv")
+    command("batch", "table", "questions.txt", "inns", *service, "--workers", 1, "--output", "job")
+    assert sheet("out.csv") == sheet("job/batch-table.csv")
+    for row, why in zip(sheet("out.csv")[3:], ("holds no text", "save it as .docx", "is a picture"), strict=True):
+        assert why in row["error"] and not row[DOGS]
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+def test_a_folder_is_one_row_which_names_what_went_unread(command, service, inns, indexed):
+    (inns / "north/food").mkdir(parents=True)
+    (inns / "north/pets.md").write_text("We do not take dogs.")
+    (inns / "north/food/menu.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(40))
+    (inns / "north/food/tea.md").write_text("Tea is free.")
+    if indexed:
+        command("index", "add", "stored", "inns")
+    words = "table", "questions.txt", *(("--index", "stored") if indexed else ("inns",)), "--byFolder", *service
+    assert command(*words, "--output", "out.csv").returncode == 0
+    *files, north = sheet("out.csv")
+    assert [(row["document"], row[DOGS]) for row in files[:2]] == [("inns/a.md", "yes"), ("inns/b.md", "no")]
+    assert (north["document"], north[DOGS], north[f"{DOGS} (place)"]) == (
+        "inns/north",
+        "no",
+        "inns/north/pets.md, line 1",
+    )
+    assert (north[f"{DOGS} (review)"], north[f"{BREAKFAST} (review)"]) == ("", "needs review")
+    assert north["error"].startswith("inns/north/food/menu.png is a picture")
+    assert json.loads(command("eval", "out.csv", *service).stdout)["claims"] == 4
+
+
+def test_an_index_gives_the_rows_of_its_files(command, service, inns):
+    command("index", "add", "stored", "inns")
+    words = "table", "questions.txt", *service
+    assert command(*words, "--index", "stored").stdout == (whole := command(*words, "inns").stdout)
+    assert command("batch", *words, "--index", "stored", "--workers", 1, "--output", "job").returncode == 0
+    assert Path("job/results-00000000.jsonl").read_text() == whole
+    (inns / "b.md").write_text("Bring dogs, always.")
+    assert "has changed" in json.loads(command(*words, "inns/b.md", "--index", "stored").stdout)["unread"][0]["reason"]
+    assert "holds nothing under inn" in command(*words, "inn", "--index", "stored").stderr
 
 
 def test_a_place_ends_with_its_link(command, service, inns):
@@ -96,9 +150,10 @@ def test_a_row_is_not_kept_once_what_made_it_has_changed(command, service, inns,
     assert first["Is there tea?"] == "yes" if change == "question" else first[BREAKFAST] == "not stated"
 
 
-def test_the_questions_and_the_output_are_no_documents(command, service, inns):
-    for _ in range(2):
-        command("table", "questions.txt", ".", *service, "--output", "out.csv")
+def test_the_questions_and_earlier_tables_are_no_documents(command, service, inns):
+    command("batch", "table", "questions.txt", "inns", *service, "--workers", 1, "--output", "job")
+    for name in ("monday.csv", "tuesday.jsonl", "out.csv", "out.csv"):
+        command("table", "questions.txt", ".", *service, "--output", name)
     assert [row["document"] for row in sheet("out.csv")] == ["inns/a.md", "inns/b.md", "inns/c.md"]
 
 

@@ -1,0 +1,99 @@
+"""Carry what a reviewer has done in an earlier table over to the new one."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ranker.tables import layout
+from ranker.tables.columns import Column
+from ranker.tables.layout import NOT_STATED, is_same
+from ranker.tables.saved import SavedCell, SavedRow
+
+_Json = dict[str, Any]
+_VERDICTS = {"yes": "yes", "no": "no", NOT_STATED: "unstated", "unstated": "unstated"}
+_OF_THE_MODELS_ANSWER = ("quote", "plain", "clause", "span", "currency", "whyText", "inFolder")
+
+
+class Corrections:
+    """A reviewer's answer stands whatever the model now says. It needs review once its document or question changes."""
+
+    def __init__(self, earlier: Sequence[SavedRow], columns: Sequence[Column]) -> None:
+        self._columns, self._rows = columns, {_key(row.source): row for row in reversed(earlier)}
+        cells = [(name, cell) for row in earlier for name, cell in row.cells.items()]
+        #: The reviewer's own columns.
+        self.own = list(dict.fromkeys(heading for row in earlier for heading in row.own))
+        # Emptying the cells that one has not checked vouches for the rest of their column.
+        self._vouched = {name for name, cell in cells if cell.by == "reviewer" and not cell.answer}
+        names = {column.name for column in columns}
+        #: True if the earlier table may hold work for which the new one has no place.
+        self.are_partial = len(self._rows) < len(earlier) or any(
+            name not in names and (cell.by != "model" or cell.own) for name, cell in cells
+        )
+        self.count = 0
+
+    def applied(self, rows: Iterable[_Json]) -> Iterator[_Json]:
+        """Yield the rows with the corrections, and then the corrected rows of documents that are no longer there."""
+        left = dict(self._rows)
+        for row in rows:
+            earlier = left.pop(_key(row["source"]), None) if left else None
+            yield self._row(row, earlier) if earlier else row
+        for earlier in reversed(left.values()):
+            if earlier.own or any(cell.by != "model" or cell.own for cell in earlier.cells.values()):
+                reason = "it is no longer among the documents, and its row is kept for the corrections"
+                yield self._row(layout.failed_row(earlier.source, reason), earlier)
+
+    def _row(self, row: _Json, earlier: SavedRow) -> _Json:
+        cells = row["cells"] or [_unanswered(column) for column in self._columns]
+        merged = [self._cell(cell, earlier.cells.get(cell["name"])) for cell in cells]
+        return row | ({"cells": merged} if merged != cells else {}) | ({"own": earlier.own} if earlier.own else {})
+
+    def _cell(self, cell: _Json, saved: SavedCell | None) -> _Json:
+        if saved is None:
+            return cell
+        if saved.by == "model" and saved.answer and cell["name"] in self._vouched:
+            saved = replace(saved, by="either")
+        own: Mapping[str, Any] = {"own": saved.own} if saved.own else {}
+        if saved.by == "model" or (saved.by == "either" and is_same(saved.answer, cell["answer"])):
+            return {**cell, **own}
+        if saved.by == "either":
+            # With the same probability, the model said then what it says now.
+            is_doubtful = not _is_shown_as(cell, saved.probability)
+        else:
+            basis = layout.basis(cell)
+            is_about_another = basis != "-" and bool(saved.marks) and not {basis, "-"} & set(saved.marks)
+            is_doubtful = saved.needs_review or is_about_another
+        self.count += 1
+        verdict = _VERDICTS.get(saved.answer.casefold())
+        kept = {key: value for key, value in cell.items() if key not in _OF_THE_MODELS_ANSWER} | {
+            "answer": saved.answer or None,
+            "stated": bool(saved.answer) and verdict != "unstated",
+            "probability": None,
+            "review": is_doubtful and bool(saved.answer),
+            "corrected": True,
+            "modelAnswer": cell["answer"],
+            "quote": None,
+            **saved.evidence,
+            **({"verdict": verdict or saved.answer or None} if "verdict" in cell else {}),
+            **({"value": None} if "value" in cell else {}),
+            **({"remark": saved.remark} if saved.remark else {}),
+            **own,
+        }
+        return kept | {"digest": layout.digest(cell["name"], kept, kept["quote"])}
+
+
+def _unanswered(column: Column) -> _Json:
+    head = {"name": column.name, "question": column.question, "type": column.kind}
+    return head | {"answer": None, "stated": False, "probability": None, "review": False, "quote": None, "blocks": []}
+
+
+def _is_shown_as(cell: _Json, probability: str) -> bool:
+    try:
+        return round(float(probability.replace(",", ".")), 3) == layout.probability(cell)
+    except ValueError:
+        return False
+
+
+def _key(source: str) -> str:
+    # One file may be named from another folder the next time.
+    return os.path.abspath(source)
