@@ -23,11 +23,10 @@ _REQUEST = re.compile(
     r"(?:please|list|name|state|give|describe|explain|identify|find|quote|summari[sz]e|specify|provide|tell|show)\b",
     re.I,
 )
-# "Or" that offers a choice. In "Is data sold or shared?" and "Is there a fee or a fine?" it means either, and yes answers.
+# "Or" that offers a choice. In "Is data sold or shared?" it means either, and yes answers.
 _CHOICE = re.compile(
     r"\b(?P<word>\w{3,40}) or (?:un|non-?)(?P=word)\b|\b(?:un|non-?)(?P<same>\w{3,40}) or (?P=same)\b"
-    rf"|, or (?:{_AUXILIARY}) (?!not\b)"
-    r"|\d%?(?: \w{1,20})?,? or [$€£]?\d",
+    rf"|, or (?:{_AUXILIARY}) (?!not\b)",
     re.IGNORECASE,
 )
 # These may mean either. Unless told otherwise they get a quote, which misleads less than a yes to a choice does.
@@ -35,7 +34,8 @@ _PERIOD = r"(?:hour|dai|week|month|quarter|year|annual)ly"
 _LIKELY_CHOICE = re.compile(
     r"^(?:is|are|was|were) (?!there\b)(?:(?!(?:any|either|for|to|of|from|with|against) )\S+ )+?"
     r"(?!\w+ed or \w+ed\b|sold |kept )\S+ or (?:an? |the )?(?!(?:not|more|less|later|earlier|older|over|under)\b)\S+$"
-    rf"|\b{_PERIOD} or {_PERIOD}\b|\bbefore or after\b|^(?:do|does|did) the \w+ or the \w+ ",
+    rf"|\b{_PERIOD} or {_PERIOD}\b|\bbefore or after\b|^(?:do|does|did) the \w+ or the \w+ "
+    r"|\d%?(?: \w{1,20})?,? or [$€£]?\d",
     re.IGNORECASE,
 )
 

@@ -124,7 +124,6 @@ def test_an_open_question_is_no_claim(text):
     [
         "Is the leave paid or unpaid?",
         "is the licence non-exclusive or exclusive",
-        "Is the notice 30 days or 60?",
         "Does it renew, or does it end?",
     ],
 )
@@ -137,6 +136,7 @@ def test_a_choice_is_no_claim(text):
 @pytest.mark.parametrize(
     ("text", "claims"),
     [
+        ("Is the notice 30 or 60 days?", False),
         ("Is the fee fixed or variable?", False),
         ("Is it a lease or a licence?", False),
         ("Do I pay monthly or annually?", False),
