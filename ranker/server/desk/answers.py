@@ -44,6 +44,7 @@ def ask(documents: Documents, body: AskRequest) -> dict[str, Any]:
     options, top = service.settings.rank, min(_MOST_PASSAGES, service.options.max_blocks)
     service.settings.check_question(body.question)
     store, asked = documents.store(body), {**_PLAIN_BLOCKS, "top": top}
+    digest = documents.digest(body, store)
     # A served folder was embedded at the start.
     early = body.early and (bool(body.handles) or body.source is not None) and not documents.preparer.is_ready(store)
     if early:
@@ -52,6 +53,8 @@ def ask(documents: Documents, body: AskRequest) -> dict[str, Any]:
     hits = [hit for hit in ranking.blocks if hit.plain and not hit.pointer] or ranking.blocks
     state, lit = _standing(ranking, hits, options.threshold)
     return {
+        "digest": digest,
+        "unread": documents.unread(body),
         "state": "early" if early else state,
         "answered": ranking.answered,
         "scale": ranking.scale,
@@ -97,8 +100,8 @@ def sentence(documents: Documents, body: SentenceRequest) -> dict[str, Any]:
     alone = Corpus([Document((block,))], service.settings.split if body.handles else documents.collection.split)
     found = service.rank(body.question, alone, {**_PLAIN_BLOCKS, "top": 1, "log": None}, locating=True)
     best = next((hit.plain for hit in found.blocks if hit.plain != block.plain), None)
-    described = passage(block, service.settings.rank.link_base)
-    return {"sentence": best, "passage": described, "usage": found.usage.to_dict()}
+    described = passage(block, service.settings.rank.link_base) | {"sentence": best}
+    return {"passage": described, "usage": found.usage.to_dict()}
 
 
 def _standing(ranking: Ranking, hits: Sequence[Hit], threshold: float | None) -> tuple[str, int]:

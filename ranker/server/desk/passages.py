@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from ranker.server.desk.documents import reference
+from ranker.server.desk.references import reference
 from ranker.server.desk.rows import cells_of
 from ranker.sources.formats import format_by_suffix
 from splitters.block import Block
+from splitters.clauses import is_clause
 from splitters.links import linked
 
 
@@ -26,9 +27,9 @@ def passage(block: Block, link_base: str | None) -> dict[str, Any]:
 
 
 def _place(block: Block) -> str | None:
-    if block.place or block.page:
-        return block.place or f"page {block.page}"
+    if block.place and not is_clause(block.place):
+        return block.place
     # The lines of a converted file, such as a Word document, are not ones that its reader could count.
-    if block.fields is not None or format_by_suffix(block.source or "").reader:
-        return None
-    return f"line {block.line}"
+    has_lines = block.fields is None and not format_by_suffix(block.source or "").reader
+    spot = f"page {block.page}" if block.page else f"line {block.line}" if has_lines else None
+    return ", ".join(filter(None, (block.place, spot))) or None

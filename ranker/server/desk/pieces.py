@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from ranker.server.desk.documents import reference
 from ranker.server.desk.emphasis import runs
+from ranker.server.desk.references import reference
 from ranker.server.desk.rows import cells_of
 from splitters.assemble import split_document
 from splitters.block import Block, under
@@ -66,7 +66,9 @@ def _unnumbered(words: str) -> str:
 
 
 def _sheet(block: Block) -> str | None:
-    return None if block.page is None else f"{'Slide' if block.place else 'Page'} {block.page}"
+    return (
+        None if block.page is None else f"{'Slide' if (block.place or '').startswith('slide') else 'Page'} {block.page}"
+    )
 
 
 def _content(block: Block) -> Piece:

@@ -7,8 +7,9 @@ from typing import Any
 
 from pydantic import Field
 
-from ranker.server.desk.documents import Documents, Scope, position, reference
+from ranker.server.desk.documents import Documents, Scope
 from ranker.server.desk.pieces import level, pieces
+from ranker.server.desk.references import position, reference, text_digest
 from ranker.server.fields import MOST, Body
 from splitters.block import Block
 
@@ -44,10 +45,14 @@ def part(documents: Documents, body: PartRequest) -> dict[str, Any]:
     at = None if body.at is None else position(blocks, body.at)
     number = min(body.part, len(starts) - 1) if at is None else bisect_right(starts, at) - 1
     return {
+        "digest": text_digest(blocks),
+        "at": None if at is None else reference(blocks[at]),
         "part": number,
         "parts": len(starts),
         "pieces": list(pieces(blocks[starts[number] : [*starts, len(blocks)][number + 1]])),
         "contents": _contents(blocks),
+        # A folder is not read whole to open one file. Its questions name what went unread.
+        "unread": documents.unread(body) if body.handles else [],
         "stale": not body.handles and documents.collection.is_stale(name),
     }
 

@@ -25,15 +25,18 @@ class _Cited(Body):
 
 
 class _Cell(Body):
-    answer: str | None
-    probability: float | None = Field(ge=0, le=1)
-    quote: str | None
-    blocks: list[_Cited]
+    answer: str | None = None
+    probability: float | None = Field(None, ge=0, le=1)
+    quote: str | None = None
+    blocks: list[_Cited] = Field([])
+    #: Why a person's answer may no longer hold.
+    stale: str | None = None
 
 
 class _Row(Body):
     source: str
-    cells: list[_Cell]
+    #: None for a cell that is still to be asked.
+    cells: list[_Cell | None]
     error: str | None = None
 
 
@@ -54,14 +57,17 @@ def columns(documents: Documents, body: ColumnsRequest) -> dict[str, Any]:
 def cell(documents: Documents, body: Question) -> dict[str, Any]:
     """Return the cell that `ranker table` gives, with its quotes as passages."""
     service, blocks = documents.service, {block.id: block for block in documents.opened(body).blocks}
-    row = service.row(Column.of(body.question), documents.store(body))
+    row = service.row(Column.of(body.question), store := documents.store(body))
     [filled] = row["cells"]
     # An answer quotes a sentence, and the page opens the block that holds it.
     quoted = [blocks.get(str(hit["id"])) or blocks.get(str(hit.get("block"))) for hit in filled["blocks"]]
+    words = {"sentence": filled["answer"]} if filled["type"] != "verdict" else {}
     return {
         **{name: filled[name] for name in ("answer", "stated", "probability", "scale", "quote")},
+        "digest": documents.digest(body, store),
         "sure": filled["probability"] >= ANSWERED and not filled.get("conflict"),
-        "passages": [passage(block, service.settings.rank.link_base) for block in quoted if block],
+        "conflict": filled.get("conflict", False),
+        "passages": [passage(block, service.settings.rank.link_base) | words for block in quoted if block],
         "usage": row["usage"],
     }
 
@@ -71,4 +77,12 @@ def sheet(documents: Documents, body: SheetRequest) -> bytes:
     if any(len(row.cells) not in (0, len(body.questions)) for row in body.rows):
         raise InputError("a row has more or fewer cells than there are questions; give one for each")
     sheets.check_format(name := f"table.{body.format}")
-    return b"".join(sheets.encoded(name, body.questions, (row.model_dump() for row in body.rows)))
+    return b"".join(sheets.encoded(name, body.questions, map(_written, body.rows)))
+
+
+def _written(row: _Row) -> dict[str, Any]:
+    cells = [(cell or _Cell()).model_dump() for cell in row.cells]
+    for cell in cells:
+        if cell["stale"]:
+            cell["answer"] = f"check again ({cell['stale']}): {cell['answer']}"
+    return {"source": row.source, "cells": cells, "error": row.error}

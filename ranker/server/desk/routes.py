@@ -5,8 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ranker.server.desk import answers, labels, reading, review
+from ranker.server.desk import answers, changes, labels, reading, review
 from ranker.server.desk.documents import Documents, Scope
+from ranker.server.desk.references import text_digest
 from ranker.server.fields import Body
 from ranker.server.service import Service
 
@@ -14,6 +15,8 @@ from ranker.server.service import Service
 POSTS: dict[str, tuple[type[BaseModel], Callable[[Documents, Any], dict[str, Any] | bytes]]] = {
     "/page/list": (reading.ListRequest, reading.listing),
     "/page/part": (reading.PartRequest, reading.part),
+    "/page/digests": (changes.DigestsRequest, changes.digests),
+    "/page/quotes": (changes.QuotesRequest, changes.quotes),
     "/page/ask": (answers.AskRequest, answers.ask),
     "/page/prepared": (Scope, answers.prepared),
     "/page/check": (answers.Question, answers.check),
@@ -33,8 +36,9 @@ class FileName(Body):
 
 
 def upload(documents: Documents, named: FileName, data: bytes) -> dict[str, Any]:
-    """Read a file, and return the handle by which it is asked."""
-    return {"handle": documents.uploads.add(data, named.name, pasted=named.pasted is not None)}
+    """Read a file, and return the handle by which it is asked, with the digest of its text."""
+    handle, read = documents.uploads.add(data, named.name, pasted=named.pasted is not None)
+    return {"handle": handle, "digest": text_digest(read.document.blocks)}
 
 
 def offer(service: Service) -> dict[str, Any]:

@@ -38,8 +38,8 @@ class Uploads:
         self._held: OrderedDict[str, Upload] = OrderedDict()
         self._lock = threading.Lock()
 
-    def add(self, data: bytes, name: str, *, pasted: bool) -> str:
-        """Read a file, and return its handle, which nobody can work out from a guess at the content."""
+    def add(self, data: bytes, name: str, *, pasted: bool) -> tuple[str, Upload]:
+        """Read a file, and return it with its handle, which nobody can work out from a guess at the content."""
         handle = hmac.digest(self._secret, f"{pasted} {name!a} ".encode() + data, "sha256").hex()[:32]
         upload = self._held.get(handle) or self._read(data, name, pasted)
         with self._lock:
@@ -48,7 +48,7 @@ class Uploads:
             excess = sum(map(self._share, self._held.values())) - _QUESTIONS_HELD
             while excess > 0:
                 excess -= self._share(self._held.popitem(last=False)[1])
-        return handle
+        return handle, upload
 
     def get(self, handles: list[str]) -> list[Upload]:
         """Return the files, or refuse with 410 if one is no longer held."""
@@ -92,4 +92,5 @@ def _named(document: Document, name: str) -> Document:
         else dataclasses.replace(block, source=name)
         for number, block in enumerate(document.blocks)
     )
-    return dataclasses.replace(document, blocks=blocks)
+    unread = tuple(dataclasses.replace(one, source=name) for one in document.unread)
+    return dataclasses.replace(document, blocks=blocks, unread=unread)

@@ -1,19 +1,18 @@
 // The ways in for a document: dropped, chosen, pasted, or the example.
 
 import { go, here } from "./address.js";
-import { $, onSubmit } from "./dom.js";
+import { $, button, element, onSubmit, once, patch, redraw } from "./dom.js";
 import * as example from "./example.js";
-import { addFile, files, removeFile } from "./files.js";
+import { addFile, files, keepBoth, removeFile, replaceWith, revisedBy, rewrite } from "./files.js";
 import { tell } from "./notices.js";
 import { offer } from "./server.js";
-import { forgetDocument } from "./sheet.js";
 import { note, noted } from "./storage.js";
 import { run } from "./tasks.js";
 
 const PASTED = "Pasted text";
 
 // Resolves to the names of those that were read. With `question`, it is then asked of them.
-async function add(given, { pasted = false, question = null } = {}) {
+async function add(given, { pasted = false, question = null, inPlaceOf = null } = {}) {
   if (!offer().value) tell("The server is not ready for files yet. Add them again once it is.");
   if (!offer().value || !given.length) return [];
   const { view } = here();
@@ -24,9 +23,7 @@ async function add(given, { pasted = false, question = null } = {}) {
     for (const file of given) {
       task.label = `Reading ${file.name}…`;
       try {
-        const { name, kept } = await addFile(file, file.name, pasted, signal);
-        names.push(name);
-        if (!kept) faults.push(`This browser could not store ${name}, so it will be gone after a reload.`);
+        names.push(await (inPlaceOf ? rewrite(inPlaceOf, file, signal) : addFile(file, { pasted, cameWith: names }, signal)));
       } catch (error) {
         if (signal.aborted) return;
         faults.push(error.message.includes(file.name) ? error.message : `${file.name} was not added. ${error.message}`);
@@ -36,43 +33,75 @@ async function add(given, { pasted = false, question = null } = {}) {
   const only = given.length === 1 && !view ? names[0] : null;
   if (names.length) go({ view, own: true, only, doc: question ? null : only, q: question }, { replace: !only });
   if (names.length && !view) $("question").focus();
-  faults.forEach(tell);
+  for (const fault of faults) tell(fault);
   return names;
 }
 
 export const hasDraft = () => Boolean($("text").value.trim()) && $("text").checkVisibility();
 
+// The pasted text that the box is a copy of. It stays as it is until the changes are saved.
+const edited = () => [...files.values()].find(({ id }) => id === noted("editing"));
+
 export async function addDraft(question = null) {
   if (!hasDraft()) return $("text").focus();
   const text = $("text").value;
-  const names = await add([new File([text], PASTED)], { pasted: true, question });
+  const names = await add([new File([text], PASTED)], { pasted: true, question, inPlaceOf: edited() });
   if (names.length && $("text").value === text) setDraft("");
 }
 
-export function remove(name) {
-  removeFile(name);
-  forgetDocument(name);
+export function remove(file) {
+  removeFile(file);
   const place = here();
-  go(place.own && [place.doc, place.only].includes(name) ? { own: true } : place, { replace: true });
+  go(place.own && [place.doc, place.only].includes(file.name) ? { own: true } : place, { replace: true });
 }
 
-// Takes pasted text back into the box that it came from.
-export async function edit(name) {
-  if ($("text").value.trim()) return tell("The box for pasting already holds a text. Read or clear that one first.");
-  setDraft(await files.get(name).blob.text());
-  remove(name);
+export async function edit(file) {
+  const isOpen = edited()?.id === file.id;
+  if (!isOpen && $("text").value.trim()) {
+    return tell("The box for pasting already holds a text. Read or clear that one first.");
+  }
+  if (!isOpen) setDraft(await file.blob.text(), file.id);
   go({ own: true });
   queueMicrotask(() => $("text").focus());
 }
 
-function setDraft(text) {
+function setDraft(text, editing = "") {
   $("text").value = text;
   note("draft", text);
+  note("editing", editing);
+  redraw();
+}
+
+export function drawDraft() {
+  patch($("read"), edited() ? `Save ${edited().name}` : "Read this text");
+  [$("example").hidden, $("discard").hidden] = [Boolean(edited()), !edited()];
+}
+
+// A file that came under a name that was taken may be the other's next version.
+export function revisionNotices() {
+  const notice = (file) => {
+    const { name } = revisedBy(file);
+    const replace = () => {
+      const place = here();
+      const renamed = (shown) => (place.own && shown === file.name ? name : shown);
+      replaceWith(file);
+      go({ ...place, only: renamed(place.only), doc: renamed(place.doc) }, { replace: true });
+    };
+    return element(
+      "p.notice.mild",
+      {},
+      element("span", {}, `You already had a ${name}, so the new one is ${file.name}.`),
+      button(`Replace the old one`, once(replace), { "aria-label": `Replace the old one: ${name}` }),
+      button("Keep both", once(() => keepBoth(file))),
+    );
+  };
+  return [...files.values()].filter(revisedBy).map(notice);
 }
 
 $("text").value = noted("draft");
 $("text").addEventListener("input", () => note("draft", $("text").value));
-onSubmit("paste", () => addDraft($("question").value.trim() || null));
+$("discard").onclick = () => setDraft("");
+onSubmit("paste", addDraft);
 $("example").onclick = () => {
   $("question").value = example.QUESTION;
   add([new File([example.TEXT], example.NAME)], { question: example.QUESTION });

@@ -2,16 +2,18 @@
 
 import { addDraft, hasDraft } from "./adding.js";
 import { go, here } from "./address.js";
-import { $, element, onSubmit, patch } from "./dom.js";
+import { $, element, onSubmit, patch, redraw } from "./dom.js";
 import { files } from "./files.js";
 import { tell } from "./notices.js";
-import { forgetReading } from "./reader.js";
 import { forgetSearch } from "./search.js";
 import { offer } from "./server.js";
 import { note, noted } from "./storage.js";
+import { retryAll } from "./tasks.js";
 import { count } from "./words.js";
 
 let drawn = {};
+// Words that are only left in the box for pasting are not what is asked.
+let isPasting = false;
 
 export function drawAsking(place) {
   const { collection } = offer().value;
@@ -21,6 +23,7 @@ export function drawAsking(place) {
     collection && ["collection", "The whole collection"],
     files.size && ["own", files.size === 1 ? [...files.keys()][0] : `Your ${count(files.size, "document")}`],
     open && !isSole && ["only", `Only ${open}`],
+    hasDraft() && ["draft", "The text in the box"],
   ].filter(Boolean);
   patch(
     $("scope"),
@@ -28,7 +31,8 @@ export function drawAsking(place) {
   );
   $("scope").hidden = scopes.length < 2;
   // What the reader has typed or chosen since stays, until the address says otherwise.
-  const scope = place.only && !isSole ? "only" : place.own && files.size ? "own" : "collection";
+  const stored = place.only && !isSole ? "only" : place.own && files.size ? "own" : collection && "collection";
+  const scope = hasDraft() && (isPasting || !stored) ? "draft" : stored;
   const options = JSON.stringify([scope, scopes]);
   if (options !== drawn.options) $("scope").value = scope;
   if (place.q && place.q !== drawn.question) $("question").value = place.q;
@@ -43,8 +47,8 @@ function ask() {
   }
   note("question", q);
   forgetSearch();
-  forgetReading();
-  if (hasDraft()) return addDraft(q);
+  retryAll();
+  if (scope === "draft") return addDraft(q);
   if (!scope) {
     $("text").focus();
     return tell("Add a document first: drop a file, paste its text, or try the example.");
@@ -54,4 +58,9 @@ function ask() {
 
 $("question").value = noted("question");
 $("question").addEventListener("input", () => note("question", $("question").value));
+$("text").addEventListener("input", () => {
+  isPasting = true;
+  redraw();
+});
+document.addEventListener("moved", () => (isPasting = false));
 onSubmit("ask", ask);

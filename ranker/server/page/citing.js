@@ -21,7 +21,7 @@ export function copyButton(passage, own) {
 function citation(passage, own) {
   const { text, source, heading, place, link, ref } = passage;
   // The user's own documents are in no other browser, so an address for them would lead nowhere.
-  const url = !own && new URL(link ?? address({ only: source, doc: source, at: ref }), location.href).href;
+  const url = !own && new URL(link ?? address({ doc: source, at: ref }), location.href).href;
   return [`“${text}”`, `— ${[source, heading, place].filter(Boolean).join(", ")}`, url].filter(Boolean).join("\n");
 }
 

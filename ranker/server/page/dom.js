@@ -21,6 +21,9 @@ export function button(label, onclick, attributes = {}) {
   return element("button", { type: "button", onclick, ...attributes }, label);
 }
 
+// For a button that gives way to another, which the second click of a double click would then press.
+export const once = (handle) => (event) => event.detail > 1 || handle();
+
 // Gives `parent` these children by changing only what differs, so that focus and a click under way survive.
 export function patch(parent, ...children) {
   const wanted = present(children).map((child) => (child instanceof Node ? child : new Text(child)));
@@ -36,6 +39,8 @@ export function patch(parent, ...children) {
 }
 
 function update(old, node) {
+  // Whether <details> are open is the reader's choice.
+  if (old.open) node.open = true;
   for (const name of old.getAttributeNames()) if (!node.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of node.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   old.onclick = node.onclick;

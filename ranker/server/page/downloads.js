@@ -1,53 +1,72 @@
-// Saves the table as a spreadsheet, and its reviewed cells as labels.
+// Saves the table as a spreadsheet, and its reviewed cells as labels. Nothing out of date passes for current.
 
 import { element } from "./dom.js";
 import { callAbout } from "./files.js";
+import { lookAgain } from "./filling.js";
 import { tell } from "./notices.js";
 import { call } from "./server.js";
-import { cellOf, cellsIn, namesIn, rowOf } from "./sheet.js";
+import { STALE, cellOf, cellsIn, errorOf, findQuotes, isGone, namesIn } from "./sheet.js";
 import { run } from "./tasks.js";
+import { count } from "./words.js";
 
 const LABEL_FILES = { verdict: "verdict-labels.jsonl", answer: "answer-labels.jsonl" };
 const KEPT_MILLISECONDS = 60_000;
+const MOST_NAMED = 10;
 
 export function downloadSheet(sheet, format) {
-  const questions = sheet.columns.map((column) => column.question);
-  const written = ({ answer = null, probability = null, quote = null, passages = [] } = {}) => ({
-    answer,
-    probability,
-    quote,
-    blocks: passages.map(({ heading, place, link }) => ({ heading, place, link })),
+  download(`review.${format}`, async (signal) => {
+    await lookAgain(sheet, signal);
+    const rows = namesIn(sheet).map((source) => ({
+      source,
+      cells: sheet.columns.map(({ question }) => written(cellOf(sheet, source, question))),
+      error: errorOf(sheet, source),
+    }));
+    return [await call("sheet", { format, questions: sheet.columns.map(({ question }) => question), rows }, signal)];
   });
-  const rows = namesIn(sheet).map((source) => ({
-    source,
-    cells: questions.map((question) => written(cellOf(sheet, source, question))),
-    error: rowOf(sheet, source).error,
-  }));
-  download(`review.${format}`, async (signal) => [await call("sheet", { format, questions, rows }, signal)]);
+}
+
+function written(cell) {
+  if (!cell || (cell.stale && !cell.reviewed)) return null;
+  const { answer, stated, probability, sure, stale } = cell;
+  const { quote = null, passages = [] } = ["changed", "untracked"].includes(stale) ? {} : cell;
+  const blocks = passages.map(({ heading, place, link }) => ({ heading, place, link }));
+  return { answer, stated, probability, review: !sure, stale: stale ? STALE[stale][0] : null, quote, blocks };
 }
 
 // Only what a person has confirmed or corrected is a label. The model's own cells would measure it against itself.
-export const reviewedIn = (sheet, type) =>
-  cellsIn(sheet).filter((place) => place.type === type && place.cell?.reviewed);
+export const reviewedIn = (sheet, kind) =>
+  cellsIn(sheet).filter(({ type, cell }) => (type === "verdict") === (kind === "verdict") && cell?.reviewed);
 
 export function downloadLabels(sheet, type) {
-  const label = ({ question, cell }) => ({
-    question,
-    verdict: type === "verdict" ? (cell.stated ? cell.answer : "unstated") : null,
-    evidence: cell.passages.map((passage) => passage.ref),
-  });
   download(LABEL_FILES[type], async (signal) => {
-    const parts = [];
+    await lookAgain(sheet, signal);
+    const [parts, left] = [[], []];
     for (const [name, places] of Map.groupBy(reviewedIn(sheet, type), (place) => place.name)) {
-      parts.push(await callAbout({ own: sheet.own, name }, "labels", { type, labels: places.map(label) }, signal));
+      const [scope, labels] = [{ own: sheet.own, name }, []];
+      const quoted = places.flatMap(({ cell }) => cell.passages);
+      const isAllStale = isGone(sheet, name) || places.every(({ cell }) => cell.stale);
+      const found = isAllStale ? [] : (await findQuotes(scope, quoted, signal)).passages;
+      for (const { question, cell } of places) {
+        const evidence = found.splice(0, cell.passages.length).map((passage) => passage?.ref);
+        // With no evidence, an answer would be read as "not stated".
+        const isUnquoted = evidence.includes(undefined) || (type === "answer" && cell.stated && !evidence.length);
+        const verdict = type === "verdict" ? (cell.stated ? cell.answer : "unstated") : null;
+        if (cell.stale || isUnquoted) left.push(`${name}, “${question}” (${STALE[cell.stale]?.[0] ?? "no quote"})`);
+        else labels.push({ question, verdict, evidence });
+      }
+      if (labels.length) parts.push(await callAbout(scope, "labels", { type, labels }, signal));
     }
+    const named = [...left.slice(0, MOST_NAMED), ...(left.length > MOST_NAMED ? ["and more"] : [])].join("; ");
+    if (left.length) tell(`${count(left.length, "cell")} left out of the labels until checked again: ${named}.`, []);
     return parts;
   });
 }
 
-function download(name, make) {
+export function download(name, make) {
   run(`Making ${name}…`, async (signal) => {
-    const href = URL.createObjectURL(new Blob(await make(signal)));
+    const parts = await make(signal);
+    if (!parts.length) return;
+    const href = URL.createObjectURL(new Blob(parts));
     element("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), KEPT_MILLISECONDS);
   }).catch((error) => tell(error.message));

@@ -1,14 +1,15 @@
 // Lists what there is to read: the server's collection, and the user's own documents.
 
-import { edit, remove } from "./adding.js";
+import { drawDraft, edit, remove } from "./adding.js";
 import { address, go, here } from "./address.js";
-import { $, button, element, patch, redraw } from "./dom.js";
-import { files } from "./files.js";
+import { $, button, element, once, patch, redraw } from "./dom.js";
+import { byAge, files, removed, restoreFile } from "./files.js";
 import { setback } from "./notices.js";
 import { pager } from "./pager.js";
 import { wantFocus } from "./reader.js";
 import { call, offer } from "./server.js";
 import { Load } from "./tasks.js";
+import { digestIn } from "./versions.js";
 import { count } from "./words.js";
 
 const NAMES_A_PAGE = 20;
@@ -18,15 +19,19 @@ const listing = new Load("Listing the documents…");
 export function drawLibrary(place) {
   const { collection } = offer().value;
   $("collection").hidden = !collection;
-  $("welcome").hidden = Boolean(collection || files.size);
-  $("library").dataset.first = place.own && files.size ? "own" : "collection";
+  $("welcome").hidden = Boolean(collection || files.size || removed.size);
+  $("library").dataset.first = place.own && files.size + removed.size ? "own" : "collection";
   if (collection) drawCollection(place, collection);
-  const own = ({ name, pasted }) =>
-    entry({ own: true }, name, place, [
-      pasted && button("Edit", () => edit(name), { class: "plain", "aria-label": `Edit ${name}` }),
-      button("Remove", () => remove(name), { class: "plain", "aria-label": `Remove ${name}` }),
-    ]);
-  patch($("files"), [...files.values()].map(own));
+  const own = (file) => {
+    const action = (words, act) => button(words, once(() => act(file)), { class: "plain", "aria-label": `${words} ${file.name}` });
+    if (!removed.has(file.id)) {
+      return entry({ own: true }, file.name, place, [file.pasted && action("Edit", edit), action("Remove", remove)]);
+    }
+    const said = element("span.quiet", {}, element("bdi", {}, file.name), " is removed.");
+    return element("li.removed", {}, said, action("Restore", restoreFile));
+  };
+  patch($("files"), [...files.values(), ...[...removed.values()].map(({ file }) => file)].sort(byAge).map(own));
+  drawDraft();
 }
 
 // The files may change, so they are listed afresh at each visit.
@@ -34,7 +39,7 @@ export const leaveLibrary = () => listing.forget();
 
 function drawCollection(place, collection) {
   const body = { named: $("named").value.slice(0, 1000), start: (place.page - 1) * NAMES_A_PAGE, count: NAMES_A_PAGE };
-  const { state, value } = listing.want(body, (signal) => call("list", body, signal));
+  const { state, value } = listing.want([body, digestIn(null)], (signal) => call("list", body, signal));
   patch($("collection-name"), collection.name);
   if (state === "busy") return;
   if (!value) return patch($("listing"), setback(listing));

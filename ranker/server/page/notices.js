@@ -1,17 +1,19 @@
 // Tells the reader what is under way, and what went wrong.
 
-import { $, button, element, patch, redraw } from "./dom.js";
+import { $, button, element, once, patch, redraw } from "./dom.js";
 import { call } from "./server.js";
 import { cancelAll, retryAll, underWay } from "./tasks.js";
+import { sentence } from "./words.js";
 
 const POLL_MILLISECONDS = 2000;
+const MOST_NAMED = 3;
 
-let told = [];
+let told = new Map();
 let progress = null;
 
-// Shows a failure until it is dismissed, or the reader moves on.
-export function tell(message) {
-  told = [...new Set([...told, message])];
+// Shows a failure until it is dismissed, or the reader moves on. With `action`, which may be empty, it is mere news.
+export function tell(message, action = null) {
+  told.set(message, action);
   redraw();
 }
 
@@ -27,14 +29,31 @@ export function setback(load, before = "") {
   return element("p.notice", {}, element("span", {}, message), button("Try again", retryAll));
 }
 
+// What may hold the answer, and gave no text.
+export function unreadNotice(unread, label) {
+  if (!unread?.length) return null;
+  const said = unread.map(({ source, reason }) => sentence(reason, source));
+  if (said.length === 1) return element("p.warning", {}, `${label}: ${said[0]}`);
+  const items = said.map((words) => element("li", {}, words));
+  const names = [...new Set(unread.map(({ source }) => source ?? "more"))];
+  const summary = `${label}, or only in part: ${names.slice(0, MOST_NAMED).join(", ")}${names.length > MOST_NAMED ? "…" : ""}`;
+  return element("details.warning", {}, element("summary", {}, summary), element("ul", {}, items));
+}
+
 export function drawNotices(...standing) {
-  const dismiss = (message) => () => {
-    told = told.filter((other) => other !== message);
-    redraw();
-  };
-  const passing = told.map((message) =>
-    element("p.notice", {}, element("span", {}, message), button("Dismiss", dismiss(message))),
-  );
+  const passing = [...told].map(([message, action]) => {
+    const ending = (words, act) =>
+      button(
+        words,
+        once(() => {
+          told.delete(message);
+          act?.();
+          redraw();
+        }),
+      );
+    const buttons = [action?.length > 0 && ending(...action), ending("Dismiss")];
+    return element(action ? "p.notice.mild" : "p.notice", {}, element("span", {}, message), buttons);
+  });
   patch($("notices"), standing, passing);
   const [task] = underWay;
   if (!task) progress = null;
@@ -55,5 +74,5 @@ async function poll() {
 }
 
 $("cancel").onclick = cancelAll;
-document.addEventListener("moved", () => (told = []));
+document.addEventListener("moved", () => told.clear());
 setTimeout(poll, POLL_MILLISECONDS);

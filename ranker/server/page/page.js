@@ -1,5 +1,6 @@
 // Draws the page from its address. Start here: every change of state ends in `draw`.
 
+import { revisionNotices } from "./adding.js";
 import { address, here, within } from "./address.js";
 import { drawAsking } from "./asking.js";
 import { $, element, onSubmit, patch, redraw } from "./dom.js";
@@ -7,14 +8,18 @@ import { files } from "./files.js";
 import { keepFocus } from "./focus.js";
 import { drawLibrary, leaveLibrary } from "./library.js";
 import { drawNotices, setback } from "./notices.js";
+import { drawSentences } from "./quoting.js";
 import { drawReader, forgetReading } from "./reader.js";
 import { drawResults } from "./results.js";
 import { cellAt, drawReview } from "./review.js";
 import { forgetSearch, search } from "./search.js";
 import { access, offer, unlock } from "./server.js";
-import { drawTable } from "./table.js";
+import { sheetOf } from "./sheet.js";
+import { trouble } from "./storage.js";
+import { drawTable, isKnown, leaveTable } from "./table.js";
 import { retryAll } from "./tasks.js";
 import { drawVerdict } from "./verdict.js";
+import { watch } from "./versions.js";
 
 const SECTIONS = ["ask", "unlock", "verdict", "review", "results", "library", "reader", "table"];
 const NOT_HERE =
@@ -42,18 +47,21 @@ function draw() {
   if (place.view) drawTableView(place);
   else drawAskingView(place);
   drawFrame(place);
-  drawNotices(isMissing && element("p.notice", {}, NOT_HERE));
+  watch(place.own ? [] : [place.only, place.doc, ...(place.view ? sheetOf(false).names : [])]);
+  const standing = [trouble, isMissing && NOT_HERE].map((message) => message && element("p.notice", {}, message));
+  drawNotices(standing, revisionNotices());
   if (!started) $("question").focus({ preventScroll: true });
   started = true;
   keepFocus();
 }
 
 function drawAskingView(place) {
-  drawAsking(place);
+  leaveTable();
   const found = place.q ? search(place) : null;
   const open = place.doc ?? found?.sole;
   const reads = place.doc ? !place.list : found?.sole && found.current && !place.list;
   arrange(open ? "split" : "list", ["ask", ...(found ? ["verdict", "results"] : ["library"]), open && "reader"], reads);
+  drawAsking(place);
   if (found) {
     drawVerdict(place, found);
     drawResults(place, found);
@@ -68,21 +76,16 @@ function drawAskingView(place) {
 }
 
 function drawTableView(place) {
-  const opened = place.q && cellAt(place);
+  const opened = isKnown(sheetOf(place.own)) && place.q && cellAt(place);
   if (!opened) {
     arrange("table", ["table"]);
     forgetSearch();
     return drawTable(place);
   }
-  const { type, cell } = opened;
-  const isSentence = (passage) =>
-    type === "answer" && passage.text !== cell.answer && passage.text.includes(cell.answer);
-  const found = search(
-    place,
-    cell.passages.map((passage) => (isSentence(passage) ? { ...passage, sentence: cell.answer } : passage)),
-  );
+  const found = search(place, opened.cell.passages);
   arrange("split", ["review", "results", "reader"], !place.list);
-  drawReview(place, opened, found);
+  found.current = drawSentences(opened, found.current);
+  drawReview(opened, found);
   drawResults(place, found);
   setBack("Table", { view: "table", own: place.own });
   drawReader(place, place.only, found);

@@ -3,9 +3,9 @@
 import { address, go, here, within } from "./address.js";
 import { copyButton } from "./citing.js";
 import { $, button, element, patch, redraw } from "./dom.js";
-import { callAbout } from "./files.js";
+import { callAbout, digestOf } from "./files.js";
 import { mark, unmark } from "./marking.js";
-import { setback } from "./notices.js";
+import { setback, unreadNotice } from "./notices.js";
 import { same } from "./search.js";
 import { Load } from "./tasks.js";
 import { typeset } from "./typeset.js";
@@ -41,12 +41,13 @@ export function drawReader(place, name, found) {
   const current = found?.current?.source === name && (place.at || !place.doc) ? found.current : null;
   const at = place.at ?? current?.ref ?? null;
   if (shown && JSON.stringify(shown.scope) !== JSON.stringify(scope)) forgetReading();
-  const isShown = shown && (at ? shown.nodes.has(at) : shown.part === Math.min(place.part, shown.parts) - 1);
+  const isFresh = shown && shown.reply.digest === digestOf(scope);
+  const isShown = isFresh && (at ? shown.nodes.has(at) : shown.part === Math.min(place.part, shown.parts) - 1);
   if (isShown && loading.value !== shown.reply) loading.forget();
   if (!isShown) {
     const body = { at, part: place.part - 1 };
-    const { value } = loading.want([scope, body], (signal) => callAbout(scope, "part", body, signal));
-    if (value && value !== shown?.reply) show(scope, value);
+    const { value } = loading.want([scope, body, digestOf(scope)], (signal) => callAbout(scope, "part", body, signal));
+    if (value && value !== shown?.reply) show(scope, value, at);
   }
   const isGone = at && loading.state === "done" && !shown.nodes.has(at);
   patch($("title"), name);
@@ -54,6 +55,7 @@ export function drawReader(place, name, found) {
   patch(
     $("reader-note"),
     setback(loading),
+    !found?.sole && unreadNotice(shown?.reply.unread, "Not read"),
     isGone && element("p.notice", {}, "That passage is no longer in this document, which has changed. Ask again."),
     shown?.reply.stale &&
       element("p.notice", {}, "The file has changed since it was indexed. This is the text that the index holds."),
@@ -61,12 +63,16 @@ export function drawReader(place, name, found) {
   $("contents").hidden = !(shown?.reply.contents.length > 1);
   if (shown && loading.state !== "busy") {
     const lit = found?.passages.slice(0, Math.min(found.lit, MOST_LIT)).filter((passage) => passage.source === name);
-    light(at, current?.sentence, lit?.map((passage) => passage.ref) ?? []);
+    light(at, current ?? {}, lit?.map((passage) => passage.ref) ?? []);
   }
 }
 
-function show(scope, reply) {
+function show(scope, reply, at) {
   const { article, nodes } = typeset(reply.pieces);
+  // After an edit to a heading above it, the passage goes by another reference.
+  if (nodes.has(reply.at)) nodes.set(at, nodes.get(reply.at));
+  // A document that has changed under the reader's eyes keeps their place.
+  const scrolled = shown?.part === reply.part ? $("reading").scrollTop : 0;
   [shown, lighting] = [{ scope, reply, nodes, part: reply.part, parts: reply.parts }, {}];
   const turn = (words, part) => {
     const onclick = () => {
@@ -81,7 +87,7 @@ function show(scope, reply) {
   $("reading").replaceChildren(
     ...[turn("Earlier", reply.part), article, empty, turn("Read on", reply.part + 2)].filter(Boolean),
   );
-  $("reading").scrollTop = 0;
+  $("reading").scrollTop = scrolled;
   reachWideTables();
   const entry = ({ ref, level, title }) => element("option", { value: ref }, `${"\u2003".repeat(level - 1)}${title}`);
   $("contents").replaceChildren(element("option", { value: "" }, "Contents"), ...reply.contents.map(entry));
@@ -93,8 +99,8 @@ function reachWideTables() {
   for (const rows of wide) rows.tabIndex = 0;
 }
 
-function light(at, sentence, refs) {
-  const state = JSON.stringify([at, sentence, refs]);
+function light(at, { sentence, span }, refs) {
+  const state = JSON.stringify([at, sentence, span, refs]);
   if (state === lighting.state) return;
   for (const node of $("reading").querySelectorAll(".lit, .current")) {
     node.classList.remove("lit", "current");
@@ -102,9 +108,9 @@ function light(at, sentence, refs) {
   }
   for (const ref of refs) for (const node of shown.nodes.get(ref) ?? []) node.classList.add("lit");
   const nodes = shown.nodes.get(at) ?? [];
-  const marked = nodes.find((node) => sentence && mark(node, sentence));
+  const marked = nodes.find((node) => mark(node, sentence, span));
   for (const node of nodes) node.classList.add("current");
-  const target = marked?.querySelector("mark") ?? nodes[0];
+  const target = marked?.querySelector("mark, .span") ?? nodes[0];
   if (target) bringIntoView(target, at !== lighting.at);
   if (focusing) {
     if (nodes.length) nodes[0].tabIndex = -1;
@@ -159,9 +165,3 @@ $("contents").addEventListener("change", () => {
   if ($("contents").value) go(within(here(), { doc: shown.scope.name, at: $("contents").value }), { replace: true });
 });
 $("contents").addEventListener("blur", () => ($("contents").value = ""));
-// While a cell is reviewed, any passage may become its quote.
-$("reading").addEventListener("click", ({ target }) => {
-  const at = target.closest("[data-ref]")?.dataset.ref;
-  if (at && here().view && getSelection().isCollapsed)
-    go(within(here(), { doc: shown.scope.name, at }), { replace: true });
-});

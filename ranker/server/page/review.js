@@ -1,96 +1,125 @@
 // Lets a person confirm or correct one cell, beside its quote in the document.
 
-import { address, here } from "./address.js";
-import { $, button, element, onSubmit, patch } from "./dom.js";
+import { address } from "./address.js";
+import { $, button, element, onSubmit, once, patch } from "./dom.js";
+import { digestOf } from "./files.js";
 import { setback } from "./notices.js";
 import { same } from "./search.js";
-import { NOT_STATED, cellOf, cellsIn, review, rowOf, sheetOf } from "./sheet.js";
+import { NOT_STATED, STALE, askCell, cellOf, cellsIn, findQuotes, modelOf, needsAsking } from "./sheet.js";
+import { review, sheetOf, undoReview } from "./sheet.js";
 import { answerOf, cellAddress } from "./table.js";
+import { Load } from "./tasks.js";
 import { figureOf } from "./verdict.js";
 
 const SILENT = { answer: NOT_STATED, stated: false, quote: null, passages: [] };
+const UNQUOTED = { quote: null, passages: [] };
+const SIDES = { Yes: "yes", No: "no" };
 
-let worded = null;
+const asking = new Load("Asking again…");
+const seeking = new Load("Looking for the quote…");
+// The cell that is open, with the answer that the box for wording was last given, and that before any typing.
+let open = {};
 
-// The cell that an address names, if the table has filled it.
-export function cellAt(place) {
-  const sheet = sheetOf(place.own);
-  const type = sheet.columns.find((column) => column.question === place.q)?.type;
-  const cell = type && sheet.rows.has(place.only) && cellOf(sheet, place.only, place.q);
-  return cell ? { sheet, type, cell } : null;
+// The cell that an address names, if the table has filled it. It has only the quotes that the document still holds.
+export function cellAt({ own, only: name, q: question }) {
+  const [sheet, scope] = [sheetOf(own), { own, name }];
+  const type = sheet.columns.find((column) => column.question === question)?.type;
+  const held = type && name && cellOf(sheet, name, question);
+  if (!held) return null;
+  const key = [scope, question, digestOf(scope)];
+  if (needsAsking(sheet, name, question)) asking.want(key, (signal) => askCell(sheet, name, question, signal));
+  else asking.forget();
+  const cell = { ...held };
+  // A release may name blocks in another way, so quotes are sought even in a document that has not changed.
+  const isSought = held.stale || held.passages.some(({ ref }) => !ref.includes("~"));
+  if (isSought && held.passages.length) {
+    const { value } = seeking.want([key, held.passages], (signal) => findQuotes(scope, held.passages, signal));
+    cell.isWaiting = !value;
+    cell.isQuoteGone = value?.passages.includes(null);
+    Object.assign(cell, value && !cell.isQuoteGone ? { passages: value.passages } : UNQUOTED);
+  } else {
+    seeking.forget();
+  }
+  const model = modelOf(sheet, name, question);
+  return { sheet, name, question, type, held, cell, model: model?.stale ? null : model };
 }
 
-export function drawReview(place, { sheet, type, cell }, found) {
-  const set = (changes) => () => review(sheet, place.only, place.q, changes && { ...essentials(cell), ...changes });
-  const what = cell.stated ? "this is right" : "the document does not say";
-  // The model's verdict quotes two passages only when they conflict.
-  const disagree = type === "verdict" && !cell.reviewed && cell.passages.length > 1;
-  $("review").dataset.state = !cell.sure
-    ? "unsure"
-    : !cell.stated
-      ? "unstated"
-      : type === "verdict"
-        ? cell.answer
-        : "answered";
-  patch(
-    $("reviewed"),
-    element("h2", { dir: "auto" }, place.q),
-    element(
-      "p.given",
-      {},
-      answerOf(cell, type),
-      cell.reviewed && element("span.note.reviewed", {}, `${cell.reviewed} by you`),
-    ),
-    !cell.reviewed && figureOf(cell.probability, cell.scale, what),
-    disagree && element("p", {}, "The passages disagree: one says yes and another no. Read both."),
-    setback(found.ranking, "The other passages are not listed."),
-  );
+export function drawReview(opened, found) {
+  const { sheet, name, question, type, cell, model } = opened;
+  const set = (changes, checked) => () => review(sheet, name, question, { ...cell, ...changes }, checked);
+  const isReady = (cell.reviewed || !cell.stale) && !cell.isWaiting;
+  const tone = !cell.stated ? "unstated" : type === "verdict" ? cell.answer : "answered";
+  $("review").dataset.state = cell.sure && !cell.stale ? tone : "unsure";
+  patch($("reviewed"), element("h2", { dir: "auto" }, question), standing(opened), [
+    setback(asking),
+    setback(seeking),
+    !asking.error && setback(found.ranking, "The other passages are not listed."),
+  ]);
 
   const choice = (label, changes) =>
-    button(label, set(changes), { "aria-pressed": String(cell.answer === changes.answer) });
-  // After "Not stated", a yes or no gets the model's quote back.
-  const quoting = essentials(cell.stated ? cell : rowOf(sheet, place.only).filled.get(place.q));
-  const sides =
-    type === "verdict"
-      ? [
-          ["Yes", "yes"],
-          ["No", "no"],
-        ]
-      : [];
-  const choices = sides.map(([label, answer]) => choice(label, { ...quoting, answer, stated: true }));
-  const next = nextAfter(sheet, place);
+    button(label, set(changes, true), { "aria-pressed": String(cell.answer === changes.answer) });
+  // With no quote of its own, a yes or no gets the model's.
+  const { quote, passages } = cell.passages.length ? cell : (model ?? UNQUOTED);
+  const side = ([label, answer]) => choice(label, { quote, passages, answer, stated: true });
+  const choices = [type === "verdict" && Object.entries(SIDES).map(side), choice("Not stated", SILENT)];
+  const next = nextAfter(opened);
+  const undo = once(() => undoReview(sheet, name, question));
   patch(
     $("corrections"),
-    element("div.choices", { role: "group", "aria-label": "The right answer" }, choices, choice("Not stated", SILENT)),
-    cell.reviewed ? button("Undo", set(null)) : button("Confirm", set({}), { class: "primary" }),
+    isReady && element("div.choices", { role: "group", "aria-label": "The right answer" }, choices),
+    isReady && button("Confirm", set({}, true), { class: (!cell.reviewed || cell.stale) && "primary" }),
     next && element("a.button", { href: address(cellAddress(sheet, next.name, next.question)) }, "Next cell"),
-    quoteChoice(type, cell, found.current, set),
+    cell.reviewed && button(cell.stale ? "Use the model's answer" : "Undo", undo, { class: "plain" }),
   );
+  patch($("requote"), isReady && quoteChoices(opened, found.current, set));
 
-  $("reword").hidden = type !== "answer" || !cell.stated;
-  const wording = JSON.stringify([place.only, place.q, cell.answer]);
-  if (wording !== worded) [$("wording").value, worded] = [cell.answer, wording];
+  $("reword").hidden = !isReady || type === "verdict" || !cell.stated;
+  const isOther = cell.id !== open.cell?.id || cell.answer !== open.worded;
+  open = { ...open, ...opened, confirm: set({}, true) };
+  if (isOther) $("wording").value = open.worded = open.untyped = cell.answer;
 }
 
-const essentials = ({ answer, stated, quote, passages }) => ({ answer, stated, quote, passages });
+function standing({ type, cell, model }) {
+  const why = cell.stale && STALE[cell.stale][1](cell);
+  if (why && !cell.reviewed) return element("p.warning", {}, why, " It is being asked again.");
+  const what = cell.stated ? "this is right" : "the document does not say";
+  const disagree = !cell.reviewed && (cell.conflict ?? (type === "verdict" && cell.passages.length > 1));
+  const note = cell.reviewed && !why && element("span.note.reviewed", {}, `${cell.reviewed} by you`);
+  return [
+    element("p.given", {}, answerOf(cell, type), note),
+    why && element("p.warning", {}, why, cell.isQuoteGone && " Its quote is no longer there.", " Check it again."),
+    why && model && element("p.given", {}, element("span.quiet", {}, "The model now says"), answerOf(model, type)),
+    !cell.reviewed && figureOf(cell.probability, cell.scale, what),
+    disagree && element("p", {}, "The passages disagree: one says yes and another no. Read both."),
+  ];
+}
 
-function quoteChoice(type, cell, current, set) {
+// The quote and the answer are chosen apart. Nothing here overwrites a wording that the reviewer has typed.
+function quoteChoices({ type, cell, model }, current, set) {
   if (type === "verdict" && !cell.stated) return null;
-  if (!current?.text || cell.passages.some((passage) => same(passage, current))) {
-    return element("p.hint", {}, "To quote another passage, click it or open it below.");
-  }
-  const words = current.sentence ?? current.text;
-  const changes = { quote: words, passages: [current], ...(type === "answer" && { answer: words, stated: true }) };
-  return button(`Use the lit passage as the ${type === "answer" ? "answer" : "quote"}`, set(changes), { class: "use" });
+  const hint = element("p.hint", {}, "To quote other words, click them, or open their passage below.");
+  if (!current?.text) return hint;
+  const [{ sentences, ...passage }, words] = [current, current.sentence ?? current.text];
+  const isQuoted = cell.passages.some((one) => same(one, current) && (one.sentence ?? one.text) === words);
+  if (isQuoted) return hint;
+  const quoted = { quote: words, passages: [passage] };
+  const isTyped = cell.stated && cell.reviewed && ![model?.answer, cell.quote].includes(cell.answer);
+  const answered = { ...quoted, answer: current.span ?? words, stated: true };
+  return [
+    cell.stated && button("Use as the quote", once(set(quoted)), { class: "use" }),
+    type !== "verdict" && !isTyped && button("Use as the answer", once(set(answered, true)), { class: "use" }),
+  ];
 }
 
-function nextAfter(sheet, place) {
+function nextAfter({ sheet, name, question }) {
   const filled = cellsIn(sheet).filter(({ cell }) => cell);
-  return filled[filled.findIndex(({ name, question }) => name === place.only && question === place.q) + 1];
+  return filled[filled.findIndex((place) => place.name === name && place.question === question) + 1];
 }
 
-onSubmit("reword", () => {
-  const [place, answer] = [here(), $("wording").value.trim()];
-  const { sheet, cell } = cellAt(place);
-  review(sheet, place.only, place.q, answer ? { ...essentials(cell), answer } : SILENT);
+// Each keystroke is kept, so that no way of leaving the cell can drop it.
+$("wording").addEventListener("input", () => {
+  const { sheet, name, question, held } = open;
+  open.worded = $("wording").value.trim() || open.untyped;
+  review(sheet, name, question, { ...held, answer: open.worded });
 });
+onSubmit("reword", () => open.confirm());

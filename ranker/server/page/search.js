@@ -1,6 +1,6 @@
 // Asks a question in steps: the passages, then a yes or no, then the best sentence. A failure keeps what came before.
 
-import { callAbout, files } from "./files.js";
+import { callAbout, digestOf, files } from "./files.js";
 import { Load } from "./tasks.js";
 
 const POLL_MILLISECONDS = 1000;
@@ -16,6 +16,8 @@ let read = new Map();
 let readFor = null;
 
 export const same = (one, other) => one.source === other.source && one.ref === other.ref;
+// A reference's second part stands for the words, whatever headings are above them.
+const alike = (one, other) => one.source === other.source && other.ref.split("~")[1] === one.ref.split("~")[1];
 const keyOf = ({ source, ref }) => JSON.stringify([source, ref]);
 
 export function forgetSearch() {
@@ -27,7 +29,10 @@ export function forgetSearch() {
 export function search(place, settled = null) {
   const sole = place.only ?? (place.own && files.size === 1 ? [...files.keys()][0] : null);
   const [scope, body] = [{ own: place.own, name: sole }, { question: place.q }];
-  const key = [scope, body, place.own && !sole && [...files.keys()]];
+  const key = [scope, body, place.own && digestOf(scope)];
+  // One document is asked again when it changes. A whole collection may never keep still, so that is left to the reader.
+  const isOutdated = !place.own && Boolean(first.value) && first.value.digest !== digestOf(scope);
+  if (isOutdated && sole) forgetSearch();
   if (JSON.stringify(key) !== readFor) [read, readFor] = [new Map(), JSON.stringify(key)];
   first.want(key, (signal) => callAbout(scope, "ask", { ...body, early: true }, signal));
   if (first.value?.state === "early") full.want(key, (signal) => askInFull(scope, body, signal));
@@ -43,7 +48,8 @@ export function search(place, settled = null) {
   const passages = [...(deciding ?? []), ...others];
   const lit = deciding?.length ?? found?.lit ?? 0;
   const opened = place.at && { source: place.doc ?? sole, ref: place.at };
-  const current = opened ? (passages.find((one) => same(one, opened)) ?? (settled && opened)) : lit && passages[0];
+  const listed = opened && (passages.find((one) => same(one, opened)) ?? passages.find((one) => alike(one, opened)));
+  const current = opened ? (listed ?? (settled && opened)) : lit && passages[0];
 
   // A verdict may put another passage first, so its sentence waits for it.
   if (current && verdict.state !== "busy" && !read.has(keyOf(current)) && !current.sentence) {
@@ -54,9 +60,10 @@ export function search(place, settled = null) {
   } else {
     sentence.forget();
   }
-  const whole = (one) => ({ ...read.get(keyOf(one))?.passage, sentence: read.get(keyOf(one))?.sentence, ...one });
+  const whole = (one) => ({ ...read.get(keyOf(one))?.passage, ...one });
   return {
     sole,
+    isOutdated: isOutdated && !sole,
     ranking,
     full,
     verdict,

@@ -1,42 +1,57 @@
 // The review table's content: its questions and documents, the model's cells, and the reviewer's.
 
-import { redraw } from "./dom.js";
-import { callAbout, files } from "./files.js";
-import { call, offer } from "./server.js";
-import { store, stored } from "./storage.js";
-import { run } from "./tasks.js";
+import { callAbout, digestOf, files } from "./files.js";
+import { cellId, inCollection, placed } from "./ids.js";
+import { offer } from "./server.js";
+import { drop, put, records } from "./storage.js";
 
 export const NOT_STATED = "not stated";
-const MOST_DOCUMENTS = 200;
+
+// Why a cell may no longer hold: as its note in the table, and in full.
+export const STALE = {
+  changed: ["document changed", () => "The document has changed since."],
+  untracked: ["may have changed", () => "The document may have changed since."],
+  reworded: ["question reworded", ({ wording }) => `This was your answer to “${wording}”`],
+  renamed: ["file renamed", ({ name }) => `This was your answer for ${name}.`],
+};
 
 // One for the user's own documents, and one for each collection that was served at this address.
-const sheets = new Map((await stored("tables")).map((sheet) => [sheet.id, sheet]));
-
-// The cell that the server is working on.
-export let filling = null;
-
 export function sheetOf(own) {
   const id = own ? "own" : offer().value.collection.id;
-  if (!sheets.has(id)) sheets.set(id, { id, own, text: "", named: "", columns: [], names: [], rows: new Map() });
-  return sheets.get(id);
+  return records.plans.get(id) ?? { id, own, text: "", named: "", columns: [], names: [] };
 }
+
+export const replan = ({ own }, changes) => put("plans", { ...sheetOf(own), ...changes });
 
 export const namesIn = (sheet) => (sheet.own ? [...files.keys()] : sheet.names);
 
-// { error, filled, reviewed }, the last two by question. Cells outlast their column, so retyping it loses no review.
-export function rowOf(sheet, name) {
-  if (!sheet.rows.has(name)) sheet.rows.set(name, { error: null, filled: new Map(), reviewed: new Map() });
-  return sheet.rows.get(name);
+export const documentOf = (sheet, name) => (sheet.own ? files.get(name)?.id : inCollection(sheet.id, name));
+
+export const isGone = (sheet, name) => digestOf({ own: sheet.own, name }) === null;
+
+// Why the document has no cells, unless it has changed since.
+export function errorOf(sheet, name) {
+  if (isGone(sheet, name)) return `${name} is no longer in the collection.`;
+  const { error, digest } = records.cells.get(cellId(documentOf(sheet, name), null)) ?? {};
+  return digest === null || digest === digestOf({ own: sheet.own, name }) ? error : undefined;
+}
+
+// The model's cell. It is `stale` if it was made on another text.
+export function modelOf(sheet, name, question) {
+  const filled = records.cells.get(cellId(documentOf(sheet, name), question));
+  return filled && { ...filled, stale: staleness(filled, sheet, name) };
 }
 
 // The cell as it stands. `reviewed` is "confirmed" or "corrected" once a person has looked at it.
 export function cellOf(sheet, name, question) {
-  const row = rowOf(sheet, name);
-  const [filled, reviewed] = [row.filled.get(question), row.reviewed.get(question)];
-  if (!reviewed) return filled;
-  const isSame = filled?.answer === reviewed.answer && filled.quote === reviewed.quote;
-  return { ...reviewed, probability: null, sure: true, reviewed: isSame ? "confirmed" : "corrected" };
+  const review = records.reviews.get(cellId(documentOf(sheet, name), question));
+  if (!review) return modelOf(sheet, name, question);
+  const carried = review.wording !== question ? "reworded" : review.name !== name ? "renamed" : null;
+  return { ...review, probability: null, sure: true, stale: staleness(review, sheet, name) ?? carried };
 }
+
+const staleness = ({ digest }, { own }, name) =>
+  digest === null ? "untracked" : digest !== digestOf({ own, name }) ? "changed" : null;
 
 // Every place in the table, row by row.
 export function cellsIn(sheet) {
@@ -45,69 +60,31 @@ export function cellsIn(sheet) {
   );
 }
 
-export function save(sheet) {
-  store("tables", sheet.id, sheet);
-  redraw();
+export function needsAsking(sheet, name, question) {
+  const isWanting = (cell) => !cell || Boolean(cell.stale);
+  return isWanting(cellOf(sheet, name, question)) && isWanting(modelOf(sheet, name, question));
 }
 
-// `cell` is { answer, stated, quote, passages }, or null to go back to the model's.
-export function review(sheet, name, question, cell) {
-  const { reviewed } = rowOf(sheet, name);
-  if (cell) reviewed.set(question, cell);
-  else reviewed.delete(question);
-  save(sheet);
+export async function askCell(sheet, name, question, signal) {
+  const document = documentOf(sheet, name);
+  const cell = await callAbout({ own: sheet.own, name }, "cell", { question }, signal);
+  if (document === documentOf(sheet, name)) put("cells", placed({ ...cell, document, question }));
 }
 
-export function forgetDocument(name) {
-  if (sheetOf(true).rows.delete(name)) save(sheetOf(true));
+// Only a review that was `checked` against the document loses its mark.
+export function review(sheet, name, question, { answer, stated, quote, passages }, checked) {
+  const [document, model] = [documentOf(sheet, name), modelOf(sheet, name, question)];
+  const madeOn = { digest: digestOf({ own: sheet.own, name }), name, wording: question };
+  const before = (!checked && records.reviews.get(cellId(document, question))) || madeOn;
+  const reviewed = model?.answer === answer && model.quote === quote ? "confirmed" : "corrected";
+  put("reviews", placed({ ...before, document, question, answer, stated, quote, passages, reviewed }));
 }
 
-export function clearUnreviewed(sheet) {
-  for (const row of sheet.rows.values()) {
-    for (const question of row.filled.keys()) if (!row.reviewed.has(question)) row.filled.delete(question);
-  }
-  save(sheet);
-}
+export const undoReview = (sheet, name, question) => drop("reviews", cellId(documentOf(sheet, name), question));
 
-// Fills the cells that are empty, one at a time. A document that cannot be read stops only its own row.
-export function fill(sheet) {
-  filling = {};
-  return run("Filling in…", async (signal, task) => {
-    await plan(sheet, signal);
-    const empty = cellsIn(sheet).filter(({ cell }) => !cell);
-    for (const [done, { name, question }] of empty.entries()) {
-      const row = rowOf(sheet, name);
-      if (row.error || !namesIn(sheet).includes(name)) continue;
-      [filling, task.label] = [{ sheet, name, question }, `Filling in cell ${done + 1} of ${empty.length}…`];
-      redraw();
-      try {
-        row.filled.set(question, await callAbout({ own: sheet.own, name }, "cell", { question }, signal));
-      } catch (error) {
-        if (![404, 413, 422].includes(error.status)) throw error;
-        row.error = error.message;
-      }
-      save(sheet);
-    }
-  }).finally(() => {
-    filling = null;
-    redraw();
-  });
-}
-
-async function plan(sheet, signal) {
-  const { columns } = await call("columns", { text: sheet.text }, signal);
-  if (sheet.own && !files.size) throw new Error("Add some documents first.");
-  if (!sheet.own) {
-    const { names, found } = await call("list", { named: sheet.named, count: MOST_DOCUMENTS }, signal);
-    if (!found) throw new Error("No document has those words in its name.");
-    if (found > names.length) {
-      throw new Error(
-        `That is ${found} documents, and the page takes ${MOST_DOCUMENTS}. Choose some by name, or use ranker table.`,
-      );
-    }
-    sheet.names = names;
-  }
-  sheet.columns = columns;
-  for (const row of sheet.rows.values()) row.error = null;
-  save(sheet);
+// Resolves to the digest of the document as it is now, and to each passage there, or null for one that has gone.
+export async function findQuotes(scope, passages, signal) {
+  const quotes = passages.map(({ ref, sentence, text }) => ({ ref, text: sentence ?? text ?? null }));
+  const { digest, passages: found } = await callAbout(scope, "quotes", { quotes }, signal);
+  return { digest, passages: found.map((passage, at) => passage && { ...passages[at], ...passage }) };
 }

@@ -2,9 +2,11 @@
 
 import { address } from "./address.js";
 import { whereIn } from "./citing.js";
-import { $, button, element, patch } from "./dom.js";
+import { $, button, element, patch, redraw } from "./dom.js";
 import { files } from "./files.js";
-import { setback } from "./notices.js";
+import { spanned } from "./marking.js";
+import { setback, unreadNotice } from "./notices.js";
+import { forgetSearch } from "./search.js";
 import { retryAll } from "./tasks.js";
 import { CHANCES, CHECKED, percent } from "./words.js";
 
@@ -37,6 +39,7 @@ export function drawVerdict(place, found) {
     figure,
     advice && element("p.advice", {}, advice),
     more,
+    unreadNotice(found.ranking.value?.unread, "Not searched"),
     wider && element("a", { href: address({ q: place.q, own: place.own }) }, "Ask all the documents"),
     found.sentence.state === "failed" &&
       setback(found.sentence, "The passage stands, but its best sentence is not marked."),
@@ -49,7 +52,11 @@ export function figureOf(chance, scale, what) {
   return element("p.figure", {}, element("strong", {}, percent(chance)), " ", meaning);
 }
 
-function wording(place, { sole, ranking, full, verdict, passages }) {
+function wording(place, { sole, isOutdated, ranking, full, verdict, passages }) {
+  if (isOutdated) {
+    const more = element("p", {}, button("Ask again", () => redraw(forgetSearch())));
+    return { state: "unsure", headline: "The collection has changed", advice: "These passages are from before.", more };
+  }
   const again = element("p", {}, button("Try again", retryAll));
   if (ranking.state === "busy") return { state: "busy", headline: "Searching…" };
   if (ranking.state === "cancelled") return { state: "cancelled", headline: "Cancelled", more: again };
@@ -89,7 +96,7 @@ function quoteOf(passage, isSole) {
   return element(
     "blockquote",
     {},
-    element("span", { dir: "auto" }, passage.sentence ?? passage.text),
+    element("span", { dir: "auto" }, spanned(passage.sentence ?? passage.text, passage.span)),
     element("cite", {}, cited),
   );
 }

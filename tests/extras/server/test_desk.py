@@ -4,18 +4,22 @@ import gzip
 import json
 import logging
 import threading
+import time
 
 import pytest
 from fastapi.testclient import TestClient
 
+from ranker.base.waiting import check_wanted
 from ranker.evaluation.questions import read_question_set
 from ranker.retrieval.embedding import _report
 from ranker.retrieval.memory import Corpus
 from ranker.server.app import create_app
-from ranker.server.desk.documents import Opened, reference
+from ranker.server.desk import preparing
+from ranker.server.desk.documents import Opened
 from ranker.server.desk.labels import as_markdown
 from ranker.server.desk.pieces import pieces
 from ranker.server.desk.progress import Progress
+from ranker.server.desk.references import reference
 from ranker.server.desk.routes import POSTS
 from ranker.server.options import ServerOptions
 from ranker.server.service import Service
@@ -94,6 +98,52 @@ def test_a_block_of_several_paragraphs_keeps_its_structure(options):
         return [(piece["kind"], piece.get("depth"), piece.get("level")) for piece in pieces(blocks)]
 
     assert kinds(blocks_of("a.md", samples.GUESTS, **options)) == kinds(blocks_of("a.md", samples.GUESTS))
+
+
+def test_a_reference_outlasts_any_edit_but_one_to_its_own_words():
+    def blocks(title, said="None."):
+        return split(f"# {title}\n\n## Fees\n\nNone.\n\n## Fines\n\nNone.\n\n{said}\n\nPay at once.")
+
+    before = blocks("Terms")
+    assert [position(blocks("Rules"), reference(block)) for block in before] == [None, *range(1, 7)]
+    assert [position(before, block.key) for block in before] == [*range(7)]
+    assert position(blocks("Rules", "Some."), reference(before[5])) is None
+
+
+def test_a_quote_is_found_while_its_sentence_stands_and_a_digest_is_of_the_text_alone(tmp_path):
+    client, text = client_of(tmp_path), "Ask early. Paid leave is given."
+    for name, content in {"a.md": text, "b.md": f"{text}\r\n", "c.md": "Ask late. Paid leave is given."}.items():
+        (tmp_path / name).write_text(content)
+    (tmp_path / "d.md").write_text("Ask early. No Paid leave is given.")
+    (tmp_path / "e.pdf").write_bytes(b"%PDF-1.7\n")
+    names = ["a.md", "b.md", "c.md", "d.md", "e.pdf", "gone.md"]
+    a, b, c, _, *others = client.post("/page/digests", json={"sources": names}).json()["digests"]
+    assert (a == b != c, others) == (True, ["", None])
+    part = client.post("/page/part", json={"source": "a.md"}).json()
+    assert part["digest"] == a == send(client, "other.txt", text).json()["digest"]
+    quotes = [{"ref": part["pieces"][0]["ref"], "text": "Paid leave is given."}]
+    found = [client.post("/page/quotes", json={"source": name, "quotes": quotes}).json() for name in names[:4]]
+    assert [bool(reply["passages"][0]) for reply in found] == [True, True, True, False]
+
+
+def test_a_long_document_is_embedded_only_while_someone_waits(monkeypatch):
+    ended = threading.Event()
+
+    def embed(self, store):
+        try:
+            while True:
+                check_wanted()
+                time.sleep(0.01)
+        finally:
+            ended.set()
+
+    monkeypatch.setattr(Service, "embed", embed)
+    monkeypatch.setattr(preparing, "_PATIENCE_SECONDS", 0.05)
+    client = client_of(keywords={"provider": "hybrid"})
+    handles = [send(client, "a.md", "a\n\n" * 1001).json()["handle"]]
+    assert client.post("/page/prepared", json={"handles": handles}).json() == {"prepared": False}
+    assert ended.wait(60)
+    assert client.post("/page/prepared", json={"handles": handles}).json() == {"prepared": False}
 
 
 def test_the_parts_of_a_long_document_leave_nothing_out():

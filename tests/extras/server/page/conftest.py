@@ -1,8 +1,14 @@
+import copy
+import csv
+import json
 import shutil
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
+
+from tests.remote.scripted import KEY, Server
+from tests.verdicts.literal import literal_service
 
 # Keep Chromium from contacting anything but the server under test.
 QUIET = (
@@ -29,11 +35,25 @@ class User:
     def __init__(self, browser, screen):
         self.on_phone = screen == "phone-touch"
         self.context = browser.new_context(**SCREENS[screen], permissions=["clipboard-read", "clipboard-write"])
-        self.page, self.faults, self.fetched = self.context.new_page(), [], []
+        self.faults, self.fetched = [], []
+        self.context.on("request", lambda request: self.fetched.append(request.url))
+        self._open_tab()
+
+    def _open_tab(self):
+        self.page = self.context.new_page()
         self.find = self.page.locator
         self.page.on("pageerror", lambda error: self.faults.append(error))
         self.page.on("console", lambda line: "Content Security" in line.text and self.faults.append(line.text))
-        self.context.on("request", lambda request: self.fetched.append(request.url))
+
+    def in_another_tab(self, server, address=""):
+        other = copy.copy(self)
+        other._open_tab()
+        other.visit(server, address)
+        return other
+
+    def come_back(self):
+        """Return from another program. A headless browser never loses the focus, so its event is sent."""
+        self.page.evaluate("dispatchEvent(new Event('focus'))")
 
     def visit(self, server, address=""):
         self.origin = server.url
@@ -89,6 +109,32 @@ class User:
         opened.value.set_files([{"name": name, "mimeType": "", "buffer": data} for name, data in files.items()])
         self.wait()
 
+    def press(self, name, role="button"):
+        """Click, which is quicker than the keyboard's way there."""
+        self.named(role, name).click()
+        self.wait()
+
+    def fill(self, *questions):
+        if questions:
+            self.find("#questions").fill("\n".join(questions))
+        self.press("Fill in")
+
+    def cell(self, name, column):
+        return self.find("#grid tr", has=self.find("th bdi").get_by_text(name, exact=True)).locator("td").nth(column)
+
+    def review(self, name, column, *buttons):
+        self.cell(name, column).locator("a").click()
+        for button in buttons:
+            self.press(button)
+        self.press("Back to Table", "link")
+
+    def sheet(self, folder):
+        rows = csv.DictReader(self.download("CSV", folder).read_text("utf-8-sig").splitlines(keepends=True))
+        return {row["document"]: row for row in rows}
+
+    def labels(self, name, folder):
+        return [json.loads(line) for line in self.download(name, folder).read_text("utf-8").splitlines()]
+
     def see_list(self):
         """On a phone, the passages take the document's place."""
         if self.on_phone and self.find("#reader").is_visible():
@@ -125,6 +171,25 @@ def browser():
     assert path, "these tests need Chromium on PATH"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(scope="package")
+def literal_server(serve_for_all, tmp_path_factory):
+    with Server() as service:
+        folder = tmp_path_factory.mktemp("policies")
+        flags = "--provider", "jev", "--baseUrl", service.url, "--apiKey", KEY, "--model", "literal", "--retries", 0
+        server = serve_for_all(folder, *flags)
+        server.folder, server.service, server.flags = folder, service, flags
+        yield server
+
+
+@pytest.fixture
+def desk(literal_server):
+    """A server whose answers can be foreseen, as `literal` gives them, on an empty folder that the test may fill."""
+    for path in literal_server.folder.iterdir():
+        path.unlink()
+    literal_server.service.answer, literal_server.service.received = literal_service, []
+    return literal_server
 
 
 @pytest.fixture(params=SCREENS)

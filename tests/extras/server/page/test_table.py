@@ -6,27 +6,23 @@ import json
 import openpyxl
 from playwright.sync_api import expect
 
-from tests.extras.server.samples import ANSWER, DOG, GUESTS
+from tests.extras.server.samples import ANSWER, DOG, GUESTS, ferries
 
 ALLOWED = "Can I bring a dog?"
-FILES = {"guests.md": GUESTS.encode(), "=inn.md": b"# Inn\n\nDogs are not allowed.\n\nThe bar closes at ten."}
+FILES = {"guests.md": GUESTS.encode(), "=inn.md": b"# Inn\n\nA dog is not allowed.\n\nThe bar closes at ten."}
 
 
-def cell(user, name, column):
-    return user.find("#grid tr", has_text=name).locator("td").nth(column)
-
-
-def test_a_table_is_filled_corrected_and_downloaded(user, served, cli, tmp_path):
-    user.visit(served)
+def test_a_table_is_filled_corrected_and_downloaded(user, desk, cli, tmp_path):
+    user.visit(desk)
     user.use(user.named("link", "Table"))
     user.add(FILES)
     user.write(user.find("#questions"), f"1. {ALLOWED}\n\n2. {DOG}\n")
     user.use(user.named("button", "Fill in"))
     expect(user.find("#tally")).to_contain_text("4 of 4 cells filled, 0 reviewed")
-    expect(cell(user, "guests.md", 0).locator(".tag")).to_have_text("Yes")
-    expect(cell(user, "guests.md", 1).locator(".answer")).to_have_text(ANSWER)
+    expect(user.cell("guests.md", 0).locator(".tag")).to_have_text("Yes")
+    expect(user.cell("guests.md", 1).locator(".answer")).to_have_text(ANSWER)
 
-    user.use(cell(user, "guests.md", 0).locator("a"))
+    user.use(user.cell("guests.md", 0).locator("a"))
     expect(user.find("article mark")).to_have_text(ANSWER)
     expect(user.find("article mark")).to_be_in_viewport()
     user.use(user.named("button", "No"))
@@ -36,9 +32,8 @@ def test_a_table_is_filled_corrected_and_downloaded(user, served, cli, tmp_path)
     user.use(user.find(".hit:not(.lit) a").first)
     chosen = user.find("article .current").get_attribute("data-ref")
     user.audit()
-    user.use(user.named("button", "Use the lit passage as the answer"))
+    user.use(user.named("button", "Use as the answer"))
     user.write(user.find("#wording"), "=Free")
-    user.use(user.named("button", "Save wording"))
     user.use(user.named("link", "Next cell"))
     user.use(user.named("button", "Confirm"))
     user.use(user.named("link", "Back to Table"))
@@ -62,27 +57,29 @@ def test_a_table_is_filled_corrected_and_downloaded(user, served, cli, tmp_path)
     assert [(row["id"], row["verdict"]) for row in labelled] == [("guests.md", "no"), ("=inn.md", rows[1][ALLOWED])]
     [document] = map(json.loads, answers.read_text("utf-8").splitlines())
     [[start, end]] = document["questions"][0]["evidence"]
-    [block] = [block for block in served.ask("/v1/split", text=GUESTS)["blocks"] if block["key"] == chosen]
+    [block] = [block for block in desk.ask("/v1/split", text=GUESTS)["blocks"] if block["key"] in chosen]
     assert [*filter(str.isalpha, document["text"][start:end])][-4:] == [*filter(str.isalpha, block["text"])][-4:]
     if not user.on_phone:
         for path, kind in ((verdicts, "verdict"), (answers, "ranking")):
-            done = cli("eval", path, "--provider", "local", "--model", "fast")
+            done = cli("eval", path, *desk.flags)
             assert (done.returncode, json.loads(done.stdout)["kind"]) == (0, kind)
 
 
-def test_cells_appear_as_they_come_and_filling_can_stop_and_go_on(user, served):
-    held = []
-    user.visit(served, "#view=table")
+def test_cells_appear_as_they_come_and_filling_can_stop_and_go_on(typist, desk):
+    user, held = typist, []
+    for name, content in {"broken.pdf": b"%PDF-1.7\n", "ferries.pdf": ferries(), "notes.md": b"Notes."}.items():
+        (desk.folder / name).write_bytes(content)
+    user.visit(desk, "#view=table")
     # The first two requests are for the file that cannot be read and for the first cell. The third is held up.
     user.page.route("**/page/cell", lambda route: held.append(route) or len(held) == 3 or route.continue_())
     user.write(user.find("#questions"), "What is the adult fare to the Island?\nWho opens the gates?")
     user.write(user.find("#table-named"), ".pdf")
     user.use(user.named("button", "Fill in"), wait=False)
-    expect(cell(user, "ferries.pdf", 1)).to_have_text("Reading…")
-    expect(cell(user, "ferries.pdf", 0).locator("a")).to_be_visible()
-    expect(cell(user, "broken.pdf", 0)).to_contain_text("damaged")
+    expect(user.cell("ferries.pdf", 1)).to_have_text("Reading…")
+    expect(user.cell("ferries.pdf", 0).locator("a")).to_be_visible()
+    expect(user.cell("broken.pdf", 0)).to_contain_text("damaged")
     user.use(user.named("button", "Cancel"))
-    expect(cell(user, "ferries.pdf", 1)).to_have_text("Not asked yet")
+    expect(user.cell("ferries.pdf", 1)).to_have_text("Not asked yet")
     user.use(user.named("button", "Fill in"))
     expect(user.find("#tally")).to_contain_text("2 of 4 cells filled")
     asked = [route.request.post_data_json for route in held[3:]]

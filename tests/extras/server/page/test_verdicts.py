@@ -53,7 +53,7 @@ def test_a_passage_far_down_the_order_can_be_reached(user, fast, corpora):
     expect(user.find(".hit .where").nth(7)).to_contain_text(f"line {eighth['line']}")
     user.audit()
     user.use(user.find(".hit a").nth(7))
-    expect(user.find("article .current")).to_have_attribute("data-ref", eighth["key"])
+    expect(user.find("article .current")).to_have_attribute("data-ref", re.compile(f"^{eighth['key']}~"))
     expect(user.find("article .current")).to_be_in_viewport()
     user.use(user.named("button", "Next passage"))
     expect(user.find("#steps")).to_contain_text("Passage 9")
