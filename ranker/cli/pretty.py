@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import splitters
-from ranker.base.context import place, unread_lines
+from ranker.base.context import LEAST_ANSWERED, place, unread_lines
 from ranker.base.ranking import Hit, Ranking
 from ranker.base.support import Support
 from ranker.base.verdict import Verdict
@@ -29,6 +29,8 @@ def lines(ranking: Ranking, language: str) -> Iterator[str]:
         yield _styled(f"{ranking.provider} only orders blocks; --provider local also says whether they answer", _DIM)
     else:
         yield _styled(f"answered {ranking.answered:.2f}", _BOLD) + _styled(f"  ({_SCALES[ranking.scale]})", _DIM)
+        if ranking.answered < LEAST_ANSWERED and ranking.blocks:
+            yield _styled("Probably not here: the text does not seem to answer. The nearest misses follow.", _MARK)
     yield from _unread_lines(ranking.unread)
     if not ranking.blocks:
         yield from ("", "There is no block to show." if ranking.candidates else "There is no text to search.")
@@ -78,13 +80,14 @@ def support_lines(support: Support) -> Iterator[str]:
 def row_lines(row: Mapping[str, Any]) -> Iterator[str]:
     """Yield the lines that show a table's row, a question at a time, since columns would not fit a terminal."""
     yield _styled(row["source"], _BOLD)
-    if "error" in row:
-        yield "  " + _styled(row["error"], _MARK)
+    yield from ("  " + _styled(line, _MARK) for line in (layout.error(row) or "").splitlines())
     for cell in row["cells"]:
         yield f"  {printable(cell['name'])}"
-        yield f"    {_styled(cell['answer'], _MARK if cell['stated'] else _DIM)}  {cell['probability']:.2f}"
-        if cell["type"] == "verdict" and cell["quote"]:
-            yield "    " + printable(" ".join(cell["quote"].split()))
+        chance = "" if cell["probability"] is None else f"{cell['probability']:.2f}"
+        answer = _styled(cell["answer"] or "", _BOLD if cell["stated"] else _DIM)
+        yield "    " + "  ".join(filter(None, (answer, chance, _styled(layout.review(cell) or "", _MARK))))
+        if (quote := " ".join((cell.get("plain") or cell["quote"] or "").split())) not in ("", cell["answer"]):
+            yield "    " + _styled(quote, "" if cell["stated"] else _DIM)
         if where := layout.place(cell):
             yield "    " + _styled(where, _DIM)
     yield ""
