@@ -14,9 +14,11 @@ from ranker.calibration.reliability import Floats
 from ranker.calibration.temperature import distribution, log_scores, outcome_scores, with_probabilities
 from ranker.decisions.answers import Answer
 from ranker.decisions.questions import as_text
-from ranker.models.embedder import EMBEDDING_VERSION, Embedder
+from ranker.models.embedder import Embedder
 
 _STORED = np.dtype("<f4")
+# Heads are stored for these vectors. What later versions changed serves a search, and a head does none.
+_EMBEDDING_VERSION = 1
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -85,10 +87,11 @@ def margins(log_scores: Floats, labelled: NDArray[np.bool_]) -> Floats:
 
 def state_vector(embedder: Embedder, state: Any) -> Floats:
     """Return the unit vector of a state, or of the mean of its pieces."""
-    vector = embedder.question(as_text(state)).astype(float)
+    vector = embedder.at(_EMBEDDING_VERSION).question(as_text(state)).astype(float)
     return np.asarray(vector / (np.linalg.norm(vector) or 1))
 
 
 def vector_maker(embedder: Embedder) -> str:
     """Return what stands for the vectors that a head was fitted on. It holds for no others."""
-    return f"{embedder.spec.name}@{embedder.fingerprint or embedder.spec.revision}, version {EMBEDDING_VERSION}"
+    which = embedder.at(_EMBEDDING_VERSION).fingerprint or embedder.spec.revision
+    return f"{embedder.spec.name}@{which}, version {_EMBEDDING_VERSION}"

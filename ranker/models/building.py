@@ -1,6 +1,7 @@
 """Turn a model's files into what a backend can load."""
 
 import hashlib
+import json
 import shutil
 from pathlib import Path
 
@@ -13,10 +14,10 @@ from tokenizers.processors import RobertaProcessing
 from ranker.base.errors import ProviderError
 from ranker.models.adapter import read_changes
 from ranker.models.copying import copy_model, require_extra
-from ranker.models.graphs import bert, t5
+from ranker.models.graphs import bert, static, t5
 from ranker.models.graphs.graph import LONGEST_WINDOW, Graph
 from ranker.models.graphs.weights import Weights
-from ranker.models.hub import VOCABULARIES, ModelFiles
+from ranker.models.hub import VOCABULARIES, WEIGHTS, ModelFiles
 from ranker.models.recipe import Recipe, read_recipe
 from ranker.models.spec import GRAPH, TOKENIZER, ModelSpec, PreparedModel
 from splitters.hub import sha256
@@ -27,12 +28,15 @@ def build(spec: ModelSpec, folder: Path) -> PreparedModel:
     files = ModelFiles(spec.name, spec.revision)
     try:
         config = files.settings("config.json")
-        if not config:
-            raise ProviderError(f"{spec.name} has no config.json; check the name or the folder")
         recipe = read_recipe(files, embeds=spec.task == "embed")
+        if not config and recipe.static is None:
+            raise ProviderError(f"{spec.name} has no config.json; check the name or the folder")
         _check_head(spec, config, recipe)
         window = _window(config, files.settings("tokenizer_config.json"))
-        sources, pooling = _write_graph(spec, files, config, recipe, folder)
+        if recipe.static is None:
+            sources, pooling = _write_graph(spec, files, config, recipe, folder)
+        else:
+            sources, pooling = _write_table(spec, files, recipe.static, folder), "mean"
         if not (onnx := bool(sources)):
             lacks = (
                 "no graph is built here for it" if spec.task == "read" else "it ships no onnx/model.onnx that serves"
@@ -47,7 +51,8 @@ def build(spec: ModelSpec, folder: Path) -> PreparedModel:
     digests = [sha256(source) for source in sources]
     digest = digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
     revision = files.revision or digest[:16]
-    return PreparedModel(folder, revision, digest, window, onnx, pooling, recipe.question_prefix, recipe.passage_prefix)
+    way = recipe.question_prefix, recipe.passage_prefix, recipe.prefixes_since, recipe.most_tokens, recipe.measure
+    return PreparedModel(folder, revision, digest, window, onnx, pooling, *way)
 
 
 def _check_head(spec: ModelSpec, config: bert.Config, recipe: Recipe) -> None:
@@ -92,7 +97,7 @@ def _write_graph(
     if sources := files.weights() if supported else []:
         builder = {"score": bert.classifier, "embed": bert.token_states, "read": t5.reader}[spec.task]
         if pooling == "mean":
-            builder, pooling = bert.embedder, None
+            builder, pooling = bert.mean_state if recipe.measure else bert.embedder, None
         graph = Graph(folder / GRAPH, quantized=spec.quantized)
         changes = read_changes(spec.adapter) if spec.adapter else None
         graph.save(builder(graph, Weights(sources, changes), config))
@@ -106,6 +111,21 @@ def _write_graph(
             "save it as safetensors, or choose another"
         )
     return sources, pooling
+
+
+def _write_table(spec: ModelSpec, files: ModelFiles, inside: str, folder: Path) -> list[Path]:
+    """Build a static embedder, and return the file that its table came from."""
+    words, table = files.find(inside + TOKENIZER), files.find(inside + WEIGHTS)
+    if not (words and table):
+        raise ProviderError(f"{files.name} lacks {inside}{TOKENIZER} or {inside}{WEIGHTS}; save the model again")
+    # It is trained without special tokens.
+    settings = json.loads(words.read_bytes()) | {"post_processor": None}
+    (folder / TOKENIZER).write_text(json.dumps(settings))
+    model = settings["model"]
+    unknown = model["vocab"].get(model["unk_token"]) if model.get("unk_token") else model.get("unk_id")
+    graph = Graph(folder / GRAPH, quantized=spec.quantized)
+    graph.save(static.embedder(graph, Weights([table]), unknown))
+    return [table]
 
 
 def _copy_shipped_graph(files: ModelFiles, folder: Path) -> list[Path]:

@@ -1,23 +1,28 @@
 """Embed texts, remembering recent ones so that later questions over a document embed only themselves."""
 
+import functools
 import hashlib
 import re
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ranker.base.errors import ProviderError
+from ranker.base.wordings import wordings_of
 from ranker.models import published
 from ranker.models.loader import ModelLoader
+from ranker.models.measures import placed_passages, placed_question, unit
 from ranker.models.pieces import pieces, run_groups
 from ranker.models.runtime import Floats, Ids, Model, Tokens
-from ranker.models.spec import ModelSpec
-from ranker.models.spread import FITTED_SPREAD, spread
+from ranker.models.spec import ModelSpec, PreparedModel
+from ranker.models.spread import FITTED_SPREAD, PAIRS, spread
 
 #: Raised whenever a model would give a text other vectors, since indexes and caches hold the old ones.
-EMBEDDING_VERSION = 1
+#: The second knows more prefixes, and heeds `max_seq_length` and `similarity_fn_name`.
+EMBEDDING_VERSION = 2
 
 # Sentence embedders are trained on short texts, and blur longer ones.
 _PIECE_TOKENS = 254
@@ -26,28 +31,64 @@ _REMEMBERED = 20_000
 # Beyond this, the rounding of stored vectors would begin to decide the order.
 _MOST_STRETCH = 10
 
-_recent: OrderedDict[tuple[Model, str, bytes], tuple[Floats, int]] = OrderedDict()
+_recent: OrderedDict[tuple[Model, str, int, bytes], tuple[Floats, int]] = OrderedDict()
 _guard = threading.Lock()
 
 
-class Embedder:
-    """A model in the role of making vectors. It loads on first use."""
+class Way(NamedTuple):
+    """How a model is asked for vectors."""
 
-    def __init__(self, spec: ModelSpec, loader: ModelLoader) -> None:
-        self.spec, self._loader = spec, loader
+    question_prefix: str
+    passage_prefix: str
+    #: The longest input, with its prefix and its special tokens.
+    most_tokens: int
+    measure: str | None
+
+    @classmethod
+    def of(cls, made: PreparedModel, version: int = EMBEDDING_VERSION) -> "Way":
+        prefixes = (made.question_prefix, made.passage_prefix) if version >= made.prefixes_since else ("", "")
+        most = made.window_tokens
+        # A higher limit leaves room for a whole piece, and so changes nothing.
+        if version > 1 and made.most_tokens and (any(prefixes) or made.most_tokens < _PIECE_TOKENS + 2):
+            most = min(most, made.most_tokens)
+        return cls(*prefixes, most, made.measure if version > 1 else None)
+
+
+class Embedder:
+    """A model in the role of making vectors, as the given EMBEDDING_VERSION did. It loads on first use."""
+
+    def __init__(self, spec: ModelSpec, loader: ModelLoader, version: int = EMBEDDING_VERSION) -> None:
+        self.spec, self._loader, self._version = spec, loader, version
+
+    def at(self, version: int) -> "Embedder":
+        """Return the embedder whose vectors can be compared with those that an earlier version stored."""
+        return Embedder(self.spec, self._loader, min(version, EMBEDDING_VERSION))
 
     @property
     def model(self) -> Model:
         return self._loader.load(self.spec)
 
+    @property
+    def version(self) -> int:
+        """The first version that made the vectors which this one makes, so that others' are not made again."""
+        if self.spec in (published.EMBEDDER, published.LARGE_EMBEDDER):
+            return 1
+        return next(one for one in range(1, self._version + 1) if Way.of(self.model.prepared, one) == self._way)
+
     def passages(self, texts: Sequence[str]) -> list[Floats]:
-        """Return each text's unit vectors, a row for each piece of it."""
-        return embed(self.model, texts, self._loader.threads)[0]
+        """Return each text's unit vectors, a row for each piece of it, to be compared with `question`'s."""
+        embedded, measure = self._embedded(texts), self._way.measure
+        return [placed_passages(rows, measure, self._usual_length) for rows in embedded] if measure else embedded
+
+    def directions(self, texts: Sequence[str]) -> list[Floats]:
+        """Return the same as the model gives them, at unit length, for a store of the caller's own."""
+        return self._embedded(texts, as_directions=True)
 
     def question(self, text: str) -> Floats:
         """Return the one vector that passages are compared with."""
-        vector: Floats = embed(self.model, [text], self._loader.threads, questions=True)[0][0].mean(axis=0)
-        return vector
+        embedded, measure = self._embedded(wordings_of(text), questions=True), self._way.measure
+        vector: Floats = np.mean([rows.mean(axis=0) for rows in embedded], axis=0)
+        return placed_question(vector, measure, self._usual_length) if measure else vector
 
     @property
     def stretch(self) -> float:
@@ -61,22 +102,40 @@ class Embedder:
         """Tells apart the models that a folder or a branch has held. None for a commit, which cannot change."""
         if re.fullmatch("[0-9a-f]{40}", self.spec.revision or ""):
             return None
-        made = self.model.prepared
-        return _digest(repr((made.weights_sha256, made.pooling, made.question_prefix, made.passage_prefix))).hex()
+        made, way = self.model.prepared, self._way
+        parts = made.weights_sha256, made.pooling, way.question_prefix, way.passage_prefix
+        return _digest(repr(parts if self.version == 1 else (*parts, way.most_tokens, way.measure))).hex()
+
+    @property
+    def _way(self) -> Way:
+        return Way.of(self.model.prepared, self._version)
+
+    @functools.cached_property
+    def _usual_length(self) -> float:
+        return _usual_length(self.model, self._loader.threads)
+
+    def _embedded(self, texts: Sequence[str], *, questions: bool = False, as_directions: bool = False) -> list[Floats]:
+        embedded = embed(self.model, texts, self._loader.threads, questions=questions, way=self._way)[0]
+        has_lengths = self.model.prepared.measure and (as_directions or not self._way.measure)
+        return list(map(unit, embedded)) if has_lengths else embedded
 
 
-def embed(model: Model, texts: Sequence[str], threads: int, *, questions: bool = False) -> tuple[list[Floats], int]:
-    """Return each text's unit vectors, a row for each piece, and the tokens that they stand for.
+def embed(
+    model: Model, texts: Sequence[str], threads: int, *, questions: bool = False, way: Way | None = None
+) -> tuple[list[Floats], int]:
+    """Return each text's vectors, a row for each piece, and the tokens that they stand for.
 
-    The count includes remembered texts, so that a request's result never depends on earlier ones.
+    They are unit vectors, unless the model has a `measure`. The count includes remembered texts, so that a
+    request's result never depends on earlier ones.
     """
-    prefix = model.prepared.question_prefix if questions else model.prepared.passage_prefix
-    keys = [(model, prefix, _digest(text)) for text in texts]
+    way = way or Way.of(model.prepared)
+    prefix = way.question_prefix if questions else way.passage_prefix
+    keys = [(model, prefix, way.most_tokens, _digest(text)) for text in texts]
     with _guard:
         known = {key: _recent[key] for key in keys if key in _recent}
     new = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
     prefix_ids, *encoded = model.encode([prefix + text for text in ("", *new.values())])
-    groups = [_in_pieces(model, prefix_ids, ids) for ids in encoded]
+    groups = [_in_pieces(model, prefix_ids, ids, way.most_tokens) for ids in encoded]
     for key, group, vectors in zip(new, groups, run_groups(model, groups, threads)[0], strict=True):
         known[key] = np.stack(vectors), sum(len(tokens.ids) for tokens in group)
     with _guard:
@@ -92,15 +151,24 @@ def similarity(model: Model, question: str, texts: Sequence[str], threads: int) 
     """Return the cosine of the question with each text's closest piece, and the tokens read."""
     [asked], question_tokens = embed(model, [question], threads, questions=True)
     embedded, tokens = embed(model, texts, threads)
+    if measure := model.prepared.measure:
+        usual = _usual_length(model, threads)
+        asked = np.stack([placed_question(row, measure, usual) for row in asked])
+        embedded = [placed_passages(rows, measure, usual) for rows in embedded]
     return [float((vectors @ asked.T).max()) for vectors in embedded], question_tokens + tokens
 
 
-def _in_pieces(model: Model, prefix: Ids, ids: Ids) -> list[Tokens]:
+def _usual_length(model: Model, threads: int) -> float:
+    samples = np.concatenate(embed(model, list(PAIRS.values()), threads)[0])
+    return float(np.linalg.norm(samples, axis=1).mean()) or 1.0
+
+
+def _in_pieces(model: Model, prefix: Ids, ids: Ids, most_tokens: int) -> list[Tokens]:
     """Return the inputs for a text that begins with a prefix, which every piece repeats."""
     # The prefix's last token may have merged with the text's first.
     shared = next((at for at, (ours, its) in enumerate(zip(prefix, ids, strict=False)) if ours != its), len(prefix))
     head = model.opening + ids[:shared]
-    room = min(_PIECE_TOKENS, model.prepared.window_tokens - len(head) - len(model.closing))
+    room = min(_PIECE_TOKENS, most_tokens - len(head) - len(model.closing))
     if room < 1:
         raise ProviderError(f"the prefix that {model.name} asks for leaves no room for a text; choose another model")
     return [Tokens(head + piece + model.closing) for piece in pieces(ids[shared:], room)]

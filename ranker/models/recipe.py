@@ -14,7 +14,14 @@ MODULES, SETTINGS, TRANSFORMER = "modules.json", "config_sentence_transformers.j
 
 _OLD_NAMES = {"mean_tokens": "mean", "max_tokens": "max", "cls_token": "cls"}
 # These were trained with prefixes, but say so only in their model cards.
-_E5 = re.compile(r"\be5-(small|base|large)(?!-instruct)\b[^/]*(/snapshots/\w+)?$", re.IGNORECASE)
+# Each has its prefix for a question and for a passage, and the EMBEDDING_VERSION since which it is given them.
+_INSTRUCTION = "Instruct: Given a web search query, retrieve relevant passages that answer the query\nQuery: "
+_BY_NAME = {
+    r"e5-(small|base|large)(?!-instruct)": ("query: ", "passage: ", 1),
+    r"e5-[\w-]+-instruct": (_INSTRUCTION, "", 2),
+    r"nomic-embed-text|modernbert-embed": ("search_query: ", "search_document: ", 2),
+}
+_MEASURES = {"dot": "dot", "dot_product": "dot", "euclidean": "distance", "manhattan": "distance"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,13 +49,20 @@ class Recipe:
     scores: bool
     question_prefix: str
     passage_prefix: str
+    prefixes_since: int = 1
+    #: The longest input that an embedder says it was made for, if it says.
+    most_tokens: int | None = None
+    #: "dot" or "distance", for an embedder whose vectors are compared with their lengths.
+    measure: str | None = None
+    #: The folder of a static embedder's table and tokenizer, ending in a slash unless it is the model's own.
+    static: str | None = None
 
 
 def read_recipe(files: ModelFiles, *, embeds: bool) -> Recipe:
     """Return a model's recipe. An embedder that has none takes the mean of its tokens."""
     listing = files.find(MODULES)
     modules = tuple(Module(step["type"], step["path"]) for step in json.loads(listing.read_bytes())) if listing else ()
-    if not all(re.fullmatch(r"[\w-]*", module.folder) for module in modules):
+    if not all(re.fullmatch(r"[\w-]*|\.", module.folder) for module in modules):
         raise ValueError(f"{MODULES} names a folder outside the model")
     settings, transformer = files.settings(SETTINGS), files.settings(TRANSFORMER)
     scores = settings.get("model_type") == "CrossEncoder"
@@ -62,10 +76,29 @@ def read_recipe(files: ModelFiles, *, embeds: bool) -> Recipe:
     pooling = None if modules else "mean"
     if kinds == ["Transformer", "Pooling"]:
         pooling = _pooling(files.settings(f"{modules[1].folder}/config.json"))
-    if not prompts and _E5.search(Path(files.name).as_posix()):
-        prompts = {"query": "query: ", "passage": "passage: "}
+    since = 1
+    for name, known in () if prompts else _BY_NAME.items():
+        if re.search(rf"\b({name})\b[^/]*(/snapshots/\w+)?$", Path(files.name).as_posix(), re.IGNORECASE):
+            prompts["query"], prompts["passage"], since = known
     passage = next((prompts[name] for name in ("document", "passage", "corpus") if name in prompts), default)
-    return Recipe(modules, pooling, plain and pooling is not None, scores, prompts.get("query", default), passage)
+    static = None
+    if kinds == ["StaticEmbedding"] or (not modules and files.settings("config.json").get("model_type") == "model2vec"):
+        static = f"{modules[0].folder}/".lstrip("./") if modules else ""
+    most = transformer.get("max_seq_length")
+    # Among vectors of one length, every measure gives the cosine's order.
+    measure = None if modules and modules[-1].kind == "Normalize" else settings.get("similarity_fn_name")
+    return Recipe(
+        modules,
+        pooling,
+        plain and pooling is not None,
+        scores,
+        prompts.get("query", default),
+        passage,
+        prefixes_since=since,
+        most_tokens=int(most) if most else None,
+        measure=_MEASURES.get(measure or ""),
+        static=static,
+    )
 
 
 def _pooling(config: Mapping[str, Any]) -> str | None:

@@ -32,8 +32,12 @@ class PreparedModel:
     window_tokens: int
     #: False if the folder holds a copy of the model, for sentence-transformers, in place of GRAPH and TOKENIZER.
     onnx: bool = True
-    #: How an embedder's output becomes one vector. None if the graph itself gives a unit vector.
+    #: How an embedder's output becomes one vector. None if the graph itself gives it.
     pooling: str | None = None
     #: What the model was trained to see before a question, and before a passage.
     question_prefix: str = ""
     passage_prefix: str = ""
+    #: As in its `Recipe`. With a `measure`, an embedder's output keeps its length.
+    prefixes_since: int = 1
+    most_tokens: int | None = None
+    measure: str | None = None

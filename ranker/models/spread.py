@@ -13,7 +13,7 @@ from ranker.models.backends import Floats
 #: What `spread` gives for all-MiniLM-L6-v2.
 FITTED_SPREAD = 0.143
 
-_PAIRS = {
+PAIRS = {
     "When does the library close?": "Reading rooms are open until nine on weekdays.",
     "How do I reset my password?": "Follow the link in the email to choose a new one.",
     "Can I get my money back?": "Unused tickets are refunded within thirty days.",
@@ -27,5 +27,5 @@ _PAIRS = {
 
 def spread(question: Callable[[str], Floats], passages: Callable[[Sequence[str]], list[Floats]]) -> float:
     """Return the standard deviation of a question's cosines with sample passages, averaged over sample questions."""
-    cosines = np.stack(list(map(question, _PAIRS))) @ np.concatenate(passages(list(_PAIRS.values()))).T
+    cosines = np.stack(list(map(question, PAIRS))) @ np.concatenate(passages(list(PAIRS.values()))).T
     return float(cosines.std(axis=1).mean())

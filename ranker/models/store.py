@@ -16,7 +16,7 @@ from ranker.models.adapter import digest_of
 from ranker.models.spec import ModelSpec, PreparedModel
 
 # Part of each entry's name, so that releases with different graphs keep apart and rebuild what they need.
-_FORMAT = 2
+_FORMAT = 3
 # These graphs are as the first format had them, so their entries are still good.
 _UNCHANGED = {
     (spec.name, spec.revision, spec.task)
@@ -59,7 +59,11 @@ def prepare(spec: ModelSpec) -> PreparedModel:
 
 
 def _format(spec: ModelSpec) -> int:
-    return 1 if (spec.name, spec.revision, spec.task) in _UNCHANGED else _FORMAT
+    if (spec.name, spec.revision, spec.task) in _UNCHANGED:
+        return 1
+    # The third format only reads more of an embedder's recipe, in which this preset has nothing that counts.
+    is_preset = (spec.name, spec.revision) == (published.LARGE_EMBEDDER.name, published.LARGE_EMBEDDER.revision)
+    return _FORMAT if spec.task == "embed" and not is_preset else 2
 
 
 def _entry_name(spec: ModelSpec) -> str:

@@ -128,10 +128,9 @@ class Corpus:
             return self._last_table[1]
 
     def _embed(self, texts: dict[int, str], embedder: "Embedder", model: str) -> None:
-        from ranker.models.embedder import EMBEDDING_VERSION
         from ranker.retrieval.vector_cache import VectorCache
 
-        known, stored_as = self._codes[model], f"{model} {EMBEDDING_VERSION}"
+        known, stored_as = self._codes[model], f"{model} {embedder.version}"
         cache = VectorCache() if self._from_files else None
         known |= cache.get(stored_as, texts) if cache else {}
         missing = [(key, text) for key, text in texts.items() if key not in known]

@@ -8,6 +8,7 @@ from itertools import chain
 
 import snowballstemmer
 
+from ranker.base.wordings import wordings_of
 from ranker.retrieval.stop_words import is_stop_word
 from ranker.retrieval.words import WORD, forms, grams, unaccented
 
@@ -47,7 +48,7 @@ def terms(text: str, language: str) -> list[str]:
 
 def question_terms(question: str, language: str) -> list[str]:
     """Return the question's distinct terms. Stop words are left out, unless nothing else remains."""
-    return list(_content_terms(question, language))
+    return list(dict.fromkeys(term for wording in wordings_of(question) for term in _content_terms(wording, language)))
 
 
 def matched_terms(question: str, text: str, language: str) -> list[str]:

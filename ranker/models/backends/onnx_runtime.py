@@ -26,6 +26,7 @@ class OnnxBackend:
 
     def __init__(self, prepared: PreparedModel, device: str) -> None:
         self.tokenizer, self._pooling = Tokenizer.from_file(str(prepared.folder / TOKENIZER)), prepared.pooling
+        self._keeps_length = prepared.measure is not None
         # Short sequences share out badly across threads, so each gets one and they run side by side.
         self._session = open_session(prepared.folder / GRAPH, device, threads=1)
         self._inputs = {
@@ -49,7 +50,7 @@ class OnnxBackend:
         if self._pooling is not None:
             # A shipped graph gives each token's state, or has pooled them already.
             pooled = POOLINGS[self._pooling](output[0]) if output.ndim == 3 else output
-            output = pooled / np.linalg.norm(pooled)
+            output = pooled if self._keeps_length else pooled / (np.linalg.norm(pooled) or 1)
         return output.ravel()
 
 

@@ -103,7 +103,8 @@ class _Embedder(_Backend):
         text = tokens.ids[self._opening :]
         prefix, sample, template = next(form for form in self._forms if text[: len(form[0])] == form[0])
         ids = template.fill(text[len(prefix) :]) if template else tokens.ids
-        return torch.nn.functional.normalize(self._model(self._features(sample, ids))["sentence_embedding"])
+        vector = self._model(self._features(sample, ids))["sentence_embedding"]
+        return vector if self._prepared.measure else torch.nn.functional.normalize(vector)
 
 
 class _CrossEncoder(_Backend):

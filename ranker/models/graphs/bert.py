@@ -49,10 +49,14 @@ def token_states(graph: Graph, weights: Weights, config: Config) -> str:
     return _Encoder(graph, weights, config).encode(first_token_only=False)
 
 
+def mean_state(graph: Graph, weights: Weights, config: Config) -> str:
+    """Build an encoder, giving the mean of the tokens' states."""
+    return graph.op("ReduceMean", token_states(graph, weights, config), axes=[1], keepdims=0)
+
+
 def embedder(graph: Graph, weights: Weights, config: Config) -> str:
     """Build a sentence embedder, giving the mean of the tokens' states at unit length."""
-    states = token_states(graph, weights, config)
-    return graph.op("LpNormalization", graph.op("ReduceMean", states, axes=[1], keepdims=0))
+    return graph.op("LpNormalization", mean_state(graph, weights, config))
 
 
 class _Encoder:

@@ -35,10 +35,8 @@ class Pending:
     """The rows that need vectors from one model. A text that `old` or an earlier run has embedded is not again."""
 
     def __init__(self, folder: Folder, embedder: "Embedder", old: Stored | None) -> None:
-        from ranker.models.embedder import EMBEDDING_VERSION
-
-        self.embedder, self.version, self.old = embedder, EMBEDDING_VERSION, old
-        made_by = f"{embedder.spec.name} {embedder.fingerprint or embedder.spec.revision} {EMBEDDING_VERSION}"
+        self.embedder, self.version, self.old = embedder, embedder.version, old
+        made_by = f"{embedder.spec.name} {embedder.fingerprint or embedder.spec.revision} {self.version}"
         self._path = folder.data / _PATTERN.replace("*", hashed(made_by))
         self._database: sqlite3.Connection | None = None
         self._by_key: tuple[Rows, Rows] | None = None

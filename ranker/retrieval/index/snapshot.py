@@ -73,6 +73,8 @@ class Snapshot:
     def query(self, question: str, wanted: Filter, embedder: "Embedder | None" = None) -> Search:
         meaning = None
         if embedder and self.vectors and self._table is not None:
+            # Until an update makes them again, an earlier release's vectors are asked as it would have.
+            embedder = embedder.at(self.vectors.version)
             asked = encoded(embedder.question(question))
             if not self.vectors.are_of(embedder) or self.vectors.width not in (0, len(asked)):
                 raise InputError(

@@ -79,9 +79,7 @@ class Vectors:
 
     def are_of(self, embedder: "Embedder") -> bool:
         """Say whether an embedder would make these vectors now."""
-        from ranker.models.embedder import EMBEDDING_VERSION
-
-        return (self.spec, self.version, self.fingerprint) == (embedder.spec, EMBEDDING_VERSION, embedder.fingerprint)
+        return (self.spec, self.version, self.fingerprint) == (embedder.spec, embedder.version, embedder.fingerprint)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
