@@ -73,6 +73,10 @@ def test_a_run_in_title_stays_with_its_clause(title):
     assert title.strip("*") in second.lead
 
 
+def test_a_warning_in_capitals_is_no_title():
+    assert len(split("THE BAR IS CLOSED. Ask at the desk for a packed meal.", granularity="sentence")) == 2
+
+
 def test_each_piece_of_a_long_clause_has_its_number_and_title():
     pieces = split("8. Liability Caps. " + "Neither party owes more than the fees. " * 5, max_block_chars=100)
     assert pieces[0].plain.startswith("8. Liability Caps. Neither")
