@@ -1,6 +1,7 @@
 """Search a store as a scorer needs it: by words, or by meaning too, and for a judge or for the result itself."""
 
 import logging
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ranker.base.errors import InputError
@@ -8,8 +9,10 @@ from ranker.base.notices import say_once
 from ranker.models.naming import name_of
 from ranker.pipeline.options import Settings
 from ranker.pipeline.scorer import Scorer
+from ranker.providers.earlier import paired
 from ranker.retrieval import shortlist
 from ranker.retrieval.filters import Filter
+from ranker.retrieval.reading import as_read
 from ranker.retrieval.shortlist import Demand, Pick
 from ranker.retrieval.store import Search, Store
 
@@ -37,8 +40,24 @@ def choose(
         return shortlist.unjudged(search, Demand(hits, options.per_document, options.by == "document"), stretch)
     picks = shortlist.for_judge(search, options.shortlist, options.per_document, stretch)
     if recorded := scorer.traits.shortlists.get(question):
-        return shortlist.recorded(search, recorded, picks, settings.split.max_block_chars)
-    return picks
+        picks = shortlist.recorded(search, recorded, picks, settings.split.max_block_chars)
+    earlier = [texts for texts in scorer.traits.earlier_shortlists.get(question, ()) if len(texts) == len(picks)]
+    return _chosen_then(search, earlier, picks, settings) if earlier and len(picks) < search.candidates else picks
+
+
+def _chosen_then(search: Search, earlier: Sequence[Sequence[str]], own: list[Pick], settings: Settings) -> list[Pick]:
+    """Return the blocks of an earlier release's shortlist. No store can look them up by what it called them."""
+
+    def whole(picks: list[Pick]) -> list[Pick] | None:
+        blocks = [as_read(pick.block, settings.split.max_block_chars) for pick in picks]
+        pairings = (paired(blocks, texts) for texts in earlier)
+        return next(([picks[at] for at in sorted(found)] for found, rest in pairings if not rest), None)
+
+    if whole(own):
+        return own
+    matches = [*search.matching(search.candidates), *search.unmatched(search.candidates)]
+    matches.sort(key=lambda match: (-match.bm25, match.place))
+    return whole([Pick(match, match.bm25, ("bm25",) * (match.bm25 > 0)) for match in matches]) or own
 
 
 def _embedder(store: Store, wanted: Filter, settings: Settings, scorer: Scorer) -> "Embedder | None":

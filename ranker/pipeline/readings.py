@@ -11,6 +11,7 @@ from ranker.base.judgment import Candidate, Chances, Judgment
 from ranker.pipeline.finding import choose
 from ranker.pipeline.options import Settings
 from ranker.pipeline.scorer import Scorer
+from ranker.providers.earlier import replayed
 from ranker.retrieval import shortlist
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.memory import Corpus
@@ -58,10 +59,15 @@ def read_blocks(
     parent_scores: Mapping[_Parent, float] | None = None,
 ) -> Readings:
     """Let a judge read the blocks, or else take their merit as it is. `embedder` gave their similarities."""
-    # A block that is wholly struck out has nothing left to read.
-    picks = [pick for pick in picks if pick.block.plain or not pick.block.pointer]
     judge, spec = scorer.judge, embedder.spec if embedder else None
-    if judge is None:
+    then = None
+    if judge and picks and (earlier := scorer.traits.earlier_shortlists.get(question)):
+        then = replayed(judge, question, [as_read(one.block, settings.split.max_block_chars) for one in picks], earlier)
+    # A block that is wholly struck out has nothing left to read.
+    picks = [pick for pick in picks if then or pick.block.plain or not pick.block.pointer]
+    if then:
+        judgment = then
+    elif judge is None:
         judgment = Judgment(
             scores=[pick.merit for pick in picks],
             answered=None,

@@ -18,10 +18,11 @@ from ranker.decisions.reading import read_answers
 from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import Metered
 from ranker.providers.traits import Traits
-from ranker.retrieval.reading import untitled
 from ranker.sources.json_text import dumps, loads
 
 _VERSION = 1
+#: Raised whenever the same source gives another `context`. A recording that names none counts as 1.
+_READING = 2
 _NAME = "static"
 _RECORDING = Journal("recording", "--record", re.compile(r'^\{\s*"version"\s*:\s*\d+\s*,\s*"(state|question)"'))
 
@@ -64,7 +65,8 @@ class RecordingJudge:
         values = dataclasses.asdict(judgment) | {"model": judgment.model or self.model}
         # A verdict is replayed from its own recorded decisions.
         del values["chances"], values["together"]
-        _add(self._path, question=question, blocks=[block.context for block in blocks], judgment=values)
+        texts = [block.context for block in blocks]
+        _add(self._path, question=question, blocks=texts, judgment=values, reading=_READING)
         return judgment
 
 
@@ -109,6 +111,7 @@ class StaticJudge:
         self._path = _recording(options)
         self._judgments: dict[bytes, tuple[Mapping[str, float], Judgment]] = {}
         shortlists: dict[str, list[list[str]]] = {}
+        earlier: dict[str, list[list[str]]] = {}
         for number, entry in _entries(self._path, "judgment"):
             with _reading(self._path, number):
                 recorded = entry["judgment"]
@@ -116,17 +119,17 @@ class StaticJudge:
                 scores = dict(zip(entry["blocks"], judgment.scores, strict=True))
                 self._judgments[_digest(entry["question"], sorted(entry["blocks"]))] = scores, judgment
                 shortlists.setdefault(entry["question"], []).insert(0, entry["blocks"])
-        self.traits = Traits(shortlists=shortlists)
+                if entry.get("reading", 1) < _READING:
+                    earlier.setdefault(entry["question"], []).insert(0, entry["blocks"])
+        self.traits = Traits(shortlists=shortlists, earlier_shortlists=earlier)
         self.model, self.scale = _model_and_scale([judgment for _, judgment in self._judgments.values()])
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return the last judgment recorded for the ranking. Raises ProviderError if there is none."""
-        # Earlier releases read no titles.
-        for read in (blocks, map(untitled, blocks)):
-            texts = [block.context for block in read]
-            if recorded := self._judgments.get(_digest(question, sorted(texts))):
-                scores, judgment = recorded
-                return dataclasses.replace(judgment, scores=[scores[text] for text in texts])
+        texts = [block.context for block in blocks]
+        if recorded := self._judgments.get(_digest(question, sorted(texts))):
+            scores, judgment = recorded
+            return dataclasses.replace(judgment, scores=[scores[text] for text in texts])
         raise _unrecorded(self._path, f"{question!r:.60} over these {len(blocks)} blocks")
 
 

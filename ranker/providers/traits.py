@@ -23,6 +23,8 @@ class Traits:
     method: str | None = None
     #: For a replay: by question, the texts of each set of blocks that has a recorded judgment.
     shortlists: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
+    #: Those of them that a release recorded which read blocks in other words.
+    earlier_shortlists: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
 
 
 @runtime_checkable
