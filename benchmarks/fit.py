@@ -206,14 +206,16 @@ def _fit_answered(cases: Sequence[Case], merit: Weights, signal: str) -> Weights
     mixed = {case.source for case in cases if not case.answerable}
     cases = [case for case in cases if case.source in mixed]
     best = [fusion.best_first(fusion.weigh(merit, case.signals), case.pointers)[0] for case in cases]
-    rows = [{signal: case.signals[signal][at]} for case, at in zip(cases, best, strict=True)]
+    rows = [{signal: fusion.settled(case.signals)[signal][at]} for case, at in zip(cases, best, strict=True)]
     return _logistic(rows, [case.answerable for case in cases], _even(cases))
 
 
 def _fit_side(cases: Sequence[Case], merit: Weights) -> Weights:
     cases = [case for case in cases if case.kind in ("yes", "no")]
     best = [fusion.best_first(fusion.weigh(merit, case.signals), case.pointers)[0] for case in cases]
-    sides = [float(np.nan_to_num(case.signals["side"][at])) for case, at in zip(cases, best, strict=True)]
+    sides = [
+        float(np.nan_to_num(fusion.settled(case.signals)["side"][at])) for case, at in zip(cases, best, strict=True)
+    ]
     # Each claim counts mirrored too, so that the sets' share of yes teaches no lean.
     yes = [case.kind == "yes" for case in cases]
     rows = [{"side": sign * side} for sign in (1, -1) for side in sides]

@@ -24,7 +24,7 @@ def render_context(blocks: Iterable[Block]) -> str:
     distinct = {(block.source or "", block.line, block.start, block.id): block for block in blocks}
     passages: list[list[Block]] = []
     for _, block in sorted(distinct.items(), key=lambda item: item[0]):
-        if passages and _continues(passages[-1][-1], block):
+        if passages and follows(passages[-1][-1], block):
             passages[-1].append(block)
         else:
             passages.append([block])
@@ -52,7 +52,8 @@ def _sheet(block: Block) -> str | None:
     return None if block.place and is_clause(block.place) else block.place
 
 
-def _continues(previous: Block, block: Block) -> bool:
+def follows(previous: Block, block: Block) -> bool:
+    """Say whether a block comes straight after another in the same section."""
     before, now = ((one.source, one.heading, one.page, _sheet(one)) for one in (previous, block))
     return before == now and block.fields is None and _next_id(previous.id) == block.id
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ranker.base.judgment import OUTCOMES, Chances, Outcome, Scale, Usage
 from ranker.base.ranking import Hit
-from splitters.block import Unread
+from splitters.block import Block, Unread
 
 
 def likeliest(chances: Chances) -> Outcome:
@@ -45,6 +45,9 @@ class Verdict:
     blocks: tuple[Evidence, ...]
     usage: Usage
     revision: str | None = None
+    #: Unless it is `unstated`: every block that it rests on, in the document's order, and the sentence that decides.
+    rests_on: tuple[Block, ...] = ()
+    sentence: Block | None = None
     #: As in a ranking. The verdict is on the rest of the text.
     unread: tuple[Unread, ...] = ()
 
@@ -60,6 +63,8 @@ class Verdict:
             "probabilities": dict(self.probabilities),
             "conflict": self.conflict,
             "blocks": [block.to_dict() for block in self.blocks],
+            **({"restsOn": [block.to_dict() for block in self.rests_on]} if self.rests_on else {}),
+            **({"sentence": self.sentence.to_dict()} if self.sentence else {}),
             "usage": self.usage.to_dict(),
             **({"unread": [one.to_dict() for one in self.unread]} if self.unread else {}),
         }

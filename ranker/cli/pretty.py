@@ -1,16 +1,17 @@
 """Show a ranking to a person: where each hit stands, its score, and the answer highlighted."""
 
+import dataclasses
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import splitters
 from ranker.base.context import LEAST_ANSWERED, place, unread_lines
 from ranker.base.ranking import Hit, Ranking
 from ranker.base.support import Support
-from ranker.base.verdict import Verdict
+from ranker.base.verdict import Evidence, Verdict
 from ranker.cli.terminal import printable
 from ranker.retrieval.terms import matched_terms, matching_spans
 from ranker.tables import layout
@@ -56,11 +57,23 @@ def verdict_lines(verdict: Verdict, language: str) -> Iterator[str]:
         yield _styled("The text disagrees with itself, as a rule and its exception do. Read both.", _MARK)
     elif verdict.verdict == "unstated":
         yield _styled("The nearest miss:" if verdict.blocks else "There is no text to show.", _DIM)
+    shown: list[Block] = []
     for place_in_order, block in enumerate(verdict.blocks):
         if not place_in_order or block.verdict != "unstated":
-            yield ""
             label = f"{block.verdict} {block.probabilities[block.verdict]:.2f}"
-            yield from _hit_lines(block, verdict.claim, language, label)
+            if not (place_in_order or block.before or block.after or verdict.conflict):
+                block = _among(block, verdict.rests_on)
+            if not any(block.id == one.id and block.source == one.source for one in shown):
+                yield ""
+                yield from _hit_lines(block, verdict.claim, language, label, verdict.sentence)
+                shown += block.passage
+
+
+def _among(hit: Evidence, blocks: Sequence[Block]) -> Evidence:
+    """Return a hit between the blocks of its section that the verdict also rests on."""
+    near = [block for block in blocks if block.heading == hit.heading and block.fields is None]
+    before, after = (b for b in near if b.end <= hit.start), (b for b in near if b.start >= hit.end)
+    return dataclasses.replace(hit, before=tuple(before), after=tuple(after))
 
 
 def support_lines(support: Support) -> Iterator[str]:
@@ -97,7 +110,9 @@ def _unread_lines(unread: Iterable[Unread]) -> Iterator[str]:
     return (_styled(line, _MARK) for line in unread_lines(unread))
 
 
-def _hit_lines(hit: Hit, question: str, language: str, label: str | None = None) -> Iterator[str]:
+def _hit_lines(
+    hit: Hit, question: str, language: str, label: str | None = None, deciding: Block | None = None
+) -> Iterator[str]:
     title = [_styled(label or f"{hit.score:.2f}", _BOLD), printable(place(hit, hit)), _styled(hit.heading or "", _DIM)]
     yield "  ".join(title).rstrip()
     if hit.link:
@@ -105,7 +120,10 @@ def _hit_lines(hit: Hit, question: str, language: str, label: str | None = None)
     for block in hit.passage:
         text = _shown(block)
         if block is hit:
-            yield from _marked(text, _answer_span(hit, question, language), matching_spans(question, text, language))
+            answer = _answer_span(hit, question, language)
+            if deciding and not hit.html and (deciding.source, deciding.block) == (hit.source, hit.id):
+                answer = deciding.start - hit.start, deciding.end - hit.start
+            yield from _marked(text, answer, matching_spans(question, text, language))
         else:
             yield from ("      " + _styled(line, _DIM) for line in text.splitlines())
     if hit.truncated:

@@ -6,20 +6,24 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import splitters
 from ranker.base.errors import InputError
-from ranker.base.judgment import Chances, Judgment
+from ranker.base.judgment import Chances, Judgment, Usage
 from ranker.base.ranking import Ranking
 from ranker.base.verdict import Verdict, likeliest
 from ranker.pipeline.by_document import judgment_of
 from ranker.pipeline.finding import begin_search, choose
 from ranker.pipeline.options import Settings, View
-from ranker.pipeline.readings import Readings, read_blocks, read_sentences
+from ranker.pipeline.readings import Reading, Readings, read_blocks, read_sentences
 from ranker.pipeline.scorer import Scorer
 from ranker.pipeline.selection import select
-from ranker.pipeline.verdicts import deciding_first, evidence
+from ranker.pipeline.verdicts import deciding_first, evidence, grounds
+from ranker.providers.traits import Traits
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.shortlist import Pick
 from ranker.retrieval.store import Store
+from splitters.block import Block
+from splitters.links import linked
 
 if TYPE_CHECKING:
     from ranker.calibration.cases import Origin
@@ -53,10 +57,13 @@ class Asked:
 
     def verdict(self) -> Verdict:
         """Return what the passages that were read say of the claim."""
-        readings, scorer = self.readings(), self.scorer
+        readings, scorer, link_base = self.readings(), self.scorer, self.settings.rank.link_base
         judgment = readings.judgment
         chances = judgment.together or _SILENCE
-        ordered, conflict = deciding_first(readings.best_first(), likeliest(chances))
+        verdict, ranked = likeliest(chances), readings.best_first()
+        ordered, conflict = deciding_first(ranked, verdict)
+        deciding = [] if verdict == "unstated" else ordered[: 1 + conflict]
+        sentence, usage = self._deciding_sentence(deciding[0]) if deciding else (None, Usage())
         hits, _ = select(self._question, ordered, self._store, self.settings, judged=True)
         return Verdict(
             provider=scorer.name,
@@ -64,11 +71,13 @@ class Asked:
             revision=judgment.revision,
             scale=judgment.scale,
             claim=str(self._question),
-            verdict=likeliest(chances),
+            verdict=verdict,
             probabilities=chances,
             conflict=conflict,
-            blocks=evidence(hits, ordered, likeliest(chances)),
-            usage=judgment.usage,
+            blocks=evidence(hits, ordered, verdict),
+            rests_on=tuple(linked(block, link_base) for block in grounds(deciding, ranked, self._store)),
+            sentence=sentence and linked(sentence, link_base),
+            usage=judgment.usage + usage,
             unread=self.unread,
         )
 
@@ -124,6 +133,17 @@ class Asked:
             granularity=self.settings.unit(self._view),
             method=self.scorer.traits.method,
         )
+
+    def _deciding_sentence(self, reading: Reading) -> tuple[Block, Usage]:
+        """Return the best sentence of a block. A service is not paid for it, so there shared words choose."""
+        block, split = reading.pick.block, self.settings.split
+        own = splitters.sentences(block, language=split.language, segmenter=split.segmenter)
+        if block.sentence is not None or len(own) < 2:
+            return own[0] if own and block.sentence is None else block, Usage()
+        alone = Readings([reading.pick], Judgment(scores=[reading.relevance], answered=None, scale="relative"))
+        scorer = self.scorer if self.scorer.name == "local" else Scorer(None, Traits())
+        read = read_sentences(self._question, alone, self.settings, scorer, None)
+        return next((one.pick.block for one in read.best_first()), own[0]), read.judgment.usage
 
     def _judgment_of(self, source: str | None) -> Judgment:
         def score(picks: Sequence[Pick]) -> Readings:

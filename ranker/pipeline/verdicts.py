@@ -7,6 +7,9 @@ from ranker.base.judgment import Outcome
 from ranker.base.ranking import Hit
 from ranker.base.verdict import Evidence, likeliest
 from ranker.pipeline.readings import Reading
+from ranker.retrieval.passages import passages_of
+from ranker.retrieval.store import Store
+from splitters.block import Block
 
 # Two blocks are in conflict when each is at least this sure of its own side.
 _CONFIDENT = 0.6
@@ -44,3 +47,17 @@ def evidence(hits: Sequence[Hit], readings: Sequence[Reading], verdict: Outcome)
         fields = {field.name: getattr(hit, field.name) for field in dataclasses.fields(Hit)}
         blocks.append(Evidence(**fields, verdict=own, probabilities=chances))
     return tuple(blocks)
+
+
+def grounds(deciding: Sequence[Reading], readings: Sequence[Reading], store: Store) -> list[Block]:
+    """Return the deciding blocks with those that were read with them, and a list's lead-in, in the document's order."""
+    passages = passages_of([reading.pick.block for reading in readings])
+    # Blocks that were read together have one reading.
+    said = [(reading.pick.block.source, reading.chances) for reading in deciding]
+    found: list[Block] = []
+    for reading, passage in zip(readings, passages, strict=True):
+        if (reading.pick.block.source, reading.chances) in said:
+            first = passage.blocks[0]
+            above = store.around(first, 1)[0] if first.kind == "item" and first.lead else ()
+            found += [*(block for block in above if block.plain.endswith(first.lead or "")), *passage.blocks]
+    return sorted(dict.fromkeys(found), key=lambda block: (block.source or "", block.line, block.start))

@@ -8,7 +8,7 @@ from splitters.block import Block
 #: Raised whenever a block would get another passage, since a calibration holds for those that it was fitted on.
 PASSAGES_VERSION = 1
 
-_LIST_CHARS = 600
+_LIST_CHARS, _JOINED_CHARS = 600, 1200
 
 
 def passages_of(blocks: Sequence[Block]) -> list[Passage]:
@@ -20,3 +20,10 @@ def passages_of(blocks: Sequence[Block]) -> list[Passage]:
     short = (Passage(tuple(items)) for items in lists.values() if sum(len(i.plain) for i in items) <= _LIST_CHARS)
     shared = {id(item): passage for passage in short for item in passage.blocks}
     return [shared.get(id(block)) or Passage((block,)) for block in blocks]
+
+
+def joined(first: Passage, second: Passage) -> Passage | None:
+    """Return two passages of a document as one, unless that would be too long to read well."""
+    blocks = sorted({*first.blocks, *second.blocks}, key=lambda block: (block.line, block.start, block.context))
+    fits = len({block.source for block in blocks}) == 1 and sum(len(b.plain) for b in blocks) <= _JOINED_CHARS
+    return Passage(tuple(blocks)) if fits else None

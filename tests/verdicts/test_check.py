@@ -164,3 +164,12 @@ def test_a_clause_that_is_struck_out_is_read_by_nobody():
 def test_a_clause_is_cited_by_its_line_and_its_number():
     context = ranker.rank("dogs", "8. Tea is free.\n9. Dogs stay.", top=1).to_context()
     assert context.startswith("[1] input:2 item 9")
+
+
+def test_a_verdict_rests_on_a_list_with_its_lead_in_and_marks_the_deciding_sentence():
+    text = "# Inn\n\nTea is free.\n\nWe take these:\n\n- Cats\n- Small ones. Dogs too.\n\nBreakfast is at seven."
+    result = ranker.check("May I bring dogs?", text, provider=literal)
+    assert [block.text for block in result.rests_on] == ["We take these:", "- Cats", "- Small ones. Dogs too."]
+    sentence = result.to_dict()["sentence"]
+    assert text[sentence["start"] : sentence["end"]] == sentence["text"] == "Dogs too."
+    assert not {"restsOn", "sentence"} & ranker.check("Is there parking?", text, provider=literal).to_dict().keys()

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ranker.base.context import follows
 from ranker.base.judgment import Candidate
+from ranker.base.passage import Passage
 from ranker.base.wordings import wordings_of
 from ranker.calibration.logistic import sigmoid
 from ranker.models import cross_encoder, reader
@@ -14,7 +16,11 @@ from ranker.models.embedder import Embedder
 from ranker.models.loader import ModelLoader
 from ranker.providers.local.fusion import Flags, Numbers, Signals, Weights, best_first, weigh
 from ranker.providers.local.presets import Preset, Stage
+from ranker.retrieval.passages import joined
 from ranker.retrieval.vectors import VectorTable, encoded
+
+# From these log-odds that it is not silent, the best passage needs no other.
+_SURE = 1
 
 
 def gather(
@@ -24,6 +30,7 @@ def gather(
 
     A block that a stage passes over gets that stage's lowest signal, since it looked worse than all that were read.
     A reader also gives `side`, its log-odds of yes against no, which is NaN for a block that it passed over.
+    Where it read two passages together, their blocks have its signals for that as `joint` and `joint_side`.
     """
     signals, tokens = _given_signals(blocks), 0
     for depth, stage in enumerate(stages):
@@ -39,7 +46,7 @@ def gather(
         ):
             some = [blocks[at] for at in batch]
             if stage.model.task == "read":
-                texts = [block.read_with.text if block.read_with else block.context for block in some]
+                texts = [_passage(block).text for block in some]
                 odds, read = reader.read(loader.load(stage.model), question, texts, loader.threads)
                 found, sides[batch], signals["side"] = [o.stated for o in odds], [o.yes - o.no for o in odds], sides
             else:
@@ -50,7 +57,36 @@ def gather(
         signals[stage.signal] = np.array([values.get(at, lowest) for at in range(len(blocks))])
         if stage.signal == "relevance":
             signals |= _by_wording(signals)
+    if stages[-1].model.task == "read" and (pair := _to_join(blocks, signals, merit)):
+        [joint], read = reader.read(loader.load(stages[-1].model), question, [pair[1].text], loader.threads)
+        within = np.isin(np.arange(len(blocks)), pair[0])
+        signals["joint"] = np.where(within, joint.stated, np.nan)
+        signals["joint_side"] = np.where(within, joint.yes - joint.no, np.nan)
+        tokens += read
     return signals, tokens
+
+
+def _to_join(
+    blocks: Sequence[Candidate], signals: Signals, merit: Sequence[Weights]
+) -> tuple[list[int], Passage] | None:
+    """Return the best two passages as one, if they may settle together what the best does not settle alone."""
+    pointers, passages = pointers_of(blocks), [_passage(block) for block in blocks]
+    first, before = int(best_first(weigh(merit[-1], signals), pointers)[0]), weigh(merit[-2], signals)
+    # By its merit before the reader, which calls a passage silent that holds half of a claim.
+    others = (
+        at for at in best_first(before, pointers).tolist() if passages[at] != passages[first] and not pointers[at]
+    )
+    second = next(others, None)
+    if second is None or np.isnan(signals["side"][second]):
+        return None
+    # An exception comes after its rule, and may say nothing by itself.
+    if signals["verdict"][first] < _SURE or follows(passages[first].blocks[-1], passages[second].blocks[0]):
+        return ([first, second], both) if (both := joined(passages[first], passages[second])) else None
+    return None
+
+
+def _passage(block: Candidate) -> Passage:
+    return block.read_with or Passage((block,))
 
 
 def _rounds(

@@ -79,7 +79,7 @@ def nouls(fit: Fit, signals: Signals, pointers: Flags) -> tuple[Numbers, float]:
     if fit.answered is None:
         answered = float(np.exp(signals["parent"].max()))
     else:
-        answered = float(sigmoid(weigh(fit.answered, signals))[best_first(merit, pointers)[0]])
+        answered = float(sigmoid(weigh(fit.answered, settled(signals)))[best_first(merit, pointers)[0]])
     return answered * sigmoid(weigh(fit.share, standing(merit, pointers))), answered
 
 
@@ -88,12 +88,25 @@ def chances(fit: Fit, signals: Signals, pointers: Flags) -> tuple[dict[int, Chan
     if fit.answered is None or fit.side is None:
         return {}, None
     read, merit = np.flatnonzero(~np.isnan(signals["side"])), weigh(fit.merit[-1], signals)
-    stated, yes = sigmoid(weigh(fit.answered, signals)), sigmoid(weigh(fit.side, signals))
-    best = best_first(merit, pointers)[0]
+    best, whole = best_first(merit, pointers)[0], settled(signals)
+    own, shared = (
+        (sigmoid(weigh(fit.answered, one)), sigmoid(np.nan_to_num(weigh(fit.side, one)))) for one in (signals, whole)
+    )
+    # A block that was sure by itself keeps its own reading, so that a conflict still shows.
+    stated, yes = np.where(own[0] < 0.5, shared, own)
+    each = {int(at): _three(stated[at], yes[at]) for at in read}
     # Each block speaks as loudly as it is likely to be the right one.
     voices = np.exp(merit[read] - merit[read].max())
-    each = {int(at): _three(stated[at], yes[at]) for at in read}
-    return each, _three(stated[best], voices @ yes[read] / voices.sum())
+    return each, _three(shared[0][best], voices @ shared[1][read] / voices.sum())
+
+
+def settled(signals: Signals) -> Signals:
+    """Return the signals with the reading of two passages together in the place of their own, unless it says less."""
+    if "joint" not in signals:
+        return signals
+    says = signals["joint"] > np.minimum(signals["verdict"][~np.isnan(signals["joint"])].max(), 0)
+    verdict = np.where(says, np.fmax(signals["joint"], signals["verdict"]), signals["verdict"])
+    return {**signals, "verdict": verdict, "side": np.where(says, signals["joint_side"], signals["side"])}
 
 
 def _three(stated: float, yes: float) -> Chances:

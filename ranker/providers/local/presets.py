@@ -100,7 +100,8 @@ def with_a_reader(preset: Preset) -> Preset:
     if any(spec.task == "read" for spec in preset.specs):
         return preset
     borrowed = Stage("verdict", tuned(published.READER), 3)
-    return replace(preset, stages={unit: (*chain, borrowed) for unit, chain in preset.stages.items()})
+    stages = {unit: chain if unit == "locate" else (*chain, borrowed) for unit, chain in preset.stages.items()}
+    return replace(preset, stages=stages)
 
 
 def preset_for(options: ProviderOptions) -> Preset:
