@@ -1,5 +1,6 @@
 """The exceptions that noulrank raises. Each message is one sentence with the cause and the remedy."""
 
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,8 +31,10 @@ class StorageError(RankerError):
     """An index, cache or output could not be read or written. The command exits with 3."""
 
 
-def missing_extra(feature: str, extra: str) -> InputError:
-    """Return the error for a feature whose optional packages are not installed."""
+def missing_extra(feature: str, extra: str, missing: str | None = None) -> InputError:
+    """Return the error for a feature whose optional packages are not installed. `missing` is the module."""
+    if missing == "anydoc" and (platform.system(), platform.machine()) == ("Windows", "ARM64"):
+        return InputError(f"{feature} needs anydoc, which Windows on ARM lacks; save it as PDF or CSV, or use WSL")
     return InputError(f'{feature} needs the {extra} extra; in a clone of noulrank, run: pip install ".[{extra}]"')
 
 

@@ -75,6 +75,8 @@ def retrieved(hit: Hit, ranking: Ranking) -> tuple[str, str, dict[str, Any]]:
     fields = {name: value for name, value in hit.to_dict().items() if name not in ("text", "score", "plain")}
     document = fields.pop("metadata") if hit.fields is None and hit.metadata else {}
     metadata = {**document, **fields, "answered": ranking.answered, "scale": ranking.scale}
+    if ranking.unread:
+        metadata["unread"] = [one.reason for one in ranking.unread]
     return f"{hit.source}#{hit.key or hit.id}", prompt_text(hit), copy.deepcopy(metadata)
 
 

@@ -153,5 +153,5 @@ def extracted_from(found: Format, data: bytes, name: str, read_options: ReadOpti
         except ModuleNotFoundError as error:
             if not found.extra:
                 raise
-            raise missing_extra(f"reading {name}", found.extra) from error
+            raise missing_extra(f"reading {name}", found.extra, error.name) from error
     return Extracted(decode(data, name, read_options.encoding, keep_mark=True), found.name)

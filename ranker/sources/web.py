@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import io
+import logging
 import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from ranker.sources.reading import extracted_text, read_bytes
 from ranker.sources.signed import link_of, public_url, shown
 from ranker.sources.signed import without_fragment as without_fragment
 from splitters.assemble import suffix
-from splitters.block import Block, Document
+from splitters.block import Block, Document, Unread
 from splitters.links import linked
 from splitters.options import SplitOptions
 
@@ -38,6 +39,8 @@ _SUFFIXES = {
     "message/rfc822": "eml",
     "application/mbox": "mbox",
 }
+# An application's shell says no more than "Loading" or "You need to enable JavaScript to run this app."
+_LEAST_CHARS, _FILLED_LATER = 100, re.compile(rb"<(?:script|i?frame)\s[^<>]{0,500}?\bsrc\s*=", re.I)
 _WESTERN = re.compile("iso[-_]?8859-1|latin-?1|(?:us-)?ascii", re.I)
 
 
@@ -65,7 +68,17 @@ class WebPage:
     def document(self) -> Document:
         """Return the blocks, with the URL, less its keys, as their `source`, and a `link` to their place in it."""
         read = read_bytes(self.fetched.data, self.url, self.split, self.read, called=self.called, found=self.format)
-        return dataclasses.replace(read, blocks=tuple(cited(block, self.url) for block in read.blocks))
+        unread = read.unread
+        is_html = self.format.name in ("html", "auto")
+        if (
+            is_html
+            and sum(len(b.plain) for b in read.blocks) < _LEAST_CHARS
+            and _FILLED_LATER.search(self.fetched.data)
+        ):
+            reason = f"{self.called} leaves its text to scripts or frames; save it from a browser, and name the file"
+            logging.getLogger("ranker").warning("%s", reason)
+            unread = (*unread, Unread(self.url, reason))
+        return dataclasses.replace(read, blocks=tuple(cited(block, self.url) for block in read.blocks), unread=unread)
 
     def text(self) -> str:
         """Return the text that the blocks' offsets refer to."""

@@ -14,6 +14,7 @@ from tests.sources.test_urls import blocks
 
 HTML = {"content_type": "text/html"}
 RULES, PROSE = "<p>Dogs stay free in every room.</p>", "<p>The quay is long and the boats are many.</p>" * 60
+SHELL = '<div id="root">Loading</div><script defer src="/app.js"></script>'
 FORM = '<form>Please sign in. <input name="user"><input type="password"></form>'
 
 
@@ -74,8 +75,8 @@ def test_a_download_is_read_by_the_name_that_it_is_saved_under(site, kind, name)
 
 @pytest.mark.parametrize(
     ("path", "page"),
-    [("/gate", FORM), ("/sso/start", "<p>One moment.</p>"), ("/home", PROSE), (None, FORM)],
-    ids=["form", "provider", "home page", "form in place"],
+    [("/gate", FORM), ("/sso/start", "<p>One moment.</p>"), ("/home", PROSE), (None, FORM), (None, SHELL)],
+    ids=["form", "provider", "home page", "form in place", "shell"],
 )
 def test_a_refresh_that_meets_a_stand_in_keeps_the_page(site, tmp_path, path, page):
     index = ranker.Index(tmp_path / "index")
@@ -87,6 +88,12 @@ def test_a_refresh_that_meets_a_stand_in_keeps_the_page(site, tmp_path, path, pa
         with pytest.raises(ranker.InputError, match=r"sign-in page|little of its text"):
             index.add(paths)
     assert texts(index) == ["Dogs stay free in every room."]
+
+
+def test_a_page_that_leaves_its_text_to_scripts_is_named_as_unread(site, tmp_path):
+    index = ranker.Index(tmp_path / "index")
+    index.add([url := site.put("/app", SHELL, **HTML), site.put("/whole", SHELL + PROSE, **HTML)])
+    assert [one.source for one in ranker.rank("Dogs?", index).unread] == [url]
 
 
 def test_a_page_that_has_really_moved_is_refreshed(site, tmp_path):

@@ -51,7 +51,7 @@ def update_url(
     same = reusable is not None and (reusable.digest, reusable.reader) == (entry.digest, entry.reader)
     if not (same and reusable and _asks_alike(reusable, entry)):
         part = Part.of(page.document(), name)
-        if old and ((fetched.landed and not old.landed) or fetched.has_password):
+        if old and ((fetched.landed and not old.landed) or fetched.has_password or part.unread or not part.blocks):
             _refuse_stand_in(writer.parts(old), part, page)
         writer.write(entry, [part], progress)
     return "unchanged" if same else "updated" if old else "added"
@@ -88,8 +88,7 @@ def _refuse_stand_in(old: Iterable[Part], new: Part, page: WebPage) -> None:
         for parts in (old, [new])
     )
     if len(before & now) < _LEAST_SHARED * len(before):
-        what = "asks for a password" if page.fetched.has_password else "leads to another page"
         raise InputError(
-            f"{page.called} now {what}, and little of its text is there; "
+            f"{page.called} now gives another page, perhaps to sign in, with little of its text; "
             "if that is the page you want, give it to index remove and add it again"
         )

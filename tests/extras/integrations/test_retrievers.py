@@ -133,3 +133,10 @@ class TestLangChainsStandard(RetrieversIntegrationTests):
     @property
     def retriever_constructor_params(self):
         return {"index": "inn.index", "model": "fast"}
+
+
+def test_what_went_unread_comes_beside_answered(index, tmp_path):
+    (tmp_path / "old.doc").write_bytes(b"\xd0\xcf\x11\xe0" + bytes(64))
+    index.add(".")
+    [reason] = langchain.NoulrankRetriever(index, provider="bm25").invoke(QUESTION)[0].metadata["unread"]
+    assert reason.startswith("old.doc is encrypted, or in the old Office format")
