@@ -1,5 +1,6 @@
 import asyncio
 import json
+import random
 import re
 from pathlib import Path
 
@@ -116,6 +117,7 @@ def verdicts(text, source=INN, provider=literal, **options):
         ("# The hotel has golf\n\n## How golf works\n\nWe welcome dogs.", "unstated yes"),
         ("None of the following is true:\n\n- We welcome dogs.\n- There is golf.", "no unstated"),
         ("These statements are false: we welcome dogs.", "no"),
+        ("Are there dogs? Yes. Is there a sauna? No.", "yes no"),
         ("## Myths\n\n- We welcome dogs.", "no"),
     ],
 )
@@ -177,6 +179,8 @@ PLANS = "# Plans\n\n## Basic\n\n* Email help\n\n## Premium\n\n* Priority queue\n
         ("On Sunday we open.", "Monday to Friday we open.", "Sunday"),
         ("Use Expensify for receipts.", "Staff go through Concur for receipts.", "Expensify"),
         ("The Team plan has audits.", "The Team plan is cheap.\n\nThe Pro plan has audits.", "Team"),
+        ("Mail desk@example.com to book.", "Mail events@example.com to book.", "desk@example.com"),
+        ("Post in #sales for help.", "Sales staff post in #desk for help.", "#sales"),
         ("With Basic you get a priority queue.", PLANS, "Basic"),
         ("With Premium you get a priority queue.", PLANS, ""),
         ("You have two weeks to cancel.", "You have 14 days to cancel.", ""),
@@ -191,3 +195,42 @@ def test_a_changed_number_date_or_name_is_never_a_yes(claim, source, missing):
     assert list(checked.parts[0].missing) == missing.split()
     assert checked.verdict.verdict == ("unstated" if missing else "yes")
     assert sum(checked.verdict.probabilities.values()) == pytest.approx(1)
+
+
+def test_any_text_is_accounted_for_in_exact_slices():
+    draw = random.Random(0)
+    words = [
+        "It",
+        "has",
+        "dogs",
+        "and",
+        ", and",
+        "but",
+        ";",
+        ":",
+        "?",
+        ".",
+        "Yes",
+        "not",
+        "true",
+        "If",
+        ",",
+        "the",
+        "Pro",
+        "$5",
+        "1.2.3",
+        "May",
+        "to",
+        "(",
+        ")",
+        "[1]",
+        "\n\n",
+        "\n- ",
+        "\n# ",
+    ]
+    for _ in range(60):
+        text = "We welcome dogs.\n\n" + " ".join(draw.choices(words, k=25))
+        support = ranker.check_each(text, INN, provider=literal)
+        spans = sorted((*support.claims, *support.skipped_spans), key=lambda span: span.start)
+        assert all(text[span.start : span.end] == span.text for span in spans)
+        assert re.findall(r"\w", "".join(span.text for span in spans)) == re.findall(r"\w", text)

@@ -76,10 +76,7 @@ class _Checker:
 
     def _part(self, statement: Statement, text: str, whole: str) -> Part:
         own, before = f"{statement.lead} {whole}".lstrip(), self._before if leans(whole) else ""
-        if statement.question:
-            verdict = self._check(f"{statement.question} {whole}")
-        else:
-            verdict = self._in_context(statement.lead, whole, before) if before else self._check(own)
+        verdict = self._in_context(statement.lead, whole, before) if before else self._check(own)
         topic = f"{statement.unit.heading or ''}\n{before if self._before_holds else ''}"
         missing = self._missing(own, topic, verdict) if verdict.verdict == "yes" else []
         yes, no, unstated = (verdict.probabilities[outcome] for outcome in ("yes", "no", "unstated"))

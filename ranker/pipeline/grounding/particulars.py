@@ -12,6 +12,8 @@ from splitters.block import Block
 
 _TOKEN = re.compile(r"\d+(?:[.,:]\d+)*\w*|[^\W\d]\w*(?:\.\w+)*|[%$€£.!?:;\n]")
 _NUMBER = re.compile(r"(\d+(?:[.,:]\d+)*)(|st|nd|rd|th|[ap]m|[kmgt]b|[kmc]?[gm]|ms|min|hrs?|[kxhs])")
+# Names that have a form, and no capital: of a channel, an account, a mailbox and a variable.
+_HANDLES = [re.compile(rf"(?<![\w.-]){form}\b") for form in (r"#[\w-]+", r"@[\w-]+", r"[\w.-]+@[\w.-]+", r"\w+_\w+")]
 _ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _SPELT = {
@@ -89,6 +91,9 @@ def changed_names(
     initials = "".join(word[0] for word in read.casefold().split())
     rivals = [name for name in _names(read) if not said.issuperset(terms(name.text, "en"))]
     own, changed = list(_names(claim)), []
+    for form in _HANDLES:
+        held = form.findall(read.casefold())
+        changed += [handle for handle in form.findall(claim) if held and handle.casefold() not in held]
     for name in (*own, *_names(topic)):
         is_short_for = name.text.isupper() and len(name.text) > 2 and name.text.casefold() in initials
         if is_short_for or present.issuperset(terms(name.text, "en")):

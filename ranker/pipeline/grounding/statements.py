@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import splitters
 from ranker.base.errors import InputError
 from ranker.base.support import Unchecked
+from ranker.pipeline.claims import asks_yes_or_no
 from ranker.pipeline.grounding.clauses import Clause, clauses, has_verb, is_negated, is_open_ended
 from ranker.pipeline.grounding.pleasantries import is_announcement, is_pleasantry
 from ranker.pipeline.options import Settings
@@ -18,6 +19,7 @@ _CITATION = re.compile(r"\s?\[(?:\d+(?:\s*[-–,]\s*\d+)*|\^\w+)\]")
 _COLONS = (":", "：")
 _TRUE = re.compile(r"\b(?:true|correct|accurate|the case)\b", re.I)
 _FALSE = re.compile(r"\b(?:are|is)(?: all)? (?:false|untrue|incorrect|wrong)\b|\b(?:myth|misconception)s?\W*$", re.I)
+_YES_OR_NO = re.compile(r"(?:yes|no)\b", re.I)
 _ASKING = re.compile(r"(?:how|what|why|when|where|who|which)\b", re.I)
 
 
@@ -29,12 +31,10 @@ class Statement:
     #: Its words, and the parts that must all hold.
     claim: str
     parts: list[Clause]
-    #: The lead-in that each part is read after.
+    #: The lead-in, or the question, that each part is read after.
     lead: str
     #: True if the text says that it is false.
     denied: bool
-    #: The question that it replies to, if it is too short to say anything alone.
-    question: str
 
 
 def statements_in(document: Document, settings: Settings) -> tuple[list[Statement], list[Unchecked]]:
@@ -47,6 +47,7 @@ def statements_in(document: Document, settings: Settings) -> tuple[list[Statemen
         for unit in [block] if len(units) == 1 else units:
             words = unit.plain.removeprefix(number_of(unit.plain)) if block.kind == "item" else unit.plain
             claim = _CITATION.sub("", " ".join(words.split())).strip()
+            # A short reply says nothing without its question.
             question, before = before if _is_question(before) and len(claim.split()) < 4 else "", claim
             lead = _lead(block)
             denied = is_denial(lead)
@@ -58,10 +59,14 @@ def statements_in(document: Document, settings: Settings) -> tuple[list[Statemen
                 continue
             settings.check_question(claim)
             parts = [Clause(claim, claim)] if denied or block.kind == "row" else clauses(claim)
-            if claim.endswith(_COLONS):
+            if question and _YES_OR_NO.match(claim) and asks_yes_or_no(question):
+                parts, denied = [Clause(claim, question)], is_negated(claim)
+            elif question and not has_verb(claim):
+                lead = question
+            elif claim.endswith(_COLONS):
                 parts[-1:] = _claimed_by(parts[-1], following)
-            if parts := [part for part in parts if not is_pleasantry(part.text)]:
-                found.append(Statement(unit, claim, parts, head(lead), denied, head(question)))
+            if parts := [part for part in parts if _has_words(part.text) and not is_pleasantry(part.text)]:
+                found.append(Statement(unit, claim, parts, head(lead), denied))
             else:
                 left_out.append(Unchecked(unit.id, "lead-in", unit.start, unit.end, unit.text))
     if not found:
@@ -97,6 +102,10 @@ def _claimed_by(part: Clause, following: Block | None) -> list[Clause]:
     return [] if is_completed and is_open_ended(said) else [Clause(part.text, said + ".")]
 
 
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
 def _is_question(text: str) -> bool:
     return text.rstrip("\"'”’)").endswith(("?", "？"))
 
@@ -104,7 +113,7 @@ def _is_question(text: str) -> bool:
 def _why_no_claim(block: Block, claim: str, lead: str) -> str | None:
     if block.kind in ("code", "definition", "markup") or (block.kind == "row" and block.pointer and not block.url):
         return "code" if block.kind == "code" else "pointer"
-    if not any(map(str.isalnum, claim)):
+    if not _has_words(claim):
         return "no words"
     if _is_question(claim):
         return "question"
