@@ -16,8 +16,8 @@ from ranker.retrieval.filters import Filter
 from ranker.retrieval.memory import Corpus
 from ranker.retrieval.store import Store
 from ranker.serving.offer import Offer, fetch
-from ranker.sources.web import without_fragment as public_url
-from splitters.block import Block, Document
+from ranker.sources.signed import public_url
+from splitters.block import Block, Document, Unread
 from splitters.links import is_url, linked
 from splitters.surrogates import without_surrogates
 from splitters.tokens import counter
@@ -64,6 +64,12 @@ class Service(Offer):
         with self.work.turn("searching"):
             ranker, store = self._narrowed(source, page, {} if top is None else {"top": top})
             ranking = ranker.rank(question, store, wordings=wordings)
+            if (meaning := self.scorer.traits.embedder) and not store.embedder(
+                meaning, Filter.of(ranker.settings.rank.conditions)
+            ):
+                # Standard error says so too, but an agent never sees that.
+                by_words = Unread(None, f"passages in other words may have been missed: {store.without_vectors()}")
+                ranking = dataclasses.replace(ranking, unread=(*ranking.unread, by_words))
             return replies.searched(ranking, self._budget(budget), self._options.min_answered)
 
     def check(self, claim: str, source: str | None = None, budget: int | None = None) -> str:

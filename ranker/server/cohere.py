@@ -30,10 +30,11 @@ _EVERY_DOCUMENT = {
 
 
 class RerankRequest(Body):
-    """A query and documents. Other fields are ignored."""
+    """A query and documents. Other fields are ignored, and `meta.warnings` says so."""
 
     model_config = ConfigDict(
-        json_schema_extra={"examples": [{"query": "warranty length", "documents": ["Two years.", "Blue lid."]}]}
+        extra="allow",
+        json_schema_extra={"examples": [{"query": "warranty length", "documents": ["Two years.", "Blue lid."]}]},
     )
 
     query: str
@@ -66,6 +67,8 @@ def rerank(service: Service, body: RerankRequest) -> dict[str, Any]:
     meta: dict[str, Any] = {"tokens": {"input_tokens": ranking.usage.input_tokens, "output_tokens": 0}}
     if cut := sum(hit.truncated for hit in ranking.blocks):
         meta["warnings"] = [f"only the first {most_chars} characters of {cut} documents were read"]
+    if ignored := [name for name, value in (body.model_extra or {}).items() if value is not None]:
+        meta.setdefault("warnings", []).append(f"these fields were ignored: {', '.join(ignored):.200}")
     return {
         "id": str(uuid.uuid4()),
         "results": results[: body.top_n],

@@ -238,3 +238,15 @@ def test_a_whole_text_is_checked_and_its_failures_come_first(folder):
     assert (head, skipped) == ("1 of 2 claims are supported.", "not checked (pleasantry): Thanks!")
     assert failed == "unstated: The inn has a sauna and a park.\nnot stated: The inn has a sauna"
     assert passed.startswith("yes: There is a park.\ninn.md:9 ")
+
+
+def test_the_agent_is_told_when_a_search_was_by_words_alone(folder):
+    ranker.Index(folder.parent / "index").add(".")
+    assert "--embed" in over(index=str(folder.parent / "index"), provider="local", model="fast").search("hounds")
+
+
+def test_no_reply_repeats_a_urls_key(folder):
+    with Site() as site:
+        url, service = site.put("/inn.md?token=hush-hush", INN), over(folder, allow_host=[site.host])
+        for reply in (service.search("park", url), service.read(url), service.list(url)):
+            assert "/inn.md" in reply and "hush-hush" not in reply

@@ -59,3 +59,8 @@ def test_a_reply_names_what_went_unread_but_not_where_it_lies(tmp_path, route, b
     (tmp_path / "broken.pdf").write_text("%PDF-1.4")
     reply = started(tmp_path).post(f"/v1/{route}", json=body)
     assert [one["source"] for one in reply.json()["unread"]] == ["broken.pdf"] and str(tmp_path) not in reply.text
+
+
+def test_a_rerank_reply_names_the_fields_that_it_ignored():
+    reply = started(provider="bm25").post("/v2/rerank", json={"query": "tea", "documents": ["Tea."], "topN": 1})
+    assert reply.json()["meta"]["warnings"] == ["these fields were ignored: topN"]
