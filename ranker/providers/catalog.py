@@ -16,6 +16,7 @@ from ranker.providers.traits import HasTraits, Traits
 
 if TYPE_CHECKING:
     from ranker.models.embedder import Embedder
+    from ranker.providers.remote.reader import Recent
 
 # Each is a class under ranker.providers that is constructed from one ProviderOptions. A service also takes a dry run.
 _JUDGES = {
@@ -54,6 +55,7 @@ class Providers:
         self._for_judges: Decider | None = None
         self._deciders: dict[str, Decider] = {}
         self._embedder: Embedder | None = None
+        self._recent: Recent = {}
 
     def overridden(self, options: ProviderOptions) -> "Providers":
         """Return the providers for options that may be other ones."""
@@ -64,12 +66,7 @@ class Providers:
 
         With `verdicts` it also tells yes from no, which costs a service a further request. Both share one budget.
         """
-        options, dry_run = self._options, self._dry_run
-        opened = self._judges.get(verdicts) or (
-            _open_for_verdicts(options, dry_run, self._shared)
-            if verdicts
-            else _open_judge(options, dry_run, self._shared)
-        )
+        opened = self._judges.get(verdicts) or self._open(verdicts)
         if self._keeps:
             self._judges[verdicts] = opened
         return opened
@@ -92,6 +89,16 @@ class Providers:
             self._embedder = Embedder(embedder_of("fast"), ModelLoader(threads=self._options.threads))
         return self._embedder
 
+    def _open(self, verdicts: bool) -> tuple[Judge | None, Traits]:
+        options, dry_run = self._options, self._dry_run
+        if _checked(options, dry_run) == "local" and verdicts and options.record is not None:
+            raise InputError("local verdicts cannot be recorded; leave out --record")
+        if options.chat_reader is not None:
+            from ranker.providers.remote.cascade import ChatCascade
+
+            return _with_traits(ChatCascade(options, dry_run, self._recent, verdicts=verdicts), options, dry_run)
+        return (_open_for_verdicts if verdicts else _open_judge)(options, dry_run, self._shared)
+
     def _shared(self) -> Decider:
         opened = self._for_judges or _decider(self._options, self._dry_run)
         self._for_judges = opened if self._keeps else None
@@ -109,14 +116,16 @@ def _open_judge(
         if options.record is not None:
             raise InputError(f"{provider} ranks with no judge, so there is nothing to record; leave out --record")
         return None, Traits(embedder=embedder_of(options.model, options.embedder) if provider == "hybrid" else None)
-    elif options.chat_reader is not None:
-        judge = _construct("remote.cascade.ChatCascade", options, dry_run)
     elif isinstance(provider, str) and provider in _JUDGES:
         judge = _construct(_JUDGES[provider], options, dry_run)
     else:
         from ranker.providers.adapter import DeciderJudge
 
         judge = DeciderJudge(decider(), window_blocks=options.window_blocks)
+    return _with_traits(judge, options, dry_run)
+
+
+def _with_traits(judge: Judge, options: ProviderOptions, dry_run: Estimate | None) -> tuple[Judge, Traits]:
     traits = judge.traits if isinstance(judge, HasTraits) and isinstance(judge.traits, Traits) else Traits()
     if options.record is None or dry_run:
         return judge, traits
@@ -135,12 +144,6 @@ def _open_for_verdicts(
             "pass --provider local"
         )
     if provider == "local":
-        if options.record is not None:
-            raise InputError("local verdicts cannot be recorded; leave out --record")
-        if options.chat_reader is not None:
-            from ranker.providers.remote.cascade import ChatCascade
-
-            return (cascade := ChatCascade(options, dry_run, verdicts=True)), cascade.traits
         from ranker.providers.local.judge import LocalJudge
 
         return (local := LocalJudge(options, verdicts=True)), local.traits

@@ -144,6 +144,24 @@ def test_the_cache_spares_every_request(server, options, tmp_path, answer):
     assert (len(server.received), second.windows, second.usage.passages_sent) == (8, 0, 0)
 
 
+def test_one_ranker_sends_a_passage_once_for_all_views_of_a_question(server, options):
+    asker = ranker.Ranker(**options)
+    results = asker.rank(QUESTION, BLOCKS), asker.check(QUESTION, BLOCKS), asker.locate(QUESTION, [RIGHT])
+    assert ([result.usage.passages_sent for result in results], len(server.received)) == ([8, 0, 0], 8)
+    assert results[1].verdict == "no"
+
+
+@pytest.mark.parametrize("answer", [reader(label_of), LABELS_ONLY["thoughts first"]])
+def test_a_table_is_filled_from_the_servers_readings(server, flags, command, tmp_path, answer):
+    server.answer, questions, hotel = answer, tmp_path / "questions.txt", tmp_path / "hotel.md"
+    questions.write_text(f"{QUESTION}\nWhere must animals stay?\n")
+    hotel.write_text(f"{BLOCKS[0]}\n\nAnimals stay at home.")
+    done = command("table", str(questions), str(hotel), *flags, "--output", str(output := tmp_path / "table.jsonl"))
+    assert done.returncode == 0, done.stderr
+    verdict, answer = json.loads(output.read_text().splitlines()[-1])["cells"]
+    assert (verdict["answer"], answer["quote"]) == ("no", "Animals stay at home.")
+
+
 def test_an_estimate_a_refused_budget_and_a_rehearsal_send_nothing(server, options, flags, command):
     done = command("rank", QUESTION, "--text", "\n\n".join(BLOCKS), *flags, "--estimate")
     assert json.loads(done.stdout)["requests"] == 8
@@ -153,7 +171,7 @@ def test_an_estimate_a_refused_budget_and_a_rehearsal_send_nothing(server, optio
     asker.rehearsing().rank(QUESTION, BLOCKS)
     assert not server.received
     # The budget is each call's own.
-    assert [asker.rank(QUESTION, [RIGHT]).windows for _ in range(12)] == [1] * 12
+    assert [asker.rank(QUESTION, [text]).windows for text in BLOCKS] == [1] * 12
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ranker.base.judgment import Candidate, Chances, Judgment, Scale, Usage
 from ranker.providers.local.judge import LocalJudge
 from ranker.providers.options import ProviderOptions
-from ranker.providers.remote.reader import PROMPT, ChatReader, Said
+from ranker.providers.remote.reader import PROMPT, ChatReader, Recent, Said
 from ranker.providers.spending import Estimate
 from ranker.providers.traits import Traits
 
@@ -29,8 +29,8 @@ class ChatCascade:
     #: A judgment is `relative` if the server turns out to give only labels.
     scale: Scale = "estimate"
 
-    def __init__(self, options: ProviderOptions, dry_run: Estimate | None = None, *, verdicts: bool = False) -> None:
-        self._reader = ChatReader(options.chat_reader or None, options, dry_run)
+    def __init__(self, options: ProviderOptions, dry_run: Estimate | None, recent: Recent, *, verdicts: bool) -> None:
+        self._reader = ChatReader(options, dry_run, recent)
         self._escalates, self._verdicts = options.escalate, verdicts
         own = dataclasses.replace(options, reader=None, escalate=False)
         self._local = LocalJudge(own, verdicts=options.escalate, reads=options.escalate)

@@ -28,6 +28,7 @@ C. silent: it does not settle the query, even if it is on the same topic
 """
 MOST_REQUESTS = 8
 
+_MOST_RECENT = 1000
 _LABELS = ("yes", "no", "silent")
 _FOR_A_LETTER = "Answer with the letter of the best option."
 _FOR_A_LABEL = (
@@ -64,17 +65,25 @@ class Said(NamedTuple):
         return min(1.0, self.chances["yes"] + self.chances["no"])
 
 
+#: Readings by question and passage, which outlast a call: the page asks for a ranking, then a verdict, then a sentence.
+Recent = dict[tuple[str, str], Said]
+
+
 class ChatReader:
     """Reads from the first token's probabilities, and where those tell nothing, from a reply held to the labels."""
 
-    def __init__(self, model: str | None, options: ProviderOptions, dry_run: Estimate | None) -> None:
-        self._server, self._options = ChatServer("--reader chat:MODEL", model, options, dry_run), options
+    def __init__(self, options: ProviderOptions, dry_run: Estimate | None, recent: Recent) -> None:
+        self._server = ChatServer("--reader chat:MODEL", options.chat_reader or None, options, dry_run)
+        self._options, self._recent = options, recent
 
     def read(self, question: str, texts: Sequence[str]) -> tuple[list[Said], int, Usage]:
         """Return the readings of the first texts, as many as the requests allow, with those and their usage."""
         service, texts = self._server.service, texts[:MOST_REQUESTS]
         subject = [PROMPT, question, self._options.no_prefill]
         known = service.cache.get(subject, texts, _from_cache)
+        known |= {at: said for at, text in enumerate(texts) if (said := self._recent.get((question, text)))}
+        if len(self._recent) > _MOST_RECENT:
+            self._recent.clear()
         unknown = [text for at, text in enumerate(texts) if at not in known]
         service.check_affordable(self._server.for_a_letter(_prompt(question, text, _FOR_A_LETTER)) for text in unknown)
         spent: list[Usage] = []
@@ -82,7 +91,7 @@ class ChatReader:
         def one(at: int) -> Said:
             if at in known:
                 return known[at]
-            said = self._ask(question, texts[at], spent)
+            said = self._recent[question, texts[at]] = self._ask(question, texts[at], spent)
             service.cache.put(subject, [texts[at]], [said._asdict()])
             return said
 
