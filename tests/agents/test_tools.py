@@ -247,6 +247,6 @@ def test_the_agent_is_told_when_a_search_was_by_words_alone(folder):
 
 def test_no_reply_repeats_a_urls_key(folder):
     with Site() as site:
-        url, service = site.put("/inn.md?token=hush-hush", INN), over(folder, allow_host=[site.host])
+        url, service = site.put("/inn.md", INN) + "?token=hush-hush", over(folder, allow_host=[site.host])
         for reply in (service.search("park", url), service.read(url), service.list(url)):
             assert "/inn.md" in reply and "hush-hush" not in reply
