@@ -58,7 +58,7 @@ def split_rows(record: Record, settings: Settings, *, embed: bool = False) -> Ro
         # A caller counts on getting their own blocks back, so those never go without a word.
         if span.start is None:
             logging.getLogger("ranker").warning(f"skipped {span.id} of {record.source}: {span.reason}")
-    return Rows(results, skipped=len(document.skipped))
+    return Rows(results, skipped=len(document.skipped), unread=document.unread)
 
 
 def read_document(record: Record, settings: Settings) -> Document:

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from ranker.base.errors import InputError, RankerError, StorageError
 from ranker.base.streams import is_own_output
-from ranker.batch.locations import cause, file_system, local_path
+from ranker.batch.locations import cause, file_system, local_path, named
 from ranker.sources.json_blocks import JSON_LINES_SUFFIXES
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import stream_bytes
@@ -48,25 +48,23 @@ def list_files(
     unwanted: Callable[[str], bool],
     *,
     by_etag: bool = False,
-    with_unread: bool = False,
+    skips: Skips | None = None,
 ) -> Iterator[File]:
     """Yield the files at the paths and URLs, in a fixed order. One that does not exist is an InputError.
 
-    `with_unread` adds, each with its fault, those in a folder that may hold text in a format that is not read.
+    `skips` hears of those in a folder that are left out.
     """
     paths = [path for path in map(local_path, locations) if path is not None]
     for path in paths:
         require_file_or_folder(path)
     faulty: list[File] = []
-    skips = Skips()
+    skips = skips or Skips()
     for found in find_files(paths, options, lambda path, e: faulty.append(File(path.as_posix(), fault=str(e))), skips):
         if not (unwanted(found.as_posix()) or is_own_output(found)):
             yield _fingerprinted(File(found.as_posix()), options)
     skips.report()
-    if with_unread:
-        faulty = [File(path.as_posix(), fault=unread.reason) for path, unread in skips.unread().items()]
-    yield from (file for file in faulty if not unwanted(file.name))
-    for url in dict.fromkeys(url for url in locations if local_path(url) is None):
+    yield from faulty
+    for url in dict.fromkeys(named(url) for url in locations if local_path(url) is None):
         for file in _stored_files(url, options):
             if not unwanted(file.name):
                 yield replace(file, fingerprint=file.etag) if by_etag and file.etag else _fingerprinted(file, options)
@@ -179,10 +177,11 @@ def _stored_files(url: str, options: ReadOptions) -> list[File]:
     except Exception as error:
         raise StorageError(f"{url} cannot be listed ({cause(error)}); check the store and its credentials") from error
     # In a chained URL such as zip://docs::s3://bucket/all.zip, the path belongs to the first link.
-    folder, separator, rest = url.partition("::") if "://" in url.partition("::")[0] else (url, "", "")
+    whole = getattr(url, "url", url)
+    folder, separator, rest = whole.partition("::") if "://" in whole.partition("::")[0] else (whole, "", "")
     folder = folder if folder.endswith("/") else folder + "/"
     inside = {path.lstrip("/").removeprefix(top.strip("/")).lstrip("/"): info for path, info in found.items()}
-    return [_described(folder + name + separator + rest, inside[name]) for name in _wanted(inside, options)]
+    return [_described(named(folder + name + separator + rest), inside[name]) for name in _wanted(inside, options)]
 
 
 def _wanted(names: Iterable[str], options: ReadOptions) -> Iterator[str]:

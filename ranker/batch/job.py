@@ -12,6 +12,7 @@ from ranker.decisions.questions import Question
 from ranker.pipeline.options import Settings
 from ranker.providers.catalog import WITH_MODELS
 from ranker.tables.columns import Column
+from splitters.block import Unread
 
 Action = Literal["rank", "split", "table", "decide"]
 
@@ -32,6 +33,8 @@ class Job:
     #: The files that rank searches, or else the state that the index must stay in.
     files: tuple[File, ...] = ()
     index_fingerprint: str | None = None
+    #: What the folders hold that is in no format that is read.
+    unread: tuple[Unread, ...] = ()
     #: For table: its questions.
     columns: tuple[Column, ...] = ()
     #: For decide: its questions by name, and every column of its rows.

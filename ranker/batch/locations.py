@@ -4,9 +4,26 @@ import re
 from typing import Any
 
 from ranker.base.errors import InputError
+from ranker.sources.signed import public_url
 
 _URL = re.compile(r"(?:[a-z][a-z0-9_+.-]+::)*[a-z][a-z0-9_+.-]+://")
+_WEB = re.compile(r"https?://\S+")
 _PASSWORD = re.compile(r"://[^/@:]*:[^/@]*@")
+
+
+class Signed(str):
+    """The name of a URL that holds a key. Rows and messages get the name, and only `file_system` the `url`."""
+
+    url: str
+
+
+def named(location: str) -> str:
+    """Return a path or URL as it may be shown."""
+    if isinstance(location, Signed) or not _WEB.search(location) or public_url(location) == location:
+        return location
+    name = Signed(public_url(location))
+    name.url = location
+    return name
 
 
 def local_path(location: str) -> str | None:
@@ -26,7 +43,7 @@ def file_system(location: str) -> tuple[Any, str]:
     if _PASSWORD.search(location):
         raise InputError("a URL holds a password; leave it out, and give it in fsspec's configuration")
     try:
-        system, path = fsspec.url_to_fs(location)
+        system, path = fsspec.url_to_fs(getattr(location, "url", location))
     except Exception as error:  # Each store has exceptions of its own.
         raise InputError(f"{location} cannot be opened ({cause(error)}); check the URL and its package") from error
     return system, str(path)
@@ -53,4 +70,4 @@ def move(system: Any, source: str, target: str) -> None:
 def cause(error: Exception) -> str:
     """Return what a file system said went wrong, on one short line."""
     said = getattr(error, "strerror", None) or str(error) or type(error).__name__
-    return " ".join(str(said).split())[:200]
+    return " ".join(_WEB.sub(lambda url: public_url(url[0]), str(said)).split())[:200]

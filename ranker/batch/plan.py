@@ -10,7 +10,7 @@ from ranker.base.errors import InputError, RankerError
 from ranker.batch.documents import document_records, embedder_for
 from ranker.batch.files import File, changed, digest, list_files, require_file_or_folder
 from ranker.batch.job import Action, Job
-from ranker.batch.locations import file_system, local_path
+from ranker.batch.locations import file_system, local_path, named
 from ranker.batch.manifest import Manifest, describe, read_manifest
 from ranker.batch.options import JobOptions
 from ranker.batch.output import MANIFEST, Output
@@ -23,6 +23,7 @@ from ranker.pipeline.options import Settings
 from ranker.pipeline.ranker import Ranker
 from ranker.sources.json_text import dumps
 from ranker.sources.reading import check_splitting
+from ranker.sources.skipping import Skips
 from ranker.tables.columns import read_columns
 
 _SHARD_SIZES = {"split": 500, "table": 5, "decide": 100}
@@ -66,6 +67,10 @@ def plan_job(
 
     A job that an earlier release began goes on with its own view of the input, which the last two arguments give.
     """
+    paths, options = (
+        list(map(named, paths)),
+        dataclasses.replace(options, questions=options.questions and named(options.questions)),
+    )
     _check(action, paths, options)
     output = Output(options.output or "", options.format)
     job, model, method = Job(action=action, settings=settings, options=options), None, None
@@ -92,20 +97,22 @@ def plan_job(
     # Rows are streamed and known by their content, so their files have no limit and need no fingerprint.
     files, listed = ([File(path) for path in paths], ()) if action == "decide" else ([], paths)
 
+    skips = Skips()
+
     def unwanted(name: str) -> bool:
         return output.owns(name) or _same(name, options.questions)
 
     if action == "table" and every_file:
         found: Iterable[File] = table_files(job, paths, unwanted)
     else:
-        found = list_files(listed, settings.read, unwanted, by_etag=by_etag)
+        found = list_files(listed, settings.read, unwanted, by_etag=by_etag, skips=skips)
     for file in found:
         files.append(file)
         progress(file.size_bytes)
     if paths and not files:
         raise InputError(f"there are no files to read in {', '.join(paths):.200}; check the paths and --include")
-    if action == "rank":
-        job = dataclasses.replace(job, files=tuple(files))
+    unread = tuple(one for path, one in skips.unread().items() if not unwanted(path.as_posix()))
+    job = dataclasses.replace(job, files=tuple(files) if action == "rank" else (), unread=unread)
     size = options.shard_size or _SHARD_SIZES.get(action) or (100 if settings.provider.provider == "bm25" else 20)
     job = dataclasses.replace(job, options=dataclasses.replace(options, shard_size=size))
 

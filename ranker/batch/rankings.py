@@ -21,7 +21,7 @@ from ranker.retrieval.memory import Corpus
 from ranker.retrieval.store import Store
 from ranker.sources.json_blocks import parse_line
 from ranker.sources.json_text import dumps
-from splitters.block import Document
+from splitters.block import Document, Unread
 
 
 class _Opened(NamedTuple):
@@ -97,6 +97,8 @@ def _open(job: Job) -> tuple[Index | Store | None, Rows]:
         # Rankings over nothing would look like "not found".
         raise InputError(f"there is no file to search that can be read: {faults[0][1]}")
     errors = [record.error_row(cause) for record, cause in faults]
+    unread = {one.source: one for one in (*(Unread(record.source, cause) for record, cause in faults), *job.unread)}
+    documents.append(Document((), unread=tuple(unread.values())))
     return Corpus(documents, job.settings.split, from_files=True), Rows(errors=errors)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ranker.base.errors import InputError, RankerError
 from ranker.base.judgment import Usage
 from ranker.batch.records import Record
+from splitters.block import Unread
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,7 @@ class Rows:
     errors: list[bytes] = field(default_factory=list)
     skipped: int = 0
     usage: Usage = field(default_factory=Usage)
+    unread: tuple[Unread, ...] = ()
 
 
 def blame(record: Record, error: Exception) -> str:

@@ -18,6 +18,8 @@ from ranker.batch.output import MANIFEST, SHEET
 from ranker.batch.plan import Plan
 from ranker.batch.shard import Outcome
 from ranker.providers.spending import Estimate
+from ranker.sources.unread import shortened
+from splitters.block import Unread
 
 # After this many shards in a row have used up their retries, the rest would fail too.
 _FAILURES_IN_A_ROW = 3
@@ -38,6 +40,8 @@ class Summary:
     rows: int = 0
     skipped: int = 0
     usage: Usage = field(default_factory=Usage)
+    #: For split, whose rows cannot say it.
+    unread: list[Unread] = field(default_factory=list)
     #: Why the last shard to fail did so.
     failure: str | None = None
 
@@ -54,6 +58,7 @@ class Summary:
             "rows": self.rows,
             "skipped": self.skipped,
             "usage": self.usage.to_dict(),
+            **({"unread": [one.to_dict() for one in shortened(self.unread)]} if self.unread else {}),
         }
 
 
@@ -69,6 +74,7 @@ def run_job(plan: Plan, options: RunOptions, progress: Progress) -> Summary:
         done = output.shards("results").keys() & range(count)
         _check_budget(plan, done)
         summary = Summary(output.location, plan.manifest.records, count, resumed=len(done))
+        summary.unread += job.unread if job.action == "split" else ()
         if len(done) < count:
             execute = ray_executor.execute if options.executor == "ray" else local_executor.execute
             outcomes = execute(job, plan.shards(without=done), count - len(done), options)
@@ -151,6 +157,7 @@ def _published(outcomes: Iterator[Outcome], summary: Summary) -> Iterator[Outcom
         shown, in_a_row = outcome.warnings or shown, 0
         summary.rows += outcome.rows
         summary.skipped += outcome.skipped
+        summary.unread += outcome.unread
         summary.usage += outcome.usage
         yield outcome
 

@@ -14,6 +14,7 @@ from ranker.batch.output import MANIFEST, Output
 from ranker.batch.records import Shard
 from ranker.batch.rows import Rows
 from ranker.batch.worker import Worker, WorkerLost
+from splitters.block import Unread
 
 _MOST_WARNINGS = 100
 
@@ -27,6 +28,7 @@ class Outcome:
     rows: int = 0
     skipped: int = 0
     usage: Usage = field(default_factory=Usage)
+    unread: list[Unread] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -46,6 +48,7 @@ def run_shard(job: Job, shard: Shard, isolated: bool = False) -> Outcome:
             errors.extend(rows.errors)
             outcome.rows += len(rows.results)
             outcome.skipped += rows.skipped
+            outcome.unread += rows.unread
             outcome.usage += rows.usage
             yield from rows.results
 

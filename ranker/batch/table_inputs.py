@@ -17,6 +17,7 @@ from ranker.batch.output import MANIFEST, is_a_jobs_name
 from ranker.batch.records import Record, line_records
 from ranker.batch.rows import blame
 from ranker.retrieval.filters import Filter
+from ranker.sources.skipping import Skips
 from splitters.block import Block, Document, Unread
 
 if TYPE_CHECKING:
@@ -28,9 +29,12 @@ def table_files(job: Job, paths: Sequence[str], unwanted: Callable[[str], bool])
     if job.options.index is not None:
         files = [file for file in _indexed(job, paths) if not (os.path.isfile(file.name) and _is_a_result(file, job))]
     else:
-        named = {os.path.normpath(path) for path in paths}
-        found = list_files(paths, job.settings.read, unwanted, with_unread=True)
-        files = [file for file in found if os.path.normpath(file.name) in named or not _is_a_result(file, job)]
+        named, skips = {os.path.normpath(path) for path in paths}, Skips()
+        found = {file.name: file for file in list_files(paths, job.settings.read, unwanted, skips=skips)}
+        for path, unread in skips.unread().items():
+            if not unwanted(name := path.as_posix()):
+                found.setdefault(name, File(name, fault=unread.reason))
+        files = [file for file in found.values() if os.path.normpath(file.name) in named or not _is_a_result(file, job)]
     return _by_folder(files, paths) if job.options.by_folder else files
 
 

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from ranker.batch.questions import question_records, read_id, read_question
 from ranker.pipeline.options import Settings
 from ranker.sources.options import ReadOptions
 from tests.batch.jobs import rows, write_documents, write_lines, write_questions
+from tests.decisions.conftest import command  # noqa: F401
 
 ASKED = ["Can I bring a dog?", "When is checkout?", "Is there parking?"]
 
@@ -160,3 +162,15 @@ def test_csv_rows_may_bring_text_or_blocks_or_be_faulty(tmp_path):
 def test_workers_and_threads_fit_sixteen_cores(options, workers, shards, expected):
     job = Job(action="rank", settings=Settings.from_keywords(options), options=JobOptions())
     assert share_cores(job, workers, shards, 16) == expected
+
+
+def test_a_job_names_what_went_unread(command):  # noqa: F811
+    Path("docs").mkdir()
+    Path("docs/a.md").write_text("Dogs stay free.")
+    Path("docs/old.doc").write_bytes(b"\xd0\xcf\x11\xe0" + bytes(40))
+    Path("docs/torn.pdf").write_bytes(b"%PDF-1.7 damaged")
+    Path("q.txt").write_text("Dogs?")
+    command("batch", "rank", "--questions", "q.txt", "docs", "--workers", 1, "--output", "ranked")
+    assert [one["source"] for one in rows(Path("ranked"))[0]["unread"]] == ["docs/old.doc", "docs/torn.pdf"]
+    summary = json.loads(command("batch", "split", "docs", "--workers", 1, "--output", "split").stdout)
+    assert ([one["source"] for one in summary["unread"]], summary["errors"]) == (["docs/old.doc"], 1)

@@ -197,3 +197,8 @@ def test_a_place_names_no_line_that_the_file_does_not_have(command, service, inn
     Path("note.eml").write_text("From: a@example.com\nTo: b@example.com\nSubject: Your stay\n\nWe welcome dogs.\n")
     assert command("table", "questions.txt", "note.eml", *service, "--output", "out.csv").returncode == 0
     assert sheet("out.csv")[0][f"{DOGS} (place)"] == "Your stay"
+
+
+def test_a_ranking_says_in_words_when_the_answer_is_not_there(command, service, inns):
+    shown = [command("rank", BREAKFAST, f"inns/{name}.md", *service, "--format", "pretty").stdout for name in "ac"]
+    assert ["not here" in text for text in shown] == [False, True]
