@@ -23,7 +23,9 @@ async function add(given, { pasted = false, question = null, inPlaceOf = null } 
     for (const file of given) {
       task.label = `Reading ${file.name}…`;
       try {
-        names.push(await (inPlaceOf ? rewrite(inPlaceOf, file, signal) : addFile(file, { pasted, cameWith: names }, signal)));
+        names.push(
+          await (inPlaceOf ? rewrite(inPlaceOf, file, signal) : addFile(file, { pasted, cameWith: names }, signal)),
+        );
       } catch (error) {
         if (signal.aborted) return;
         faults.push(error.message.includes(file.name) ? error.message : `${file.name} was not added. ${error.message}`);
@@ -92,7 +94,10 @@ export function revisionNotices() {
       {},
       element("span", {}, `You already had a ${name}, so the new one is ${file.name}.`),
       button(`Replace the old one`, once(replace), { "aria-label": `Replace the old one: ${name}` }),
-      button("Keep both", once(() => keepBoth(file))),
+      button(
+        "Keep both",
+        once(() => keepBoth(file)),
+      ),
     );
   };
   return [...files.values()].filter(revisedBy).map(notice);

@@ -23,7 +23,12 @@ export function drawLibrary(place) {
   $("library").dataset.first = place.own && files.size + removed.size ? "own" : "collection";
   if (collection) drawCollection(place, collection);
   const own = (file) => {
-    const action = (words, act) => button(words, once(() => act(file)), { class: "plain", "aria-label": `${words} ${file.name}` });
+    const action = (words, act) =>
+      button(
+        words,
+        once(() => act(file)),
+        { class: "plain", "aria-label": `${words} ${file.name}` },
+      );
     if (!removed.has(file.id)) {
       return entry({ own: true }, file.name, place, [file.pasted && action("Edit", edit), action("Remove", remove)]);
     }

@@ -77,7 +77,10 @@ async function open() {
     if (oldVersion) upgrade(opening.transaction);
   };
   opening.onblocked = () =>
-    patch($("notices"), element("p.notice", {}, "Close or reload this page's other tabs, which are of an older release."));
+    patch(
+      $("notices"),
+      element("p.notice", {}, "Close or reload this page's other tabs, which are of an older release."),
+    );
   const opened = await result(opening);
   opened.onversionchange = () => {
     opened.close();

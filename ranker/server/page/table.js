@@ -156,7 +156,11 @@ function cell(sheet, name, { question, type }, error) {
     "data-opens": `${name}?${question}`,
     onclick: wantFocus,
   };
-  return element(found.stale && !found.reviewed ? "td.outdated" : "td", {}, element("a", link, answerOf(found, type), " ", note));
+  return element(
+    found.stale && !found.reviewed ? "td.outdated" : "td",
+    {},
+    element("a", link, answerOf(found, type), " ", note),
+  );
 }
 
 $("plan").addEventListener("input", ({ target }) => {

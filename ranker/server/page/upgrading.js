@@ -34,6 +34,11 @@ function upgradeRow(put, about, name, { error, filled, reviewed }) {
   for (const [question, cell] of filled) put("cells", record(question, cell));
   for (const [question, cell] of reviewed) {
     const isSame = filled.get(question)?.answer === cell.answer && filled.get(question).quote === cell.quote;
-    put("reviews", { ...record(question, cell), name, wording: question, reviewed: isSame ? "confirmed" : "corrected" });
+    put("reviews", {
+      ...record(question, cell),
+      name,
+      wording: question,
+      reviewed: isSame ? "confirmed" : "corrected",
+    });
   }
 }

@@ -54,7 +54,11 @@ export function figureOf(chance, scale, what) {
 
 function wording(place, { sole, isOutdated, ranking, full, verdict, passages }) {
   if (isOutdated) {
-    const more = element("p", {}, button("Ask again", () => redraw(forgetSearch())));
+    const more = element(
+      "p",
+      {},
+      button("Ask again", () => redraw(forgetSearch())),
+    );
     return { state: "unsure", headline: "The collection has changed", advice: "These passages are from before.", more };
   }
   const again = element("p", {}, button("Try again", retryAll));

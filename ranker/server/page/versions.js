@@ -36,7 +36,8 @@ async function look() {
   looking = true;
   const started = performance.now();
   let wait = POLL_MILLISECONDS;
-  if (!document.hidden && offer().value?.collection) await refresh(watched).catch(() => (wait = AFTER_FAILURE_MILLISECONDS));
+  if (!document.hidden && offer().value?.collection)
+    await refresh(watched).catch(() => (wait = AFTER_FAILURE_MILLISECONDS));
   looking = false;
   timer = setTimeout(look, Math.min(AFTER_FAILURE_MILLISECONDS, Math.max(wait, (performance.now() - started) / SHARE)));
 }

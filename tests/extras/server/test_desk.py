@@ -19,7 +19,7 @@ from ranker.server.desk.documents import Opened
 from ranker.server.desk.labels import as_markdown
 from ranker.server.desk.pieces import pieces
 from ranker.server.desk.progress import Progress
-from ranker.server.desk.references import reference
+from ranker.server.desk.references import position, reference
 from ranker.server.desk.routes import POSTS
 from ranker.server.options import ServerOptions
 from ranker.server.service import Service
