@@ -10,6 +10,8 @@ from ranker.server.desk.documents import Documents, Scope
 from ranker.server.desk.references import text_digest
 from ranker.server.fields import Body
 from ranker.server.service import Service
+from ranker.sources.options import ReadOptions
+from ranker.tables.columns import read_columns, shipped_sets
 
 #: By path: the body's model, and what answers with JSON or with a file's content.
 POSTS: dict[str, tuple[type[BaseModel], Callable[[Documents, Any], dict[str, Any] | bytes]]] = {
@@ -22,7 +24,7 @@ POSTS: dict[str, tuple[type[BaseModel], Callable[[Documents, Any], dict[str, Any
     "/page/check": (answers.Question, answers.check),
     "/page/sentence": (answers.SentenceRequest, answers.sentence),
     "/page/columns": (review.ColumnsRequest, review.columns),
-    "/page/cell": (answers.Question, review.cell),
+    "/page/cell": (review.CellRequest, review.cell),
     "/page/sheet": (review.SheetRequest, review.sheet),
     "/page/labels": (labels.LabelsRequest, labels.labels),
 }
@@ -48,5 +50,8 @@ def offer(service: Service) -> dict[str, Any]:
         "collection": collection and {"name": collection.name, "id": collection.id},
         "provider": service.scorer.name,
         "tables": service.gives_verdicts,
+        "sets": {
+            name: [c.question for c in read_columns(path, ReadOptions())] for name, path in shipped_sets().items()
+        },
         "maxFileBytes": service.options.file_bytes,
     }

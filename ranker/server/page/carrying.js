@@ -27,7 +27,7 @@ export function forgetDocument(document) {
 
 export const moveReviews = (from, document) => carry(forgetDocument(from).reviews, { document });
 
-// Pairs each new column with the one that it rewords: the most alike of `reviewed`, or else the one in whose place it is.
+// Pairs each new column with the one that it rewords: the most alike of `reviewed`, or else the one it replaces.
 export function rewordings(before, after, reviewed) {
   const isIn = (columns, { question }) => columns.some((column) => column.question === question);
   const pairs = after

@@ -5,7 +5,7 @@ import { callAbout } from "./files.js";
 import { lookAgain } from "./filling.js";
 import { tell } from "./notices.js";
 import { call } from "./server.js";
-import { STALE, cellOf, cellsIn, errorOf, findQuotes, isGone, namesIn } from "./sheet.js";
+import { STALE, cellOf, cellsIn, errorOf, findQuotes, isGone, modelOf, namesIn } from "./sheet.js";
 import { run } from "./tasks.js";
 import { count } from "./words.js";
 
@@ -16,21 +16,37 @@ const MOST_NAMED = 10;
 export function downloadSheet(sheet, format) {
   download(`review.${format}`, async (signal) => {
     await lookAgain(sheet, signal);
-    const rows = namesIn(sheet).map((source) => ({
-      source,
-      cells: sheet.columns.map(({ question }) => written(cellOf(sheet, source, question))),
-      error: errorOf(sheet, source),
-    }));
-    return [await call("sheet", { format, questions: sheet.columns.map(({ question }) => question), rows }, signal)];
+    const row = (source) => {
+      const cells = sheet.columns.map(({ question, type }) => {
+        const [cell, model] = [cellOf, modelOf].map((get) => get(sheet, source, question));
+        return { question, type, ...written(cell, model) };
+      });
+      const current = sheet.columns
+        .map(({ question }) => modelOf(sheet, source, question))
+        .find((one) => one && !one.stale);
+      const faults = [errorOf(sheet, source), ...(current?.unread ?? []).map(({ reason }) => reason)];
+      return { source, cells, model: current?.model, error: faults.filter(Boolean).join("\n") || null };
+    };
+    const names = sheet.columns.map(({ heading, question }) => heading ?? question);
+    return [await call("sheet", { format, names, rows: namesIn(sheet).map(row) }, signal)];
   });
 }
 
-function written(cell) {
-  if (!cell || (cell.stale && !cell.reviewed)) return null;
-  const { answer, stated, probability, sure, stale } = cell;
-  const { quote = null, passages = [] } = ["changed", "untracked"].includes(stale) ? {} : cell;
-  const blocks = passages.map(({ heading, place, link }) => ({ heading, place, link }));
-  return { answer, stated, probability, review: !sure, stale: stale ? STALE[stale][0] : null, quote, blocks };
+function written(cell, model) {
+  if (!cell || (cell.stale && !cell.reviewed)) return {};
+  const { answer, probability, sure, stale, reviewed } = cell;
+  const { quote, clause, passages = [] } = ["changed", "untracked"].includes(stale) ? {} : (cell.miss ?? cell);
+  return {
+    answer,
+    probability,
+    quote,
+    plain: passages.map(({ sentence, text }) => sentence ?? text).join("\n\n"),
+    clause: clause ?? (quote && quote === model?.quote ? model.clause : null),
+    blocks: passages.map(({ heading, place, link }) => ({ heading, place, link })),
+    review: !sure || Boolean(stale),
+    corrected: Boolean(reviewed),
+    remark: STALE[stale]?.[0],
+  };
 }
 
 // Only what a person has confirmed or corrected is a label. The model's own cells would measure it against itself.

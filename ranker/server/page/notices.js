@@ -36,7 +36,8 @@ export function unreadNotice(unread, label) {
   if (said.length === 1) return element("p.warning", {}, `${label}: ${said[0]}`);
   const items = said.map((words) => element("li", {}, words));
   const names = [...new Set(unread.map(({ source }) => source ?? "more"))];
-  const summary = `${label}, or only in part: ${names.slice(0, MOST_NAMED).join(", ")}${names.length > MOST_NAMED ? "…" : ""}`;
+  const listed = `${names.slice(0, MOST_NAMED).join(", ")}${names.length > MOST_NAMED ? "…" : ""}`;
+  const summary = `${label}, or only in part: ${listed}`;
   return element("details.warning", {}, element("summary", {}, summary), element("ul", {}, items));
 }
 

@@ -82,7 +82,8 @@ function drawTableView(place) {
     forgetSearch();
     return drawTable(place);
   }
-  const found = search(place, opened.cell.passages);
+  const missed = !opened.cell.stated && opened.model?.miss?.passages.map((passage) => ({ ...passage, isMiss: true }));
+  const found = search(place, missed || opened.cell.passages);
   arrange("split", ["review", "results", "reader"], !place.list);
   found.current = drawSentences(opened, found.current);
   drawReview(opened, found);

@@ -86,6 +86,7 @@ function cardOf(passage, place, { current, sole }) {
     element("span.pair", {}, element("span.quiet", {}, column), " ", element("bdi", {}, text));
   const tags = [
     says && says !== "unstated" && element(`span.tag.${says}`, {}, `Says ${says}`),
+    passage.isMiss && element("span.tag", {}, "Nearest miss"),
     stale && element("span.tag", {}, "File has changed"),
   ];
   const where = element("span.where", {}, tags, " ", element("bdi", {}, whereIn(passage) || source));

@@ -3,10 +3,10 @@
 import { address } from "./address.js";
 import { $, button, element, onSubmit, once, patch } from "./dom.js";
 import { digestOf } from "./files.js";
-import { setback } from "./notices.js";
+import { setback, unreadNotice } from "./notices.js";
 import { same } from "./search.js";
 import { NOT_STATED, STALE, askCell, cellOf, cellsIn, findQuotes, modelOf, needsAsking } from "./sheet.js";
-import { review, sheetOf, undoReview } from "./sheet.js";
+import { review, sheetOf, typeOf, undoReview } from "./sheet.js";
 import { answerOf, cellAddress } from "./table.js";
 import { Load } from "./tasks.js";
 import { figureOf } from "./verdict.js";
@@ -23,7 +23,7 @@ let open = {};
 // The cell that an address names, if the table has filled it. It has only the quotes that the document still holds.
 export function cellAt({ own, only: name, q: question }) {
   const [sheet, scope] = [sheetOf(own), { own, name }];
-  const type = sheet.columns.find((column) => column.question === question)?.type;
+  const type = typeOf(sheet, question);
   const held = type && name && cellOf(sheet, name, question);
   if (!held) return null;
   const key = [scope, question, digestOf(scope)];
@@ -58,8 +58,8 @@ export function drawReview(opened, found) {
 
   const choice = (label, changes) =>
     button(label, set(changes, true), { "aria-pressed": String(cell.answer === changes.answer) });
-  // With no quote of its own, a yes or no gets the model's.
-  const { quote, passages } = cell.passages.length ? cell : (model ?? UNQUOTED);
+  // With no quote of its own, a yes or no gets the model's, or its nearest miss.
+  const { quote, passages } = cell.passages.length ? cell : (model?.miss ?? model ?? UNQUOTED);
   const side = ([label, answer]) => choice(label, { quote, passages, answer, stated: true });
   const choices = [type === "verdict" && Object.entries(SIDES).map(side), choice("Not stated", SILENT)];
   const next = nextAfter(opened);
@@ -90,6 +90,8 @@ function standing({ type, cell, model }) {
     why && element("p.warning", {}, why, cell.isQuoteGone && " Its quote is no longer there.", " Check it again."),
     why && model && element("p.given", {}, element("span.quiet", {}, "The model now says"), answerOf(model, type)),
     !cell.reviewed && figureOf(cell.probability, cell.scale, what),
+    !cell.reviewed && !cell.sure && element("p.note", {}, "This cell needs review."),
+    !cell.stated && unreadNotice(model?.unread, "Not read"),
     disagree && element("p", {}, "The passages disagree: one says yes and another no. Read both."),
   ];
 }
@@ -99,7 +101,7 @@ function quoteChoices({ type, cell, model }, current, set) {
   if (type === "verdict" && !cell.stated) return null;
   const hint = element("p.hint", {}, "To quote other words, click them, or open their passage below.");
   if (!current?.text) return hint;
-  const [{ sentences, ...passage }, words] = [current, current.sentence ?? current.text];
+  const [{ sentences, isMiss, ...passage }, words] = [current, current.sentence ?? current.text];
   const isQuoted = cell.passages.some((one) => same(one, current) && (one.sentence ?? one.text) === words);
   if (isQuoted) return hint;
   const quoted = { quote: words, passages: [passage] };

@@ -30,7 +30,7 @@ export function search(place, settled = null) {
   const sole = place.only ?? (place.own && files.size === 1 ? [...files.keys()][0] : null);
   const [scope, body] = [{ own: place.own, name: sole }, { question: place.q }];
   const key = [scope, body, place.own && digestOf(scope)];
-  // One document is asked again when it changes. A whole collection may never keep still, so that is left to the reader.
+  // One document is asked again when it changes. A whole collection may never keep still, so the reader decides.
   const isOutdated = !place.own && Boolean(first.value) && first.value.digest !== digestOf(scope);
   if (isOutdated && sole) forgetSearch();
   if (JSON.stringify(key) !== readFor) [read, readFor] = [new Map(), JSON.stringify(key)];

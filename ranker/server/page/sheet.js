@@ -27,6 +27,8 @@ export const namesIn = (sheet) => (sheet.own ? [...files.keys()] : sheet.names);
 
 export const documentOf = (sheet, name) => (sheet.own ? files.get(name)?.id : inCollection(sheet.id, name));
 
+export const typeOf = (sheet, question) => sheet.columns.find((column) => column.question === question)?.type;
+
 export const isGone = (sheet, name) => digestOf({ own: sheet.own, name }) === null;
 
 // Why the document has no cells, unless it has changed since.
@@ -39,7 +41,8 @@ export function errorOf(sheet, name) {
 // The model's cell. It is `stale` if it was made on another text.
 export function modelOf(sheet, name, question) {
   const filled = records.cells.get(cellId(documentOf(sheet, name), question));
-  return filled && { ...filled, stale: staleness(filled, sheet, name) };
+  if (!filled || (filled.type && filled.type !== typeOf(sheet, question))) return undefined;
+  return { ...filled, stale: staleness(filled, sheet, name) };
 }
 
 // The cell as it stands. `reviewed` is "confirmed" or "corrected" once a person has looked at it.
@@ -67,7 +70,7 @@ export function needsAsking(sheet, name, question) {
 
 export async function askCell(sheet, name, question, signal) {
   const document = documentOf(sheet, name);
-  const cell = await callAbout({ own: sheet.own, name }, "cell", { question }, signal);
+  const cell = await callAbout({ own: sheet.own, name }, "cell", { question, type: typeOf(sheet, question) }, signal);
   if (document === documentOf(sheet, name)) put("cells", placed({ ...cell, document, question }));
 }
 

@@ -36,7 +36,7 @@ export function answerOf({ answer, stated, sure, stale }, type) {
 }
 
 export function drawTable(place) {
-  const { collection, tables, provider } = offer().value;
+  const { collection, tables, provider, sets } = offer().value;
   const sheet = sheetOf(place.own);
   for (const [id, text] of Object.entries({ questions: sheet.text, "table-named": sheet.named })) {
     if ($(id).value !== text) $(id).value = text;
@@ -61,8 +61,12 @@ export function drawTable(place) {
       ? "Add some files, type your questions, and fill in."
       : "Type your questions, and fill in.";
   const advice = `${start} A yes/no question gets a verdict, and any other the words that answer.`;
-  const refusal = `This server's provider, ${provider}, cannot tell when a document is silent. For tables, the operator must start it with --provider local.`;
-  patch($("grid"), element("p.blank", {}, tables ? advice : refusal));
+  const silent = `This server's provider, ${provider}, cannot tell when a document is silent.`;
+  const refusal = `${silent} For tables, its operator must start it with --provider local.`;
+  const begin = ([name, questions]) =>
+    button(name.replaceAll("-", " "), () => replan(sheet, { text: questions.join("\n") }), { class: "plain" });
+  const ready = !sheet.text.trim() && [element("br"), "Or start from a list: ", Object.entries(sets).map(begin)];
+  patch($("grid"), element("p.blank", {}, tables ? [advice, ready] : refusal));
 }
 
 function bar(sheet) {
@@ -113,7 +117,7 @@ function grid(sheet) {
       "tr",
       {},
       heading("Document"),
-      sheet.columns.map(({ question }) => heading(question)),
+      sheet.columns.map((column) => heading(column.heading ?? column.question)),
     ),
   );
   const table = element(

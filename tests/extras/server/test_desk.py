@@ -152,7 +152,7 @@ def test_the_parts_of_a_long_document_leave_nothing_out():
     parts = [client.post("/page/part", json={"handles": handles, "part": part}).json() for part in range(3)]
     assert [words(piece) for part in parts for piece in part["pieces"]] == lines
     last = parts[2]["pieces"][0]["ref"]
-    assert client.post("/page/part", json={"handles": handles, "at": last}).json() == parts[2]
+    assert client.post("/page/part", json={"handles": handles, "at": last}).json() == parts[2] | {"at": last}
 
 
 def test_only_the_collection_is_given_out(served):
@@ -238,7 +238,7 @@ def test_cells_are_those_of_the_command(served, cli, tmp_path):
     row = json.loads(cli("table", tmp_path / "questions.txt", "guests.md", *flags, cwd=served.folder).stdout)
     for question, wanted in zip(questions, row["cells"], strict=True):
         cell = served.ask("/page/cell", question=question, source="guests.md")
-        assert (cell["answer"], cell["quote"]) == (wanted["answer"], wanted["quote"])
+        assert (cell["answer"], cell.get("miss", cell)["quote"]) == (wanted["answer"], wanted["quote"])
         assert cell["probability"] == pytest.approx(wanted["probability"], abs=1e-6)
 
 

@@ -17,11 +17,8 @@ def test_a_cell_whose_document_changed_is_asked_again_or_marked_everywhere(typis
 
     # The page has had no cause to look yet.
     rows = typist.sheet(tmp_path)
-    assert [rows["a.md"][heading] for heading in (PAID, f"{PAID} (quote)", LENGTH)] == [
-        "check again (document changed): yes",
-        "",
-        "",
-    ]
+    shown = [rows["a.md"][heading] for heading in (PAID, f"{PAID} (review)", f"{PAID} (quote)", LENGTH)]
+    assert shown == ["yes", "needs review; document changed", "", ""]
     assert [row["id"] for row in typist.labels("Yes/no labels (1)", tmp_path)] == ["c.md"]
     expect(typist.find("#notices")).to_contain_text(f"a.md, “{PAID}” (document changed); b.md, “{PAID}”")
     typist.reload()

@@ -2,11 +2,13 @@
 
 import csv
 import json
+import re
 
 import openpyxl
 from playwright.sync_api import expect
 
 from tests.extras.server.samples import ANSWER, DOG, GUESTS, ferries
+from tests.verdicts.literal import literal_service
 
 ALLOWED = "Can I bring a dog?"
 FILES = {"guests.md": GUESTS.encode(), "=inn.md": b"# Inn\n\nA dog is not allowed.\n\nThe bar closes at ten."}
@@ -50,7 +52,7 @@ def test_a_table_is_filled_corrected_and_downloaded(user, desk, cli, tmp_path):
     )
     assert 0 < float(rows[1][f"{DOG} (probability)"]) <= 1
     sheet = openpyxl.load_workbook(user.download("XLSX", tmp_path)).active
-    assert [(one.value, one.data_type) for one in (sheet["B2"], sheet["F2"])] == [("no", "s"), ("=Free", "s")]
+    assert [(one.value, one.data_type) for one in (sheet["B2"], sheet["C2"])] == [("no", "s"), ("=Free", "s")]
 
     verdicts, answers = (user.download(name, tmp_path) for name in ("Yes/no labels (2)", "Answer labels (1)"))
     labelled = [json.loads(line) for line in verdicts.read_text("utf-8").splitlines()]
@@ -100,3 +102,28 @@ def test_a_cell_whose_passages_disagree_says_so_until_it_is_reviewed(typist, ser
     typist.use(typist.named("link", "Next cell"))
     expect(typist.find("#title")).to_have_text("one.md")
     expect(typist.find("#reviewed")).not_to_contain_text("disagree")
+
+
+def test_a_doubtful_cell_needs_review_and_a_silent_one_has_its_nearest_miss(typist, desk, tmp_path):
+    def doubtful(request):
+        reply = literal_service(request)
+        for answer in reply["answers"].values():
+            if answer.get("choice") == "yes":
+                answer["probabilities"] = {"yes": 0.5, "no": 0.3, "unstated": 0.2}
+        return reply
+
+    desk.service.answer = doubtful
+    (desk.folder / "a.md").write_text("Bring a dog.")
+    typist.visit(desk, "#view=table")
+    typist.press("nda")
+    expect(typist.find("#questions")).to_have_value(re.compile("confidential"))
+    typist.fill(ALLOWED, "Who may bring cats?")
+    expect(typist.find("#grid td")).to_have_text(["Yes needs review", "Not stated"])
+    [row] = typist.sheet(tmp_path).values()
+    assert (row[f"{ALLOWED} (review)"], row["Who may bring cats? (place)"]) == ("needs review", "nearest miss: line 1")
+    typist.cell("a.md", 1).locator("a").click()
+    expect(typist.find(".hit")).to_contain_text("Nearest miss")
+    typist.press("Confirm")
+    typist.press("Back to Table", "link")
+    [document] = typist.labels("Answer labels (1)", tmp_path)
+    assert document["questions"] == [{"question": "Who may bring cats?", "answerable": False, "evidence": []}]
