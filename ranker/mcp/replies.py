@@ -100,6 +100,12 @@ def checked(verdict: Verdict, budget: Budget) -> str:
         return _without_text(head, verdict.blocks, budget)
     shown = deciding or verdict.blocks[:1]
     entries = [_hit(number, block, f"says={block.verdict}") for number, block in enumerate(shown, 1)]
+    if shown and verdict.sentence and verdict.sentence.text != shown[0].text:
+        entries[0] += f"\nThe deciding sentence: {prompt_text(verdict.sentence)}"
+    quoted = {(block.source, block.id) for hit in shown for block in hit.passage}
+    others = (block for block in verdict.rests_on if (block.source, block.id) not in quoted)
+    after = 1 + verdict.conflict
+    entries[after:after] = [f"Read with {_citation(block)}\n{prompt_text(block)}" for block in others]
     return budget.fitted(head, entries, lambda count: _left_out(len(entries) - count))
 
 

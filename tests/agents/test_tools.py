@@ -250,3 +250,9 @@ def test_no_reply_repeats_a_urls_key(folder):
         url, service = site.put("/inn.md", INN) + "?token=hush-hush", over(folder, allow_host=[site.host])
         for reply in (service.search("park", url), service.read(url), service.list(url)):
             assert "/inn.md" in reply and "hush-hush" not in reply
+
+
+def test_a_verdict_quotes_what_it_rests_on_and_marks_the_deciding_sentence(folder):
+    (folder / "spa.md").write_text("Guests may use:\n\n- The gym. The sauna.\n- The pool.\n")
+    reply = over(folder, provider=literal).check("Guests may use the sauna.")
+    assert "\nThe deciding sentence: The sauna.\n\nRead with spa.md:1 block=b0\nGuests may use:" in reply

@@ -110,7 +110,7 @@ class _Checker:
         return verdict
 
     def _missing(self, claim: str, topic: str, verdict: Verdict) -> list[str]:
-        evidence = [block for block in verdict.blocks if block.verdict == "yes"]
+        evidence = [*(block for block in verdict.blocks if block.verdict == "yes"), *verdict.rests_on]
         around = (one for block in evidence for side in self._store.around(block, _NEAR_BLOCKS) for one in side)
         texts = ("\n".join(block.context for block in some) for some in (evidence, [*verdict.blocks, *around]))
         missing = changed_numbers(claim, *texts)
