@@ -47,23 +47,26 @@ def passage(text: str, start: int, end: int, source: str | None = None) -> str:
     return Passage(tuple(b for b in _split(text, source=source) if b.start < end and start < b.end)).text
 
 
-def written(data: Path, *, held_out: bool = False) -> tuple[list[Example], list[Example]]:
-    """Return the examples that were written for each passage, and its neighbours' questions that it is silent on."""
-    own, neighbours, groups = [], [], defaultdict(list)
+def written(data: Path) -> dict[str, list[Example]]:
+    """Return our examples: of `single`, `grouped` and `invented` passages, and those checked against `neighbours`."""
+    own, groups = defaultdict(list), defaultdict(list)
     for row in map(json.loads, WRITTEN.read_text("utf-8").splitlines()):
-        if (row["source"] in SITES) != held_out or row["path"].startswith(UNSEEN_PAGES):
+        if row["source"] in SITES or row.get("path", "").startswith(UNSEEN_PAGES):
             continue
-        source = None if row["source"] == "contractnli" else row["path"]
-        if text := passage(texts(data)[row["source"], row["path"]], row["start"], row["end"], source):
-            own += [Example(question, text, label) for label in RIGHT for question in row.get(label, ())]
+        source = None if row["source"] == "contractnli" else row.get("path")
+        if text := row.get("text") or passage(
+            texts(data)[row["source"], row["path"]], row["start"], row["end"], source
+        ):
+            kind = "invented" if "text" in row else "grouped" if "group" in row else "single"
+            own[kind] += [Example(question, text, label) for label in RIGHT for question in row.get(label, ())]
             if "group" in row:
                 groups[row["group"]].append((row, text))
     for group in groups.values():
         asked = dict.fromkeys(q for row, _ in group for label in ("yes", "no", "answers") for q in row.get(label, ()))
         for row, text in group:
             labelled = {question for label in (*RIGHT, "unsure") for question in row.get(label, ())}
-            neighbours += [Example(question, text, "silent") for question in asked if question not in labelled]
-    return own, neighbours
+            own["neighbours"] += [Example(one, text, "silent") for one in asked if one not in labelled]
+    return own
 
 
 def from_contracts(data: Path) -> list[Example]:
