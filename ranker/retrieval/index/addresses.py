@@ -3,6 +3,8 @@
 import dataclasses
 import hashlib
 import json
+import logging
+from collections import Counter
 from collections.abc import Callable, Iterable
 
 from ranker.base.errors import InputError
@@ -57,6 +59,22 @@ def update_url(
     return "unchanged" if same else "updated" if old else "added"
 
 
+def refresh_urls(
+    writer: Writer, split: SplitOptions, fetching: ReadOptions, progress: Callable[[int], object], counts: Counter[str]
+) -> list[InputError]:
+    """Update every URL as it was added, adding to `counts`. Return the faults of those whose old blocks stay."""
+    faults = []
+    for entry in [entry for entry in writer.entries.values() if is_url(entry.path)]:
+        if entry.needs_key:
+            logging.getLogger("ranker").warning(f"the key of {entry.name} is not stored; to refresh it, name it")
+            continue
+        try:
+            counts[update_url(writer, entry.path, *_as_added(entry, split, fetching), progress)] += 1
+        except InputError as error:
+            faults.append(error)
+    return faults
+
+
 def hide_keys(writer: Writer) -> None:
     """Store under their public names the URLs that formats 1 and 2 held with their keys."""
     for old in [entry for entry in writer.entries.values() if is_url(entry.path)]:
@@ -70,7 +88,7 @@ def hide_keys(writer: Writer) -> None:
             writer.purges = True
 
 
-def as_added(entry: Entry, split: SplitOptions, read: ReadOptions) -> tuple[SplitOptions, ReadOptions]:
+def _as_added(entry: Entry, split: SplitOptions, read: ReadOptions) -> tuple[SplitOptions, ReadOptions]:
     """Return the options with the format and the encoding that a URL was added with."""
     input_format, encoding = entry.reading.split(" ", 1)
     read = dataclasses.replace(read, encoding=None if encoding == "None" else encoding)

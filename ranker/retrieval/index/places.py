@@ -65,6 +65,11 @@ class Places:
         return False
 
 
+def is_under(place: str, tops: set[str]) -> bool:
+    """Tell whether an absolute path is one of some others, or lies below one."""
+    return bool(tops) and any(str(folder) in tops for folder in (place, *Path(place).parents))
+
+
 def described(path: Path, old: Entry | None) -> tuple[str | None, str]:
     """Return a file's stamp and digest, without reading it if its size and times are as before."""
     status = _status(path)

@@ -2,7 +2,6 @@
 
 import bisect
 import dataclasses
-import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,9 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError
-from ranker.retrieval.index.addresses import as_added, hide_keys, update_url
-from ranker.retrieval.index.held import Held, matching
-from ranker.retrieval.index.places import described
+from ranker.retrieval.index.addresses import hide_keys, refresh_urls, update_url
+from ranker.retrieval.index.held import Held
+from ranker.retrieval.index.noting import mounts_now, unread_at, unread_now
+from ranker.retrieval.index.places import described, is_under
 from ranker.retrieval.index.rows import Part
 from ranker.retrieval.index.state import Entry, Root
 from ranker.retrieval.index.writing import Writer
@@ -67,7 +67,7 @@ class Update:
         self._run([Scan({path: path for path in paths}, split, read)], refreshing=False)
         state, tops = self._writer.state, {os.path.realpath(path) for path in paths}
         # --include picks some files to add; it does not ask for the others to go.
-        roots = [root for root in state.roots if read.include or not _is_under(self._real(root), tops)]
+        roots = [root for root in state.roots if read.include or not is_under(self._real(root), tops)]
         # A folder that has moved, or been emptied and deleted, is forgotten.
         places = sorted(self._places.place(key) for key in self._writer.entries) if roots else []
         roots = [root for root in roots if os.path.isdir(self._real(root)) or _holds_any(self._real(root), places)]
@@ -77,21 +77,12 @@ class Update:
             root = Root(path=key, name=path.as_posix(), input_format=split.input_format, options=options)
             same = [old for old in state.roots if dataclasses.replace(old, name=root.name) == root]
             roots = [*(old for old in roots if old not in same), (same or [root])[0]]
-        removed = tuple(key for key in state.removed if not _is_under(self._places.place(key), tops))
+        removed = tuple(key for key in state.removed if not is_under(self._places.place(key), tops))
         self._writer.state = dataclasses.replace(state, roots=tuple(roots), removed=removed)
 
     def refresh(self, split: SplitOptions, fetching: ReadOptions) -> None:
         """Read again the folders that were added, as they were then, and the files and URLs outside them."""
-        for entry in [entry for entry in self._writer.entries.values() if is_url(entry.path)]:
-            if entry.needs_key:
-                logging.getLogger("ranker").warning(f"the key of {entry.name} is not stored; to refresh it, name it")
-                continue
-            try:
-                self.counts[
-                    update_url(self._writer, entry.path, *as_added(entry, split, fetching), self._progress)
-                ] += 1
-            except InputError as error:
-                self.kept.append(error)
+        self.kept += refresh_urls(self._writer, split, fetching, self._progress, self.counts)
         scans = []
         for root in self._writer.state.roots:
             place = Path(self._places.place(root.path))
@@ -114,20 +105,17 @@ class Update:
         forgotten = set()
         for path in paths:
             entries = self._held.under(path) or self._held.named_like(path)
-            top, named = {os.path.realpath(path)}, matching(path, {one.source or "" for one in state.unread.values()})
-            passed_over = {
-                key for key, one in state.unread.items() if one.source in named or _is_under(place(key), top)
-            }
+            passed_over = unread_at(self._writer, path, by_name=not self._held.under(path))
             forgotten |= passed_over
             if not (entries or passed_over):
                 raise InputError(f"the index holds no file at {path}; name a file or folder that was added")
             chosen |= {entry.path: entry for entry in entries}
         for entry in chosen.values():
             self._drop(entry)
-        roots = tuple(root for root in state.roots if not _is_under(self._real(root), tops))
+        roots = tuple(root for root in state.roots if not is_under(self._real(root), tops))
         inside = set(map(self._real, roots))
         gone = {*state.removed, *chosen, *forgotten, *(self._places.key(top) for top in tops if os.path.isdir(top))}
-        removed = tuple(sorted(key for key in gone if _is_under(place(key), inside)))
+        removed = tuple(sorted(key for key in gone if is_under(place(key), inside)))
         unread = {key: one for key, one in state.unread.items() if key not in forgotten}
         self._writer.state = dataclasses.replace(state, roots=roots, removed=removed, unread=unread)
 
@@ -149,8 +137,7 @@ class Update:
         for file in files.values():
             self._read(file, names)
         self._skips.report()
-        self._note_unread(scans, files, removed)
-        self._note_mounts(files)
+        self._note(scans, files, removed)
         if self._passed_over and not (self.kept or any(self.counts[how] for how in ("added", "updated", "unchanged"))):
             raise InputError(
                 f"none of the {self._passed_over} files found could be read; see the warnings for the causes"
@@ -160,12 +147,12 @@ class Update:
         """Yield the files that are to be dropped unless the scans found them."""
         place = self._places.place
         links = {os.path.abspath(link) for link in self._skips.links}
-        others = {real for real in map(self._real, self._writer.state.roots) if not _is_under(real, tops)}
+        others = {real for real in map(self._real, self._writer.state.roots) if not is_under(real, tops)}
         for scan in scans:
             for entry in (entry for path in scan.paths for entry in self._held.under(path)):
-                if entry.link and _is_under(place(entry.link), links):
+                if entry.link and is_under(place(entry.link), links):
                     # It stays only if the link was itself named.
-                    stays = entry.named or _is_under(place(entry.path), others)
+                    stays = entry.named or is_under(place(entry.path), others)
                 else:
                     stays = bool(scan.read.include) or (refreshing and entry.named)
                 if not (stays and self._places.exists(entry)):
@@ -180,25 +167,7 @@ class Update:
                 why = f"{folder} is empty, like a share that is not mounted; bring it back, or name it to index remove"
                 self._keep(Path(folder), InputError(why))
 
-    def _note_mounts(self, files: Mapping[str, _File]) -> None:
-        place, state = self._places.place, self._writer.state
-        folders = {os.path.dirname(place(key)) for key in files}
-        above = {str(one) for folder in folders for one in (folder, *Path(folder).parents[:-1])}
-        mounts = {self._places.key(folder) for folder in above if os.path.ismount(folder)}
-        mounts |= {key for key in state.mounts if place(key) not in above and self._held.under(place(key))}
-        self._writer.state = dataclasses.replace(state, mounts=tuple(sorted(mounts)))
-
-    def _note_unread(self, scans: list[Scan], files: Mapping[str, _File], removed: set[str]) -> None:
-        """Put what these scans could not read in place of what was known of the same paths."""
-        place, state = self._places.place, self._writer.state
-        # --include says nothing of the files that fail it.
-        tops = {os.path.abspath(path) for scan in scans if not scan.read.include for path in scan.paths}
-        tops |= set(map(os.path.realpath, tops))
-        unread = {
-            key: one
-            for key, one in state.unread.items()
-            if key not in files and os.path.lexists(place(key)) and not _is_under(place(key), tops)
-        }
+    def _note(self, scans: list[Scan], files: Mapping[str, _File], removed: set[str]) -> None:
         names = {file.path: file.entry.name for file in files.values()}
         renamed = [(top, name) for scan in scans for top, name in scan.paths.items() if top != name]
 
@@ -206,12 +175,11 @@ class Update:
             inside = (name / path.relative_to(top) for top, name in renamed if path.is_relative_to(top))
             return names.get(path) or next(inside, path).as_posix()
 
-        for path, one in self._skips.unread(name_of).items():
-            at = os.path.join(os.path.realpath(path.parent), path.name)
-            is_held = os.path.islink(path) and any(e.path in self._writer.entries for e in self._held.under(path))
-            if not (is_held or _is_under(at, removed)):
-                unread[self._places.key(at)] = one
-        self._writer.state = dataclasses.replace(state, unread=unread)
+        # --include says nothing of the files that fail it.
+        tops = {os.path.realpath(path) for scan in scans if not scan.read.include for path in scan.paths}
+        unread = unread_now(self._writer, self._held, self._skips.unread(name_of), tops, files, removed)
+        mounts = mounts_now(self._writer, self._held, files)
+        self._writer.state = dataclasses.replace(self._writer.state, unread=unread, mounts=mounts)
 
     def _found(self, scan: Scan, removed: set[str]) -> dict[str, _File]:
         # A path that is gone is no mistake if the index still holds something of it.
@@ -220,7 +188,7 @@ class Update:
         renamed = {path: name for path, name in scan.paths.items() if path != name}
         for path in find_files(present, scan.read, self._keep, self._skips, confined=True):
             key, named = self._places.key(os.path.realpath(path)), path in scan.paths
-            is_removed = key not in self._writer.entries and _is_under(self._places.place(key), removed)
+            is_removed = key not in self._writer.entries and is_under(self._places.place(key), removed)
             if not is_removed and (named or not _is_beir_label(path)):
                 name = next((as_ / path.relative_to(top) for top, as_ in renamed.items()), path)
                 files |= self._described(path, name, key, scan, named=named)
@@ -305,10 +273,6 @@ class Update:
     def _drop(self, entry: Entry) -> None:
         self._writer.drop(entry)
         self.counts["removed"] += 1
-
-
-def _is_under(place: str, tops: set[str]) -> bool:
-    return bool(tops) and any(str(folder) in tops for folder in (place, *Path(place).parents))
 
 
 def _holds_any(folder: str, sorted_places: Sequence[str]) -> bool:
