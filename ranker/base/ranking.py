@@ -18,6 +18,25 @@ class Explanation:
     signals: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Span:
+    """The shortest words that answer: `document[start:end] == text`, with any markup that lies among them."""
+
+    text: str
+    start: int
+    end: int
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the span's JSON form."""
+        return {"text": self.text, "start": self.start, "end": self.end}
+
+
+def origin_of(block: Block) -> int:
+    """Return the offset of a block's text: the caller's own `start` if it fits that text, or else ours."""
+    start, end = ((block.fields or {}).get(name) for name in ("start", "end"))
+    return start if type(start) is int and type(end) is int and end - start == len(block.text) else block.start
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Hit(Candidate):
     """A block with its score."""
@@ -31,6 +50,13 @@ class Hit(Candidate):
     #: The blocks around this one, when `neighbours` asks for them.
     before: tuple[Block, ...] = ()
     after: tuple[Block, ...] = ()
+    #: On the first hit of `locate`, where a local model finds words that answer.
+    span: Span | None = None
+
+    @property
+    def span_within(self) -> tuple[int, int] | None:
+        """Where the span starts and ends in `text`."""
+        return self.span and (self.span.start - origin_of(self), self.span.end - origin_of(self))
 
     @property
     def passage(self) -> tuple[Block, ...]:
@@ -43,6 +69,8 @@ class Hit(Candidate):
         if "score" in block:
             block["inputScore"] = block.pop("score")
         ours: dict[str, Any] = {"id": block["id"], "score": self.score, **block}
+        if self.span:
+            ours["span"] = self.span.to_dict()
         if self.truncated:
             ours["truncated"] = True
         if self.stale:

@@ -22,6 +22,8 @@ from ranker.models.recipe import Recipe, read_recipe
 from ranker.models.spec import GRAPH, TOKENIZER, ModelSpec, PreparedModel
 from splitters.hub import sha256
 
+_BUILDERS = {"score": bert.classifier, "embed": bert.token_states, "read": t5.reader, "extract": bert.extractor}
+
 
 def build(spec: ModelSpec, folder: Path) -> PreparedModel:
     """Make a model ready to run in an empty folder: as our own graph, else as the one it ships, else as a copy."""
@@ -95,7 +97,7 @@ def _write_graph(
         return [], None
     pooling = recipe.pooling
     if sources := files.weights() if supported else []:
-        builder = {"score": bert.classifier, "embed": bert.token_states, "read": t5.reader}[spec.task]
+        builder = _BUILDERS[spec.task]
         if pooling == "mean":
             builder, pooling = bert.mean_state if recipe.measure else bert.embedder, None
         graph = Graph(folder / GRAPH, quantized=spec.quantized)

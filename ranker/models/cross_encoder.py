@@ -17,7 +17,7 @@ def relevance(model: Model, question: str, texts: Sequence[str], threads: int) -
 
 def inputs(model: Model, question: str, texts: Sequence[str]) -> list[list[Tokens]]:
     """Return what the model is given for each text, piece by piece."""
-    pair = _pairing(model, question_ids(model, model.prepared.question_prefix + question))
+    pair = pairing(model, question_ids(model, model.prepared.question_prefix + question))
     room = model.prepared.window_tokens - len(pair(()).ids)
     return [
         [pair(piece) for piece in pieces(ids, room if len(ids) <= room else min(room, _PIECE_TOKENS))]
@@ -29,8 +29,8 @@ def _logit(output: Floats) -> float:
     return float(output[0] if len(output) == 1 else output[1] - output[0])
 
 
-def _pairing(model: Model, question: Ids) -> Callable[[Ids], Tokens]:
-    # Models lay out a pair in different ways, so the layout is read off a sample.
+def pairing(model: Model, question: Ids) -> Callable[[Ids], Tokens]:
+    """Return what puts a text after the question. Models differ in the layout, so it is read off a sample."""
     sample = model.tokenizer.encode("a", "a")
     first, second = ([at for at, owner in enumerate(sample.sequence_ids) if owner == text] for text in (0, 1))
     ids, segments = tuple(sample.ids), tuple(sample.type_ids)

@@ -18,6 +18,7 @@ MULTILINGUAL_EMBEDDER = ModelSpec(
 )
 READER = ModelSpec("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", "read")
 LARGE_READER = ModelSpec("google/flan-t5-large", "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", "read")
+EXTRACTOR = ModelSpec("deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf", "extract")
 
 ALL = (CROSS_ENCODER, MULTILINGUAL_CROSS_ENCODER, EMBEDDER, LARGE_EMBEDDER, MULTILINGUAL_EMBEDDER, READER, LARGE_READER)
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
 
-Task = Literal["score", "embed", "read"]
+Task = Literal["score", "embed", "read", "extract"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,6 +44,12 @@ def classifier(graph: Graph, weights: Weights, config: Config) -> str:
     return graph.linear(graph.op("Tanh", pooled), weights[f"{head}.weight"], weights[f"{head}.bias"], exact=True)
 
 
+def extractor(graph: Graph, weights: Weights, config: Config) -> str:
+    """Build an extractive model, giving each token's logits of starting and of ending the answer."""
+    states = token_states(graph, weights, config)
+    return graph.linear(states, weights["qa_outputs.weight"], weights["qa_outputs.bias"], exact=True)
+
+
 def token_states(graph: Graph, weights: Weights, config: Config) -> str:
     """Build an encoder, giving every token's state."""
     return _Encoder(graph, weights, config).encode(first_token_only=False)
