@@ -1,6 +1,7 @@
 """Show a ranking to a person: where each hit stands, its score, and the answer highlighted."""
 
 import dataclasses
+import html
 import os
 import re
 import sys
@@ -123,7 +124,7 @@ def _hit_lines(
             answer = _answer_span(hit, question, language)
             if deciding and not hit.html and (deciding.source, deciding.block) == (hit.source, hit.id):
                 answer = deciding.start - hit.start, deciding.end - hit.start
-            yield from _marked(text, answer, matching_spans(question, text, language))
+            yield from _marked(text, answer, _own_words(hit) or matching_spans(question, text, language))
         else:
             yield from ("      " + _styled(line, _DIM) for line in text.splitlines())
     if hit.truncated:
@@ -139,6 +140,16 @@ def _hit_lines(
 
 def _shown(block: Block) -> str:
     return block.plain if block.html else block.text
+
+
+def _own_words(hit: Hit) -> list[tuple[int, int]]:
+    """Return where the hit's span is in the text that is shown."""
+    if not (hit.span and hit.span_within):
+        return []
+    if not hit.html:
+        return [hit.span_within]
+    words = " ".join(html.unescape(re.sub(r"<[^<>]*>", "", hit.span.text)).split())
+    return [(at, at + len(words))] if (at := " ".join(hit.plain.split()).find(words)) >= 0 else []
 
 
 def _answer_span(hit: Hit, question: str, language: str) -> tuple[int, int]:

@@ -18,8 +18,10 @@ from splitters.in_force import struck_ranges
 if TYPE_CHECKING:
     from ranker.models.extractor import Extraction
 
-#: The log-odds under which the extractor's best words are no answer.
-LEAST_ODDS = -5.0
+#: From these log-odds on, the extractor itself finds an answer likely. To a paraphrase it gives far less.
+LIKELY_ODDS = -5.0
+# Under them, words are taken only if the extractor is this sure that they answer better than any others.
+_SURE = 0.9
 
 _TOKEN = re.compile(r"&#?\w{1,32};|[^\W\d_]+|\d+|\S")
 _UNSEEN = re.compile(
@@ -80,7 +82,8 @@ class Extractor:
         if not (extraction := self.read(hit)):
             return None
         start, end, odds = extraction.best()
-        return _whole_words(hit.plain, start, end) if odds >= LEAST_ODDS else None
+        is_clear = odds >= LIKELY_ODDS or extraction.share(start, end) >= _SURE
+        return _whole_words(hit.plain, start, end) if is_clear else None
 
 
 def with_words(hit: Hit, start: int, end: int) -> Hit:

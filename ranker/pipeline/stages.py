@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import splitters
 from ranker.base.errors import InputError
 from ranker.base.judgment import Chances, Judgment, Usage
-from ranker.base.ranking import Ranking
+from ranker.base.ranking import Hit, Ranking
 from ranker.base.verdict import Verdict, likeliest
 from ranker.pipeline.by_document import judgment_of
 from ranker.pipeline.finding import begin_search, choose
@@ -17,6 +17,7 @@ from ranker.pipeline.options import Settings, View
 from ranker.pipeline.readings import Reading, Readings, read_blocks, read_sentences
 from ranker.pipeline.scorer import Scorer
 from ranker.pipeline.selection import select
+from ranker.pipeline.spans import Extractor
 from ranker.pipeline.verdicts import deciding_first, evidence, grounds
 from ranker.providers.traits import Traits
 from ranker.retrieval.filters import Filter
@@ -50,6 +51,14 @@ class Asked:
     def sentences(self) -> Readings:
         return read_sentences(self._question, self.blocks, self.settings, self.scorer, self._embedder)
 
+    @functools.cached_property
+    def extractor(self) -> Extractor:
+        return Extractor(self._question, self.settings)
+
+    def with_span(self, hit: Hit) -> Hit:
+        """Return a hit with the shortest words that answer, where the provider gives them."""
+        return self.extractor.with_span(hit)
+
     def readings(self) -> Readings:
         """Return the view's blocks or sentences, with the numbers that a caller gets."""
         read = self.sentences if self._view == "locate" else self.blocks
@@ -82,13 +91,17 @@ class Asked:
         )
 
     def ranking(self, *, order_only: bool = False) -> Ranking:
-        """Return the result, and add it to the log if there is one. With `order_only`, documents get no `answered`."""
+        """Return the result, and add it to any log. With `order_only` there is no span, nor documents' `answered`."""
         scored, scorer, search, options = self.readings(), self.scorer, self.search, self.settings.rank
         judged = scorer.judge is not None
         if options.threshold is not None and scored.judgment.scale == "relative":
             raise InputError(f"--threshold cannot apply to the relative scores that {scorer.model} gave; use --top")
         hits, documents = select(self._question, scored.best_first(), self._store, self.settings, judged=judged)
         usage = scored.judgment.usage
+        if hits and self._view == "locate" and not order_only:
+            hits = (self.with_span(hits[0]), *hits[1:])
+            if documents:
+                documents = (dataclasses.replace(documents[0], blocks=hits[: len(documents[0].blocks)]), *documents[1:])
         if documents and not order_only:
             alone = [self._judgment_of(document.source) for document in documents]
             documents = tuple(

@@ -32,7 +32,8 @@ _ASKS: dict[Type, str] = {
     r"|how many (?:\w+ )?(?:years|months|weeks|days|hours|minutes|seconds)\b"
     r"|what(?: is|'s| was) the (?:\w+ ){0,2}(?:period|duration)\b",
     "number": r"how (?:many|old)\b|what percent(?:age)?\b",
-    "money": rf"how much (?:money\b|(?:is|are|was|were) (?!.*\b(?:rate|interest|discount|tax|percent))|.*\b(?:pay|paid|spend|{_COSTS})\b)"
+    "money": r"how much (?:money\b|(?:is|are|was|were) (?!.*\b(?:rate|interest|discount|tax|percent)))"
+    rf"|how much .*\b(?:pay|paid|spend|{_COSTS})\b"
     rf"|what(?: is|'s| was) the (?:\w+ ){{0,2}}(?:{_COSTS})(?: (?:for|of|per)\b|\W*$)",
 }
 # These are values only where the extractor takes them for the whole answer: "feel free" is no price.
@@ -99,7 +100,7 @@ def answer(
 
 
 def _typed(asked: "Asked", hit: Hit, kind: Type, *, is_best: bool) -> Answer | None:
-    from ranker.pipeline.spans import LEAST_ODDS
+    from ranker.pipeline.spans import LIKELY_ODDS
     from ranker.tables.values_quantities import quantities
 
     language = asked.settings.split.language
@@ -107,10 +108,14 @@ def _typed(asked: "Asked", hit: Hit, kind: Type, *, is_best: bool) -> Answer | N
     if not (found or is_best) or not (extraction := asked.extractor.read(hit)):
         return None
     # An answer often has more words than its quantity, and sometimes two quantities.
-    one = max(found, key=lambda q: 4 * extraction.around(q.start, q.end) + extraction.within(q.start, q.end), default=None)
+    one = max(
+        found, key=lambda q: 4 * extraction.around(q.start, q.end) + extraction.within(q.start, q.end), default=None
+    )
     odds = extraction.around(one.start, one.end) if one else -math.inf
     lead = extraction.best()[2]
-    if one and odds >= max(LEAST_ODDS if is_best else 0, lead - _LEAD):
+    # The extractor doubts every paraphrase, so it overrules the reader only by finding another answer.
+    is_beaten = lead > max(0, odds + _LEAD)
+    if one and not is_beaten and (is_best or odds >= LIKELY_ODDS):
         return _answer(hit, (one.start, one.end), _valued(one))
     # "Until either party ends it" answers how long. "From 7 to 10" does not answer how much.
     if is_best and lead > 0 and (place := asked.extractor.best(hit)):
@@ -180,7 +185,11 @@ def _of_type(text: str, kind: Type, question: str, language: str) -> list["Quant
     if kind != "number":
         return [one for one in found if one.kind == kind]
     wanted = unit_named(question) if re.match(r"(?i).*\bhow many (?:\w+ )?\w+s\b", question) else None
-    return [_counted(one, wanted) for one in found if one.kind not in ("date", "clock") and (one.count is not None or one.value is None)]
+    return [
+        _counted(one, wanted)
+        for one in found
+        if one.kind not in ("date", "clock") and (one.count is not None or one.value is None)
+    ]
 
 
 def _counted(one: "Quantity", wanted: str | None) -> "Quantity":

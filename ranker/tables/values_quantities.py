@@ -57,6 +57,7 @@ _DATE = re.compile(
     rf"|{_DAY}(?: day)?(?: of)?[- ]{_MONTH}(?:\.?{_YEAR})?|{_MONTH}\.?(?: {_DAY}(?:{_YEAR})?|{_YEAR}))",
     re.IGNORECASE,
 )
+_DEFAULTS = datetime(2004, 1, 1), datetime(2008, 1, 2)
 _CLOCK = re.compile(r"\b\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\b\d\d?:\d\d\b", re.IGNORECASE)
 _TIMES = {"hundred": 2, "thousand": 3, "k": 3, "million": 6, "m": 6, "mm": 6, "billion": 9, "bn": 9, "b": 9}
 _SMALLER = {"Y": (12, "M"), "TH": (60, "TM"), "TM": (60, "TS")}
@@ -81,19 +82,25 @@ class Quantity(NamedTuple):
 
 def quantities(text: str, language: str = "en") -> list[Quantity]:
     """Return the quantities of a text in their order. `language` says whether 1.500 is more than 2."""
-    text, found = re.sub(r"\s", " ", text), list[Quantity]()
+    text = re.sub(r"\s", " ", text)
     cited = len(number_of(text))
     text = "#" * cited + text[cited:] if text[cited : cited + 1].isupper() and not _is_measured(text) else text
-    for pattern in (_DATE, _CLOCK):
-        found += [_date(one) if pattern is _DATE else Quantity("clock", *one.span(), None) for one in pattern.finditer(text)]
-        text = pattern.sub(lambda one: "#" * len(one[0]), text)
-    return sorted([*found, *_joined(text, [_amount(one, language) for one in _QUANTITY.finditer(text)])], key=lambda q: q.start)
+    found = [_date(one) for one in _DATE.finditer(text)]
+    text = _DATE.sub(_blanked, text)
+    found += [Quantity("clock", *one.span(), None) for one in _CLOCK.finditer(text)]
+    text = _CLOCK.sub(_blanked, text)
+    found += _joined(text, [_amount(one, language) for one in _QUANTITY.finditer(text)])
+    return sorted(found, key=lambda one: one.start)
 
 
 def unit_named(text: str) -> str | None:
     """Return the first unit of time that a text has in the plural, as `Quantity.unit` names it."""
     found = re.search(rf"\b({_UNIT})s\b", text.lower())
     return found and _UNITS[found[1]]
+
+
+def _blanked(found: re.Match[str]) -> str:
+    return "#" * len(found[0])
 
 
 def _is_measured(text: str) -> bool:
@@ -107,8 +114,8 @@ def _date(found: re.Match[str]) -> Quantity:
     orders = [False] if words[:4].isdigit() else [True] if re.fullmatch(r"[\d.]+", words) else [True, False]
     try:
         # What the words leave out is taken from the default, so two defaults show it.
-        one, other = (dates.parse(words, datetime(year, 1, day), dayfirst=orders[0]) for year, day in ((4, 1), (8, 2)))
-        swapped = dates.parse(words, one, dayfirst=orders[-1])
+        one, other = (dates.parse(words, default=default, dayfirst=orders[0]) for default in _DEFAULTS)
+        swapped = dates.parse(words, default=one, dayfirst=orders[-1])
     except (ValueError, OverflowError):
         return Quantity("date", *found.span(), None, "no such date")
     if one != other:

@@ -116,7 +116,8 @@ def test_a_type_is_inferred_only_where_the_question_is_plain():
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.sampled_from([*"$€-–,.()%/: 0159k", "one ", "hundred ", " days", " a year", "May ", " to ", "٣"])))
 def test_quantities_lie_apart_and_in_order_in_any_text(parts):
-    edges = [edge for one in quantities(text := "".join(parts)) for edge in (one.start, one.end)]
+    text = "".join(parts)
+    edges = [edge for one in quantities(text) for edge in (one.start, one.end)]
     assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
 
 
@@ -128,7 +129,11 @@ def test_quantities_lie_apart_and_in_order_in_any_text(parts):
         ("See [the terms](http://a.example/30 'days') for [30 days](/30).", "30 days", "30 days"),
         ("Leave is **un**paid here.", "unpaid", "un**paid"),
         ("| Plan | Price |\n|---|---|\n| Pro | $20 |", "Price: $20", "$20"),
-        ('<html><body><p title="€20">It is <del>€20</del> <b>&euro;20</b>&nbsp;a day.</p></body></html>', "€20", "&euro;20"),
+        (
+            '<html><body><p title="€20">It is <del>€20</del> <b>&euro;20</b>&nbsp;a day.</p></body></html>',
+            "€20",
+            "&euro;20",
+        ),
     ],
 )
 def test_a_span_is_an_exact_slice_through_markup(document, words, written):
