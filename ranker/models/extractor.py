@@ -28,10 +28,10 @@ class Extraction:
         first, last = np.unravel_index(self.odds.argmax(), self.odds.shape)
         return int(self.starts[first]), int(self.ends[last]), float(self.odds[first, last])
 
-    def share(self, start: int, end: int) -> float:
-        """Return the chance, if something answers, that it has some of these characters."""
-        chances = np.exp(self.odds - self.odds.max())
-        return float(chances[self.starts < end][:, self.ends > start].sum() / chances.sum())
+    @property
+    def sureness(self) -> float:
+        """The chance, if any run answers, that it is exactly the likeliest."""
+        return float(1 / np.exp(self.odds - self.odds.max()).sum())
 
     def around(self, start: int, end: int) -> float:
         """Return the log-odds of the likeliest answer that has some of these characters."""

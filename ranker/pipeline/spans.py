@@ -2,6 +2,7 @@
 
 import dataclasses
 import html
+import logging
 import re
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
@@ -18,10 +19,9 @@ from splitters.in_force import struck_ranges
 if TYPE_CHECKING:
     from ranker.models.extractor import Extraction
 
-#: From these log-odds on, the extractor itself finds an answer likely. To a paraphrase it gives far less.
-LIKELY_ODDS = -5.0
-# Under them, words are taken only if the extractor is this sure that they answer better than any others.
-_SURE = 0.9
+# The extractor doubts every paraphrase: right words get log-odds down to -15. Under -10, most of its choices are
+# wrong unless they outweigh all the other runs together.
+_LEAST_ODDS, _SURE = -10.0, 0.5
 
 _TOKEN = re.compile(r"&#?\w{1,32};|[^\W\d_]+|\d+|\S")
 _UNSEEN = re.compile(
@@ -70,8 +70,10 @@ class Extractor:
             lines = block.context.removesuffix(block.plain).splitlines()
             lead = "".join(f"{line}{'.' * line[-1].isalnum()} " for line in lines if line)
             question = self.question + "?" * self.question[-1].isalnum()
-            model = self._settings.provider.model_loader().load(published.EXTRACTOR)
-            self._read[block.context] = extract(model, question, lead, block.plain)
+            loader = self._settings.provider.model_loader()
+            if not loader.has(published.EXTRACTOR):
+                say_once("first use: finding an answer's own words downloads up to 0.3 GB", logging.INFO)
+            self._read[block.context] = extract(loader.load(published.EXTRACTOR), question, lead, block.plain)
         return self._read[block.context]
 
     def best(self, hit: Hit) -> tuple[int, int] | None:
@@ -82,7 +84,7 @@ class Extractor:
         if not (extraction := self.read(hit)):
             return None
         start, end, odds = extraction.best()
-        is_clear = odds >= LIKELY_ODDS or extraction.share(start, end) >= _SURE
+        is_clear = odds >= _LEAST_ODDS or extraction.sureness >= _SURE
         return _whole_words(hit.plain, start, end) if is_clear else None
 
 

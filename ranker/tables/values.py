@@ -5,8 +5,11 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
+from ranker.base.errors import InputError
 from ranker.base.judgment import Usage
 from ranker.base.ranking import Hit
+from ranker.decisions.questions import Choice
+from ranker.pipeline.spans import with_words
 
 if TYPE_CHECKING:
     from ranker.pipeline.ranker import Ranker
@@ -18,8 +21,10 @@ TYPES: tuple[Type, ...] = get_args(Type)
 
 # In log-odds: how far words of no type must lead those of the wanted type to be the answer in their place.
 _LEAD = 4.0
-# A lower sentence is tried if it has this share of the best one's score.
-_SHARE = 0.1
+# A lower sentence needs this share of the best one's score, and these log-odds from the extractor.
+_SHARE, _LIKELY = 0.1, -5.0
+# A term may be given as the day that it ends, and a deadline as the time that is left.
+_STANDS_FOR = (("duration", {"date"}), ("date", {"duration"}))
 _DAYS = {"Y": 365, "M": 30, "W": 7, "D": 1, "TH": 1 / 24, "TM": 1 / 1440, "TS": 1 / 86_400}
 _FACTORS = {("Y", "M"): 12, ("W", "D"): 7, ("TH", "TM"): 60, ("TM", "TS"): 60}
 _NONE = "none of these"
@@ -100,7 +105,6 @@ def answer(
 
 
 def _typed(asked: "Asked", hit: Hit, kind: Type, *, is_best: bool) -> Answer | None:
-    from ranker.pipeline.spans import LIKELY_ODDS
     from ranker.tables.values_quantities import quantities
 
     language = asked.settings.split.language
@@ -115,7 +119,7 @@ def _typed(asked: "Asked", hit: Hit, kind: Type, *, is_best: bool) -> Answer | N
     lead = extraction.best()[2]
     # The extractor doubts every paraphrase, so it overrules the reader only by finding another answer.
     is_beaten = lead > max(0, odds + _LEAD)
-    if one and not is_beaten and (is_best or odds >= LIKELY_ODDS):
+    if one and not is_beaten and (is_best or odds >= _LIKELY):
         return _answer(hit, (one.start, one.end), _valued(one))
     # "Until either party ends it" answers how long. "From 7 to 10" does not answer how much.
     if is_best and lead > 0 and (place := asked.extractor.best(hit)):
@@ -124,10 +128,6 @@ def _typed(asked: "Asked", hit: Hit, kind: Type, *, is_best: bool) -> Answer | N
         if not others or (kind, others) in _STANDS_FOR or "%" in words:
             return _answer(hit, place, parse(words, kind, language))
     return None
-
-
-# A term may be given as the day that it ends, and a deadline as the time that is left.
-_STANDS_FOR = (("duration", {"date"}), ("date", {"duration"}))
 
 
 def _unread(asked: "Asked", hit: Hit, kind: Type) -> Answer | None:
@@ -146,9 +146,6 @@ def _unread(asked: "Asked", hit: Hit, kind: Type) -> Answer | None:
 
 def _chosen(ranker: "Ranker", asked: "Asked", hit: Hit, options: Sequence[str]) -> Answer:
     """Take the option that the answer's words name. Failing that, the provider decides."""
-    from ranker.base.errors import InputError
-    from ranker.decisions.questions import Choice
-
     named = {" ".join(option.casefold().split()): option for option in options}
     any_option = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
     place, text = asked.extractor.best(hit), _read(asked, hit)
@@ -207,8 +204,6 @@ def _valued(one: "Quantity") -> dict[str, Any]:
 
 
 def _answer(hit: Hit, place: tuple[int, int] | None, fields: dict[str, Any]) -> Answer:
-    from ranker.pipeline.spans import with_words
-
     hit = with_words(hit, *place or (0, 0))
     words = " ".join(hit.plain[slice(*place or (None,))].split())
     return Answer(hit, {"answer": words, **({"span": hit.span.to_dict()} if hit.span else {}), **fields})
