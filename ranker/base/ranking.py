@@ -56,7 +56,7 @@ class Hit(Candidate):
     @property
     def span_within(self) -> tuple[int, int] | None:
         """Where the span starts and ends in `text`."""
-        return self.span and (self.span.start - origin_of(self), self.span.end - origin_of(self))
+        return (self.span.start - origin_of(self), self.span.end - origin_of(self)) if self.span else None
 
     @property
     def passage(self) -> tuple[Block, ...]:

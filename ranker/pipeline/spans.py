@@ -115,9 +115,10 @@ def _in_text(hit: Hit, start: int, end: int) -> tuple[int, int] | None:
         text = text[:left] + " " * (right - left) + text[right:]
     read = list(_TOKEN.finditer(hit.plain, 0, _MARKUP_CHARS))
     written = [token for token in _TOKEN.finditer(text) if not html.unescape(token[0]).isspace()]
-    sides = ([html.unescape(token[0]) for token in tokens] for tokens in (read, written))
+    ours, theirs = ([html.unescape(token[0]) for token in tokens] for tokens in (read, written))
     places: list[tuple[int, int]] = []
-    for change, first, last, left, right in SequenceMatcher(None, *sides, autojunk=len(read) > 1000).get_opcodes():
+    changes = SequenceMatcher(None, ours, theirs, autojunk=len(read) > 1000).get_opcodes()
+    for change, first, last, left, right in changes:
         for at in (at for at in range(first, last) if read[at].start() < end and start < read[at].end()):
             if change == "equal":
                 places.append(written[left + at - first].span())

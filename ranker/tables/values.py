@@ -135,7 +135,7 @@ def _unread(asked: "Asked", hit: Hit, kind: Type) -> Answer | None:
     language = asked.settings.split.language
     found = _of_type(_read(asked, hit), kind, asked.extractor.question, language)
     # "A month" in "$9 a month" is seldom meant.
-    found = [one for one in found if one.count is not None or one.note] or found
+    found = [one for one in found if one.figure is not None or one.note] or found
     if len({(one.value, one.currency) for one in found}) == 1:
         return _answer(hit, (found[0].start, found[0].end), _valued(found[0]))
     if found:
@@ -185,17 +185,17 @@ def _of_type(text: str, kind: Type, question: str, language: str) -> list["Quant
     return [
         _counted(one, wanted)
         for one in found
-        if one.kind not in ("date", "clock") and (one.count is not None or one.value is None)
+        if one.kind not in ("date", "clock") and (one.figure is not None or one.value is None)
     ]
 
 
 def _counted(one: "Quantity", wanted: str | None) -> "Quantity":
     """Return a quantity as a bare number, in the unit of time that the question counts."""
-    one = one._replace(value=one.count, currency=None, note=one.note if one.count is None else None)
-    if one.count is None or not (wanted and one.unit) or wanted == one.unit:
+    one = one._replace(value=one.figure, currency=None, note=one.note if one.figure is None else None)
+    if one.figure is None or not (wanted and one.unit) or wanted == one.unit:
         return one
     if factor := _FACTORS.get((one.unit, wanted)):
-        return one._replace(value=one.count * factor, note="converted to the unit that the question names")
+        return one._replace(value=one.figure * factor, note="converted to the unit that the question names")
     return one._replace(value=None, note="not in the unit that the question names")
 
 

@@ -22,7 +22,7 @@ _SMALL = (
 _SCALE = r"(?:hundred|thousand|million|billion)\b"
 _SPELT = rf"(?:{_SMALL}|a(?=\ {_SCALE}))(?:[- ]{_SCALE}(?:(?:\ and)?[- ]{_SMALL})?){{0,6}}"
 _DIGITS = r"\d{1,3}(?:[ '’]\d{3}(?!\d)){1,6}(?:[.,]\d{1,9})?|\d{1,18}(?:[.,]\d{1,9}){0,6}|\.\d{1,9}"
-_CURRENCIES = Locale("en").currency_symbols
+_CURRENCIES = {str(code): str(sign) for code, sign in Locale("en").currency_symbols.items()}
 _SIGNS = {sign: code for code, sign in _CURRENCIES.items()} | {"C$": "CAD", "S$": "SGD", "Rs": "INR", "Rs.": "INR"}
 _SIGNS |= {code: code for code in _CURRENCIES} | {f"{code[:2]}$": code for code in ("USD", "AUD", "SGD")}
 _NAMES = {get_currency_name(code, count, "en").lower(): code for code in _CURRENCIES for count in (1, 2)}
@@ -34,18 +34,22 @@ _UNITS |= {"hour": "TH", "hr": "TH", "h": "TH", "minute": "TM", "min": "TM", "se
 _UNIT = "|".join(sorted(_UNITS, key=len, reverse=True))
 _NO_ADJECTIVE = r"(?:an?|the|per|each|every|last|next|this|that|of|in|on|for|to|or|and|within|after|times)\b"
 _QUANTITY = re.compile(
-    rf"""(?:\b(?P<column>(?P<column_unit>{_UNIT})s|(?-i:(?P<column_sign>{_SIGN}))))?(?(column)\)?:\ )
+    rf"""# A row reads as "Notice (days): 30".
+    (?:\b(?P<column>(?P<column_unit>{_UNIT})s|(?-i:(?P<column_sign>{_SIGN}))))?(?(column)\)?:\ )
     (?<![\w.])(?P<whole>(?P<minus>(?<![^\s(])[-−])?(?-i:(?P<sign>{_SIGN})\ ?\$?)?
     (?:(?P<digits>{_DIGITS})(?!\d)|(?P<spelt>{_SPELT})
        |(?P<article>(?:half\ )?an?)(?=\ (?:{_UNIT})\b))
-    (?P<half>\ and\ (?:a|one)[-\ ]half|\ ?½|\ 1/2)?
-    (?P<times>\ ?(?:{_SCALE}|k\b|bn\b)|(?(sign)(?:mm?|b)\b|(?!)))?
+    (?P<half>\ and\ (?:a|one)[-\ ]half|\ ?½|\ 1/2)?(?:/(?P<under>[1-9])(?=\ (?:{_UNIT})s?\b))?\+?
+    # A small "m" is a million only after a currency.
+    (?P<times>\ ?(?:{_SCALE}|k\b|bn\b)|(?-i:M)\b|(?(sign)(?:mm?|b)\b|(?!)))?
+    # Contracts say a number twice: "thirty (30)".
     (?:\ ?\((?P<again>{_DIGITS}|{_SPELT})\))?
+    # What is counted. Two words may come before a unit of time: "15 paid vacation days".
     (?:\ ?(?P<percent>%|per\ ?cent\b)
       |\ ?(?-i:(?P<code>{_SIGN}))(?!\ ?\d|\w)|\ (?P<name>{_NAME})s?\b
-      |(?(sign)(?!)|[-‑\ ]?(?P<sort>(?:(?!{_NO_ADJECTIVE})[a-z]{{2,20}}(?<!s)[-\ ]){{0,2}}?)(?P<unit>{_UNIT})s?\b
+      |(?(sign)(?!)|[-‑\ ]?(?P<sort>(?:(?!{_NO_ADJECTIVE})[a-z]{{2,20}}(?<![^s]s)[-\ ]){{0,2}}?)(?P<unit>{_UNIT})s?\b
         (?P<last_half>\ and\ a\ half)?))?)""",
-    re.IGNORECASE | re.VERBOSE,
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|(?-i:May|MAY)|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?"
@@ -61,7 +65,8 @@ _DEFAULTS = datetime(2004, 1, 1), datetime(2008, 1, 2)
 _CLOCK = re.compile(r"\b\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\b\d\d?:\d\d\b", re.IGNORECASE)
 _TIMES = {"hundred": 2, "thousand": 3, "k": 3, "million": 6, "m": 6, "mm": 6, "billion": 9, "bn": 9, "b": 9}
 _SMALLER = {"Y": (12, "M"), "TH": (60, "TM"), "TM": (60, "TS")}
-_ORDER = ("Y", "M", "D", "TH", "TM", "TS")
+# The unit that may finish a length of time, and how many of it make one of the first.
+_FINISHES = _SMALLER | {"M": (31, "D"), "D": (24, "TH")}
 
 
 class Quantity(NamedTuple):
@@ -76,13 +81,13 @@ class Quantity(NamedTuple):
     note: str | None = None
     currency: str | None = None
     #: The figure alone, and for a length of time its unit.
-    count: int | float | None = None
+    figure: int | float | None = None
     unit: str | None = None
 
 
 def quantities(text: str, language: str = "en") -> list[Quantity]:
     """Return the quantities of a text in their order. `language` says whether 1.500 is more than 2."""
-    text = re.sub(r"\s", " ", text)
+    text = re.sub(r"\d", lambda digit: str(int(digit[0])), re.sub(r"\s", " ", text))
     cited = len(number_of(text))
     text = "#" * cited + text[cited:] if text[cited : cited + 1].isupper() and not _is_measured(text) else text
     found = [_date(one) for one in _DATE.finditer(text)]
@@ -142,7 +147,7 @@ def _amount(found: re.Match[str], language: str) -> Quantity:
         return empty._replace(note="not a number")
     if language == "en" and currency == "EUR" and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", found["digits"] or ""):
         return empty._replace(note=f"the point in {found['digits']} may mark decimals or thousands")
-    number += Decimal("0.5") * bool(found["half"] or found["last_half"])
+    number = number / int(found["under"] or 1) + Decimal("0.5") * bool(found["half"] or found["last_half"])
     number *= 10 ** _TIMES.get((found["times"] or "").strip().lower(), 0) * (-1 if found["minus"] else 1)
     if found["again"] and _number(found["again"], language) != number:
         if found["spelt"] or not found["again"][0].isdigit():
@@ -150,11 +155,11 @@ def _amount(found: re.Match[str], language: str) -> Quantity:
         empty = empty._replace(note="a second figure follows")
     count = _plain(number / 100 if name in ("cent", "pence") else number)
     if not empty.unit:
-        return empty._replace(value=count, count=count)
+        return empty._replace(value=count, figure=count)
     is_working = re.match(r"(?i)business|work", found["sort"] or unit)
     return empty._replace(
         value=_period(number, empty.unit) if number >= 0 else None,
-        count=None if found["article"] else count,
+        figure=None if found["article"] else count,
         note="only working time counts" if is_working else empty.note,
     )
 
@@ -191,14 +196,16 @@ def _joined(text: str, amounts: list[Quantity]) -> Iterator[Quantity]:
 
 def _pair(text: str, one: Quantity, other: Quantity) -> Quantity | None:
     link = text[one.end : other.start].lower()
-    if one.unit in _ORDER and other.unit in _ORDER[_ORDER.index(one.unit) + 1 :] and link in (" ", ", ", " and "):
+    most, smaller = _FINISHES.get(one.unit or "", (0, None))
+    if other.unit == smaller and (other.figure or most) < most and link in (" ", ", ", " and "):
         first, second = str(one.value), str(other.value)[1:]
         value = first + second.lstrip("T" * ("T" in first)) if one.value and other.value else None
-        return other._replace(start=one.start, value=value, note=one.note or other.note, count=None)
+        return other._replace(start=one.start, value=value, note=one.note or other.note, figure=None)
     is_between = link == " and " and text[: one.start].lower().endswith("between ")
+    is_either = link == " or " and one.kind == "number" != other.kind
     is_alike = one.kind in (other.kind, "number") or (other.kind == "number" and link != " to ")
-    rises = one.kind == other.kind != "number" or (one.count or 0) < (other.count or 0)
-    if (is_between or link in ("-", "–", " – ", " - ", " to ")) and is_alike and rises:
+    rises = one.kind == other.kind != "number" or (one.figure or 0) < (other.figure or 0)
+    if (is_between or is_either or link in ("-", "–", " – ", " - ", " to ")) and is_alike and rises:
         kind = other if other.kind != "number" else one
-        return kind._replace(start=one.start, end=other.end, value=None, count=None, note="a range, not one value")
+        return kind._replace(start=one.start, end=other.end, value=None, figure=None, note="a range, not one value")
     return None

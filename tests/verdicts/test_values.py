@@ -20,6 +20,9 @@ PARSED = {
         "15 paid vacation days": "P15D",
         "one hundred and eighty\u00a0days": "P180D",
         "forty-eight hours": "PT48H",
+        "2+ years": "P2Y",
+        "3/4 hour": "PT45M",
+        "３０ days": "P30D",
         "48h": "PT48H",
         "half an hour": "PT30M",
         "a year": "P1Y",
@@ -81,6 +84,9 @@ def test_money_has_an_amount_and_a_currency():
         ("February 30, 2024", "date", "no such date"),
         ("thirty (60) days", "duration", "the words and the figure differ"),
         ("3-5 days", "duration", "a range, not one value"),
+        ("2 or 3 days", "duration", "a range, not one value"),
+        ("3 days and 40 hours", "duration", "more than one value"),
+        ("5 mınutes", "duration", "the words do not parse as duration"),
         ("between $5 and $10", "money", "a range, not one value"),
         ("€1.500", "money", "the point in 1.500 may mark decimals or thousands"),
         ("until it is ended", "duration", "the words do not parse as duration"),
@@ -89,6 +95,10 @@ def test_money_has_an_amount_and_a_currency():
 def test_what_is_not_one_value_stays_text_and_says_why(words, kind, why):
     parsed = values.parse(words, kind)
     assert (parsed["value"], parsed["note"]) == (None, why)
+
+
+def test_business_days_are_counted_as_days_with_a_note():
+    assert values.parse("five (5) business days", "duration") == {"value": "P5D", "note": "only working time counts"}
 
 
 def test_durations_sort_by_their_length():
