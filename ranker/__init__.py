@@ -16,15 +16,30 @@ _HOMES = {
     "base.errors": ("InputError", "ProviderError", "RankerError", "ReplyError", "StorageError", "TransportError"),
     "retrieval.index": ("Index",),
     "base.judgment": ("Candidate", "Judge", "Judgment", "Usage"),
-    "pipeline.calls": ("acheck", "acheck_each", "adecide", "arank", "check", "check_each", "decide", "locate", "rank"),
+    "pipeline.calls": (
+        "acheck",
+        "acheck_each",
+        "adecide",
+        "arank",
+        "check",
+        "check_each",
+        "decide",
+        "find",
+        "locate",
+        "rank",
+    ),
     "pipeline.ranker": ("Ranker",),
     "base.ranking": ("Hit", "Ranking"),
+    "base.findings": ("Findings",),
+    "versions.changes": ("Comparison",),
+    "versions.comparing": ("compare",),
     "base.support": ("Support",),
     "base.verdict": ("Verdict",),
 }
 
 if TYPE_CHECKING:
     from ranker.base.errors import InputError, ProviderError, RankerError, ReplyError, StorageError, TransportError
+    from ranker.base.findings import Findings
     from ranker.base.judgment import Candidate, Judge, Judgment, Usage
     from ranker.base.ranking import Hit, Ranking
     from ranker.base.support import Support
@@ -33,9 +48,11 @@ if TYPE_CHECKING:
     from ranker.decisions.decider import Decider, Limits
     from ranker.decisions.decision import Decision
     from ranker.decisions.questions import Choice, Noul, Request, Score
-    from ranker.pipeline.calls import acheck, acheck_each, adecide, arank, check, check_each, decide, locate, rank
+    from ranker.pipeline.calls import acheck, acheck_each, adecide, arank, check, check_each, decide, find, locate, rank
     from ranker.pipeline.ranker import Ranker
     from ranker.retrieval.index import Index
+    from ranker.versions.changes import Comparison
+    from ranker.versions.comparing import compare
 else:
 
     def __getattr__(name: str) -> object:
@@ -52,8 +69,10 @@ __all__ = [
     "Candidate",
     "Choice",
     "ChoiceAnswer",
+    "Comparison",
     "Decider",
     "Decision",
+    "Findings",
     "Hit",
     "Index",
     "InputError",
@@ -81,7 +100,9 @@ __all__ = [
     "arank",
     "check",
     "check_each",
+    "compare",
     "decide",
+    "find",
     "locate",
     "near_uniform",
     "rank",

@@ -21,6 +21,7 @@ def test_the_packages_export_exactly_these_names():
     assert set(ranker.__all__) == {
         *("rank", "locate", "decide", "arank", "adecide", "near_uniform", "Index", "Ranker"),
         *("check", "acheck", "Verdict", "check_each", "acheck_each", "Support"),
+        *("find", "Findings", "compare", "Comparison"),
         *("Ranking", "Hit", "Judge", "Judgment", "Candidate", "Usage"),
         *("Choice", "Noul", "Score", "Request", "Decision", "Decider", "Limits"),
         *("ChoiceAnswer", "NoulAnswer", "ScoreAnswer"),

@@ -20,8 +20,10 @@ from splitters.errors import SplitError
 COMMANDS = {
     "rank": "Find the blocks that answer a question.",
     "locate": "Find the answering blocks, then their best sentences.",
+    "find": "List every passage that answers, each with its own probability.",
     "check": "Say whether a text confirms a claim, denies it or is silent.",
     "table": "Ask the same questions of many documents.",
+    "compare": "Show what changed between two versions of a document or folder.",
     "questions": "Print a set of questions for a table, to edit.",
     "split": "Print a document's blocks as JSON Lines.",
     "ask": "Answer one typed question about a state.",

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ranker.base.findings import Findings
 from ranker.base.ranking import Ranking
 from ranker.base.verdict import Verdict
 from ranker.base.waiting import waiting
@@ -25,6 +26,11 @@ def rank(question: str, source: "Source", **options: Any) -> Ranking:
 def locate(question: str, source: "Source", **options: Any) -> Ranking:
     """Return the sentences that answer `question`, from the best few blocks. See `Ranker.locate`."""
     return Ranker.of({}).locate(question, source, **options)
+
+
+def find(question: str, source: "Source", **options: Any) -> Findings:
+    """Return every block of `source` that answers `question`, each with its own probability. See `Ranker.find`."""
+    return Ranker.of({}).find(question, source, **options)
 
 
 def check(claim: str, source: "Source", **options: Any) -> Verdict:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from ranker.base.errors import InputError
+from ranker.base.findings import Findings
 from ranker.base.ranking import Ranking
 from ranker.base.verdict import Verdict
 from ranker.base.wordings import MOST_WORDINGS, worded
@@ -29,6 +30,9 @@ if TYPE_CHECKING:
     from ranker.pipeline.opening import Source
     from ranker.pipeline.stages import Asked
 
+#: The options of a ranking that play no part in `find`, each with its default.
+NOT_FOR_FIND = {name: off for name, off in RANKING_ONLY.items() if name != "threshold"} | {"calibration": None}
+
 
 class Ranker:
     """Options that are checked once, for many questions. Threads may share it.
@@ -38,7 +42,7 @@ class Ranker:
     blocks of the files that were last searched are kept while those stay the same.
     Bad input raises InputError before any model loads, and a model or service that fails raises ProviderError.
 
-    Only `rank`, `locate`, `check`, `check_each` and `decide` are public. The rest is for our own front ends.
+    Only `rank`, `locate`, `find`, `check`, `check_each` and `decide` are public. The rest is for our own front ends.
     """
 
     def __init__(self, **options: Any) -> None:
@@ -77,6 +81,16 @@ class Ranker:
         `answered` and the counts are those of the block step; `usage` and `windows` cover both steps.
         """
         return self._called_with(options).ask(question, source, "locate", wordings).ranking()
+
+    def find(
+        self, question: str, source: "Source | Store", *, wordings: Sequence[str] = (), **options: Any
+    ) -> Findings:
+        """Return every block of `source` that answers, each with its own probability. Arguments are those of `rank`.
+
+        `threshold` is 0.5 unless given. Blocks are read until hits dry up, or all of them with `shortlist=0`. Only a
+        call's `top` and `per_source` apply, and a Ranker's `by`, `budget`, `log` and `calibration` are not used.
+        """
+        return self.finding_with(options).sweep(question, source, wordings)
 
     def check(self, claim: str, source: "Source | Store", *, wordings: Sequence[str] = (), **options: Any) -> Verdict:
         """Return whether `source` says that `claim` holds, says otherwise or is silent, with the blocks that show it.
@@ -118,13 +132,7 @@ class Ranker:
 
         if view == "check":
             check_claim(question, self.settings)
-        self.settings.check_question(question)
-        if not isinstance(wordings, list | tuple) or not all(isinstance(wording, str) for wording in wordings):
-            raise InputError("wordings must be a list of texts, each another way to put the question")
-        if len(wordings) > MOST_WORDINGS:
-            raise InputError(f"there are {len(wordings)} wordings, over the limit of {MOST_WORDINGS}; give the best")
-        for wording in filter(str.strip, wordings):
-            self.settings.check_question(wording)
+        self._check_wordings(question, wordings)
         unused = (RANKING_ONLY if view == "check" else {}) | ({"log": None} if self._dry_run else {})
         ranker = self.over(source).overridden(unused)
         scorer, settings = ranker.scorer(view), ranker.settings
@@ -136,6 +144,26 @@ class Ranker:
 
             LOG.check(settings.rank.log)
         return Asked(worded(question, wordings), ranker.opened(source), settings, scorer, view)
+
+    def finding_with(self, options: Mapping[str, Any]) -> Self:
+        """Return the ranker for one `find`, or raise InputError if the options do not suit that."""
+        for name, off in NOT_FOR_FIND.items():
+            if options.get(name, off) != off:
+                raise InputError(f"{name} is an option of a ranking, and plays no part in find; leave it out")
+        ranker = self.overridden({**NOT_FOR_FIND, "top": None, "per_source": None, **options})
+        ranker._finder()
+        return ranker
+
+    def sweep(
+        self, question: str, source: "Source | Store", wordings: Sequence[str] = (), most_read: int | None = None
+    ) -> Findings:
+        """Do `find` with the ranker that `finding_with` gave, and stop after `most_read` blocks."""
+        from ranker.pipeline.sweeping import Sweep
+
+        self._check_wordings(question, wordings)
+        ranker = self.over(source)
+        store = ranker.opened(source)
+        return Sweep(worded(question, wordings), store, ranker.settings, ranker._finder(), most_read).findings()
 
     def opened(self, source: "Source | Store") -> Store:
         """Return `source` ready to be searched."""
@@ -205,6 +233,13 @@ class Ranker:
             self._calibrations[os.fspath(path)] = load(path)
         return self._calibrations[os.fspath(path)]
 
+    def _finder(self) -> Scorer:
+        judge, traits, orders = self._providers.alone()
+        if (scorer := Scorer(judge, traits, orders=orders)).relative:
+            raise InputError(f"{scorer.name} only orders blocks, so it cannot say which answer; pass --provider local")
+        scorer.check(self.settings)
+        return scorer
+
     def _calibration_where(self, check: Callable[["Calibration"], None]) -> "Calibration | None":
         """The one policy: a calibration applies to what it was fitted on, and all else keeps the provider's scale.
 
@@ -231,6 +266,15 @@ class Ranker:
                     self.answerer().check({})
                     return
             raise refusal
+
+    def _check_wordings(self, question: str, wordings: Sequence[str]) -> None:
+        self.settings.check_question(question)
+        if not isinstance(wordings, list | tuple) or not all(isinstance(wording, str) for wording in wordings):
+            raise InputError("wordings must be a list of texts, each another way to put the question")
+        if len(wordings) > MOST_WORDINGS:
+            raise InputError(f"there are {len(wordings)} wordings, over the limit of {MOST_WORDINGS}; give the best")
+        for wording in filter(str.strip, wordings):
+            self.settings.check_question(wording)
 
     def _called_with(self, options: Mapping[str, Any]) -> Self:
         ranker = self.overridden(options)

@@ -20,6 +20,8 @@ class Scorer:
     judge: Judge | None
     traits: Traits
     calibration: "Calibration | None" = None
+    #: For a judge that is slow and reads all that it is given: a quick one, which says what to give it first.
+    orders: Judge | None = None
 
     @property
     def name(self) -> str:

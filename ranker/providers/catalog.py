@@ -1,5 +1,6 @@
 """Turn a provider's name into a judge or a decider. Nothing is imported until it is asked for."""
 
+import dataclasses
 import importlib
 import os
 from collections.abc import Callable
@@ -70,6 +71,23 @@ class Providers:
         if self._keeps:
             self._judges[verdicts] = opened
         return opened
+
+    def alone(self) -> tuple[Judge | None, Traits, Judge | None]:
+        """Return a judge whose scores do not compete, its traits, and for a slow one a quick one to go before it."""
+        options, dry_run = self._options, self._dry_run
+        if _checked(options, dry_run) != "local":
+            return *self.judge(), None
+        if options.record is not None:
+            raise InputError("what the local reader finds cannot be recorded; leave out --record")
+        from ranker.providers.local.alone import LocalAlone
+        from ranker.providers.local.judge import LocalJudge
+
+        quick = LocalJudge(dataclasses.replace(options, reader=None, escalate=False, adapter=None), reads=False)
+        if options.chat_reader is None:
+            return (local := LocalAlone(options)), local.traits, quick
+        from ranker.providers.remote.alone import ChatAlone
+
+        return ChatAlone(options, dry_run, self._recent), quick.traits, quick
 
     def decider(self, language: str = "en") -> Decider:
         """Return the decider. `language` is for bm25's stems."""
