@@ -75,7 +75,7 @@ def _vectors(blocks: Sequence[Block], settings: Settings) -> Iterator[list[float
     embedder, limit = embedder_for(settings), settings.split.max_block_chars
     for start in range(0, len(blocks), _EMBEDDED_TOGETHER):
         texts = [as_read(block, limit).context for block in blocks[start : start + _EMBEDDED_TOGETHER]]
-        for pieces in embedder.passages(texts):
+        for pieces in embedder.directions(texts):
             total = pieces.sum(axis=0, dtype=float)
             yield (total / ((total @ total) ** 0.5 or 1)).round(6).tolist()
 

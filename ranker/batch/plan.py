@@ -24,7 +24,7 @@ from ranker.pipeline.ranker import Ranker
 from ranker.sources.json_text import dumps
 from ranker.sources.reading import check_splitting
 from ranker.sources.skipping import Skips
-from ranker.tables.columns import read_columns
+from ranker.tables.columns import Column, read_columns
 
 _SHARD_SIZES = {"split": 500, "table": 5, "decide": 100}
 
@@ -93,6 +93,7 @@ def plan_job(
     elif options.embed:
         embedder = embedder_for(settings)
         model = f"{embedder.spec.name}@{embedder.fingerprint or embedder.spec.revision}"
+        model += f", version {embedder.version}" if embedder.version > 1 else ""
     check_splitting(job.settings.split)
     # Rows are streamed and known by their content, so their files have no limit and need no fingerprint.
     files, listed = ([File(path) for path in paths], ()) if action == "decide" else ([], paths)
@@ -130,7 +131,7 @@ def plan_job(
         _check_questions(job, records)
         inputs["collection"] = job.index_fingerprint or digest(part for f in files for part in (f.name, f.fingerprint))
     elif action == "table":
-        inputs["questions"] = digest(job.columns)
+        inputs["questions"] = digest(job.columns if every_file else map(_as_first_released, job.columns))
     elif action == "decide":
         inputs["questions"] = digest(dumps([name, question.to_dict()]) for name, question in job.questions)
     manifest = describe(job, model, inputs, shards=len(fingerprints), records=records, method=method)
@@ -142,6 +143,11 @@ def plan_job(
         if earlier.manifest.inputs == stored.inputs:
             return earlier
     return Plan(job, manifest, output, fingerprints, weights, read_shards)
+
+
+def _as_first_released(column: Column) -> str:
+    kind = "verdict" if column.kind == "verdict" else "answer"
+    return f"Column(name={column.name!r}, question={column.question!r}, kind={kind!r})"
 
 
 def _stored(output: Output) -> Manifest | None:

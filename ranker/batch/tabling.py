@@ -17,6 +17,7 @@ from ranker.sources.json_text import dumps, loads
 from ranker.sources.options import ReadOptions
 from ranker.sources.records import stream_lines
 from ranker.tables import layout
+from ranker.tables.columns import valued_names
 from ranker.tables.corrections import Corrections
 from ranker.tables.filling import Json, Table
 from ranker.tables.layout import failed_row
@@ -44,7 +45,9 @@ def row_of(table: Table, job: Job, record: Record) -> Json:
     text = layout.mark(*(layout.words(block.text) for block in blocks))
     for cell in row["cells"]:
         cell |= {"inFolder": True} if parts else {}
-        cell["digest"] = layout.digest(cell["name"], cell, cell["quote"], layout.mark(cell["question"], text))
+        cell["digest"] = layout.digest(
+            cell["name"], cell, cell["quote"], cell.get("value"), layout.mark(cell["question"], text)
+        )
     return row | ({"files": [part.name for part in parts]} if parts else {})
 
 
@@ -63,7 +66,7 @@ def join_results(job: Job, output: Output) -> None:
     lines = list(stream_lines(io.BytesIO(earlier), SHEET, ReadOptions()))
     corrections = Corrections(in_lines(lines, f"{output.location}/{SHEET}", names), job.columns)
     with output.publishing(SHEET) as file:
-        for part in encoded(SHEET, names, corrections.applied(rows), corrections.own):
+        for part in encoded(SHEET, names, corrections.applied(rows), corrections.own, valued_names(job.columns)):
             file.write(part)
 
 

@@ -25,12 +25,12 @@ from ranker.providers.options import ProviderOptions
 from ranker.sources.options import FETCHING, ReadOptions
 from ranker.sources.reading import check_splitting
 from ranker.tables import sheets
-from ranker.tables.columns import Column, read_columns
+from ranker.tables.columns import Column, read_columns, valued_names
 from ranker.tables.corrections import Corrections
 from ranker.tables.filling import Json
+from ranker.tables.review_book import check_size
 from ranker.tables.saved import NewerTable, is_untouched, saved_rows
 from ranker.tables.workbooks import is_workbook
-from ranker.tables.xlsx import check_size
 from splitters.declared import option
 from splitters.options import SplitOptions
 
@@ -85,7 +85,7 @@ def run(arguments: argparse.Namespace) -> int:
     options = JobOptions(min_answered=command.min_answered, index=command.index, by_folder=command.by_folder)
     job = Job(action="table", settings=settings, options=options, columns=columns)
     job = job if command.index is None else job.over_index()
-    table, names = table_of(job, counted), [column.name for column in columns]
+    table = table_of(job, counted)
     check_splitting(settings.split)
     own = [arguments.questions, settings.rank.calibration, settings.provider.record, settings.provider.recording]
     if output is not None:
@@ -127,7 +127,7 @@ def run(arguments: argparse.Namespace) -> int:
     # Once the unreadable files are mended, only their rows need to be made.
     if progress and not failed:
         progress.remove()
-    _print(command.format or ("jsonl" if output is None else None), names, rows)
+    _print(command.format or ("jsonl" if output is None else None), columns, rows)
     return 0
 
 
@@ -146,7 +146,7 @@ def _written(output: str, columns: Sequence[Column], rows: list[Json], progress:
             _log.warning("no corrections are taken from %s: %s", output, error)
             holds_more = True
     rows = list(corrections.applied(rows))
-    content = b"".join(sheets.encoded(output, names, rows, corrections.own))
+    content = b"".join(sheets.encoded(output, names, rows, corrections.own, valued_names(columns)))
     if holds_more:
         stem, suffix = os.path.splitext(output)
         earlier, copies = Path(output).read_bytes(), (Path(f"{stem}.earlier-{n}{suffix}") for n in itertools.count(1))
@@ -158,11 +158,11 @@ def _written(output: str, columns: Sequence[Column], rows: list[Json], progress:
     return rows
 
 
-def _print(format: str | None, names: list[str], rows: list[Json]) -> None:
+def _print(format: str | None, columns: Sequence[Column], rows: list[Json]) -> None:
     if format == "pretty":
         for row in rows:
             for line in row_lines(row):
                 write_line(line)
     elif format is not None:
-        for part in sheets.encoded(f"table.{format}", names, rows):
+        for part in sheets.encoded(f"table.{format}", [one.name for one in columns], rows, (), valued_names(columns)):
             write(part)

@@ -15,8 +15,8 @@ from ranker.evaluation.rows import DataFile
 from ranker.sources.given import checked_text
 from ranker.sources.tables import typed_rows
 from ranker.tables.columns import Column, read_columns
-from ranker.tables.layout import DETAILS
-from ranker.tables.saved import in_sheets, is_evidence, json_cells
+from ranker.tables.layout import DETAILS, NEEDS_REVIEW
+from ranker.tables.saved import SavedCell, in_sheets, is_evidence, json_cells
 from ranker.tables.sheets import unguarded
 from ranker.tables.workbooks import DataSheet
 
@@ -159,17 +159,27 @@ def _from_sheet(file: DataSheet, named: Mapping[str, Column]) -> Iterator[_Row]:
                 raise InputError(
                     f"{file.name} names the column {heading!r:.60} without its question; pass --questions FILE"
                 )
+        review = headings.index(f"{heading} (review)") if f"{heading} (review)" in headings else None
         for (place, cells), label in zip(rows, labels, strict=True):
             # The quote is left out, since it was not corrected with the verdict.
             row = {"claim": column.question, "document": unguarded(cells[document]), "is_file": True}
-            yield f"{place}, {heading!r:.60}", row | {"verdict": label}
+            is_outdated = review is not None and cells[review].startswith(f"{NEEDS_REVIEW};")
+            yield f"{place}, {heading!r:.60}", row | {"verdict": None if is_outdated else label}
 
 
 def _from_review(file: DataFile, named: Mapping[str, Column]) -> Iterator[_Row]:
     for row in in_sheets(file.sheets, ()):
         for name, cell in row.cells.items():
             if (named[name].kind if name in named else cell.kind) == "verdict":
-                yield cell.at, {"claim": cell.question, "document": row.source, "is_file": True, "verdict": cell.answer}
+                yield (
+                    cell.at,
+                    {"claim": cell.question, "document": row.source, "is_file": True, "verdict": _label(cell)},
+                )
+
+
+def _label(cell: SavedCell) -> str | None:
+    """A reviewer's answer that needs review again was given for another text."""
+    return None if cell.by == "reviewer" and cell.needs_review else cell.answer
 
 
 def _from_cells(file: DataFile) -> Iterator[_Row]:
@@ -177,4 +187,4 @@ def _from_cells(file: DataFile) -> Iterator[_Row]:
         for cell in json_cells(row, place):
             if cell.kind == "verdict":
                 fields = {"claim": cell.question, "document": row.get("source"), "is_file": True}
-                yield cell.at, fields | {"verdict": cell.answer}
+                yield cell.at, fields | {"verdict": _label(cell)}

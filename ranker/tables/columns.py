@@ -1,40 +1,56 @@
 """A table's questions: what each asks for, and the files that hold them."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from ranker.base.errors import InputError
 from ranker.pipeline.claims import is_claim
 from ranker.sources.options import ReadOptions
-from ranker.tables import question_files
-from ranker.tables.layout import NEEDS_REVIEW, headings
+from ranker.tables import question_files, values
+from ranker.tables.layout import NEEDS_REVIEW, headings, is_same
 
-Kind = Literal["verdict", "answer"]
+Kind = Literal["verdict", "answer", "number", "money", "duration", "date", "choice"]
 
 # Each takes several of a spreadsheet's 16,384 columns.
 MOST_COLUMNS = 1000
 
-_KINDS: dict[str, Kind] = {"verdict": "verdict", "yes/no": "verdict", "answer": "answer", "text": "answer"}
+_KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)} | {"yes/no": "verdict", "text": "answer"}
 _NAME = ("name", "column", "id", "title", "topic", "label", "item")
 
 
 @dataclass(frozen=True, slots=True)
 class Column:
-    """A question, its heading, and whether it gets a verdict or the sentence that answers."""
+    """A question, its heading, and what it gets: a verdict, the words that answer, or those with their value."""
 
     name: str
     question: str
     kind: Kind
+    #: For a choice.
+    options: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, question: str, name: str | None = None, kind: Kind | None = None) -> "Column":
+    def of(
+        cls, question: str, name: str | None = None, kind: Kind | None = None, options: Sequence[str] = ()
+    ) -> "Column":
         """Return the column for a question. Unless `kind` says, a yes/no question or a statement gets a verdict."""
-        question = " ".join(question.split())
-        guessed: Kind = "verdict" if is_claim(question) else "answer"
-        return cls(" ".join((name or "").split()) or question, question, kind or guessed)
+        question, options = " ".join(question.split()), tuple(dict.fromkeys(options))
+        kind = kind or ("choice" if options else "verdict" if is_claim(question) else values.inferred(question))
+        if (len(options) < 2) if kind == "choice" else options:
+            raise InputError(f"{question!r:.80} needs two or more options and the type choice, or neither")
+        return cls(" ".join((name or "").split()) or question, question, kind, options)
+
+    def valued(self, answer: str) -> dict[str, Any]:
+        """Return the `value`, and any `currency`, of a person's answer. A column without values gives neither."""
+        if self.kind == "verdict" or self.kind == "answer":
+            return {}
+        if self.kind == "choice":
+            return {"value": next((option for option in self.options if is_same(option, answer)), None)}
+        # A workbook holds a duration as its days.
+        answer += " days" * bool(self.kind == "duration" and answer.replace(".", "", 1).isdecimal())
+        return {key: value for key, value in values.parse(answer, self.kind).items() if key != "note"}
 
 
 def shipped_sets() -> dict[str, Path]:
@@ -59,6 +75,11 @@ def listed_columns(text: str) -> list[Column]:
     return [_column(entry, place) for place, entry in question_files.in_lines(lines, "the list", ReadOptions())]
 
 
+def valued_names(columns: Iterable[Column]) -> set[str]:
+    """Return the names of the columns whose cells have a `value`."""
+    return {column.name for column in columns if column.kind not in ("verdict", "answer")}
+
+
 def checked_columns(columns: Iterable[Column], what: str) -> tuple[Column, ...]:
     """Return the columns, with a repeated one kept once. None, too many, or two under one heading is an InputError."""
     kept = tuple(dict.fromkeys(columns))
@@ -67,7 +88,7 @@ def checked_columns(columns: Iterable[Column], what: str) -> tuple[Column, ...]:
     if len(kept) > MOST_COLUMNS:
         raise InputError(f"{what} holds {len(kept)} questions, over the limit of {MOST_COLUMNS}; divide it")
     seen = set()
-    for heading in headings([column.name for column in kept], [NEEDS_REVIEW]):
+    for heading in headings([column.name for column in kept], [NEEDS_REVIEW], valued_names(kept)):
         if heading.casefold() in seen:
             raise InputError(f"{what} would give two columns the heading {heading!r:.60}; rename one")
         seen.add(heading.casefold())
@@ -84,5 +105,18 @@ def _column(entry: Any, place: str) -> Column:
     if not isinstance(question, str) or not question.strip():
         raise InputError(f"{place} has no question; write one, or remove it")
     if kind is not None and str(kind).casefold() not in _KINDS:
-        raise InputError(f"{place}: the type {kind!r:.40} is unknown; give verdict or answer, or leave it empty")
-    return Column.of(question, None if name is None else str(name), _KINDS.get(str(kind).casefold()))
+        raise InputError(
+            f"{place}: the type {kind!r:.40} is unknown; give one of {', '.join(get_args(Kind))}, or leave it empty"
+        )
+    options = fields.get("options", ())
+    if isinstance(options, str):
+        options = options.split(next((mark for mark in "\n|;," if mark in options), "/"))
+    if not isinstance(options, Mapping | list | tuple) or not all(
+        isinstance(one, str | int | float) for one in options
+    ):
+        raise InputError(f"{place}: the options are no list of words; write them as: monthly, yearly")
+    listed = [" ".join(str(one).split()) for one in options if str(one).strip()]
+    try:
+        return Column.of(question, None if name is None else str(name), _KINDS.get(str(kind).casefold()), listed)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

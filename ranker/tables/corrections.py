@@ -1,6 +1,8 @@
 """Carry what a reviewer has done in an earlier table over to the new one."""
 
+import datetime
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,7 +14,7 @@ from ranker.tables.saved import SavedCell, SavedRow
 
 _Json = dict[str, Any]
 _VERDICTS = {"yes": "yes", "no": "no", NOT_STATED: "unstated", "unstated": "unstated"}
-_OF_THE_MODELS_ANSWER = ("quote", "plain", "clause", "span", "currency", "whyText", "inFolder")
+_OF_THE_MODELS_ANSWER = ("quote", "plain", "clause", "span", "currency", "doubt", "inFolder", "restsOn", "sentence")
 
 
 class Corrections:
@@ -45,24 +47,25 @@ class Corrections:
 
     def _row(self, row: _Json, earlier: SavedRow) -> _Json:
         cells = row["cells"] or [_unanswered(column) for column in self._columns]
-        merged = [self._cell(cell, earlier.cells.get(cell["name"])) for cell in cells]
+        merged = [self._cell(c, cell, earlier.cells.get(c.name)) for c, cell in zip(self._columns, cells, strict=True)]
         return row | ({"cells": merged} if merged != cells else {}) | ({"own": earlier.own} if earlier.own else {})
 
-    def _cell(self, cell: _Json, saved: SavedCell | None) -> _Json:
+    def _cell(self, column: Column, cell: _Json, saved: SavedCell | None) -> _Json:
         if saved is None:
             return cell
+        if saved.retyped:
+            meant = [text for text in saved.retyped if not _is_respelled(text, cell)]
+            saved = replace(saved, answer=meant[0]) if meant else replace(saved, by="model")
         if saved.by == "model" and saved.answer and cell["name"] in self._vouched:
             saved = replace(saved, by="either")
         own: Mapping[str, Any] = {"own": saved.own} if saved.own else {}
         if saved.by == "model" or (saved.by == "either" and is_same(saved.answer, cell["answer"])):
             return {**cell, **own}
-        if saved.by == "either":
-            # With the same probability, the model said then what it says now.
-            is_doubtful = not _is_shown_as(cell, saved.probability)
-        else:
-            basis = layout.basis(cell)
-            is_about_another = basis != "-" and bool(saved.marks) and not {basis, "-"} & set(saved.marks)
-            is_doubtful = saved.needs_review or is_about_another
+        basis = layout.basis(cell)
+        is_about_another = basis != "-" and bool(saved.marks) and not {basis, "-"} & set(saved.marks)
+        # With the same probability, the model said then what it says now.
+        may_be_the_models = saved.by == "either" and not _is_shown_as(cell, saved.probability)
+        is_doubtful = saved.needs_review or is_about_another or may_be_the_models
         self.count += 1
         verdict = _VERDICTS.get(saved.answer.casefold())
         kept = {key: value for key, value in cell.items() if key not in _OF_THE_MODELS_ANSWER} | {
@@ -75,16 +78,33 @@ class Corrections:
             "quote": None,
             **saved.evidence,
             **({"verdict": verdict or saved.answer or None} if "verdict" in cell else {}),
-            **({"value": None} if "value" in cell else {}),
+            **column.valued(saved.answer),
             **({"remark": saved.remark} if saved.remark else {}),
             **own,
         }
-        return kept | {"digest": layout.digest(cell["name"], kept, kept["quote"])}
+        return kept | {"digest": layout.digest(cell["name"], kept, kept["quote"], kept.get("value"))}
 
 
 def _unanswered(column: Column) -> _Json:
     head = {"name": column.name, "question": column.question, "type": column.kind}
     return head | {"answer": None, "stated": False, "probability": None, "review": False, "quote": None, "blocks": []}
+
+
+def _is_respelled(text: str, cell: _Json) -> bool:
+    """Tell whether text is the model's number or date as a spreadsheet writes it on saving a CSV file."""
+    value = cell.get("value")
+    if isinstance(value, int | float):
+        figure = re.fullmatch(r"([$€£¥]?) ?(-?[\d,.]+) ?([%€]?)", text)
+        if not figure or not all(sign in str(cell["answer"]) for sign in (figure[1], figure[3])):
+            return False
+        readings = figure[2].replace(",", ""), figure[2].replace(".", "").replace(",", ".")
+        return any(re.fullmatch(r"-?\d+(?:\.\d+)?", one) and float(one) == value for one in readings)
+    if cell["type"] != "date" or not value:
+        return False
+    day = datetime.date.fromisoformat(value)
+    orders = ("%m %d %Y", "%d %m %Y", "%Y %m %d", "%m %d %y", "%d %m %y", "%d %b %y", "%d %b %Y")
+    typed = [part.lstrip("0") for part in layout.words(text)]
+    return any(typed == [part.lstrip("0") for part in layout.words(day.strftime(order))] for order in orders)
 
 
 def _is_shown_as(cell: _Json, probability: str) -> bool:

@@ -1,7 +1,7 @@
 """Fill in a table's row: ask each column's question of one document."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError
 from ranker.base.judgment import Usage
@@ -16,19 +16,27 @@ from ranker.pipeline.selection import select
 from ranker.providers.parallel import side_by_side
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.store import Store
-from ranker.tables import layout
+from ranker.tables import layout, values
 from ranker.tables.columns import Column
 from ranker.tables.layout import NOT_STATED
+from splitters.block import Block
 from splitters.clauses import is_clause, number_of
 
 #: A cell that is less likely than this to be right needs review. If probabilities hold and are spread evenly from
 #: here to 1, nine in ten of the other cells are right.
 SURE = 0.8
 
-_VIEWS: dict[str, View] = {"verdict": "check", "answer": "locate"}
-
 #: A row or a cell in its JSON form, which docs/verdicts.md describes.
 Json = dict[str, Any]
+
+
+class _Filled(NamedTuple):
+    fields: Json
+    #: The deciding one first, or else the nearest miss.
+    hits: Sequence[Hit]
+    usage: Usage
+    #: What is quoted, where that is more than the hits.
+    quoted: Sequence[Block] = ()
 
 
 class Table:
@@ -39,12 +47,12 @@ class Table:
 
     def __init__(self, ranker: Ranker, columns: Sequence[Column], *, min_answered: float = 0.5) -> None:
         self.columns, self._min_answered = tuple(columns), min_answered
-        ranker = ranker.overridden({**RANKING_ONLY, "locate_blocks": ranker.settings.rank.locate_blocks, "top": 2})
+        ranker = ranker.overridden({**RANKING_ONLY, "locate_blocks": ranker.settings.rank.locate_blocks, "top": 3})
         self._settings, provider = ranker.settings, ranker.settings.provider
         # A local model reads only a few blocks at a time, so one question alone leaves cores idle.
         cores = (provider.threads or allowed_cores()) if provider.provider == "local" else 1
         self._width = max(1, min(cores, len(columns) - 1))
-        self._views: list[View] = [_VIEWS[kind] for kind in _VIEWS if kind in {column.kind for column in columns}]
+        self._views: list[View] = sorted({"check" if column.kind == "verdict" else "locate" for column in columns})
         self._whole = ranker.shared() if len(self._views) > 1 else ranker
         self._shared = self._whole.overridden({"threads": cores // self._width} if cores > 1 else {})
         scorers = list(map(self._whole.scorer, self._views))
@@ -67,8 +75,8 @@ class Table:
 
         def cell(column: Column, ranker: Ranker = self._shared) -> tuple[Json, Usage]:
             fill = self._verdict if column.kind == "verdict" else self._answer
-            values, hits, usage = fill(column.question, store, ranker)
-            return _cell(column, values, hits, is_whole=not unread), usage
+            filled = fill(column, store, ranker)
+            return _cell(column, filled, is_whole=not unread), filled.usage
 
         # The first question embeds the document, with every core.
         filled = [cell(self.columns[0], self._whole), *side_by_side(cell, self.columns[1:], self._width)]
@@ -76,50 +84,60 @@ class Table:
         row = {"source": name, "cells": [cell for cell, _ in filled], "model": self._title, "usage": usage.to_dict()}
         return row | ({"unread": unread} if unread else {})
 
-    def _verdict(self, claim: str, store: Store, ranker: Ranker) -> tuple[Json, Sequence[Hit], Usage]:
-        result = ranker.check(claim, store)
-        stated = result.verdict != "unstated"
-        values = {
+    def _verdict(self, column: Column, store: Store, ranker: Ranker) -> _Filled:
+        result = ranker.check(column.question, store)
+        stated, whole = result.verdict != "unstated", result.to_dict()
+        fields = {
             "answer": result.verdict if stated else NOT_STATED,
             "stated": stated,
             "probability": result.probabilities[result.verdict],
-            "scale": result.scale,
-            "verdict": result.verdict,
-            "probabilities": dict(result.probabilities),
-            "conflict": result.conflict,
+            **{
+                k: whole[k]
+                for k in ("scale", "verdict", "probabilities", "conflict", "restsOn", "sentence")
+                if k in whole
+            },
         }
-        return values, deciding_blocks(result) or result.blocks[:1], result.usage
+        # The sides of a conflict are quoted in the order of their places.
+        quoted = () if result.conflict else result.rests_on
+        return _Filled(fields, deciding_blocks(result) or result.blocks[:1], result.usage, quoted)
 
-    def _answer(self, question: str, store: Store, ranker: Ranker) -> tuple[Json, Sequence[Hit], Usage]:
-        asked = ranker.ask(question, store, "locate")
+    def _answer(self, column: Column, store: Store, ranker: Ranker) -> _Filled:
+        assert column.kind != "verdict"
+        asked = ranker.ask(column.question, store, "locate")
         # `answered` is known from the blocks, so a silent document's sentences are never read.
         judgment = asked.calibrated(asked.blocks.judgment)
         answered, usage, scale = judgment.stated or 0.0, judgment.usage, judgment.scale
         if answered >= self._min_answered:
             ranking = asked.ranking()
             usage = ranking.usage
-            for best in ranking.blocks[:1]:
+            if found := values.answer(ranker, asked, ranking.blocks, column.kind, column.options):
                 # No sentence is likelier to be the answer than the document is to hold one.
-                chance = answered if scale == "relative" else min(answered, best.score)
-                answer = " ".join(best.plain.split())
-                return {"answer": answer, "stated": True, "probability": chance, "scale": scale}, [best], usage
-        nearest = select(question, asked.blocks.best_first(), store, asked.settings, judged=True)[0][:1]
-        return {"answer": NOT_STATED, "stated": False, "probability": 1 - answered, "scale": scale}, nearest, usage
+                chance = answered if scale == "relative" else min(answered, found.hit.score)
+                fields = {"doubt" if key == "note" else key: value for key, value in found.fields.items()}
+                return _Filled(
+                    fields | {"stated": True, "probability": chance, "scale": scale}, [found.hit], usage + found.usage
+                )
+        fields = {"answer": NOT_STATED, "stated": False, "probability": 1 - answered, "scale": scale}
+        nearest = select(column.question, asked.blocks.best_first(), store, asked.settings, judged=True)[0][:1]
+        return _Filled(fields | ({} if column.kind == "answer" else {"value": None}), nearest, usage)
 
 
-def _cell(column: Column, values: Json, hits: Sequence[Hit], *, is_whole: bool) -> Json:
+def _cell(column: Column, filled: _Filled, *, is_whole: bool) -> Json:
+    fields, quoted = filled.fields, filled.quoted or filled.hits
     # Where only an order is known, there is no probability to be sure by.
-    is_sure = values["scale"] != "relative" and (layout.probability(values) or 0) >= SURE
+    is_sure = fields["scale"] != "relative" and (layout.probability(fields) or 0) >= SURE
     return {
         "name": column.name,
         "question": column.question,
         "type": column.kind,
-        **values,
-        "review": not is_sure or values.get("conflict", False) or not (values["stated"] or is_whole),
-        "quote": "\n\n".join(hit.plain if hit.html else hit.text for hit in hits) or None,
-        "plain": "\n\n".join(" ".join(hit.plain.split()) for hit in hits) or None,
-        "clause": "; ".join(filter(None, map(_clause, hits))) or None,
-        "blocks": [hit.to_dict() for hit in hits],
+        **fields,
+        "review": bool(
+            not is_sure or fields.get("conflict") or "doubt" in fields or not (fields["stated"] or is_whole)
+        ),
+        "quote": "\n\n".join(block.plain if block.html else block.text for block in quoted) or None,
+        "plain": "\n\n".join(" ".join(block.plain.split()) for block in quoted) or None,
+        "clause": "; ".join(filter(None, map(_clause, filled.hits))) or None,
+        "blocks": [hit.to_dict() for hit in filled.hits],
     }
 
 

@@ -2,15 +2,16 @@
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from itertools import chain, zip_longest
 from typing import Any
 
 from ranker.sources.formats import format_by_suffix
 from splitters.clauses import is_clause
 
 NOT_STATED, NEEDS_REVIEW = "not stated", "needs review"
-#: The columns that follow each answer.
-DETAILS = ("probability", "quote", "place", "review")
+#: The columns that follow each answer. Only a question with a type has the first.
+DETAILS = ("value", "probability", "quote", "place", "review")
 #: The format's version, with which each digest starts.
 VERSION = 2
 
@@ -20,24 +21,28 @@ Cell = Mapping[str, Any]
 _WORD = re.compile(r"[^\W_]+")
 
 
-def headings(names: Sequence[str], own: Sequence[str] = ()) -> list[str]:
-    """Return the header row. `own` are the columns that a reviewer added."""
-    asked = (heading for name in names for heading in (name, *(f"{name} ({detail})" for detail in DETAILS)))
-    return ["document", *asked, "error", *own, "digest"]
+def headings(names: Sequence[str], own: Sequence[str] = (), valued: Container[str] = ()) -> list[str]:
+    """Return the header row. `own` are the columns that a reviewer added, and `valued` the questions with a type."""
+    asked = ([name, *(f"{name} ({detail})" for detail in _details(name, valued))] for name in names)
+    return ["document", *chain.from_iterable(asked), "error", *own, "digest"]
 
 
-def values(row: Mapping[str, Any], names: Sequence[str], own: Sequence[str] = ()) -> list[Value]:
+def values(row: Mapping[str, Any], names: Sequence[str], own: Sequence[str], valued: Container[str]) -> list[Value]:
     """Return a row's values, under `headings`."""
-    cells = row["cells"]
-    filled = [v for c in cells for v in (c["answer"], probability(c), c["quote"], place(c), review(c))]
-    marks = (digest(name, cell, cell["quote"]).split()[1:] for name, cell in zip(names, cells, strict=False))
-    return [
-        row["source"],
-        *(filled or [None] * (len(names) * (1 + len(DETAILS)))),
-        error(row),
-        *(row.get("own", {}).get(heading) for heading in own),
-        " ".join([f"v{VERSION}", *(mark for three in marks for mark in three)]) if cells else None,
-    ]
+    filled: list[Value] = []
+    marks: list[str] = []
+    for name, cell in zip_longest(names, row["cells"]):
+        shown = {}
+        if cell:
+            shown = {**cell, "probability": probability(cell), "place": place(cell), "review": review(cell)}
+            marks += digest(name, cell, cell["quote"], cell.get("value")).split()[1:]
+        filled += map(shown.get, ("answer", *_details(name, valued)))
+    mine = (row.get("own", {}).get(heading) for heading in own)
+    return [row["source"], *filled, error(row), *mine, " ".join([f"v{VERSION}", *marks]) if marks else None]
+
+
+def _details(name: str, valued: Container[str]) -> Sequence[str]:
+    return DETAILS if name in valued else DETAILS[1:]
 
 
 def probability(cell: Cell) -> float | None:
@@ -48,7 +53,7 @@ def probability(cell: Cell) -> float | None:
 def review(cell: Cell) -> str | None:
     """Say whether a cell needs review, or what a reviewer made of it."""
     if not cell.get("corrected"):
-        return NEEDS_REVIEW if cell.get("review") else None
+        return NEEDS_REVIEW + (f" ({cell['doubt']})" if cell.get("doubt") else "") if cell.get("review") else None
     theirs = cell.get("modelAnswer")
     differs = f"; the model says {theirs:.80}" if theirs and not is_same(theirs, cell["answer"]) else ""
     if cell.get("review"):
@@ -89,6 +94,11 @@ def words(text: object) -> list[str]:
     return _WORD.findall(str(text or "").casefold())
 
 
+def as_text(value: object) -> str:
+    """Return an answer or a value as it is typed."""
+    return "" if value is None else str(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
+
+
 def mark(*parts: object) -> str:
     """Return a short hash."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]
@@ -96,7 +106,7 @@ def mark(*parts: object) -> str:
 
 def answer_mark(name: str, answer: object, *, is_corrected: bool) -> str:
     """Return what tells an answer as it was written from one that a person has changed since."""
-    return mark(name, str(answer or "").split(), is_corrected)
+    return mark(name, as_text(answer).split(), is_corrected)
 
 
 def detail_mark(name: str, needs_review: bool, quote: object) -> str:
@@ -109,10 +119,11 @@ def basis(cell: Cell) -> str:
     return [*str(cell.get("digest", "")).split()[1:], "-"][0]
 
 
-def digest(name: str, cell: Cell, quote: str | None, about: str | None = None) -> str:
+def digest(name: str, cell: Cell, quote: str | None, value: object, about: str | None = None) -> str:
     """Return a cell's digest: the version, its `basis` unless `about` gives one, and the marks of what it shows."""
-    answer = answer_mark(name, cell["answer"], is_corrected=bool(cell.get("corrected")))
-    return f"v{VERSION} {about or basis(cell)} {answer} {detail_mark(name, bool(cell.get('review')), quote)}"
+    shown = [cell["answer"], *([] if value is None else [value])]
+    marks = [answer_mark(name, one, is_corrected=bool(cell.get("corrected"))) for one in shown]
+    return " ".join([f"v{VERSION}", about or basis(cell), *marks, detail_mark(name, bool(cell.get("review")), quote)])
 
 
 def failed_row(name: str, error: str) -> dict[str, Any]:

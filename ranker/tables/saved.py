@@ -15,18 +15,29 @@ from ranker.sources.json_blocks import parse_line
 from ranker.sources.options import ReadOptions
 from ranker.sources.records import read_lines
 from ranker.sources.tables import typed_rows
-from ranker.tables.layout import DETAILS, NEEDS_REVIEW, NOT_STATED, VERSION, answer_mark, detail_mark, is_same, words
+from ranker.tables.layout import (
+    DETAILS,
+    NEEDS_REVIEW,
+    NOT_STATED,
+    VERSION,
+    answer_mark,
+    as_text,
+    detail_mark,
+    is_same,
+    words,
+)
+from ranker.tables.review_book import EVIDENCE
 from ranker.tables.sheets import unguarded
 from ranker.tables.workbooks import DataSheet, is_workbook, workbook_sheets
-from ranker.tables.xlsx import EVIDENCE, UNTOUCHED
+from ranker.tables.xlsx import UNTOUCHED
 
-_DETAIL = re.compile(rf"(.+) \((?:{'|'.join(DETAILS)}|value)\)", re.DOTALL)
+_DETAIL = re.compile(rf"(.+) \((?:{'|'.join(DETAILS)})\)", re.DOTALL)
 _OUR_REMARK = re.compile(r"(?:kept as it was|corrected|reviewed|emptied)(?:; the model says .*)?", re.S)
 _ROW_KEYS = ("source", "cells", "usage", "error", "unread", "files", "model")
 _CELL_KEYS = (
     *("name", "question", "type", "answer", "stated", "probability", "scale", "verdict", "probabilities", "conflict"),
     *("quote", "plain", "clause", "blocks", "review", "corrected", "modelAnswer", "remark", "inFolder", "digest"),
-    *("span", "value", "currency", "whyText", "options"),
+    *("span", "value", "currency", "doubt", "restsOn", "sentence"),
 )
 _DEEP = 10**6
 
@@ -46,6 +57,8 @@ class SavedCell:
     #: Whose the answer is. A table without digests cannot always tell.
     by: Literal["model", "reviewer", "either"]
     needs_review: bool
+    #: What stands for its answer and its value, where only their spelling says that they are a reviewer's.
+    retyped: Sequence[str] = ()
     #: Those of its digest, which include the mark of the question and document that it was about.
     marks: Collection[str]
     #: What a reviewer wrote in the place of `needs review`.
@@ -123,8 +136,8 @@ def _json_row(row: Any, at: str) -> SavedRow:
 
 def _json_cell(cell: Mapping[str, Any], at: str) -> SavedCell:
     """Return a cell of JSON Lines, in which either `answer` or `verdict` may have been changed."""
-    answers = [cell["answer"]] if "answer" in cell else []
-    answers += [NOT_STATED if cell["verdict"] == "unstated" else cell["verdict"]] if "verdict" in cell else []
+    answers = [NOT_STATED if cell["verdict"] == "unstated" else cell["verdict"]] if "verdict" in cell else []
+    answers += [cell["answer"]] if "answer" in cell else []
     record = {**cell, "review": NEEDS_REVIEW * bool(cell.get("review"))}
     found = _cell(at, str(cell.get("name")), answers or [""], record)
     chances = cell.get("probabilities")
@@ -203,8 +216,7 @@ def _wide(at: str, record: Mapping[str, Any], names: Collection[str]) -> SavedRo
 
 def _evidenced(at: str, name: str, record: Mapping[str, Any], shown: Any) -> SavedCell:
     answers = [record["correction"]] if record["correction"] != "" else []
-    # The first sheet shows a value where there is one.
-    answers += [] if shown is None or (shown != "" and shown == record.get("value")) else [shown]
+    answers += [] if shown is None else [shown]
     cell = _cell(at, name, [*answers, record["answer"]], record)
     return replace(
         cell,
@@ -224,17 +236,22 @@ def _marks(digest: object, at: str) -> frozenset[str]:
 def _cell(
     at: str, name: str, answers: Sequence[Any], details: Mapping[str, Any], marks: frozenset[str] | None = None
 ) -> SavedCell:
-    """Return a cell that is shown in several places. The first of `answers` that has changed stands."""
+    """Return a cell that is shown in several places. The first of `answers` that has changed stands, or the last."""
     marks = _marks(details.get("digest"), at) if marks is None else marks
     review, quote, chance = (str(details.get(d) or "").strip() for d in ("review", "quote", "probability"))
-    texts, flagged = ["" if one is None else str(one).strip() for one in answers], NEEDS_REVIEW in review.casefold()
+    texts, flagged = list(map(as_text, answers)), NEEDS_REVIEW in review.casefold()
+    if value := as_text(details.get("value")):
+        texts.append(value)
     own, theirs = ({text for text in texts if answer_mark(name, text, is_corrected=c) in marks} for c in (False, True))
     changed = [text for text in texts if marks and text not in own | theirs]
     # A column that was deleted says nothing.
     is_touched = (
         bool(marks) and {"review", "quote"} <= details.keys() and detail_mark(name, flagged, quote) not in marks
     )
-    answer, remark = (changed or texts)[0], re.sub(rf"(?i)^{NEEDS_REVIEW}\W*", "", review)
+    answer, remark = (
+        (changed or [as_text(answers[-1 if marks else 0])])[0],
+        re.sub(rf"(?i)^{NEEDS_REVIEW}(?: \(.*\)$)?\W*", "", review),
+    )
     is_the_reviewers = changed or theirs or is_touched or remark
     by = "reviewer" if is_the_reviewers else "model" if marks else _undigested(answer, quote, chance)
     blocks = [{"place": str(details["place"]).removeprefix("nearest miss: ")}] if details.get("place") else []
@@ -245,6 +262,7 @@ def _cell(
         answer=answer,
         by=by,
         needs_review=flagged and not (changed or is_touched or (remark and not theirs)),
+        retyped=() if theirs or is_touched or remark else changed,
         marks=marks,
         remark="" if _OUR_REMARK.fullmatch(remark) else remark,
         question=str(details["question"]) if details.get("question") else None,

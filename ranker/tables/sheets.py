@@ -4,13 +4,13 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from typing import Any
 
 from ranker.base.errors import InputError, missing_extra
 from ranker.sources.json_text import dumps
-from ranker.tables import xlsx
+from ranker.tables import review_book, xlsx
 from ranker.tables.layout import Value, headings, values
 from ranker.tables.xlsx import FORMULA
 
@@ -27,12 +27,22 @@ def check_format(path: str) -> None:
         raise missing_extra("an .xlsx table", "documents")
 
 
-def encoded(path: str, names: Sequence[str], rows: _Rows, own: Sequence[str] = ()) -> Iterator[bytes]:
-    """Yield the content of the file that `path` names. `names` are the questions', and `own` a reviewer's columns."""
+def encoded(
+    path: str, names: Sequence[str], rows: _Rows, own: Sequence[str] = (), valued: Container[str] | None = None
+) -> Iterator[bytes]:
+    """Yield the content of the file that `path` names. The other arguments are as for `headings`."""
     if _suffix(path) == ".xlsx":
-        return iter([xlsx.of_review(names, list(rows), own)])
+        return iter([review_book.of_review(names, list(rows), own)])
+    if valued is None:
+        rows = list(rows)
+        valued = {
+            name
+            for row in rows
+            for name, cell in zip(names, row["cells"], strict=False)
+            if cell.get("value") is not None
+        }
     if _suffix(path) == ".csv":
-        return _csv(headings(names, own), (values(row, names, own) for row in rows))
+        return _csv(headings(names, own, valued), (values(row, names, own, valued) for row in rows))
     return _json_lines(_with_own(row) | {"cells": list(map(_with_own, row["cells"]))} for row in rows)
 
 

@@ -60,7 +60,7 @@ def workbook_sheets(
         from ranker.sources.office.xlsx_sheet import Value, unsaved_reason
         from ranker.sources.office.xlsx_strings import Struck
     except ModuleNotFoundError as error:
-        raise missing_extra(f"reading {path}", "documents") from error
+        raise missing_extra(f"reading {path}", "documents", error.name) from error
 
     def typed(value: Value) -> str | float:
         if isinstance(text := value if isinstance(value, str) else book.shown[value], Struck):

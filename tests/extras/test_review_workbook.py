@@ -1,5 +1,6 @@
 import json
 import shutil
+from datetime import date, datetime
 from pathlib import Path
 
 import openpyxl
@@ -10,6 +11,7 @@ from ranker.tables.columns import Column, read_columns
 from tests.verdicts.conftest import command, inns, no_real_service, server, service  # noqa: F401
 from tests.verdicts.test_corrections import SAMPLE, again  # noqa: F401
 from tests.verdicts.test_table import BREAKFAST, DOGS
+from tests.verdicts.test_typed_columns import leases  # noqa: F401
 
 
 def records(title):
@@ -87,3 +89,17 @@ def test_questions_are_read_from_a_workbook(command, service, inns, header):  # 
     book.save("q.xlsx")
     assert read_columns("q.xlsx", ReadOptions()) == (Column.of(DOGS, "Pets"), Column.of(BREAKFAST, "Food"))
     assert command("table", "q.xlsx", "inns", *service).returncode == 0
+
+
+def test_values_are_real_numbers_and_dates_and_may_be_typed_over(again, leases):  # noqa: F811
+    again("out.xlsx")
+    book = openpyxl.load_workbook("out.xlsx")
+    first, second, _ = list(book["Answers"].values)[1:]
+    assert (first[1:5], second[1], second[3]) == ((30, 1200.5, datetime(2024, 3, 5), "yearly"), 90, "03/04/2024")
+    assert '"3 months"' in book["Answers"]["B3"].number_format
+    book["Answers"]["C2"], book["Answers"]["B3"], book["Answers"]["D3"] = 900, 45, date(2024, 4, 3)
+    book.save("out.xlsx")
+    for _ in range(2):
+        assert "in 3 cells" in again("out.xlsx").stderr
+        first, second, _ = records("Answers")
+        assert (first["Fee"], second["Notice"], second["Start"]) == (900, 45, datetime(2024, 4, 3))

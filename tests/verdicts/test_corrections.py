@@ -66,7 +66,8 @@ def test_labels_stay_labels(again, command, service, inns):
     (inns / "b.md").write_text("We love dogs.")
     again()
     assert column(DOGS) == ["", "no", "not stated"]
-    assert json.loads(command("eval", "out.csv", *service).stdout)["claims"] == 2
+    # The second was checked against another text.
+    assert json.loads(command("eval", "out.csv", *service).stdout)["claims"] == 1
 
 
 def test_a_correction_survives_the_loss_of_its_document_or_its_question(again, inns):

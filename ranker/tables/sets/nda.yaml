@@ -1,7 +1,7 @@
 # A non-disclosure agreement, as the party that receives information reads it.
 Mutual: Are both parties bound to keep the other's information confidential?
-Effective date: {question: "On what date does the agreement take effect?", type: answer}
-Term: {question: "How long does the agreement last?", type: answer}
+Effective date: {question: "On what date does the agreement take effect?", type: date}
+Term: {question: "How long does the agreement last?", type: duration}
 Survival: Does the duty of confidence go on after the agreement ends?
 Purpose: For what purpose may the confidential information be used?
 Marking: Must information be marked as confidential to be protected?
