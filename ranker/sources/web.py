@@ -12,7 +12,6 @@ from ranker.sources.formats import Format, format_by_suffix, format_of
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import extracted_text, read_bytes
 from ranker.sources.signed import link_of, public_url, shown
-from ranker.sources.signed import without_fragment as without_fragment
 from splitters.assemble import suffix
 from splitters.block import Block, Document, Unread
 from splitters.links import linked
