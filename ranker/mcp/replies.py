@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from ranker.base.context import LEAST_ANSWERED, not_here, place, prompt_text, unread_lines
+from ranker.base.findings import Findings
 from ranker.base.ranking import Hit, Ranking
 from ranker.base.support import Claim, Support
 from ranker.base.verdict import Verdict
@@ -85,7 +86,16 @@ def searched(ranking: Ranking, budget: Budget, least: float = LEAST_ANSWERED) ->
         return _without_text("[not here] No passage matches the question.", (), budget)
     head = f"Answered {ranking.answered:.2f}." if ranking.answered is not None else "These match, and may not answer."
     entries = [_hit(number, hit, f"score={hit.score:.2f}") for number, hit in enumerate(ranking.blocks, 1)]
+    if span := ranking.blocks[0].span:
+        head += f" In the words of [1]: {' '.join(span.text.split())}"
     return budget.fitted(head, entries, lambda count: _left_out(len(entries) - count))
+
+
+def found(findings: Findings, budget: Budget) -> str:
+    """Return how far the documents were read, and every hit that fits."""
+    entries = [_hit(number, hit, f"score={hit.score:.2f}") for number, hit in enumerate(findings.blocks, 1)]
+    head = findings.summary if entries else f"[not here] {findings.summary}"
+    return budget.naming(findings.unread).fitted(head, entries, lambda count: _left_out(len(entries) - count))
 
 
 def checked(verdict: Verdict, budget: Budget) -> str:

@@ -22,6 +22,8 @@ from splitters.links import is_url, linked
 from splitters.surrogates import without_surrogates
 from splitters.tokens import counter
 
+# Other calls wait meanwhile, and the reply says if it stopped here.
+_MOST_READ = 1000
 _CITED = re.compile(r"(?P<name>.+):(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?")
 
 _log = logging.getLogger("ranker")
@@ -63,7 +65,11 @@ class Service(Offer):
         page = self._fetched(source)
         with self.work.turn("searching"):
             ranker, store = self._narrowed(source, page, {} if top is None else {"top": top})
-            ranking = ranker.rank(question, store, wordings=wordings)
+            asked = ranker.ask(question, store, "rank", wordings)
+            ranking = asked.ranking()
+            if ranking.blocks and (ranking.answered or 0) >= self._options.min_answered:
+                first, *others = ranking.blocks
+                ranking = dataclasses.replace(ranking, blocks=(asked.with_span(first), *others))
             if (meaning := self.scorer.traits.embedder) and not store.embedder(
                 meaning, Filter.of(ranker.settings.rank.conditions)
             ):
@@ -71,6 +77,21 @@ class Service(Offer):
                 by_words = Unread(None, f"passages in other words may have been missed: {store.without_vectors()}")
                 ranking = dataclasses.replace(ranking, unread=(*ranking.unread, by_words))
             return replies.searched(ranking, self._budget(budget), self._options.min_answered)
+
+    def find(
+        self,
+        question: str,
+        source: str | None = None,
+        top: int | None = None,
+        budget: int | None = None,
+        wordings: Sequence[str] = (),
+    ) -> str:
+        self.settings.check_question(question)
+        page = self._fetched(source)
+        with self.work.turn("searching"):
+            ranker, store = self._narrowed(source, page, {})
+            findings = ranker.finding_with({"top": top}).sweep(question, store, wordings, _MOST_READ)
+            return replies.found(findings, self._budget(budget))
 
     def check(self, claim: str, source: str | None = None, budget: int | None = None) -> str:
         page = self._fetched(source)

@@ -30,6 +30,7 @@ _WORDINGS = (
     "Give two other wordings of the question, in the terms that the documents might use. "
     "They find passages that its own words would miss."
 )
+_EVERY = "Give every passage that answers, and not only the best few. Slower; use it for a complete list."
 _EACH = "The claim is a whole text, such as your draft answer: check every sentence, and say which parts fail."
 
 
@@ -96,6 +97,7 @@ def create_server(service: Service) -> MCPServer:
         wordings: Annotated[list[str] | None, Field(description=_WORDINGS, max_length=MOST_WORDINGS)] = None,
         source: _Within = None,
         top: Annotated[int | None, Field(description="How many passages at most.", ge=1, le=50)] = None,
+        every: Annotated[bool, Field(description=_EVERY)] = False,
         budget: _Budget = None,
     ) -> str:
         """Find the passages that answer a question, even where they use other words.
@@ -103,7 +105,8 @@ def create_server(service: Service) -> MCPServer:
         Gives them verbatim and best first, each with its file, lines and heading, and the section and block to pass
         to read. Says "not here" when the documents probably do not answer.
         """
-        return await answer(context, lambda: service.search(question, source, top, budget, wordings or ()))
+        call = service.find if every else service.search
+        return await answer(context, lambda: call(question, source, top, budget, wordings or ()))
 
     @server.tool(title="Check a claim", annotations=hints, structured_output=False)
     async def check(

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 from starlette.exceptions import HTTPException
 
+from ranker.base.findings import Findings
 from ranker.base.ranking import Ranking
 from ranker.base.verdict import Verdict
 from ranker.server import bodies, cohere, metrics, native, replies, system_one
@@ -40,6 +41,7 @@ _POSTS: dict[str, tuple[str, type[BaseModel], _Translator, type[BaseModel]]] = {
         partial(native.rank, locating=True),
         _RANKING,
     ),
+    "/v1/find": ("Find every block that answers", native.RankRequest, native.find, replies.shape(Findings)),
     "/v1/check": ("Say whether the text confirms a claim", native.CheckRequest, native.check, _VERDICT),
     "/v1/split": ("Split text into blocks", native.SplitRequest, native.split, replies.Split),
     "/v1/rerank": ("Rerank, as Cohere's version 1", cohere.RerankRequest, cohere.rerank, replies.Reranking),

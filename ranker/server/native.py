@@ -1,4 +1,4 @@
-"""The routes that mirror the commands: rank, locate, check and split."""
+"""The routes that mirror the commands: rank, locate, find, check and split."""
 
 from typing import Annotated, Any
 
@@ -79,6 +79,12 @@ def rank(service: Service, body: RankRequest, *, locating: bool = False) -> dict
     service.check_offered(body.provider, body.model)
     given, wordings = body.given(), body.wordings or ()
     return service.rank(body.question, given, given_options(body), locating=locating, wordings=wordings).to_dict()
+
+
+def find(service: Service, body: RankRequest) -> dict[str, Any]:
+    """Return the JSON of `ranker find`."""
+    service.check_offered(body.provider, body.model)
+    return service.find(body.question, body.given(), given_options(body), body.wordings or ()).to_dict()
 
 
 def check(service: Service, body: CheckRequest) -> dict[str, Any]:

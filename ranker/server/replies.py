@@ -43,6 +43,7 @@ def shape(kind: Any) -> Any:
     hints, fields = typing.get_type_hints(kind), {}
     if issubclass(kind, Block):
         own: dict[str, Any] = {name: hints[name] for name in ("score", "verdict", "probabilities") if name in hints}
+        own |= {"span": (shape(hints["span"]), None)} if "span" in hints else {}
         own |= dict.fromkeys(("heading", "url", "source", "anchor", "link"), _OPTIONAL)
         return _model(kind.__name__, id=str, text=str, **_PLACED, kind=str, pointer=bool, digest=str, **own) | _GIVEN
     for field in dataclasses.fields(kind):

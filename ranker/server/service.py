@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ranker.base.errors import InputError
+from ranker.base.findings import Findings
 from ranker.base.ranking import Ranking
 from ranker.base.support import Support
 from ranker.base.verdict import Verdict
@@ -107,6 +108,19 @@ class Service(Offer):
         self._check_reply(block for hit in ranking.blocks for block in hit.passage)
         return ranking
 
+    def find(
+        self, question: str, given: Given | Store | None, options: Mapping[str, Any], wordings: Sequence[str] = ()
+    ) -> Findings:
+        """Return every block that answers, of the first `max_judged` that are read."""
+        ranker, most = self._ranker.finding_with(options), self.options.max_blocks
+        ranker.settings.check_question(question)
+        # Each hit's neighbours are fetched before the hits can be counted.
+        if (passage := 1 + 2 * ranker.settings.rank.neighbours) > 1 and passage * self.options.max_judged > most:
+            raise too_large("the blocks to return", most, "--maxBlocks", "lower neighbours")
+        found = ranker.sweep(question, self._store(ranker, given), wordings, most_read=self.options.max_judged)
+        self._check_reply(block for hit in found.blocks for block in hit.passage)
+        return found
+
     def check(self, claim: str, given: Given | Store | None, options: Mapping[str, Any]) -> Verdict:
         """Check a claim against what a request brought or, if it brought nothing, the collection."""
         ranker = self._ranker.overridden({**options, **RANKING_ONLY})
@@ -132,16 +146,18 @@ class Service(Offer):
 
     def _searched(self, ranker: Ranker, given: Given | Store | None) -> tuple[Ranker, Store]:
         """Return what is to be searched, and the ranker held to this server's limits."""
-        if isinstance(given, Store):
-            ranker = ranker.over(store := given)
-        elif given is not None:
-            # Nothing of a request is written to disk, so its vectors stay in memory.
-            store = Corpus([self._read(given, ranker.settings)], ranker.settings.split, from_files=False)
-        elif self.collection is not None:
-            ranker = ranker.over(store := self.collection.store())
-        else:
-            raise InputError("there is nothing to search, and this server has no index; give text or blocks")
+        ranker = ranker.over(store := self._store(ranker, given))
         return ranker.overridden({"shortlist": self._bounded_shortlist(store, ranker.settings.rank)}), store
+
+    def _store(self, ranker: Ranker, given: Given | Store | None) -> Store:
+        if isinstance(given, Store):
+            return given
+        if given is not None:
+            # Nothing of a request is written to disk, so its vectors stay in memory.
+            return Corpus([self._read(given, ranker.settings)], ranker.settings.split, from_files=False)
+        if self.collection is None:
+            raise InputError("there is nothing to search, and this server has no index; give text or blocks")
+        return self.collection.store()
 
     def decide(self, state: Any, questions: Mapping[str, Any]) -> Decision:
         """Answer typed questions. The calibration applies if it was fitted on every one of them."""

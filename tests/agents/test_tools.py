@@ -256,3 +256,11 @@ def test_a_verdict_quotes_what_it_rests_on_and_marks_the_deciding_sentence(folde
     (folder / "spa.md").write_text("Guests may use:\n\n- The gym. The sauna.\n- The pool.\n")
     reply = over(folder, provider=literal).check("Guests may use the sauna.")
     assert "\nThe deciding sentence: The sauna.\n\nRead with spa.md:1 block=b0\nGuests may use:" in reply
+
+
+def test_every_passage_can_be_asked_for(folder):
+    (folder / "more" / "rooms.md").write_text("".join(f"Room {number} has a view.\n\n" for number in range(8)))
+    service = over(folder, provider=literal)
+    reply = service.find("view", "more")
+    assert reply.startswith("8 passages in 1 document") and reply.count("has a view.") == 8
+    assert service.find("view", "inn.md").startswith("[not here]")

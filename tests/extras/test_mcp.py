@@ -70,7 +70,10 @@ async def test_an_agent_finds_checks_and_reads_an_answer_and_is_told_when_there_
         assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
 
         found = await said(client, "search", question="What time can I eat in the morning?", top=1)
-        assert re.fullmatch(r"Answered [\d.]+\n\n\[1\] inn.md:13 \(Inn > Food\) section=food .*\nBreakfast.*", found)
+        assert re.fullmatch(
+            r"Answered [\d.]+ .*seven.*\n\n\[1\] inn.md:13 \(Inn > Food\) section=food .*\nBreakfast.*", found
+        )
+        assert "Breakfast is" in await said(client, "search", question="When is breakfast?", every=True)
         missing = await said(client, "search", question="How deep is the swimming pool?")
         assert missing.startswith("[not here]") and "Breakfast is" not in missing and "Dogs and" not in missing
 
@@ -176,7 +179,7 @@ def test_bad_settings_are_refused_before_serving(cli, arguments, message):
 
 
 async def test_a_wrong_argument_gets_one_sentence_and_an_unknown_one_is_refused(folder):
-    takes = "search takes question, wordings, source, top, budget"
+    takes = "search takes question, wordings, source, top, every, budget"
     async with started(folder, "--provider", "bm25") as client:
         for tool, arguments, fault in [
             ("search", {"question": "dogs", "top": 0}, "top should be greater than or equal to 1, not 0"),

@@ -115,7 +115,7 @@ def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(inde
     flags = ("--checks", checks, "--max-examples", 25, "--seed", 1, "--phases", "examples,fuzzing")
     done = run(("schemathesis.cli", "schemathesis"), "run", f"{indexed.url}/openapi.json", *flags, cwd=tmp_path)
     assert done.returncode == 0, done.stdout
-    assert "Tested: 11" in done.stdout
+    assert "Tested: 12" in done.stdout
 
 
 def test_scores_lie_from_0_to_1_whatever_the_providers_scale(bm25, serve):

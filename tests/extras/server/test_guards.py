@@ -95,7 +95,7 @@ def test_it_is_healthy_but_not_ready_until_the_models_are_loaded():
 def test_the_key_guards_all_but_the_probes_and_the_page(keyed):
     paths = keyed.client.get("/openapi.json").json()["paths"]
     guarded = [(method, path) for path in paths for method in paths[path] if path not in ("/health", "/ready")]
-    assert len(guarded) == 9
+    assert len(guarded) == 10
     for method, path in [*guarded, ("get", "/metrics")]:
         for sent in (b"", b"Bearer", b"Bearer open-sesam", b"Basic open-sesame", "Bearer ö".encode()):
             reply = keyed.client.request(method, path, headers={"Authorization": sent} if sent else {})

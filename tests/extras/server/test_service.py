@@ -3,13 +3,14 @@
 import threading
 
 import pytest
+from pydantic import TypeAdapter
 from starlette.testclient import TestClient
 
 import ranker
 from ranker.base.wordings import wordings_of
 from ranker.mcp.options import McpOptions
 from ranker.mcp.service import Service as Tools
-from ranker.server.app import create_app
+from ranker.server.app import _POSTS, create_app
 from ranker.server.options import ServerOptions
 from ranker.server.service import Service
 from tests.verdicts.literal import literal
@@ -50,6 +51,7 @@ def test_further_wordings_reach_the_judge_over_http_and_mcp(tmp_path):
     [
         ("rank", {"question": "sauna"}),
         ("locate", {"question": "sauna"}),
+        ("find", {"question": "pool"}),
         ("check", {"claim": "There is a sauna."}),
         ("check", {"claim": "There is a sauna.", "each": True}),
     ],
@@ -59,8 +61,18 @@ def test_a_reply_names_what_went_unread_but_not_where_it_lies(tmp_path, route, b
     (tmp_path / "broken.pdf").write_text("%PDF-1.4")
     reply = started(tmp_path).post(f"/v1/{route}", json=body)
     assert [one["source"] for one in reply.json()["unread"]] == ["broken.pdf"] and str(tmp_path) not in reply.text
+    TypeAdapter(_POSTS[f"/v1/{route}"][3]).validate_python(reply.json())
 
 
 def test_a_rerank_reply_names_the_fields_that_it_ignored():
     reply = started(provider="bm25").post("/v2/rerank", json={"query": "tea", "documents": ["Tea."], "topN": 1})
     assert reply.json()["meta"]["warnings"] == ["these fields were ignored: topN"]
+
+
+def test_find_gives_every_passage_and_says_when_a_limit_stopped_it():
+    body = {"question": "tea", "blocks": [f"Room {number} has tea." for number in range(8)]}
+    assert (
+        started().post("/v1/find", json=body).json() == ranker.find("tea", body["blocks"], provider=literal).to_dict()
+    )
+    cut = started(max_judged=6).post("/v1/find", json=body).json()
+    assert (len(cut["blocks"]), cut["stopped"]) == (6, "limit")
