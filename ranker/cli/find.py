@@ -3,7 +3,6 @@
 import argparse
 import logging
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ranker.base.checks import Options
@@ -11,7 +10,7 @@ from ranker.base.errors import InputError
 from ranker.base.findings import Findings
 from ranker.base.publishing import check_writable, publish
 from ranker.cli import estimate, flags, inputs
-from ranker.cli.pretty import _BOLD, _DIM, _SCALES, _hit_lines, _styled, _unread_lines
+from ranker.cli.pretty import findings_lines
 from ranker.cli.ranking_command import named_index, opened_inputs
 from ranker.cli.terminal import write, write_line
 from ranker.pipeline.options import GROUPS, RankOptions
@@ -81,7 +80,7 @@ def run(arguments: argparse.Namespace) -> int:
         publish(output, _encoded(output, found))
         _log.info("wrote %s: %s", output, found.summary)
     if command.format == "pretty":
-        for line in _lines(found, ranker.settings.split.language):
+        for line in findings_lines(found, ranker.settings.split.language):
             write_line(line)
     elif command.format or output is None:
         write(_encoded(f"found.{command.format or 'json'}", found))
@@ -98,17 +97,3 @@ def _check_output(path: str) -> None:
 def _encoded(path: str, found: Findings) -> bytes:
     is_json = path.lower().endswith(".json")
     return dumps(found.to_dict(), indent=True) + b"\n" if is_json else findings.encoded(path, found)
-
-
-def _lines(found: Findings, language: str) -> Iterator[str]:
-    for document in found.documents or ():
-        yield _styled(f"{document.source or 'input'} ({len(document.blocks)})", _BOLD)
-        for hit in document.blocks:
-            yield from _hit_lines(hit, found.question, language)
-        yield ""
-    yield from _unread_lines(found.unread)
-    yield _styled(found.summary, _BOLD)
-    if found.stopped == "dry":
-        yield _styled("--shortlist 0 has every block read.", _DIM)
-    if found.blocks:
-        yield _styled(f"Each score is {_SCALES[found.scale]}.", _DIM)

@@ -10,15 +10,20 @@ from typing import Any
 
 import splitters
 from ranker.base.context import LEAST_ANSWERED, place, unread_lines
+from ranker.base.findings import Findings
 from ranker.base.ranking import Hit, Ranking
 from ranker.base.support import Support
 from ranker.base.verdict import Evidence, Verdict
 from ranker.cli.terminal import printable
 from ranker.retrieval.terms import matched_terms, matching_spans
 from ranker.tables import layout
+from ranker.versions.changes import Change, Comparison
+from ranker.versions.wording import Words, marked
 from splitters.block import Block, Unread
 
 _BOLD, _DIM, _MARK = "1", "2", "1;33"
+# As git marks words, so that they show without colour.
+_MARKS = {"removed": ("[-", "-]", "31"), "added": ("{+", "+}", "32")}
 _SCALES = {
     "estimate": "an estimate, not checked against your data",
     "probability": "a calibrated probability",
@@ -105,6 +110,65 @@ def row_lines(row: Mapping[str, Any]) -> Iterator[str]:
         if where := layout.place(cell):
             yield "    " + _styled(where, _DIM)
     yield ""
+
+
+def findings_lines(found: Findings, language: str) -> Iterator[str]:
+    """Yield the lines that show every hit under its document, and how far the text was read."""
+    for document in found.documents or ():
+        yield _styled(f"{document.source or 'input'} ({len(document.blocks)})", _BOLD)
+        for hit in document.blocks:
+            yield from _hit_lines(hit, found.question, language)
+        yield ""
+    yield from _unread_lines(found.unread)
+    yield _styled(found.summary, _BOLD)
+    if found.stopped == "dry":
+        yield _styled("--shortlist 0 has every block read.", _DIM)
+    if found.blocks:
+        yield _styled(f"Each score is {_SCALES[found.scale]}.", _DIM)
+
+
+def comparison_lines(comparison: Comparison) -> Iterator[str]:
+    """Yield the lines that show each change with its words marked, and each answer that changed."""
+    for change in comparison.changes:
+        yield from _change_lines(change)
+    for answer in comparison.answers or ():
+        yield from _answer_lines(answer)
+    yield from _unread_lines(comparison.unread)
+    yield _styled(comparison.summary, _BOLD)
+    if comparison.answers == ():
+        yield "No answer changed, nor the evidence for one."
+
+
+def _change_lines(change: Change) -> Iterator[str]:
+    blocks = [block for block in (change.old, change.new) if block]
+    places = " -> ".join(place(block, block) for block in blocks)
+    yield f"{_styled(change.label, _BOLD)}  {printable(places)}  {_styled(blocks[-1].heading or '', _DIM)}".rstrip()
+    yield "      " + _runs(change.words)
+    if change.reworded and len(links := dict.fromkeys(block.url for block in blocks if block.url)) > 1:
+        yield "      " + _styled(f"link: {' -> '.join(links)}", _DIM)
+    yield ""
+
+
+def _answer_lines(answer: Mapping[str, Any]) -> Iterator[str]:
+    cells = answer["old"], answer["new"]
+    label = "answer changed" if answer["answerChanged"] else "evidence changed"
+    yield f"{_styled(label, _BOLD)}  {printable(answer['question'])}"
+    for name, cell in zip(("old", "new"), cells, strict=True):
+        where = cell and layout.place({**cell, "inFolder": True})
+        said = f"{cell['answer']}{' (needs review)' * cell['review']}" if cell else "there is no such document"
+        yield f"      {name}: {printable(said)}  {_styled(where or '', _DIM)}".rstrip()
+    yield "      " + _runs(marked(*(cell["plain"] or "" if cell and cell["stated"] else "" for cell in cells)))
+    yield ""
+
+
+def _runs(words: tuple[Words, ...]) -> str:
+    parts = []
+    for at, (op, text) in enumerate(words):
+        opening, closing, style = _MARKS.get(op, ("", "", ""))
+        is_replaced = op == "removed" and at + 1 < len(words) and words[at + 1].op == "added"
+        space = " " * (text[-1].isspace() and not is_replaced)
+        parts.append(_styled(opening + " ".join(text.split()) + closing, style) + space)
+    return "".join(parts)
 
 
 def _unread_lines(unread: Iterable[Unread]) -> Iterator[str]:

@@ -55,9 +55,10 @@ def _said(cell: Json | None, field: str) -> list[list[str]] | None:
     """Return the words of an answer or of its quotes. A nearest miss is no evidence."""
     if cell is None or not cell["stated"]:
         return None
-    # Without a clause, what looks like its number may be an amount.
+    # Only a clause's whole quote opens with its number. Elsewhere that may be an amount.
+    is_numbered = cell.get("clause") and cell[field] == cell["plain"]
     texts = str(cell[field] or "").split("\n\n")
-    return [words_of(text.removeprefix(number_of(text) if cell.get("clause") else "")) for text in texts]
+    return [words_of(text.removeprefix(number_of(text) if is_numbered else "")) for text in texts]
 
 
 def _quotes_from(cell: Json | None, blocks: Iterable[Block]) -> bool:

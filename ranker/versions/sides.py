@@ -17,12 +17,12 @@ _END_WORDS = 4
 
 
 class Side:
-    """Blocks by position, a document after another. One that is wholly struck out is not there."""
+    """Blocks by position, a document after another. What no reader sees, or is wholly struck out, is not there."""
 
     def __init__(self, blocks: Iterable[Block]) -> None:
         by_source: dict[str | None, list[Block]] = {}
         for block in blocks:
-            by_source.setdefault(block.source, []).extend([block] if block.plain else [])
+            by_source.setdefault(block.source, []).extend([block] if block.plain and block.kind != "definition" else [])
         self.sources = list(by_source)
         self.blocks = [block for own in by_source.values() for block in own]
         self.documents = [range(*ends) for ends in pairwise(accumulate(map(len, by_source.values()), initial=0))]

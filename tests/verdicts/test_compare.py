@@ -99,7 +99,7 @@ def test_a_paragraph_that_passes_a_heading_has_moved_and_the_heading_has_not():
 
 
 def test_format_typography_and_cuts_are_no_change(tmp_path):
-    text = "# Rules\n\nIt's **free** -- for [now](a.html). Ask us at any time.\n\n1. Be kind\n2. Pay\n"
+    text = "# Rules\n\nIt's **free** -- for [now][a]. Ask us at any time.\n\n1. Be kind\n2. Pay\n\n[a]: a.html\n"
     page = "<h1>Rules</h1><p>It’s free — for\nnow. Ask us</p><p>at any time.</p><ol><li>Be kind<li>Pay</ol>"
     files = folder(tmp_path / "all", {"a.md": text, "b.html": page})
     assert told(files / "a.md", files / "b.html") == told(files / "b.html", files / "a.md") == []
