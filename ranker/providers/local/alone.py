@@ -3,17 +3,19 @@
 import dataclasses
 from collections.abc import Sequence
 
+import numpy as np
+
 from ranker.base.judgment import Candidate, Judgment, Usage
+from ranker.calibration.logistic import sigmoid
+from ranker.models import reader
 from ranker.providers.local import fusion
-from ranker.providers.local.cascade import gather, pointers_of
 from ranker.providers.local.judge import LocalJudge
-from ranker.providers.local.presets import Stage
 from ranker.providers.options import ProviderOptions
 
 
 def by_itself(block: Candidate) -> Candidate:
     """Return a block without the neighbours whose answer it would be credited with. A list's lead-in stays."""
-    return dataclasses.replace(block, read_with=None, lead=block.lead if block.sentence is None else None)
+    return dataclasses.replace(block, lead=block.lead if block.sentence is None else None)
 
 
 class LocalAlone(LocalJudge):
@@ -25,11 +27,10 @@ class LocalAlone(LocalJudge):
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return scores that do not depend on which other blocks are given."""
         self._check_script(question, blocks)
-        last = self._preset.stages["block"][-1]
-        reading = [Stage(last.signal, last.model)]
-        signals, tokens = gather(question, list(map(by_itself, blocks)), reading, (), self._loader)
-        fit = dataclasses.replace(self._fit("block"), merit=({last.signal: 1.0},))
-        each, _ = fusion.chances(fit, signals, pointers_of(blocks))
-        scores = [1 - each[at]["unstated"] for at in range(len(blocks))]
-        revision = self._loader.load(last.model).prepared.revision
-        return Judgment(scores=scores, answered=max(scores), revision=revision, usage=Usage(tokens), chances=each)
+        model = self._loader.load(self._preset.specs[-1])
+        texts = [by_itself(block).context for block in blocks]
+        odds, tokens = reader.read(model, question, texts, self._loader.threads)
+        # As `answered` is for a text of this one block.
+        stated = fusion.weigh(self._fit("block").answered or {}, {"verdict": np.array([one.stated for one in odds])})
+        scores = sigmoid(stated).tolist()
+        return Judgment(scores=scores, answered=max(scores), revision=model.prepared.revision, usage=Usage(tokens))
