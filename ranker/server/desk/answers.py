@@ -1,5 +1,6 @@
 """Answer a question on the page, in steps that can fail apart: the passages, then a verdict, then a sentence."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,8 +8,9 @@ from ranker.base.ranking import Hit, Ranking
 from ranker.base.verdict import deciding_blocks
 from ranker.retrieval.memory import Corpus
 from ranker.server.desk.documents import Documents, Scope, referred
-from ranker.server.desk.passages import passage
+from ranker.server.desk.passages import passage, with_sentence
 from ranker.server.desk.preparing import first_look
+from ranker.server.desk.references import reference
 from ranker.tables.columns import Column
 from splitters.block import Document
 
@@ -78,7 +80,12 @@ def check(documents: Documents, body: Question) -> dict[str, Any]:
     """Return the verdict of `ranker check`, with the passages that decide it."""
     service = documents.service
     verdict = service.check(body.question, documents.store(body), {**_PLAIN_BLOCKS, "top": 2})
-    deciding = deciding_blocks(verdict)
+    link_base = service.settings.rank.link_base
+    passages = [passage(b, link_base) | {"stale": b.stale, "says": b.verdict} for b in deciding_blocks(verdict)]
+    if verdict.sentence and not verdict.conflict:
+        quoted = {(one["source"], one["ref"]) for one in passages}
+        passages += [passage(b, link_base) for b in verdict.rests_on if (b.source, reference(b)) not in quoted]
+        passages = with_sentence(passages, verdict.sentence.plain)
     probability = verdict.probabilities[verdict.verdict]
     return {
         "verdict": verdict.verdict,
@@ -87,21 +94,27 @@ def check(documents: Documents, body: Question) -> dict[str, Any]:
         "sure": probability >= ANSWERED and not verdict.conflict,
         "conflict": verdict.conflict,
         "usage": verdict.usage.to_dict(),
-        "passages": [
-            passage(block, service.settings.rank.link_base) | {"stale": block.stale, "says": block.verdict}
-            for block in deciding
-        ],
+        "passages": passages,
     }
 
 
 def sentence(documents: Documents, body: SentenceRequest) -> dict[str, Any]:
-    """Return the sentence of one block that answers best, if the block has several."""
+    """Return one block with the words that answer, and with its best sentence if it has several."""
     service, block = documents.service, referred(documents.opened(body), body.at)
     alone = Corpus([Document((block,))], service.settings.split if body.handles else documents.collection.split)
     found = service.rank(body.question, alone, {**_PLAIN_BLOCKS, "top": 1, "log": None}, locating=True)
     best = next((hit.plain for hit in found.blocks if hit.plain != block.plain), None)
     described = passage(block, service.settings.rank.link_base) | {"sentence": best}
-    return {"passage": described, "usage": found.usage.to_dict()}
+    return {"passage": described | {"span": _span(found.blocks[:1])}, "usage": found.usage.to_dict()}
+
+
+def _span(hits: Sequence[Hit]) -> str | None:
+    """Return the words that answer as the page shows them, without any markup that lies among them."""
+    for hit in hits:
+        if hit.span:
+            words = re.sub(r"<[^<>]*>|\]\([^()]*\)|[*_`\[]", "", hit.span.text)
+            return next((one for one in (hit.span.text, " ".join(words.split())) if one in hit.plain), None)
+    return None
 
 
 def _standing(ranking: Ranking, hits: Sequence[Hit], threshold: float | None) -> tuple[str, int]:

@@ -26,6 +26,15 @@ def passage(block: Block, link_base: str | None) -> dict[str, Any]:
     }
 
 
+def with_sentence(passages: list[dict[str, Any]], sentence: str) -> list[dict[str, Any]]:
+    """Return the passages with the one that holds the deciding sentence first, and that sentence in it."""
+    for at, one in enumerate(passages):
+        if sentence in one["text"]:
+            marked = one | {"sentence": sentence} if sentence != one["text"] else one
+            return [marked, *passages[:at], *passages[at + 1 :]]
+    return passages
+
+
 def _place(block: Block) -> str | None:
     if block.place and not is_clause(block.place):
         return block.place

@@ -11,7 +11,7 @@ import { drawNotices, setback } from "./notices.js";
 import { drawSentences } from "./quoting.js";
 import { drawReader, forgetReading } from "./reader.js";
 import { drawResults } from "./results.js";
-import { cellAt, drawReview } from "./review.js";
+import { cellAt, drawReview, litFor } from "./review.js";
 import { forgetSearch, search } from "./search.js";
 import { access, offer, unlock } from "./server.js";
 import { sheetOf } from "./sheet.js";
@@ -82,8 +82,7 @@ function drawTableView(place) {
     forgetSearch();
     return drawTable(place);
   }
-  const missed = !opened.cell.stated && opened.model?.miss?.passages.map((passage) => ({ ...passage, isMiss: true }));
-  const found = search(place, missed || opened.cell.passages);
+  const found = search(place, litFor(opened));
   arrange("split", ["review", "results", "reader"], !place.list);
   found.current = drawSentences(opened, found.current);
   drawReview(opened, found);

@@ -27,7 +27,7 @@ export function drawSentences({ sheet, name, cell }, current) {
   const option = (words) => element("option", { value: words }, words);
   patch($("sentences"), element("option", { value: "" }, "The whole passage"), sentences.map(option));
   $("sentences").value = sentences.includes(sentence) ? sentence : "";
-  $("sentences").hidden = sentences.length < 2;
+  $("sentence").hidden = sentences.length < 2;
   return !current || sentence === current.sentence ? current : { ...current, sentence: sentence || null, span: null };
 }
 

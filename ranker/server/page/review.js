@@ -44,6 +44,12 @@ export function cellAt({ own, only: name, q: question }) {
   return { sheet, name, question, type, held, cell, model: model?.stale ? null : model };
 }
 
+// A cell with no quote is shown beside what the model found.
+export function litFor({ cell, model }) {
+  if (cell.passages.length || cell.isWaiting || !model) return cell.passages;
+  return model.miss?.passages.map((passage) => ({ ...passage, isMiss: true })) ?? model.passages;
+}
+
 export function drawReview(opened, found) {
   const { sheet, name, question, type, cell, model } = opened;
   const set = (changes, checked) => () => review(sheet, name, question, { ...cell, ...changes }, checked);
@@ -105,7 +111,7 @@ function quoteChoices({ type, cell, model }, current, set) {
   const isQuoted = cell.passages.some((one) => same(one, current) && (one.sentence ?? one.text) === words);
   if (isQuoted) return hint;
   const quoted = { quote: words, passages: [passage] };
-  const isTyped = cell.stated && cell.reviewed && ![model?.answer, cell.quote].includes(cell.answer);
+  const isTyped = cell.stated && cell.reviewed && ![model?.answer, cell.quote, cell.passages[0]?.span].includes(cell.answer);
   const answered = { ...quoted, answer: current.span ?? words, stated: true };
   return [
     cell.stated && button("Use as the quote", once(set(quoted)), { class: "use" }),

@@ -136,7 +136,7 @@ function heirs(sheet, name) {
   const options = names.map((heir) => element("option", { value: heir }, heir));
   const move = ({ target }) => bequeath(sheet, name, target.previousElementSibling.value);
   return [
-    element("p.note", {}, "no longer in the collection"),
+    element("p.note", {}, "Moved or deleted. Fill in looks for its text."),
     names.length > 0 && [
       element("select", { "aria-label": `What ${name} is called now` }, options),
       button("Move the reviews there", move, { class: "plain" }),
