@@ -55,6 +55,8 @@ class Documents:
         self._versions: weakref.WeakKeyDictionary[Store, Version] = weakref.WeakKeyDictionary()
         # A table asks one document its questions in turn, and a reader asks the same files again.
         self._corpus = functools.lru_cache(_STORES_KEPT)(self._new_corpus)
+        #: Of a question and a store. What is downloaded is then what was shown, and is not paid for again.
+        self.findings = functools.lru_cache(_STORES_KEPT)(lambda question, store: service.find(question, store, {}))
 
     @property
     def collection(self) -> Collection:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ranker.server.desk import answers, changes, labels, reading, review
+from ranker.server.desk import answers, changes, finding, labels, reading, review, versions
 from ranker.server.desk.documents import Documents, Scope
 from ranker.server.desk.references import text_digest
 from ranker.server.fields import Body
@@ -23,6 +23,9 @@ POSTS: dict[str, tuple[type[BaseModel], Callable[[Documents, Any], dict[str, Any
     "/page/prepared": (Scope, answers.prepared),
     "/page/check": (answers.Question, answers.check),
     "/page/sentence": (answers.SentenceRequest, answers.sentence),
+    "/page/find": (answers.Question, finding.find),
+    "/page/found": (finding.FindingsRequest, finding.sheet),
+    "/page/compare": (versions.CompareRequest, versions.compare),
     "/page/columns": (review.ColumnsRequest, review.columns),
     "/page/cell": (review.CellRequest, review.cell),
     "/page/sheet": (review.SheetRequest, review.sheet),

@@ -1,6 +1,6 @@
 // The ways in for a document: dropped, chosen, pasted, or the example.
 
-import { go, here } from "./address.js";
+import { address, go, here } from "./address.js";
 import { $, button, element, onSubmit, once, patch, redraw } from "./dom.js";
 import * as example from "./example.js";
 import { addFile, files, keepBoth, removeFile, replaceWith, revisedBy, rewrite } from "./files.js";
@@ -12,7 +12,7 @@ import { run } from "./tasks.js";
 const PASTED = "Pasted text";
 
 // Resolves to the names of those that were read. With `question`, it is then asked of them.
-async function add(given, { pasted = false, question = null, inPlaceOf = null } = {}) {
+async function add(given, { pasted = false, question = null, all = false, inPlaceOf = null } = {}) {
   if (!offer().value) tell("The server is not ready for files yet. Add them again once it is.");
   if (!offer().value || !given.length) return [];
   const { view } = here();
@@ -33,7 +33,7 @@ async function add(given, { pasted = false, question = null, inPlaceOf = null } 
     }
   });
   const only = given.length === 1 && !view ? names[0] : null;
-  if (names.length) go({ view, own: true, only, doc: question ? null : only, q: question }, { replace: !only });
+  if (names.length) go({ view, own: true, only, doc: question ? null : only, q: question, all }, { replace: !only });
   if (names.length && !view) $("question").focus();
   for (const fault of faults) tell(fault);
   return names;
@@ -44,17 +44,17 @@ export const hasDraft = () => Boolean($("text").value.trim()) && $("text").check
 // The pasted text that the box is a copy of. It stays as it is until the changes are saved.
 const edited = () => [...files.values()].find(({ id }) => id === noted("editing"));
 
-export async function addDraft(question = null) {
+export async function addDraft(question = null, all = false) {
   if (!hasDraft()) return $("text").focus();
   const text = $("text").value;
-  const names = await add([new File([text], PASTED)], { pasted: true, question, inPlaceOf: edited() });
+  const names = await add([new File([text], PASTED)], { pasted: true, question, all, inPlaceOf: edited() });
   if (names.length && $("text").value === text) setDraft("");
 }
 
 export function remove(file) {
   removeFile(file);
   const place = here();
-  go(place.own && [place.doc, place.only].includes(file.name) ? { own: true } : place, { replace: true });
+  go(place.own && [place.doc, place.only, place.old].includes(file.name) ? { own: true } : place, { replace: true });
 }
 
 export async function edit(file) {
@@ -83,17 +83,19 @@ export function drawDraft() {
 export function revisionNotices() {
   const notice = (file) => {
     const { name } = revisedBy(file);
+    const compared = { own: true, doc: file.name, only: file.name, old: name, list: true };
     const replace = () => {
       const place = here();
       const renamed = (shown) => (place.own && shown === file.name ? name : shown);
       replaceWith(file);
-      go({ ...place, only: renamed(place.only), doc: renamed(place.doc) }, { replace: true });
+      go({ ...place, only: renamed(place.only), doc: renamed(place.doc), old: null }, { replace: true });
     };
     return element(
       "p.notice.mild",
       {},
       element("span", {}, `You already had a ${name}, so the new one is ${file.name}.`),
-      button(`Replace the old one`, once(replace), { "aria-label": `Replace the old one: ${name}` }),
+      element("a.button", { href: address(compared) }, "See what changed"),
+      button("Replace the old one", once(replace), { "aria-label": `Replace the old one: ${name}` }),
       button(
         "Keep both",
         once(() => keepBoth(file)),

@@ -4,12 +4,13 @@
 //   own    the user's own documents       only   the one document that is asked
 //   doc    the document that is open      at     the block that is open in it, or else
 //   part   its part, from 1               page   the page of a list, from 1
+//   all    every passage that answers     old    the document that the open one is compared with
 //   list   on a phone, the passages in place of the document
 
 import { redraw } from "./dom.js";
 import { offer } from "./server.js";
 
-const FIELDS = ["view", "q", "own", "only", "doc", "at", "part", "page", "list"];
+const FIELDS = ["view", "q", "all", "old", "own", "only", "doc", "at", "part", "page", "list"];
 
 export function here() {
   const given = new URLSearchParams(location.hash.slice(1));

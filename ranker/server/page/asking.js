@@ -16,7 +16,8 @@ let drawn = {};
 let isPasting = false;
 
 export function drawAsking(place) {
-  const { collection } = offer().value;
+  const { collection, tables } = offer().value;
+  $("find").hidden = !tables;
   const open = place.only ?? place.doc;
   const isSole = place.own && files.size === 1;
   const scopes = [
@@ -39,7 +40,7 @@ export function drawAsking(place) {
   drawn = { options, question: place.q };
 }
 
-function ask() {
+function ask(all = false) {
   const [place, q, scope] = [here(), $("question").value.trim(), $("scope").value];
   if (!q) {
     $("question").focus();
@@ -48,12 +49,12 @@ function ask() {
   note("question", q);
   forgetSearch();
   retryAll();
-  if (scope === "draft") return addDraft(q);
+  if (scope === "draft") return addDraft(q, all);
   if (!scope) {
     $("text").focus();
     return tell("Add a document first: drop a file, paste its text, or try the example.");
   }
-  go(scope === "only" ? { q, own: place.own, only: place.only ?? place.doc } : { q, own: scope === "own" });
+  go({ q, all, ...(scope === "only" ? { own: place.own, only: place.only ?? place.doc } : { own: scope === "own" }) });
 }
 
 $("question").value = noted("question");
@@ -64,3 +65,4 @@ $("text").addEventListener("input", () => {
 });
 document.addEventListener("moved", () => (isPasting = false));
 onSubmit("ask", ask);
+$("find").onclick = () => ask(true);

@@ -3,6 +3,7 @@
 import { revisionNotices } from "./adding.js";
 import { address, here, within } from "./address.js";
 import { drawAsking } from "./asking.js";
+import { drawCompareChoice, drawComparison } from "./comparing.js";
 import { $, element, onSubmit, patch, redraw } from "./dom.js";
 import { files } from "./files.js";
 import { keepFocus } from "./focus.js";
@@ -40,14 +41,15 @@ function draw() {
     return drawNotices(setback(offer()));
   }
   const asked = here();
-  const named = [asked.only, asked.doc].filter(Boolean);
+  const named = [asked.only, asked.doc, asked.old].filter(Boolean);
   const isMissing = asked.own && (named.some((name) => !files.has(name)) || (asked.q && !files.size));
   const place = isMissing ? { view: asked.view, own: true, page: 1 } : asked;
   if (isMissing && !started && asked.q && !asked.view) $("question").value = asked.q;
   if (place.view) drawTableView(place);
   else drawAskingView(place);
+  drawCompareChoice(place);
   drawFrame(place);
-  watch(place.own ? [] : [place.only, place.doc, ...(place.view ? sheetOf(false).names : [])]);
+  watch(place.own ? [] : [place.only, place.doc, place.old, ...(place.view ? sheetOf(false).names : [])]);
   const standing = [trouble, isMissing && NOT_HERE].map((message) => message && element("p.notice", {}, message));
   drawNotices(standing, revisionNotices());
   if (!started) $("question").focus({ preventScroll: true });
@@ -60,18 +62,21 @@ function drawAskingView(place) {
   const found = place.q ? search(place) : null;
   const open = place.doc ?? found?.sole;
   const reads = place.doc ? !place.list : found?.sole && found.current && !place.list;
-  arrange(open ? "split" : "list", ["ask", ...(found ? ["verdict", "results"] : ["library"]), open && "reader"], reads);
+  const isComparing = !found && place.old && place.doc;
+  const side = found || isComparing ? ["verdict", "results"] : ["library"];
+  arrange(open ? "split" : "list", ["ask", ...side, open && "reader"], reads);
   drawAsking(place);
   if (found) {
     drawVerdict(place, found);
     drawResults(place, found);
   } else {
     forgetSearch();
-    drawLibrary(place);
+    (isComparing ? drawComparison : drawLibrary)(place);
   }
   if (!open) return;
   const toLibrary = [libraryName(place), { own: place.own, page: found ? 1 : place.page }];
-  setBack(...(found && !found.sole ? ["Results", within(place)] : toLibrary));
+  const toChanges = isComparing && !place.list && ["Changes", { ...place, list: true }];
+  setBack(...(found && !found.sole ? ["Results", within(place)] : toChanges || toLibrary));
   drawReader(place, open, found);
 }
 

@@ -7,7 +7,7 @@ import { excerpt } from "./marking.js";
 import { pager } from "./pager.js";
 import { wantFocus } from "./reader.js";
 import { same } from "./search.js";
-import { count } from "./words.js";
+import { count, percent } from "./words.js";
 
 const [LEAST_SHOWN, MOST_SHOWN, SHOWN_MORE] = [3, 5, 10];
 const [DOCUMENTS_A_PAGE, PASSAGES_A_DOCUMENT] = [5, 3];
@@ -24,12 +24,12 @@ export function drawResults(place, found) {
   patch(
     $("results"),
     found.sole ? ofOne(passages, place, found, card) : ofSeveral(passages, place, card),
-    ranking && ranking.state !== "early" && counts(ranking),
+    ranking && !["early", "found"].includes(ranking.state) && counts(ranking),
   );
 }
 
 function ofOne(passages, place, found, card) {
-  const first = Math.min(Math.max(found.lit, LEAST_SHOWN), MOST_SHOWN);
+  const first = place.all ? found.lit : Math.min(Math.max(found.lit, LEAST_SHOWN), MOST_SHOWN);
   const opened = found.current ? passages.findIndex((passage) => same(passage, found.current)) + 1 : 0;
   const shown = passages.slice(0, Math.max(first + (place.page - 1) * SHOWN_MORE, opened));
   const [strong, weak] = [true, false].map((lit) => shown.filter((passage) => passage.lit === lit));
@@ -47,7 +47,8 @@ function ofSeveral(passages, place, card) {
   const pages = Math.ceil(groups.length / DOCUMENTS_A_PAGE);
   const start = (Math.min(place.page, pages) - 1) * DOCUMENTS_A_PAGE;
   const group = ([source, own], at) => {
-    const first = Math.min(Math.max(own.filter((passage) => passage.lit).length, 1), PASSAGES_A_DOCUMENT);
+    const lit = own.filter((passage) => passage.lit).length;
+    const first = place.all ? lit : Math.min(Math.max(lit, 1), PASSAGES_A_DOCUMENT);
     const shown = own.slice(0, first + (widened.get(source) ?? 0));
     const widen = () => {
       widened.set(source, shown.length - first + MOST_SHOWN);
@@ -86,6 +87,7 @@ function cardOf(passage, place, { current, sole }) {
     element("span.pair", {}, element("span.quiet", {}, column), " ", element("bdi", {}, text));
   const tags = [
     says && says !== "unstated" && element(`span.tag.${says}`, {}, `Says ${says}`),
+    passage.chance && element("span.tag", {}, percent(passage.chance)),
     passage.isMiss && element("span.tag", {}, "Nearest miss"),
     stale && element("span.tag", {}, "File has changed"),
   ];

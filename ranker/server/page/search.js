@@ -29,12 +29,12 @@ export function forgetSearch() {
 export function search(place, settled = null) {
   const sole = place.only ?? (place.own && files.size === 1 ? [...files.keys()][0] : null);
   const [scope, body] = [{ own: place.own, name: sole }, { question: place.q }];
-  const key = [scope, body, place.own && digestOf(scope)];
+  const key = [scope, body, place.all, place.own && digestOf(scope)];
   // One document is asked again when it changes. A whole collection may never keep still, so the reader decides.
   const isOutdated = !place.own && Boolean(first.value) && first.value.digest !== digestOf(scope);
   if (isOutdated && sole) forgetSearch();
   if (JSON.stringify(key) !== readFor) [read, readFor] = [new Map(), JSON.stringify(key)];
-  first.want(key, (signal) => callAbout(scope, "ask", { ...body, early: true }, signal));
+  first.want(key, (signal) => callAbout(scope, place.all ? "find" : "ask", { ...body, early: true }, signal));
   if (first.value?.state === "early") full.want(key, (signal) => askInFull(scope, body, signal));
   else full.forget();
   const ranking = full.value ? full : first;

@@ -3,12 +3,13 @@
 import { address } from "./address.js";
 import { whereIn } from "./citing.js";
 import { $, button, element, patch, redraw } from "./dom.js";
-import { files } from "./files.js";
+import { download } from "./downloads.js";
+import { callAbout, files } from "./files.js";
 import { spanned } from "./marking.js";
 import { setback, unreadNotice } from "./notices.js";
 import { forgetSearch } from "./search.js";
 import { retryAll } from "./tasks.js";
-import { CHANCES, CHECKED, percent } from "./words.js";
+import { CHANCES, CHECKED, count, percent } from "./words.js";
 
 const THIS_DOCUMENT = "this document";
 const RANKINGS = {
@@ -40,7 +41,7 @@ export function drawVerdict(place, found) {
     advice && element("p.advice", {}, advice),
     more,
     unreadNotice(found.ranking.value?.unread, "Not searched"),
-    wider && element("a", { href: address({ q: place.q, own: place.own }) }, "Ask all the documents"),
+    wider && element("a", { href: address({ q: place.q, all: place.all, own: place.own }) }, "Ask all the documents"),
     found.sentence.state === "failed" &&
       setback(found.sentence, "The passage stands, but its best sentence is not marked."),
   );
@@ -71,6 +72,7 @@ function wording(place, { sole, isOutdated, ranking, full, verdict, passages }) 
       "So much text takes a while to read for meaning. Until then, it is searched by its words, with no verdict.";
     return { state: "early", headline: "A first look", advice, more: setback(full) };
   }
+  if (ranking.value.state === "found") return foundWording(ranking.value, { own: place.own, name: sole }, place.q);
   if (verdict.state === "busy") return { state: "busy", headline: "Checking for a yes or no…" };
 
   const text = sole ? THIS_DOCUMENT : place.own ? "one of your documents" : "the collection";
@@ -80,6 +82,15 @@ function wording(place, { sole, isOutdated, ranking, full, verdict, passages }) 
   const [headline, advice] = RANKINGS[state];
   const figure = answered !== null && state !== "nothing" && figureOf(answered, scale, `${text} holds an answer`);
   return { state, headline, advice, figure, more: setback(verdict, "There is no yes or no.") };
+}
+
+function foundWording({ lit, summary, scale }, scope, question) {
+  const save = (format) => () =>
+    download(`found.${format}`, async (signal) => [await callAbout(scope, "found", { question, format }, signal)]);
+  const buttons = ["csv", "xlsx"].map((format) => button(format.toUpperCase(), save(format)));
+  const more = lit > 0 && element("div.row", {}, element("span.quiet", {}, "Download"), buttons);
+  const advice = `${summary} ${lit ? `Each has its own ${CHANCES[scale]} of answering.` : ""}`;
+  return { state: lit ? "answered" : "unanswered", headline: lit ? `${count(lit, "passage")} found` : "None found", advice, more };
 }
 
 function claimWording({ verdict, sure, conflict, probability, scale }, text, first) {

@@ -1,5 +1,7 @@
 """What was made on an earlier text is never shown, or given out, as current."""
 
+import csv
+
 from playwright.sync_api import expect
 
 from tests.extras.server.page.test_keeping import LEAVE, LENGTH, PAID, SENTENCE
@@ -70,3 +72,26 @@ def test_the_list_the_document_and_its_verdict_follow_the_files_and_an_address_o
     typist.come_back()
     expect(typist.find("#verdict h2")).to_have_text("No, it says otherwise")
     expect(typist.find("article")).to_have_text("Leave is not paid.")
+
+
+def test_a_revision_is_compared_and_every_passage_that_answers_is_found(user, desk, tmp_path):
+    fees = [f"Room {number} has a cleaning fee." for number in range(7)]
+    user.visit(desk, "#own=1")
+    user.add({"lease.md": "\n\n".join(["The rent is 900 a month.", "No smoking.", *fees]).encode()})
+    user.add({"lease.md": "\n\n".join(["The rent is 950 a month.", *fees]).encode()})
+    user.use(user.named("link", "See what changed"))
+    expect(user.find("#verdict h2")).to_have_text("2 changes")
+    expect(user.find(".hit :is(del, ins)")).to_have_text(["900", "950", "No smoking."])
+    user.audit()
+    user.use(user.find(".hit a"))
+    expect(user.find("article .current")).to_have_text("The rent is 950 a month.")
+    user.press("Replace the old one: lease.md")
+
+    user.find("#question").fill("Where is there a fee?")
+    user.press("Find all")
+    expect(user.find("#verdict h2")).to_have_text("7 passages found")
+    expect(user.find("article .lit")).to_have_text(fees)
+    expect(user.find(".hit .tag")).to_have_text(["90%"] * 7)
+    desk.service.received.clear()
+    rows = csv.DictReader(user.download("CSV", tmp_path).read_text("utf-8-sig").splitlines())
+    assert ([row["quote"] for row in rows], desk.service.received) == (fees, [])
