@@ -1,5 +1,6 @@
 """The review table: its columns, one cell at a time, and the spreadsheet that the page has filled and corrected."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import Field
@@ -7,10 +8,13 @@ from pydantic import Field
 from ranker.base.errors import InputError
 from ranker.server.desk.answers import Question
 from ranker.server.desk.documents import Documents
-from ranker.server.desk.passages import passage
+from ranker.server.desk.passages import passage, with_sentence
 from ranker.server.fields import Body
 from ranker.tables import sheets
 from ranker.tables.columns import MOST_COLUMNS, Column, Kind, checked_columns, listed_columns
+from splitters.block import Block
+from splitters.options import SplitOptions
+from splitters.sentence.units import sentences_of
 
 
 class ColumnsRequest(Body):
@@ -20,6 +24,7 @@ class ColumnsRequest(Body):
 
 class CellRequest(Question):
     type: Kind | None = None
+    options: list[str] = Field([])
 
 
 class _Cited(Body):
@@ -33,7 +38,11 @@ class _Cell(Body):
 
     question: str
     type: Kind
+    options: list[str] = Field([])
     answer: str | None = None
+    value: str | int | float | None = None
+    currency: str | None = None
+    doubt: str | None = None
     probability: float | None = Field(None, ge=0, le=1)
     quote: str | None = None
     plain: str | None = None
@@ -65,25 +74,30 @@ def columns(documents: Documents, body: ColumnsRequest) -> dict[str, Any]:
     for column in found:
         documents.service.settings.check_question(column.question)
     # The page knows a column by its question.
-    listed = {c.question: {"question": c.question, "heading": c.name, "type": c.kind} for c in found}
+    listed = {
+        c.question: {"question": c.question, "heading": c.name, "type": c.kind, "options": c.options} for c in found
+    }
     return {"columns": list(listed.values())}
 
 
 def cell(documents: Documents, body: CellRequest) -> dict[str, Any]:
     """Return the cell that `ranker table` gives, with its quotes as passages. A nearest miss is kept apart."""
     service, store = documents.service, documents.store(body)
-    row = service.row(Column.of(body.question, kind=body.type), store)
+    row = service.row(Column.of(body.question, None, body.type, body.options), store)
     [filled], blocks = row["cells"], {block.id: block for block in documents.opened(body).blocks}
-    passages = []
-    for hit in filled["blocks"]:
-        # An answer quotes a sentence, and the page opens the block that holds it.
-        if block := blocks.get(str(hit["id"])) or blocks.get(str(hit.get("block"))):
-            words = {"sentence": filled["plain"], "span": filled["answer"]} if "block" in hit else {}
-            passages.append(passage(block, service.settings.rank.link_base) | words)
-    quoted = {"quote": filled["quote"], "clause": filled["clause"], "passages": passages}
+    # An answer quotes a sentence, and the page opens the block that holds it.
+    cited = [*filled["blocks"], *([] if filled.get("conflict") else filled.get("restsOn", ()))]
+    holders = (blocks.get(str(hit["id"])) or blocks.get(str(hit.get("block"))) for hit in cited)
+    passages = [passage(block, service.settings.rank.link_base) for block in dict.fromkeys(holders) if block]
+    if "sentence" in filled and not filled.get("conflict"):
+        passages = with_sentence(passages, _plain(filled["sentence"], blocks, service.settings.split))
+    elif filled["type"] != "verdict" and filled["stated"]:
+        passages = [one | {"span": filled["answer"]} for one in with_sentence(passages, filled["plain"])]
+    quoted = {name: filled[name] for name in ("quote", "plain", "clause")} | {"passages": passages}
     unread = documents.unread(body)
     return {
         **{name: filled[name] for name in ("type", "answer", "stated", "probability", "scale")},
+        **{name: filled.get(name) for name in ("value", "currency", "doubt")},
         **(quoted if filled["stated"] else {"quote": None, "passages": [], "miss": quoted}),
         "sure": not filled["review"] and (filled["stated"] or not unread),
         "conflict": filled.get("conflict", False),
@@ -94,9 +108,24 @@ def cell(documents: Documents, body: CellRequest) -> dict[str, Any]:
     }
 
 
+def _plain(sentence: Mapping[str, Any], blocks: Mapping[str, Block], split: SplitOptions) -> str:
+    """Return the words of a sentence that came in its JSON form."""
+    holder = blocks.get(str(sentence.get("block", sentence["id"])))
+    found = (one.plain for one in (sentences_of(holder, split) if holder else ()) if one.text == sentence["text"])
+    return next(found, str(sentence["text"]))
+
+
 def sheet(documents: Documents, body: SheetRequest) -> bytes:
     """Return the table as the file that `ranker table --output` writes."""
     if any(len(row.cells) not in (0, len(body.names)) for row in body.rows):
         raise InputError("a row has more or fewer cells than there are questions; give one for each")
     sheets.check_format(name := f"table.{body.format}")
-    return b"".join(sheets.encoded(name, body.names, (row.model_dump() for row in body.rows)))
+    rows = (row.model_dump() | {"cells": list(map(_valued, row.cells))} for row in body.rows)
+    return b"".join(sheets.encoded(name, body.names, rows))
+
+
+def _valued(cell: _Cell) -> dict[str, Any]:
+    """A person's answer gets its value from their own words."""
+    column = Column.of(cell.question, None, cell.type, cell.options)
+    written = cell.model_dump(exclude={"value"} if cell.type in ("verdict", "answer") else None)
+    return written | (column.valued(cell.answer) if cell.corrected and cell.answer else {})

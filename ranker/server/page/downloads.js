@@ -17,9 +17,9 @@ export function downloadSheet(sheet, format) {
   download(`review.${format}`, async (signal) => {
     await lookAgain(sheet, signal);
     const row = (source) => {
-      const cells = sheet.columns.map(({ question, type }) => {
+      const cells = sheet.columns.map(({ question, type, options }) => {
         const [cell, model] = [cellOf, modelOf].map((get) => get(sheet, source, question));
-        return { question, type, ...written(cell, model) };
+        return { question, type, options, ...written(cell, model) };
       });
       const current = sheet.columns
         .map(({ question }) => modelOf(sheet, source, question))
@@ -34,14 +34,18 @@ export function downloadSheet(sheet, format) {
 
 function written(cell, model) {
   if (!cell || (cell.stale && !cell.reviewed)) return {};
-  const { answer, probability, sure, stale, reviewed } = cell;
-  const { quote, clause, passages = [] } = ["changed", "untracked"].includes(stale) ? {} : (cell.miss ?? cell);
+  const { answer, value, currency, doubt, probability, sure, stale, reviewed } = cell;
+  const { quote, passages = [] } = ["changed", "untracked"].includes(stale) ? {} : (cell.miss ?? cell);
+  const asModel = [model, model?.miss].find((one) => quote && one?.quote === quote);
   return {
     answer,
+    value,
+    currency,
+    doubt,
     probability,
     quote,
-    plain: passages.map(({ sentence, text }) => sentence ?? text).join("\n\n"),
-    clause: clause ?? (quote && quote === model?.quote ? model.clause : null),
+    plain: asModel?.plain ?? passages.map(({ sentence, text }) => sentence ?? text).join("\n\n"),
+    clause: asModel?.clause,
     blocks: passages.map(({ heading, place, link }) => ({ heading, place, link })),
     review: !sure || Boolean(stale),
     corrected: Boolean(reviewed),

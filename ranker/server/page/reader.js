@@ -62,7 +62,9 @@ export function drawReader(place, name, found) {
   );
   $("contents").hidden = !(shown?.reply.contents.length > 1);
   if (shown && loading.state !== "busy") {
-    const lit = found?.passages.slice(0, Math.min(found.lit, place.all ? Infinity : MOST_LIT)).filter((passage) => passage.source === name);
+    const lit = found?.passages
+      .slice(0, Math.min(found.lit, place.all ? Infinity : MOST_LIT))
+      .filter((passage) => passage.source === name);
     light(at, current ?? {}, lit?.map((passage) => passage.ref) ?? []);
   }
 }

@@ -5,8 +5,8 @@ import { $, button, element, onSubmit, once, patch } from "./dom.js";
 import { digestOf } from "./files.js";
 import { setback, unreadNotice } from "./notices.js";
 import { same } from "./search.js";
-import { NOT_STATED, STALE, askCell, cellOf, cellsIn, findQuotes, modelOf, needsAsking } from "./sheet.js";
-import { review, sheetOf, typeOf, undoReview } from "./sheet.js";
+import { NOT_STATED, STALE, askCell, cellOf, cellsIn, columnOf, findQuotes, modelOf, needsAsking } from "./sheet.js";
+import { review, sheetOf, undoReview } from "./sheet.js";
 import { answerOf, cellAddress } from "./table.js";
 import { Load } from "./tasks.js";
 import { figureOf } from "./verdict.js";
@@ -23,7 +23,7 @@ let open = {};
 // The cell that an address names, if the table has filled it. It has only the quotes that the document still holds.
 export function cellAt({ own, only: name, q: question }) {
   const [sheet, scope] = [sheetOf(own), { own, name }];
-  const type = typeOf(sheet, question);
+  const { type } = columnOf(sheet, question);
   const held = type && name && cellOf(sheet, name, question);
   if (!held) return null;
   const key = [scope, question, digestOf(scope)];
@@ -96,7 +96,9 @@ function standing({ type, cell, model }) {
     why && element("p.warning", {}, why, cell.isQuoteGone && " Its quote is no longer there.", " Check it again."),
     why && model && element("p.given", {}, element("span.quiet", {}, "The model now says"), answerOf(model, type)),
     !cell.reviewed && figureOf(cell.probability, cell.scale, what),
-    !cell.reviewed && !cell.sure && element("p.note", {}, "This cell needs review."),
+    !cell.reviewed &&
+      !cell.sure &&
+      element("p.note", {}, `This cell needs review${cell.doubt ? `: ${cell.doubt}` : ""}.`),
     !cell.stated && unreadNotice(model?.unread, "Not read"),
     disagree && element("p", {}, "The passages disagree: one says yes and another no. Read both."),
   ];
@@ -111,7 +113,8 @@ function quoteChoices({ type, cell, model }, current, set) {
   const isQuoted = cell.passages.some((one) => same(one, current) && (one.sentence ?? one.text) === words);
   if (isQuoted) return hint;
   const quoted = { quote: words, passages: [passage] };
-  const isTyped = cell.stated && cell.reviewed && ![model?.answer, cell.quote, cell.passages[0]?.span].includes(cell.answer);
+  const isTyped =
+    cell.stated && cell.reviewed && ![model?.answer, cell.quote, cell.passages[0]?.span].includes(cell.answer);
   const answered = { ...quoted, answer: current.span ?? words, stated: true };
   return [
     cell.stated && button("Use as the quote", once(set(quoted)), { class: "use" }),

@@ -27,7 +27,7 @@ export const namesIn = (sheet) => (sheet.own ? [...files.keys()] : sheet.names);
 
 export const documentOf = (sheet, name) => (sheet.own ? files.get(name)?.id : inCollection(sheet.id, name));
 
-export const typeOf = (sheet, question) => sheet.columns.find((column) => column.question === question)?.type;
+export const columnOf = (sheet, question) => sheet.columns.find((column) => column.question === question) ?? {};
 
 export const isGone = (sheet, name) => digestOf({ own: sheet.own, name }) === null;
 
@@ -41,7 +41,7 @@ export function errorOf(sheet, name) {
 // The model's cell. It is `stale` if it was made on another text.
 export function modelOf(sheet, name, question) {
   const filled = records.cells.get(cellId(documentOf(sheet, name), question));
-  if (!filled || (filled.type && filled.type !== typeOf(sheet, question))) return undefined;
+  if (!filled || (filled.type && filled.type !== columnOf(sheet, question).type)) return undefined;
   return { ...filled, stale: staleness(filled, sheet, name) };
 }
 
@@ -69,8 +69,8 @@ export function needsAsking(sheet, name, question) {
 }
 
 export async function askCell(sheet, name, question, signal) {
-  const document = documentOf(sheet, name);
-  const cell = await callAbout({ own: sheet.own, name }, "cell", { question, type: typeOf(sheet, question) }, signal);
+  const [document, { type, options }] = [documentOf(sheet, name), columnOf(sheet, question)];
+  const cell = await callAbout({ own: sheet.own, name }, "cell", { question, type, options }, signal);
   if (document === documentOf(sheet, name)) put("cells", placed({ ...cell, document, question }));
 }
 

@@ -90,7 +90,12 @@ function foundWording({ lit, summary, scale }, scope, question) {
   const buttons = ["csv", "xlsx"].map((format) => button(format.toUpperCase(), save(format)));
   const more = lit > 0 && element("div.row", {}, element("span.quiet", {}, "Download"), buttons);
   const advice = `${summary} ${lit ? `Each has its own ${CHANCES[scale]} of answering.` : ""}`;
-  return { state: lit ? "answered" : "unanswered", headline: lit ? `${count(lit, "passage")} found` : "None found", advice, more };
+  return {
+    state: lit ? "answered" : "unanswered",
+    headline: lit ? `${count(lit, "passage")} found` : "None found",
+    advice,
+    more,
+  };
 }
 
 function claimWording({ verdict, sure, conflict, probability, scale }, text, first) {

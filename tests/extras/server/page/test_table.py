@@ -127,3 +127,17 @@ def test_a_doubtful_cell_needs_review_and_a_silent_one_has_its_nearest_miss(typi
     typist.press("Back to Table", "link")
     [document] = typist.labels("Answer labels (1)", tmp_path)
     assert document["questions"] == [{"question": "Who may bring cats?", "answerable": False, "evidence": []}]
+
+
+def test_a_typed_column_lights_its_words_and_a_reviewers_answer_gets_its_value(typist, desk, tmp_path):
+    question = "How long is the notice?"
+    for name in ("a.md", "b.md"):
+        (desk.folder / name).write_text("Write to us. We need **thirty** (30) days of notice.")
+    typist.visit(desk, "#view=table")
+    typist.fill(question)
+    expect(typist.find("#grid .answer")).to_have_text(["thirty (30) days"] * 2)
+    typist.cell("b.md", 0).locator("a").click()
+    expect(typist.find("article mark .span")).to_have_text(["thirty", "(30) days"])
+    typist.find("#wording").fill("two weeks")
+    typist.press("Back to Table", "link")
+    assert [row[f"{question} (value)"] for row in typist.sheet(tmp_path).values()] == ["P30D", "P2W"]
