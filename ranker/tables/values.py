@@ -1,5 +1,6 @@
 """Make a cell of a located sentence: the words of the wanted type that answer, and their value."""
 
+import dataclasses
 import math
 import re
 from collections.abc import Sequence
@@ -204,6 +205,6 @@ def _valued(one: "Quantity") -> dict[str, Any]:
 
 
 def _answer(hit: Hit, place: tuple[int, int] | None, fields: dict[str, Any]) -> Answer:
-    hit = with_words(hit, *place or (0, 0))
+    hit = with_words(hit, *place) if place else dataclasses.replace(hit, span=None)
     words = " ".join(hit.plain[slice(*place or (None,))].split())
     return Answer(hit, {"answer": words, **({"span": hit.span.to_dict()} if hit.span else {}), **fields})

@@ -178,6 +178,10 @@ def test_without_a_model_a_value_is_given_only_where_there_is_no_choice():
     assert fields("How many days of leave?", "Leave lasts two weeks.", "number")["value"] == 14
 
 
+def test_a_sentence_whose_words_are_not_singled_out_has_no_span():
+    assert fields("Where is parking?", "Parking is behind.", "answer") == {"answer": "Parking is behind."}
+
+
 def test_a_choice_is_the_option_that_is_named_and_not_denied():
     options = ["Exclusive", "Non-exclusive"]
     assert fields("Which licence?", "The licence is non-exclusive.", "choice", options)["value"] == "Non-exclusive"
