@@ -85,7 +85,7 @@ class ChatCascade:
             passages.setdefault(passage.text if passage else blocks[at].context, []).append(at)
         if not self._escalates:
             return passages
-        unsure = {}
+        unsure: dict[str, list[int]] = {}
         for text, places in passages.items():
             if chances := next((local.chances[at] for at in places if at in local.chances), None):
                 stated = max(chances["yes"], chances["no"]) if self._verdicts else 1 - chances["unstated"]
