@@ -51,7 +51,7 @@ def _answers(book: Book, names: Sequence[str], rows: Sequence[_Json], own: Seque
     widths = {"document": 28}
     for at, name in enumerate(names):
         longest = max((len(str(row["cells"][at]["answer"])) for row in rows if row["cells"]), default=0)
-        widths[name] = min(44, max(16, longest + 2, len(name) // 3))
+        widths[name] = min(60, max(16, longest + 2, len(name) // 3))
     widths |= {NEEDS_REVIEW: 28, "error": 44 if any(map(layout.error, rows)) else 8, **dict.fromkeys(own, 24)}
     sheet, evidence_row = book.sheet("Answers", widths, len(rows)), 1
     for row in rows:

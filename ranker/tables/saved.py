@@ -210,6 +210,9 @@ def _wide(at: str, record: Mapping[str, Any], names: Collection[str]) -> SavedRo
         for name, answer in record.items()
         if name in asked
     }
+    if record.get("error") and not marks:
+        # A file that could not be read has only the answers that someone typed in.
+        cells |= {n: replace(c, by="reviewer") for n, c in cells.items() if c.answer and not c.probability}
     ours = {"document", "error", "digest", NEEDS_REVIEW, *detailed, *asked}
     return SavedRow(str(record["document"]), cells, {h: v for h, v in record.items() if h not in ours and v != ""})
 

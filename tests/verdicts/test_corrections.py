@@ -138,3 +138,12 @@ def test_a_job_of_the_first_release_goes_on_and_keeps_corrections(command, servi
     edit("job/batch-table.csv", {(1, DOGS): "yes"})
     assert command(*words).returncode == 0
     assert column(DOGS, "job/batch-table.csv") == ["yes", "yes", "not stated"]
+
+
+def test_answers_that_are_typed_in_for_an_unreadable_file_stay(again, inns):
+    (inns / "c.md").write_text("")
+    again()
+    edit("out.csv", {(2, DOGS): "yes"})
+    for _ in range(2):
+        again()
+        assert [column(heading)[2] for heading in (DOGS, f"{DOGS} (review)", BREAKFAST)] == ["yes", "reviewed", ""]
