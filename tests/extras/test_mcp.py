@@ -71,9 +71,12 @@ async def test_an_agent_finds_checks_and_reads_an_answer_and_is_told_when_there_
 
         found = await said(client, "search", question="What time can I eat in the morning?", top=1)
         assert re.fullmatch(
-            r"Answered [\d.]+ .*seven.*\n\n\[1\] inn.md:13 \(Inn > Food\) section=food .*\nBreakfast.*", found
+            r"Answered [\d.]+ In the words of \[1\]: .+\n\n\[1\] inn.md:13 \(Inn > Food\) section=food .*\nBreakfast.*",
+            found,
         )
         assert "Breakfast is" in await said(client, "search", question="When is breakfast?", every=True)
+        pets = await said(client, "search", question="How many pets may stay in a room?")
+        assert "two" in pets.splitlines()[0]
         missing = await said(client, "search", question="How deep is the swimming pool?")
         assert missing.startswith("[not here]") and "Breakfast is" not in missing and "Dogs and" not in missing
 
