@@ -13,6 +13,8 @@ EMPTY_BOX, TICKED_BOX = "☐", "☒"
 STRUCK = r"~~(?<![~\\]~~)(?![\s~])(?:[^~\\]++|\\.|~(?!~)|~~~~(?![\s~]))++(?<!\s)~~(?!~)"
 
 _STRUCK = re.compile(STRUCK, re.S)
+# Typed right after a word, tildes are a flourish or part of a name: `thanks~~see you~~`, `a~~b~~c`.
+_TYPED_STRUCK = re.compile(rf"(?<![\w=]){STRUCK}", re.S)
 _CODE_OR_STRUCK = re.compile(rf"(`(?<![`\\]`)(`*+)(?:[^`]++|(?!`\2(?!`))`++){{1,20}}+`\2)|{STRUCK}", re.S)
 _MARKER = r"(?:[-*+•◦▪▫‣●○■–]|\(?(?:\d{1,4}|[a-zA-Z]|[ivx]{2,4})[.)]|\d{1,3}(?:\.\d{1,3})++\.?)"
 _ONLY_MARKER = re.compile(rf"\s*+{_MARKER}\s++")
@@ -23,6 +25,8 @@ _BRACKETS = re.compile(r"`[^`]++`|(?<!\S)\[([ xX✓✔])\](?![^\s,;.])")
 _TICKED, _UNTICKED = "yes, ticked", "not ticked"
 _ONLY_STATE = re.compile(r"\W*+(?:done|status|state|complete|completed|ok|check|checked|tick|ticked|x)?\W*+", re.I)
 _BOX = re.compile("([☐☑☒🗹🗷])[\ufe0e\ufe0f]?")
+#: These are bullets, unless a box stands in the same line.
+_SQUARES = str.maketrans(dict.fromkeys("□◻❏❐❑❒", EMPTY_BOX))
 
 
 def struck(text: str) -> str:
@@ -35,10 +39,14 @@ def box(is_ticked: bool) -> str:
     return TICKED_BOX if is_ticked else EMPTY_BOX
 
 
-def in_force(text: str) -> str:
-    """Return text without markup as it is read: on one line, without struck words, and with its boxes in words."""
-    if "~~" in text and (first := _STRUCK.search(text)):
-        text = left_standing(_STRUCK.sub("", text), text[: first.start()], len(text))
+def in_force(text: str, *, is_typed: bool = False) -> str:
+    """Return text without markup as it is read: on one line, without struck words, and with its boxes in words.
+
+    `is_typed` says that any tildes are a person's own, and not the marks of a reader.
+    """
+    marked = _TYPED_STRUCK if is_typed else _STRUCK
+    if "~~" in text and (first := marked.search(text)):
+        text = left_standing(marked.sub("", text), text[: first.start()], len(text))
     return spelled(collapsed(with_boxes(text)))
 
 
@@ -65,25 +73,42 @@ def with_boxes(text: str) -> str:
     opens = _OPENING.fullmatch(text, 0, found[0].start()) is not None
     is_empty = [one[1] == " " for one in found]
     closes = found[-1].end() == len(text.rstrip()) and (is_empty[-1] or text[: found[-1].start()].endswith(": "))
-    if opens or closes or (len(found) > 1 and any(is_empty)):
+    is_blank = not opens and _is_in_sentence(text[: found[0].start()], text[found[0].end() :])
+    if opens or (not is_blank and (closes or (len(found) > 1 and any(is_empty)))):
         return _BRACKETS.sub(lambda one: box(one[1] != " ") if one[1] else one[0], text)
     return text
+
+
+def _is_in_sentence(before: str, after: str) -> bool:
+    """Tell boxes that a sentence speaks of, or leaves as blanks to fill, from those that record a choice."""
+    is_bracketed = before.endswith("(") and after.startswith(")")
+    before, after = before.rstrip(" ("), after.strip().lstrip("), ")
+    goes_on = before[-1:].isalpha() and (after[:1].islower() or after[:1].isdigit())
+    return goes_on and (after.endswith(".") or len(before.split()) > 2 or is_bracketed)
 
 
 def spelled(plain: str) -> str:
     """Say each box's state in words, since to a model the characters are all alike."""
     if plain.isascii() or not _BOX.search(plain):
         return plain
-    opening, *rest = (part.strip(" ,;/|") for part in _BOX.split(plain))
+    opening, *rest = (part.strip(" ,;/|") for part in _BOX.split(plain.translate(_SQUARES)))
     ticks, labels = [mark != EMPTY_BOX for mark in rest[::2]], rest[1::2]
-    if not left_standing(labels[-1]):
-        # Each box stands after its label.
+    if len(set(ticks)) == 1 and _is_in_sentence(opening, " ".join(labels)):
+        return plain
+    if are_after_labels := not left_standing(labels[-1]):
         asked = max(map(opening.rfind, ":?")) + 1
         opening, labels = opening[:asked], [opening[asked:].strip(), *labels[:-1]]
+    elif len(labels) > 1 and opening[-1:].isalpha():
+        opening += ":"
     boxes = list(zip(labels, ticks, strict=True))
     if len(boxes) == 1 or not opening.endswith((":", "?")):
         said = [_answered(label, is_ticked) for label, is_ticked in boxes]
         return " ".join([opening, *(f"{one.rstrip('.')}." for one in said[:-1]), said[-1]]).strip()
+    if any(":" in label or "?" in label for label in labels):
+        # The line has several questions, and each answer must stay by its own.
+        starts = [max(map(label.rfind, ":?")) + 1 if are_after_labels else 0 for label in labels]
+        said = [f"{one[:at]}{' not' * (not tick)} {one[at:]}" for (one, tick), at in zip(boxes, starts, strict=True)]
+        return collapsed(" ".join([opening, *(one + "," * (one[-1] not in ":?") for one in said[:-1]), said[-1]]))
     chosen, others = ([label for label, tick in boxes if label and tick == state] for state in (True, False))
     return f"{opening} {', '.join([*chosen, *(f'not {label}' for label in others)])}".strip()
 

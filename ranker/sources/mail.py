@@ -178,7 +178,7 @@ class _Letter:
             if str(part.get_param("format")).lower() == "flowed":
                 joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
                 run = re.sub(r"(?<!^--) \n(?=.)", joint, run, flags=re.M)
-            spans = plain_spans(run := parted_at_headers(run).strip())
+            spans = plain_spans(run := parted_at_headers(run).strip(), is_typed=True)
             for span in spans:
                 span.kind = "quote" if is_quoted else span.kind
             if spans:

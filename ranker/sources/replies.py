@@ -22,7 +22,8 @@ _SUBJECT = re.compile(
     r"|件名|主题|主旨|제목) ?[:：]"
 )
 _OPENING_LINE = re.compile(rf"(?m)(?<=\S\n)(?=[ \t]*+(?:_{{8,}}+[ \t]*+$|{_RULE} ?(?:{_TITLE})|(?:{_FROM}) ?:))", re.I)
-_HEADER_SPANS, _HEADER_CHARS = 6, 3000
+_WROTE = re.compile(r"On .*\d:\d\d(?: ?[AP]M)?(?: [A-Z]{2,4}\S*?)?,? ([^<>]+?) ?<[^<>@]++@[^<>]++> ?wrote:")
+_HEADER_SPANS, _HEADER_CHARS, _WROTE_CHARS = 6, 3000, 250
 
 
 def parted_at_headers(text: str) -> str:
@@ -38,12 +39,16 @@ def parted_at_headers(text: str) -> str:
 
 def quote_earlier(spans: Sequence[Span]) -> None:
     """Make quotes of the spans from the first earlier message on, each read with the name of its sender."""
-    label: Span | None = None
+    label, is_marked = None, False
+    last_marked = max((at for at, span in enumerate(spans) if span.kind == "quote"), default=-1)
     for at, span in enumerate(spans):
-        if (sender := _sender(spans, at)) is not None:
+        wrote = _WROTE.fullmatch(span.plain) if at > last_marked and len(span.plain) < _WROTE_CHARS else None
+        if (sender := wrote[1] if wrote else _sender(spans, at)) is not None:
+            # A message that has quoting marks ends with them, and the reply may stand below it.
+            is_marked = span.kind == "quote" and (is_marked or not label)
             said = f"Quoted from an earlier message{sender and ' by '}{head(sender, LABEL_CHARS)}:"
             label = Span(span.start, span.start, "label", "text", said)
-        if label:
+        if label and (span.kind == "quote" or not is_marked):
             span.parent = span.parent or label
             span.kind = "quote" if span.kind in ("paragraph", "item") else span.kind
 

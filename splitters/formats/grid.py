@@ -72,9 +72,10 @@ def text_row(
     start: int, end: int, columns: Sequence[str], cells: Sequence[str], *, kind: str = "row", delimiter: str = ""
 ) -> Span:
     """Return the span of a row whose cells have been read."""
-    cells = list(map(_read, cells))
+    # A row whose values are struck out is no section's name.
+    is_alone, cells = len(columns) > 1 and not any(cells[1:]), [_read(cell, bool(delimiter)) for cell in cells]
     span = Span(start, end, kind, "text", row_text(columns, cells), bare_url(" ".join(cells)), delimiter=delimiter)
-    span.columns, span.alone = columns, alone(cells) if len(columns) > 1 else ""
+    span.columns, span.alone = columns, alone(cells) if is_alone else ""
     return span
 
 
@@ -120,5 +121,5 @@ def _column_names(head: Sequence[Sequence[str]]) -> list[str]:
     return column_names([list(map(_read, cells)) for cells in head])
 
 
-def _read(cell: str) -> str:
-    return cell if cell.isascii() and "~" not in cell and "[" not in cell else in_force(cell)
+def _read(cell: str, is_typed: bool = False) -> str:
+    return cell if cell.isascii() and "~" not in cell and "[" not in cell else in_force(cell, is_typed=is_typed)

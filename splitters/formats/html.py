@@ -14,7 +14,7 @@ from splitters.formats.html_marks import are_line_numbers
 from splitters.formats.html_tables import Table
 from splitters.formats.html_tabs import Tabs, is_tab, role
 from splitters.formats.outline import LABEL_CHARS
-from splitters.formats.tags import BLOCK_TAGS, STRUCK_OUT, Token, attributes, box_of, read_html, tokens
+from splitters.formats.tags import BLOCK_TAGS, MAY_BE_BOX, STRUCK_OUT, Token, attributes, box_of, read_html, tokens
 from splitters.span import Span, trimmed
 
 _KINDS = {
@@ -30,7 +30,6 @@ _MAY_BE_BLOCK = re.compile("heading|tab|pill", re.I)
 _PERMALINK = re.compile(r"^[#¶§🔗]\s|\s?(?:\[ ?edit ?\]|[¶🔗\u200b])$|\s#$")
 _ANCHOR_SIGN = re.compile(r">\s*+#\s*+</a>")
 _BOLD = re.compile(r"<(b|strong)>[^<>]{1,100}</\1>:?", re.I)
-_BOX = re.compile("checkbox|radio|aria-checked")
 _PICTURES = re.compile(r"(?:<[^<>]*+>\s*+)++")
 #: Shorter alternative text names a picture ("logo") and does not describe it.
 _CAPTION_CHARS = 40
@@ -127,9 +126,8 @@ class _Reader:
             self.start = None
 
     def _has_box(self) -> bool:
-        return (
-            self.start is not None and _BOX.search(self.html, self.start, min(self.end, self.start + 500)) is not None
-        )
+        tags = "" if self.start is None else self.html[self.start : min(self.end, self.start + 500)]
+        return bool(MAY_BE_BOX.search(tags)) and any(box_of(tag.attributes) for tag in tokens(tags))
 
     def add_opaque(self, token: Token) -> None:
         is_small = token.name in ("comment", "inline SVG") and token.end - token.start <= _MOST_HIDDEN_CHARS
@@ -156,7 +154,9 @@ class _Reader:
                 return
         elif top.kind in ("code", "heading") and name in _WRAPPERS and (top.name != name or self._is_namesake(token)):
             return
-        self.flush()
+        # Editors put an item's box and its words in elements of their own.
+        if self.has_words or not (top.item and name in ("div", "p") and self._has_box()):
+            self.flush()
         self.in_row = False
         if not opens:
             if _KINDS.get(name) == "heading" and top.kind == "heading":
@@ -173,6 +173,8 @@ class _Reader:
             self._pop()
         if name != "hr":
             self._push(token)
+            if name in ("li", "div") and MAY_BE_BOX.search(token.attributes) and box_of(token.attributes):
+                self._extend(token.start, token.end)
 
     def _push(self, token: Token) -> None:
         name, outer = token.name, self.stack[-1]

@@ -39,6 +39,8 @@ def count_of(given: Mapping[str, str], html: str, after_tag: int) -> Count:
 
 
 def _style(given: Mapping[str, str], inherited: str) -> str:
+    if given.get("data-list", "ordered") != "ordered" or "list-unstyled" in given.get("class", ""):
+        return ""  # Quill writes every list as an `ol`.
     style = given.get("style", "")
     # Asciidoctor and Sphinx name the style in a class.
     found = _STYLE.search(style[style.find("list-style") :].partition(";")[0]) if "list-style" in style else None

@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import count
 
 from splitters.formats.tags import BLOCK_TAGS, STRUCK_OUT, Token, attributes, tokens
 
 HIDDEN = "hidden text"
+_NONE = "display:none"
 
 #: A page without any of these needs no second pass.
 _SIGNS = ("<del", "<s>", "<s ", "strike", "line-through", "hidden", "none", "font-size")
@@ -18,15 +20,19 @@ _HAS_NO_SIZE = re.compile(r"font-size\s*+:\s*+0(?:px|pt|em|rem|%)?+(?![\w.])", r
 _STRIKING_CLASSES = frozenset(("line-through", "text-decoration-line-through", "strike", "strikethrough"))
 _SHEET = re.compile(r"<style\b([^<>]*+)>([^<]*+(?:<!--[^<]*+)?)", re.I)
 _BRACE = re.compile(r"([^{}]*+)([{}]|\Z)")
-_SELECTOR = re.compile(r"([a-z][a-z0-9]*+)?\.([\w-]++)", re.I)
-# What a click shows is part of the page: a tab, the answer under a question, the rest of a paragraph.
+_SELECTOR = re.compile(r"([a-z][a-z0-9]*+)?\.((?:[\w-]|\\.)++)", re.I)
+# What a click or scrolling shows is part of the page: a tab, the answer under a question, the rest of a paragraph.
 _OPENS = re.compile(
     r"\btab(?!le)|pane|collaps|accordion|answer|faq|toggle|spoiler|more|expand|slide|dialog|modal|region|until-found"
-    r"|data-state|aria-labelledby|[xv]-show|x-cloak|ng-(?:show|hide)",
+    r"|data-state|aria-labelledby|[xv]-show|x-cloak|ng-(?:show|hide)"
+    r"|animat|fade-?in|reveal|\bwow\b|elementor-invisible|carousel",
     re.I,
 )
 _OPENER = re.compile(r"aria-expanded|onclick|toggle|accordion|collapsible|faq|</button>\s*+\Z", re.I)
 _OPENER_CHARS = 400
+_QUESTION = re.compile(r"(?:[?？]\s*+(?:</\w++>\s*+)++|</dt>\s*+)\Z", re.I)
+_NEXT_QUESTION = re.compile(r"\s*+(?:</|<(?:h[1-6]|dt|script)\b|(?:<[^<>]*+>\s*+){1,3}[^<>?？]{1,200}+[?？]|\Z)", re.I)
+_SELECTED_CLASS = re.compile(r"""(?:\(\s*+["']\w*+\.|ByClassName\(\s*+["'])([\w-]++)["']""")
 _QUOTED_NAME = re.compile(r"""["'#]([\w:-]++)(?=["'])""")
 _WHOLE_PAGE = re.compile(r"<(?:h1|main|body)\b", re.I)
 _VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())  # noqa: SIM905
@@ -63,7 +69,7 @@ def masked(html: str) -> tuple[str, set[int]]:
 class _Page:
     def __init__(self, html: str) -> None:
         self._html = html
-        self._rules = _class_rules(html)
+        self._rules, self._overruled = _class_rules(html)
 
     def unread(self) -> Iterator[tuple[int, int, bool]]:
         """Yield the range of each hidden element and each struck text, and whether it is hidden."""
@@ -98,7 +104,10 @@ class _Page:
         elif any(self._html[text.start : text.end].strip() for text in texts):
             # Mail sets a size of 0 on a wrapper, and another on each part inside.
             is_resized = look != HIDDEN and self._html.find("font-size", opening.end, end) >= 0
-            if not is_resized and not _WHOLE_PAGE.search(self._html, opening.start, end):
+            # A hidden answer that is all there is under its question is opened by it.
+            is_asked = _QUESTION.search(self._html, max(0, opening.start - _OPENER_CHARS), opening.start)
+            is_answer = is_asked and opening.name in BLOCK_TAGS and _NEXT_QUESTION.match(self._html, end)
+            if not is_resized and not is_answer and not _WHOLE_PAGE.search(self._html, opening.start, end):
                 yield opening.start, end, True
 
     def _look(self, token: Token) -> str | None:
@@ -106,8 +115,11 @@ class _Page:
         if (is_plain and not (self._rules and "class" in token.attributes)) or token.name in ("html", "body"):
             return None
         given = attributes(token.attributes)
-        keys = [(tag, name) for name in given.get("class", "").split() for tag in ("", token.name)]
-        look = look_of(token.name, given, ";".join(filter(None, map(self._rules.get, keys))))
+        classes = given.get("class", "").split()
+        # A later rule outweighs an earlier one, as in `hidden md:block`.
+        shown_at = max((self._overruled.get(name, 0) for name in classes), default=0)
+        rules = filter(None, (self._rules.get((tag, name)) for name in classes for tag in ("", token.name)))
+        look = look_of(token.name, given, ";".join(style for at, style in rules if at > shown_at or style != _NONE))
         if look == HIDDEN and self._can_be_shown(token, given):
             return None
         is_run = token.name in ("span", "p", "font")
@@ -130,10 +142,14 @@ def _ends(name: str, token: Token, inside: Counter[str]) -> bool:
     return token.name in _ENDED_BY.get(name, ()) and not any(inside[one] for one in _NESTS)
 
 
-def _class_rules(html: str) -> dict[tuple[str, str], str]:
-    """Return, by tag and class, what strikes or hides an element always. Another rule for its display outweighs it."""
-    rules: dict[tuple[str, str], str] = {}
-    shown: set[str] = set()
+def _class_rules(html: str) -> tuple[dict[tuple[str, str], tuple[int, str]], dict[str, int]]:
+    """Return, by tag and class, what strikes or hides an element always; and by class, the last rule that shows one.
+
+    Rules are numbered from 1. A class that another rule shows, or that a script selects, hides nothing.
+    """
+    rules: dict[tuple[str, str], tuple[int, str]] = {}
+    shown: dict[str, int] = {}
+    numbers = count(1)
     for sheet in _SHEET.finditer(html):
         opened: list[str] = []
         for words, brace in _BRACE.findall(sheet[2]):
@@ -144,8 +160,9 @@ def _class_rules(html: str) -> dict[tuple[str, str], str]:
                 look = look_of("", {}, words)
                 if look and not opened and "print" not in sheet[1]:
                     for found in filter(None, (_SELECTOR.fullmatch(one.strip()) for one in selectors.split(","))):
-                        declared = "display:none" if look == HIDDEN else "text-decoration:line-through"
-                        rules[(found[1] or "").lower(), found[2]] = declared
+                        declared = _NONE if look == HIDDEN else "text-decoration:line-through"
+                        rules[(found[1] or "").lower(), found[2]] = next(numbers), declared
                 elif not look and ("display" in words or "visibility" in words):
-                    shown.update(name for _, name in _SELECTOR.findall(selectors))
-    return {key: style for key, style in rules.items() if key[1] not in shown or "line-through" in style}
+                    shown |= {name.replace("\\", ""): next(numbers) for _, name in _SELECTOR.findall(selectors)}
+    opened_by = {*shown, *_SELECTED_CLASS.findall(html)} if rules else set()
+    return {key: rule for key, rule in rules.items() if key[1] not in opened_by or rule[1] != _NONE}, shown

@@ -13,6 +13,8 @@ from splitters.span import Reading, Span
 
 _BOLD_CELL = re.compile(r"<td[^<>]*+>\s*+(?:<(?:p|span|font)\b[^<>]*+>\s*+){0,3}<(?:b|strong)\b", re.I)
 _FIGURE = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d")
+_UNIT = re.compile(r"\d[\W\d]*+(\w*+)")
+_WEEKDAY = re.compile(r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b", re.I)
 _MOST_COLUMNS = 200
 #: A tall cell is repeated in each of its rows, which multiplies the output.
 _MOST_HANGING_COLUMNS = 20
@@ -76,9 +78,10 @@ class Table:
         filled = [cell for cell in cells if cell.reading.plain]
         span.pointer = all(cell.reading.only_links for cell in filled)
         is_bold = len(filled) == len(_BOLD_CELL.findall(html))
-        is_named = all(cell.is_name for cell in filled)
+        is_named = bool(filled) and all(cell.is_name for cell in filled)
         own = [cell.reading.plain for cell in filled]
-        if len(filled) == 1 and alone(words) and not self.is_divided and (len(words) > 1 or len(self.columns) > 1):
+        is_whole = not self.is_divided and not span.is_struck
+        if len(filled) == 1 and alone(words) and is_whole and (len(words) > 1 or len(self.columns) > 1):
             span.alone, span.is_wide = words[0], len(cells) == 1 or is_named or is_bold or self.in_head
             if span.is_wide:
                 span.plain, self.head = words[0], []
@@ -167,13 +170,20 @@ def _reads_as_header(first: _Row, below: list[_Row]) -> bool:
         return len(names) > 2 or has_amounts(below[0].words)
     if first.look == "th" or 2 * sum(len(row.words) == len(first.words) for row in below) < len(below):
         return False
+    # A column's name is not one of its values.
+    others = [row.words for row in below if row.words != first.words]
+    if any(word and word == name for words in others for word, name in zip(words[1:], first.words[1:], strict=False)):
+        return False
+    if _WEEKDAY.match(names[0]) and _WEEKDAY.match(below[0].words[0]):
+        return False
     values = [row.words[-1] for row in below if len(row.words) > 1 and row.words[-1]]
     if _FIGURE.search(names[-1]):
         # "Tier 2" names a column of sums, but "5 pm" stands over other times.
         return len(names) > 2 and not any(_FIGURE.match(name.lstrip("$€£¥")) for name in names[1:])
     # Two columns may as well be names and their values, with no header.
     is_set_apart = all(row.look != first.look for row in below)
-    has_figures = len(values) > 1 and all(map(_FIGURE.search, values))
+    units = {unit.rstrip("s") for value in values for unit in _UNIT.findall(value)[:1] if unit}
+    has_figures = len(values) > 1 and all(map(_FIGURE.search, values)) and 2 * len(units) <= len(values)
     is_brief = len(values) > 1 and all(len(value.split()) > 2 * len(names[-1].split()) for value in values)
     return len(names) > 2 or is_set_apart or has_figures or is_brief or (len(values) == 1 and has_amounts(values))
 

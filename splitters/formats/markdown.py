@@ -71,7 +71,7 @@ def _read_table(rows: list[Span], contents: dict[Span, str], references: Referen
         row.columns = columns if number >= head.stop else ()
         row.plain = row_text(row.columns, words)
         row.pointer = number in head or all(cell.only_links or not cell.plain for cell in cells)
-        if number not in head and len(columns) > 1 and (said := alone(words)):
+        if number not in head and len(columns) > 1 and (said := alone(words)) and not struck_ranges(contents[row]):
             is_bold = _BOLD_LINE.fullmatch(markdown_cells(contents[row])[0]) is not None
             row.alone, row.is_wide = said, number < head.start or len(words) == 1 or is_bold
 

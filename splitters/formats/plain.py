@@ -16,7 +16,7 @@ _NEXT_ITEM = re.compile(rf"[\r\n](?=[ \t]*+{_MARK})")
 _FIRST_ITEM = re.compile(rf":[ \t]*+(?=[\r\n]++[ \t]*+{_MARK})")
 
 
-def plain_spans(text: str, start: int = 0) -> list[Span]:
+def plain_spans(text: str, start: int = 0, *, is_typed: bool = False) -> list[Span]:
     """Return the paragraphs and list items. A form feed ends a paragraph, as a blank line does."""
     spans = []
     for end in chain(map(re.Match.end, _BREAK.finditer(text, start)), [len(text)]):
@@ -31,5 +31,5 @@ def plain_spans(text: str, start: int = 0) -> list[Span]:
             left, right = trimmed(text, left, right)
             if words := collapsed(text[left:right]):
                 kind = "item" if _BULLET.match(words) else "paragraph"
-                spans.append(Span(left, right, kind, "text", in_force(words), bare_url(words)))
+                spans.append(Span(left, right, kind, "text", in_force(words, is_typed=is_typed), bare_url(words)))
     return spans

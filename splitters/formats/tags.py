@@ -24,6 +24,12 @@ _CLOSERS = {name: re.compile(rf"</{name}\s*+>", re.I) for name in _OPAQUE} | {"!
 _RESUMES = re.compile(r"<(?:p|div|h[1-6]|/?body|/head|main|article)[\s>]", re.I)
 #: All but `ruby` say again what stands beside them: a word's sound, or a formula's source.
 _GLOSSES = frozenset(("ruby", "rt", "rp", "annotation"))
+#: A box that is never shown, and only lets a style sheet open a menu, an answer or a note.
+_UNFOLDS = re.compile(
+    r"(?:margin|md|nav|menu)[-_]++toggle|collaps|accordion|drawer|toctree|read-?more|aria-(?:expanded|haspopup)", re.I
+)
+MAY_BE_BOX = re.compile("checkbox|radio|checked|data-inline-task-id")
+_CODE = re.compile(r"<(?:code|tt|kbd|samp)\b", re.I)
 _LONG_NUMBER = re.compile(r"&#(?=\d{10})")
 
 #: Stands for each struck character in a masked copy. A browser shows none that a page holds itself.
@@ -96,9 +102,15 @@ def box_of(source: str) -> str:
     """Return the box that an element with these attributes shows, if any."""
     given = attributes(source)
     is_input = given.get("type", "").lower() in ("checkbox", "radio")
-    if not is_input and given.get("role") not in ("checkbox", "radio", "switch"):
-        return ""
-    return f" {box('checked' in given or given.get('aria-checked') == 'true')} "
+    if is_input or given.get("role") in ("checkbox", "radio", "switch"):
+        if _UNFOLDS.search(" ".join([given.get("class", ""), *given])):
+            return ""
+        return f" {box('checked' in given or given.get('aria-checked') == 'true')} "
+    # The checklists of Notion, Confluence and Quill are drawn by a style sheet.
+    classes = given.get("class", "").split()
+    if "checkbox-on" in classes or "checkbox-off" in classes or "data-inline-task-id" in given:
+        return f" {box('checkbox-on' in classes or 'checked' in classes)} "
+    return f" {box(given['data-list'] == 'checked')} " if given.get("data-list") in ("checked", "unchecked") else ""
 
 
 def read_html(html: str, *, code: bool = False, unmasked: str | None = None) -> Reading:
@@ -134,8 +146,8 @@ def read_html(html: str, *, code: bool = False, unmasked: str | None = None) -> 
             parts.append(before_raised(parts[-1], html, end))
         elif name == "img" and (alt := attributes(source).get("alt")):
             parts.append(f" {alt} ")
-        elif kind == "open" and (name == "input" or "aria-checked" in source):
-            parts.append(box_of(source))
+        elif kind == "open" and (name == "input" or MAY_BE_BOX.search(source)) and (shown := box_of(source)):
+            parts.append(shown)
         elif name in ("br", "option") or name in BLOCK_TAGS:
             parts.append("\n")
     plain = "".join(parts)
@@ -145,7 +157,7 @@ def read_html(html: str, *, code: bool = False, unmasked: str | None = None) -> 
         plain = left_standing(plain.replace(STRUCK_OUT, "").lstrip(), plain.partition(STRUCK_OUT)[0], len(plain))
     if not code:
         plain = collapsed(plain)
-        plain = plain if unmasked else spelled(plain if "<code" in html else with_boxes(plain))
+        plain = plain if unmasked else spelled(plain if "[" not in plain or _CODE.search(html) else with_boxes(plain))
     return Reading(plain.strip(), url or None, linked and not unlinked)
 
 

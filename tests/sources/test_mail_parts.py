@@ -33,6 +33,7 @@ def carrying(*files):
         ("plain", f"\n{'_' * 32}\n{HEADER}\n\n"),
         ("plain", f"\n{HEADER}\n\n"),
         ("plain", "\n\nVon: Hall\nGesendet: Montag, 2. März 2026 09:12\nAn: Büro\nBetreff: Zelt\n\n"),
+        ("html", "<div>On Monday, 2 March 2026, 09:12:00 GMT, Hall &lt;hall@example.com&gt; wrote:</div><p>"),
         ("html", f'<hr><div id="divRplyFwdMsg">{TAGGED}</div><p>'),
     ],
 )
@@ -40,7 +41,18 @@ def test_the_message_under_a_reply_is_a_quote_of_its_sender(subtype, between):
     _, _, own, *_, earlier = read(letter(f"It now costs 780.{between}It costs 600.", subtype=subtype)).blocks
     assert (own.text, own.kind, own.lead) == ("It now costs 780.", "paragraph", None)
     assert (earlier.text, earlier.kind) == ("It costs 600.", "quote")
+    assert earlier.lead.partition("\n")[0] == "Quoted from an earlier message by Hall:"
+
+
+def test_tildes_typed_after_a_word_strike_nothing():
+    assert read(letter("Thanks~~see you at ten~~")).blocks[-1].plain == "Thanks~~see you at ten~~"
+
+
+def test_a_reply_below_a_marked_quote_is_the_senders_own():
+    quoted = "".join(f"> {line}\n" for line in [*FIELDS, "", "It costs 600."])
+    *_, earlier, own = read(letter(f"{quoted}\nIt now costs 780.")).blocks
     assert earlier.lead == "Quoted from an earlier message by Hall:"
+    assert (own.kind, own.lead) == ("paragraph", None)
 
 
 def test_a_booking_is_no_earlier_message():

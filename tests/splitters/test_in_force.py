@@ -42,7 +42,12 @@ def test_a_struck_or_hidden_figure_is_not_read(suffix, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["Use `~~x~~` here", "About ~~5 to ~~10", "a ~~~ b ~~~ c", "The <s> token", "x[ ] and a [x] b"]
+    "text",
+    [
+        *("Use `~~x~~` here", "About ~~5 to ~~10", "a ~~~ b ~~~ c", "The <s> token", "x[ ] and a [x] b"),
+        *("The fee is [ ] pounds, payable to [ ] on [ ].", "Write [x] when it is done and [ ] until then."),
+        *("Use the ☐ button to enlarge it.", "Please tick (☑) where it applies"),
+    ],
 )
 def test_what_only_looks_like_a_mark_is_kept(text):
     assert plains(text, input_format="markdown") == [text.replace("`", "").replace("<s> ", "")]
@@ -102,6 +107,7 @@ def test_no_cut_brings_struck_words_back_or_loses_others(seed, syntax):
         "<div hidden><p>Old</p><div>price</div></div>",
         '<p style="color:red; DISPLAY: none">Old price',
         '<style>.x, b.y {visibility:hidden}</style><p class="x">Old price</p>',
+        '<style>.row{display:flex} .x{display:none}</style><p class="row x">Old price</p>',
     ],
 )
 def test_hidden_blocks_are_left_out(hidden):
@@ -120,6 +126,12 @@ def test_hidden_blocks_are_left_out(hidden):
         '<div style="display:none"><main><p>Because</p></main></div>',
         '<p aria-hidden="true" style="overflow:hidden">Because</p>',
         "<div hidden><p>Because</p>",
+        r'<style>.no{display:none} @media(width>9em){.md\:on{display:block}}</style><p class="no md:on">Because</p>',
+        '<style>.x{display:none}</style><p class="x">Because</p><script>$(".x").show()</script>',
+        '<div class="wow fadeInUp" style="visibility:hidden">Because</div>',
+        '<h3>Why?</h3><div style="display:none"><p>Because</p></div>',
+        '<dl><dt>The reason</dt><dd style="display:none">Because</dd></dl>',
+        '<p><input type="checkbox" class="margin-toggle"><span>Because</span></p>',
     ],
 )
 def test_what_a_click_or_a_script_shows_is_kept(page):
@@ -137,6 +149,13 @@ def test_what_a_click_or_a_script_shows_is_kept(page):
         ("html", '<li><input type="checkbox" checked> Brakes tested<li><input type=checkbox> Tyres replaced'),
         ("html", "<p><label><input type=checkbox checked></label>Brakes tested<p>Tyres replaced <input type=checkbox>"),
         ("html", '<p><i role="checkbox" aria-checked="true"></i>Brakes tested<p>&#9744; Tyres replaced'),
+        ("html", "<li class=checked data-inline-task-id=1>Brakes tested<li data-inline-task-id=2>Tyres replaced"),
+        ("html", "<ol><li data-list=checked>Brakes tested<li data-list=unchecked>Tyres replaced</ol>"),
+        (
+            "html",
+            '<li><div class="checkbox checkbox-on"></div> <span>Brakes tested</span>'
+            "<li><label><input type=checkbox><span></span></label><div><p>Tyres replaced</p></div>",
+        ),
     ],
 )
 def test_a_box_is_read_with_its_state(suffix, text):
@@ -149,6 +168,9 @@ def test_a_box_is_read_with_its_state(suffix, text):
         ("Smoker: ☐ Yes ☒ No", "Smoker: No, not Yes"),
         ("[x] Oil [ ] Tyres", "Ticked: Oil. It is not true that Tyres"),
         ("Smoker: Yes [ ] No [x]", "Smoker: No, not Yes"),
+        ("Smoker □ Yes ☑ No", "Smoker: No, not Yes"),
+        ("Smoker: Yes ☐ No ☒ Driver: Yes ☒ No ☐", "Smoker: not Yes, No, Driver: Yes, not No"),
+        ("Smoker? ☒ Yes ☐ No Driver? ☐ Yes ☒ No", "Smoker? Yes, not No Driver? not Yes, No"),
         ("Insured: ☐", "Insured: not ticked"),
         ("8.1 ~~The tenant cleans the windows.~~", ""),
         ("6.50 ~~9.00~~", "6.50"),
@@ -157,6 +179,14 @@ def test_a_box_is_read_with_its_state(suffix, text):
 )
 def test_boxes_in_a_line(text, plain):
     assert in_force(text) == plain
+
+
+def test_tildes_typed_after_a_word_strike_nothing_in_a_cell():
+    assert plains("Id,Review\n7,好的~~谢谢~~再见", source="a.csv")[-1] == "Id: 7; Review: 好的~~谢谢~~再见"
+
+
+def test_a_hidden_answer_beside_one_that_shows_is_left_out():
+    assert plains("<h3>How much?</h3><p hidden>900</p><p>650</p>") == ["How much?", "650"]
 
 
 def test_a_box_in_a_cell_answers_its_column():

@@ -50,6 +50,31 @@ def test_a_record_whose_value_is_missing_is_no_section(form):
 
 
 @FORMS
+@pytest.mark.parametrize("at", [0, 1])
+def test_nor_is_it_in_a_broad_table(form, at):
+    rows = ["Ann,12,North", "Bob,13,South", "Cy,14,West"]
+    rows.insert(at, "Di,,")
+    found = read(["Name,Phone,Desk", *rows], form)
+    assert found[at] == (None, "Name: Di")
+    assert not any(lead for lead, _ in found)
+
+
+@FORMS
+@pytest.mark.parametrize(("section", "name"), [("Abroad", "Bags"), ("ABROAD", "Skis")])
+def test_a_section_further_down_shows_in_its_capitals_or_in_names_that_repeat(form, section, name):
+    rows = ["Cover,Limit,Excess", "Bags,1,2", f"{section},,", f"{name},3,4"]
+    assert [lead for lead, _ in read(rows, form)] == [None, section]
+
+
+@FORMS
+def test_a_struck_row_is_neither_a_head_nor_a_section(form):
+    mark = "<s>{}</s>".format if form == "html" else "~~{}~~".format
+    rows = ["Item,Fee", f"Oars,{mark(1)}", "Linen,8", f"{mark('Punt')},{mark(2)}", f"Sauna,{mark(3)}", "Logs,6"]
+    text = written([row.split(",") for row in rows], form).replace("<td>Item</td><td>", "<th>Item<th>")
+    assert said(text, form)[-2:] == [(None, "Item: Sauna"), (None, "Item: Logs; Fee: 6")]
+
+
+@FORMS
 @pytest.mark.parametrize("corner", ["Depot", ""])
 def test_a_head_of_three_rows_gives_each_column_all_its_names(form, corner):
     head = ["Depot,Diesel,,,,Petrol,", f"{corner},Plan,,Real,,Plan,", f"{corner},Litres,Cost,Litres,Cost,Litres,Cost"]
@@ -90,6 +115,9 @@ def test_merged_cells_of_a_page():
         ([",Tier 1,Tier 2", "Fee,4,5"], "Fee; Tier 1: 4; Tier 2: 5"),
         (["Boat,Fee", "Skiff,4 pounds", "Canoe,6 pounds"], "Boat: Canoe; Fee: 6 pounds"),
         (["Name,Ada", "Town,Leeds", "Age,36"], "Age; 36"),
+        (["Colour,Red", "Weight,5 kg", "Height,20 cm"], "Height; 20 cm"),
+        (["Monday,Closed", "Tuesday,9-5", "Friday,9-1"], "Friday; 9-1"),
+        (["Ann,Member,Leeds", "Bob,Clerk,York", "Cy,Member,Hull"], "Cy; Member; Hull"),
         (["Monday,9 am,5 pm", "Friday,9 am,1 pm"], "Friday; 9 am; 1 pm"),
     ],
 )

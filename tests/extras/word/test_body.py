@@ -39,13 +39,19 @@ def test_a_docx_keeps_its_headings_lists_and_tables():
     "text",
     [
         *("# of guests", "1. Not a list", "- 5 degrees", "a *b* _c_ `d` <e> [f](g) &amp;", "> 3", "---", "C:\\*"),
-        *("[x] Done", "/// Notes", "import tea from 'India'", "a|b\n-|-", "C:\\\nD:", "5%% or 6%%"),
+        *("[!note] Done", "/// Notes", "import tea from 'India'", "a|b\n-|-", "C:\\\nD:", "5%% or 6%%"),
     ],
 )
 def test_words_in_a_docx_are_never_taken_for_markup(text):
     document = docx.Document()
     document.add_paragraph(text)
     assert [(block.kind, block.plain) for block in blocks(saved(document))] == [("paragraph", " ".join(text.split()))]
+
+
+def test_a_typed_box_is_read_with_its_state():
+    document = docx.Document()
+    document.add_paragraph("[ ] Keys returned")
+    assert [block.plain for block in blocks(saved(document))] == ["It is not true that Keys returned"]
 
 
 def test_links_tracked_changes_and_content_controls_are_read():
