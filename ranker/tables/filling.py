@@ -136,12 +136,12 @@ def _cell(column: Column, filled: _Filled, *, is_whole: bool) -> Json:
         ),
         "quote": "\n\n".join(block.plain if block.html else block.text for block in quoted) or None,
         "plain": "\n\n".join(" ".join(block.plain.split()) for block in quoted) or None,
-        "clause": "; ".join(filter(None, map(_clause, filled.hits))) or None,
+        "clause": "; ".join(filter(None, map(clause_of, filled.hits))) or None,
         "blocks": [hit.to_dict() for hit in filled.hits],
     }
 
 
-def _clause(hit: Hit) -> str:
+def clause_of(hit: Hit) -> str:
     """Return the number that a block is cited by: its own, or else that of its headings."""
     if is_clause(hit.place) and not str(hit.place).startswith("item "):
         return str(hit.place)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ranker.base.findings import Findings
 from ranker.tables import layout
-from ranker.tables.filling import _clause
+from ranker.tables.filling import clause_of
 from ranker.tables.sheets import encoded_rows
 
 _HEADINGS = ("document", "probability", "quote", "clause", "place", "question", "note")
@@ -25,7 +25,7 @@ def _rows(findings: Findings) -> Iterator[dict[str, Any]]:
                 "document": document.source,
                 "probability": round(hit.score, 3),
                 "quote": " ".join(hit.plain.split()),
-                "clause": _clause(hit) or None,
+                "clause": clause_of(hit) or None,
                 "place": layout.place({"blocks": [hit.to_dict()], "answer": None}),
                 "question": findings.question,
                 "note": note,
