@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ranker.base.judgment import Candidate, Judgment, Scale, Usage
 from ranker.providers.local.alone import LocalAlone, by_itself
 from ranker.providers.options import ProviderOptions
-from ranker.providers.remote.cascade import _SURE
+from ranker.providers.remote.cascade import SURE
 from ranker.providers.remote.reader import ChatReader, Recent
 from ranker.providers.spending import Estimate
 
@@ -26,7 +26,7 @@ class ChatAlone:
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return scores that do not depend on which other blocks are given. `usage` counts only the server's."""
         scores = list(self._local.judge(question, blocks).scores) if self._local else [0.5] * len(blocks)
-        waiting = [at for at, score in enumerate(scores) if max(score, 1 - score) < _SURE]
+        waiting = [at for at, score in enumerate(scores) if max(score, 1 - score) < SURE]
         windows, usage = 0, Usage(passages_sent=0)
         while waiting:
             readings, requests, used = self._reader.read(question, [by_itself(blocks[at]).context for at in waiting])

@@ -13,7 +13,7 @@ from ranker.providers.spending import Estimate
 from ranker.providers.traits import Traits
 
 # With --escalate: the chance from which the local reader counts as sure, and the most passages that are passed on.
-_SURE, _MOST_ESCALATED = 0.85, 3
+SURE, _MOST_ESCALATED = 0.85, 3
 # The local score's share, which is enough to settle ties.
 _TIE_BREAK = 1e-9
 _NOTHING_SENT = Usage(passages_sent=0)
@@ -40,7 +40,7 @@ class ChatCascade:
     def traits(self) -> Traits:
         """Those of the local models, except that to ask again is not free."""
         local = self._local.traits
-        method = hashlib.sha256(repr((local.method, PROMPT, _SURE, _MOST_ESCALATED)).encode()).hexdigest()[:12]
+        method = hashlib.sha256(repr((local.method, PROMPT, SURE, _MOST_ESCALATED)).encode()).hexdigest()[:12]
         return dataclasses.replace(local, scores_compete=False, method=method)
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
@@ -89,10 +89,10 @@ class ChatCascade:
         for text, places in passages.items():
             if chances := next((local.chances[at] for at in places if at in local.chances), None):
                 stated = max(chances["yes"], chances["no"]) if self._verdicts else 1 - chances["unstated"]
-                if stated >= _SURE:
+                if stated >= SURE:
                     # What ranks below a sure answer could not change it.
                     break
-                if chances["unstated"] < _SURE and len(unsure) < _MOST_ESCALATED:
+                if chances["unstated"] < SURE and len(unsure) < _MOST_ESCALATED:
                     unsure[text] = places
         return unsure
 
