@@ -2,12 +2,13 @@
 
 import functools
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
 from ranker.base.errors import InputError
+from ranker.base.findings import Findings
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.index.snapshot import Snapshot
 from ranker.retrieval.memory import Corpus, KnownCodes
@@ -30,7 +31,7 @@ _STORES_KEPT = 4
 class Scope(Body):
     """Dropped files by their handles, one document of the collection, or with neither, all of the collection."""
 
-    handles: list[str] = Field([], max_length=1000)
+    handles: list[str] = Field(default=[], max_length=1000)
     source: str | None = None
 
 
@@ -56,7 +57,9 @@ class Documents:
         # A table asks one document its questions in turn, and a reader asks the same files again.
         self._corpus = functools.lru_cache(_STORES_KEPT)(self._new_corpus)
         #: Of a question and a store. What is downloaded is then what was shown, and is not paid for again.
-        self.findings = functools.lru_cache(_STORES_KEPT)(lambda question, store: service.find(question, store, {}))
+        self.findings: Callable[[str, Store], Findings] = functools.lru_cache(_STORES_KEPT)(
+            lambda question, store: service.find(question, store, {})
+        )
 
     @property
     def collection(self) -> Collection:
@@ -93,8 +96,9 @@ class Documents:
 
     def digest(self, scope: Scope, store: Store) -> str:
         """Return what stands for the text in a scope's store."""
-        is_one = scope.source is not None and isinstance(store, Corpus)
-        return text_digest(store.blocks) if is_one else self.version(store).whole
+        if scope.source is not None and isinstance(store, Corpus):
+            return text_digest(store.blocks)
+        return self.version(store).whole
 
     def version(self, store: Store) -> Version:
         """Return the digests of a store. An index's is that of its last commit."""
