@@ -22,3 +22,10 @@ def test_index_add_reads_each_file_again_once(tmp_path, monkeypatch):
     assert old.add("docs")["updated"] == count
     assert held(old) == wanted
     assert old.add("docs")["unchanged"] == count
+
+
+def test_an_index_that_names_earlier_readers_is_read_again_too(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(SAMPLE.with_name("sample-2"), tmp_path / "sample"))
+    index = ranker.Index("index")
+    assert index.add()["updated"] == 2
+    assert index.add()["unchanged"] == 2
