@@ -68,8 +68,8 @@ def test_the_recipe_goes_from_pdf_and_docx_to_a_spreadsheet(clone):
     (folder / "b.docx").write_bytes(word.zipped(word.members(ending)))
     subprocess.run(["bash", "-ec", *examples("docs/verdicts.md", "sh", "Tables")], check=True)
     _, first, second = openpyxl.load_workbook("review.xlsx").active.values
-    assert (first[0], first[1], first[4], first[5]) == ("contracts/a.pdf", "yes", "page 1", law)
-    assert (second[0], second[1], second[5]) == ("contracts/b.docx", "no", "not stated")
+    assert first[:2] == ("contracts/a.pdf", "yes") and "Scotland" in first[2]
+    assert second[:3] == ("contracts/b.docx", "no", "not stated")
 
 
 @pytest.mark.parametrize("text", ["=1+1", "#N/A", "007", "bell\x07 _x000D_", "- a\n- b"])
@@ -91,3 +91,28 @@ def test_a_corrected_workbook_is_a_set_of_labels(command, service, inns):  # noq
 @pytest.mark.parametrize("text", ["Subletting is forbidden.", "Late payment is not accepted."])
 def test_a_ban_on_something_else_is_no_verdict(text):
     assert ranker.check("Are pets allowed?", text, provider="local").verdict == "unstated"
+
+
+@pytest.mark.parametrize(
+    ("verdict", "wordings"),
+    [
+        ("no", ["Do I get a refund if I cancel?", "If I cancel, do I get a refund?", "Unused months are refunded."]),
+        ("yes", ["Is it hosted in Ireland?", "is the service hosted in ireland", "The service is hosted in Ireland."]),
+        ("unstated", ["Is there a student discount?", "As a student, do I get a discount?", "Students pay less."]),
+    ],
+)
+def test_every_wording_gets_one_verdict_which_answered_agrees_with(verdict, wordings):
+    for wording in wordings:
+        checked, ranked = (ask(wording, TERMS, provider="local") for ask in (ranker.check, ranker.rank))
+        assert checked.verdict == verdict and (ranked.answered > 0.5) == (verdict != "unstated")
+        assert checked.probabilities["unstated"] == pytest.approx(1 - ranked.answered)
+
+
+def test_a_claim_that_needs_two_blocks_rests_on_both():
+    result = ranker.check("The service is hosted in Ireland, and unused months are not refunded.", TERMS, provider="local")
+    assert result.verdict == "yes" and len(result.rests_on) == 2
+
+
+def test_a_later_exception_beats_its_rule():
+    text = "Members may bring a guest at no charge.\n\nThis does not apply to student members."
+    assert ranker.check("Can a student member bring a guest for free?", text, provider="local").verdict == "no"
