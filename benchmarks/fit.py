@@ -66,8 +66,8 @@ _MISMATCHED_QUESTIONS = 80
 # Rough weights that steer the cascade while signals are gathered for the fit: before the cross-encoder, and after.
 _FIRST_STEERING = {"similarity": 20, "lexical": 3.2, "parent": 1}
 _STEERING = {
-    "similarity": 8, "paraphrase_similarity": 10, "relevance": 0.3, "verdict": 0.7,
-    "lexical": 1.5, "literal_lexical": 3, "parent": 1,
+    "similarity": 12, "paraphrase_similarity": 2, "relevance": 0.3, "verdict": 0.4,
+    "lexical": 1.5, "literal_lexical": 1, "parent": 1,
 }  # fmt: skip
 
 

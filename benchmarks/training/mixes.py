@@ -1,4 +1,4 @@
-"""What each shipped adapter is trained on, round by round. A later round adds the kinds that the earlier ones missed."""
+"""What each shipped adapter is trained on, round by round. A later round adds the kinds that were missed."""
 
 import random
 from collections.abc import Iterator
@@ -40,7 +40,6 @@ def reader(data: Path) -> Rounds:
 def large_reader(data: Path) -> Rounds:
     of = piles(data)
     yield of["single"][:750] + of["crowds"][:54] + of["contracts"][:150], 1e-3
-    yield of["invented"][:280] + of["grouped"][:300] + of["contracts"][600:628], 6e-4
 
 
 def cross_encoder(data: Path) -> Rounds:

@@ -25,6 +25,8 @@ from ranker.retrieval.shortlist import SHORTLIST_VERSION
 
 #: The fit for a reader that follows a cascade which has none.
 _BORROWED = "reader"
+#: The fit of the cross-encoder without its adapter, whose logits are like those of most others.
+_UNTUNED = "untuned"
 
 
 class LocalJudge:
@@ -83,7 +85,7 @@ class LocalJudge:
     def traits(self) -> Traits:
         """What the first stage needs to know of this cascade."""
         preset, first = self._preset, self._preset.specs[0]
-        fits = self._fits or fusion.shipped_fits()[preset.name or "fast"]
+        fits = self._fits or fusion.shipped_fits()[preset.name or _UNTUNED]
         described: dict[str, object] = {
             "shortlist": SHORTLIST_VERSION,
             "stages": {
@@ -137,9 +139,10 @@ class LocalJudge:
         if name is None:
             # A copy of a preset's model, in a folder or at another commit, is known by its weights.
             name = published.PRESET_BY_WEIGHTS.get(self._loader.load(self._preset.specs[0]).prepared.weights_sha256)
+            name = _UNTUNED if name == "fast" and not self._preset.specs[0].adapter else name
         if name is None:
             say_once(
-                f"{self.model} has no fitted scale, so its scores borrow that of --model fast; "
+                f"{self.model} has no fitted scale, so its scores borrow that of {published.CROSS_ENCODER.name}; "
                 "fit your own with ranker calibrate before you rely on a threshold"
             )
         if others := [spec.name for spec in self._preset.specs if spec in self._others.values()]:
@@ -148,7 +151,7 @@ class LocalJudge:
                 f"{'only give an order' if self.scale == 'relative' else 'borrow that of its own models'}; "
                 "fit your own with ranker calibrate before you rely on a threshold"
             )
-        fit = (self._fits or fusion.shipped_fits()[name or "fast"])[unit]
+        fit = (self._fits or fusion.shipped_fits()[name or _UNTUNED])[unit]
         if len(fit.merit) == len(self._preset.stages[unit]):
             return fit
         if len(fit.merit) > len(self._preset.stages[unit]):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from ranker.base.errors import InputError
 from ranker.models import published
+from ranker.models.adapter import digest_of
 from ranker.models.published import tuned
 from ranker.models.spec import ModelSpec
 from ranker.providers.options import ProviderOptions
@@ -122,4 +123,13 @@ def preset_for(options: ProviderOptions) -> Preset:
     for preset in PRESETS.values():
         if preset.model == name and options.revision is None:
             return preset
-    return _one_model(None, ModelSpec(name, options.revision, "score"))
+    return _one_model(None, ModelSpec(name, options.revision, "score", adapter=_adapter_of_copy(name)))
+
+
+def _adapter_of_copy(folder: str) -> str | None:
+    """Return the shipped adapter if a folder holds the weights that it was trained on."""
+    weights = os.path.join(folder, "model.safetensors")
+    if not os.path.isfile(weights) or os.path.getsize(weights) > 100_000_000:
+        return None
+    known = (preset for sha256, preset in published.PRESET_BY_WEIGHTS.items() if sha256.startswith(digest_of(weights)))
+    return _CROSS_ENCODER.adapter if "fast" in known else None
