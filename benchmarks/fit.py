@@ -33,19 +33,18 @@ from ranker.providers.options import ProviderOptions
 _SITES = dict.fromkeys(SITES, 70)
 _CLAIMS = dict.fromkeys(CLAIMS, 48)
 _BLOCKS = {"docs.dev": 120, "squad2.dev": 80, "clapnq.dev": 60, "contractnli.dev": 60, "selqa.dev": 30}
-_LOCATE = {"squad2.dev": 100, "selqa.dev": 80, "covidqa.test": 60}
 SAMPLES = {
     "balanced": {
         "block": {**_SITES, **_CLAIMS, **_BLOCKS},
-        "locate": {"corpora": 200, "squad2.dev": 120, "selqa.dev": 30, "covidqa.test": 30},
-        "sentence": {"corpora": 40, "squad2.dev": 50, "selqa.dev": 80},
+        "locate": {"corpora": 80, "squad2.dev": 80, "selqa.dev": 30},
+        "sentence": {"squad2.dev": 50, "selqa.dev": 30},
     },
     # Its cosines and verdicts are on the scales of `balanced`, whose weights for sentences it takes.
-    "best": {"block": {**_SITES, **_CLAIMS}},
+    "best": {"block": {**dict.fromkeys(SITES, 35), **dict.fromkeys(CLAIMS, 24)}},
     "fast": {
         "block": _BLOCKS,
         "collection": _SITES,
-        "locate": {"corpora": 80, **_LOCATE},
+        "locate": {"corpora": 30, "squad2.dev": 80, "selqa.dev": 30},
         "sentence": {"squad2.dev": 100, "clapnq.dev": 60, "selqa.dev": 20},
     },
     "multilingual": {
@@ -213,13 +212,10 @@ def _fit_answered(cases: Sequence[Case], merit: Weights, signal: str) -> Weights
 def _fit_side(cases: Sequence[Case], merit: Weights) -> Weights:
     cases = [case for case in cases if case.kind in ("yes", "no")]
     best = [fusion.best_first(fusion.weigh(merit, case.signals), case.pointers)[0] for case in cases]
-    sides = [
-        float(np.nan_to_num(fusion.settled(case.signals)["side"][at])) for case, at in zip(cases, best, strict=True)
-    ]
-    # Each claim counts mirrored too, so that the sets' share of yes teaches no lean.
-    yes = [case.kind == "yes" for case in cases]
-    rows = [{"side": sign * side} for sign in (1, -1) for side in sides]
-    return {"side": _logistic(rows, [*yes, *(not one for one in yes)], [*_even(cases)] * 2)["side"]}
+    rows = [{"side": np.nan_to_num(fusion.settled(c.signals)["side"][at])} for c, at in zip(cases, best, strict=True)]
+    # Yes and no have the same say, so that the bias is the reader's lean and not the sets' share of yes.
+    yes, even = np.array([case.kind == "yes" for case in cases]), _even(cases)
+    return _logistic(rows, yes, even * len(cases) / 2 / np.where(yes, even @ yes, even @ ~yes))
 
 
 def _fit_share(cases: Sequence[Case], merit: Weights) -> Weights:
@@ -257,6 +253,8 @@ if __name__ == "__main__":
         stored = json.loads(fusion.FITS_FILE.read_bytes())
         stored[chosen] |= {unit: fit.to_dict() for unit, fit in fitted.items()}
         stored["best"] |= {unit: dict(stored["balanced"][unit]) for unit in ("locate", "sentence")}
+        last = stored["balanced"]["block"]
+        stored["reader"]["block"] = last | {"merit": [{"verdict": last["merit"][-1]["verdict"]}], "share": {}}
         for units in stored.values():
             for unit in units.keys() & {"collection", "sentence"}:
                 units[unit] |= {part: units["block"][part] for part in units["block"].keys() & {"answered", "side"}}

@@ -68,7 +68,7 @@ class Corrections:
         is_doubtful = saved.needs_review or is_about_another or may_be_the_models
         self.count += 1
         verdict = _VERDICTS.get(saved.answer.casefold())
-        kept = {key: value for key, value in cell.items() if key not in _OF_THE_MODELS_ANSWER} | {
+        kept: _Json = {key: value for key, value in cell.items() if key not in _OF_THE_MODELS_ANSWER} | {
             "answer": saved.answer or None,
             "stated": bool(saved.answer) and verdict != "unstated",
             "probability": None,

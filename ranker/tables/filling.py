@@ -26,6 +26,8 @@ from splitters.clauses import is_clause, number_of
 #: here to 1, nine in ten of the other cells are right.
 SURE = 0.8
 
+_OF_A_VERDICT = ("scale", "verdict", "probabilities", "conflict", "restsOn", "sentence")
+
 #: A row or a cell in its JSON form, which docs/verdicts.md describes.
 Json = dict[str, Any]
 
@@ -87,15 +89,11 @@ class Table:
     def _verdict(self, column: Column, store: Store, ranker: Ranker) -> _Filled:
         result = ranker.check(column.question, store)
         stated, whole = result.verdict != "unstated", result.to_dict()
-        fields = {
+        fields: Json = {
             "answer": result.verdict if stated else NOT_STATED,
             "stated": stated,
             "probability": result.probabilities[result.verdict],
-            **{
-                k: whole[k]
-                for k in ("scale", "verdict", "probabilities", "conflict", "restsOn", "sentence")
-                if k in whole
-            },
+            **{name: whole[name] for name in _OF_A_VERDICT if name in whole},
         }
         # The sides of a conflict are quoted in the order of their places.
         quoted = () if result.conflict else result.rests_on

@@ -24,7 +24,7 @@ def compare_blocks(old_blocks: Iterable[Block], new_blocks: Iterable[Block]) -> 
             if i not in pairing.forward and i not in old_recut:
                 block = old.blocks[i]
                 removed[j].append(Change(old=block, new=None, words=(Words("removed", block.plain),)))
-    changes = []
+    changes: list[Change] = []
     for j, block in enumerate(new.blocks):
         changes += removed.pop(j, ())
         if (was := pairing.backward.get(j)) is not None:

@@ -109,7 +109,9 @@ def test_every_wording_gets_one_verdict_which_answered_agrees_with(verdict, word
 
 
 def test_a_claim_that_needs_two_blocks_rests_on_both():
-    result = ranker.check("The service is hosted in Ireland, and unused months are not refunded.", TERMS, provider="local")
+    result = ranker.check(
+        "The service is hosted in Ireland, and unused months are not refunded.", TERMS, provider="local"
+    )
     assert result.verdict == "yes" and len(result.rests_on) == 2
 
 

@@ -20,7 +20,8 @@ Billing: {question: "How is the billing?", options: [monthly, yearly]}
 def leases(inns):
     Path("questions.txt").write_text(QUESTIONS)
     (inns / "a.md").write_text(
-        "The notice is thirty (30) days.\n\nThe fee is $1,200.50.\n\nThe start is March 5, 2024.\n\nOur billing is yearly."
+        "The notice is thirty (30) days.\n\nThe fee is $1,200.50.\n\n"
+        "The start is March 5, 2024.\n\nOur billing is yearly."
     )
     (inns / "b.md").write_text("The notice is 3 months.\n\nThe start is 03/04/2024.")
 

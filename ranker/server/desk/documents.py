@@ -57,7 +57,7 @@ class Documents:
         # A table asks one document its questions in turn, and a reader asks the same files again.
         self._corpus = functools.lru_cache(_STORES_KEPT)(self._new_corpus)
         #: Of a question and a store. What is downloaded is then what was shown, and is not paid for again.
-        self.findings: Callable[[str, Store], Findings] = functools.lru_cache(_STORES_KEPT)(
+        self.findings: Callable[..., Findings] = functools.lru_cache(_STORES_KEPT)(
             lambda question, store: service.find(question, store, {})
         )
 
