@@ -37,7 +37,7 @@ SAMPLES = {
     "balanced": {
         "block": {**_SITES, **_CLAIMS, **_BLOCKS},
         "locate": {"corpora": 80, "squad2.dev": 80, "selqa.dev": 30},
-        "sentence": {"squad2.dev": 50, "selqa.dev": 30},
+        "sentence": {"corpora": 80, "squad2.dev": 50, "selqa.dev": 30},
     },
     # Its cosines and verdicts are on the scales of `balanced`, whose weights for sentences it takes.
     "best": {"block": {**dict.fromkeys(SITES, 35), **dict.fromkeys(CLAIMS, 24)}},
