@@ -139,7 +139,9 @@ def test_nothing_outside_the_roots_or_hidden_in_them_is_read(folder):
     (folder.parent / "menus").mkdir()
     service = over(folder, folder.parent / "menus")
     assert service.search("cook").startswith("[not here]")
-    assert service.list().splitlines()[1:] == ["docs/inn.md", "docs/more/c#.md"]
+    listed, _, unread = service.list().partition("\n\n")
+    assert listed.splitlines()[1:] == ["docs/inn.md", "docs/more/c#.md"]
+    assert "link.md" in unread and "wages" not in unread and ".env" not in unread
     for name in (
         "wages.md",
         "docs/link.md",
@@ -150,7 +152,7 @@ def test_nothing_outside_the_roots_or_hidden_in_them_is_read(folder):
         "\0",
         "/\0",
     ):
-        with pytest.raises(ranker.InputError, match="is not read"):
+        with pytest.raises(ranker.InputError, match=r"is not read|leads out of the folder"):
             service.read(name)
     assert service.read(str(folder / "inn.md")) == service.read("docs/inn.md")
 

@@ -139,7 +139,11 @@ def test_an_outage_keeps_the_answers_so_far(command, server, jev):  # noqa: F811
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
-def test_a_stopped_run_spares_a_finished_output_and_resumes(command, server, jev, stop):  # noqa: F811
+def test_a_stopped_run_spares_a_finished_output_and_resumes(command, server, jev, stop, request):  # noqa: F811
+    # A shell starts a background job with Ctrl-C ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+
     def stopping(request):
         signal.pthread_kill(threading.main_thread().ident, stop)
         return honest(request)

@@ -143,5 +143,5 @@ def test_the_three_kinds_of_failure_are_distinct():
 
 
 def test_deciding_imports_nothing_heavy():
-    code = "import sys, ranker.pipeline.decide; print(*{'httpx', 'yaml', 'numpy', 'asyncio'} & set(sys.modules))"
+    code = "import sys; from ranker import decide; print(*{'httpx', 'yaml', 'numpy', 'asyncio'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""

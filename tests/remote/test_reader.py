@@ -68,9 +68,11 @@ def test_a_word_counts_for_its_letter(server, options):
 
 
 def test_a_short_list_is_sent_once_and_a_heading_never(server, options):
-    ranking = ranker.rank(QUESTION, "# Dogs\n\n- Animals stay at home\n- Towels are free\n", **options)
-    assert [passage_in(request) for request in server.received] == ["Dogs\nAnimals stay at home;\nTowels are free;"]
-    assert ranking.blocks[0].text == "- Animals stay at home"
+    ranking = ranker.rank(QUESTION, "# Rules\n\n- Towels are free\n- Animals and dogs stay at home\n", **options)
+    assert [passage_in(request) for request in server.received] == [
+        "Rules\nTowels are free;\nAnimals and dogs stay at home;"
+    ]
+    assert ranking.blocks[0].text == "- Animals and dogs stay at home"
 
 
 @pytest.mark.parametrize("obeys", ["with a letter", "with another word"])
@@ -205,7 +207,7 @@ YES, SILENT, UNSURE, TORN = (0.95, 0.0, 0.05), (0.02, 0.03, 0.95), (0.3, 0.2, 0.
 )
 def test_escalation_sends_what_the_local_reader_is_unsure_of(server, options, monkeypatch, call, local, sent, best):
     def judge(self, question, blocks):
-        places = [BLOCKS.index(block.text) for block in blocks]
+        places = [next(at for at, text in enumerate(BLOCKS) if block.text in text) for block in blocks]
         chances = [dict(zip(("yes", "no", "unstated"), own, strict=True)) for own in local]
         return ranker.Judgment(
             scores=[0.4 / (1 + place) for place in places],
