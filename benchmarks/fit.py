@@ -32,10 +32,11 @@ from ranker.providers.options import ProviderOptions
 # Questions from each set, by preset and unit. The cheap presets have few parameters, and read every block.
 _SITES = dict.fromkeys(SITES, 70)
 _CLAIMS = dict.fromkeys(CLAIMS, 48)
+_MISPLACED = {site.replace("sites.dev", "misplaced"): 16 for site in SITES}
 _BLOCKS = {"docs.dev": 120, "squad2.dev": 80, "clapnq.dev": 60, "contractnli.dev": 60, "selqa.dev": 30}
 SAMPLES = {
     "balanced": {
-        "block": {**_SITES, **_CLAIMS, **_BLOCKS},
+        "block": {**_SITES, **_CLAIMS, **_MISPLACED, **_BLOCKS},
         "locate": {"corpora": 80, "squad2.dev": 80, "selqa.dev": 30},
         "sentence": {"corpora": 80, "squad2.dev": 50, "selqa.dev": 30},
     },
@@ -160,14 +161,15 @@ def _cases(data: Path, preset: str, unit: str, name: str, block_fit: Fit | None 
     if name in _MISMATCHED.get(preset, ()) and unit == "block":
         documents = documents + mismatched(sample(data, name, min(SAMPLES[preset][unit][name], _MISMATCHED_QUESTIONS)))
     options = {"provider": judge, "granularity": "sentence" if unit == "sentence" else "block"}
-    cases = []
+    # Misplaced claims share the say of their site's claims.
+    cases, source = [], name.replace("misplaced", "verdicts.dev")
     trials = ask_questions(documents, options, locating=unit == "locate", with_sentences=False)
     for document, trial in zip((d for d in documents for _ in d.questions), trials, strict=True):
         used, blocks, signals = judge.last
         if trial.scores and used == unit:
             right = np.array([trial.question.is_answered_by(*document.span_of(block)) for block in blocks])
             cases.append(
-                Case(name, trial.question.answerable, signals, pointers_of(blocks), right, trial.question.kind)
+                Case(source, trial.question.answerable, signals, pointers_of(blocks), right, trial.question.kind)
             )
     print(f"{preset}, {unit}: {len(cases)} questions of {name}", file=sys.stderr)
     return cases

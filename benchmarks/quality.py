@@ -25,7 +25,6 @@ from ranker.calibration.fitting import fit_rankings
 from ranker.calibration.logistic import sigmoid
 from ranker.calibration.reliability import auroc, ece, reliability_table
 from ranker.evaluation.asking import Trial, ask_questions
-from ranker.evaluation.intervals import Figure, figure, mean, resampling_groups
 from ranker.evaluation.plots import plot_reliability
 from ranker.evaluation.questions import LabelledDocument, LabelledQuestion
 from ranker.models import cross_encoder, embedder, published
@@ -35,11 +34,14 @@ from ranker.providers.local.judge import LocalJudge
 from ranker.providers.options import ProviderOptions
 from ranker.retrieval.bm25 import Bm25
 
-#: How many questions of each set `balanced` is asked. The others are asked as many, or those in FEWER.
-SETS = {name: count for name, count in SAMPLES["balanced"]["block"].items() if name != "corpora"}
+#: How many questions of each set are asked. `best` is asked those in FEWER, and only of the sites.
+SETS = {
+    name: count
+    for name, count in SAMPLES["balanced"]["block"].items()
+    if name.partition("/")[0] not in ("verdicts.dev", "misplaced")
+}
 SETS |= {"wikiqa.dev": 100, "subjqa.dev": 80}
-FEWER = {"best": {"selqa.dev": 15, "covidqa.test": 15, "covidfaq.test": 15, "wikiqa.dev": 50, "subjqa.dev": 40}}
-FEWER["best"] |= SAMPLES["best"]["block"]
+FEWER = {"best": SAMPLES["best"]["block"]}
 DOCUMENT_SETS = tuple(name for name in SETS if name not in SITES)
 TWO_CLASSES = ("sites.dev", "docs.dev", "wikiqa.dev", "squad2.dev", "clapnq.dev", "contractnli.dev", "subjqa.dev")
 _LABELS = 300
@@ -136,35 +138,14 @@ def sites(data: Path) -> None:
 
 
 def sets(data: Path) -> None:
-    """`balanced` beside BM25, and what `best` gains on the questions that it was asked."""
+    def row(name: str) -> Sequence[Any]:
+        found = [outcomes(data, method, name) for method in ("bm25", "fast", "balanced")]
+        answered, labels = _answered(found[-1])
+        separation = [auroc(*_answered(one)) or "" for one in found]
+        return name, len(labels), sum(labels), *map(_hits, found), *separation, ece(answered, labels)
 
-    def paired(name: str) -> tuple[list[Outcome], list[Outcome]]:
-        best, balanced = outcomes(data, "best", name), {o.question: o for o in outcomes(data, "balanced", name)}
-        return best, [balanced[o.question] for o in best]
-
-    def hits(name: str) -> Sequence[Any]:
-        bm25, balanced = (outcomes(data, method, name) for method in ("bm25", "balanced"))
-        best, same = ([o for o in found if o.question.answerable] for found in paired(name))
-        gains = [ours.hit - other.hit for ours, other in zip(best, same, strict=True)]
-        gain = mean(resampling_groups([o.document for o in best]), gains)
-        return name, sum(_answered(balanced)[1]), _hits(bm25), _hits(balanced), len(best), _hits(best), gain
-
-    def separation(name: str) -> Sequence[Any]:
-        bm25, balanced = (_answered(outcomes(data, method, name)) for method in ("bm25", "balanced"))
-        groups, (best, same) = resampling_groups([o.document for o in paired(name)[0]]), map(_answered, paired(name))
-        gain: Figure = figure(_auroc_gain, groups, best[0], *same)
-        ours = len(balanced[1]), auroc(*bm25), auroc(*balanced), ece(*balanced)
-        return name, *ours, len(best[1]), auroc(*best), ece(*best), gain
-
-    header = ["Set", "Answerable", "bm25", "balanced", "Answerable", "best", "Gain"]
-    table("Hit@1", header, map(hits, ("sites.dev", *DOCUMENT_SETS)))
-    header = ["Set", "Questions", "bm25", "balanced", "ECE", "Questions", "best", "ECE", "Gain"]
-    table("AUROC of answered", header, map(separation, TWO_CLASSES))
-
-
-def _auroc_gain(ours: Any, usual: Any, labels: Any) -> float | None:
-    first, second = auroc(ours, labels), auroc(usual, labels)
-    return None if first is None or second is None else first - second
+    header = ["Set", "Questions", "Answerable", "Hit@1: bm25", "fast", "balanced", "AUROC: bm25", "fast", "balanced"]
+    table("Other sets", [*header, "ECE"], map(row, DOCUMENT_SETS))
 
 
 def calibration(data: Path) -> None:
@@ -200,7 +181,7 @@ def _sentence_hits(data: Path, name: str, count: int, way: str, judge: LocalJudg
 
 def sentences(data: Path) -> None:
     def rows() -> Iterator[Sequence[Any]]:
-        for name in ("selqa.dev", "covidqa.test"):
+        for name in ("selqa.dev",):
             judge = judge_without(data, "balanced", name, ("block", "locate", "sentence"))
             yield name, SETS[name], *(_sentence_hits(data, name, SETS[name], w, judge) for w in ("direct", "locate"))
 
@@ -217,7 +198,7 @@ def sentence_times(data: Path) -> None:
         _sentence_hits(data, name, 20, way, judge)
         return (time.process_time() - started) / 20
 
-    rows = ((name, seconds(name, "direct"), seconds(name, "locate")) for name in ("selqa.dev", "covidqa.test"))
+    rows = ((name, seconds(name, "direct"), seconds(name, "locate")) for name in ("selqa.dev",))
     table("CPU seconds a question", ["Set", "All sentences", "locate"], rows)
 
 

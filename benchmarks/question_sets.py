@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import random
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.training.material import VERDICTS, contracts, lines, texts
@@ -27,6 +27,12 @@ def _read(data: Path, name: str) -> list[LabelledDocument]:
             )
             for row in sorted(lines(data, name), key=lambda row: (row["site"], row["path"]))
         ]
+    if name == "misplaced":
+        silent = {"evidence": [], "verdict": "unstated"}
+        return [
+            LabelledDocument(id=row["site"], text=text, questions=(_claim(row | silent, row["text"]),))
+            for row, text in misplaced_claims(data)
+        ]
     if name == "contractnli.dev":
         return [
             LabelledDocument(
@@ -35,6 +41,14 @@ def _read(data: Path, name: str) -> list[LabelledDocument]:
             for one in contracts(data, held_out=True)
         ]
     return read_question_set(CORPORA if name == "corpora" else data / f"{name}.jsonl")
+
+
+def misplaced_claims(data: Path) -> Iterator[tuple[dict, str]]:
+    """Yield every third claim with another page of its site, taken to be silent on it, as most are in a table."""
+    rows, draw = lines(data, "verdicts.dev"), random.Random(0)
+    for row in rows[::3]:
+        other = draw.choice([one for one in rows if one["site"] == row["site"] and one["path"] != row["path"]])
+        yield row, texts(data)[row["site"], other["path"]]
 
 
 def _claim(row: dict, wording: str) -> LabelledQuestion:

@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.fit import judge_without
+from benchmarks.question_sets import misplaced_claims
 from benchmarks.remembered import remember_outputs
 from benchmarks.training.material import VERDICTS, contracts, lines, texts
 from ranker.base.judgment import OUTCOMES
@@ -48,11 +49,8 @@ def claims(data, model):
 
 
 def misplaced(data, model):
-    """Ask every third claim of another page of its site, which is taken to be silent on it, as most are in a table."""
-    rows, draw, silent = lines(data, "verdicts.dev"), random.Random(0), []
-    for row in rows[::3]:
-        other = draw.choice([one for one in rows if one["site"] == row["site"] and one["path"] != row["path"]])
-        silent.append(of_page(data, model, row, row["text"], other["path"])[0].verdict == "unstated")
+    verdicts = (asked(data, model, row["site"], row["text"], text)[0] for row, text in misplaced_claims(data))
+    silent = [verdict.verdict == "unstated" for verdict in verdicts]
     print(f"claims asked of another page: {len(silent)}, unstated {fmean(silent):.3f}", flush=True)
 
 
