@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from splitters.block import Block, Unread
-from splitters.clauses import is_clause
+from splitters.clauses import is_clause, number_of
 
 #: Under this, "no" is the likelier answer to whether the text answers.
 LEAST_ANSWERED = 0.5
@@ -34,6 +34,18 @@ def render_context(blocks: Iterable[Block]) -> str:
 def prompt_text(block: Block) -> str:
     """Return a block's text, unless tags would waste a prompt's tokens, or a row lack its column names."""
     return block.plain if block.html or block.kind == "row" else block.text
+
+
+def lead_in(block: Block, shown: Iterable[Block] = ()) -> str:
+    """Return what leads a list's item or a clause's part, and is not among the blocks that are `shown` with it.
+
+    "Keep a dog" says the opposite of its text without "The tenant must not:".
+    """
+    if block.sentence or not (block.kind == "item" or number_of(block.plain)):
+        return ""
+    said = " ".join(" ".join(one.plain for one in (block, *shown)).split())
+    lines = (" ".join(line.split()) for line in (block.lead or "").splitlines())
+    return " ".join(line for line in lines if line not in said)
 
 
 def place(first: Block, last: Block) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import splitters
-from ranker.base.context import LEAST_ANSWERED, place, unread_lines
+from ranker.base.context import LEAST_ANSWERED, lead_in, place, unread_lines
 from ranker.base.findings import Findings
 from ranker.base.ranking import Hit, Ranking
 from ranker.base.support import Support
@@ -27,13 +27,18 @@ _MARKS = {"removed": ("[-", "-]", "31"), "added": ("{+", "+}", "32")}
 _SCALES = {
     "estimate": "an estimate, not checked against your data",
     "probability": "a calibrated probability",
+    "relative": "only an order, not probabilities",
 }
 
 
 def lines(ranking: Ranking, language: str) -> Iterator[str]:
     """Yield the lines of the view. Colour is used on a terminal, and follows NO_COLOR and FORCE_COLOR."""
     if ranking.answered is None:
-        yield _styled(f"{ranking.provider} only orders blocks; --provider local also says whether they answer", _DIM)
+        if ranking.provider == "local":
+            yield _styled("this reader only orders blocks; without --reader you also learn whether they answer", _DIM)
+        else:
+            hint = "--provider local also says whether they answer"
+            yield _styled(f"{ranking.provider} only orders blocks; {hint}", _DIM)
     else:
         yield _styled(f"answered {ranking.answered:.2f}", _BOLD) + _styled(f"  ({_SCALES[ranking.scale]})", _DIM)
         if ranking.answered < LEAST_ANSWERED and ranking.blocks:
@@ -91,7 +96,8 @@ def support_lines(support: Support) -> Iterator[str]:
         yield f"{_styled(label, _BOLD)}  {printable(verdict.claim)}{note}"
         yield from (_styled(f"{'':15}{fault}", _MARK) for fault in claim.faults)
         for block in claim.quoted:
-            yield _styled(f"{'':15}{place(block, block)}  {' '.join(_shown(block).split())}", _DIM)
+            words = f"{lead_in(block)} {_shown(block)}".split()
+            yield _styled(f"{'':15}{place(block, block)}  {' '.join(words)}", _DIM)
     yield from (_styled(line, _MARK) for line in unread_lines(support.unread))
     yield from ("", _styled(support.summary, _BOLD))
 
@@ -182,6 +188,8 @@ def _hit_lines(
     yield "  ".join(title).rstrip()
     if hit.link:
         yield "      " + _styled(hit.link, _DIM)
+    if lead := lead_in(hit, hit.passage):
+        yield "      " + _styled(lead, _DIM)
     for block in hit.passage:
         text = _shown(block)
         if block is hit:

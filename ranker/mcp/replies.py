@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from ranker.base.context import LEAST_ANSWERED, not_here, place, prompt_text, unread_lines
+from ranker.base.context import LEAST_ANSWERED, lead_in, not_here, place, prompt_text, unread_lines
 from ranker.base.findings import Findings
 from ranker.base.ranking import Hit, Ranking
 from ranker.base.support import Claim, Support
@@ -109,7 +109,7 @@ def checked(verdict: Verdict, budget: Budget) -> str:
     if verdict.verdict == "unstated" and not verdict.conflict:
         return _without_text(head, verdict.blocks, budget)
     shown = deciding or verdict.blocks[:1]
-    entries = [_hit(number, block, f"says={block.verdict}") for number, block in enumerate(shown, 1)]
+    entries = [_hit(number, block, f"says={block.verdict}", verdict.rests_on) for number, block in enumerate(shown, 1)]
     if shown and verdict.sentence and verdict.sentence.text != shown[0].text:
         entries[0] += f"\nThe deciding sentence: {prompt_text(verdict.sentence)}"
     quoted = {(block.source, block.id) for hit in shown for block in hit.passage}
@@ -160,14 +160,16 @@ def sections(firsts: Iterable[Block]) -> list[str]:
     ]
 
 
-def _hit(number: int, hit: Hit, note: str) -> str:
-    return "\n".join([f"[{number}] {_citation(hit)} {note}", *[_STALE] * hit.stale, *map(prompt_text, hit.passage)])
+def _hit(number: int, hit: Hit, note: str, beside: Sequence[Block] = ()) -> str:
+    texts = filter(None, [lead_in(hit, (*hit.passage, *beside)), *map(prompt_text, hit.passage)])
+    return "\n".join([f"[{number}] {_citation(hit)} {note}", *[_STALE] * hit.stale, *texts])
 
 
 def _claim(claim: Claim) -> str:
     lines = [f"{claim.verdict.verdict}: {claim.verdict.claim}", *claim.faults]
     for block in claim.quoted:
-        lines += [_citation(block), *[_STALE] * block.stale, *([prompt_text(block)] if claim.failed else [])]
+        texts = filter(None, [lead_in(block), prompt_text(block)] if claim.failed else [])
+        lines += [_citation(block), *[_STALE] * block.stale, *texts]
     return "\n".join(lines)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 
 from ranker.base.passage import Passage
 from splitters.block import Block
+from splitters.clauses import is_clause, number_of
 
 #: Raised whenever a block would get another passage, since a calibration holds for those that it was fitted on.
 PASSAGES_VERSION = 1
@@ -15,11 +16,16 @@ def passages_of(blocks: Sequence[Block]) -> list[Passage]:
     """Return each block's passage: an item with the other items of a short list that are given, or the block alone."""
     lists: dict[Hashable, list[Block]] = {}
     for block in sorted(blocks, key=lambda block: (block.line, block.start)):
-        if block.kind == "item" and block.sentence is None:
+        if block.kind == "item" and block.sentence is None and not _is_a_clause(block):
             lists.setdefault((block.source, block.heading, block.lead), []).append(block)
     short = (Passage(tuple(items)) for items in lists.values() if sum(len(i.plain) for i in items) <= _LIST_CHARS)
     shared = {id(item): passage for passage in short for item in passage.blocks}
     return [shared.get(id(block)) or Passage((block,)) for block in blocks]
+
+
+def _is_a_clause(block: Block) -> bool:
+    """A clause such as 8.1 is an item in a PDF and a paragraph in Markdown. In both it stands by itself."""
+    return is_clause(block.place) and "." in number_of(block.plain).rstrip(". ")
 
 
 def joined(first: Passage, second: Passage) -> Passage | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ranker.base.context import lead_in
 from ranker.base.findings import Findings
 from ranker.tables import layout
 from ranker.tables.filling import clause_of
@@ -24,7 +25,7 @@ def _rows(findings: Findings) -> Iterator[dict[str, Any]]:
             yield {
                 "document": document.source,
                 "probability": round(hit.score, 3),
-                "quote": " ".join(hit.plain.split()),
+                "quote": " … ".join(filter(None, (lead_in(hit), " ".join(hit.plain.split())))),
                 "clause": clause_of(hit) or None,
                 "place": layout.place({"blocks": [hit.to_dict()], "answer": None}),
                 "question": findings.question,

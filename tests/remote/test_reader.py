@@ -220,3 +220,17 @@ def test_escalation_sends_what_the_local_reader_is_unsure_of(server, options, mo
     found = call(QUESTION, BLOCKS, **options, escalate=True, concurrency=1)
     assert list(map(passage_in, server.received)) == [BLOCKS[at] for at in sent]
     assert (found.usage.passages_sent, found.blocks[0].text) == (len(sent), BLOCKS[best])
+
+
+def test_labels_are_shown_to_a_person_as_no_probabilities(server, flags, command):
+    server.answer = LABELS_ONLY["no log-probabilities"]
+    checked, ranked = (
+        command(name, QUESTION, "--text", RIGHT, *flags, "--format", "pretty") for name in ("check", "rank")
+    )
+    assert checked.stdout.startswith("no  (yes 0.00, no 1.00, unstated 0.00: only an order, not probabilities)")
+    assert "without --reader" in ranked.stdout and "--provider local" not in ranked.stdout
+
+
+def test_a_model_that_the_server_lacks_is_blamed_on_the_flag_that_named_it(server, flags, command):
+    server.answer = lambda request: Response({"error": "model 'large' not found"}, status=404)
+    assert "check --baseUrl and --reader chat:MODEL" in command("check", QUESTION, "--text", RIGHT, *flags).stderr

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 from ranker.base.checks import finite
@@ -82,6 +82,8 @@ class ChatServer:
         if options.base_url is None:
             raise InputError(f"{flag} needs the server's address; pass --baseUrl http://127.0.0.1:8080, say")
         endpoint = resolve(options.base_url, _route, options.api_key, hosted={}, variable="RANKER_CHAT_API_KEY")
+        if flag.startswith("--reader"):
+            endpoint = replace(endpoint, model_from=flag)
         self.model, self._prefill = model, not options.no_prefill
         self.service = Service("chat", model, endpoint, options, dry_run)
         self.habits = _habits.setdefault((endpoint.url, model), Habits())

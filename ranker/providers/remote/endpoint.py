@@ -26,6 +26,7 @@ class Endpoint:
     needs_key: bool
     #: The variable whose key was kept back from this address.
     withheld: str | None
+    model_from: str = "--model"
 
     @property
     def shown(self) -> str:

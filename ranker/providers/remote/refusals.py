@@ -97,7 +97,7 @@ def _remedy(status: int, endpoint: Endpoint) -> str:
         return "it is limiting the rate, so try again later or lower --concurrency"
     if status in (408, 409) or (status >= 500 and status != 501):
         return "it is overloaded or failing, so try again later"
-    return f"check {endpoint.address_from} and --model"
+    return f"check {endpoint.address_from} and {endpoint.model_from}"
 
 
 def _message(body: bytes) -> str:
