@@ -82,6 +82,9 @@ class Corrections:
             **({"remark": saved.remark} if saved.remark else {}),
             **own,
         }
+        if kept.get("value") is not None and "currency" in cell:
+            # A workbook goes on showing the currency after a bare number is typed over the sum.
+            kept.setdefault("currency", cell["currency"])
         return kept | {"digest": layout.digest(cell["name"], kept, kept["quote"], kept.get("value"))}
 
 

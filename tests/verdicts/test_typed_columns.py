@@ -59,3 +59,11 @@ def test_options_are_read_from_a_cell_and_a_choice_needs_them(tmp_path):
     path.write_text("question,type\nHow often?,choice")
     with pytest.raises(ranker.InputError, match=r"line 2.*two or more options"):
         read_columns(path, ReadOptions())
+
+
+def test_a_bare_number_typed_over_a_sum_keeps_its_currency(again, leases):  # noqa: F811
+    for typed, currency in (("1300", "USD"), ("€1300", "EUR")):
+        again()
+        edit("out.csv", {(0, "Fee"): typed})
+        fee = json.loads(again("out.csv", "--format", "jsonl").stdout.splitlines()[0])["cells"][1]
+        assert (fee["value"], fee["currency"]) == (1300, currency)
