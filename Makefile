@@ -3,8 +3,12 @@ PYTHON ?= python3
 BASE := .venv
 FULL := .venv-extras
 LOWEST := .venv-lowest
+# The tests that lean most on what a library does.
+ON_LIBRARIES := tests/splitters tests/lexical tests/sources/test_urls.py tests/sources/test_decoding.py \
+	tests/local/test_judge.py tests/index/test_updates.py tests/remote/test_transport.py tests/verdicts/test_values.py \
+	tests/extras/server/test_guards.py tests/extras/server/test_connections.py
 
-.PHONY: demo test test-extras test-lowest lint
+.PHONY: demo test test-extras test-server test-lowest lint
 
 demo: $(BASE)/.installed
 	$(BASE)/bin/ranker rank "Must I pay for my puppy?" corpora --include "*.md" --provider local --top 1 --format pretty
@@ -13,11 +17,13 @@ test: $(BASE)/.installed
 	$(BASE)/bin/python -m pytest -q --ignore tests/extras
 
 test-extras: $(FULL)/.installed
-	$(FULL)/bin/python -m pytest -q tests/extras
+	$(FULL)/bin/python -m pytest -q tests/extras --ignore tests/extras/server
+
+test-server: $(FULL)/.installed
+	$(FULL)/bin/python -m pytest -q tests/extras/server
 
 test-lowest: $(LOWEST)/.installed
-	$(LOWEST)/bin/python -m pytest -q --ignore tests/extras
-	$(LOWEST)/bin/python -m pytest -q tests/extras/server/test_guards.py tests/extras/server/test_connections.py
+	$(LOWEST)/bin/python -m pytest -q $(ON_LIBRARIES)
 
 lint: $(FULL)/.installed
 	$(FULL)/bin/ruff check .

@@ -21,8 +21,10 @@ def outputs(spec: ModelSpec, precision: str, blocks: int = 60) -> Floats:
     model = ModelLoader(precision=precision).load(spec)
     if spec.task == "embed":
         return np.concatenate(embedder.embed(model, texts, 2)[0])
-    judge = reader.verdicts if spec.task == "read" else cross_encoder.relevance
-    return np.array(judge(model, QUESTION, texts, 2)[0])
+    if spec.task == "read":
+        prompt = f"Question: {QUESTION} Does the passage answer the question? yes or no"
+        return np.array(reader.yes_logits(model, "", texts, prompt, 2)[0])
+    return np.array(cross_encoder.relevance(model, QUESTION, texts, 2)[0])
 
 
 def drift(exact: Floats, rounded: Floats) -> Floats:

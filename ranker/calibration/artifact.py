@@ -73,10 +73,12 @@ class Calibration:
             )
         scale: Scale = "estimate" if outdated else self._scale()
         if scaling := self.verdicts:
+            # Outdated biases would change verdicts by what suited another reader.
+            if outdated or judgment.together is None:
+                return judgment
             chances = {at: scaling.apply(own) for at, own in judgment.chances.items()}
-            together = judgment.together and scaling.apply(judgment.together)
-            return (
-                dataclasses.replace(judgment, chances=chances, together=together, scale=scale) if together else judgment
+            return dataclasses.replace(
+                judgment, chances=chances, together=scaling.apply(judgment.together), scale=scale
             )
         assert self.answered is not None
         signal = max(judgment.scores, default=0.0) if judgment.answered is None else judgment.answered

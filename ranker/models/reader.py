@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ranker.models.pieces import pieces, question_ids, run_groups
-from ranker.models.runtime import Model, Tokens
+from ranker.models.runtime import Floats, Model, Tokens
 
 #: The one prompt, for open questions, yes/no questions, statements and bare keywords. Adapters are trained on it.
 PROMPT = "Based on the paragraph above, {} OPTIONS: - Yes - No - It is not mentioned"
@@ -38,9 +38,16 @@ def inputs(model: Model, question: str, texts: Sequence[str]) -> list[list[Token
 
 
 def yes_logits(model: Model, before: str, texts: Sequence[str], after: str, threads: int) -> tuple[list[float], int]:
-    """Put each text between two parts of a prompt. Return its best piece's log-odds of "yes", and the tokens read."""
-    groups, tokens = run_groups(model, _prompted(model, before, texts, after, ("yes", "Yes", "no", "No")), threads)
+    """Return each text's log-odds of "yes" against "no", from its best piece, and the tokens read."""
+    groups, tokens = word_logits(model, before, texts, after, ("yes", "Yes", "no", "No"), threads)
     return [max(float(np.logaddexp(*row[:2]) - np.logaddexp(*row[2:])) for row in group) for group in groups], tokens
+
+
+def word_logits(
+    model: Model, before: str, texts: Sequence[str], after: str, words: Sequence[str], threads: int
+) -> tuple[list[list[Floats]], int]:
+    """Put each text between two parts of a prompt. Return the words' logits piece by piece, and the tokens read."""
+    return run_groups(model, _prompted(model, before, texts, after, words), threads)
 
 
 def _prompted(model: Model, before: str, texts: Sequence[str], after: str, words: Sequence[str]) -> list[list[Tokens]]:

@@ -253,10 +253,16 @@ class Ranker:
 
     def _check_any_use(self, *, decides: bool) -> None:
         """Raise what is wrong for a ranking, unless the options serve another use, as some do only verdicts."""
+        fitted = self.calibration
+        unit = fitted.origin.granularity if fitted else None
+        if fitted and fitted.questions and decides:
+            self.answerer().check({})
+            return
+        if unit in ("verdict", "locate"):
+            self.scorer("check" if unit == "verdict" else "locate")
+            return
         try:
-            unit = self.calibration.origin.granularity if self.calibration else None
-            ranker = self.overridden({"granularity": unit} if unit in ("block", "sentence") else {})
-            ranker.scorer("locate" if unit == "locate" else "rank")
+            self.overridden({"granularity": unit} if unit else {}).scorer("rank")
         except InputError as refusal:
             with contextlib.suppress(InputError):
                 self.scorer("check")

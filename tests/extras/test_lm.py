@@ -47,7 +47,10 @@ def save(small, tmp_path_factory):
         folder = tmp_path_factory.mktemp(kind)
         torch.manual_seed(0)
         config = transformers.AutoConfig.for_model(kind, **SIZES, **settings)
-        transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+        model = transformers.AutoModelForCausalLM.from_config(config)
+        # Sure of no word, since one that is sure of another word than a letter is refused.
+        model.get_output_embeddings().weight.data /= 4
+        model.save_pretrained(folder)
         small.tokenizer.save_pretrained(folder)
         return folder
 

@@ -26,7 +26,7 @@ def test_another_embedder_leaves_answered_to_the_fitted_models(caplog):
 
 def test_a_claim_is_checked_by_the_reader_that_is_named(caplog):
     verdict = ranker.check("Dogs stay free.", BLOCKS, provider="local", reader=SMALL_READER)
-    assert verdict.model.endswith(f"+{SMALL_READER}") and f"{SMALL_READER} has no fitted verdicts" in caplog.text
+    assert verdict.model.endswith(f"+{SMALL_READER}") and f"no fitted scale with {SMALL_READER}" in caplog.text
 
 
 def test_another_reader_gives_only_an_order_until_it_is_calibrated(cli, tmp_path):

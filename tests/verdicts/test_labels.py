@@ -73,6 +73,9 @@ def test_a_calibration_is_fitted_applied_and_kept_to_verdicts(command, service, 
     assert asker.rank("Any dogs?", "We take dogs.").scale == "estimate"
     with pytest.raises(ranker.InputError, match="calibrates verdicts, not rankings"):
         asker.rank("Any dogs?", "We take dogs.", calibration="fit.json")
+    Path("stale.json").write_text(json.dumps(json.loads(Path("fit.json").read_text()) | {"method": "another"}))
+    stale = ranker.check("Any dogs?", "We take dogs.", **options, calibration="stale.json")
+    assert (stale.scale, stale.probabilities["yes"]) == ("estimate", pytest.approx(0.8))
     Path("q.txt").write_text("Are there dogs?\nWho takes dogs?")
     Path("inn.md").write_text("We take dogs.")
     row = json.loads(command("table", "q.txt", "inn.md", *service, "--calibration", "fit.json").stdout)
