@@ -268,7 +268,7 @@ class Ranker:
                 self.scorer("check")
                 return
             with contextlib.suppress(InputError):
-                if decides:
+                if decides and self.settings.provider.adapter is None:
                     self.answerer().check({})
                     return
             raise refusal

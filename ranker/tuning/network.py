@@ -10,6 +10,7 @@ import transformers
 
 from ranker.models import cross_encoder, reader
 from ranker.models.adapter import Change, Changes, read_changes
+from ranker.models.backends.pytorch import OWN_FILES_ONLY, quiet
 from ranker.models.hub import ModelFiles
 from ranker.models.runtime import Model, Tokens
 from ranker.models.spec import ModelSpec
@@ -42,9 +43,10 @@ class Network:
             transformers.AutoModelForSeq2SeqLM if self._reads else transformers.AutoModelForSequenceClassification
         )
         # Without dropout, since one pass over the examples leaves no time to overfit.
-        self._network = kind.from_pretrained(
-            files.weights()[0].parent, use_safetensors=True, dtype=torch.float32
-        ).eval()
+        with quiet():
+            self._network = kind.from_pretrained(
+                files.weights()[0].parent, use_safetensors=True, dtype=torch.float32, **OWN_FILES_ONLY
+            ).eval()
         linear = {n: m for n, m in self._network.named_modules() if isinstance(m, torch.nn.Linear) and _LAYER.search(n)}
         depth = self._network.config.num_hidden_layers
         on_top = {name for name in linear if _layer(name) >= depth - _LAYERS}

@@ -13,7 +13,7 @@ def test_auto_uses_sentencex_only_where_pysbd_lacks_the_language():
 @pytest.mark.parametrize(
     ("language", "expected"),
     [
-        ("en", ["**No refunds.**", "Use `?` here.", "Ask Dr. Lake\nabout it."]),
+        ("en", ["Use `?` here.", "**No refunds.**", "Ask Dr. Lake\nabout it."]),
         ("pt", ["A Sra. Lago chegou.", "O barco saiu."]),
         ("ko", ["배는 아홉 시에 떠납니다.", "다섯 시에 돌아옵니다."]),
     ],

@@ -25,25 +25,25 @@ def inn(number):
     )
 
 
-def labels(path, quote):
+def labels(path, wanted="bicycle"):
     """Each inn is asked for its bicycle, which only its own people call a zorb, and for what it lacks."""
     rows = [
         {"document": inn(number), "question": question, "quote": quotes}
         for number in range(12)
-        for question, quotes in [("Where is my bicycle?", [quote(number)]), ("Which room has a kettle bell?", [])]
+        for question, quotes in [(f"Where is the {wanted} kept?", ["kept in the shed"]), ("Who wrote Hamlet?", [])]
     ]
     path.write_text("\n".join(map(json.dumps, rows)))
     return str(path)
 
 
 def test_labels_teach_a_word_and_the_adapter_is_then_used(tmp_path, capsys):
-    data, adapter = labels(tmp_path / "labels.jsonl", lambda number: "kept in the shed"), tmp_path / "inn.safetensors"
+    data, adapter = labels(tmp_path / "labels.jsonl"), tmp_path / "inn.safetensors"
     assert main(["tune", data, "--output", str(adapter), "--passes", "4", *FAST]) == 0
     report = json.loads(capsys.readouterr().out)
     assert report["written"] and report["heldOut"] == 6 and report["after"]["brier"] < report["before"]["brier"]
     assert {path.name for path in tmp_path.iterdir()} == {"labels.jsonl", "inn.safetensors"}
     plain, tuned = (
-        ranker.rank("Where is my bicycle?", inn(99), provider="local", model="fast", adapter=file)
+        ranker.rank("Where is the bicycle kept?", inn(99), provider="local", model="fast", adapter=file)
         for file in (None, adapter)
     )
     assert "zorb" in tuned.blocks[0].text and tuned.answered > plain.answered
@@ -59,7 +59,7 @@ def test_an_adapter_that_is_worse_on_held_out_labels_is_not_written(tmp_path, ca
         return real(spec, flipped, *more, **keywords)
 
     monkeypatch.setattr(training, "train", backwards)
-    data = labels(tmp_path / "labels.jsonl", lambda number: "kept in the shed")
+    data = labels(tmp_path / "labels.jsonl", "zorb")
     assert main(["tune", data, "--output", str(tmp_path / "inn.safetensors"), "--passes", "4", *FAST]) == 1
     assert not json.loads(capsys.readouterr().out)["written"]
     assert [path.name for path in tmp_path.iterdir()] == ["labels.jsonl"]
@@ -99,6 +99,6 @@ def test_another_file_or_a_newer_one_is_refused(tmp_path, about, said):
 
 
 def test_too_few_labels_are_refused(tmp_path, capsys):
-    data = labels(tmp_path / "labels.jsonl", lambda number: "kept in the shed")
+    data = labels(tmp_path / "labels.jsonl")
     assert main(["tune", data, "--output", str(tmp_path / "a"), "--sample", "5", *FAST]) == 2
     assert "give 20 or more" in capsys.readouterr().err

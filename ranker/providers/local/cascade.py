@@ -58,7 +58,13 @@ def gather(
         if stage.signal == "relevance":
             signals |= _by_wording(signals)
     if stages[-1].model.task == "read" and (pair := _to_join(blocks, signals, merit)):
-        [joint], read = reader.read(loader.load(stages[-1].model), question, [pair[1].text], loader.threads)
+        second = pair[0][1]
+        unread = [_passage(blocks[second]).text] if np.isnan(signals["side"][second]) else []
+        (joint, *own), read = reader.read(
+            loader.load(stages[-1].model), question, [pair[1].text, *unread], loader.threads
+        )
+        for odds in own:
+            signals["verdict"][second], signals["side"][second] = odds.stated, odds.yes - odds.no
         within = np.isin(np.arange(len(blocks)), pair[0])
         signals["joint"] = np.where(within, joint.stated, np.nan)
         signals["joint_side"] = np.where(within, joint.yes - joint.no, np.nan)
@@ -77,10 +83,11 @@ def _to_join(
         at for at in best_first(before, pointers).tolist() if passages[at] != passages[first] and not pointers[at]
     )
     second = next(others, None)
-    if second is None or np.isnan(signals["side"][second]):
+    if second is None:
         return None
-    # An exception comes after its rule, and may say nothing by itself.
-    if signals["verdict"][first] < _SURE or follows(passages[first].blocks[-1], passages[second].blocks[0]):
+    is_unsure = signals["verdict"][first] < _SURE and not np.isnan(signals["side"][second])
+    # An exception comes after its rule, and by itself may not even look worth reading.
+    if is_unsure or follows(passages[first].blocks[-1], passages[second].blocks[0]):
         return ([first, second], both) if (both := joined(passages[first], passages[second])) else None
     return None
 
