@@ -40,6 +40,7 @@ def reader(data: Path) -> Rounds:
 def large_reader(data: Path) -> Rounds:
     of = piles(data)
     yield of["single"][:750] + of["crowds"][:54] + of["contracts"][:150], 1e-3
+    yield of["invented"][:150] + of["strangers"][:70] + of["neighbours"][:24] + of["stated"][:60], 6e-4
 
 
 def cross_encoder(data: Path) -> Rounds:
