@@ -106,7 +106,10 @@ def fit_preset(data: Path, preset: str, units: Sequence[str], without: str | Non
         side = None
         if preset in WITH_READER and unit != "locate":
             side = _fit_side(cases, merit[-1]) if unit == "block" else _block_fit(preset, fits).side
-        if unit == "block":
+        if unit == "block" and preset == "best":
+            # Its own few sets lack texts that are silent on most claims. Both readers were taught one scale.
+            answered = fit_preset(data, "balanced", ["block"], without)["block"].answered
+        elif unit == "block":
             answered = _fit_answered(cases, merit[-1], "verdict" if preset in WITH_READER else "relevance")
         else:
             # The evidence is the same whatever the unit, so that one threshold serves for all.

@@ -244,7 +244,7 @@ def languages(data: Path) -> None:
 
 
 def plot(data: Path, file: Path) -> None:
-    methods = ("usual hybrid", "fast", "balanced", "best")
+    methods = ("fast", "balanced")
     series = {method: reliability_table(*_answered(outcomes(data, method, "sites.dev"))) for method in methods}
     plot_reliability(series, file, title="answered, over four sites")
 

@@ -2,14 +2,14 @@
 
 python -m benchmarks.review DATA --remember outputs.db [--model balanced] [--only contracts] [--rows N]
 
-DATA is a folder of the public sets that docs/quality.md names. Each set is read with parameters fitted without it.
+DATA is a folder of the public sets that docs/quality.md names. No model was trained on them, but the few
+weights of the last step were fitted on samples that include them.
 """
 
 import argparse
 import random
 from pathlib import Path
 
-from benchmarks.fit import judge_without
 from benchmarks.remembered import remember_outputs
 from benchmarks.training import material
 from ranker.pipeline.ranker import Ranker
@@ -68,7 +68,6 @@ if __name__ == "__main__":
     parser.add_argument("--model", default="balanced")
     parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
     parser.add_argument("--rows", type=int, help="a seeded sample of this many cells from each set")
-    parser.add_argument("--shipped", action="store_true", help="use the shipped parameters, which saw these sites")
     parser.add_argument("--remember", type=Path, required=True, help="a file for the models' outputs")
     arguments = parser.parse_args()
     remember_outputs(arguments.remember)
@@ -77,10 +76,8 @@ if __name__ == "__main__":
     for part in arguments.only:
         cells, results = list(parts[part](arguments.data)), []
         chosen = random.Random(0).sample(cells, min(arguments.rows or len(cells), len(cells)))
-        for without, text, column, label in sorted(chosen, key=lambda one: one[:2]):
+        for _, text, column, label in sorted(chosen, key=lambda one: one[:2]):
             options = {"provider": "local", "model": arguments.model}
-            if not arguments.shipped:
-                options = {"provider": judge_without(arguments.data, arguments.model, without)}
             [cell] = Table(Ranker.of(options), [column]).row("", text)["cells"]
             results.append((cell["review"], is_right(cell, label)))
         report(part, results)

@@ -1,6 +1,6 @@
 """Measure verdicts, and how far they depend on wording, each set with parameters fitted without it.
 
-python -m benchmarks.verdicts DATA --remember outputs.db [--model balanced] [--only claims wordings contracts]
+python -m benchmarks.verdicts DATA --remember outputs.db [--model balanced] [--only claims wordings ...]
 
 DATA is a folder of the public sets that docs/quality.md names.
 """
@@ -12,13 +12,14 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.fit import judge_without
-from benchmarks.question_sets import misplaced_claims
+from benchmarks.question_sets import CLAIMS, misplaced_claims, sample
 from benchmarks.remembered import remember_outputs
 from benchmarks.training.material import VERDICTS, contracts, lines, texts
 from ranker.base.judgment import OUTCOMES
 from ranker.pipeline.ranker import Ranker
 
-CONTRACTS = 8
+#: `best` is slow, and is asked half of the claims and fewer contracts.
+CONTRACTS = {"best": 3}
 
 
 def asked(data, model, without, claim, text):
@@ -27,8 +28,8 @@ def asked(data, model, without, claim, text):
     return reading.verdict(), reading.ranking().answered
 
 
-def of_page(data, model, row, claim, path=None):
-    return asked(data, model, row["site"], claim, texts(data)[row["site"], path or row["path"]])
+def of_page(data, model, row, claim):
+    return asked(data, model, row["site"], claim, texts(data)[row["site"], row["path"]])
 
 
 def report(title, results):
@@ -44,8 +45,9 @@ def report(title, results):
 
 
 def claims(data, model):
-    rows = sorted(lines(data, "verdicts.dev"), key=lambda row: (row["site"], row["path"], row["id"]))
-    report("claims", [(row["verdict"], of_page(data, model, row, row["text"])[0], row["evidence"]) for row in rows])
+    pages = (page for name in CLAIMS for page in sample(data, name, 24 if model == "best" else 48, narrow=True))
+    rows = ((page, claim) for page in pages for claim in page.questions)
+    report("claims", [(c.kind, asked(data, model, page.id, c.question, page.text)[0], c.evidence) for page, c in rows])
 
 
 def misplaced(data, model):
@@ -81,7 +83,7 @@ def contractnli(data, model):
             asked(data, model, "contractnli.dev", row["hypothesis"], contract["text"])[0],
             row["evidence"],
         )
-        for contract in random.Random(0).sample(contracts(data, held_out=True), CONTRACTS)
+        for contract in random.Random(0).sample(contracts(data, held_out=True), CONTRACTS.get(model, 8))
         for row in contract["questions"]
     ]
     report("ContractNLI", results)

@@ -63,8 +63,8 @@ def gather(
         (joint, *own), read = reader.read(
             loader.load(stages[-1].model), question, [pair[1].text, *unread], loader.threads
         )
-        for odds in own:
-            signals["verdict"][second], signals["side"][second] = odds.stated, odds.yes - odds.no
+        for alone in own:
+            signals["verdict"][second], signals["side"][second] = alone.stated, alone.yes - alone.no
         within = np.isin(np.arange(len(blocks)), pair[0])
         signals["joint"] = np.where(within, joint.stated, np.nan)
         signals["joint_side"] = np.where(within, joint.yes - joint.no, np.nan)
@@ -87,7 +87,8 @@ def _to_join(
         return None
     is_unsure = signals["verdict"][first] < _SURE and not np.isnan(signals["side"][second])
     # An exception comes after its rule, and by itself may not even look worth reading.
-    if is_unsure or follows(passages[first].blocks[-1], passages[second].blocks[0]):
+    rule, after = passages[first].blocks[-1], passages[second].blocks[0]
+    if is_unsure or (rule.end <= after.start and follows(rule, after)):
         return ([first, second], both) if (both := joined(passages[first], passages[second])) else None
     return None
 
