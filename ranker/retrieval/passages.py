@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
+from ranker.base.judgment import Candidate
 from ranker.base.passage import Passage
 from splitters.block import Block
 from splitters.clauses import is_clause, number_of
@@ -26,6 +27,11 @@ def passages_of(blocks: Sequence[Block]) -> list[Passage]:
 def _is_a_clause(block: Block) -> bool:
     """A clause such as 8.1 is an item in a PDF and a paragraph in Markdown. In both it stands by itself."""
     return is_clause(block.place) and "." in number_of(block.plain).rstrip(". ")
+
+
+def passage_of(candidate: Candidate) -> Passage:
+    """Return the passage that a shortlisted block was given, or else the block alone."""
+    return candidate.read_with or Passage((candidate,))
 
 
 def joined(first: Passage, second: Passage) -> Passage | None:

@@ -16,7 +16,7 @@ from ranker.models.embedder import Embedder
 from ranker.models.loader import ModelLoader
 from ranker.providers.local.fusion import Flags, Numbers, Signals, Weights, best_first, weigh
 from ranker.providers.local.presets import Preset, Stage
-from ranker.retrieval.passages import joined
+from ranker.retrieval.passages import joined, passage_of
 from ranker.retrieval.vectors import VectorTable, encoded
 
 # From these log-odds that it is not silent, the best passage needs no other.
@@ -46,7 +46,7 @@ def gather(
         ):
             some = [blocks[at] for at in batch]
             if stage.model.task == "read":
-                texts = [_passage(block).text for block in some]
+                texts = [passage_of(block).text for block in some]
                 odds, read = reader.read(loader.load(stage.model), question, texts, loader.threads)
                 found, sides[batch], signals["side"] = [o.stated for o in odds], [o.yes - o.no for o in odds], sides
             else:
@@ -59,7 +59,7 @@ def gather(
             signals |= _by_wording(signals)
     if stages[-1].model.task == "read" and (pair := _to_join(blocks, signals, merit)):
         second = pair[0][1]
-        unread = [_passage(blocks[second]).text] if np.isnan(signals["side"][second]) else []
+        unread = [passage_of(blocks[second]).text] if np.isnan(signals["side"][second]) else []
         (joint, *own), read = reader.read(
             loader.load(stages[-1].model), question, [pair[1].text, *unread], loader.threads
         )
@@ -76,7 +76,7 @@ def _to_join(
     blocks: Sequence[Candidate], signals: Signals, merit: Sequence[Weights]
 ) -> tuple[list[int], Passage] | None:
     """Return the best two passages as one, if they may settle together what the best does not settle alone."""
-    pointers, passages = pointers_of(blocks), [_passage(block) for block in blocks]
+    pointers, passages = pointers_of(blocks), [passage_of(block) for block in blocks]
     first, before = int(best_first(weigh(merit[-1], signals), pointers)[0]), weigh(merit[-2], signals)
     # By its merit before the reader, which calls a passage silent that holds half of a claim.
     others = (
@@ -91,10 +91,6 @@ def _to_join(
     if is_unsure or (rule.end <= after.start and follows(rule, after)):
         return ([first, second], both) if (both := joined(passages[first], passages[second])) else None
     return None
-
-
-def _passage(block: Candidate) -> Passage:
-    return block.read_with or Passage((block,))
 
 
 def _rounds(

@@ -11,6 +11,7 @@ from ranker.providers.options import ProviderOptions
 from ranker.providers.remote.reader import PROMPT, ChatReader, Recent, Said
 from ranker.providers.spending import Estimate
 from ranker.providers.traits import Traits
+from ranker.retrieval.passages import passage_of
 
 # With --escalate: the chance from which the local reader counts as sure, and the most passages that are passed on.
 SURE, _MOST_ESCALATED = 0.85, 3
@@ -81,8 +82,7 @@ class ChatCascade:
         passages: dict[str, list[int]] = {}
         # Bare headings state nothing.
         for at in [at for at in order if not blocks[at].pointer] or order:
-            passage = blocks[at].read_with
-            passages.setdefault(passage.text if passage else blocks[at].context, []).append(at)
+            passages.setdefault(passage_of(blocks[at]).text, []).append(at)
         if not self._escalates:
             return passages
         unsure: dict[str, list[int]] = {}
