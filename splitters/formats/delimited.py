@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from splitters.formats.grid import GridRow, grid_spans
@@ -12,8 +12,9 @@ from splitters.span import Span, collapsed, trimmed
 
 # In order of preference: a cell is less likely to hold a tab than a comma.
 _DELIMITERS = "\t;,|"
-_NO_DELIMITER = "\x1f"
-_SNIFFED_ROWS = 200
+#: No text holds this, so it leaves every row whole.
+NO_DELIMITER = "\x1f"
+_SNIFFED_ROWS, _SNIFFED_CHARS = 200, 500_000
 # Excel's way of naming the delimiter.
 _NAMED = re.compile(r'"?sep=([^\w\r\n" ])"?[,;\t]*+(?![^\r\n])', re.I)
 _FILLED = re.compile(r"(?<![^\r\n\ufeff])[^\S\r\n]*+[^\s\ufeff\x1a]")
@@ -26,11 +27,29 @@ def csv_spans(text: str, start: int = 0) -> Iterator[Span]:
     return grid_spans(delimited_rows(text, start, len(text), delimiter), delimiter)
 
 
-def sniffed(text: str, start: int = 0) -> tuple[int, str]:
-    """Return where the rows start, and whichever of tab, semicolon, comma and bar gives the most regular table."""
+def sniffed(
+    text: str, start: int = 0, *, is_header: Callable[[Sequence[str]], object] | None = None
+) -> tuple[int, str]:
+    """Return where the rows start, and whichever of tab, semicolon, comma and bar gives the most regular table.
+
+    A first line such as `sep=;` decides, and next to that a row whose cells pass `is_header`.
+    A list of one column gives NO_DELIMITER. Only the text's first rows are looked at.
+    """
     if named := _NAMED.match(text, start):
         return named.end(), named[1]
-    return start, max(_DELIMITERS + _NO_DELIMITER, key=lambda delimiter: _regularity(text, start, delimiter))
+
+    def merit(delimiter: str) -> tuple[bool, float, int]:
+        rows = delimited_rows(text, start, min(len(text), start + _SNIFFED_CHARS), delimiter)
+        cells = [row.cells for row in islice(rows, _SNIFFED_ROWS)]
+        widths = Counter(len(row) for row in cells if len(row) > 1)
+        count, width = max(((count, width) for width, count in widths.items()), default=(0, 0))
+        # The share of the rows that are divided, plus the share of the commonest width.
+        regularity = (widths.total() + count) / (len(cells) or 1)
+        has_header = is_header is not None and any(map(is_header, cells))
+        # Only some of the lines in a list of one column hold a comma.
+        return has_header, *((0.6, 1) if delimiter == NO_DELIMITER else (regularity, width))
+
+    return start, max(_DELIMITERS + NO_DELIMITER, key=merit)
 
 
 def tsv_spans(text: str, start: int = 0) -> Iterator[Span]:
@@ -62,16 +81,3 @@ def delimited_rows(text: str, start: int, end: int, delimiter: str) -> Iterator[
 def _unquoted(cell: re.Match[str]) -> str:
     words = cell["bare"] or (cell["quoted"] or "").replace('""', '"')
     return kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(words)) else words
-
-
-def _regularity(text: str, start: int, delimiter: str) -> tuple[float, int]:
-    """Return the share of the rows that are divided plus the share of the commonest width, and that width."""
-    if delimiter == _NO_DELIMITER:
-        # Only some of the lines in a list of one column hold a comma.
-        return 0.6, 1
-    rows = islice(delimited_rows(text, start, min(len(text), start + 500_000), delimiter), _SNIFFED_ROWS)
-    widths = Counter(len(row.cells) for row in rows)
-    total = widths.total() or 1
-    del widths[1]
-    width, count = max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
-    return (widths.total() + count) / total, width

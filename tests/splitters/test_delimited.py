@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import splitters
+from splitters.formats.delimited import NO_DELIMITER, sniffed
 
 ROWS = [["Boat", "Fee", "Note"], ["Skiff, red", "4", 'Say "when"'], ["Punt", "6", ""]]
 READ = ['Boat: Skiff, red; Fee: 4; Note: Say "when"', "Boat: Punt; Fee: 6"]
@@ -60,6 +61,16 @@ def test_figures_in_the_first_row_mean_that_there_is_no_header_but_years_do_not(
 
 def test_commas_in_a_list_of_one_column_divide_nothing():
     assert rows_of("Question\nMay I swim?\nIf so, where?\nIs it cold?\n")[1] == "Question: If so, where?"
+
+
+def test_a_header_that_is_sought_tells_the_delimiter_where_the_rows_do_not():
+    text = "question;type\n" + "If so, where?\n" * 9
+    assert sniffed(text) == (0, ",")
+    assert sniffed(text, is_header=lambda cells: "question" in cells) == (0, ";")
+    assert (
+        sniffed("question\nWhy?\nHow?\nIf so, where?\nWho?", is_header=lambda cells: "question" in cells)[1]
+        == NO_DELIMITER
+    )
 
 
 def test_a_quotation_mark_that_is_never_closed_swallows_no_rows():
