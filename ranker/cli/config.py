@@ -106,7 +106,7 @@ def _pass_over(key: str, value: Any, path: str, parser: Parser) -> None:
         return
     # "apiKey:sk-…" without its space is one long name, which must not be printed.
     name = key.partition(":")[0].partition("=")[0].partition(" ")[0]
-    remedy = f"did you mean {close[0]}?" if close else f"see {parser.prog} --help"
+    remedy = f"did you mean {close[0]}?" if close else f"see {parser.prog} --help-all"
     raise InputError(f"{path} sets {name!r:.40}, which is not an option; {remedy}")
 
 

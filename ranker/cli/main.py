@@ -38,6 +38,26 @@ COMMANDS = {
     "serve": "Answer over HTTP.",
     "mcp": "Let an agent search a collection, by the Model Context Protocol.",
 }
+# The flags that most people need, which are all that --help shows of these commands.
+_USUAL = {
+    "rank": "text blocks granularity include top threshold budget index format min_answered provider model",
+    "locate": "text blocks include exclude top threshold explain index format min_answered provider model",
+    "find": "text include exclude threshold top shortlist index output format provider model",
+    "check": "text include exclude top index format each expect provider model",
+    "table": "output format index by_folder min_answered restart include exclude provider model",
+    "compare": "format questions include exclude provider model",
+    "split": "text split granularity max_block_chars merge input_format include exclude since explain extracted_text",
+    "ask": "options levels type top threshold state rows column output provider model config",
+    "run": "questions top state rows column output provider model calibration config",
+    "decide": "request output provider model explain",
+    "index": "embed model purge split max_block_chars merge include exclude",
+    "batch": "output questions index column locate embed format executor workers restart provider model",
+    "eval": "misses qrels run sample questions column format plot calibration provider model",
+    "calibrate": "output target_precision learn sample questions column format plot provider model",
+    "tune": "output passes sample questions format model",
+    "serve": "host port server_key no_key index workers provider model include exclude allow_host config",
+    "mcp": "index budget min_answered port provider model link_base include exclude allow_host config",
+}
 
 _EXAMPLES = """\
 examples:
@@ -52,12 +72,21 @@ exit status: 0 done, 1 a guard was not met, 2 bad usage or input, 3 a provider, 
 _BAD_INPUT, _FAILED, _INTERRUPTED, _CLOSED_PIPE = 2, 3, 130, 141
 # No real argument can hold this character.
 _LITERAL = "\0"
+_HELP_ALL = ("--help-all", "--helpAll")
 
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **settings: object) -> None:
         # An abbreviation that works today would break when a later release adds a flag.
         super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **settings)  # type: ignore[arg-type]
+        self._help_all = self.add_argument(*_HELP_ALL, action="help", dest="help", help=argparse.SUPPRESS)
+
+    def show_only(self, names: list[str]) -> None:
+        """Leave the other flags out of the help, and say how to see them."""
+        rest = [action for action in self._actions if action.option_strings and action.dest not in ("help", *names)]
+        self._help_all.help = f"show the other {len({action.dest for action in rest})} flags too"
+        for action in rest:
+            action.help = argparse.SUPPRESS
 
     def error(self, message: str) -> NoReturn:
         if words := message.partition("unrecognized arguments: ")[2]:
@@ -119,6 +148,8 @@ def _run(argv: list[str]) -> int:
     command = importlib.import_module(f"ranker.cli.{name}")
     parser = _Parser(prog=f"ranker {name}", description=COMMANDS[name], epilog=command.EXAMPLES)
     command.configure(parser)
+    if name in _USUAL and not {*_HELP_ALL} & {*argv}:
+        parser.show_only(_USUAL[name].split())
     arguments = _parse(parser, argv[1:])
     # The patterns of `index remove` stand for what an index holds, which may be gone from the disk.
     if "paths" in arguments and getattr(arguments, "action", None) != "remove":

@@ -2,6 +2,7 @@ import functools
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -10,7 +11,9 @@ import time
 import pytest
 
 import ranker
-from ranker.cli.main import COMMANDS
+from ranker.cli.main import _USUAL, COMMANDS, main
+from splitters.declared import flag
+from tests.test_public_names import PINNED
 
 TEXT = "# Inn\n\n## Pets\n\nThe barn is warm. Dogs stay free.\n\n## Food\n\nBreakfast is at seven.\n"
 RANKER = [sys.executable, "-m", "ranker"]
@@ -135,9 +138,18 @@ def test_bm25_imports_no_model_runtime_and_no_http(inn):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_help_with_examples(cli, name):
-    done = cli(name, "--help")
-    assert done.returncode == 0 and f"ranker {name} " in done.stdout.partition("examples:")[2]
+def test_help_has_examples_and_the_usual_flags_and_help_all_has_every_flag(capsys, name):
+    def shown(word):
+        with pytest.raises(SystemExit, match="0"):
+            main([name, word])
+        text = capsys.readouterr().out
+        assert f"ranker {name} " in text.partition("examples:")[2]
+        return set(re.findall(r"^  (--[\w-]+)", text.partition("examples:")[0], re.MULTILINE))
+
+    pinned, usual = set(PINNED["flags"][name].split()), shown("--help")
+    assert shown("--help-all") == shown("--helpAll") == pinned
+    assert usual - pinned == ({"--help-all"} if pinned else set())
+    assert usual & pinned == set(map(flag, _USUAL.get(name, "").split())) and len(usual & pinned) <= 12
 
 
 def test_a_value_with_no_flag_is_explained_and_not_repeated(cli):
