@@ -51,16 +51,9 @@ class Usage:
     passages_sent: int | None = None
 
     def __add__(self, other: "Usage") -> "Usage":
-        costs = [usage.cost for usage in (self, other) if usage.cost is not None]
-        passes = [usage.forward_passes for usage in (self, other) if usage.forward_passes is not None]
-        sent = [usage.passages_sent for usage in (self, other) if usage.passages_sent is not None]
-        return Usage(
-            self.input_tokens + other.input_tokens,
-            self.output_tokens + other.output_tokens,
-            sum(costs) if costs else None,
-            sum(passes) if passes else None,
-            sum(sent) if sent else None,
-        )
+        pairs = ((getattr(self, name), getattr(other, name)) for name in self.__slots__)
+        sums: list[Any] = [ours if theirs is None else (ours or 0) + theirs for ours, theirs in pairs]
+        return Usage(*sums)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the JSON form, without the values that nobody reported."""

@@ -57,7 +57,10 @@ def read_changes(path: str) -> Changes:
 
 def digest_of(path: str) -> str:
     """Return a hash of an adapter's content."""
-    status = os.stat(path)
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        raise InputError(f"the adapter {path} cannot be read ({error.strerror}); restore it, or reinstall") from error
     return _digest(path, status.st_size, status.st_mtime_ns)
 
 

@@ -43,6 +43,7 @@ ADAPTERS = Path(__file__).with_name("adapters")
 
 
 def tuned(spec: ModelSpec) -> ModelSpec:
-    """Return a model with the adapter that ships for it, if there is one. docs/training.md says how they are made."""
-    adapter = ADAPTERS / f"{spec.name.partition('/')[2]}.safetensors"
-    return dataclasses.replace(spec, adapter=str(adapter)) if spec in ALL and adapter.exists() else spec
+    """Return a model with the adapter that ships for it, if there is one. `benchmarks.training` makes them."""
+    if spec not in ALL or spec.name not in TUNABLE:
+        return spec
+    return dataclasses.replace(spec, adapter=str(ADAPTERS / f"{spec.name.partition('/')[2]}.safetensors"))

@@ -24,6 +24,11 @@ class Odds(NamedTuple):
         """The log-odds that the text is not silent."""
         return float(np.logaddexp(self.yes, self.no))
 
+    @property
+    def side(self) -> float:
+        """The log-odds of yes against no."""
+        return self.yes - self.no
+
 
 def read(model: Model, question: str, texts: Sequence[str], threads: int) -> tuple[list[Odds], int]:
     """Return what each text says to the question, from its least silent piece, and the tokens read."""

@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from ranker.models.backends import POOLINGS
 from ranker.models.hub import ModelFiles
-from ranker.models.pooling import POOLINGS
 
 MODULES, SETTINGS, TRANSFORMER = "modules.json", "config_sentence_transformers.json", "sentence_bert_config.json"
 
@@ -24,8 +24,7 @@ _BY_NAME = {
 _MEASURES = {"dot": "dot", "dot_product": "dot", "euclidean": "distance", "manhattan": "distance"}
 
 
-@dataclass(frozen=True, slots=True)
-class Module:
+class Module(NamedTuple):
     """One step of a model, such as Transformer, Pooling or Dense."""
 
     type: str

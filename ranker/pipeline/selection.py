@@ -10,8 +10,8 @@ from itertools import islice
 from ranker.base.context import render_context
 from ranker.base.errors import as_input_error
 from ranker.base.ranking import DocumentHit, Explanation, Hit
+from ranker.pipeline.inquiry import Reading
 from ranker.pipeline.options import Settings
-from ranker.pipeline.readings import Reading
 from ranker.retrieval.reading import as_read, is_cut
 from ranker.retrieval.shortlist import document_of
 from ranker.retrieval.store import Store

@@ -45,8 +45,7 @@ class Extractor:
             preset = preset_for(settings.provider)
             self.exists = preset.english_only
             # Those who chose a small download, or a chat server's reading, fetch it only for a table.
-            has_reader = any(spec.task == "read" for spec in preset.specs) and settings.provider.chat_reader is None
-            self._is_default = self.exists and has_reader
+            self._is_default = self.exists and preset.reads and settings.provider.chat_reader is None
 
     def with_span(self, hit: Hit) -> Hit:
         """Return the hit with its span, where the preset gives one unasked."""

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -11,17 +10,14 @@ from ranker.base.errors import InputError
 from ranker.base.judgment import Chances, Judgment, Usage
 from ranker.base.ranking import Hit, Ranking
 from ranker.base.verdict import Verdict, likeliest
-from ranker.pipeline.by_document import judgment_of
-from ranker.pipeline.finding import begin_search, choose
+from ranker.pipeline.inquiry import Inquiry, Parents, Reading, Readings
 from ranker.pipeline.options import Settings, View
-from ranker.pipeline.readings import Reading, Readings, read_blocks, read_sentences
 from ranker.pipeline.scorer import Scorer
 from ranker.pipeline.selection import select
 from ranker.pipeline.spans import Extractor
 from ranker.pipeline.verdicts import deciding_first, evidence, grounds
 from ranker.providers.traits import Traits
-from ranker.retrieval.filters import Filter
-from ranker.retrieval.shortlist import Pick
+from ranker.retrieval.shortlist import Demand, Pick, document_of, unjudged
 from ranker.retrieval.store import Store
 from splitters.block import Block
 from splitters.links import linked
@@ -30,30 +26,31 @@ if TYPE_CHECKING:
     from ranker.calibration.cases import Origin
 
 _SILENCE: Chances = {"yes": 0.0, "no": 0.0, "unstated": 1.0}
+# As many as are shown as a document's evidence by default. No option changes it, so none changes an `answered`.
+_DOCUMENT_BLOCKS = 3
 
-_log = logging.getLogger("ranker")
 
-
-class Asked:
+class Asked(Inquiry):
     """A question whose passages have been read. Its sentences are read when first needed, and nothing twice."""
 
     def __init__(self, question: str, store: Store, settings: Settings, scorer: Scorer, view: View) -> None:
+        super().__init__(question, store, settings, scorer)
         self._view = view
-        self._question, self._store, self.settings, self.scorer = question, store, settings, scorer
-        self.search, self._embedder = begin_search(question, store, settings, scorer)
-        self.unread = store.unread(Filter.of(settings.rank.conditions))
-        if settings.rank.conditions and not self.search.candidates:
-            _log.warning("no block passes --where, so nothing was searched; check its names and values")
-        picks = choose(question, self.search, settings, scorer, self._embedder)
-        self.blocks = read_blocks(question, picks, settings, scorer, self._embedder)
+        self.blocks = self.read(self.choose())
 
     @functools.cached_property
     def sentences(self) -> Readings:
-        return read_sentences(self._question, self.blocks, self.settings, self.scorer, self._embedder)
+        """The sentences of the best few blocks. `answered` stays that of the blocks."""
+        if self.settings.split.granularity == "sentence" or not self.blocks.picks:
+            return self.blocks
+        first = self.blocks.judgment
+        picks, second = self._sentences_of(self.blocks.best_first()[: self.settings.rank.locate_blocks])
+        spent = dataclasses.replace(first, windows=first.windows + second.windows, usage=first.usage + second.usage)
+        return Readings(picks, dataclasses.replace(spent, scores=second.scores, chances=second.chances))
 
     @functools.cached_property
     def extractor(self) -> Extractor:
-        return Extractor(self._question, self.settings)
+        return Extractor(self.question, self.settings)
 
     def with_span(self, hit: Hit) -> Hit:
         """Return a hit with the shortest words that answer, where the provider gives them."""
@@ -61,112 +58,133 @@ class Asked:
 
     def readings(self) -> Readings:
         """Return the view's blocks or sentences, with the numbers that a caller gets."""
-        read = self.sentences if self._view == "locate" else self.blocks
-        return Readings(read.picks, self.calibrated(read.judgment))
-
-    def verdict(self) -> Verdict:
-        """Return what the passages that were read say of the claim."""
-        readings, scorer, link_base = self.readings(), self.scorer, self.settings.rank.link_base
-        judgment = readings.judgment
-        chances = judgment.together or _SILENCE
-        verdict, ranked = likeliest(chances), readings.best_first()
-        ordered, conflict = deciding_first(ranked, verdict)
-        deciding = [] if verdict == "unstated" else ordered[: 1 + conflict]
-        sentence, usage = self._deciding_sentence(deciding[0]) if deciding else (None, Usage())
-        hits, _ = select(self._question, ordered, self._store, self.settings, judged=True)
-        return Verdict(
-            provider=scorer.name,
-            model=judgment.model or scorer.model,
-            revision=judgment.revision,
-            scale=judgment.scale,
-            claim=str(self._question),
-            verdict=verdict,
-            probabilities=chances,
-            conflict=conflict,
-            blocks=evidence(hits, ordered, verdict),
-            rests_on=tuple(linked(block, link_base) for block in grounds(deciding, ranked, self._store)),
-            sentence=sentence and linked(sentence, link_base),
-            usage=judgment.usage + usage,
-            unread=self.unread,
-        )
-
-    def ranking(self, *, order_only: bool = False) -> Ranking:
-        """Return the result, and add it to any log. With `order_only` there is no span, nor documents' `answered`."""
-        scored, scorer, search, options = self.readings(), self.scorer, self.search, self.settings.rank
-        judged = scorer.judge is not None
-        if options.threshold is not None and scored.judgment.scale == "relative":
-            raise InputError(f"--threshold cannot apply to the relative scores that {scorer.model} gave; use --top")
-        hits, documents = select(self._question, scored.best_first(), self._store, self.settings, judged=judged)
-        usage = scored.judgment.usage
-        if hits and self._view == "locate" and not order_only:
-            hits = (self.with_span(hits[0]), *hits[1:])
-            if documents:
-                documents = (dataclasses.replace(documents[0], blocks=hits[: len(documents[0].blocks)]), *documents[1:])
-        if documents and not order_only:
-            alone = [self._judgment_of(document.source) for document in documents]
-            documents = tuple(
-                dataclasses.replace(d, answered=j.answered) for d, j in zip(documents, alone, strict=True)
-            )
-            usage = sum((judgment.usage for judgment in alone), usage)
-        # A caller's own block is never left out without saying which.
-        listing = options.explain or any(span.start is None for span in search.skipped_spans)
-        ranking = Ranking(
-            provider=scorer.name,
-            model=scored.judgment.model or scorer.model,
-            revision=scored.judgment.revision,
-            scale=scored.judgment.scale,
-            question=str(self._question),
-            answered=scored.judgment.answered,
-            blocks=hits,
-            documents=documents,
-            candidates=search.candidates,
-            judged=len(self.blocks.picks) if scorer.judge else 0,
-            skipped=search.skipped,
-            skipped_spans=tuple(search.skipped_spans) if listing else None,
-            windows=scored.judgment.windows,
-            usage=usage,
-            unread=self.unread,
-        )
-        if options.log is not None:
-            from ranker.calibration.log import append_ranking
-
-            append_ranking(options.log, ranking, self.origin(), scored.judgment)
-        return ranking
-
-    def origin(self) -> "Origin":
-        """Return who gave the scores, as a log or a calibration records it."""
-        from ranker.calibration.cases import Origin
-
-        judgment = self.blocks.judgment
-        return Origin(
-            provider=self.scorer.name,
-            model=judgment.model or self.scorer.model,
-            requested_model=self.scorer.model,
-            revision=judgment.revision,
-            granularity=self.settings.unit(self._view),
-            method=self.scorer.traits.method,
-        )
-
-    def _deciding_sentence(self, reading: Reading) -> tuple[Block, Usage]:
-        """Return the best sentence of a block. A service is not paid for it, so there shared words choose."""
-        block, split = reading.pick.block, self.settings.split
-        own = splitters.sentences(block, language=split.language, segmenter=split.segmenter)
-        if block.sentence is not None or len(own) < 2:
-            return own[0] if own and block.sentence is None else block, Usage()
-        alone = Readings([reading.pick], Judgment(scores=[reading.relevance], answered=None, scale="relative"))
-        scorer = self.scorer if self.scorer.name == "local" else Scorer(None, Traits())
-        read = read_sentences(self._question, alone, self.settings, scorer, None)
-        return next((one.pick.block for one in read.best_first()), own[0]), read.judgment.usage
-
-    def _judgment_of(self, source: str | None) -> Judgment:
-        def score(picks: Sequence[Pick]) -> Readings:
-            return read_blocks(self._question, picks, self.settings, self.scorer, self._embedder)
-
-        traits, limit = self.scorer.traits, self.settings.split.max_block_chars
-        return self.calibrated(judgment_of(source, self._question, self.blocks, traits, limit, score))
+        picks, judgment = self.sentences if self._view == "locate" else self.blocks
+        return Readings(picks, self.calibrated(judgment))
 
     def calibrated(self, judgment: Judgment) -> Judgment:
         """Return a judgment of this question with the numbers that a caller gets."""
         if (fitted := self.scorer.calibration) is None:
             return judgment
         return fitted.apply(judgment, candidates=self.search.candidates, method=self.scorer.traits.method)
+
+    def verdict(self) -> Verdict:
+        """Return what the passages that were read say of the claim."""
+        readings, link_base = self.readings(), self.settings.rank.link_base
+        chances = readings.judgment.together or _SILENCE
+        verdict, ranked = likeliest(chances), readings.best_first()
+        ordered, conflict = deciding_first(ranked, verdict)
+        deciding = [] if verdict == "unstated" else ordered[: 1 + conflict]
+        sentence, usage = self._deciding_sentence(deciding[0]) if deciding else (None, Usage())
+        hits, _ = select(self.question, ordered, self.store, self.settings, judged=True)
+        return Verdict(
+            **self.provenance(readings.judgment),
+            claim=str(self.question),
+            verdict=verdict,
+            probabilities=chances,
+            conflict=conflict,
+            blocks=evidence(hits, ordered, verdict),
+            rests_on=tuple(linked(block, link_base) for block in grounds(deciding, ranked, self.store)),
+            sentence=sentence and linked(sentence, link_base),
+            usage=readings.judgment.usage + usage,
+        )
+
+    def ranking(self, *, order_only: bool = False) -> Ranking:
+        """Return the result, and add it to any log. With `order_only` there is no span, nor documents' `answered`."""
+        scored, options, judged = self.readings(), self.settings.rank, self.scorer.judge is not None
+        judgment, usage = scored.judgment, scored.judgment.usage
+        if options.threshold is not None and judgment.scale == "relative":
+            raise InputError(
+                f"--threshold cannot apply to the relative scores that {self.scorer.model} gave; use --top"
+            )
+        hits, documents = select(self.question, scored.best_first(), self.store, self.settings, judged=judged)
+        if hits and self._view == "locate" and not order_only:
+            hits = (self.with_span(hits[0]), *hits[1:])
+            if documents:
+                documents = (dataclasses.replace(documents[0], blocks=hits[: len(documents[0].blocks)]), *documents[1:])
+        if documents and not order_only:
+            alone = [(document, self.calibrated(self._by_itself(document.source))) for document in documents]
+            documents = tuple(dataclasses.replace(document, answered=own.answered) for document, own in alone)
+            usage = sum((own.usage for _, own in alone), usage)
+        ranking = Ranking(
+            **self.provenance(judgment),
+            **self.extent(),
+            answered=judgment.answered,
+            blocks=hits,
+            documents=documents,
+            judged=len(self.blocks.picks) if judged else 0,
+            windows=judgment.windows,
+            usage=usage,
+        )
+        if options.log is not None:
+            from ranker.calibration.log import append_ranking
+
+            append_ranking(options.log, ranking, self.origin(), judgment)
+        return ranking
+
+    def origin(self) -> "Origin":
+        """Return who gave the scores, as a log or a calibration records it."""
+        from ranker.calibration.cases import Origin
+
+        return Origin(
+            provider=self.scorer.name,
+            model=self.blocks.judgment.model or self.scorer.model,
+            requested_model=self.scorer.model,
+            revision=self.blocks.judgment.revision,
+            granularity=self.settings.unit(self._view),
+            method=self.scorer.traits.method,
+        )
+
+    def _split(self, block: Block) -> list[Block]:
+        split = self.settings.split
+        return splitters.sentences(block, language=split.language, segmenter=split.segmenter)
+
+    def _sentences_of(self, readings: Sequence[Reading]) -> Readings:
+        parents: Parents = {(pick.block.source, pick.block.id): score for pick, score, _ in readings}
+        blocks = sorted((reading.pick.block for reading in readings), key=lambda b: (b.source or "", b.line, b.start))
+        inner = self.among([sentence for block in blocks for sentence in self._split(block)])
+        if self.scorer.judge:
+            return inner.read(inner.choose(), parents)
+        picks, judgment = inner.read(unjudged(inner.search, Demand(None), inner.stretch))
+        return Readings(picks, dataclasses.replace(judgment, scores=_shares(picks, parents)))
+
+    def _deciding_sentence(self, reading: Reading) -> tuple[Block, Usage]:
+        """Return the best sentence of a block. A service is not paid for it, so there shared words choose."""
+        block = reading.pick.block
+        if len(own := [block] if block.sentence is not None else self._split(block)) < 2:
+            return own[0] if own else block, Usage()
+        asked = self.by(self.scorer if self.scorer.name == "local" else Scorer(None, Traits()))
+        asked.embedder = None
+        read = asked._sentences_of([reading])
+        return next((one.pick.block for one in read.best_first()), own[0]), read.judgment.usage
+
+    def _by_itself(self, source: str | None) -> Judgment:
+        """Return a judgment of one document's best blocks, with only the usage that it added.
+
+        A local judge's scores fall when another document has a better block, so it reads these again by themselves.
+        A service is not paid twice: its score for the best block stands for the document.
+        """
+        ranked, whole, traits = self.blocks.best_first(), self.blocks.judgment, self.scorer.traits
+        own = [reading for reading in ranked if document_of(reading.pick.block) == source][:_DOCUMENT_BLOCKS]
+        picks, scores = [reading.pick for reading in own], [reading.relevance for reading in own]
+        judgment = dataclasses.replace(whole, scores=scores, windows=0, usage=Usage())
+        if whole.answered is None or own[0] is ranked[0]:
+            return judgment
+        answered, usage, texts = scores[0], Usage(), sorted(block.context for block in self.as_read(picks))
+        if traits.scores_compete or texts in map(sorted, traits.shortlists.get(self.question, ())):
+            alone = self.read(picks).judgment
+            answered, usage = alone.answered or 0.0, alone.usage
+        # A part cannot be likelier to answer than the whole.
+        return dataclasses.replace(judgment, answered=min(answered, whole.answered), usage=usage)
+
+
+def _shares(sentences: Sequence[Pick], parents: Parents) -> list[float]:
+    # Term weights from a handful of sentences are too poor to overrule those from the whole text,
+    # so a block's best sentence gets the block's score, and the others their share of it.
+    best = {(pick.block.source, pick.block.block): pick.merit for pick in sorted(sentences, key=lambda p: p.merit)}
+
+    def share(pick: Pick) -> float:
+        whole, top = (scores[pick.block.source, pick.block.block] for scores in (parents, best))
+        # A cosine may be 0 or less.
+        return whole * (pick.merit / top) if min(whole, top) > 0 else whole + pick.merit - top
+
+    return list(map(share, sentences))

@@ -1,7 +1,6 @@
 """Find every block that answers: have them read one by one, the likeliest first, until hits dry up."""
 
 import dataclasses
-import logging
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -10,12 +9,10 @@ from ranker.base.errors import InputError
 from ranker.base.findings import Findings, Stop
 from ranker.base.judgment import Judgment, Usage
 from ranker.base.ranking import DocumentHit, Hit
-from ranker.pipeline.finding import begin_search
+from ranker.pipeline.inquiry import Inquiry, Reading
 from ranker.pipeline.options import Settings
-from ranker.pipeline.readings import Reading, read_blocks
 from ranker.pipeline.scorer import Scorer
 from ranker.pipeline.selection import select
-from ranker.retrieval.filters import Filter
 from ranker.retrieval.shortlist import Pick, document_of, for_judge
 from ranker.retrieval.store import Store
 
@@ -25,60 +22,48 @@ THRESHOLD = 0.5
 PATIENCE = 16
 
 
-class Sweep:
+class Sweep(Inquiry):
     """A question whose blocks have been read a shortlist at a time, and at most `most` of them."""
 
     def __init__(self, question: str, store: Store, settings: Settings, scorer: Scorer, most: int | None) -> None:
-        self._question, self._store, self._settings, self._scorer = question, store, settings, scorer
-        self._search, self._embedder = begin_search(question, store, settings, scorer)
-        if settings.rank.conditions and not self._search.candidates:
-            logging.getLogger("ranker").warning("no block passes --where, so nothing was searched; check its values")
+        super().__init__(question, store, settings, scorer)
         self._threshold = THRESHOLD if settings.rank.threshold is None else settings.rank.threshold
         # A stricter threshold reads as far, so that it gives a part of the same hits.
         self._least = min(self._threshold, THRESHOLD)
-        self._most = self._search.candidates if most is None else most
+        self._most = self.search.candidates if most is None else most
         self._readings: dict[Any, Reading] = {}
         self._judgments: list[Judgment] = []
         self._stopped = self._read_on()
 
     def findings(self) -> Findings:
         """Return the hits, and how far the reading went."""
-        options = dataclasses.replace(self._settings.rank, threshold=self._threshold, top=self._settings.rank.top or 0)
+        options = dataclasses.replace(self.settings.rank, threshold=self._threshold, top=self.settings.rank.top or 0)
         ranked = sorted(self._readings.values(), key=lambda one: (-one.relevance, one.pick.match.place))
-        settings = dataclasses.replace(self._settings, rank=options)
-        hits, _ = select(self._question, ranked, self._store, settings, judged=True)
-        scorer, search = self._scorer, self._search
+        settings = dataclasses.replace(self.settings, rank=options)
+        hits, _ = select(self.question, ranked, self.store, settings, judged=True)
         last = self._judgments[-1] if self._judgments else Judgment(scores=(), answered=0.0)
-        listing = options.explain or any(span.start is None for span in search.skipped_spans)
         return Findings(
-            provider=scorer.name,
-            model=last.model or scorer.model,
-            revision=last.revision,
-            scale=last.scale,
-            question=str(self._question),
+            **self.provenance(last),
+            **self.extent(),
             answered=ranked[0].relevance if ranked else 0.0,
             blocks=hits,
             documents=_by_document(hits),
-            candidates=search.candidates,
             judged=len(ranked),
-            skipped=search.skipped,
-            skipped_spans=tuple(search.skipped_spans) if listing else None,
             windows=sum(judgment.windows for judgment in self._judgments),
             usage=sum((judgment.usage for judgment in self._judgments), Usage()),
-            unread=self._store.unread(Filter.of(options.conditions)),
             threshold=self._threshold,
             stopped=self._stopped,
         )
 
     def _read_on(self) -> Stop:
-        waiting, size = self._likeliest_first(), self._settings.rank.shortlist or None
+        waiting, size = self._likeliest_first(), self.settings.rank.shortlist or None
         is_wet, passed_over = True, False
         while page := list(islice(waiting, size)):
             if not is_wet:
                 return "dry"
             for picks in self._rounds(page):
                 if (room := self._most - len(self._readings)) > 0:
-                    self._read(picks[:room])
+                    self._take_in(picks[:room])
                 if len(picks) > room:
                     return "limit"
             passed_over |= any(pick.match.place not in self._readings for pick in page)
@@ -90,9 +75,9 @@ class Sweep:
 
     def _likeliest_first(self) -> Iterator[Pick]:
         """Yield every block that states something, searching deeper only when more are asked for."""
-        search, depth, seen = self._search, self._settings.rank.shortlist, set()
+        search, depth, seen = self.search, self.settings.rank.shortlist, set()
         while search.candidates:
-            picks = for_judge(search, depth, None, self._embedder.stretch if self._embedder else 1.0)
+            picks = for_judge(search, depth, None, self.stretch)
             for pick in sorted(picks, key=lambda pick: -pick.merit):
                 if pick.match.place not in seen and not pick.block.pointer:
                     seen.add(pick.match.place)
@@ -103,11 +88,10 @@ class Sweep:
 
     def _rounds(self, page: list[Pick]) -> Iterator[list[Pick]]:
         """Yield the next blocks to read. A service is sent a whole shortlist, as for a ranking."""
-        if self._scorer.orders is None or not self._settings.rank.shortlist or len(page) <= PATIENCE:
+        if self.scorer.orders is None or not self.settings.rank.shortlist or len(page) <= PATIENCE:
             yield page
             return
-        cheap = dataclasses.replace(self._scorer, judge=self._scorer.orders)
-        ordered = read_blocks(self._question, page, self._settings, cheap, self._embedder).best_first()
+        ordered = self.by(dataclasses.replace(self.scorer, judge=self.scorer.orders)).read(page).best_first()
         # Boilerplate that many documents share is one miss.
         waiting, misses = (reading.pick for reading in ordered), set[str]()
         while picks := list(islice(waiting, PATIENCE - len(misses))):
@@ -115,10 +99,10 @@ class Sweep:
             for pick in picks:
                 misses = set() if self._is_hit(pick) else misses | {pick.block.plain}
 
-    def _read(self, picks: Sequence[Pick]) -> None:
-        read = read_blocks(self._question, picks, self._settings, self._scorer, self._embedder)
+    def _take_in(self, picks: Sequence[Pick]) -> None:
+        read = self.read(picks)
         if read.judgment.scale == "relative":
-            raise InputError(f"{self._scorer.model} gave only an order, so it cannot say which blocks answer; use rank")
+            raise InputError(f"{self.scorer.model} gave only an order, so it cannot say which blocks answer; use rank")
         self._judgments.append(read.judgment)
         self._readings |= {reading.pick.match.place: reading for reading in read.best_first()}
 

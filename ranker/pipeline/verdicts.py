@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ranker.base.judgment import Outcome
 from ranker.base.ranking import Hit
 from ranker.base.verdict import Evidence, likeliest
-from ranker.pipeline.readings import Reading
+from ranker.pipeline.inquiry import Reading
 from ranker.retrieval.passages import passages_of
 from ranker.retrieval.store import Store
 from splitters.block import Block

@@ -1,5 +1,6 @@
 """What runs a model. Above this, a model is a tokenizer and a function from tokens to numbers."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
@@ -9,6 +10,15 @@ from tokenizers import Tokenizer
 
 Ids = tuple[int, ...]
 Floats = NDArray[np.float32]
+
+#: How an embedder makes one vector of its tokens' states, by sentence-transformers' names. Its length does not matter.
+POOLINGS: dict[str, Callable[[Floats], Floats]] = {
+    "mean": lambda states: states.mean(axis=0),
+    "mean_sqrt_len_tokens": lambda states: states.mean(axis=0),
+    "max": lambda states: states.max(axis=0),
+    "cls": lambda states: states[0],
+    "lasttoken": lambda states: states[-1],
+}
 
 
 class Tokens(NamedTuple):

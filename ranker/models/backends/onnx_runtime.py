@@ -9,8 +9,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from ranker.base.errors import InputError, ProviderError
-from ranker.models.backends import Floats, Tokens
-from ranker.models.pooling import POOLINGS
+from ranker.models.backends import POOLINGS, Floats, Tokens
 from ranker.models.spec import GRAPH, TOKENIZER, PreparedModel
 
 # Official builds upload usage events unless this is set before the library starts.

@@ -14,6 +14,7 @@ from ranker.calibration.logistic import sigmoid
 from ranker.models import cross_encoder, reader
 from ranker.models.embedder import Embedder
 from ranker.models.loader import ModelLoader
+from ranker.models.runtime import Model
 from ranker.providers.local.fusion import Flags, Numbers, Signals, Weights, best_first, weigh
 from ranker.providers.local.presets import Preset, Stage
 from ranker.retrieval.passages import joined, passage_of
@@ -30,7 +31,6 @@ def gather(
 
     A block that a stage passes over gets that stage's lowest signal, since it looked worse than all that were read.
     A reader also gives `side`, its log-odds of yes against no, which is NaN for a block that it passed over.
-    Where it read two passages together, their blocks have its signals for that as `joint` and `joint_side`.
     """
     signals, tokens = _given_signals(blocks), 0
     for depth, stage in enumerate(stages):
@@ -48,7 +48,7 @@ def gather(
             if stage.model.task == "read":
                 texts = [passage_of(block).text for block in some]
                 odds, read = reader.read(loader.load(stage.model), question, texts, loader.threads)
-                found, sides[batch], signals["side"] = [o.stated for o in odds], [o.yes - o.no for o in odds], sides
+                found, sides[batch], signals["side"] = [o.stated for o in odds], [o.side for o in odds], sides
             else:
                 found, read = _score(question, some, stage, loader)
             values.update(zip(batch, found, strict=True))
@@ -57,19 +57,30 @@ def gather(
         signals[stage.signal] = np.array([values.get(at, lowest) for at in range(len(blocks))])
         if stage.signal == "relevance":
             signals |= _by_wording(signals)
-    if stages[-1].model.task == "read" and (pair := _to_join(blocks, signals, merit)):
-        second = pair[0][1]
-        unread = [passage_of(blocks[second]).text] if np.isnan(signals["side"][second]) else []
-        (joint, *own), read = reader.read(
-            loader.load(stages[-1].model), question, [pair[1].text, *unread], loader.threads
-        )
-        for alone in own:
-            signals["verdict"][second], signals["side"][second] = alone.stated, alone.yes - alone.no
-        within = np.isin(np.arange(len(blocks)), pair[0])
-        signals["joint"] = np.where(within, joint.stated, np.nan)
-        signals["joint_side"] = np.where(within, joint.yes - joint.no, np.nan)
-        tokens += read
     return signals, tokens
+
+
+def read_together(
+    question: str, blocks: Sequence[Candidate], signals: Signals, merit: Sequence[Weights], model: Model, threads: int
+) -> tuple[Signals, int]:
+    """Return the signals with `joint` and `joint_side`, and the tokens read.
+
+    Those are `verdict` and `side`, but for two passages that the reader read as one, unless that says less.
+    """
+    if not (pair := _to_join(blocks, signals, merit)):
+        return signals, 0
+    verdict, side = signals["verdict"].copy(), signals["side"].copy()
+    (first, second), both = pair
+    unread = [passage_of(blocks[second]).text] if np.isnan(side[second]) else []
+    (joint, *own), tokens = reader.read(model, question, [both.text, *unread], threads)
+    for alone in own:
+        verdict[second], side[second] = alone.stated, alone.side
+    says = np.isin(np.arange(len(blocks)), [first, second]) & (joint.stated > min(verdict[[first, second]].max(), 0))
+    together = {
+        "joint": np.where(says, np.fmax(joint.stated, verdict), verdict),
+        "joint_side": np.where(says, joint.side, side),
+    }
+    return {**signals, "verdict": verdict, "side": side, **together}, tokens
 
 
 def _to_join(

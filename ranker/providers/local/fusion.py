@@ -101,12 +101,8 @@ def chances(fit: Fit, signals: Signals, pointers: Flags) -> tuple[dict[int, Chan
 
 
 def settled(signals: Signals) -> Signals:
-    """Return the signals with the reading of two passages together in the place of their own, unless it says less."""
-    if "joint" not in signals:
-        return signals
-    says = signals["joint"] > np.minimum(signals["verdict"][~np.isnan(signals["joint"])].max(), 0)
-    verdict = np.where(says, np.fmax(signals["joint"], signals["verdict"]), signals["verdict"])
-    return {**signals, "verdict": verdict, "side": np.where(says, signals["joint_side"], signals["side"])}
+    """Return the signals with the reading of two passages together, if there was one, in the place of their own."""
+    return {**signals, "verdict": signals["joint"], "side": signals["joint_side"]} if "joint" in signals else signals
 
 
 def _three(stated: float, yes: float) -> Chances:

@@ -14,9 +14,8 @@ from ranker.models import published, reader
 from ranker.models.adapter import digest_of
 from ranker.models.naming import name_of
 from ranker.providers.local import fusion
-from ranker.providers.local.cascade import gather, pointers_of, unit_of
-from ranker.providers.local.presets import preset_for, with_a_reader
-from ranker.providers.local.replacing import adapted, replaced, replacements, without_a_reader
+from ranker.providers.local.cascade import gather, pointers_of, read_together, unit_of
+from ranker.providers.local.presets import preset_for
 from ranker.providers.local.scripts import in_another_script
 from ranker.providers.options import ProviderOptions
 from ranker.providers.traits import Traits
@@ -47,9 +46,11 @@ class LocalJudge:
         reads: bool = True,
     ) -> None:
         preset, self._loader, self._fits = preset_for(options), options.model_loader(), fits
-        self._others, self._verdicts = replacements(preset, options), verdicts
-        preset = with_a_reader(preset) if verdicts else preset if reads else without_a_reader(preset)
-        self._preset = adapted(replaced(preset, self._others), options.adapter)
+        self._others, self._verdicts = preset.replacements(options), verdicts
+        preset = (preset.with_a_reader() if verdicts else preset if reads else preset.without_a_reader()).on(
+            self._others
+        )
+        self._preset = preset if options.adapter is None else preset.adapted(options.adapter)
         self.model, self.models = self._preset.model, self._preset.specs
         if "read" in self._others and not verdicts:
             # `answered` is read off the reader's log-odds, whose size and lean differ from one model to the next.
@@ -79,7 +80,14 @@ class LocalJudge:
         self, question: str, blocks: Sequence[Candidate], unit: str, fit: fusion.Fit
     ) -> tuple[fusion.Signals, int]:
         """Return the models' raw signals, which is what the parameters are fitted on, and the tokens read."""
-        return gather(question, blocks, self._preset.stages[unit], fit.merit, self._loader)
+        stages, loader = self._preset.stages[unit], self._loader
+        signals, tokens = gather(question, blocks, stages, fit.merit, loader)
+        if stages[-1].model.task != "read":
+            return signals, tokens
+        signals, more = read_together(
+            question, blocks, signals, fit.merit, loader.load(stages[-1].model), loader.threads
+        )
+        return signals, tokens + more
 
     @functools.cached_property
     def traits(self) -> Traits:
@@ -94,12 +102,9 @@ class LocalJudge:
             },
             "fits": {unit: fit.to_dict() for unit, fit in fits.items()},
         }
-        if any(spec.task == "read" for spec in preset.specs):
-            described["reading"] = [
-                reader.PROMPT,
-                PASSAGES_VERSION,
-                fusion.shipped_fits()[_BORROWED]["block"].to_dict(),
-            ]
+        if preset.reads:
+            borrowed = fusion.shipped_fits()[_BORROWED]["block"]
+            described["reading"] = [reader.PROMPT, PASSAGES_VERSION, borrowed.to_dict()]
         if adapters := [digest_of(spec.adapter) for spec in preset.specs if spec.adapter]:
             described["adapters"] = adapters
         # A model of the user's own may be for another language, or be the only one that may be downloaded.

@@ -1,4 +1,4 @@
-"""What `--model` names: a cascade of models, each reading the best blocks of the one before."""
+"""The cascade that the options name: models that each read the best blocks of the one before."""
 
 import math
 import os
@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 from ranker.base.errors import InputError
 from ranker.models import published
-from ranker.models.adapter import digest_of
+from ranker.models.adapter import digest_of, model_of
+from ranker.models.naming import Name, named
 from ranker.models.published import tuned
-from ranker.models.spec import ModelSpec
+from ranker.models.spec import ModelSpec, Task
 from ranker.providers.options import ProviderOptions
 
 _CROSS_ENCODER = tuned(published.CROSS_ENCODER)
@@ -50,6 +51,49 @@ class Preset:
     @property
     def model(self) -> str:
         return "+".join(spec.name for spec in self.specs)
+
+    @property
+    def reads(self) -> bool:
+        """True if it ends with a reader, and so tells yes from no."""
+        return self.specs[-1].task == "read"
+
+    def with_a_reader(self) -> "Preset":
+        """Return a cascade that reads. One that has no reader ends with that of `balanced`."""
+        borrowed = () if self.reads else (Stage("verdict", tuned(published.READER), 3),)
+        stages = {unit: chain if unit == "locate" else chain + borrowed for unit, chain in self.stages.items()}
+        return replace(self, stages=stages)
+
+    def without_a_reader(self) -> "Preset":
+        """Return the stages that choose what another reader reads."""
+        stages = {unit: tuple(s for s in chain if s.model.task != "read") for unit, chain in self.stages.items()}
+        return replace(self, stages=stages)
+
+    def on(self, models: Mapping[Task, ModelSpec]) -> "Preset":
+        """Return the same cascade on other models."""
+        stages = {
+            unit: tuple(replace(stage, model=models.get(stage.model.task, stage.model)) for stage in chain)
+            for unit, chain in self.stages.items()
+        }
+        return replace(self, stages=stages)
+
+    def replacements(self, options: ProviderOptions) -> dict[Task, ModelSpec]:
+        """Return the models that `embedder` and `reader` name, by task, unless they are its own."""
+        if options.reader is not None and not self.reads:
+            raise InputError(
+                f"--model {self.name or self.model} has no reader to replace; leave out --model or --reader"
+            )
+        names: dict[Task, Name | None] = {"embed": options.embedder, "read": options.reader}
+        specs = (tuned(named(name, task)) for task, name in names.items() if name is not None)
+        return {spec.task: spec for spec in specs if spec not in self.specs}
+
+    def adapted(self, adapter: Name) -> "Preset":
+        """Return it with a user's adapter in place of the shipped one, on the model that it was trained for."""
+        model = model_of(path := os.path.abspath(adapter))
+        if not (specs := [spec for spec in self.specs if spec.name == model]):
+            raise InputError(
+                f"{os.fspath(adapter)} adapts {model}, which is not used here; pass the --model that it was tuned with"
+            )
+        return self.on({specs[0].task: replace(specs[0], adapter=path)})
 
 
 def _one_model(name: str | None, model: ModelSpec) -> Preset:
@@ -94,15 +138,6 @@ PRESETS = {
     ),
     "multilingual": _one_model("multilingual", published.MULTILINGUAL_CROSS_ENCODER),
 }
-
-
-def with_a_reader(preset: Preset) -> Preset:
-    """Return a cascade that tells yes from no. One that has no reader ends with that of `balanced`."""
-    if any(spec.task == "read" for spec in preset.specs):
-        return preset
-    borrowed = Stage("verdict", tuned(published.READER), 3)
-    stages = {unit: chain if unit == "locate" else (*chain, borrowed) for unit, chain in preset.stages.items()}
-    return replace(preset, stages=stages)
 
 
 def preset_for(options: ProviderOptions) -> Preset:
