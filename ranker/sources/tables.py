@@ -3,16 +3,15 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
 
 from ranker.base.errors import InputError
 from ranker.sources.options import ReadOptions
+from splitters.formats.delimited import NO_DELIMITER, sniffed
 
-_DELIMITERS = ",;\t|"
-_NO_DELIMITER = "\x1f"
-_LINES_BEFORE_HEADER = 50
+_LINES_BEFORE_HEADER, _SEARCHED_CHARS = 50, 20_000
 # The rule under a Markdown table's header, and the fence around a pasted one.
 _RULE = re.compile(r":?[-=]{3,}:?|```")
 _UNCLOSED = "a quotation mark opens a cell and is not closed; close it, and double any inside the cell"
@@ -24,94 +23,66 @@ STATE_COLUMNS = ("state", "text", "input")
 
 #: The columns to look for: each name with the other headings that mean the same.
 Columns = Mapping[str, Sequence[str]]
+Lines = Iterable[tuple[int, str]]
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     """One record: its cells by column, without white space at their ends."""
 
     #: The file and the line on which the row starts, for messages.
     place: str
+    line: int
     cells: Mapping[str, str]
-    #: Set when the row cannot be read, to a whole message. `cells` is then empty.
-    fault: str | None = None
+    #: Set when the row cannot be read, to a whole message.
+    fault: str | None
 
 
-def table_rows(
-    lines: Iterable[tuple[int, str]], name: str, required: Columns, read_options: ReadOptions
-) -> Iterator[Row]:
+def table_rows(lines: Lines, name: str, required: Columns, read_options: ReadOptions) -> Iterator[Row]:
     """Yield the rows under the first of the numbered lines that has the `required` columns.
 
-    The delimiter is whichever gives that header. Title rows above it, blank rows and repeats of it are passed
-    over. Other columns keep their headings, in lower case with `_` between words.
+    Other columns keep their headings, in lower case with `_` between words.
     """
-    lines = iter(lines)
-    number, delimiter, headings = _find_header(lines, name, required)
-    columns = _named(headings, required)
-    _allow_long_cells(read_options)
-    # Nobody quotes the commas in a list of one column.
-    for start, cells in _records(lines, number, delimiter if len(columns) > 1 else _NO_DELIMITER):
-        place = f"{name}, line {start}"
-        if isinstance(cells, str):
-            yield Row(place, {}, f"{place}: {_UNCLOSED}")
-            continue
-        cells = [cell.strip() for cell in cells]
-        if all(not cell or _RULE.fullmatch(cell) for cell in cells) or list(map(plain_heading, cells)) == headings:
-            continue
-        if any(cells[len(columns) :]):
-            yield Row(place, {}, _too_wide(place, cells, columns, delimiter))
-        else:
-            cells += [""] * (len(columns) - len(cells))
-            yield Row(place, {column: cell for column, cell in zip(columns, cells, strict=False) if column})
+    table = _with_columns(lines, name, required, read_options)
+    columns, plain = _named(table.headings, required), list(map(plain_heading, table.headings))
+    for line, cells, fault in table.rows():
+        if list(map(plain_heading, cells)) != plain:
+            named = {column: cell.strip() for column, cell in zip(columns, cells, strict=True) if column}
+            yield Row(f"{name}, line {line}", line, named, fault)
 
 
-def typed_rows(
-    lines: Sequence[tuple[int, str]], name: str, required: Columns
-) -> tuple[list[str], Iterator[tuple[str, list[str]]]]:
+def typed_rows(lines: Lines, name: str, required: Columns) -> tuple[list[str], Iterator[tuple[str, list[str]]]]:
     """Return the headings as they were typed, and each row's place and cells, for a table whose headings are data."""
-    rest = iter(lines)
-    number, delimiter, _ = _find_header(rest, name, required)
-    headings = [cell.strip() for cell in _lenient(dict(lines)[number], delimiter)]
+    table = _with_columns(lines, name, required, ReadOptions())
 
     def rows() -> Iterator[tuple[str, list[str]]]:
-        for start, cells in _records(rest, number, delimiter):
-            if isinstance(cells, str) or any(map(str.strip, cells[len(headings) :])):
-                raise InputError(f"{name}, line {start}, does not fit its headings; check its quotation marks")
-            if any(cells := [cell.strip() for cell in cells]) and cells != headings:
-                yield f"{name}, line {start}", cells + [""] * (len(headings) - len(cells))
+        for line, cells, fault in table.rows():
+            if fault:
+                raise InputError(fault)
+            yield f"{name}, line {line}", [cell.strip() for cell in cells]
 
-    return headings, rows()
+    return table.headings, rows()
 
 
 def whole_rows(
-    lines: Iterable[tuple[int, str]], name: str, column: str | None, read_options: ReadOptions
+    lines: Lines, name: str, column: str | None, read_options: ReadOptions
 ) -> Iterator[tuple[int, dict[str, tuple[int, str]], str | None]]:
     """Yield each row's line, its cells and its fault, for a table that is to be written out again.
 
     The header is the first line with the `column` of states. A cell is its place in the row and its text, under its
     heading as that was typed. A row with a fault keeps its text, and costs no other row.
     """
-    lines = iter(lines)
-    number, delimiter, typed = _state_header(lines, name, column)
-    _allow_long_cells(read_options)
+    table = _Table(lines, name, lambda cells: find_column(cells, column) is not None, read_options)
+    if not (typed := table.headings):
+        # The header is taken to be the first line of several cells, since a title has only one.
+        raise no_state_column(name, max(table.above, key=lambda row: min(2, sum(map(bool, row))), default=[]), column)
     headings: dict[str, int] = {}
     for at, heading in enumerate(typed):
         heading = heading or f"column {at + 1}"
         while heading in headings:
             heading = f"{heading} {at + 1}"
         headings[heading] = at
-    for start, cells in _records(lines, number, delimiter if len(typed) > 1 else _NO_DELIMITER, recover=True):
-        place, fault = f"{name}, line {start}", None
-        if isinstance(cells, str):
-            cells, fault = cells.split(delimiter, len(typed) - 1), f"{place}: {_UNCLOSED}"
-        bare = [cell.strip() for cell in cells]
-        if all(not cell or _RULE.fullmatch(cell) for cell in bare) or bare == typed:
-            continue
-        if any(bare[len(typed) :]):
-            fault = _too_wide(place, cells, typed, delimiter)
-            cells[len(typed) - 1 :] = [delimiter.join(cells[len(typed) - 1 :])]
-        cells += [""] * (len(typed) - len(cells))
-        yield start, {heading: (at, cells[at]) for heading, at in headings.items() if typed[at] or cells[at]}, fault
+    for line, cells, fault in table.rows(recover=True):
+        yield line, {heading: (at, cells[at]) for heading, at in headings.items() if typed[at] or cells[at]}, fault
 
 
 def find_column(headings: Sequence[str], column: str | None) -> str | None:
@@ -134,99 +105,101 @@ def no_state_column(name: str, headings: Sequence[str], column: str | None) -> I
     return InputError(f"{name} has no column {wanted}, only {found or 'none'}; name the one to ask about with --column")
 
 
-def _state_header(lines: Iterator[tuple[int, str]], name: str, column: str | None) -> tuple[int, str, list[str]]:
-    widest: list[str] = []
-    for number, line in islice(lines, _LINES_BEFORE_HEADER):
-        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
-            headings = [cell.strip() for cell in _lenient(line[:20_000], delimiter)]
-            if find_column(headings, column) is not None:
-                return number, delimiter, headings
-            # The header is taken to be the first line of several cells, since a title has only one.
-            if sum(map(bool, widest)) < min(2, sum(map(bool, headings))):
-                widest = headings
-    raise no_state_column(name, widest, column)
-
-
-def _allow_long_cells(read_options: ReadOptions) -> None:
-    csv.field_size_limit(max(csv.field_size_limit(), min(read_options.max_document_bytes, 2**31 - 1)))
-
-
-def _too_wide(place: str, cells: Sequence[str], headings: Sequence[str], delimiter: str) -> str:
-    remedy = f"put quotation marks around a cell that holds {delimiter!r}"
-    return f"{place} has {len(cells)} cells under {len(headings)} headings; {remedy}"
-
-
-def _find_header(lines: Iterator[tuple[int, str]], name: str, required: Columns) -> tuple[int, str, list[str]]:
-    closest: list[str] = []
-    for number, line in islice(lines, _LINES_BEFORE_HEADER):
-        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
-            headings = list(map(plain_heading, _lenient(line[:20_000], delimiter)))
-            columns = _named(headings, required)
-            present = [column for column in required if column in columns]
-            if len(present) == len(required):
-                for column in required:
-                    if columns.count(column) > 1:
-                        raise InputError(f"{name}, line {number}, has two {column} columns; rename one")
-                return number, delimiter, headings
-            closest = max(closest, present, key=len)
-    missing = ", ".join(column for column in required if column not in closest)
-    raise InputError(f"{name} has no column for {missing}; start it with a header row: {','.join(required)}")
-
-
 def plain_heading(cell: str) -> str:
     """Return a heading in lower case, with `_` between its words and without a unit in brackets."""
     return "_".join(_WORD.findall(_UNIT.sub("", cell[:200].strip()).casefold()))
 
 
-def _named(headings: list[str], required: Columns) -> list[str]:
-    """Return the headings, with the first synonym present standing for each required column."""
-    columns = list(headings)
+class _Table:
+    """The lines under the first whose cells pass `is_header`. If none does, there are no `headings`."""
+
+    def __init__(
+        self, lines: Lines, name: str, is_header: Callable[[Sequence[str]], bool], options: ReadOptions
+    ) -> None:
+        csv.field_size_limit(max(csv.field_size_limit(), min(options.max_document_bytes, 2**31 - 1)))
+        opening = list(islice(lines := iter(lines), _LINES_BEFORE_HEADER))
+        starts = [line[:_SEARCHED_CHARS] for _, line in opening]
+        self._name, self._delimiter = name, sniffed("\n".join(starts), is_header=is_header)[1]
+        self.above = [[cell.strip() for cell in self._lenient(line)] for line in starts]
+        self.headings: list[str] = []
+        if (at := next((at for at, cells in enumerate(self.above) if is_header(cells)), None)) is not None:
+            self.headings = [cell.strip() for cell in self._lenient(opening[at][1])]
+            self.line, self._lines = opening[at][0], chain(opening[at + 1 :], lines)
+            # Nobody quotes the commas in a list of one column.
+            self._delimiter = self._delimiter if len(self.headings) > 1 else NO_DELIMITER
+
+    def rows(self, *, recover: bool = False) -> Iterator[tuple[int, list[str], str | None]]:
+        """Yield each row's line, one cell a heading, and its fault. Blank rows and repeats of the header are left out.
+
+        With `recover`, the lines that a stray quotation mark swallowed are read again as rows.
+        """
+        width, delimiter = len(self.headings), self._delimiter
+        for taken, cells in self._records(recover):
+            (line, text), last, fault = taken[0], taken[-1][0], None
+            if cells is None:
+                swallowed = "" if recover or last == line else f" (nothing from line {line} to line {last} was read)"
+                cells, fault = text.split(delimiter, width - 1), f"{self._name}, line {line}: {_UNCLOSED}{swallowed}"
+            bare = [cell.strip() for cell in cells]
+            if any(bare[width:]):
+                remedy = f"put quotation marks around a cell that holds {delimiter!r}"
+                fault = f"{self._name}, line {line} has {len(cells)} cells under {width} headings; {remedy}"
+                cells[width - 1 :] = [delimiter.join(cells[width - 1 :])]
+            if bare != self.headings and not all(not cell or _RULE.fullmatch(cell) for cell in bare):
+                yield line, (cells + [""] * width)[:width], fault
+
+    def _lenient(self, line: str) -> list[str]:
+        return next(csv.reader([line], delimiter=self._delimiter, skipinitialspace=True), [])
+
+    def _records(self, recover: bool) -> Iterator[tuple[list[tuple[int, str]], list[str] | None]]:
+        """Yield each record's lines and its cells, or None for them if its quoting is broken."""
+        again: deque[tuple[int, str]] = deque()
+        # A line is read again only once, or a file full of stray marks would take quadratic time.
+        read_twice = 0
+
+        def feed() -> Iterator[str]:
+            while numbered := again.popleft() if again else next(self._lines, None):
+                number, line = numbered
+                # Blank lines are not passed on, but inside a cell they are part of its text.
+                gap = "\n" * (number - taken[-1][0] - 1) if taken else ""
+                taken.append(numbered)
+                yield f"{gap}{line}\n"
+                if number < read_twice:
+                    return
+
+        while True:
+            taken: list[tuple[int, str]] = []
+            try:
+                cells = next(csv.reader(feed(), delimiter=self._delimiter, skipinitialspace=True, strict=True), None)
+            except csv.Error:
+                # Text after a closing quotation mark is plain enough, unless the cell has swallowed other lines.
+                cells = self._lenient(taken[0][1]) if len(taken) == 1 and taken[0][1].count('"') % 2 == 0 else None
+                if recover:
+                    again.extendleft(reversed(taken[1:]))
+                    read_twice = max(read_twice, taken[-1][0])
+            if not taken:
+                return
+            yield taken, cells
+
+
+def _with_columns(lines: Lines, name: str, required: Columns, options: ReadOptions) -> _Table:
+    def missing(cells: Sequence[str]) -> list[str]:
+        named = _named(cells, required)
+        return [column for column in required if column not in named]
+
+    table = _Table(lines, name, lambda cells: not missing(cells), options)
+    if not table.headings:
+        fewest = ", ".join(min(map(missing, table.above), key=len, default=list(required)))
+        raise InputError(f"{name} has no column for {fewest}; start it with a header row: {','.join(required)}")
+    for column in required:
+        if _named(table.headings, required).count(column) > 1:
+            raise InputError(f"{name}, line {table.line}, has two {column} columns; rename one")
+    return table
+
+
+def _named(cells: Sequence[str], required: Columns) -> list[str]:
+    """Return the plain headings, with the first synonym present standing for each required column."""
+    columns = headings = list(map(plain_heading, cells))
     for column, synonyms in required.items():
         if found := next((name for name in (column, *synonyms) if name in headings), None):
             columns = [column if name == found else name for name in columns]
     return columns
-
-
-def _lenient(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-
-
-def _records(
-    lines: Iterator[tuple[int, str]], last: int, delimiter: str, *, recover: bool = False
-) -> Iterator[tuple[int, list[str] | str]]:
-    """Yield each record's first line number and its cells, or that line's text if its quoting is broken.
-
-    With `recover`, the lines that a stray quotation mark swallowed are read again as records.
-    """
-    taken: list[tuple[int, str]] = []
-    again: deque[tuple[int, str]] = deque()
-    # A line is read again only once, or a file full of stray marks would take quadratic time.
-    read_twice = last
-
-    def feed() -> Iterator[str]:
-        while numbered := again.popleft() if again else next(lines, None):
-            number, line = numbered
-            # Blank lines are not passed on, but inside a cell they are part of its text.
-            gap = "\n" * (number - taken[-1][0] - 1) if taken else ""
-            taken.append(numbered)
-            yield f"{gap}{line}\n"
-            if taken and number < read_twice:
-                return
-
-    reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
-        taken.clear()
-        cells: list[str] | str
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error:
-            # Text after a closing quotation mark is plain enough, unless the cell has swallowed other lines.
-            whole = len(taken) == 1 and taken[0][1].count('"') % 2 == 0
-            cells = _lenient(taken[0][1], delimiter) if whole else taken[0][1]
-            if recover:
-                again.extendleft(reversed(taken[1:]))
-                read_twice = max(read_twice, taken[-1][0])
-            reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True)
-        yield taken[0][0], cells
