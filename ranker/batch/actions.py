@@ -1,11 +1,11 @@
 """What each action of a job does with its records. A worker imports only the modules of its own action."""
 
+from ranker.base.json_values import dumps
 from ranker.batch.documents import embedder_for, split_rows
 from ranker.batch.job import Job
 from ranker.batch.output import Output
 from ranker.batch.records import Record
 from ranker.batch.rows import Rows
-from ranker.sources.json_text import dumps
 from ranker.sources.reading import check_splitting
 from ranker.tables.layout import failed_row
 

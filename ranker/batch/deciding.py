@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError, RankerError, ReplyError
+from ranker.base.json_values import dumps, loads
 from ranker.base.judgment import Usage
 from ranker.batch.job import Job
 from ranker.batch.output import SHEET, Output
@@ -19,7 +20,6 @@ from ranker.pipeline.ranker import Ranker
 from ranker.providers.parallel import side_by_side
 from ranker.providers.spending import Estimate, Metered
 from ranker.providers.windows import Overflow
-from ranker.sources.json_text import dumps, loads
 from ranker.tables.answers import Layout, Row, is_unmatched
 from ranker.tables.sheets import encoded_rows
 

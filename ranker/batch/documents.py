@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from ranker.base.errors import InputError
+from ranker.base.json_values import dumps
 from ranker.batch.files import File, content
 from ranker.batch.records import Record, line_records
 from ranker.batch.rows import Rows, blame
@@ -13,7 +14,6 @@ from ranker.models.naming import embedder_of
 from ranker.pipeline.options import Settings
 from ranker.retrieval.reading import as_read
 from ranker.sources.json_blocks import parse_line
-from ranker.sources.json_text import dumps
 from ranker.sources.reading import read_bytes
 from ranker.sources.records import record_document, record_id
 from splitters.block import Block, Document

@@ -7,8 +7,8 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ranker.base.json_values import dumps, loads
 from ranker.batch.job import Action
-from ranker.sources.json_text import dumps, loads
 from splitters.surrogates import without_surrogates
 
 # The column that takes, as a JSON object, the fields that have no column or do not fit theirs.

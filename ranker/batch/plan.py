@@ -7,6 +7,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ranker.base.errors import InputError, RankerError
+from ranker.base.json_values import dumps
 from ranker.batch.documents import document_records, embedder_for
 from ranker.batch.files import File, changed, digest, list_files, require_file_or_folder
 from ranker.batch.job import Action, Job
@@ -21,7 +22,6 @@ from ranker.decisions.documents import json_or_file
 from ranker.decisions.questions import read_questions
 from ranker.pipeline.options import Settings
 from ranker.pipeline.ranker import Ranker
-from ranker.sources.json_text import dumps
 from ranker.sources.reading import check_splitting
 from ranker.sources.skipping import Skips
 from ranker.tables.columns import Column, read_columns

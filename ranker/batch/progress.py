@@ -8,12 +8,12 @@ from typing import Any
 
 from ranker.base.errors import InputError, StorageError
 from ranker.base.journal import Journal
+from ranker.base.json_values import dumps, loads
 from ranker.base.publishing import publish
 from ranker.batch.files import digest
 from ranker.batch.job import Job
 from ranker.batch.manifest import describe
 from ranker.batch.records import Record
-from ranker.sources.json_text import dumps, loads
 
 _VERSION = 1
 _JOURNAL = Journal("table's progress", "--output", re.compile(r'^\{\s*"version"\s*:\s*\d+\s*,\s*"row'))

@@ -7,12 +7,12 @@ from itertools import chain
 from typing import Any
 
 from ranker.base.errors import InputError
+from ranker.base.json_values import dumps, loads
 from ranker.batch.files import opened
 from ranker.batch.records import Record, line_records
 from ranker.sources.decoding import decode
 from ranker.sources.given import checked_id, checked_text, described
 from ranker.sources.json_blocks import parse_line
-from ranker.sources.json_text import dumps, loads
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import stream_bytes
 from ranker.sources.row_forms import row_form
@@ -115,8 +115,7 @@ def _table(lines: Iterator[Record], name: str, options: ReadOptions) -> Iterator
         line = int(row.place.rpartition(" ")[2])
         if row.fault:
             # A stray quotation mark swallows the rows after it, which must not go without a word.
-            extent = f" (nothing from line {line} to line {last} was asked)" if last > line else ""
-            yield Record(name, line, fault=row.fault + extent)
+            yield Record(name, line, fault=row.fault)
             continue
         try:
             yield _record(name, line, _fields(row.cells, options))

@@ -4,6 +4,7 @@ import dataclasses
 from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError, RankerError, ReplyError
+from ranker.base.json_values import dumps
 from ranker.base.ranking import Ranking
 from ranker.batch.documents import read_document
 from ranker.batch.files import changed
@@ -20,7 +21,6 @@ from ranker.retrieval.index import Index
 from ranker.retrieval.memory import Corpus
 from ranker.retrieval.store import Store
 from ranker.sources.json_blocks import parse_line
-from ranker.sources.json_text import dumps
 from splitters.block import Document, Unread
 
 

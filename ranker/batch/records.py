@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from ranker.base.errors import InputError
+from ranker.base.json_values import dumps
 from ranker.batch.files import File, digest, opened
-from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 from ranker.sources.records import stream_lines_or_faults
 

@@ -5,10 +5,10 @@ from itertools import chain
 from typing import Any
 
 from ranker.base.errors import InputError
+from ranker.base.json_values import dumps
 from ranker.batch.records import Record, line_records
 from ranker.sources.given import described
 from ranker.sources.json_blocks import parse_line
-from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 from ranker.sources.row_forms import row_form
 from ranker.sources.tables import STATE_COLUMNS, find_column, no_state_column, whole_rows

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 
+from ranker.base.json_values import dumps, loads
 from ranker.base.judgment import Usage
 from ranker.batch.job import Job
 from ranker.batch.output import SHEET, Output
@@ -13,7 +14,6 @@ from ranker.batch.table_inputs import read_documents
 from ranker.pipeline.ranker import Ranker
 from ranker.providers.spending import Estimate
 from ranker.retrieval.memory import Corpus
-from ranker.sources.json_text import dumps, loads
 from ranker.sources.options import ReadOptions
 from ranker.sources.records import stream_lines
 from ranker.tables import layout

@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError
+from ranker.base.json_values import dumps
 from ranker.sources.json_blocks import parse_line
-from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 from ranker.sources.records import read_lines
 from ranker.sources.walking import is_empty

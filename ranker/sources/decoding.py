@@ -10,59 +10,56 @@ from ranker.sources.options import check_encoding
 
 #: How much of a file shows what kind of file it is.
 HEAD_BYTES = 8192
-#: How much of a file shows its encoding.
-SAMPLE_BYTES = 200_000
 
 _log = logging.getLogger("ranker")
 
-#: Unless a file declares another, only these are believed. With all of chardet's, an English page's one ½ becomes œ.
-_COMMON = re.compile(r"cp125|cp866|cp874|cp9|big5|euc|gb|shift|koi8-[ru]|iso8859-[257]$")
+_CONTROLS = bytes({*range(32)} - {*b"\t\n\v\f\r\x1b"})
 # Much plain English or markup drowns the evidence, so chardet is shown only a declaration and the lines in doubt.
 _TELLING = re.compile(rb"<(?:meta|\?xml)\s[^<>]{0,300}+>|(?<![^\r\n>])[^\r\n>\x80-\xff]*+[\x80-\xff][^\r\n<]*+", re.I)
-#: Added to chardet's confidence, so that a close call goes to the commoner encoding and "50 µg" stays what it is.
+#: Unless a file declares another, only these are believed. With all of chardet's, an English page's one ½ becomes œ.
+_COMMON = re.compile(r"cp125|cp866|cp874|cp9|big5|euc|gb|shift|koi8-[ru]|iso8859-[257]$")
+#: Added to chardet's confidence, so that a close call goes to the commoner encoding and £50 does not become Ł50.
 _HEAD_START = {"cp1252": 0.035, "cp1250": 0.005}
 #: chardet is this sure only of what a file declares, or of what its structure allows.
 _CERTAIN = 0.95
-_CONTROLS = bytes({*range(32)} - {*b"\t\n\v\f\r\x1b"})
 
 
 def decode(data: bytes, name: str, encoding: str | None = None, *, keep_mark: bool = False) -> str:
     """Return the text, with its line ends untouched. `name` is what messages call it.
 
-    Without `encoding` it is detected, and a guess is logged as a warning. `keep_mark` keeps UTF-8's
-    byte-order mark, which a document's offsets count.
+    Without `encoding` it is detected. `keep_mark` keeps UTF-8's byte-order mark, which a document's offsets count.
     """
     if encoding is not None:
         check_encoding(encoding)
     elif is_binary(data[:HEAD_BYTES]):
         raise InputError(f"{name} is not text, nor in a format that is read; convert it, or give its --encoding")
-    encoding = encoding or wide_encoding(data[:HEAD_BYTES], name)
     try:
-        text = data.decode(encoding or "utf-8")
+        text = data.decode(found := encoding or encoding_of(data, name))
     except UnicodeError as error:
-        start = getattr(error, "start", 0)
-        if encoding:
-            raise InputError(f"{name} is not valid {encoding} at byte {start}; give its --encoding") from error
-        text = data.decode(detected(data, name), "replace")
+        fault = f"{name} is not valid {found} at byte {getattr(error, 'start', 0)}"
+        if encoding or is_wide(data[:HEAD_BYTES]):
+            raise InputError(f"{fault}; give its --encoding") from error
+        _log.warning(f"{fault}, and its damaged characters are read as \ufffd; or use --encoding")
+        text = data.decode(found, "replace")
     return text if keep_mark else text.removeprefix("\ufeff")
 
 
-def detected(data: bytes, name: str) -> str:
-    """Return the encoding of bytes that are not valid UTF-8, with a warning unless they declare it."""
-    mended = data.decode(errors="replace")
-    damaged = mended.count("\ufffd") - data.count("\ufffd".encode())
-    # chardet would garble every letter of such a file for the sake of one bad byte.
-    if len(mended) - len(mended.encode("ascii", "ignore")) >= 2 * damaged or data.startswith(codecs.BOM_UTF8):
-        _log.warning(f"{name} is UTF-8 with {damaged} damaged characters, read as \ufffd; or use --encoding")
-        return "utf-8"
-    ranked = _candidates(b"\n".join(found[0] for found in islice(_TELLING.finditer(data), 5000)))
-    ranked = {"cp1252": 0.0} | {encoding: sure for encoding, sure in ranked.items() if not encoding.startswith("utf")}
-    encoding = max(ranked, key=lambda encoding: ranked[encoding] + _HEAD_START.get(encoding, 0))
-    if ranked[encoding] >= _CERTAIN:
-        return encoding
-    # One or two odd bytes could be anything.
-    encoding = encoding if damaged > 2 else "cp1252"
-    _log.warning(f"{name} is not UTF-8 and was read as {_called(encoding)}, a guess; if it is wrong, use --encoding")
+def encoding_of(data: bytes, name: str) -> str:
+    """Return the encoding of a text. A guess is logged as a warning."""
+    if is_wide(data[:HEAD_BYTES]):
+        encoding, confidence = _detected(data[:HEAD_BYTES])
+    else:
+        text = data.decode(errors="replace")
+        damaged = text.count("\ufffd") - data.count("\ufffd".encode()) if "\ufffd" in text else 0
+        # chardet would garble every letter of a UTF-8 file for the sake of one bad byte.
+        if not damaged or len(text) - len(text.encode("ascii", "ignore")) >= 2 * damaged or text[0] == "\ufeff":
+            return "utf-8"
+        encoding, confidence = _detected(b"\n".join(found[0] for found in islice(_TELLING.finditer(data), 5000)))
+        # One or two odd bytes could be anything.
+        encoding = encoding if damaged > 2 or confidence >= _CERTAIN else "cp1252"
+    if confidence < _CERTAIN or encoding.endswith(("-le", "-be")):
+        called = encoding.upper().replace("CP125", "Windows-125")
+        _log.warning(f"{name} is not UTF-8 and was read as {called}, a guess; if it is wrong, use --encoding")
     return encoding
 
 
@@ -70,37 +67,20 @@ def is_binary(head: bytes) -> bool:
     """Tell from its first bytes whether a file is something other than text."""
     controls = len(head) - len(head.translate(None, _CONTROLS))
     # Compressed data has about one control byte in ten. A log or a pasted text may have a few.
-    return controls >= 4 and controls > len(head) / 25 and not _wide(head)
+    return controls >= 4 and controls > len(head) / 25 and not is_wide(head)
 
 
-def wide_encoding(head: bytes, name: str) -> str | None:
-    """Return the encoding that a file's first bytes show, if it is one in which ASCII bytes are not ASCII."""
-    encoding = _wide(head)
-    if encoding and encoding.endswith(("-le", "-be")):
-        _log.warning(f"{name} was read as {_called(encoding)}, a guess; if it is wrong, use --encoding")
-    return encoding
-
-
-def _wide(head: bytes) -> str | None:
+def is_wide(head: bytes) -> bool:
+    """Tell from its first bytes whether a file is in an encoding in which ASCII bytes are not ASCII."""
     # Loading chardet's models takes a tenth of a second, which plain UTF-8 should not pay.
-    if not (b"\0" in head or b"\x1b$B" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))):
-        return None
-    encoding = next(iter(_candidates(head)), "")
-    return encoding if encoding.startswith(("utf-16", "utf-32", "iso2022")) else None
+    may_be = b"\0" in head or b"\x1b$B" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return may_be and _detected(head)[0].startswith(("utf-16", "utf-32", "iso2022"))
 
 
-def _candidates(data: bytes) -> dict[str, float]:
-    """Return the likely encodings with chardet's confidence in each, best first."""
+def _detected(sample: bytes) -> tuple[str, float]:
     import chardet
 
-    ranked: dict[str, float] = {}
-    for found in chardet.detect_all(
-        data, ignore_threshold=True, max_bytes=SAMPLE_BYTES, prefer_superset=True, compat_names=False
-    ):
-        if (encoding := found["encoding"]) and (found["confidence"] >= _CERTAIN or _COMMON.match(encoding)):
-            ranked.setdefault(encoding, found["confidence"])
-    return ranked
-
-
-def _called(encoding: str) -> str:
-    return encoding.upper().replace("CP125", "Windows-125")
+    ranked = chardet.detect_all(sample, ignore_threshold=True, prefer_superset=True, compat_names=False)
+    found = ((one["encoding"] or "utf-8", one["confidence"]) for one in ranked)
+    believed = [one for one in found if _COMMON.match(one[0]) or (one[1] >= _CERTAIN and one[0] != "utf-8")]
+    return max([*believed, ("cp1252", 0.0)], key=lambda one: one[1] + _HEAD_START.get(one[0], 0))

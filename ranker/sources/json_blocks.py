@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ranker.base.errors import InputError
-from ranker.sources.json_text import JsonError, loads
+from ranker.base.json_values import JsonError, loads
 from splitters.lines import LINE_END
 
 JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")

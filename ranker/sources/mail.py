@@ -13,7 +13,7 @@ from itertools import groupby
 from ranker.base.errors import InputError
 from ranker.sources.attachments import MOST_ATTACHMENTS, MOST_DEPTH, Attachments
 from ranker.sources.composing import Composer, Place
-from ranker.sources.decoding import HEAD_BYTES, decode, wide_encoding
+from ranker.sources.decoding import HEAD_BYTES, decode, is_wide
 from ranker.sources.extracted import Extracted
 from ranker.sources.options import ReadOptions
 from ranker.sources.replies import parted_at_headers, quote_earlier
@@ -53,7 +53,7 @@ def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
 
 
 def _normalised(data: bytes, name: str) -> bytes:
-    if wide_encoding(data[:HEAD_BYTES], name):
+    if is_wide(data[:HEAD_BYTES]):
         data = decode(data, name).encode(errors="replace")
     return _PADDED.sub(b"=", re.sub(rb"\r\n?", b"\n", data.removeprefix(codecs.BOM_UTF8).lstrip()))
 

@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from ranker.base.errors import InputError
+from ranker.base.json_values import loads
 from ranker.sources.composing import Composer, Place
 from ranker.sources.decoding import decode
 from ranker.sources.extracted import Extracted
-from ranker.sources.json_text import loads
 from ranker.sources.options import ReadOptions
 from splitters.formats.markdown import markdown_spans
 

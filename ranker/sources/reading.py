@@ -142,7 +142,11 @@ def unpacked(data: bytes, name: str, read_options: ReadOptions) -> bytes:
     try:
         return stream_bytes(gzip.GzipFile(fileobj=io.BytesIO(data)), f"{name}, decompressed,", read_options)
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{name} is a damaged or incomplete gzip file; fetch it again") from error
+        raise damaged_gzip(name) from error
+
+
+def damaged_gzip(name: str) -> InputError:
+    return InputError(f"{name} is a damaged or incomplete gzip file; fetch it again")
 
 
 def extracted_from(found: Format, data: bytes, name: str, read_options: ReadOptions) -> Extracted:

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from ranker.base.errors import InputError, as_input_error
-from ranker.sources.decoding import HEAD_BYTES, SAMPLE_BYTES, detected, wide_encoding
+from ranker.sources.decoding import encoding_of
 from ranker.sources.formats import GZIP_MARK
 from ranker.sources.given import checked_id, checked_text, described
 from ranker.sources.json_blocks import JSON_LINES_SUFFIXES, is_blank, parse_line
 from ranker.sources.options import ReadOptions
-from ranker.sources.reading import split_text
+from ranker.sources.reading import damaged_gzip, split_text
 from ranker.sources.walking import unreadable
 from splitters.block import Block, Document, under
 from splitters.limits import Limit
@@ -24,6 +24,8 @@ from splitters.options import SplitOptions
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _LONGEST_ID = 2000
+#: How much of a stream shows its encoding.
+_SAMPLE_BYTES = 4 * 2**20
 
 
 def is_corpus(path: str | os.PathLike[str], split_options: SplitOptions, read_options: ReadOptions) -> bool:
@@ -75,7 +77,8 @@ def record_document(record: Any, id: str, place: str, split_options: SplitOption
         metadata = {**metadata.pop("metadata"), **metadata}
     if not text.strip():
         text, title = str(record.get("title") or ""), ""
-    limit = _limit(split_options) if title and split_options.merge and split_options.tokenizer else None
+    with as_input_error():
+        limit = Limit(split_options) if title and split_options.merge and split_options.tokenizer else None
     if limit:
         # The title is put above the headings afterwards, and needs its share of a limit in tokens.
         spare = min(limit.size(f"{title} > "), limit.room // 2)
@@ -109,50 +112,29 @@ def stream_lines_or_faults(
     stream: IO[bytes], name: str, read_options: ReadOptions
 ) -> Iterator[tuple[int, str | InputError]]:
     """Like `stream_lines`, but a line that is too long or cannot be decoded gives its error, and reading goes on."""
-    limit, number, legacy = read_options.max_document_bytes, 0, None
+    limit, number = read_options.max_document_bytes, 0
     try:
-        reader: Any = io.BufferedReader(stream, SAMPLE_BYTES)
-        if reader.peek(len(GZIP_MARK)).startswith(GZIP_MARK):
-            reader = gzip.GzipFile(fileobj=reader)
-        head = reader.peek(SAMPLE_BYTES)
-        encoding = read_options.encoding or wide_encoding(head[:HEAD_BYTES], name)
-        text = io.TextIOWrapper(reader, encoding or "utf-8", "strict" if encoding else "surrogateescape")
-        while line := text.readline(limit + 1):
-            number += 1
+        reader: Any = io.BufferedReader(stream, _SAMPLE_BYTES)
+        if (head := reader.peek()).startswith(GZIP_MARK):
+            reader, head = gzip.GzipFile(fileobj=reader), zlib.decompressobj(31).decompress(head, _SAMPLE_BYTES)
+        whole_lines = head if len(head) < _SAMPLE_BYTES else head.rpartition(b"\n")[0]
+        encoding = read_options.encoding or encoding_of(whole_lines, name)
+        text = io.TextIOWrapper(reader, encoding, "surrogateescape")
+        for number, line in enumerate(iter(lambda: text.readline(limit + 1), ""), 1):
             if len(line) > limit and not line.endswith("\n"):
                 yield number, read_options.too_large(f"{name}, line {number},")
                 while line and not line.endswith("\n"):
                     line = text.readline(2**20)
-                continue
-            if not encoding and not line.isascii() and _UNDECODED.search(line):
-                data = line.encode(errors="surrogateescape")
-                legacy = legacy or detected(data + _undecodable_lines(head), f"{name}, line {number},")
-                try:
-                    line = data.decode(legacy, "replace" if legacy == "utf-8" else "strict")
-                except UnicodeError:
-                    yield number, InputError(f"{name}, line {number}, is not UTF-8 or {legacy}; give its --encoding")
-                    continue
-            if not is_blank(line):
+            elif not line.isascii() and _UNDECODED.search(line):
+                yield number, InputError(f"{name}, line {number}, is not valid {encoding}; give its --encoding")
+            elif not is_blank(line):
                 yield number, line.removesuffix("\n").removeprefix("\ufeff")
     except UnicodeError as error:
         raise InputError(f"{name} is not valid {encoding} after line {number}; check --encoding") from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{name} is a damaged or incomplete gzip file; fetch it again") from error
-
-
-def _undecodable_lines(data: bytes) -> bytes:
-    """Return the lines that are not UTF-8, since one line is little to tell an encoding by."""
-    lines = data.decode(errors="surrogateescape").splitlines(keepends=True)
-    return "".join(filter(_UNDECODED.search, lines)).encode(errors="surrogateescape")
-
-
-def _limit(split_options: SplitOptions) -> Limit:
-    with as_input_error():
-        return Limit(split_options)
+        raise damaged_gzip(name) from error
 
 
 def _under(title: str, block: Block) -> Block:
-    if not title:
-        return block
     headings = block.headings if block.headings[:1] == (title,) else (title, *block.headings)
-    return under(headings, dataclasses.replace(block, title=None))
+    return under(headings, dataclasses.replace(block, title=None)) if title else block

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import splitters
 from ranker.base.errors import InputError
-from ranker.sources.json_text import dumps
+from ranker.base.json_values import dumps
 from ranker.sources.loading import load
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import extracted_text, read_bytes, read_file
@@ -88,7 +88,7 @@ def test_malformed_blocks_name_their_place(text, message):
 
 
 def test_a_json_file_inside_a_markdown_fence_is_not_taken_for_a_code_block():
-    with pytest.raises(InputError, match="a Markdown fence"):
+    with pytest.raises(InputError, match=r"blocks\.json: the JSON is malformed at column 1"):
         read(f"```json\n{ARRAY}\n```", "blocks.json")
 
 

@@ -70,3 +70,9 @@ def test_a_corpus_in_an_older_encoding_is_judged_by_more_than_its_first_line(cap
     stream = io.BytesIO("\n".join(lines).encode("cp1250"))
     assert [line for _, line in stream_lines_or_faults(stream, "a", ReadOptions())] == lines
     assert len(caplog.messages) == 1
+
+
+def test_a_line_in_another_encoding_than_the_rest_is_named_with_the_remedy():
+    stream = io.BytesIO("déjà vu, déjà lu\n".encode() + "café".encode("cp1252"))
+    (_, first), (_, second) = stream_lines_or_faults(stream, "a", ReadOptions())
+    assert (first, str(second)) == ("déjà vu, déjà lu", "a, line 2, is not valid utf-8; give its --encoding")

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ranker.base.errors import InputError
-from ranker.sources.json_text import dumps, loads
+from ranker.base.json_values import dumps, loads
 
 
 @pytest.mark.parametrize(
@@ -48,8 +48,8 @@ def test_values_from_numpy_and_yaml_are_written():
         ('["a", tr', "cut short"),
         ('{"a": "b', "cut short"),
         ("[1,\n,2]", "malformed at line 2, column 1"),
-        ("[1,]", "a comma after the last item"),
-        ("// Prices\n[1]", "a comment"),
+        ("[1,]", "malformed at column"),
+        ("// Prices\n[1]", "malformed at line 1, column 1"),
         ("[NaN]", "NaN is not valid"),
         ("[" * 201 + "]" * 201, "more than 200 deep"),
         (b'"\xff"', "not UTF-8"),
