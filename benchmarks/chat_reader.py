@@ -2,7 +2,7 @@
 
 python -m benchmarks.chat_reader DATA --remember outputs.db [--only ceiling escalated wordings] [--questions N]
 
-Prints the figures of docs/chat-reader.md. DATA is as for benchmarks.quality. No language model is run: a server on
+Prints its figures in docs/quality.md. DATA is as for benchmarks.quality. No language model is run: a server on
 loopback answers from the labels. The wordings in site_wordings.json are model-written, from the questions alone.
 """
 

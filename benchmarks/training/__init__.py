@@ -1,1 +1,1 @@
-"""Train the adapters that the presets ship. See docs/training.md."""
+"""Train the adapters that the presets ship. See docs/quality.md."""

@@ -2,7 +2,7 @@
 
 python -m benchmarks.training DATA cross-encoder|reader|large-reader --work FOLDER
 
-DATA is a folder of the public sets that docs/training.md names.
+DATA is a folder of the public sets that docs/quality.md names.
 """
 
 import argparse

@@ -17,14 +17,14 @@ def printed(page, section=None):
     return done.stdout
 
 
-@pytest.mark.parametrize("page", ["decisions", "providers"])
-def test_python_examples_run(page):
-    (example,) = examples(f"docs/{page}.md", "python")
+@pytest.mark.parametrize(("page", "section"), [("decisions", "Asking"), ("providers", None)])
+def test_python_examples_run(page, section):
+    (example,) = examples(f"docs/{page}.md", "python", section)
     exec(example, {})
 
 
 def test_each_command_for_decisions_chooses_billing():
-    output = printed("decisions")
+    output = printed("decisions", "Asking")
     assert output.startswith("billing\n")
     assert output.count('"choice": "billing"') == 2
 
@@ -51,12 +51,12 @@ def test_each_section_of_the_config_file_runs():
 
 
 def test_a_calibration_is_fitted_and_applied_and_a_ranking_is_logged():
-    assert '"scale": "probability"' in printed("calibration")
+    assert '"scale": "probability"' in printed("evaluation", "Calibrating")
     assert json.loads(Path("decisions.jsonl").read_text())["outcome"] is None
 
 
 def test_the_measuring_commands_run():
-    assert printed("evaluation").count("Finding the answer") == 2
+    assert printed("evaluation", "Measuring").count("Finding the answer") == 2
 
 
 @pytest.mark.parametrize("form", ["csv", "json"])

@@ -25,9 +25,9 @@ def load(spec, precision):
 
 def documented_drift(spec):
     """Return the mean and the largest error that the docs allow a model in int8."""
-    rows = (Path(__file__).parents[2] / "docs" / "models.md").read_text("utf-8").split("## Rounding")[1].splitlines()
+    rows = (Path(__file__).parents[2] / "docs" / "quality.md").read_text("utf-8").split("## Rounding")[1].splitlines()
     [row] = [row for row in rows if row.startswith(f"| `{spec.name.split('/')[1]}` ")]
-    return [float(bound) for bound in row.split("|")[5].split(",")]
+    return [float(bound) for bound in row.split("|")[4].split(",")]
 
 
 @pytest.mark.parametrize("spec", [*CROSS_ENCODERS, *EMBEDDERS, published.READER], ids=lambda spec: spec.name)

@@ -79,7 +79,7 @@ def test_a_repeated_request_gives_the_same_response():
 
 
 def test_the_manuals_examples_run(clone, capsys):
-    [script], [program] = (examples("docs/local-decisions.md", language) for language in ("sh", "python"))
+    [script], [program] = (examples("docs/decisions.md", language, "Local deciders") for language in ("sh", "python"))
     printed = subprocess.run(["bash", "-ec", script], check=True, capture_output=True, encoding="utf-8").stdout
     assert '"choice": "returns"' in printed and '"forward_passes": 9' in printed
     exec(program, {})
