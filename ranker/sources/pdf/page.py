@@ -1,18 +1,14 @@
 """What a page holds. Lengths are in points; x runs along the text, and y down the lines."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from splitters.in_force import struck
 
-
-class Style(NamedTuple):
-    size: float
-    bold: bool = False
-    italic: bool = False
-    #: True for a font of fixed width.
-    mono: bool = False
+BY_HEIGHT, BY_ORDER, STYLE = attrgetter("y"), attrgetter("order"), attrgetter("size", "bold", "italic", "mono")
 
 
 class Box(NamedTuple):
@@ -26,6 +22,11 @@ class Box(NamedTuple):
         return (self.right - self.left) * (self.bottom - self.top)
 
     @property
+    def sides(self) -> list[float]:
+        """Its width and height, the shorter first."""
+        return sorted((self.right - self.left, self.bottom - self.top))
+
+    @property
     def is_flat(self) -> bool:
         return self.right - self.left > self.bottom - self.top
 
@@ -34,24 +35,16 @@ class Box(NamedTuple):
         return Box(*((self.left + self.right) / 2, (self.top + self.bottom) / 2) * 2)
 
     def meets(self, other: "Box") -> bool:
-        return (
-            self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
-        )
+        left, top, right, bottom = other
+        return self.left < right and left < self.right and self.top < bottom and top < self.bottom
 
     def holds(self, other: "Box") -> bool:
-        return (
-            self.left <= other.left
-            and other.right <= self.right
-            and self.top <= other.top
-            and other.bottom <= self.bottom
-        )
+        left, top, right, bottom = other
+        return self.left <= left and right <= self.right and self.top <= top and bottom <= self.bottom
 
     def turned(self, turn: int) -> "Box":
         """Return the box as it lies for text that is turned anticlockwise by this many right angles."""
-        box = self
-        for _ in range(turn):
-            box = Box(-box.bottom, box.left, -box.top, box.right)
-        return box
+        return Box(-self.bottom, self.left, -self.top, self.right).turned(turn - 1) if turn % 4 else self
 
 
 @dataclass(slots=True, eq=False)
@@ -62,13 +55,17 @@ class Run:
     left: float
     right: float
     y: float
-    style: Style
-    #: Its place in the order of drawing.
+    #: Its place in the order of drawing. For a word, that is PDFium's index of its first letter.
     order: int
     #: True when the file has a space before it.
     spaced: bool = True
-    #: Where its text starts, if a list's marker hangs before that.
-    hang: float | None = None
+    size: float = 10.0
+    bold: bool = False
+    italic: bool = False
+    #: True for a font of fixed width.
+    mono: bool = False
+    #: True when a list's marker hangs before its text.
+    hangs: bool = False
     #: True when it holds what was entered in a form.
     entered: bool = False
     #: The depth, from 1, of the bookmark that names it.
@@ -85,20 +82,24 @@ class Run:
 
     @property
     def middle(self) -> Box:
-        return Box(self.left, self.y - 0.7 * self.style.size, self.right, self.y).middle
+        return Box(self.left, self.y - 0.7 * self.size, self.right, self.y).middle
 
     def all_words(self) -> list["Run"]:
         """Return the smallest parts that it has kept."""
         return [word for part in self.words for word in part.all_words()] or [self]
 
 
+def between(runs: list[Run], top: float, bottom: float) -> list[Run]:
+    """Return the runs whose baselines lie between two heights. They are given from the top down."""
+    return runs[bisect_left(runs, top, key=BY_HEIGHT) : bisect_right(runs, bottom, key=BY_HEIGHT)]
+
+
 class Field(NamedTuple):
-    """A form's field that has been filled in."""
+    """A form's field that has been filled in, or a tick box."""
 
     box: Box
     value: str
-    name: str
-    is_tick: bool = False
+    name: str = ""
 
 
 @dataclass(slots=True)

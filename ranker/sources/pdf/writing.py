@@ -47,7 +47,7 @@ def written(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer
             span.furniture = paragraph.kind == "furniture"
         if paragraph.kind == "item":
             first = paragraph.lines[0]
-            while holders and holders[-1][0] > first.left - 0.7 * first.style.size:
+            while holders and holders[-1][0] > first.left - 0.7 * first.size:
                 holders.pop()
             spans[0].parent = holders[-1][1] if holders else None
             holders.append((first.left, spans[0]))
@@ -91,7 +91,7 @@ def _block(paragraph: Paragraph, text: str, composer: Composer) -> list[Span]:
 
 def _indented(code: Paragraph) -> str:
     margin = min(line.left for line in code.lines)
-    indents = (min(40, round((line.left - margin) / (0.58 * line.style.size))) for line in code.lines)
+    indents = (min(40, round((line.left - margin) / (0.58 * line.size))) for line in code.lines)
     return "\n".join(" " * indent + line.text for indent, line in zip(indents, code.lines, strict=True))
 
 

@@ -1,51 +1,50 @@
-"""The PDFium functions that are called for every word or shape.
+"""PDFium's functions under their own names, cheap enough to be called for every word or shape.
 
 pypdfium2's bindings wrap each pointer in an object and release the interpreter's lock, which costs more than these
 functions do. Here a pointer is an integer.
 """
 
-from ctypes import PYFUNCTYPE, c_double, c_int, c_ulong, c_void_p, cast
+from collections.abc import Callable, Sequence
+from ctypes import PYFUNCTYPE, addressof, c_double, c_float, c_int, c_uint, c_void_p, cast, sizeof
 from typing import Any
 
 from pypdfium2 import raw
 
+from ranker.sources.pdf.page import Box
 
-def address(pointer: Any) -> int:
-    return cast(pointer, c_void_p).value or 0
-
-
-def _bare(function: Any, *types: Any) -> Any:
-    return cast(function, PYFUNCTYPE(*types))
+BLACK = [0, 0, 0, 255]
 
 
-char_code = _bare(raw.FPDFText_GetUnicode, c_int, c_void_p, c_int)
-char_object = _bare(raw.FPDFText_GetTextObject, c_void_p, c_void_p, c_int)
-char_origin = _bare(raw.FPDFText_GetCharOrigin, c_int, c_void_p, c_int, c_void_p, c_void_p)
-char_box = _bare(raw.FPDFText_GetLooseCharBox, c_int, c_void_p, c_int, c_void_p)
-char_ink = _bare(raw.FPDFText_GetCharBox, c_int, c_void_p, c_int, c_void_p, c_void_p, c_void_p, c_void_p)
-char_matrix = _bare(raw.FPDFText_GetMatrix, c_int, c_void_p, c_int, c_void_p)
-char_size = _bare(raw.FPDFText_GetFontSize, c_double, c_void_p, c_int)
-object_font = _bare(raw.FPDFTextObj_GetFont, c_void_p, c_void_p)
-object_ink = _bare(raw.FPDFTextObj_GetTextRenderMode, c_int, c_void_p)
-page_object = _bare(raw.FPDFPage_GetObject, c_void_p, c_void_p, c_int)
-form_object = _bare(raw.FPDFFormObj_GetObject, c_void_p, c_void_p, c_int)
-form_size = _bare(raw.FPDFFormObj_CountObjects, c_int, c_void_p)
-object_type = _bare(raw.FPDFPageObj_GetType, c_int, c_void_p)
-object_matrix = _bare(raw.FPDFPageObj_GetMatrix, c_int, c_void_p, c_void_p)
-object_bounds = _bare(raw.FPDFPageObj_GetBounds, c_int, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p)
-path_mode = _bare(raw.FPDFPath_GetDrawMode, c_int, c_void_p, c_void_p, c_void_p)
-path_size = _bare(raw.FPDFPath_CountSegments, c_int, c_void_p)
-path_segment = _bare(raw.FPDFPath_GetPathSegment, c_void_p, c_void_p, c_int)
-segment_type = _bare(raw.FPDFPathSegment_GetType, c_int, c_void_p)
-segment_point = _bare(raw.FPDFPathSegment_GetPoint, c_int, c_void_p, c_void_p, c_void_p)
-object_fill = _bare(raw.FPDFPageObj_GetFillColor, c_int, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p)
-object_blends = _bare(raw.FPDFPageObj_HasTransparency, c_int, c_void_p)
-object_clip = _bare(raw.FPDFPageObj_GetClipPath, c_void_p, c_void_p)
-object_tags = _bare(raw.FPDFPageObj_CountMarks, c_int, c_void_p)
-object_tag = _bare(raw.FPDFPageObj_GetMark, c_void_p, c_void_p, c_int)
-object_text = _bare(raw.FPDFTextObj_GetText, c_int, c_void_p, c_void_p, c_void_p, c_ulong)
-tag_name = _bare(raw.FPDFPageObjMark_GetName, c_int, c_void_p, c_void_p, c_ulong, c_void_p)
-clip_size = _bare(raw.FPDFClipPath_CountPaths, c_int, c_void_p)
-pen_width = _bare(raw.FPDFPageObj_GetStrokeWidth, c_int, c_void_p, c_void_p)
-font_is_embedded = _bare(raw.FPDFFont_GetIsEmbedded, c_int, c_void_p)
-set_active = _bare(raw.FPDFPageObj_SetIsActive, c_int, c_void_p, c_int)
+def __getattr__(name: str) -> Any:
+    bound = getattr(raw, name)
+    types = [c_void_p if hasattr(one, "contents") else one for one in (bound.restype, *bound.argtypes)]
+    return globals().setdefault(name, cast(bound, PYFUNCTYPE(*types)))
+
+
+def _getter(name: str, kind: Any, count: int, pointers: int, unknown: Sequence[int] = ()) -> Callable[..., list[Any]]:
+    """Return a function that returns the numbers which PDFium's writes through its last `pointers` arguments."""
+    # One buffer serves all calls, as PDFium is called by one thread at a time.
+    function, values = __getattr__(name), (kind * count)()
+    places = tuple(addressof(values) + at * sizeof(values) // pointers for at in range(pointers))
+    return lambda *arguments: values[:] if function(*arguments + places) else [*unknown] or [0] * count
+
+
+char_origin = _getter("FPDFText_GetCharOrigin", c_double, 2, 2)
+char_room = _getter("FPDFText_GetLooseCharBox", c_float, 4, 1)
+char_ink = _getter("FPDFText_GetCharBox", c_double, 4, 4)
+char_matrix = _getter("FPDFText_GetMatrix", c_float, 6, 1)
+matrix = _getter("FPDFPageObj_GetMatrix", c_float, 6, 1)
+bounds = _getter("FPDFPageObj_GetBounds", c_float, 4, 4)
+colour = _getter("FPDFPageObj_GetFillColor", c_uint, 4, 4, unknown=BLACK)
+pen_width = _getter("FPDFPageObj_GetStrokeWidth", c_float, 1, 1)
+path_mode = _getter("FPDFPath_GetDrawMode", c_int, 2, 2)
+segment_end = _getter("FPDFPathSegment_GetPoint", c_float, 2, 2)
+note_corners = _getter("FPDFAnnot_GetRect", c_float, 4, 1)
+note_line = _getter("FPDFAnnot_GetLine", c_float, 4, 2)
+note_area = _getter("FPDFAnnot_GetAttachmentPoints", c_float, 8, 1)
+
+
+def around(*places: float) -> Box:
+    """Return the box around points that are given as x, y, x, y. PDFium's y runs up the page, and may be absurd."""
+    xs, ys = places[::2], places[1::2]
+    return Box(min(xs), -max(ys), max(xs), -min(ys)) if sum(map(abs, places)) < 1e7 else Box(0, 0, 0, 0)

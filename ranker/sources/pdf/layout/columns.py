@@ -1,17 +1,14 @@
 """Put a page's runs in reading order, by finding the gutters between its columns."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 from statistics import median
 
-from ranker.sources.pdf.layout.lines import LABEL, NUMBER, rows_of
-from ranker.sources.pdf.page import Run
+from ranker.sources.pdf.layout.lines import LABEL, NUMBER, Rows, rows_of
+from ranker.sources.pdf.page import BY_ORDER, Run
 
-Rows = Sequence[list[Run]]
-
-_MOST_DEPTH = 6
-_MOST_EDGES = 4
+_MOST_DEPTH, _MOST_EDGES = 6, 4
 
 
 def columns_of(runs: Sequence[Run], depth: int = 0) -> Iterator[Rows]:
@@ -31,10 +28,10 @@ def columns_of(runs: Sequence[Run], depth: int = 0) -> Iterator[Rows]:
 
 def _gutters(runs: Sequence[Run]) -> list[float]:
     """Return places just outside the edges that many lines share."""
-    wide = [run for run in runs if run.right - run.left > 3 * run.style.size]
+    wide = [run for run in runs if run.right - run.left > 3 * run.size]
     if len(wide) < 4:
         return []
-    size = median(run.style.size for run in wide)
+    size = median(run.size for run in wide)
     low, high = min(run.left for run in wide) + 5 * size, max(run.right for run in wide) - 5 * size
     gutters = []
     for edges, pick, margin in (([run.left for run in wide], min, -0.3), ([run.right for run in wide], max, 0.3)):
@@ -75,11 +72,12 @@ def _drawn_as_columns(rows: Rows, gutter: float) -> Iterator[tuple[int, int]]:
     done = 0
     for start, end in pieces:
         left, right = _sides(rows[start:end], gutter)
-        order = [run.left < gutter for run in sorted(left + right, key=lambda run: run.order)]
+        order = [run.left < gutter for run in sorted(left + right, key=BY_ORDER)]
         if min(len(left), len(right)) < 2 or len(list(groupby(order))) > 3 + len(order) / 8:
             continue
         is_short = end - start < (12 if len(pieces) > 2 else 3)
-        if not _are_independent(left, right) and (is_short or _is_table(rows[start:end], left, right)):
+        ours, theirs = rows_of(left), rows_of(right)
+        if not _are_independent(ours, theirs) and (is_short or _is_table(ours, theirs, end - start)):
             continue
         while start > done and rows[start - 1][-1].left < gutter:
             start -= 1
@@ -89,27 +87,28 @@ def _drawn_as_columns(rows: Rows, gutter: float) -> Iterator[tuple[int, int]]:
         done = end
 
 
-def _are_independent(left: Sequence[Run], right: Sequence[Run]) -> bool:
+def _are_independent(ours: Rows, theirs: Rows) -> bool:
     """Tell a sidebar, or the blocks at the head of a letter, from the cells of a table's row."""
-    ours, theirs = rows_of(left), rows_of(right)
-    if min(len(ours), len(theirs)) < 3 or abs(ours[0][0].y - theirs[0][0].y) > ours[0][0].style.size:
+    if min(len(ours), len(theirs)) < 3 or abs(ours[0][0].y - theirs[0][0].y) > ours[0][0].size:
         return False
     level = {round(row[0].y) for row in ours} & {round(row[0].y) for row in theirs}
     is_prose = _is_prose(ours) or _is_prose(theirs)
     return (is_prose and len(level) <= 1) or all(len(row) == 1 and LABEL.match(row[0].text) for row in theirs)
 
 
-def _is_table(rows: Rows, left: Sequence[Run], right: Sequence[Run]) -> bool:
-    """Tell a table or a form that was drawn a column at a time."""
-    sides = rows_of(left), rows_of(right)
-    level = sum(map(len, sides)) - len(rows)
-    if level < 0.7 * min(map(len, sides)):
+def _is_table(left: Rows, right: Rows, height: int) -> bool:
+    """Tell a table or a form that was drawn a column at a time. `height` counts the rows of both sides together."""
+    if len(left) + len(right) - height < 0.7 * min(len(left), len(right)):
         return False
-    if any(2 * sum(bool(NUMBER.fullmatch(run.text)) for run in side) > len(side) for side in (left, right)):
-        return not any(_is_prose(side, 0.6) for side in sides)
-    if all(map(_is_wordy, sides)) or any(map(_is_prose, sides)):
+    if _are_mostly(left, NUMBER.fullmatch) or _are_mostly(right, NUMBER.fullmatch):
+        return not (_is_prose(left, 0.6) or _is_prose(right, 0.6))
+    if (_is_wordy(left) and _is_wordy(right)) or _is_prose(left) or _is_prose(right):
         return False
-    return len(rows) < 20 or 2 * sum(run.text.endswith(":") for run in left) > len(left)
+    return height < 20 or _are_mostly(left, lambda text: text.endswith(":"))
+
+
+def _are_mostly(rows: Rows, test: Callable[[str], object]) -> bool:
+    return sum(1 if test(run.text) else -1 for row in rows for run in row) > 0
 
 
 def _read_as_columns(rows: Rows, gutter: float) -> bool:
@@ -127,7 +126,7 @@ def _longest(rows: Rows) -> list[Run]:
 
 def _is_wordy(rows: Rows) -> bool:
     lines = _longest(rows)
-    long = sum(run.right - run.left > 8 * run.style.size and not NUMBER.fullmatch(run.text) for run in lines)
+    long = sum(run.right - run.left > 8 * run.size and not NUMBER.fullmatch(run.text) for run in lines)
     return long >= 0.5 * len(lines)
 
 
@@ -135,7 +134,7 @@ def _is_prose(rows: Rows, share: float = 0.3) -> bool:
     """Tell whether the lines are long, and this share of them start in the middle of a sentence."""
     lines = _longest(rows)
     running = sum(line.text[0].isalpha() and not line.text[0].isupper() for line in lines[1:])
-    return _is_wordy(rows) and running >= max(1, share * len(lines)) and not all(line.style.mono for line in lines)
+    return _is_wordy(rows) and running >= max(1, share * len(lines)) and not all(line.mono for line in lines)
 
 
 def _starts(rows: Rows) -> set[int]:
@@ -149,6 +148,6 @@ def _before_what_follows(rows: Rows, gutter: float) -> int:
     """Return how many rows the columns have, without a heading below them that is too short to cross the gutter."""
     last = max(at for at, row in enumerate(rows) if row[-1].left >= gutter)
     for at in range(last + 1, len(rows)):
-        if rows[at][0].y - rows[at - 1][0].y > 2 * rows[at][0].style.size and len(rows) - at <= 2:
+        if rows[at][0].y - rows[at - 1][0].y > 2 * rows[at][0].size and len(rows) - at <= 2:
             return at
     return len(rows)

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from ranker.sources.pdf.layout.columns import Rows, columns_of
+from ranker.sources.pdf.layout.columns import columns_of
 from ranker.sources.pdf.layout.furniture import set_apart
 from ranker.sources.pdf.layout.headings import mark_bookmarked, mark_headings, with_run_in_headings
-from ranker.sources.pdf.layout.lines import BULLETS, CAPTION, joined
+from ranker.sources.pdf.layout.lines import BULLETS, CAPTION, Rows, joined
 from ranker.sources.pdf.layout.paragraphs import (
     Paragraph,
     Setting,
@@ -22,7 +22,7 @@ from ranker.sources.pdf.layout.paragraphs import (
 from ranker.sources.pdf.layout.sheets import Sheet
 from ranker.sources.pdf.layout.tables import Table
 from ranker.sources.pdf.layout.unruled import tables_in
-from ranker.sources.pdf.page import Bookmark, Run, Style
+from ranker.sources.pdf.page import Bookmark, Run
 
 # A word, a character of a script whose words are short, or a whole answer such as "No."
 _SAYING = re.compile(r"[^\W\d_\U0001d400-\U0001d7ff]{4}|[\u0590-\u0eff\u3040-\ud7af]|[^\W\d_]{2}[.!?:]")
@@ -31,7 +31,7 @@ _SAYING = re.compile(r"[^\W\d_\U0001d400-\U0001d7ff]{4}|[\u0590-\u0eff\u3040-\ud
 def lay_out(sheets: Sequence[Sheet], bookmarks: Sequence[Bookmark]) -> list[Paragraph]:
     """Return the paragraphs in reading order. A page's furniture follows its text."""
     # Where there is little but tables, their titles would otherwise pass for the text.
-    has_prose = sum(len(run.text) > 45 and not run.style.bold for sheet in sheets for run in sheet.runs) > 2
+    has_prose = sum(len(run.text) > 45 and not run.bold for sheet in sheets for run in sheet.runs) > 2
     usual = usual_setting(sheet.runs if has_prose else sheet.runs + sheet.tabled for sheet in sheets)
     set_apart(sheets, usual.size)
     marks = defaultdict(list)
@@ -44,7 +44,7 @@ def lay_out(sheets: Sequence[Sheet], bookmarks: Sequence[Bookmark]) -> list[Para
             paragraphs += column
             openers.update(column[:1])
         for text in sheet.furniture:
-            paragraphs.append(Paragraph("furniture", sheet.page, [Run(text, 0, 0, 0, Style(usual.size), 0)]))
+            paragraphs.append(Paragraph("furniture", sheet.page, [Run(text, 0, 0, 0, 0, size=usual.size)]))
     paragraphs = mark_headings(paragraphs, usual)
     _carry_names(paragraphs)
     return _gathered(_carried_on(paragraphs, openers, usual))
@@ -137,7 +137,7 @@ def _carried_on(paragraphs: Sequence[Paragraph], openers: set[Paragraph], usual:
             has_turned = past_float = False
             continue
         yield paragraph
-        is_small = last is not None and first.style.size < 0.95 * last.lines[-1].style.size
+        is_small = last is not None and first.size < 0.95 * last.lines[-1].size
         is_float = paragraph.kind == "table" or CAPTION.match(first.text) is not None
         # Footnotes, figures and tables may stand between the two halves.
         if (
@@ -155,12 +155,12 @@ def _carried_on(paragraphs: Sequence[Paragraph], openers: set[Paragraph], usual:
 def _goes_on(last: Paragraph, paragraph: Paragraph, indents: bool, past_float: bool) -> bool:
     """`indents` is true when a new paragraph would show itself by an indent."""
     above, line = last.lines[-1], paragraph.lines[0]
-    size = above.style.size
+    size = above.size
     # A sentence may go on with what looks like a list's marker, such as "x." or "(b)".
-    is_unmarked = paragraph.kind == "item" and last.kind == "paragraph" and above.text[-1].islower() and not line.hang
+    is_unmarked = paragraph.kind == "item" and last.kind == "paragraph" and above.text[-1].islower() and not line.hangs
     if not (paragraph.kind == "paragraph" or (is_unmarked and line.text[0] not in BULLETS)):
         return False
-    if abs(line.style.size - size) > 0.05 * size or above.entered or line.entered:
+    if abs(line.size - size) > 0.05 * size or above.entered or line.entered:
         return False
     if CAPTION.match(line.text) and (is_ended(above) or past_float):
         return False
@@ -171,5 +171,5 @@ def _goes_on(last: Paragraph, paragraph: Paragraph, indents: bool, past_float: b
         return full and (line.text[0].islower() or (indents and is_flush and is_full(above, line, last.right, 0)))
     if line.text[0].islower():
         return is_long or len(last.lines) > 1 or above.text[-1] == "-"
-    is_plain = above.style.bold == line.style.bold and (len(last.lines) > 1 or len(above.text) > 45)
+    is_plain = above.bold == line.bold and (len(last.lines) > 1 or len(above.text) > 45)
     return full and is_plain and (runs_on(line) or not past_float or len(paragraph.lines) > 1)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ranker.sources.pdf.layout.lines import joined, rows_of
 from ranker.sources.pdf.layout.sheets import Sheet
-from ranker.sources.pdf.page import Run
+from ranker.sources.pdf.page import BY_HEIGHT, STYLE, Run
 
 _DIGITS = re.compile(r"(?<![0-9])[0-9]{1,5}(?![0-9])")
 _PAGE_NUMBER = re.compile(
@@ -52,12 +52,12 @@ def set_apart(sheets: Sequence[Sheet], body_size: float) -> None:
         for side in sides:
             found[sheet] += _repeated(side, sheet.page, counts, needed, body_size, pages)
     # A header that names its section changes too often to repeat, but keeps the place and type of the others.
-    slots = Counter((edge.slot, edge.line.style.size) for edges in found.values() for edge in edges)
+    slots = Counter((edge.slot, edge.line.size) for edges in found.values() for edge in edges)
     for sheet, sides in ends.items():
         for edge in (side[0] for side in sides if side and side[0] not in found[sheet]):
-            is_usual = slots[edge.slot, edge.line.style.size] >= max(needed, 0.3 * pages) and edge.clearance > 1.7
-            if (is_usual and edge.line.style.size < 1.12 * body_size) or (
-                edge.is_distinct and edge.line.style.size < 1.3 * body_size and _PAGE_NUMBER.fullmatch(edge.line.text)
+            is_usual = slots[edge.slot, edge.line.size] >= max(needed, 0.3 * pages) and edge.clearance > 1.7
+            if (is_usual and edge.line.size < 1.12 * body_size) or (
+                edge.is_distinct and edge.line.size < 1.3 * body_size and _PAGE_NUMBER.fullmatch(edge.line.text)
             ):
                 found[sheet].append(edge)
         taken = {run for edge in found[sheet] for run in edge.runs}
@@ -74,11 +74,11 @@ def _edges(sheet: Sheet, rows: Sequence[list[Run]], side: int) -> Iterator[_Edge
         if depth > _MARGIN * (bottom - top) or any(run in sheet.tables for run in row):
             return
         line, inner = joined(row), rows[at + 1 : at + 3]
-        steps = [abs(one[0].y - other[0].y) / line.style.size for one, other in pairwise([row, *inner])] or [9.0]
+        steps = [abs(one[0].y - other[0].y) / line.size for one, other in pairwise([row, *inner])] or [9.0]
         # A table's header is repeated on each of its pages, and belongs with it.
         if len(row) > 2 and inner and len(inner[0]) > 2 and steps[0] < 3 and max(len(row), len(inner[0])) > 3:
             return
-        is_distinct = steps[0] > min(2.0, 1.15 * steps[-1]) or inner[0][0].style.size != line.style.size
+        is_distinct = steps[0] > min(2.0, 1.15 * steps[-1]) or inner[0][0].size != line.size
         yield _Edge(row, line, side * round(depth / 3), steps[0], is_distinct)
 
 
@@ -100,7 +100,7 @@ def _repeated(
     """Return the rows from the page's edge to the last that repeats and is set off from the text."""
     count = 0
     for place, edge in enumerate(side, 1):
-        is_large = edge.slot > 0 and edge.line.style.size > 1.12 * body_size
+        is_large = edge.slot > 0 and edge.line.size > 1.12 * body_size
         keys = [(edge.slot, edge.line.text)] if is_large else _keys(edge, page, [0])
         repeats = max(counts[key] for key in keys)
         # Large type is a heading, such as a slide's, unless it stands on nearly every page after the first.
@@ -119,7 +119,7 @@ def _take_line_numbers(sheet: Sheet) -> None:
     stacks = defaultdict(list)
     for run in sheet.runs:
         if _DIGITS.fullmatch(run.text):
-            stacks[run.style].append(run)
+            stacks[STYLE(run)].append(run)
     words = [run for run in sheet.runs if not _DIGITS.fullmatch(run.text)] if stacks else []
     if sum(len(run.text) > 30 and run.text[0].islower() for run in words) <= 0.2 * len(words):
         return
@@ -128,7 +128,7 @@ def _take_line_numbers(sheet: Sheet) -> None:
         stack.sort(key=lambda run: run.left)
         cuts = [at for at in range(1, len(stack)) if stack[at].left > stack[at - 1].right]
         for start, end in pairwise([0, *cuts, len(stack)]):
-            numbers = sorted(stack[start:end], key=lambda run: run.y)
+            numbers = sorted(stack[start:end], key=BY_HEIGHT)
             if _counts_lines([int(run.text) for run in numbers]):
                 middle = (numbers[-1].left + numbers[-1].right) / 2
                 if sum(run.left < middle < run.right for run in words) <= 0.1 * len(words):

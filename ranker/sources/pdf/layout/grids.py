@@ -1,136 +1,95 @@
 """Find tables by the rules that are drawn around their cells."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import chain, pairwise
 
 from ranker.sources.pdf.layout.lines import rows_of, runs_of
 from ranker.sources.pdf.layout.tables import Table, cell_of, is_figure, table_of
 from ranker.sources.pdf.layout.unruled import spaced_table
-from ranker.sources.pdf.page import Box, Run
+from ranker.sources.pdf.page import BY_ORDER, Box, Run
 
 # Rules that come this close, in points, meet.
 _NEAR = 3.0
 # Graph paper and plots have many more crossings than words.
 _MOST_PLACES_A_WORD = 30
 
-
-class _Rule(NamedTuple):
-    at: float
-    start: float
-    end: float
-
-
 _Place = tuple[int, int]
 
 
 def horizontal(rules: Iterable[Box]) -> list[Box]:
     """Return the horizontal rules from the top down, with those that continue one another made one."""
-    return [Box(start, at, end, at) for at, start, end in _directions(rules)[0]]
+    level, levelled = -math.inf, []
+    for y, left, right in sorted((rule.middle.top, rule.left, rule.right) for rule in rules if rule.is_flat):
+        level = level if y - level < _NEAR else y
+        levelled.append((level, left, right))
+    merged: list[Box] = []
+    for y, left, right in sorted(levelled):
+        if merged and merged[-1].top == y and left < merged[-1].right + _NEAR:
+            left, right = merged[-1].left, max(right, merged.pop().right)
+        merged.append(Box(left, y, right, y))
+    return [rule for rule in merged if rule.right - rule.left > 2 * _NEAR]
 
 
-def ruled_tables(words: Sequence[Run], rules: Sequence[Box]) -> tuple[dict[Run, Table], list[Run], list[Run]]:
-    """Return the tables, each under a run that holds its place on the page, the words in them, and the rest."""
+def ruled_tables(words: list[Run], across: list[Box], rules: list[Box]) -> tuple[dict[Run, Table], set[Run]]:
+    """Return the tables, each under a run that holds its place on the page, and the words in them."""
     tables: dict[Run, Table] = {}
     taken: set[Run] = set()
-    grids = list(_grids(*_directions(rules)))
-    by_height = sorted(words, key=_middle) if grids else []
-    heights = [_middle(word) for word in by_height]
-    for box, across, down in sorted(grids, key=lambda grid: grid[0].bottom - grid[0].top):
+    down = [rule.turned(1) for rule in horizontal(rule.turned(-1) for rule in rules if not rule.is_flat)]
+    by_height = sorted(words, key=_middle) if across and down else []
+    heights = list(map(_middle, by_height))
+    for box, grid in sorted(_grids(across, down), key=lambda one: one[0].bottom - one[0].top):
         level = by_height[bisect_left(heights, box.top) : bisect_right(heights, box.bottom)]
         inside = [word for word in level if box.left < (word.left + word.right) / 2 < box.right and word not in taken]
-        inside.sort(key=lambda word: word.order)
-        if len(inside) >= 4 and (table := _table(inside, box, across, down)):
+        inside.sort(key=BY_ORDER)
+        if len(inside) >= 4 and (table := _table(inside, box, grid)):
             first = inside[0]
-            tables[Run("table", box.left, box.right, box.top + first.style.size, first.style, first.order)] = table
+            tables[Run("table", box.left, box.right, box.top + first.size, first.order, size=first.size)] = table
             taken.update(inside)
-    return tables, [word for word in words if word in taken], [word for word in words if word not in taken]
+    return tables, taken
 
 
 def _middle(word: Run) -> float:
-    return word.y - 0.3 * word.style.size
+    return word.y - 0.3 * word.size
 
 
-def _directions(rules: Iterable[Box]) -> tuple[list[_Rule], list[_Rule]]:
-    across, down = [], []
-    for left, top, right, bottom in rules:
-        if right - left > bottom - top:
-            across.append(_Rule((top + bottom) / 2, left, right))
-        else:
-            down.append(_Rule((left + right) / 2, top, bottom))
-    return _merged(across), _merged(down)
+def _grids(across: Sequence[Box], down: Sequence[Box]) -> Iterator[tuple[Box, list[Box]]]:
+    """Yield each set of rules that touch one another, from the top down, with the box around it."""
+    heights, linked = [rule.top for rule in across], defaultdict(set)
+    for wall in down:
+        level = across[bisect_left(heights, wall.top - _NEAR) : bisect_right(heights, wall.bottom + _NEAR)]
+        met = [rule for rule in level if rule.left - _NEAR < wall.left < rule.right + _NEAR]
+        for one, other in pairwise([wall, *met]):
+            linked[one].add(other)
+            linked[other].add(one)
+    for first in filter(linked.__contains__, across):
+        found = [first]
+        for rule in found:
+            found += linked.pop(rule, ())
+        lefts, tops, rights, bottoms = zip(*found, strict=True)
+        yield Box(min(lefts), min(tops), max(rights), max(bottoms)), sorted(set(found), key=lambda rule: rule.top)
 
 
-def _merged(rules: Iterable[_Rule]) -> list[_Rule]:
-    lines: list[list[_Rule]] = []
-    for rule in sorted(rules):
-        if lines and rule.at - lines[-1][0].at < _NEAR:
-            lines[-1].append(rule)
-        else:
-            lines.append([rule])
-    merged: list[_Rule] = []
-    for line in lines:
-        at = line[0].at
-        for _, start, end in sorted(line, key=lambda rule: rule.start):
-            if merged and merged[-1].at == at and start < merged[-1].end + _NEAR:
-                merged[-1] = _Rule(at, merged[-1].start, max(end, merged[-1].end))
-            else:
-                merged.append(_Rule(at, start, end))
-    return [rule for rule in merged if rule.end - rule.start > 2 * _NEAR]
-
-
-def _grids(across: Sequence[_Rule], down: Sequence[_Rule]) -> Iterator[tuple[Box, list[_Rule], list[_Rule]]]:
-    """Yield each set of rules that touch one another, with the box around it."""
-    leaders = list(range(len(across)))
-
-    def leader(index: int) -> int:
-        while leaders[index] != index:
-            leaders[index] = leaders[leaders[index]]
-            index = leaders[index]
-        return index
-
-    heights, anchors = [rule.at for rule in across], []
-    for rule in down:
-        level = range(bisect_left(heights, rule.start - _NEAR), bisect_right(heights, rule.end + _NEAR))
-        met = [index for index in level if across[index].start - _NEAR < rule.at < across[index].end + _NEAR]
-        for index in met[1:]:
-            leaders[leader(index)] = leader(met[0])
-        anchors += [(index, rule) for index in met[:1]]
-    grids: dict[int, tuple[list[_Rule], list[_Rule]]] = defaultdict(lambda: ([], []))
-    for index, rule in enumerate(across):
-        grids[leader(index)][0].append(rule)
-    for index, rule in anchors:
-        grids[leader(index)][1].append(rule)
-    for rows, columns in grids.values():
-        if columns:
-            xs = [x for rule in rows for x in rule[1:]] + [rule.at for rule in columns]
-            ys = [y for rule in columns for y in rule[1:]] + [rule.at for rule in rows]
-            yield Box(min(xs), min(ys), max(xs), max(ys)), rows, columns
-
-
-def _inner(rules: Iterable[_Rule], low: float, high: float) -> dict[float, list[_Rule]]:
-    walls = defaultdict(list)
+def _table(words: Sequence[Run], box: Box, rules: Sequence[Box]) -> Table | None:
+    floors, walls = defaultdict(list), defaultdict(list)
     for rule in rules:
-        if low + _NEAR < rule.at < high - _NEAR:
-            walls[rule.at].append(rule)
-    return walls
-
-
-def _table(words: Sequence[Run], box: Box, across: Sequence[_Rule], down: Sequence[_Rule]) -> Table | None:
-    floors, walls = _inner(across, box.top, box.bottom), _inner(down, box.left, box.right)
-    ys, xs = list(floors), list(walls)
+        if rule.is_flat and box.top + _NEAR < rule.top < box.bottom - _NEAR:
+            floors[rule.top].append(rule)
+        elif not rule.is_flat and box.left + _NEAR < rule.left < box.right - _NEAR:
+            walls[rule.left].append(rule)
+    ys, xs = sorted(floors), sorted(walls)
     if not (xs and ys) or len(xs) * len(ys) > _MOST_PLACES_A_WORD * len(words):
         return None
-    middles = [(left + right) / 2 for left, right in pairwise([box.left, *xs, box.right])]
+    # The cell that each place belongs to: that on its left or above it, unless a rule parts them.
     owners: list[list[_Place]] = []
     for row, (top, bottom) in enumerate(pairwise([box.top, *ys, box.bottom])):
         owners.append([])
-        for column, middle in enumerate(middles):
-            if column and not _passes(walls[xs[column - 1]], (top + bottom) / 2):
+        for column, (left, right) in enumerate(pairwise([box.left, *xs, box.right])):
+            if column and not any(wall.top <= (top + bottom) / 2 <= wall.bottom for wall in walls[left]):
                 owners[row].append(owners[row][-1])
-            elif row and not _passes(floors[top], middle):
+            elif row and not any(floor.left <= (left + right) / 2 <= floor.right for floor in floors[top]):
                 owners[row].append(owners[row - 1][column])
             else:
                 owners[row].append((row, column))
@@ -140,15 +99,15 @@ def _table(words: Sequence[Run], box: Box, across: Sequence[_Rule], down: Sequen
     for word, (row, column) in places.items():
         held[owners[row][column]].append(word)
     runs = {place: runs_of(inside) for place, inside in held.items()}
-    if len(runs) < 3 or (len(ys) < 4 and any(map(_is_page_of_prose, runs.values()))):
+    # A frame around a page of prose, with a rule between its columns, is no table.
+    prose = max(sum(len(run.text) > 25 and run.text[0].islower() for run in inside) for inside in runs.values())
+    if len(runs) < 3 or (len(ys) < 4 and prose > 12):
         return None
     if _hides_cells(runs):
-        rows = rows_of(run for inside in runs.values() for run in inside)
-        return spaced_table(rows, [Box(start, at, end, at) for at, start, end in across])
+        return spaced_table(rows_of(chain(*runs.values())), [rule for rule in rules if rule.is_flat])
     cells = {place: cell_of(inside) for place, inside in runs.items()}
     filled = [[cells.get(place) for place in row] for row in owners]
-    is_sparse = len(cells) < 0.15 * len({place for row in owners for place in row})
-    if is_sparse or not any(len(set(row) - {None}) > 1 for row in filled):
+    if len(cells) < 0.15 * len(set(chain(*owners))) or not any(len(set(row) - {None}) > 1 for row in filled):
         return None
     # A row that adds no cell of its own is the space inside a double rule.
     return table_of([row for above, row in pairwise([[], *filled]) if set(row) - {None, *above}])
@@ -156,39 +115,21 @@ def _table(words: Sequence[Run], box: Box, across: Sequence[_Rule], down: Sequen
 
 def _part_stubs(owners: list[list[_Place]], places: dict[Run, _Place]) -> None:
     """Divide a tall cell in which nearly every row has a label of its own, with no rule between them."""
-    openers: dict[_Place, dict[int, str]] = defaultdict(dict)
-    for word, (row, column) in places.items():
-        openers[owners[row][column]].setdefault(row, word.text)
+    openers = {(owners[row][column], row): word.text for word, (row, column) in reversed(places.items())}
+    labels = Counter(owner for (owner, _), text in openers.items() if not text[0].islower())
     heights = Counter(owner for row in owners for owner in set(row))
-    stubs = {
-        owner
-        for owner, words in openers.items()
-        if sum(not word[0].islower() for word in words.values()) >= max(3, 0.8 * heights[owner])
-    }
     for at, line in enumerate(owners):
-        line[:] = [(at, owner[1]) if owner in stubs else owner for owner in line]
-
-
-def _passes(rules: Iterable[_Rule], place: float) -> bool:
-    return any(rule.start <= place <= rule.end for rule in rules)
-
-
-def _is_page_of_prose(runs: Sequence[Run]) -> bool:
-    """A frame around a page, with a rule between its columns, is no table."""
-    return sum(len(run.text) > 25 and run.text[0].islower() for run in runs) > 12
+        line[:] = [(at, owner[1]) if labels[owner] >= max(3, 0.8 * heights[owner]) else owner for owner in line]
 
 
 def _hides_cells(runs: dict[_Place, list[Run]]) -> bool:
     """Tell whether the rules enclose whole groups of rows or columns, which only space parts further."""
     stacks: dict[int, list[Sequence[Run]]] = defaultdict(list)
-    crowded, bands = 0, len({row for row, _ in runs})
+    crowded, total, bands = 0, sum(map(len, runs.values())), len({row for row, _ in runs})
     for (row, _), inside in runs.items():
-        if len(inside) > 1:
-            figures = sum(map(is_figure, inside))
-            crowded += figures if figures > max(1, len(inside) / 3) else 0
-            stacks[row] += [inside] * (
-                len(inside) > min(bands, 3) and sum(run.text[0].islower() for run in inside) < len(inside) / 5
-            )
-    total = sum(map(len, runs.values()))
-    stacked = sum(len(inside) for stack in stacks.values() if len(stack) > 1 for inside in stack if not inside[0].hang)
+        if (figures := sum(map(is_figure, inside))) > max(1, len(inside) / 3):
+            crowded += figures
+        if len(inside) > min(bands, 3) and sum(run.text[0].islower() for run in inside) < len(inside) / 5:
+            stacks[row].append(inside)
+    stacked = sum(len(inside) for stack in stacks.values() if stack[1:] for inside in stack if not inside[0].hangs)
     return crowded > 0.2 * total or (stacked > 0.6 * total and bands < 5)

@@ -1,17 +1,16 @@
 """Tell which paragraphs are headings, and how deep each lies."""
 
-import itertools
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from ranker.sources.pdf.layout.cover import cover_lines
 from ranker.sources.pdf.layout.lines import BOXES, BULLETS, CAPTION
-from ranker.sources.pdf.layout.paragraphs import Paragraph, Setting
-from ranker.sources.pdf.page import Bookmark, Run
+from ranker.sources.pdf.layout.paragraphs import Paragraph, Setting, is_ended
+from ranker.sources.pdf.page import STYLE, Bookmark, Run
 
 _PART = r"(?i:chapter|part|article|section|appendix|annex|schedule|kapitel|chapitre|capítulo|artikel|§)"
 _NUMBERED = re.compile(
@@ -23,7 +22,7 @@ _TITLE_END = re.compile(r"(?:[.:?] |\.?[—–] ?)(?=\S)")
 _ENDS_IN_PAGE = re.compile(r"\s\d{1,4}$")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _LONGEST, _LONGEST_PLAIN, _MOST_LINES, _DEEPEST = 200, 80, 3, 6
-_LONGEST_NUMBER = 16
+_LONGEST_NUMBER, _MOST_COVER_CHARS = 16, 600
 
 
 class _Look(NamedTuple):
@@ -48,7 +47,7 @@ def mark_bookmarked(lines: Sequence[Run], bookmarks: Sequence[Bookmark]) -> list
     spellings = defaultdict(list)
     for first in range(len(lines)):
         for end in range(first + 1, min(first + _MOST_LINES, len(lines)) + 1):
-            if not keys[end - 1] or lines[end - 1].style.size != lines[first].style.size:
+            if not keys[end - 1] or lines[end - 1].size != lines[first].size:
                 break
             spelled = "".join(keys[first:end])
             spellings[spelled].append((first, end))
@@ -60,7 +59,7 @@ def mark_bookmarked(lines: Sequence[Run], bookmarks: Sequence[Bookmark]) -> list
         places = spellings.get(_key(title)) or spellings.get(_key(title[number.end() :]) if number else "") or []
         free = [(first, end) for first, end in places[:20] if not any(line.bookmark for line in lines[first:end])]
         if free and _key(title):
-            first, end = max(free, key=lambda place: (*lines[place[0]].style[:2], -place[0]))
+            first, end = max(free, key=lambda place: (*STYLE(lines[place[0]])[:2], -place[0]))
             for line in lines[first:end]:
                 line.bookmark = depth if line is lines[first] else -1
         else:
@@ -101,17 +100,42 @@ def mark_headings(paragraphs: Sequence[Paragraph], usual: Setting) -> list[Parag
             paragraph.kind, in_contents = "heading", _CONTENTS.fullmatch(paragraph.text) is not None
         elif in_contents and paragraph.table and all(row[-1].isdigit() or not row[-1] for row in paragraph.table.rows):
             paragraph.kind = "contents"
-    for line in cover_lines(flow, usual):
+    for line in _cover_lines(flow, usual):
         if not _NUMBERED.match(line.text):
             line.kind = "paragraph"
     merged = set()
-    for label, title in itertools.pairwise(flow):
+    for label, title in pairwise(flow):
         is_pair = label.kind == title.kind == "heading" and label.page == title.page and not label.lines[0].bookmark
         if is_pair and _NUMBERED.fullmatch(label.text) and not _NUMBERED.match(title.text):
             title.lines[:0] = label.lines
             merged.add(label)
     _set_levels([paragraph for paragraph in flow if paragraph.kind == "heading" and paragraph not in merged])
     return [paragraph for paragraph in paragraphs if paragraph not in merged]
+
+
+def _cover_lines(flow: Sequence[Paragraph], usual: Setting) -> list[Paragraph]:
+    """Return the large lines around the title, such as the author and the date, which head nothing."""
+    page = list(takewhile(lambda one: one.page == flow[0].page, flow))
+    opening = list(takewhile(lambda one: not _is_text(one), page))
+    lines = [one for one in opening if one.kind == "heading"]
+    if len(lines) < 2 or len(lines) == len(flow):
+        return []
+    title = max(lines, key=lambda one: one.lines[0].size)
+    if len(opening) < len(page):
+        is_sparse = len(page) < len(flow) and sum(len(one.text) for one in page) < _MOST_COVER_CHARS
+        margin = min(line.left for one in flow if _is_text(one) for line in one.lines)
+        later = {STYLE(one.lines[0]) for one in flow[len(opening) :] if one.kind == "heading"}
+        if not is_sparse or page[len(opening)].kind != "paragraph":
+            lines.pop()
+        # A section's heading stands at the margin, or looks like those that follow.
+        lines = [
+            one for one in lines if one.lines[0].left > margin + 2 * usual.size and STYLE(one.lines[0]) not in later
+        ]
+    return [one for one in lines if one is not title and not one.lines[0].bookmark]
+
+
+def _is_text(one: Paragraph) -> bool:
+    return one.kind != "heading" and (one.kind != "paragraph" or is_ended(one.lines[-1]) or len(one.text) > 200)
 
 
 def _set_levels(headings: Sequence[Paragraph]) -> None:
@@ -136,7 +160,7 @@ def _body_sizes(flow: Sequence[Paragraph], usual: Setting) -> dict[int, float]:
     counts: dict[int, Counter[float]] = defaultdict(Counter)
     for paragraph in flow:
         for line in paragraph.lines:
-            counts[paragraph.page][line.style.size] += len(line.text)
+            counts[paragraph.page][line.size] += len(line.text)
     commonest = {page: sizes.most_common(1)[0] for page, sizes in counts.items()}
     return {page: size for page, (size, count) in commonest.items() if size > usual.size and count > 250}
 
@@ -147,10 +171,10 @@ def _is_heading(one: Paragraph, before: Paragraph | None, after: Paragraph | Non
         return True
     if one.kind not in ("paragraph", "item", "code") or len(one.lines) > _MOST_LINES or first.entered:
         return False
-    text, size = one.text, first.style.size
+    text, size = one.text, first.size
     if len(text) > _LONGEST or text[0] in BULLETS + BOXES or not _WORD.search(text):
         return False
-    if after and after.table and first.style.bold and size > 1.25 * after.table.size and size >= body:
+    if after and after.table and first.bold and size > 1.25 * after.table.size and size >= body:
         return True
     if CAPTION.match(text) or text[-1] in ",;":
         return False
@@ -158,10 +182,10 @@ def _is_heading(one: Paragraph, before: Paragraph | None, after: Paragraph | Non
     is_sentence = text[-1] in ".。" and len(text.split()) > (6 if number else 3)
     if size > 1.12 * body:
         is_fragment = text.count("(") != text.count(")") and not number
-        return not (is_sentence or is_fragment) and (first.style.bold or size > 1.25 * body or not text[0].islower())
+        return not (is_sentence or is_fragment) and (first.bold or size > 1.25 * body or not text[0].islower())
     if after is None or size < 0.88 * body or is_sentence or text[0].islower() or one.kind == "code":
         return False
-    if all(line.style.bold for line in one.lines) and not usual.bold:
+    if all(line.bold for line in one.lines) and not usual.bold:
         # A bold line of a figure, a signature or a row of totals has no text under it.
         return len(one.lines) < _MOST_LINES and (after.kind != "paragraph" or len(after.text) > 3)
     if len(one.lines) > 1 or len(text) > _LONGEST_PLAIN or text[-1] in ":.。!":
@@ -172,7 +196,7 @@ def _is_heading(one: Paragraph, before: Paragraph | None, after: Paragraph | Non
         return over_text and (size > 1.04 * body or (text.isupper() and len(text) > 3 and not after.text.isupper()))
     if text[number.end() : number.end() + 1].islower() or _ENDS_IN_PAGE.search(text, number.end()):
         return False
-    if _depth(number) > 2 and first.style.italic:
+    if _depth(number) > 2 and first.italic:
         return True
     if following:
         return _depth(following) > _depth(number) and following[0].startswith(number["number"] or "")
@@ -191,13 +215,13 @@ def _depth(number: re.Match[str]) -> int:
 
 
 def _look(heading: Paragraph) -> _Look:
-    text, style, number = heading.text, heading.lines[-1].style, _NUMBERED.match(heading.text)
+    text, last, number = heading.text, heading.lines[-1], _NUMBERED.match(heading.text)
     scheme, depth, bookmark = "", 0, max(line.bookmark for line in heading.lines)
     if number:
         mark, depth = number["number"], _depth(number)
         scheme = number["part"][:3].lower() if not mark else "1" if mark.isdigit() or depth > 1 else "A"
         scheme = "I" if scheme == "A" and mark[0] in "IVX" else scheme
-    return _Look(style.size, style.bold, text.isupper(), not style.italic, scheme, depth, bookmark)
+    return _Look(last.size, last.bold, text.isupper(), not last.italic, scheme, depth, bookmark)
 
 
 def _outranks(above: _Look, look: _Look) -> bool:

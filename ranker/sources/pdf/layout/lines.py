@@ -1,14 +1,16 @@
-"""Join words that stand close together into runs, and put runs in rows."""
+"""Join words that stand close together into runs, spell each run out, and put runs in rows."""
 
 import re
-from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import attrgetter
 
-from ranker.sources.pdf.layout.wording import RIGHT_TO_LEFT, ends_fraction, from_the_right, spelled
-from ranker.sources.pdf.page import Box, Run, Style
+from ranker.sources.pdf.page import BY_HEIGHT, STYLE, Box, Run, between
+from ranker.sources.symbols import raised
+
+Rows = Sequence[list[Run]]
 
 BULLETS = "•◦▪▫‣●○■□◆◇❖➢➤►▶✓✔∙·⁃\uf0b7\uf0a7\uf0d8\uf0fc\uf076"
 BOXES = "☐☑☒"
@@ -21,47 +23,50 @@ CAPTION = re.compile(
 INITIAL = "\x01"
 
 _INITIAL = re.compile(r"""[“‘"'«]?[^\W\d_]""")
+_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff]")
+_NOTE_LETTER = re.compile(r"[a-z](?:,[a-z])*")
+_CLOSES_FIRST = re.compile(r"[^()]*+\)[^()]*+\(")
 _MOST_CELL_WORDS = 8
-_Y, _LEFT = attrgetter("y"), attrgetter("left")
+_LEFT, _RIGHT = attrgetter("left"), attrgetter("right")
 
 
 def runs_of(words: Sequence[Run], dots: Sequence[Box] = ()) -> list[Run]:
     """Return the words joined into runs. A gap that could part two columns or two cells ends a run."""
     chains: list[list[Run]] = []
     for word in words:
-        if chains and (_adjoins(chains[-1][-1], word) or ends_fraction(chains[-1], word)):
+        if chains and (_adjoins(chains[-1][-1], word) or _ends_fraction(chains[-1], word)):
             chains[-1].append(word)
         else:
             chains.append([word])
     runs: list[Run] = []
-    for row in rows_of(joined(chain) for chain in chains):
+    for row in rows_of(map(joined, chains)):
         chains = [row[:1]]
         for before, run in pairwise(row):
-            if before.text in BULLETS and len(chains[-1]) == 1 and _is_marked(run, before.right):
-                run.text, run.hang, run.left = f"• {run.text}", run.left, before.left
+            if before.text in BULLETS and len(chains[-1]) == 1 and _takes_bullet(run, before.left, before.right):
                 chains[-1] = [run]
             elif _adjoins(before, run):
                 chains[-1].append(run)
             else:
                 chains.append([run])
         runs += map(joined, chains)
-    runs.sort(key=_Y)
-    heights = [run.y for run in runs]
-    _mark_dots(runs, heights, dots)
-    return [run for run in runs if len(run.text) > 2 or not _lend_initial(run, runs, heights)]
+    runs.sort(key=BY_HEIGHT)
+    for dot in dots:
+        near, middle = between(runs, dot.top, dot.bottom + 12)[:50], dot.middle.top
+        beside = [run for run in near if 0 < run.y - middle < 0.6 * run.size and run.right > dot.left - run.size / 2]
+        if beside and any(map(str.isalpha, (run := min(beside, key=_LEFT)).text)):
+            _takes_bullet(run, dot.left, dot.right)
+    return [run for run in runs if len(run.text) > 2 or not _lend_initial(run, runs)]
 
 
 def rows_of(runs: Iterable[Run]) -> list[list[Run]]:
     """Return the runs that share a baseline, from the top down and each row from the left."""
     rows: list[list[Run]] = []
-    for run in sorted(runs, key=_Y):
-        if rows and run.y - (first := rows[-1][0]).y < 0.45 * min(run.style.size, first.style.size):
+    for run in sorted(runs, key=BY_HEIGHT):
+        if rows and run.y - (first := rows[-1][0]).y < 0.45 * min(run.size, first.size):
             rows[-1].append(run)
         else:
             rows.append([run])
-    for row in rows:
-        row.sort(key=_LEFT)
-    return rows
+    return [sorted(row, key=_LEFT) if len(row) > 1 else row for row in rows]
 
 
 def joined(runs: Sequence[Run]) -> Run:
@@ -69,79 +74,112 @@ def joined(runs: Sequence[Run]) -> Run:
     main = first = runs[0]
     if len(runs) == 1:
         return first
-    style = first.style
-    if any(run.style is not style for run in runs):
-        shares: dict[float, int] = {}
+    style = STYLE(first)
+    if len(set(map(STYLE, runs))) > 1:
+        shares: Counter[float] = Counter()
         for run in runs:
-            shares[run.style.size] = shares.get(run.style.size, 0) + len(run.text)
-        most = max(shares.values())
+            shares[run.size] += len(run.text)
         # Small capitals and subscripts may outnumber the letters that give the line its size.
-        size = max(size for size, share in shares.items() if share >= 0.25 * most)
-        main = next(run for run in runs if run.style.size == size)
-        worded = [run.style for run in runs if run.style.size > 0.75 * size and any(map(str.isalpha, run.text))]
-        style = Style(size, *map(all, list(zip(*worded or [main.style], strict=True))[1:]))
-    is_struck = first.struck and all(run.struck for run in runs)
-    marked = runs if is_struck else [replace(run, text=run.marked, struck=False) if run.struck else run for run in runs]
-    text = spelled(marked, main)
-    words = runs if len(runs) <= _MOST_CELL_WORDS else ()
-    if not text.isascii() and RIGHT_TO_LEFT.search(text):
-        text, words = from_the_right(marked) or text, runs
-    left, right = min([run.left for run in runs]), max([run.right for run in runs])
-    hang = first.hang or (runs[1].left if first.text in BULLETS else None)
-    entered = any(run.entered for run in runs)
-    return Run(
-        text, left, right, main.y, style, first.order, first.spaced, hang, entered, words=words, struck=is_struck
-    )
+        size = max(size for size, share in shares.items() if 4 * share >= max(shares.values()))
+        main = next(run for run in runs if run.size == size)
+        worded = [run for run in runs if run.size > 0.75 * size and any(map(str.isalpha, run.text))] or [main]
+        style = (
+            size,
+            all(one.bold for one in worded),
+            all(one.italic for one in worded),
+            all(one.mono for one in worded),
+        )
+    line = Run("", min(map(_LEFT, runs)), max(map(_RIGHT, runs)), main.y, first.order, first.spaced, *style)
+    line.hangs, line.entered = first.hangs or first.text in BULLETS, any(run.entered for run in runs)
+    line.struck = first.struck and all(run.struck for run in runs)
+    marked = runs if line.struck else [replace(run, text=run.marked) if run.struck else run for run in runs]
+    line.text, line.words = _spelled(marked, main), runs if len(runs) <= _MOST_CELL_WORDS else ()
+    if not line.text.isascii() and _RIGHT_TO_LEFT.search(line.text):
+        line.text, line.words = _from_the_right(marked) or line.text, runs
+    return line
 
 
 def _adjoins(before: Run, run: Run) -> bool:
-    small, size = before.style.size, run.style.size
-    if before.y == run.y and small == size and 0 <= run.left - before.right < 0.42 * size:
+    if before.y == run.y and before.size == run.size and 0 <= run.left - before.right < 0.42 * run.size:
         return True
-    if small > size:
-        small, size = size, small
+    small, size = sorted((before.size, run.size))
     gap = max(run.left - before.right, before.left - run.right)
     if abs(run.y - before.y) > 0.55 * size or (size > 1.9 * small and (gap > 0.2 * small or len(before.text) <= 2)):
         return False
-    if run.left < before.left - 0.5 * size and not RIGHT_TO_LEFT.search(run.text + before.text):
+    if run.left < before.left - 0.5 * size and not _RIGHT_TO_LEFT.search(run.text + before.text):
         return False
-    if gap < 0.42 * size:
-        return True
     # Columns of figures stand closer than words do in a loose line, and so may two columns of text.
     is_apart = min(before.right - before.left, run.right - run.left) > 8 * size and abs(run.order - before.order) > 200
-    return gap < 0.8 * small and not is_apart and not (NUMBER.fullmatch(run.text) and NUMBER.fullmatch(before.text))
+    is_apart = is_apart or bool(NUMBER.fullmatch(run.text) and NUMBER.fullmatch(before.text))
+    return gap < 0.42 * size or (gap < 0.8 * small and not is_apart)
 
 
-def _is_marked(run: Run, marker_end: float) -> bool:
-    return 0 < run.left - marker_end < 3 * run.style.size and run.text[0] not in BULLETS
+def _takes_bullet(run: Run, left: float, right: float) -> bool:
+    """If a mark between these places is the run's bullet, put it before the text, and return True."""
+    if is_marked := 0 < run.left - right < 3 * run.size and run.text[0] not in BULLETS:
+        run.text, run.hangs, run.left = f"• {run.text}", True, left
+    return is_marked
 
 
-def _mark_dots(runs: Sequence[Run], heights: Sequence[float], dots: Iterable[Box]) -> None:
-    """Give a bullet to each run that has a drawn dot before it."""
-    for dot in dots:
-        middle, first = (dot.top + dot.bottom) / 2, bisect_left(heights, dot.top)
-        beside = [
-            run
-            for run in runs[first : min(first + 50, bisect_right(heights, dot.bottom + 12))]
-            if 0 < run.y - middle < 0.6 * run.style.size and run.right > dot.left - run.style.size / 2
-        ]
-        if beside and _is_marked(run := min(beside, key=_LEFT), dot.right) and any(map(str.isalpha, run.text)):
-            run.text, run.hang, run.left = f"• {run.text}", run.left, dot.left
-
-
-def _lend_initial(initial: Run, runs: Sequence[Run], heights: Sequence[float]) -> bool:
+def _lend_initial(initial: Run, runs: list[Run]) -> bool:
     """If the run is a drop cap, put it before its word, and return True."""
-    size = initial.style.size
     if not (_INITIAL.fullmatch(initial.text) and initial.text.isupper()):
         return False
-    beside = [
-        run
-        for run in runs[bisect_left(heights, initial.y - 0.8 * size) : bisect_right(heights, initial.y + 0.15 * size)]
-        if size > 1.7 * run.style.size and -0.2 * size < run.left - initial.right < 1.5 * run.style.size
-    ]
+    size = initial.size
+    near = between(runs, initial.y - 0.8 * size, initial.y + 0.15 * size)
+    beside = [run for run in near if size > 1.7 * run.size and -0.2 * size < run.left - initial.right < 1.5 * run.size]
     if not beside or (len(beside) == 1 and not beside[0].text[0].islower()):
         return False
     beside[0].text = initial.text + INITIAL * (initial.text[-1] in "AIOYÀ") + beside[0].text
     for run in beside:
         run.left = initial.left
     return True
+
+
+def _spelled(runs: Sequence[Run], main: Run) -> str:
+    """Return the text of a line's runs, with their spaces, superscripts and fractions. `main` gives the baseline."""
+    size, y, first = main.size, main.y, runs[0]
+    parts = [raised(first.text) if first.size < 0.9 * size and y - first.y > 0.2 * size else first.text]
+    for before, run, after in zip(runs, runs[1:], [*runs[2:], main], strict=False):
+        text, gap = run.text, run.left - before.right
+        # A space in the file stands after the text that was drawn before, which may be elsewhere.
+        is_spaced = run.spaced and (abs(gap) > 0.1 or run.order - before.order < len(before.text) + 3)
+        is_apart = is_spaced or gap > 0.15 * size
+        if run.size < 0.9 * size:
+            if _is_fraction(before, run, y) and (len(parts) == 1 or not parts[-2][-1].isalpha()):
+                parts[-1], is_apart = f"{' ' * (len(parts) > 1)}{before.text}/", False
+            elif y - run.y > 0.2 * size:
+                # Otherwise 10² would read as 102, and tin with a footnote's letter as Sna.
+                is_note = before.y != run.y != after.y and not is_apart and before.text[-1].isalnum()
+                is_ordinal = before.text[-1].isdigit() and text in "eoa"
+                text = f"^{text}" if is_note and _NOTE_LETTER.fullmatch(text) and not is_ordinal else raised(text)
+        parts.append(" " + text if is_apart else text)
+    return "".join(parts)
+
+
+def _ends_fraction(chain: Sequence[Run], word: Run) -> bool:
+    """Tell whether the word is the lower half of a small fraction, whose upper half ends the chain."""
+    is_small = len(chain) > 1 and word.size < 0.9 * chain[-2].size
+    return is_small and word.y - chain[-2].y < 0.5 * chain[-2].size and _is_fraction(chain[-1], word, chain[-2].y)
+
+
+def _is_fraction(upper: Run, lower: Run, baseline: float) -> bool:
+    is_stacked = upper.y < baseline < lower.y and lower.left < (upper.left + upper.right) / 2 < lower.right
+    return is_stacked and upper.text.isdigit() and lower.text.isdigit()
+
+
+def _from_the_right(runs: Sequence[Run]) -> str | None:
+    """Return the line from its right end, with any Latin words in their own order, if most of it runs that way."""
+    words = sorted((word for run in runs for word in run.all_words()), key=lambda word: -word.left)
+    if sum(len(word.text) if _RIGHT_TO_LEFT.search(word.text) else -len(word.text) for word in words) < 0:
+        return None
+    spaces = {word: " " * (before.left - word.right > 0.12 * word.size) for before, word in pairwise(words)}
+    text = ""
+    for is_turned, stretch in groupby(words, lambda word: _RIGHT_TO_LEFT.search(word.text) is not None):
+        pieces = [piece for word in stretch for piece in (spaces.get(word, ""), word.text)]
+        # Latin words and figures keep their order, but the punctuation around them follows the line.
+        if not is_turned and (places := [at for at, piece in enumerate(pieces) if any(map(str.isalnum, piece))]):
+            pieces[places[0] : places[-1] + 1] = reversed(pieces[places[0] : places[-1] + 1])
+        text += "".join(pieces)
+    # Some programs record a bracket by its shape, and some by its meaning.
+    return text.translate(str.maketrans("()", ")(")) if _CLOSES_FIRST.match(text) else text

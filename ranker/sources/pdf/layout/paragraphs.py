@@ -10,7 +10,7 @@ from typing import Literal
 from ranker.sources.pdf.layout.lines import BOXES, BULLETS, LABEL, joined
 from ranker.sources.pdf.layout.tables import Table
 from ranker.sources.pdf.layout.unruled import CONTENTS_LINE
-from ranker.sources.pdf.page import Run
+from ranker.sources.pdf.page import BY_ORDER, STYLE, Run
 
 Kind = Literal["paragraph", "item", "code", "heading", "table", "contents", "aside", "furniture"]
 
@@ -62,17 +62,17 @@ def usual_setting(pages: Iterable[Sequence[Run]]) -> Setting:
     steps: dict[float, Counter[float]] = defaultdict(Counter)
     total = bold = mono = 0
     for runs in pages:
-        drawn = sorted(runs, key=lambda run: run.order)
+        drawn = sorted(runs, key=BY_ORDER)
         for run in drawn:
             # Tables and code may outweigh the prose, in smaller type.
-            weight = len(run.text) * (4 if len(run.text) > 45 and not (run.style.mono or run.style.bold) else 1)
-            sizes[run.style.size] += weight
-            total, bold, mono = total + weight, bold + weight * run.style.bold, mono + weight * run.style.mono
+            weight = len(run.text) * (4 if len(run.text) > 45 and not (run.mono or run.bold) else 1)
+            sizes[run.size] += weight
+            total, bold, mono = total + weight, bold + weight * run.bold, mono + weight * run.mono
         for above, run in pairwise(drawn):
-            size = run.style.size
+            size = run.size
             # A step inside a sentence is the spacing of lines, and not that of paragraphs.
             is_within = len(above.text) > 20 and runs_on(run) and not is_ended(above)
-            if is_within and above.style.size == size and 0.8 * size < run.y - above.y < 3 * size:
+            if is_within and above.size == size and 0.8 * size < run.y - above.y < 3 * size:
                 steps[size][round((run.y - above.y) / size, 2)] += 1
     leading = {size: found.most_common(1)[0][0] for size, found in steps.items()}
     body = max(sizes, key=lambda size: sizes[size], default=10.0)
@@ -92,18 +92,18 @@ def runs_on(line: Run) -> bool:
 def is_full(above: Run, line: Run, margin: float, slack: float = 1.0) -> bool:
     """Tell whether the line's first word would not have fitted on the line above, give or take some ems."""
     letters = 2 if _UNSPACED.match(line.text) else len(line.text.partition(" ")[0]) + 1
-    return above.right + (line.right - line.left) * letters / len(line.text) + slack * above.style.size > margin
+    return above.right + (line.right - line.left) * letters / len(line.text) + slack * above.size > margin
 
 
 def with_marker(row: list[Run]) -> list[Run]:
     """Return the row as one run if it is an item's text beside its hanging marker, and else as it is."""
-    if len(row) < 2 or row[1].left - row[0].right > 4 * row[1].style.size or not _HANGING.fullmatch(row[0].text):
+    if len(row) < 2 or row[1].left - row[0].right > 4 * row[1].size or not _HANGING.fullmatch(row[0].text):
         return row
-    is_loose = all(run.left - before.right < 1.3 * run.style.size for before, run in pairwise(row[1:]))
-    if not is_loose or not any(map(str.isalpha, row[1].text)) or row[0].style.size < 0.8 * row[1].style.size:
+    is_loose = all(run.left - before.right < 1.3 * run.size for before, run in pairwise(row[1:]))
+    if not is_loose or not any(map(str.isalpha, row[1].text)) or row[0].size < 0.8 * row[1].size:
         return row
     line = joined(row)
-    line.hang = row[1].left
+    line.hangs = True
     if row[0].text == "o":
         line.text = "•" + line.text[1:]
     return [line]
@@ -115,7 +115,7 @@ def paragraphs_of(lines: Sequence[Run], page: int, edges: tuple[float, float], u
     for line, after in zip(lines, [*lines[1:], None], strict=False):
         if paragraph and _continues(paragraph, line, after, usual):
             paragraph.lines.append(line)
-            if paragraph.kind == "code" and not line.style.mono:
+            if paragraph.kind == "code" and not line.mono:
                 paragraph.kind = "paragraph"
         else:
             yield from filter(None, [paragraph])
@@ -126,18 +126,18 @@ def paragraphs_of(lines: Sequence[Run], page: int, edges: tuple[float, float], u
 
 
 def _kind(line: Run, usual: Setting) -> Kind:
-    if line.style.mono and not usual.mono and line.text[0] != "•":
+    if line.mono and not usual.mono and line.text[0] != "•":
         return "code"
-    return "item" if line.hang is not None or ITEM.match(line.text) else "paragraph"
+    return "item" if line.hangs or ITEM.match(line.text) else "paragraph"
 
 
 def _continues(paragraph: Paragraph, line: Run, after: Run | None, usual: Setting) -> bool:
-    above, size = paragraph.lines[-1], line.style.size
+    above, size = paragraph.lines[-1], line.size
     if above.bookmark or line.bookmark:
         return line.bookmark < 0
     if paragraph.kind == "contents" or above.entered or line.entered:
         return False
-    step = (line.y - above.y) / max(size, above.style.size)
+    step = (line.y - above.y) / max(size, above.size)
     is_code = _kind(line, usual) == "code"
     if paragraph.kind == "code" and is_code:
         return step < 2.9
@@ -150,21 +150,21 @@ def _continues(paragraph: Paragraph, line: Run, after: Run | None, usual: Settin
     leading = usual.leading.get(size) or min(usual.leading.get(usual.size, _USUAL_LEADING), 1.5)
     if len(paragraph.lines) > 1:
         leading = max((above.y - paragraph.lines[-2].y) / size, min(leading, 1.0))
-    elif after and after.style == line.style and runs_on(after) and not is_ended(line):
+    elif after and STYLE(after) == STYLE(line) and runs_on(after) and not is_ended(line):
         leading = max(leading, min((after.y - line.y) / size, 2.5))
-    if abs(size - above.style.size) > 0.09 * size:
-        return in_sentence and step < 1.6 and 0.75 < size / above.style.size < 1.3
+    if abs(size - above.size) > 0.09 * size:
+        return in_sentence and step < 1.6 and 0.75 < size / above.size < 1.3
     if step > 1.18 * leading + 0.03:
         return in_sentence and step < max(2.6 if len(paragraph.lines) == 1 else 0, 1.6 * leading)
-    if line.hang is not None or (ITEM.match(line.text) and _is_new_item(paragraph, line, ended or not full)):
+    if line.hangs or (ITEM.match(line.text) and _is_new_item(paragraph, line, ended or not full)):
         return False
     if in_sentence:
         return True
-    if above.style.bold != line.style.bold or (paragraph.kind == "code") != is_code:
+    if above.bold != line.bold or (paragraph.kind == "code") != is_code:
         return is_full(above, line, paragraph.right, 0) and not ended
     # A heading's lines are broken by hand, or centred.
-    is_title = size > 1.12 * usual.size or (line.style.bold > usual.bold and abs(line.left - above.left) > size)
-    if is_title and above.style == line.style and not ended and not _NUMBER_FIRST.match(line.text):
+    is_title = size > 1.12 * usual.size or (line.bold > usual.bold and abs(line.left - above.left) > size)
+    if is_title and STYLE(above) == STYLE(line) and not ended and not _NUMBER_FIRST.match(line.text):
         return True
     return not _is_new_paragraph(paragraph, line, ended, margin)
 
@@ -172,7 +172,7 @@ def _continues(paragraph: Paragraph, line: Run, after: Run | None, usual: Settin
 def _is_new_item(paragraph: Paragraph, line: Run, is_closed: bool) -> bool:
     """A wrapped line can start with a dash or a number by chance."""
     first = paragraph.lines[0]
-    is_sibling = paragraph.kind == "item" and abs(line.left - first.left) < line.style.size
+    is_sibling = paragraph.kind == "item" and abs(line.left - first.left) < line.size
     is_sibling = is_sibling and first.text[0].isdigit() == line.text[0].isdigit()
     is_initial = line.text[0].isupper() and line.text[1:2] == "." and not is_sibling
     return (
@@ -185,7 +185,7 @@ def _is_new_item(paragraph: Paragraph, line: Run, is_closed: bool) -> bool:
 
 def _is_new_paragraph(paragraph: Paragraph, line: Run, ended: bool, margin: float) -> bool:
     """Tell it by an indent, or by a line above that stopped short, when there is no space between them."""
-    above, size, is_first = paragraph.lines[-1], line.style.size, len(paragraph.lines) == 1
+    above, size, is_first = paragraph.lines[-1], line.size, len(paragraph.lines) == 1
     shift = (line.left - above.left) / size
     is_short = not is_full(above, line, margin, 2.0)
     if abs(line.left + line.right - above.left - above.right) < size and abs(shift) > 0.5 and not ended:

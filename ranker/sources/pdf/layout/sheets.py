@@ -38,10 +38,12 @@ def sheets_of(page: Page, number: int) -> Iterator[Sheet]:
         words, rules = page.words.get(turn, []), [rule.turned(turn) for rule in page.rules]
         if page.fields and not place:
             words = with_values(words, [one._replace(box=one.box.turned(turn)) for one in page.fields], rules)
-        tables, tabled, words = ruled_tables(words, rules)
-        runs = runs_of(words, [dot.turned(turn) for dot in page.dots])
+        tables, tabled = ruled_tables(words, across := horizontal(rules), rules)
+        runs = runs_of([word for word in words if word not in tabled], [dot.turned(turn) for dot in page.dots])
         is_aside = place > 0 and sizes[turn] < _FEWEST_TURNED_CHARS
-        sheet = Sheet(number, page.box.turned(turn), runs, tables, horizontal(rules), tabled, is_aside)
+        sheet = Sheet(
+            number, page.box.turned(turn), runs, tables, across, [*filter(tabled.__contains__, words)], is_aside
+        )
         if page.stamps and not place:
             sheet.furniture.append("".join(" " * word.spaced + word.text for word in page.stamps).strip())
         yield sheet

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import median_low
 
 from ranker.sources.pdf.layout.lines import NUMBER, joined, rows_of
@@ -27,23 +28,21 @@ class Table:
     rows: list[list[str]]
     #: True when its header looks just like its rows, and so may be a row of a table that began earlier.
     doubtful: bool
+    #: The size of most of its type.
+    size: float
+    #: The first cells that are set as a section's name is: across the table, or alone and in bold or italics.
+    sections: set[str]
     #: True when its names come from the page before, and do not stand over it.
     is_continued: bool = False
-    #: The size of most of its type.
-    size: float = 0.0
-    #: The first cells that are set as a section's name is: across the table, or alone and in bold or italics.
-    sections: frozenset[str] = frozenset()
     #: True when it goes on from the page before, whether or not its names are repeated.
     goes_on: bool = False
 
 
-def cell_of(runs: Sequence[Run]) -> Run | None:
+def cell_of(runs: Sequence[Run]) -> Run:
     """Return one run for a cell's lines, with line feeds between them."""
     lines = [joined(row) for row in rows_of(runs)]
-    if len(lines) < 2:
-        return next(iter(lines), None)
-    style = lines[0].style._replace(bold=all(line.style.bold for line in lines))
-    return replace(lines[0], text="\n".join(line.marked for line in lines), style=style, struck=False)
+    text, bold = "\n".join(line.marked for line in lines), all(line.bold for line in lines)
+    return replace(lines[0], text=text, bold=bold, struck=False) if lines[1:] else lines[0]
 
 
 def is_figure(cell: Run | None) -> bool:
@@ -56,37 +55,31 @@ def table_of(cells: Cells, ruled_off: int = 0) -> Table:
     while len(rows) > 2 and (title := rows[0][0]) and all(cell is title for cell in rows[0]):
         titles.append(title)
         rows = rows[1:]
-    kept = [
-        column
-        for column in range(len(rows[0]))
-        if any(row[column] and (column == 0 or row[column] is not row[column - 1]) for row in rows)
-    ]
-    rows = [[row[column] for column in kept] for row in rows]
+    # A column goes if it has no cell of its own.
+    columns = pairwise([[None] * len(rows), *zip(*rows, strict=True)])
+    kept = [column for before, column in columns if any(map(_is_own, column, before))]
+    rows = list(zip(*kept, strict=True))
     count, doubtful = _header_rows(rows, ruled_off - len(titles))
     for at in reversed(range(count - 1)):
         rows[at] = _spread(rows[at], rows[at + 1])
-    names = [
-        " ".join(dict.fromkeys(cell.marked for cell in column if cell)) for column in zip(*rows[:count], strict=True)
-    ]
-    size = median_low(cell.style.size for row in rows for cell in row if cell)
-    if not count and titles and titles[-1].style.size < 1.12 * size:
+    heads = zip(*rows[:count], strict=True)
+    names = [" ".join(dict.fromkeys(cell.marked for cell in head if cell)) for head in heads]
+    size = median_low(cell.size for row in rows for cell in row if cell)
+    if not count and titles and titles[-1].size < 1.12 * size:
         # With no header under it, it labels a section of a table that may have begun on the page before.
         rows.insert(0, [titles.pop()] * len(kept))
-    seen: set[Run | None] = {None}
-    body = []
-    for row in rows[count:]:
-        texts = []
-        for before, cell in zip([None, *row], row, strict=False):
-            is_told = cell and cell is not before and (cell not in seen or len(cell.text) <= _LONGEST_REPEATED)
-            texts.append(cell.marked if cell and is_told else "")
-        seen.update(row)
-        body.append(texts)
-    sections = frozenset(row[0].marked for row in rows[count:] if row[0] and _is_section(row[0], row[1:]))
-    return Table(titles, names, body, doubtful, size=size, sections=sections)
+    body, sections, seen = [], set(), set[Run | None]()
+    for first, *rest in rows[count:]:
+        told = [None if cell is before or cell in seen else cell for before, cell in pairwise([None, first, *rest])]
+        body.append([cell.marked if cell else "" for cell in told])
+        seen.update(cell for cell in told if cell and len(cell.text) > _LONGEST_REPEATED)
+        if first and (set(rest) == {first} or (not any(rest) and (first.bold or first.italic))):
+            sections.add(first.marked)
+    return Table(titles, names, body, doubtful, size, sections)
 
 
-def _is_section(first: Run, rest: Sequence[Run | None]) -> bool:
-    return set(rest) == {first} or (not any(rest) and (first.style.bold or first.style.italic))
+def _is_own(cell: Run | None, before: Run | None) -> bool:
+    return cell is not None and cell is not before
 
 
 def _spread(groups: Sequence[Run | None], names: Sequence[Run | None]) -> Sequence[Run | None]:
@@ -114,7 +107,7 @@ def _header_rows(rows: Cells, ruled_off: int) -> tuple[int, bool]:
     if not is_marked and len(first) == 2:
         # Two columns are as often labels beside their values.
         is_numeric = sum(is_figure(row[1]) or is_figure(row[0]) for row in rows[1:]) >= 0.8 * (len(rows) - 1)
-        if not (is_numeric or ruled_off == 1) or (filled[0].style.bold and not filled[-1].style.bold):
+        if not (is_numeric or ruled_off == 1) or (filled[0].bold and not filled[-1].bold):
             return 0, False
     count = 1
     if 1 < ruled_off <= min(MOST_HEADER_ROWS, len(rows) - 1) and not any(map(has_figures, rows[:ruled_off])):
@@ -136,7 +129,7 @@ def _goes_on(above: Sequence[Run | None], row: Sequence[Run | None], over_figure
 
 
 def _is_bold(row: Sequence[Run | None]) -> bool:
-    marks = [cell.style.bold for cell in row if cell]
+    marks = [cell.bold for cell in row if cell]
     return sum(marks) > 0.7 * len(marks)
 
 

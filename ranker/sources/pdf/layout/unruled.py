@@ -6,18 +6,25 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
-from ranker.sources.pdf.layout.heads import grouped_lines, is_section, under_head
-from ranker.sources.pdf.layout.lines import CAPTION
+from ranker.sources.pdf.layout.lines import CAPTION, Rows
 from ranker.sources.pdf.layout.tables import Table, cell_of, is_figure, table_of
-from ranker.sources.pdf.layout.walls import columns_under, edges_of, near_edges, parted, walls_of, widen_groups
+from ranker.sources.pdf.layout.walls import (
+    columns_under,
+    edges_of,
+    grouped_lines,
+    near_edges,
+    parted,
+    under_head,
+    walls_of,
+    widen_groups,
+)
 from ranker.sources.pdf.page import Box, Run
 
-Rows = Sequence[list[Run]]
 Gap = tuple[float, float]
 #: A line's runs, by the first column that each touches.
 _Line = dict[int, list[Run]]
 
-_MOST_GROUP_ROWS = 3
+_MOST_GROUP_ROWS, _LONGEST_LABEL = 3, 60
 
 CONTENTS_LINE = re.compile(r"(?:[.·] ?){4}\s*+(?:\d{1,4}|[ivxlc]{1,7})(?:, \d{1,4})*+$")
 
@@ -72,7 +79,19 @@ def spaced_table(rows: Rows, rules: Sequence[Box]) -> Table | None:
 
 
 def _is_section(rows: Rows, at: int) -> bool:
-    return len(rows[at]) == 1 and at + 1 < len(rows) and is_section(rows[at], rows[at + 1], rows[at - 1])
+    """Tell whether a line labels the rows below it, and is not the next line of a cell above."""
+    if len(rows[at]) > 1 or at + 1 == len(rows) or len(rows[at + 1]) < 2 or len(rows[at - 1]) < 2:
+        return False
+    label, text, below = rows[at][0], rows[at][0].text, rows[at + 1]
+    if len(text) > _LONGEST_LABEL or not text[0].isupper() or text[-1] in ".," or CAPTION.match(text):
+        return False
+    if label.size > 1.15 * below[0].size or all(run.bold for run in below) or below[0].y - label.y > 3 * label.size:
+        return False
+    look = label.bold, label.italic, text.isupper()
+    is_marked = any(look) and all(look != (run.bold, run.italic, run.text.isupper()) for run in below)
+    # A cell's next line stays in its column.
+    is_across = sum(label.left < run.right and run.left < label.right for run in below) != 1
+    return is_marked or (is_across and any(map(is_figure, below)) and abs(label.left - below[0].left) < 20)
 
 
 def _has_cells(row: Sequence[Run]) -> bool:
@@ -95,7 +114,7 @@ def _gaps(row: Sequence[Run]) -> list[Gap]:
 def _left_open(gaps: Sequence[Gap], row: Sequence[Run]) -> list[Gap]:
     """Return what the row leaves of each gap that it does not close."""
     free = [(-1e9, row[0].left), *_gaps(row), (row[-1].right, 1e9)]
-    ends, least, kept = [end for _, end in free], 0.3 * row[0].style.size, []
+    ends, least, kept = [end for _, end in free], 0.3 * row[0].size, []
     for left, right in gaps:
         first = bisect_right(ends, left)
         parts = [(max(left, start), min(right, end)) for start, end in free[first : bisect_left(ends, right) + 1]]
@@ -108,13 +127,13 @@ def _end(rows: Rows, start: int) -> int:
     gaps, end, has_body = _gaps(rows[start]), start + 1, False
     for at in range(start + 1, len(rows)):
         row, above = rows[at], rows[at - 1]
-        size, step = max(row[0].style.size, above[0].style.size), row[0].y - above[0].y
+        size, step = max(row[0].size, above[0].size), row[0].y - above[0].y
         if step <= 3.5 * size and _is_section(rows, at) and len(_left_open(gaps, rows[at + 1])) >= len(gaps):
             continue
         kept = _left_open(gaps, row)
         if step > 3.5 * size or at - end > 12 or 2 * len(kept) < len(gaps) + (len(row) == 1) or not kept:
             break
-        is_bold = all(run.style.bold for run in row)
+        is_bold = all(run.bold for run in row)
         if len(row) > 1:
             is_header = is_bold and has_body and step > 1.5 * size and not any(map(is_figure, row))
             if is_header or not _has_cells(row):
@@ -123,7 +142,7 @@ def _end(rows: Rows, start: int) -> int:
             own = _gaps(row)
             gaps = own if len(own) > len(kept) else kept
             end, has_body = at + 1, has_body or not is_bold
-        elif row[0].style.size > 1.15 * rows[start][0].style.size or (len(kept) < len(gaps) and step > 1.5 * size):
+        elif row[0].size > 1.15 * rows[start][0].size or (len(kept) < len(gaps) and step > 1.5 * size):
             break
         elif end == at and step < 1.45 * size and len(kept) >= len(gaps) and _hangs_on(row[0], gaps):
             end = at + 1
@@ -138,7 +157,7 @@ def _is_tabular(rows: Rows, is_typed: bool) -> bool:
     """Tell whether cells line up under one another, as words in prose, formulas and code do not."""
     full = [row for row in rows if len(row) > 1]
     runs = [run for row in full for run in row]
-    is_code = not is_typed and all(run.style.mono for run in runs) and 2 * sum(map(is_figure, runs)) < len(runs)
+    is_code = not is_typed and all(run.mono for run in runs) and 2 * sum(map(is_figure, runs)) < len(runs)
     is_formula = 3 * sum(len(run.text) < 3 and not run.text.isalnum() for run in runs) > len(runs) and len(full) < 4
     if len(full) < 2 or is_code or is_formula:
         return False
@@ -147,14 +166,14 @@ def _is_tabular(rows: Rows, is_typed: bool) -> bool:
         edges = near_edges(above)
         lined += sum(not edges.isdisjoint(edges_of(run)) for run in row[1:])
     widest = min(max(right - left for left, right in _gaps(row) or [(0, 0)]) for row in full)
-    is_clear = len(full) > 2 or widest > 1.5 * runs[0].style.size
+    is_clear = len(full) > 2 or widest > 1.5 * runs[0].size
     return is_clear and lined >= 0.4 * sum(len(row) - 1 for row in full[1:])
 
 
 def _row_starts(lines: Sequence[_Line], firsts: Sequence[Run], ruled: Sequence[bool]) -> Iterator[int]:
     """Yield the lines that start a row."""
     steps = [run.y - above.y for above, run in pairwise(firsts)]
-    size = median(run.style.size for run in firsts)
+    size = median(run.size for run in firsts)
     tight = min((step for step in steps if step > 0.9 * size), default=size)
     wide = [step > max(1.2 * tight, 1.3 * size) or step > 1.9 * size for step in steps]
     breaks = sum(is_wide or is_ruled for is_wide, is_ruled in zip(wide, ruled[1:], strict=True))

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from ranker.sources.pdf.layout.lines import joined
+from ranker.sources.pdf.layout.lines import Rows, joined
+from ranker.sources.pdf.layout.tables import MOST_HEADER_ROWS, has_figures
 from ranker.sources.pdf.page import Box, Run
 
 _LEFT, _RIGHT, _MIDDLE = range(3)
 
 
-def walls_of(rows: Sequence[list[Run]]) -> list[float]:
+def walls_of(rows: Rows) -> list[float]:
     """Return the places between columns: those that hardly any row writes across."""
     events = sorted(event for row in rows for run in row for event in ((run.left, 1), (run.right, -1)))
     levels, depth = [], 0
@@ -33,7 +34,7 @@ def walls_of(rows: Sequence[list[Run]]) -> list[float]:
 
 def columns_under(run: Run, walls: Sequence[float]) -> tuple[int, int]:
     """Return the first and last columns that a run lies in."""
-    slack = min(0.5 * run.style.size, (run.right - run.left) / 2)
+    slack = min(0.5 * run.size, (run.right - run.left) / 2)
     first = bisect_left(walls, run.left + slack)
     return first, max(first, bisect_left(walls, run.right - slack))
 
@@ -48,7 +49,7 @@ def near_edges(runs: Sequence[Run]) -> set[tuple[int, int]]:
     return {(side, at + near) for run in runs for side, at in edges_of(run) for near in (-1, 0, 1)}
 
 
-def parted(rows: Sequence[list[Run]], walls: Sequence[float]) -> Sequence[list[Run]]:
+def parted(rows: Rows, walls: Sequence[float]) -> Rows:
     """Return the rows, with what only seems to span columns put in the columns that it lines up with."""
     columns: dict[tuple[int, int], list[Run]] = defaultdict(list)
     for row in rows:
@@ -89,6 +90,36 @@ def _cells(run: Run, walls: Sequence[float], edges: Sequence[set[tuple[int, int]
         replace(cell, left=left, right=right)
         for cell, (left, right) in zip(cells.values(), pairwise(ends_at), strict=True)
     ]
+
+
+def under_head(rows: Rows, walls: list[float]) -> tuple[Rows, list[float]]:
+    """Return the rows and walls, with each name in its column where names are centred and their cells are not."""
+    for at, names in enumerate(rows[:MOST_HEADER_ROWS]):
+        body = [row for row in rows[at + 1 :] if len(row) > 1]
+        if has_figures(names) or not body:
+            break
+        own = walls_of(body)
+        is_last = has_figures(body[0]) or (names[0].bold and not body[0][-1].bold)
+        if is_last and len(names) == len(own) + 1 and own:
+            if [columns_under(name, walls)[0] for name in names] == list(range(len(walls) + 1)):
+                break
+            ends = pairwise([min(names[0].left, own[0]), *own, max(names[-1].right, own[-1])])
+            moved = [replace(name, left=left, right=right) for name, (left, right) in zip(names, ends, strict=True)]
+            return [*rows[:at], moved, *rows[at + 1 :]], own
+        # A group's name that stands between two columns is no column of its own.
+        if is_last and at and len({columns_under(name, own) for name in names}) == len(names) >= len(own) > 0:
+            return rows, own
+    return rows, walls
+
+
+def grouped_lines(rows: Rows) -> int:
+    """Return how many lines a head takes whose last line repeats its names for each of the groups above it."""
+    for at, (groups, names) in enumerate(pairwise(rows[:MOST_HEADER_ROWS])):
+        if has_figures(groups) or has_figures(names):
+            break
+        if 1 < len({name.text for name in names}) <= len(names) - 2 and len(groups) < len(names):
+            return at + 2
+    return 0
 
 
 def widen_groups(row: list[Run | None], rules: Sequence[Box], walls: Sequence[float]) -> None:

@@ -1,10 +1,15 @@
-"""Tell whether a page shows text that is only a picture of text."""
+"""Read all that one page shows, and tell whether it shows text that is only a picture of text."""
 
 from contextlib import closing
+from ctypes import c_void_p, cast
 from typing import Any
 
+from ranker.sources.pdf.content.annotations import read_annotations
 from ranker.sources.pdf.content.drawings import Drawings
-from ranker.sources.pdf.page import Page
+from ranker.sources.pdf.content.hidden import doubts_of, leave_out_hidden
+from ranker.sources.pdf.content.marks import mark_struck, read_ticks
+from ranker.sources.pdf.content.words import Text
+from ranker.sources.pdf.page import Box, Page
 
 # The share of the page's height, at each end, where a page number or a filing stamp is typed.
 _MARGIN = 0.1
@@ -15,7 +20,23 @@ _FEWEST_STROKES = 400
 _INKED = bytes(grey < 200 for grey in range(256))
 
 
-def is_scanned(source: Any, page: Page, drawings: Drawings) -> bool:
+def read_page(source: Any, form: Any, is_recognised: bool) -> Page:
+    left, bottom, right, top = source.get_bbox()
+    page = Page(Box(left, -top, right, -bottom))
+    drawings = Drawings(cast(source.raw, c_void_p).value, page)
+    read_annotations(source.raw, form, page, drawings)
+    doubts = {} if is_recognised else doubts_of(drawings, page.box)
+    with closing(source.get_textpage()) as text_page:
+        text = Text(cast(text_page.raw, c_void_p).value)
+        text.read(page, doubts)
+        leave_out_hidden(source, text, page, drawings, doubts)
+        mark_struck(text, page, drawings)
+    read_ticks(page, drawings.figures)
+    page.fault = "scanned" if _is_scanned(source, page, drawings) else page.fault
+    return page
+
+
+def _is_scanned(source: Any, page: Page, drawings: Drawings) -> bool:
     if not (drawings.pictured > (0.15 if page.words else 0) or drawings.is_outlined):
         return False
     typed = []
@@ -31,5 +52,5 @@ def is_scanned(source: Any, page: Page, drawings: Drawings) -> bool:
     if not typed:
         return ink.count(1) > _MOST_SPECKS
     # Print is mostly paper, which a photograph behind a title is not, and has more strokes than the typed words make.
-    own = scale * sum(len(word.text) * word.style.size for word in typed)
+    own = scale * sum(len(word.text) * word.size for word in typed)
     return ink.count(1) < 0.4 * len(ink) and ink.count(b"\0\1") > 1.5 * own + _FEWEST_STROKES
