@@ -14,22 +14,24 @@ def compare_blocks(old_blocks: Iterable[Block], new_blocks: Iterable[Block]) -> 
     """Return what differs. Blocks are given in reading order, and those with one `source` are a document."""
     old, new = Side(old_blocks), Side(new_blocks)
     pairing = Pairing(old, new)
-    unmoved, (old_recut, new_recut) = dict(pairing.unmoved()), pairing.recut
+    unmoved, backward = dict[int, int](), {j: i for i, j in pairing.forward.items()}
     # A removed block is shown where it would stand in the new version, and a removed document last.
     removed: dict[int, list[Change]] = defaultdict(list)
     for document, places in enumerate(old.documents):
-        j = new.documents[pairing.documents[document]].start if document in pairing.documents else len(new.blocks)
+        j = len(new.blocks)
+        if document in pairing.documents:
+            unmoved.update(pairing.unmoved(places, theirs := new.documents[pairing.documents[document]]))
+            j = theirs.start
         for i in places:
             j = unmoved.get(i, j - 1) + 1
-            if i not in pairing.forward and i not in old_recut:
-                block = old.blocks[i]
-                removed[j].append(Change(old=block, new=None, words=(Words("removed", block.plain),)))
+            if i in pairing.free[0]:
+                removed[j].append(Change(old=old.blocks[i], new=None, words=(Words("removed", old.blocks[i].plain),)))
     changes: list[Change] = []
     for j, block in enumerate(new.blocks):
         changes += removed.pop(j, ())
-        if (was := pairing.backward.get(j)) is not None:
-            changes += _change(old, was, new, j, moved=was not in unmoved, recut=j in new_recut)
-        elif j not in new_recut:
+        if (was := backward.get(j)) is not None:
+            changes += _change(old, was, new, j, moved=was not in unmoved, recut=j in pairing.recut)
+        elif j in pairing.free[1]:
             changes.append(Change(old=None, new=block, words=(Words("added", block.plain),)))
     origins = {other: old.sources[one] for one, other in pairing.documents.items()}
     gone = [(source, None) for at, source in enumerate(old.sources) if at not in pairing.documents]

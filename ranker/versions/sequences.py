@@ -1,8 +1,11 @@
 """Match two sequences in time that grows in step with their length, which difflib alone does not."""
 
 import difflib
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
+from operator import itemgetter
 
 Pair = tuple[int, int]
 
@@ -15,48 +18,41 @@ def matching(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Pair]:
     return sorted(_within(old, new, range(len(old)), range(len(new)), 0))
 
 
-def in_order(pairs: Sequence[Pair], weights: Sequence[int] | None = None) -> list[Pair]:
+def in_order(pairs: Sequence[Pair], weights: Sequence[int] = ()) -> list[Pair]:
     """Return the heaviest choice of pairs that rises on both sides. They are given rising on the first."""
-    ranks = {second: rank for rank, second in enumerate(sorted(second for _, second in pairs), 1)}
-    if all(ranks[second] == rank for rank, (_, second) in enumerate(pairs, 1)):
-        return list(pairs)
-    # A Fenwick tree of the heaviest chain, and its last pair, up to each rank.
-    tree, before = [(0, -1)] * (len(pairs) + 1), []
-    for at, (_, second) in enumerate(pairs):
-        best, rank = (0, -1), ranks[second]
-        while rank:
-            best, rank = max(best, tree[rank]), rank & (rank - 1)
-        before.append(best[1])
-        chain, rank = (best[0] + (weights[at] if weights else 1), at), ranks[second]
-        while rank < len(tree):
-            tree[rank] = max(tree[rank], chain)
-            rank += rank & -rank
-    chosen, at = [], max(tree)[1]
+    # The chains that no other beats, each as its end, its weight and its last pair. Ends and weights both rise.
+    chains, before = [(-1, 0, -1)], []
+    for at, (_, end) in enumerate(pairs):
+        _, weight, last = chains[(place := bisect_left(chains, (end,))) - 1]
+        weight += weights[at] if weights else 1
+        chains[place : bisect_right(chains, weight, key=itemgetter(1))] = [(end, weight, at)]
+        before.append(last)
+    chosen, at = [], chains[-1][2]
     while at >= 0:
         chosen.append(pairs[at])
         at = before[at]
     return chosen[::-1]
 
 
+def gaps(left: range, right: range, pairs: Sequence[Pair]) -> Iterator[tuple[range, range]]:
+    """Yield what lies before, between and after rising pairs, where both sides have something."""
+    for (i, j), (next_i, next_j) in pairwise([(left.start - 1, right.start - 1), *pairs, (left.stop, right.stop)]):
+        if next_i > i + 1 and next_j > j + 1:
+            yield range(i + 1, next_i), range(j + 1, next_j)
+
+
 def _within(old: Sequence[Hashable], new: Sequence[Hashable], left: range, right: range, depth: int) -> Iterator[Pair]:
-    while left and right and old[left[0]] == new[right[0]]:
-        yield left[0], right[0]
-        left, right = left[1:], right[1:]
-    while left and right and old[left[-1]] == new[right[-1]]:
-        yield left[-1], right[-1]
-        left, right = left[:-1], right[:-1]
-    if not (left and right):
-        return
+    for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
+        while left and right and old[left[end]] == new[right[end]]:
+            yield left[end], right[end]
+            left, right = left[rest], right[rest]
     ours, theirs = Counter(old[i] for i in left), Counter(new[j] for j in right)
     once = {new[j]: j for j in right if ours[new[j]] == theirs[new[j]] == 1}
-    if not once or depth == _MOST_DEPTH:
-        yield from _by_windows(old, new, left, right) if ours.keys() & theirs.keys() else ()
-        return
-    yield from (anchors := in_order([(i, once[old[i]]) for i in left if old[i] in once]))
-    starts, ends = [(left.start - 1, right.start - 1), *anchors], [*anchors, (left.stop, right.stop)]
-    for (i, j), (next_i, next_j) in zip(starts, ends, strict=True):
-        if next_i > i + 1 and next_j > j + 1:
-            yield from _within(old, new, range(i + 1, next_i), range(j + 1, next_j), depth + 1)
+    if once and depth < _MOST_DEPTH:
+        yield from (anchors := in_order([(i, once[old[i]]) for i in left if old[i] in once]))
+        yield from (pair for gap in gaps(left, right, anchors) for pair in _within(old, new, *gap, depth + 1))
+    elif ours.keys() & theirs.keys():
+        yield from _by_windows(old, new, left, right)
 
 
 def _by_windows(old: Sequence[Hashable], new: Sequence[Hashable], left: range, right: range) -> Iterator[Pair]:
