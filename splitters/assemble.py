@@ -1,6 +1,5 @@
 """Put the stages together: read, set machine data apart, divide, cut, merge, number."""
 
-import dataclasses
 import os
 import re
 from bisect import bisect_right
@@ -10,31 +9,28 @@ from typing import Any
 
 from splitters.block import Block, Document, Skipped, joined_path
 from splitters.clauses import with_number
+from splitters.declared import declared
 from splitters.errors import SplitError
 from splitters.formats.by_lines import READERS
 from splitters.formats.front_matter import read_front_matter
-from splitters.formats.html_detection import looks_like_html
+from splitters.formats.html import looks_like_html
 from splitters.formats.inline import read_fragment
+from splitters.formats.outline import title_of
 from splitters.in_force import STRUCK
 from splitters.limits import Limit
 from splitters.lines import LINE_END, line_starts, with_line_feeds
 from splitters.links import check_link_base, linked
-from splitters.merging import merged
+from splitters.merging import Passages
 from splitters.modes import units
 from splitters.options import SplitOptions
-from splitters.passages import Passages
 from splitters.sentence import segmenters
 from splitters.sentence.units import sentences_of
-from splitters.span import STATEMENT, Span, trimmed
+from splitters.span import STATEMENT, Span, stacked, trimmed
 from splitters.structure import Structure
-from splitters.titles import title_of
 
 #: The suffixes of each format that is split as it stands.
-SUFFIXES = {
-    "markdown": ("md", "mdx", "markdown"),
-    "html": ("html", "htm", "xhtml"),
-    **{name: reader.suffixes for name, reader in READERS.items()},
-}
+SUFFIXES: dict[str, tuple[str, ...]] = {"markdown": ("md", "mdx", "markdown"), "html": ("html", "htm", "xhtml")}
+SUFFIXES |= {name: suffixes for name, (suffixes, *_) in READERS.items()}
 _STRUCK_OUT = re.compile(rf"{STRUCK}|</(?:del|s|strike)>|line-through", re.I)
 _BY_SUFFIX = {one: name for name, suffixes in SUFFIXES.items() for one in suffixes}
 
@@ -47,15 +43,12 @@ def split(
     The options are the flags of `ranker split`, in snake case. `source` names the text in each block, and
     its suffix tells the format. Raises SplitError for an option that cannot be used.
     """
-    known = [field.name for field in dataclasses.fields(SplitOptions)]
-    for name in options:
-        if name not in known:
-            raise SplitError(f"split has no option {name!r}; choose from {', '.join(known)}")
+    if unknown := [name for name in options if name not in declared(SplitOptions)]:
+        raise SplitError(f"split has no option {unknown[0]!r}; choose from {', '.join(declared(SplitOptions))}")
     if not isinstance(source, str | os.PathLike | None):
         raise SplitError(f"source must be text or a path, not {type(source).__name__}; convert it with str()")
-    named = None if source is None else os.fspath(source)
     check_link_base(link_base)
-    blocks = split_document(text, SplitOptions(**options), source=named).blocks
+    blocks = split_document(text, SplitOptions(**options), source=None if source is None else os.fspath(source)).blocks
     return list(blocks) if link_base is None else [linked(block, link_base) for block in blocks]
 
 
@@ -74,14 +67,14 @@ def split_document(
     body, metadata = read_front_matter(text, start) if syntax == "markdown" else (start, {})
     structure = Structure(text, body, syntax, mdx=suffix(source) == "mdx", spans=composed)
     if metadata is None:
-        structure.prepend(Span(*trimmed(text, start, body), "data", "markdown", skip="unreadable front matter"))
-    if options.keep_machine_data:
-        structure.keep_machine_data()
-    spans: Iterable[Span] = units(structure, options)
+        structure.spans.insert(0, Span(*trimmed(text, start, body), "data", "markdown", skip="unreadable front matter"))
+    for span in structure.spans if options.keep_machine_data else ():
+        if span.skip:
+            span.plain, span.skip = text[span.start : span.end], None
+    spans: Iterable[Span] = filter(structure.shows, units(structure, options))
     title = title_of(structure.spans, metadata, source)
     if limit := Limit(options, title) if options.merge else None:
-        spans = merged(Passages(structure, options, limit), spans)
-
+        spans = Passages(structure, options, limit).merged(spans)
     blocks, skipped = _numbered(text, spans, source, title, metadata or None)
     if options.granularity == "sentence":
         blocks = [sentence for block in blocks for sentence in sentences_of(block, options)]
@@ -110,50 +103,43 @@ def suffix(source: str | None) -> str:
 def _numbered(
     text: str, spans: Iterable[Span], source: str | None, title: str | None, metadata: Mapping[str, Any] | None
 ) -> tuple[list[Block], list[Skipped]]:
-    blocks, skipped = [], []
-    starts = line_starts(text)
-    seen: dict[str, int] = {}
+    blocks, skipped, starts, seen = [], [], line_starts(text), dict[str, int]()
     for number, span in enumerate(spans):
         start, end, name = span.start, span.end, f"b{number}"
         line, end_line = bisect_right(starts, start), bisect_right(starts, end - 1)
-        if span.skip:
-            skipped.append(
-                Skipped(id=name, reason=span.skip, start=start, end=end, line=line, end_line=end_line, source=source)
-            )
+        if why := span.skip:
+            gap = Skipped(id=name, reason=why, start=start, end=end, line=line, end_line=end_line, source=source)
+            skipped.append(gap)
             continue
-        blocks.append(
-            Block(
-                id=name,
-                text=(words := text[start:end]),
-                start=start,
-                end=end,
-                line=line,
-                end_line=end_line,
-                kind=span.kind,
-                plain=span.plain,
-                heading=(heading := joined_path(span.headings)),
-                headings=span.headings,
-                title=title,
-                anchor=span.anchor,
-                lead=span.lead,
-                place=span.place,
-                url=span.url,
-                source=source,
-                key=_key(heading, words, seen),
-                pointer=span.pointer or not span.plain,
-                html=span.syntax == "html",
-                metadata=metadata,
-            )
+        words, heading = text[start:end], joined_path(span.headings)
+        # The text is hashed under its heading path, so that a copy in another section cannot renumber it.
+        content = f"{heading or ''}\n{with_line_feeds(words)}".encode(errors="surrogatepass")
+        key = blake2b(content, digest_size=8).hexdigest()
+        seen[key] = count = seen.get(key, 0) + 1
+        block = Block(
+            id=name,
+            text=words,
+            start=start,
+            end=end,
+            line=line,
+            end_line=end_line,
+            kind=span.kind,
+            plain=span.plain,
+            heading=heading,
+            headings=span.headings,
+            title=title,
+            anchor=span.anchor,
+            lead=span.lead,
+            place=span.place,
+            url=span.url,
+            source=source,
+            key=key if count == 1 else f"{key}-{count}",
+            pointer=span.pointer or not span.plain,
+            html=span.syntax == "html",
+            metadata=metadata,
         )
+        blocks.append(block)
     return blocks, skipped
-
-
-def _key(heading: str | None, text: str, seen: dict[str, int]) -> str:
-    """Hash the text under its heading path, so that a copy in another section cannot renumber it."""
-    content = f"{heading or ''}\n{with_line_feeds(text)}".encode(errors="surrogatepass")
-    key = blake2b(content, digest_size=8).hexdigest()
-    seen[key] = count = seen.get(key, 0) + 1
-    return key if count == 1 else f"{key}-{count}"
 
 
 def given_block(text: str, *, id: str, fields: Mapping[str, Any]) -> Block:
@@ -211,14 +197,11 @@ def _read_given(text: str, html: bool) -> tuple[str, bool]:
     """Return a caller's text without markup, and whether it is only links."""
     if not html and not LINE_END.search(text):
         plain, _, only_links = read_fragment(text)
-        return with_number(plain, text.lstrip()) if plain else _as_it_stands(text), only_links
-    structure = Structure(text, 0, "html" if html else "markdown")
-    # In a caller's block, an import is more likely the code that they want found than a page's plumbing.
-    said = (text[span.start : span.end] if span.skip == STATEMENT else span.plain for span in structure.spans)
-    plain = "\n".join(filter(None, said))
-    return plain or _as_it_stands(text), all(span.pointer for span in structure.spans)
-
-
-def _as_it_stands(text: str) -> str:
-    """Text that is all markup is read as it stands, unless it is struck out."""
-    return "" if _STRUCK_OUT.search(text) else text.strip()
+        plain = plain and with_number(plain, text.lstrip())
+    else:
+        spans = Structure(text, 0, "html" if html else "markdown").spans
+        # In a caller's block, an import is more likely the code that they want found than a page's plumbing.
+        plain = stacked(*(text[span.start : span.end] if span.skip == STATEMENT else span.plain for span in spans))
+        only_links = all(span.pointer for span in spans)
+    # Text that is all markup is read as it stands, unless it is struck out.
+    return plain or ("" if _STRUCK_OUT.search(text) else text.strip()), only_links

@@ -7,6 +7,7 @@ from hashlib import blake2b
 from typing import Any
 
 _STEP = " > "
+_JSON_NAMES = {"end_line": "endLine", "sentence_offset": "sentenceOffset"}
 
 
 @lru_cache(maxsize=16)  # The blocks of a section then share one string.
@@ -18,6 +19,10 @@ def joined_path(headings: tuple[str, ...]) -> str | None:
 def parted_path(heading: str | None) -> tuple[str, ...]:
     """Return the headings of a path that came as one string: from a caller, or from an index."""
     return tuple(heading.split(_STEP)) if heading else ()
+
+
+def _present(value: object, *names: str) -> dict[str, Any]:
+    return {_JSON_NAMES.get(name, name): found for name in names if (found := getattr(value, name)) is not None}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -105,32 +110,13 @@ class Block:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the block's JSON form. Absent values are left out, and a caller's fields win over ours."""
-        values: dict[str, Any] = {"id": self.id, "text": self.text}
-        if self.fields is None:
-            values |= {
-                "plain": self.plain if self.html else None,
-                "heading": self.heading,
-                "url": self.url,
-                "offset": self.offset,
-                "start": self.start,
-                "end": self.end,
-                "line": self.line,
-                "endLine": self.end_line,
-                "page": self.page,
-                "place": self.place,
-                "kind": self.kind,
-                "source": self.source,
-                "anchor": self.anchor,
-                "link": self.link,
-                "pointer": self.pointer,
-                "key": self.key,
-                "digest": self.digest,
-                "metadata": dict(self.metadata) if self.metadata else None,
-            }
-        else:
-            values |= {"source": self.source, "link": self.link}
-        values |= {"block": self.block, "sentence": self.sentence, "sentenceOffset": self.sentence_offset}
-        return {name: value for name, value in values.items() if value is not None} | dict(self.fields or {})
+        sentence = _present(self, "block", "sentence", "sentence_offset")
+        if self.fields is not None:
+            return _present(self, "id", "text", "source", "link") | sentence | dict(self.fields)
+        values = _present(self, "id", "text", "plain") if self.html else _present(self, "id", "text")
+        values |= _present(self, "heading", "url", "offset", "start", "end", "line", "end_line", "page", "place")
+        values |= _present(self, "kind", "source", "anchor", "link", "pointer", "key", "digest")
+        return values | ({"metadata": dict(self.metadata)} if self.metadata else {}) | sentence
 
 
 def under(headings: tuple[str, ...], block: Block) -> Block:
@@ -152,16 +138,7 @@ class Skipped:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the span's JSON form."""
-        values = {
-            "id": self.id,
-            "reason": self.reason,
-            "start": self.start,
-            "end": self.end,
-            "line": self.line,
-            "endLine": self.end_line,
-            "source": self.source,
-        }
-        return {name: value for name, value in values.items() if value is not None}
+        return _present(self, "id", "reason", "start", "end", "line", "end_line", "source")
 
 
 @dataclass(frozen=True, slots=True)

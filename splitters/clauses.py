@@ -77,7 +77,7 @@ def number_clauses(spans: Sequence[Span]) -> None:
     if not numbered:
         return
     signs = {found["dotted"] or found["sign"] for found in numbered.values()}
-    paths: dict[Span, list[_Level]] = {}
+    paths: dict[Span | None, list[_Level]] = {}
     section: list[_Level] = []
     path: list[_Level] = []
     for span in spans:
@@ -87,10 +87,8 @@ def number_clauses(spans: Sequence[Span]) -> None:
             path = section = [_Level("1", cited[1], cited[1], None)] if cited else []
             signs.update(level.sign for level in section)
         elif found and not span.furniture and _is_meant(span, found, signs):
-            outer = paths.get(span.parent) if span.parent else None
-            path = paths[span] = _path(span, found, outer, path, section)
-            cited_as = path[-1].cited
-            span.place = f"item {cited_as}" if cited_as.isalnum() else cited_as
+            path = paths[span] = _path(span, found, paths.get(span.parent), path, section)
+            span.place = f"item {path[-1].cited}" if path[-1].cited.isalnum() else path[-1].cited
             holder = path[-2].span if len(path) > 1 else None
             if holder and not span.parent and len(holder.plain) <= _LEADING_CHARS:
                 span.parent = holder
@@ -123,7 +121,11 @@ def _path(
     if dotted := found["dotted"]:
         return [_Level("1", dotted, dotted, span)]
     sign = found["sign"]
-    style = _style(sign, bool(found["open"]), before)
+    letter, roman = ("A", "I") if sign.isupper() else ("a", "i")
+    follows_letter = len(sign) == 1 and any(level[:2] == (letter, chr(ord(sign) - 1)) for level in before)
+    style = roman if sign[0].lower() in "ivx" and not follows_letter else letter
+    if sign.isdigit():
+        style = "(1" if found["open"] else "1"
     if outer is None and style == "1":
         outer = []
     elif outer is None:
@@ -133,11 +135,3 @@ def _path(
     above = outer[-1].cited if outer else ""
     cited = sign if not above else f"{above}.{sign}" if style == "1" and above[-1].isdigit() else f"{above}({sign})"
     return [*outer, _Level(style, sign, cited, span)]
-
-
-def _style(sign: str, is_bracketed: bool, before: list[_Level]) -> str:
-    if sign.isdigit():
-        return "(1" if is_bracketed else "1"
-    letter, roman = ("A", "I") if sign.isupper() else ("a", "i")
-    follows = len(sign) == 1 and any(level[:2] == (letter, chr(ord(sign) - 1)) for level in before)
-    return roman if sign[0].lower() in "ivx" and not follows else letter

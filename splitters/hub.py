@@ -71,7 +71,8 @@ class HubFiles:
                 self._answers = listed or not any(map(self.cached, _WEIGHTS))
             else:
                 if size and not cached and file.endswith(_ENDINGS_OF_WEIGHTS):
-                    self._log.info("downloading %s of %s (%s)", file, self._name, in_units(size))
+                    shown = f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
+                    self._log.info("downloading %s of %s (%s)", file, self._name, shown)
             if not self._answers:
                 self._log.info("the hub does not answer for %s; using only its cached files", self._name)
         return self._download(file, again=False) if self._answers or (listed and not cached) else cached
@@ -108,11 +109,6 @@ class HubFiles:
         )
 
 
-def in_units(size: int) -> str:
-    """Return a number of bytes as a download's size is usually given."""
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
-
-
 def sha256(path: Path) -> str:
     """Return a file's SHA-256 in hexadecimal."""
     with path.open("rb") as file:
@@ -125,9 +121,8 @@ def _status(error: BaseException | None) -> int | None:
 
 def _is_absent(error: BaseException | None) -> bool:
     # A mirror may answer for a missing file without the hub's own error code.
-    return _status(error) == 404 and not isinstance(
-        error, errors.RepositoryNotFoundError | errors.RevisionNotFoundError
-    )
+    is_unknown = isinstance(error, errors.RepositoryNotFoundError | errors.RevisionNotFoundError)
+    return _status(error) == 404 and not is_unknown
 
 
 def _intact(path: Path) -> bool:

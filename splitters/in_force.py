@@ -6,16 +6,18 @@ Every format writes these the same way in a block's `text`, and `in_force` makes
 import re
 from collections.abc import Sequence
 
-from splitters.span import Range, collapsed
+from splitters.span import Range, collapsed, has_words
 
 EMPTY_BOX, TICKED_BOX = "☐", "☒"
 #: A pattern for struck words. More than two tildes are a rule or a fence.
 STRUCK = r"~~(?<![~\\]~~)(?![\s~])(?:[^~\\]++|\\.|~(?!~)|~~~~(?![\s~]))++(?<!\s)~~(?!~)"
+#: A pattern for a code span, which is its first group. Whatever marks it holds are text.
+CODE_SPAN = r"(`(?<![`\\]`)(`*+)(?:[^`]++|(?!`\2(?!`))`++){1,20}+`\2)"
 
 _STRUCK = re.compile(STRUCK, re.S)
 # Typed right after a word, tildes are a flourish or part of a name: `thanks~~see you~~`, `a~~b~~c`.
 _TYPED_STRUCK = re.compile(rf"(?<![\w=]){STRUCK}", re.S)
-_CODE_OR_STRUCK = re.compile(rf"(`(?<![`\\]`)(`*+)(?:[^`]++|(?!`\2(?!`))`++){{1,20}}+`\2)|{STRUCK}", re.S)
+_CODE_OR_STRUCK = re.compile(f"{CODE_SPAN}|{STRUCK}", re.S)
 _MARKER = r"(?:[-*+•◦▪▫‣●○■–]|\(?(?:\d{1,4}|[a-zA-Z]|[ivx]{2,4})[.)]|\d{1,3}(?:\.\d{1,3})++\.?)"
 _ONLY_MARKER = re.compile(rf"\s*+{_MARKER}\s++")
 _PRICE_CHARS = 16
@@ -57,7 +59,7 @@ def left_standing(rest: str, opening: str = "", length: int = 0) -> str:
     """
     # In "6.50 ~~9.00~~" the number is a price.
     is_numbered = length - len(opening) > _PRICE_CHARS and _ONLY_MARKER.fullmatch(opening)
-    return rest if any(map(str.isalnum, rest.removeprefix(opening.strip()) if is_numbered else rest)) else ""
+    return rest if has_words(rest.removeprefix(opening.strip()) if is_numbered else rest) else ""
 
 
 def struck_ranges(source: str) -> list[Range]:

@@ -25,21 +25,19 @@ class Limit:
         self._blank = Block(id="", text="", start=0, end=0, line=0, end_line=0, kind="", plain="", title=title)
 
     def share(self, span: Span) -> float:
-        """Return how much of a span can stay in one chunk, which is 1 or more if all of it can.
+        """Return how much of a span a strict limit can hold, which is 1 or more if all of it can.
 
         Its title, headings and lead come first, but are sure of only half the room.
         """
         block = under(span.headings, replace(self._blank, kind=span.kind, plain=span.plain, lead=span.lead))
-        if not self.is_strict or (whole := self.size(block.context)) <= self.room:
+        if (whole := self.size(block.context)) <= self.room:
             return 1.0
         body = self.size(_body(block))
         return max(self.room - (whole - body), (self.room + 1) // 2) / max(body, 1)
 
     def held(self, block: Block) -> Block:
         """Return the block, with as much of what surrounds its text as fits."""
-        if not self.is_strict:
-            return block
-        return next(one for one in _ever_shorter(block) if self.size(one.context) <= self.room)
+        return next(one for one in _ever_shorter(block) if not self.is_strict or self.size(one.context) <= self.room)
 
 
 def _body(block: Block) -> str:

@@ -36,18 +36,21 @@ def check_link_base(base: object) -> None:
 
 def linked(block: Block, base: str | None) -> Block:
     """Return the block with its `link`. A source that is a URL needs no base, and any other has no link without."""
-    if base is None and not is_url(block.source):
-        return block
     if block.source and is_url(block.source):
         page = _ENDS_A_LINK.sub(lambda found: _escaped(found[0]), block.source)
+    elif base is None:
+        return block
     else:
-        page = _page(base or "", block.source)
+        page = _page(base, block.source or "")
     fragment = f"#{_escaped(block.anchor, safe='=:')}" if block.anchor else ""
     return dataclasses.replace(block, link=f"{page}{fragment}")
 
 
-def _page(base: str, source: str | None) -> str:
-    path = _escaped(_inside(source)) if source else ""
+def _page(base: str, source: str) -> str:
+    # The path as seen from the working folder, in a form that cannot lead above the base.
+    with contextlib.suppress(ValueError, OSError):
+        source = source and Path(source).relative_to(Path.cwd()).as_posix()
+    path = source and _escaped(_ABOVE.sub("", posixpath.normpath(source), count=1))
     if "{" in base:
         return base.replace("{path}", path).replace("{stem}", posixpath.splitext(path)[0])
     address, mark, query = base.partition("?")
@@ -57,10 +60,3 @@ def _page(base: str, source: str | None) -> str:
 def _escaped(text: str, safe: str = "/") -> str:
     """Percent-encode text. A name that is not UTF-8 gets its own bytes back, which is what a server looks for."""
     return quote(_NO_BYTE.sub("\ufffd", text), safe=safe, errors="surrogateescape")
-
-
-def _inside(source: str) -> str:
-    """Return a path as seen from the working folder, in a form that cannot lead above the base."""
-    with contextlib.suppress(ValueError, OSError):
-        source = Path(source).relative_to(Path.cwd()).as_posix()
-    return _ABOVE.sub("", posixpath.normpath(source), count=1)

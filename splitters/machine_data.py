@@ -37,9 +37,7 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 
 def reason(text: str) -> str | None:
     """Return why the whole text is machine data, or None if any of it is meant for people."""
-    code = text.lstrip().startswith(("```", "~~~"))
-    found = find(text, code=code)
-    if not found:
+    if not (found := find(text, code=text.lstrip().startswith(("```", "~~~")))):
         return None
     edges = [0, *(edge for start, end, _ in found for edge in (start, end)), len(text)]
     rest = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
@@ -59,7 +57,8 @@ def find(text: str, *, code: bool = False) -> list[Found]:
             found += _data_uris(text)
         if '":' in text or '" :' in text:
             found += _json_objects(text, code)
-        if text[0] == "[" and not code and len(text) >= _LINE_CHARS and _is_json_array(text):
+        is_long_list = text[0] == "[" and not code and len(text) >= _LINE_CHARS and text.count(",") >= 20
+        if is_long_list and _JSON_ARRAY.fullmatch(text):
             found.append((0, len(text), "JSON payload"))
         if "{" in text:
             found += _dense_lines(text, _EXAMPLE_LINE_CHARS // 2 if code else _LINE_CHARS)
@@ -67,7 +66,7 @@ def find(text: str, *, code: bool = False) -> list[Found]:
         if len(text) > 100_000 or max(map(len, text.split()), default=0) >= 60:
             found += _base64(text)
     kept: list[Found] = []
-    for start, end, why in sorted(found, key=lambda one: (one[0], -one[1])):
+    for start, end, why in sorted(found, key=lambda one: (one[0], -one[1])) if found else ():
         if not kept or start >= kept[-1][1]:
             kept.append((start, end, why))
         elif end > kept[-1][1]:
@@ -142,25 +141,13 @@ def _json_end(text: str, start: int) -> int:
     return len(text)
 
 
-def _is_json_array(text: str) -> bool:
-    return text.count(",") >= 20 and _JSON_ARRAY.fullmatch(text) is not None
-
-
 def _dense_lines(text: str, least_chars: int) -> Iterator[Found]:
     for line in _LONG_LINE.finditer(text):
         sample = _PLACEHOLDER.sub("x", line[0][:20_000])
         statements = sample.count(";") + sample.count("function(") + sample.count("=>")
-        if (
-            len(sample) >= least_chars
-            and statements >= 3
-            and sample.count("{") >= 2
-            and sample.count(" ") < len(sample) * 0.07
-            and sum(map(sample.count, "{}();=:,")) > len(sample) * 0.07
-        ):
+        is_code = len(sample) >= least_chars and statements >= 3 and sample.count("{") >= 2
+        is_bracketed = len(sample) >= 2 * least_chars and line[0][0] in '{["' and line[0][-1] in "}],"
+        if is_code and sample.count(" ") < len(sample) * 0.07 < sum(map(sample.count, "{}();=:,")):
             yield line.start(), line.end(), "minified code"
-        elif len(sample) >= 2 * least_chars and _is_run_of_objects(line[0]):
+        elif is_bracketed and len(_JSON_KEY.findall(line[0], 0, 2000)) * 25 > len(line[0][:2000]):
             yield line.start(), line.end(), "JSON payload"
-
-
-def _is_run_of_objects(line: str) -> bool:
-    return line[0] in '{["' and line[-1] in "}]," and len(_JSON_KEY.findall(line, 0, 2000)) * 25 > len(line[:2000])

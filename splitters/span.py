@@ -1,8 +1,9 @@
 """The working unit between a reader and a finished block."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 Syntax = Literal["markdown", "html", "text"]
@@ -18,6 +19,9 @@ class Reading(NamedTuple):
     url: str | None = None
     #: True when every word is the label of a link.
     only_links: bool = False
+
+
+InlineReader = Callable[[str], Reading]
 
 
 @dataclass(slots=True, eq=False)
@@ -71,6 +75,12 @@ def trimmed(text: str, start: int, end: int) -> Range:
     return start, end
 
 
+def between(text: str, cuts: Iterable[int]) -> Iterator[Range]:
+    """Yield the trimmed range from each cut to the next, unless it is blank."""
+    ranges = (trimmed(text, start, end) for start, end in pairwise(cuts))
+    return ((start, end) for start, end in ranges if start < end)
+
+
 def covering(text: str, done: int, spans: Iterable[Span], syntax: Syntax) -> list[Span]:
     """Return the spans, with one of markup for whatever else there is from `done`, such as a thematic break."""
     covered = []
@@ -82,6 +92,16 @@ def covering(text: str, done: int, spans: Iterable[Span], syntax: Syntax) -> lis
             covered.append(span)
             done = span.end
     return covered
+
+
+def has_words(text: str) -> bool:
+    """Say whether the text holds a letter or a digit."""
+    return any(map(str.isalnum, text))
+
+
+def stacked(*parts: str | None) -> str:
+    """Return the parts that say something, one a line."""
+    return "\n".join(filter(None, parts))
 
 
 def collapsed(text: str) -> str:

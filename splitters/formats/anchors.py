@@ -8,28 +8,21 @@ from splitters.formats.tags import BLOCK_TAGS, Token, attributes, tokens
 # An anchor is repeated in every block of its section.
 _MOST_CHARS = 300
 _NOT_PLAIN = re.compile(r"[^a-z0-9_ -]")
-_MARKDOWN_ID = re.compile(r"(?<![^\s{:\[*])#([^\s{}\[\]\\*]++)")
 # How far from a heading's tag its id is looked for.
 _NEARBY_CHARS = 500
 
 
-class Slugs:
-    """The anchors of one document. A repeated title gets `-1`, `-2` and so on."""
-
-    def __init__(self) -> None:
-        self._repeats: dict[str, int] = {}
-
-    def of(self, title: str, explicit: str | None) -> str | None:
-        """Return the anchor of the next heading, or None if it would be empty."""
-        if explicit and len(explicit) <= _MOST_CHARS:
-            self._repeats.setdefault(explicit, 0)
-            return explicit
-        slug = first = _NOT_PLAIN.sub(_kept, title[:_MOST_CHARS].lower()).replace(" ", "-")
-        while slug in self._repeats:
-            self._repeats[first] += 1
-            slug = f"{first}-{self._repeats[first]}"
-        self._repeats[slug] = 0
-        return slug or None
+def anchor_of(title: str, explicit: str | None, repeats: dict[str, int]) -> str | None:
+    """Return the next heading's anchor, unless it is empty. One among a document's `repeats` gets `-1`, `-2`…"""
+    if explicit and len(explicit) <= _MOST_CHARS:
+        repeats.setdefault(explicit, 0)
+        return explicit
+    slug = first = _NOT_PLAIN.sub(_kept, title[:_MOST_CHARS].lower()).replace(" ", "-")
+    while slug in repeats:
+        repeats[first] += 1
+        slug = f"{first}-{repeats[first]}"
+    repeats[slug] = 0
+    return slug or None
 
 
 def _kept(found: re.Match[str]) -> str:
@@ -37,11 +30,6 @@ def _kept(found: re.Match[str]) -> str:
     # Circled letters are symbols that have a case.
     is_word = category[0] in "LM" or category in ("Nd", "Nl", "Pc") or found[0].isupper() or found[0].islower()
     return found[0] if is_word else ""
-
-
-def markdown_id(mark: str) -> str | None:
-    """Return the id in a heading's `{#id}`, `{: #id .class}`, `{/* #id */}` or `[#id]`."""
-    return found[1] if (found := _MARKDOWN_ID.search(mark)) else None
 
 
 def html_id(html: str, opening: Token) -> str | None:

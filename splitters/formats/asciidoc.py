@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from splitters.clauses import counted
+from splitters.formats.by_lines import LineSpans
 from splitters.formats.delimited import delimited_rows
-from splitters.formats.filled_lines import FilledLines
 from splitters.formats.grid import GridRow, headed_rows
 from splitters.formats.inline import bare_url
 from splitters.in_force import box, left_standing, spelled, with_boxes
@@ -42,15 +42,6 @@ _BUILT_IN = {"nbsp": " ", "sp": " ", "empty": "", "zwsp": "", "plus": "+", "deg"
 _VALUE_CHARS = 200
 
 
-def asciidoc_spans(text: str, start: int = 0) -> list[Span]:
-    """Return the headings, paragraphs, items, rows and code. Nothing that the file includes is opened."""
-    reader = _Reader(FilledLines(text, start))
-    line = 0
-    while line < len(reader.lines):
-        line = reader.read(line)
-    return reader.spans
-
-
 def read_asciidoc(source: str, attributes: Mapping[str, str] = _BUILT_IN) -> Reading:
     """Read running text without its emphasis and link targets, and with its attributes' values."""
     urls: list[str] = []
@@ -70,12 +61,11 @@ def read_asciidoc(source: str, attributes: Mapping[str, str] = _BUILT_IN) -> Rea
     return Reading(plain, urls[0] if urls else bare_url(plain))
 
 
-class _Reader:
-    """Each method reads from a line, and returns the first line that it left."""
+class AsciiDocSpans(LineSpans):
+    """A text's headings, paragraphs, items, rows and code. Nothing that the file includes is opened."""
 
-    def __init__(self, lines: FilledLines) -> None:
-        self.lines = lines
-        self.spans: list[Span] = []
+    def __init__(self, text: str, start: int) -> None:
+        super().__init__(text, start)
         self._attributes = dict(_BUILT_IN)
         #: The line in brackets, and the title, that stand above the next block.
         self._settings = ""
@@ -89,22 +79,22 @@ class _Reader:
         self._attached = False
 
     def read(self, line: int) -> int:
-        lines, words = self.lines, self.lines[line]
-        if lines.indents[line] and not (_ITEM.match(words) or _TERM.match(words)):
+        words = self.words(line)
+        if self.indents[line] and not (_ITEM.match(words) or _TERM.match(words)):
             return self._paragraph(line)
         if words == "+":
             self._attached = True
         elif attribute := _ATTRIBUTE.fullmatch(words):
             value = _REFERENCE.sub(lambda found: self._attributes.get(found[1], found[0]), attribute[2] or "")
             self._attributes[attribute[1]] = value[:_VALUE_CHARS]
-            return lines.until(line, lambda n: not lines[n].endswith(" \\")) + 1
+            return self.until(line, lambda n: not self.words(n).endswith(" \\")) + 1
         elif _SETTINGS.fullmatch(words):
             self._settings += words[:500] if len(self._settings) < 1000 else ""
         elif _VERBATIM.fullmatch(words) or _TABLE.fullmatch(words):
             return self._delimited(line)
         elif words.startswith("//"):
-            after = lines.until(line + 1, lambda n: not lines[n].startswith("//") or _VERBATIM.fullmatch(lines[n]))
-            return self._comment(line, after)
+            after = self.until(line + 1, lambda n: self.words(n)[:2] != "//" or _VERBATIM.fullmatch(self.words(n)))
+            return self.comment(line, after)
         elif _COMPOUND.fullmatch(words):
             self._compound(words)
         elif _TITLE.fullmatch(words):
@@ -115,14 +105,14 @@ class _Reader:
         return line + 1
 
     def _heading(self, line: int) -> int | None:
-        lines, words, rule = self.lines, self.lines[line], self.lines[line + 1]
+        words, rule = self.words(line), self.words(line + 1)
         if self._blocks:
             return None
         if found := _HEADING.fullmatch(words):
             after, level, words = line + 1, len(found[1]), found[2].removesuffix(f" {found[1]}")
         # The older form is told from the start of a listing only by the length of its underline.
         elif len(rule) > 1 and not rule.strip(rule[0]) and rule[0] in _UNDERLINES and abs(len(rule) - len(words)) <= 2:
-            if lines.after_gap[line + 1] or words.endswith(":") or _ITEM.match(words):
+            if self.after_gap[line + 1] or words.endswith(":") or _ITEM.match(words):
                 return None
             after, level = line + 2, _UNDERLINES.index(rule[0]) + 1
         else:
@@ -135,20 +125,21 @@ class _Reader:
         return after
 
     def _paragraph(self, line: int) -> int:
-        lines, words = self.lines, self.lines[line]
+        words = self.words(line)
         item = _ITEM.match(words)
         term = None if item else _TERM.match(words)
-        is_attached = self._attached or (self._items and not lines.after_gap[line])
-        in_list = item or term or is_attached or (self._items and lines.indents[line] and self._awaits_definition())
-        after = lines.until(line + 1, lambda n: lines.after_gap[n] or self._interrupts(n, bool(in_list)))
-        if not lines.after_gap[line] and self.spans and self.spans[-1].level == 1:
+        is_attached = self._attached or (self._items and not self.after_gap[line])
+        is_definition = self._items and self.indents[line] and self.spans[-1].kind == "label"
+        in_list = bool(item or term or is_attached or is_definition)
+        after = self.until_gap(line, lambda n: self._interrupts(n, in_list))
+        if not self.after_gap[line] and self.spans and self.spans[-1].level == 1:
             # Under the title, the author's and the revision's lines come before the attributes with no gap.
-            after = lines.until(line + 1, lambda n: n == after or _ATTRIBUTE.fullmatch(lines[n]))
+            after = self.until(line + 1, lambda n: n == after or _ATTRIBUTE.fullmatch(self.words(n)))
         if "[comment" in self._settings:
-            return self._comment(line, after)
+            return self.comment(line, after)
         if term and term.end() == len(words):
             after = line + 1
-        source = lines.source(line, after)
+        source = self.source(line, after)
         if found := item or term:
             mark = re.sub(r"\d+", "1", item[1]) if item else found[2]
             number = self._number(mark, found[1]) if item and mark.endswith(".") else ""
@@ -162,10 +153,10 @@ class _Reader:
             span.plain = span.plain and number + span.plain
             if term and term.end() == len(source):
                 span.kind, span.pointer = "label", True
-        elif re.search(r"\[(?:source|listing|literal)", self._settings) or (lines.indents[line] and not in_list):
+        elif re.search(r"\[(?:source|listing|literal)", self._settings) or (self.indents[line] and not in_list):
             self._add(line, after, "code", "").plain = source
         else:
-            self._attached = bool(in_list)
+            self._attached = in_list
             self._add(line, after, "quote" if self._blocks and self._blocks[-1][0][0] == "_" else "paragraph", source)
         return after
 
@@ -181,17 +172,12 @@ class _Reader:
         self._counts[mark] = number + 1, style
         return f"{counted(number, style)}. "
 
-    def _awaits_definition(self) -> bool:
-        return self.spans[-1].kind == "label"
-
     def _interrupts(self, line: int, in_list: bool) -> bool:
-        words = self.lines[line]
+        words = self.words(line)
         if in_list and (words == "+" or _ITEM.match(words) or _TERM.match(words)):
             return True
-        if self.lines.indents[line]:
-            return False
         starts = (_VERBATIM, _COMPOUND, _TABLE, _SETTINGS, _UNSEEN)
-        return words.startswith("//") or any(start.fullmatch(words) for start in starts)
+        return not self.indents[line] and (words.startswith("//") or any(start.fullmatch(words) for start in starts))
 
     def _compound(self, delimiter: str) -> None:
         if self._blocks and self._blocks[-1][0] == delimiter:
@@ -202,19 +188,17 @@ class _Reader:
         self._settings, self._title, self._attached = "", None, False
 
     def _delimited(self, line: int) -> int:
-        lines = self.lines
-        opening = "```" if lines[line].startswith("```") else lines[line]
-        last = lines.until(line + 1, lambda n: lines[n] == opening and not lines.indents[n])
-        after = min(last + 1, len(lines))
+        opening = "```" if self.words(line).startswith("```") else self.words(line)
+        last = self.until(line + 1, lambda n: self.words(n) == opening and not self.indents[n])
+        after = min(last + 1, len(self.starts))
         if opening[0] == "/":
-            return self._comment(line, after)
+            return self.comment(line, after)
         if not _TABLE.fullmatch(opening):
-            self._add(line, after, "code", "").plain = lines.source(line + 1, last)
+            self._add(line, after, "code", "").plain = self.source(line + 1, last)
         elif line + 1 < last:
             rows = self._rows(line + 1, last, opening[0])
-            has_header = "noheader" not in self._settings and (
-                "header" in self._settings or (not lines.after_gap[line + 1] and bool(lines.after_gap[line + 2]))
-            )
+            stands_apart = not self.after_gap[line + 1] and bool(self.after_gap[line + 2])
+            has_header = "noheader" not in self._settings and ("header" in self._settings or stands_apart)
             for span in headed_rows(rows, has_header):
                 span.parent = self._holder()
                 self.spans.append(span)
@@ -223,11 +207,11 @@ class _Reader:
 
     def _rows(self, first: int, after: int, wall: str) -> list[GridRow]:
         """Return a table's rows. Cells fill them in order, whatever lines they stand on."""
-        text, (start, end) = self.lines.text, self.lines.range(first, after)
+        text, (start, end) = self.text, self.extent(first, after)
         walls = list(_CELL.finditer(text, start, end))
         if wall == "," or "format=csv" in self._settings or not walls or walls[0].start() > start:
             return list(delimited_rows(text, start, end, ","))
-        width = self._width() or sum(_repeats(one) for one in walls if one.start() < self.lines.ends[first])
+        width = self._width() or sum(_repeats(one) for one in walls if one.start() < self.ends[first])
         rows: list[GridRow] = []
         cells: list[str] = []
         # For each column, a cell from above that still covers it, and for how many more rows.
@@ -252,10 +236,9 @@ class _Reader:
             return int(columns[0])
         return sum(int(times[1]) if (times := re.match(r"\s*([0-9]{1,3})\*", one)) else 1 for one in columns)
 
-    def _comment(self, line: int, after: int) -> int:
-        self.spans.append(Span(*self.lines.range(line, after), "data", "text", skip="comment"))
+    def comment(self, line: int, after: int) -> int:
         self._settings = self._settings.replace("[comment", "")
-        return after
+        return super().comment(line, after)
 
     def _holder(self) -> Span | None:
         item = next(reversed(self._items.values()), None) if self._attached else None
@@ -263,7 +246,7 @@ class _Reader:
 
     def _add(self, first: int, after: int, kind: str, source: str, *, keep_settings: bool = False) -> Span:
         plain, url, _ = read_asciidoc(source, self._attributes)
-        self.spans.append(span := Span(*self.lines.range(first, after), kind, "text", plain, url, self._holder()))
+        self.spans.append(span := Span(*self.extent(first, after), kind, "text", plain, url, self._holder()))
         if not keep_settings:
             if not self._attached:
                 self._items.clear()

@@ -2,14 +2,11 @@
 
 import re
 
-from splitters.formats.inline import component_title
+from splitters.formats.inline import component_title, without_comments
 from splitters.formats.markdown_state import MarkdownState
-from splitters.formats.obsidian import without_comments
 from splitters.formats.tags import BLOCK_TAGS
 from splitters.span import STATEMENT
 
-#: Deeper marks are read as text, which keeps recursion and the cost of a line bounded.
-MOST_DEPTH = 32
 #: How far the end of a tag or statement is sought.
 _MOST_LINES = 200
 
@@ -32,7 +29,7 @@ _TEMPLATE = re.compile(r"(?:\{%[^{}]*%\}\s*+|\{\{[<%][^{}]*[>%]\}\}\s*+|\{:[^{}]
 def indented_admonition(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
     """MkDocs' `!!! note "Title"`, `??? tip` and `=== "Tab"`, whose bodies are indented prose."""
     found = _INDENTED.match(state.line_text(line))
-    if not found or len(state.containers) > MOST_DEPTH:
+    if not found or not state.has_room:
         return False
     rest = (found[2] or found[4] or "").strip()
     title = rest.partition('"')[2].rpartition('"')[0] if '"' in rest else rest
@@ -57,7 +54,7 @@ def fenced_admonition(state: MarkdownState, line: int, end: int, silent: bool) -
     if box := _QUARTO_BOX.match(found[0]):
         name, title = box[1] or "", component_title(found[0])
         label = state.add("label" if name else "markup", line, line + 1, _label(name, title) or None)
-        if state.bMarks[line] < state.last_fence_end and len(state.containers) <= MOST_DEPTH:
+        if state.bMarks[line] < state.last_fence_end and state.has_room:
             state.open(":::", label if name else None)
             state.containers[-1].is_box = True
     elif not name and not title:
@@ -67,7 +64,7 @@ def fenced_admonition(state: MarkdownState, line: int, end: int, silent: bool) -
         state.add("paragraph", line, line + 1, _label(name, title.rstrip(":")))
     else:
         label = state.add("label", line, line + 1, _label(name, "" if title.startswith("{") else title))
-        if state.bMarks[line] < state.last_fence_end and len(state.containers) <= MOST_DEPTH:
+        if state.bMarks[line] < state.last_fence_end and state.has_room:
             state.open(":::", label)
     return True
 
@@ -88,9 +85,7 @@ def statement(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
         following = state.skipEmptyLines(after)
         # Only an indented or closing line carries a statement across a blank one.
         resumes = following < end and (state.sCount[following] > 0 or state.line_text(following)[0] in "}])")
-        if not resumes if following > after else depth <= 0 and not _STATEMENT.match(state.line_text(after)):
-            break
-        if following > after and depth <= 0:
+        if not (resumes and depth > 0 if following > after else depth > 0 or _STATEMENT.match(state.line_text(after))):
             break
         after = following
     state.add("data", line, min(after, end)).skip = STATEMENT
@@ -113,7 +108,7 @@ def component(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
         state.end(kind)
     else:
         label = state.add("label" if title else "markup", line, after, title or None)
-        if found[2] in state.closed_components and len(state.containers) <= MOST_DEPTH:
+        if found[2] in state.closed_components and state.has_room:
             state.open(kind, label if title else None)
     return True
 
@@ -156,9 +151,7 @@ def template_tag(state: MarkdownState, line: int, end: int, silent: bool) -> boo
         if not silent:
             state.add("markup", line, line + 1)
         return True
-    if not text.startswith("{/*") or silent:
-        return False
-    last = line_holding(state, "*/}", line, end)
+    last = line_holding(state, "*/}", line, end) if text.startswith("{/*") and not silent else None
     if last is None or not state.line_text(last).rstrip().endswith("*/}"):
         return False
     state.add("data", line, last + 1).skip = "comment"
@@ -209,7 +202,7 @@ def line_holding(state: MarkdownState, mark: str, line: int, end: int) -> int | 
 
 def footnote(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
     """`[^name]: text`, with its indented continuation."""
-    if not state.line_text(line).startswith("[^") or len(state.containers) > MOST_DEPTH:
+    if not state.line_text(line).startswith("[^") or not state.has_room:
         return False
     from mdit_py_plugins.footnote.index import footnote_def
 

@@ -31,24 +31,21 @@ def read_front_matter(text: str, start: int) -> tuple[int, dict[str, Any] | None
     if not found:
         return start, {}
     lines = [line[0] for line in _MARGIN_LINE.finditer(found[2]) if not _CONTINUATION.match(line[0])]
-    is_toml = found[1] == "+++"
     # Prose between two thematic breaks has the same outline.
     if not lines or not _KEY.match(lines[0]):
         return start, {}
     if len(found[2]) <= _MOST_CHARS:
         with contextlib.suppress(ValueError, RecursionError):
-            values = _json_safe(_load_toml(found[2]), 0) if is_toml else _load_yaml(found[2])
+            values = _load(found[2], is_toml=found[1] == "+++")
             return (found.end(), values) if isinstance(values, dict) else (start, {})
     return (found.end(), None) if all(map(_KEY.match, lines)) else (start, {})
 
 
-def _load_toml(source: str) -> object:
-    import tomllib
+def _load(source: str, *, is_toml: bool) -> object:
+    if is_toml:
+        import tomllib
 
-    return tomllib.loads(with_line_feeds(source))
-
-
-def _load_yaml(source: str) -> object:
+        return _json_safe(tomllib.loads(with_line_feeds(source)), 0)
     from splitters.yaml_values import YamlReader
 
     return YamlReader(typed=_typed, max_depth=_MOST_DEPTH, max_values=_MOST_VALUES).read(source)
@@ -70,4 +67,4 @@ def _json_safe(value: object, depth: int) -> Any:
     if hasattr(value, "isoformat"):
         return value.isoformat()
     is_safe = (isinstance(value, int) and abs(value) < 2**63) or (isinstance(value, float) and math.isfinite(value))
-    return value if value is None or is_safe else str(value)
+    return value if is_safe else str(value)

@@ -2,31 +2,25 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 
 from splitters.clauses import number_of
 from splitters.formats.anchors import html_id
-from splitters.formats.html_elements import Element
-from splitters.formats.html_furniture import is_furniture
-from splitters.formats.html_lists import count_of
+from splitters.formats.html_elements import HEADINGS, Count, Element, is_tab, role
 from splitters.formats.html_looks import HIDDEN, masked
 from splitters.formats.html_marks import are_line_numbers
 from splitters.formats.html_tables import Table
-from splitters.formats.html_tabs import Tabs, is_tab, role
 from splitters.formats.outline import LABEL_CHARS
 from splitters.formats.tags import BLOCK_TAGS, MAY_BE_BOX, STRUCK_OUT, Token, attributes, box_of, read_html, tokens
-from splitters.span import Span, trimmed
+from splitters.span import Span, has_words, trimmed
 
-_KINDS = {
-    **{f"h{level}": "heading" for level in range(1, 7)},
-    **dict.fromkeys(("title", "summary", "dt", "caption", "legend"), "label"),
-    "li": "item",
-    "pre": "code",
-    "blockquote": "quote",
-}
-_LEVELS = {str(level): level for level in range(1, 10)}
+_PAGE = re.compile(
+    r"\ufeff?(?:\s++|<\?xml[^<>]*+>|<!--(?:[^-]++|-(?!->))*+-->)*+"
+    r"(?:(<!doctype\s++html|<(?:html|head|body)[\s>])|<([a-z][a-z0-9]*+)[\s>])",
+    re.I,
+)
+_MARKDOWN_LINE = re.compile(r"[\r\n](?:#{1,6} |```|[-*] |\|)|\]\(|[\r\n][\r\n]{2}[^\s<]|\n\n[^\s<]|\r\r[^\s<]")
 _WRAPPERS = ("div", "button")
-_MAY_BE_BLOCK = re.compile("heading|tab|pill", re.I)
+_MAY_BE_BLOCK = re.compile("heading|tab|pill")
 _PERMALINK = re.compile(r"^[#¶§🔗]\s|\s?(?:\[ ?edit ?\]|[¶🔗\u200b])$|\s#$")
 _ANCHOR_SIGN = re.compile(r">\s*+#\s*+</a>")
 _BOLD = re.compile(r"<(b|strong)>[^<>]{1,100}</\1>:?", re.I)
@@ -41,11 +35,26 @@ _CLOSES |= {"tbody": ("td", "th", "tr", "thead", "caption")}
 _MOST_HIDDEN_CHARS = 1000
 
 
+def looks_like_html(text: str) -> bool:
+    """Say whether the text is a page or a fragment of one, and not Markdown that opens with a tag."""
+    found = _PAGE.match(text)
+    if not found or found[1]:
+        return bool(found)
+    if found[2] not in BLOCK_TAGS | {"meta", "link", "script", "style"} or not text.rstrip().endswith(">"):
+        return False
+    depth = 0
+    for token in tokens(text):
+        if token.name in ("pre", "p", "li", "td"):
+            depth = max(0, depth + (1 if token.kind == "open" else -1))
+        elif token.kind == "text" and not depth and _MARKDOWN_LINE.search(text, token.start, token.end + 1):
+            return False
+    return True
+
+
 def html_spans(html: str, start: int = 0) -> list[Span]:
     """Return a span for each run of text between block tags, each table row, and each script or style."""
-    html, hidden = masked(html)
-    reader = _Reader(html, hidden)
-    for token in tokens(html):
+    reader = _Reader(*masked(html))
+    for token in tokens(reader.html):
         if token.kind == "text":
             reader.add_text(max(start, token.start), token.end)
         elif token.kind == "opaque":
@@ -63,7 +72,7 @@ def html_spans(html: str, start: int = 0) -> list[Span]:
 class _Reader:
     """Collects the run of text that the next block tag will end."""
 
-    def __init__(self, html: str, hidden_starts: set[int]) -> None:
+    def __init__(self, html: str, hidden_starts: frozenset[int]) -> None:
         self.html, self.hidden_starts = html, hidden_starts
         self.tables: list[Table] = []
         self.spans: list[Span] = []
@@ -71,32 +80,22 @@ class _Reader:
         self.open_names: Counter[str] = Counter()
         self.start: int | None = None
         self.end = 0
-        self.has_words = False
-        self.after_break = False
-        self.in_row = False
+        self.has_words = self.after_break = self.in_row = False
         #: Icons and comments since the last words, which are skipped unless more words follow.
         self.hidden: list[Token] = []
-        self.tabs = Tabs()
 
     def acts_as_block(self, token: Token) -> bool:
         """Say whether an inline tag opens or closes a heading, a tab or its panel."""
         top = self.stack[-1]
         if token.name and token.name == top.name:
-            return not self._is_namesake(token)
+            return not top.is_namesake(token)
         if token.kind == "close":
             return top.name == "p" and self.stack[-2].name == token.name != ""
-        if self.in_row or top.level or not (token.name == "label" or _MAY_BE_BLOCK.search(token.attributes)):
+        if self.in_row or top.level or not (token.name == "label" or _MAY_BE_BLOCK.search(token.attributes.lower())):
             return False
         given = attributes(token.attributes)
         is_empty = token.name in ("img", "input") or token.attributes.endswith("/")
         return not is_empty and (role(given) in ("heading", "tabpanel") or is_tab(token.name, given, top.classes))
-
-    def _is_namesake(self, token: Token) -> bool:
-        """Count the tags inside the open element that have its name, so that only its own end tag closes it."""
-        top = self.stack[-1]
-        is_inside = token.kind == "open" or top.namesakes > 0
-        top.namesakes += 1 if token.kind == "open" else -is_inside
-        return is_inside
 
     def add_text(self, start: int, end: int) -> None:
         start, end = trimmed(self.html, start, end)
@@ -132,19 +131,18 @@ class _Reader:
     def add_opaque(self, token: Token) -> None:
         is_small = token.name in ("comment", "inline SVG") and token.end - token.start <= _MOST_HIDDEN_CHARS
         # Keeping the start of a link or row matters more than reporting an icon inside it.
-        if (is_small or token.start in self.hidden_starts) and self.start is not None:
-            if self.has_words:
-                self.hidden.append(token)
-            return
-        self.flush()
-        self._skip(token)
+        if self.start is None or not (is_small or token.start in self.hidden_starts):
+            self.hidden.append(token)
+            self.flush()
+        elif self.has_words:
+            self.hidden.append(token)
 
     def add_block_tag(self, token: Token) -> None:
         name, opens, top = token.name, token.kind == "open", self.stack[-1]
         if self.in_row and top.table:
             if opens and name == "table" and top.table.holds_data:
                 top.table.is_divided = True
-            elif opens and (name in ("table", "pre", "nav", "main", "article") or _KINDS.get(name) == "heading"):
+            elif opens and (name in ("table", "pre", "nav", "main", "article") or name in HEADINGS):
                 top.table.is_layout = True
             elif name not in ("tr", "table", "thead", "tbody", "tfoot"):
                 if name in ("td", "th"):
@@ -152,24 +150,22 @@ class _Reader:
                     if not self.hidden and (opens or self.start is not None):
                         self._extend(token.start, token.end)
                 return
-        elif top.kind in ("code", "heading") and name in _WRAPPERS and (top.name != name or self._is_namesake(token)):
+        elif top.kind in ("code", "heading") and name in _WRAPPERS and (top.name != name or top.is_namesake(token)):
             return
         # Editors put an item's box and its words in elements of their own.
         if self.has_words or not (top.item and name in ("div", "p") and self._has_box()):
             self.flush()
         self.in_row = False
         if not opens:
-            if _KINDS.get(name) == "heading" and top.kind == "heading":
-                name = top.name
+            name = top.name if name in HEADINGS and top.kind == "heading" else name
             while self.open_names[name] and self._pop() != name:
                 pass
             row = self.stack[-1]
             if name == "table" and row.name == "tr" and row.table and not row.table.is_layout:
                 self.in_row, row.table.passed = True, row.table.opened
             return
-        while self.stack[-1].name in ("p", *_CLOSES.get(name, ())) or self.stack[-1].level:
-            if self.stack[-1].level and name == "p":
-                break
+        # Any tag but a paragraph's ends a heading.
+        while name != "p" if self.stack[-1].level else self.stack[-1].name in ("p", *_CLOSES.get(name, ())):
             self._pop()
         if name != "hr":
             self._push(token)
@@ -177,39 +173,21 @@ class _Reader:
                 self._extend(token.start, token.end)
 
     def _push(self, token: Token) -> None:
-        name, outer = token.name, self.stack[-1]
-        element = replace(outer, name=name, kind=_KINDS.get(name, outer.kind), namesakes=0)
-        if outer.item:
-            element.parent = outer.item.parent
-        given = attributes(token.attributes) if token.attributes else {}
-        element.classes = given.get("class", "")
-        if _KINDS.get(name) == "heading" or role(given) == "heading":
-            level = int(name[1]) if _KINDS.get(name) == "heading" else 2
-            element.kind, element.level = "heading", _LEVELS.get(given.get("aria-level", "").strip(), level)
-            element.heading_tag = token
-        elif given:
-            element.follow_tabs(self.tabs, given, outer)
-        if name in ("main", "article") or given.get("role") == "main":
-            # A wrapper called "sidebar" may hold the whole page.
-            element.in_content, element.furniture = True, element.furniture and name == "article"
-        elif name not in ("html", "body") and element.kind != "heading":
-            element.furniture = element.furniture or is_furniture(name, given, outer.in_content)
-            element.in_content = element.in_content or name == "section"
-        if name == "li" and not element.level:
-            element.item, element.number = element, outer.count.take(given) if outer.count else ""
-        elif name in ("ol", "ul", "menu"):
-            element.count = count_of(given, self.html, token.end) if name == "ol" else None
+        name, outer, given = token.name, self.stack[-1], attributes(token.attributes)
+        element = outer.inner(token, given)
+        if name in ("ol", "ul", "menu"):
+            element.count = Count(given, self.html, token.end) if name == "ol" else None
             if outer.name in ("ol", "ul") and self.spans and self.spans[-1].kind == "item":
                 element.parent = self.spans[-1]  # Editors put a nested list beside its item.
         elif name == "table":
             element.parent = (outer.table.opening if outer.name == "tr" and outer.table else None) or element.parent
-            self.tables.append(table := Table())
-            element.table = table
+            element.table = Table()
+            self.tables.append(element.table)
         elif name == "tr" and element.table:
             element.table.start_row()
         elif name == "h1" and self.open_names["header"] and not self.open_names["nav"]:
             element.furniture = False
-        if element.table and name in ("thead", "tbody", "tfoot"):
+        elif element.table and name in ("thead", "tbody", "tfoot"):
             element.table.in_head = name == "thead"
         self.in_row = name == "tr" and element.table is not None and not element.table.is_layout
         self.stack.append(element)
@@ -225,20 +203,14 @@ class _Reader:
     def _extend(self, start: int, end: int) -> None:
         self.start, self.end = start if self.start is None else self.start, end
 
-    def _skip(self, token: Token) -> None:
-        source = self.html[token.start : token.end]
-        if token.start in self.hidden_starts:
-            self.spans.append(Span(token.start, token.end, "data", "html", skip=HIDDEN))
-        elif token.name != "comment" or any(map(str.isalnum, source)):
-            start, end = trimmed(self.html, token.start, token.end)
-            self.spans.append(Span(start, end, "data", "html", skip=token.name))
-
     def flush(self) -> None:
-        """End the run of text, if there is one."""
+        """End the run of text, if there is one, and skip what is hidden after it."""
         if self.has_words and self.start is not None:
             self._add_span(self.start, self.end)
         for token in self.hidden:
-            self._skip(token)
+            skip = HIDDEN if token.start in self.hidden_starts else token.name
+            if skip != "comment" or has_words(self.html[token.start : token.end]):
+                self.spans.append(Span(*trimmed(self.html, token.start, token.end), "data", "html", skip=skip))
         self.hidden.clear()
         self.start, self.has_words, self.after_break = None, False, False
 
@@ -263,8 +235,11 @@ class _Reader:
                 span.anchor = html_id(self.html, element.heading_tag)
         elif tab and not tab.label:
             span.kind, tab.label = "label", span
-        elif span.kind == "code":
-            self._drop_line_numbers(span)
+        elif span.kind == "code" and self.spans and (column := self.spans[-1]).plain[:1].isdigit():
+            # Like a list's numbers, a column of them before the code is only layout.
+            tags = self.html[self.spans[-2].end if len(self.spans) > 1 else 0 : column.start]
+            if are_line_numbers(column.plain, tags, plain, self.html[column.end : start]):
+                self.spans.pop()
         elif span.kind == "item" and (item := element.item):
             if item.kind == "item":
                 item.kind, item.parent, element.parent = "paragraph", span, span
@@ -281,10 +256,3 @@ class _Reader:
         span.alone = "" if is_picture else span.alone
         span.bold = _BOLD.fullmatch(source) is not None
         self.spans.append(span)
-
-    def _drop_line_numbers(self, code: Span) -> None:
-        """Leave out a column of numbers that stands before the code. Like a list's numbers, it is only layout."""
-        if self.spans and (column := self.spans[-1]).plain[:1].isdigit():
-            tags = self.html[self.spans[-2].end if len(self.spans) > 1 else 0 : column.start]
-            if are_line_numbers(column.plain, tags, code.plain, self.html[column.end : code.start]):
-                self.spans.pop()

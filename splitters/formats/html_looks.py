@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 
 from splitters.formats.tags import BLOCK_TAGS, STRUCK_OUT, Token, attributes, tokens
@@ -11,9 +11,8 @@ from splitters.formats.tags import BLOCK_TAGS, STRUCK_OUT, Token, attributes, to
 HIDDEN = "hidden text"
 _NONE = "display:none"
 
-#: A page without any of these needs no second pass.
-_SIGNS = ("<del", "<s>", "<s ", "strike", "line-through", "hidden", "none", "font-size")
-_MAY_HAVE_LOOK = re.compile(r"strike|line-through|hidden(?<!aria-hidden)|none|font-size")
+#: Whatever strikes or hides holds one of these. Most pages have few, and need no second pass after the last.
+_SIGN = re.compile(r"<(?:del|s\b)|strike|line-through|hidden(?<!aria-hidden)|display\s*+:\s*+none|font-size\s*+:\s*+0")
 _STRIKES = re.compile(r"text-decoration(?:-line)?\s*+:[^;]{0,80}line-through", re.I)
 _HIDES = re.compile(r"(?<![\w-])(?:display\s*+:\s*+none|visibility\s*+:\s*+hidden)", re.I)
 _HAS_NO_SIZE = re.compile(r"font-size\s*+:\s*+0(?:px|pt|em|rem|%)?+(?![\w.])", re.I)
@@ -51,19 +50,19 @@ def look_of(name: str, given: Mapping[str, str], styles: str = "") -> str | None
     return "struck" if is_named_so or _STRIKES.search(styles) else None
 
 
-def masked(html: str) -> tuple[str, set[int]]:
+@lru_cache(maxsize=1)  # A page is masked to be read, and again to be cut.
+def masked(html: str) -> tuple[str, frozenset[int]]:
     """Return a copy of the same length, and where its hidden elements start.
 
     Each of those has become an empty comment, and each struck character has become STRUCK_OUT.
     """
-    parts: list[str] = []
-    hidden, done = set[int](), 0
-    for start, end, is_hidden in _Page(html).unread() if any(map(html.lower().__contains__, _SIGNS)) else ():
+    last_sign = max(map(re.Match.end, _SIGN.finditer(html.lower())), default=0)
+    unread = list(_Page(html).unread(last_sign)) if last_sign else []
+    parts, done = list[str](), 0
+    for start, end, is_hidden in unread:
         parts += html[done:start], f"<!--{' ' * (end - start - 7)}-->" if is_hidden else STRUCK_OUT * (end - start)
         done = end
-        if is_hidden:
-            hidden.add(start)
-    return "".join([*parts, html[done:]]) if parts else html, hidden
+    return "".join(parts) + html[done:], frozenset(start for start, _, is_hidden in unread if is_hidden)
 
 
 class _Page:
@@ -71,7 +70,7 @@ class _Page:
         self._html = html
         self._rules, self._overruled = _class_rules(html)
 
-    def unread(self) -> Iterator[tuple[int, int, bool]]:
+    def unread(self, last_sign: int) -> Iterator[tuple[int, int, bool]]:
         """Yield the range of each hidden element and each struck text, and whether it is hidden."""
         opening: Token | None = None
         look, texts, inside = "", list[Token](), Counter[str]()
@@ -86,6 +85,8 @@ class _Page:
             if opening:
                 if token.kind == "text" or token.name in ("img", "input"):
                     texts.append(token)
+            elif token.start > last_sign and not self._rules:
+                return
             elif token.kind == "open" and (found := self._look(token)):
                 if token.name not in _VOID and not token.attributes.endswith("/"):
                     opening, look, texts, inside = token, found, [], Counter()
@@ -111,24 +112,21 @@ class _Page:
                 yield opening.start, end, True
 
     def _look(self, token: Token) -> str | None:
-        is_plain = token.name not in ("del", "s", "strike") and not _MAY_HAVE_LOOK.search(token.attributes.lower())
-        if (is_plain and not (self._rules and "class" in token.attributes)) or token.name in ("html", "body"):
+        tag = f"<{token.name} {token.attributes.lower()}"
+        if not ((self._rules and "class" in token.attributes) or _SIGN.search(tag)) or token.name in ("html", "body"):
             return None
         given = attributes(token.attributes)
         classes = given.get("class", "").split()
         # A later rule outweighs an earlier one, as in `hidden md:block`.
         shown_at = max((self._overruled.get(name, 0) for name in classes), default=0)
-        rules = filter(None, (self._rules.get((tag, name)) for name in classes for tag in ("", token.name)))
+        rules = filter(None, (self._rules.get((kind, name)) for name in classes for kind in ("", token.name)))
         look = look_of(token.name, given, ";".join(style for at, style in rules if at > shown_at or style != _NONE))
-        if look == HIDDEN and self._can_be_shown(token, given):
-            return None
+        if look == HIDDEN:
+            before = self._html[max(0, token.start - _OPENER_CHARS) : token.start]
+            is_referred_to = "id" in given and self._quoted_names[given["id"]] > 1
+            return None if is_referred_to or _OPENS.search(token.attributes) or _OPENER.search(before) else look
         is_run = token.name in ("span", "p", "font")
         return look or ("tiny" if is_run and _HAS_NO_SIZE.search(given.get("style", "")) else None)
-
-    def _can_be_shown(self, token: Token, given: Mapping[str, str]) -> bool:
-        before = self._html[max(0, token.start - _OPENER_CHARS) : token.start]
-        is_referred_to = "id" in given and self._quoted_names[given["id"]] > 1
-        return is_referred_to or bool(_OPENS.search(token.attributes) or _OPENER.search(before))
 
     @cached_property
     def _quoted_names(self) -> Counter[str]:

@@ -37,10 +37,8 @@ def mark_end(html: str, name: str, attributes: str, after_tag: int, *, code: boo
     numbers = _ONLY_NUMBERS[name].match(html, after_tag) if name in _ONLY_NUMBERS else None
     if numbers and (_GUTTER.search(attributes) or (code and _UNSELECTABLE.search(attributes))):
         return numbers.end()
-    if name == "a":
-        is_note = "#" in attributes and (_RAISED.match(html, after_tag) or _NOTE_LINK.search(attributes))
-        if not is_note:
-            return 0
+    if name == "a" and not ("#" in attributes and (_RAISED.match(html, after_tag) or _NOTE_LINK.search(attributes))):
+        return 0
     if name not in _ENDS or not (end := _ENDS[name].search(html, after_tag, after_tag + _MOST_MARK_CHARS)):
         return 0
     inside = html[after_tag : end.start()]

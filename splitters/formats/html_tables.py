@@ -88,9 +88,8 @@ class Table:
                 return
         # Word processors export a header as ordinary cells in bold.
         may_be_bold = divides(words, self.head[-1]) if self.head else not self.has_begun
-        if not self.is_divided and (
-            self.in_head or (len(cells) > 1 and is_named) or (is_bold and may_be_bold and own[1:])
-        ):
+        is_header = self.in_head or (len(cells) > 1 and is_named) or (is_bold and may_be_bold and own[1:])
+        if is_header and not self.is_divided:
             self.head = [*self.head[1 - MOST_HEAD_ROWS :], words]
             self.columns = _spread(column_names(self.head), places)
             span.plain, span.pointer = row_text([], own), True
@@ -114,12 +113,12 @@ class Table:
         if self.is_layout or self.columns or len(rows) < 2:
             return
         head = head_of([row.words for row in rows[: 2 * MOST_HEAD_ROWS + 1]])
-        if _reads_as_header(rows[head[-1]], rows[head.stop : head.stop + _SAMPLED_ROWS]):
+        if _reads_as_header(rows[head[-1]], sample := rows[head.stop : head.stop + _SAMPLED_ROWS]):
             columns = _spread(column_names([rows[at].words for at in head]), rows[head[-1]].places)
             for row in rows[head.stop :]:
                 _name(row, columns)
             # Were it data after all, a pointer would be passed over. Only figures under words leave no doubt.
-            if any(_FIGURE.search(" ".join(row.words[1:])) for row in rows[head.stop : head.stop + _SAMPLED_ROWS]):
+            if any(_FIGURE.search(" ".join(row.words[1:])) for row in sample):
                 for at in head:
                     rows[at].span.pointer = True
 

@@ -6,10 +6,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from splitters.formats.html_looks import look_of
-from splitters.formats.obsidian import without_comments
 from splitters.formats.tags import BLOCK_TAGS, attributes, box_of, tokens
 from splitters.formats.tags import Token as Tag
-from splitters.in_force import left_standing, spelled, struck_ranges, with_boxes
+from splitters.in_force import CODE_SPAN, left_standing, spelled, struck_ranges, with_boxes
 from splitters.span import Reading, collapsed
 
 if TYPE_CHECKING:
@@ -18,6 +17,13 @@ if TYPE_CHECKING:
 
 References = Mapping[str, Any]
 
+#: A pattern for Obsidian's comment within one paragraph. It does not look for code spans.
+#: Other text has those signs too, as in `100%%`, `%%time` and `%%NAME%%`, so whatever is doubtful is kept.
+COMMENT = (
+    r"%%(?<![\d%\\]%%)(?!%|[A-Z][A-Z\d_]*+%%|[.,;:)\"'”’])(?:[^%`]++|`[^`]*+`|`|%(?!%)){1,100}+"
+    r"%%(?<!\\%%)(?!%|(?<=\s%%)\w)"
+)
+_CODE_OR_COMMENT = re.compile(f"{CODE_SPAN}|{COMMENT}")
 # markdown-it's inline rules cost as much as all the rest of splitting. These forms mean the same
 # wherever they stand, and make up most real markup. Any other mark sends the text to the parser.
 _SIMPLE = re.compile(
@@ -70,6 +76,11 @@ def read_fragment(text: str, references: References | None = None) -> Reading:
     return Reading(plain, url, only_links)
 
 
+def without_comments(content: str) -> str:
+    """Return inline Markdown without its comments."""
+    return _CODE_OR_COMMENT.sub(lambda found: found[1] or "", content).strip() if "%%" in content else content
+
+
 def text_nodes(content: str, references: References) -> str:
     """Return the words that rendering would leave outside tags, with their own white space."""
     found = _inline_tokens(_DIALECT.sub(lambda mark: mark[1] or "", content[:_PARSED_CHARS]), references)
@@ -93,15 +104,14 @@ def _read_simple(content: str) -> Reading | None:
     parts: list[str] = []
     url, done, linked, unlinked = None, 0, False, False
     for found in _SIMPLE.finditer(content):
-        form = found.lastgroup
-        if form is None:
+        if (form := found.lastgroup) is None:
             return None
         before, done = content[done : found.start()], found.end()
         words = found["label" if form == "url" else form]
         url = url or bare_url(before)
         if form == "url":
             if "` " in words or " `" in words:
-                words = (_read_simple(words) or Reading(words)).plain.join(_margins(words))
+                words = (_read_simple(words) or Reading(words)).plain.join(" " * words[at].isspace() for at in (0, -1))
             url, linked, words = url or found["url"], True, words.replace("`", "")
             unlinked = unlinked or bool(_LETTER.search(before))
         else:
@@ -114,10 +124,6 @@ def _read_simple(content: str) -> Reading | None:
     rest = content[done:]
     only_links = linked and not unlinked and not _LETTER.search(rest)
     return Reading(collapsed("".join(parts) + rest), url or bare_url(rest), only_links)
-
-
-def _margins(words: str) -> tuple[str, str]:
-    return " " * words[0].isspace(), " " * words[-1].isspace()
 
 
 def read_parsed(content: str, references: References | None) -> Reading:
@@ -210,7 +216,7 @@ def _inline_tokens(content: str, references: References) -> Iterator["Token"]:
     while start < len(content):
         end = start + _PARSED_CHARS
         if end < len(content):
-            end = max(content.rfind(". ", end - 1000, end) + 1, 0) or end
+            end = content.rfind(". ", end - 1000, end) + 1 or end
         piece = content[start:end].replace("\r", "\n")
         yield from inline.inline.parse(piece, inline, {"references": references}, [])
         start = end
@@ -229,14 +235,6 @@ def new_parser() -> "MarkdownIt":
     """Return a CommonMark parser that keeps every link, with its target as written."""
     from markdown_it import MarkdownIt
 
-    class Verbatim(MarkdownIt):
-        def normalizeLink(self, url: str) -> str:
-            return url
-
-        def normalizeLinkText(self, link: str) -> str:
-            return link
-
-        def validateLink(self, url: str) -> bool:
-            return True
-
-    return Verbatim("commonmark")
+    parser = MarkdownIt("commonmark")
+    vars(parser).update(normalizeLink=str, normalizeLinkText=str, validateLink=lambda url: True)
+    return parser

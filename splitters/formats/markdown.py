@@ -2,19 +2,21 @@
 
 import re
 from bisect import bisect_right
+from functools import partial
 
 from splitters import machine_data
-from splitters.formats.anchors import markdown_id
 from splitters.formats.heads import MOST_HEAD_ROWS, alone, column_names, head_of
 from splitters.formats.html_looks import HIDDEN, look_of, masked
-from splitters.formats.inline import References, read_inline, text_nodes
-from splitters.formats.markdown_rules import parse
+from splitters.formats.inline import References, read_fragment, read_inline, text_nodes
+from splitters.formats.markdown_rules import block_parser
+from splitters.formats.markdown_state import MarkdownState
 from splitters.formats.rows import markdown_cells, row_text
 from splitters.formats.tags import attributes
 from splitters.in_force import struck_ranges
-from splitters.span import Reading, Span, covering
+from splitters.span import InlineReader, Reading, Span, covering
 
 _ANCHOR = re.compile(r"(?:\\?\{[#:.][^{}]*+\}|\{/\*\s*+#[^{}]*+\}|\[#[^\W\d][\w-]*+\])\s*+$")
+_ID = re.compile(r"(?<![^\s{:\[*])#([^\s{}\[\]\\*]++)")
 # `plain` keeps a picture's description and collapses white space, and a slug does neither.
 _READ_OTHERWISE = re.compile(r"!\[|<|&|[^\S ]|  |` | `")
 _WRAPPER = re.compile(r"<(?<![^\r\n]<)(del|s|strike|div|section)((?:\s[^<>]*+)?)>(?=[ \t]*+[\r\n])", re.I)
@@ -23,12 +25,13 @@ _BOLD_LINE = re.compile(r"(\*\*|__)[^*_\n]{1,100}\1:?")
 
 def markdown_spans(
     text: str, start: int = 0, *, mdx: bool = False, as_typed: bool = False
-) -> tuple[list[Span], References]:
-    """Return spans that cover every mark in the text from `start`, and its link definitions.
+) -> tuple[list[Span], InlineReader]:
+    """Return spans that cover every mark in the text from `start`, and a reader that knows its link definitions.
 
     An item whose number does not count up, as in `1. 1. 1.`, gets the next one, unless numbers are taken `as_typed`.
     """
-    state = parse(text, start, mdx=mdx)
+    state = MarkdownState(text, start, block_parser(), mdx=mdx, as_typed=as_typed)
+    state.md.block.tokenize(state, 0, state.lineMax)
     references = state.env["references"]
     tables: dict[Span, list[Span]] = {}
     for span, content in state.contents.items():
@@ -39,7 +42,7 @@ def markdown_spans(
             tables.setdefault(state.headers[span], []).append(span)
         else:
             if (span.level or span.kind == "label") and (mark := _ANCHOR.search(content)):
-                content, span.anchor = content[: mark.start()], markdown_id(mark[0])
+                content, span.anchor = content[: mark.start()], next(iter(_ID.findall(mark[0])), None)
             if span.level and _READ_OTHERWISE.search(content := content.strip()):
                 span.shown = text_nodes(content, references)
             span.plain, span.url, only_links = read_inline(content, references)
@@ -47,13 +50,12 @@ def markdown_spans(
             span.bold = _BOLD_LINE.fullmatch(content) is not None
             if not span.plain and not span.url and not span.level and not struck_ranges(content):
                 span.kind = "markup"
-    counts: dict[int, int] = {}
-    for span, (typed, sign, ordered) in state.numbers.items():
-        counts[ordered] = typed if as_typed else max(typed, counts.get(ordered, -1) + 1)
-        span.plain = span.plain and f"{counts[ordered]}{sign} {span.plain}"
+    for span, number in state.numbers.items():
+        span.plain = span.plain and number + span.plain
     for rows in tables.values():
         _read_table(rows, state.contents, references)
-    return _without_wrapped(text, covering(text, start, state.spans, "markdown")), references
+    spans = covering(text, start, state.spans, "markdown")
+    return _without_wrapped(text, spans), partial(read_fragment, references=references)
 
 
 def _read_table(rows: list[Span], contents: dict[Span, str], references: References) -> None:

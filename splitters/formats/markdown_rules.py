@@ -5,7 +5,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from markdown_it import MarkdownIt, rules_block
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import blockquote, code, fence, heading, hr, html_block, list_block, reference, table
 
 from splitters.formats import dialects
 from splitters.formats.html import html_spans
@@ -29,22 +30,18 @@ _INLINE_MARKS = re.compile(r"\]\(|\*\*|`")
 _CLOSING_TAGS = re.compile(r"(?:\s*+</[^<>]*+>)*+")
 
 
-def parse(text: str, start: int, *, mdx: bool) -> MarkdownState:
-    """Parse the text from `start`, and return the state that holds its spans."""
-    state = MarkdownState(text, start, _parser(), mdx=mdx)
-    state.md.block.tokenize(state, 0, state.lineMax)
-    return state
-
-
 def _start_block(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
+    rules = _STARTS.get(state.src[state.bMarks[line] + state.tShift[line]], ())
     if state.is_code_block(line):
-        rules_block.code(state, line, end, False)
-        state.add("code", line, state.line).plain = state.last.content.strip()
-        return True
-    if _starts_table(state, line, end):
+        rules = (code,)
+    elif _starts_table(state, line, end):
         return _table(state, line, end)
-    for rule in _STARTS.get(state.src[state.bMarks[line] + state.tShift[line]], ()):
+    for rule in rules:
         if rule(state, line, end, False):
+            if rule is heading:
+                state.add_heading(len(state.last.markup), line, line + 1, state.last.content)
+            elif rule is code or rule is fence:
+                state.add("code", line, state.line).plain = state.last.content.strip()
             return True
     return _paragraph(state, line)
 
@@ -57,7 +54,7 @@ def _interrupts(state: MarkdownState, line: int, end: int, silent: bool = True) 
 
 def _thematic_break(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
     could_be = _BREAK.fullmatch(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
-    return could_be is not None and rules_block.hr(state, line, end, silent)
+    return could_be is not None and hr(state, line, end, silent)
 
 
 def _paragraph(state: MarkdownState, line: int) -> bool:
@@ -87,11 +84,7 @@ def _paragraph(state: MarkdownState, line: int) -> bool:
 
 def _starts_table(state: MarkdownState, line: int, end: int) -> bool:
     below = state.bMarks[line + 1] + state.tShift[line + 1]
-    return (
-        state.src[below : below + 1] in "|-:"
-        and "|" in state.line_text(line)
-        and rules_block.table(state, line, end, True)
-    )
+    return state.src[below : below + 1] in "|-:" and "|" in state.line_text(line) and table(state, line, end, True)
 
 
 def _table(state: MarkdownState, line: int, end: int) -> bool:
@@ -101,31 +94,16 @@ def _table(state: MarkdownState, line: int, end: int) -> bool:
     state.headers[header] = header
     for row in range(line + 2, end):
         text = state.line_text(row)
-        if not text.strip() or state.sCount[row] < state.blkIndent or state.is_code_block(row):
-            break
-        if _interrupts(state, row, end):
+        is_outside = state.sCount[row] < state.blkIndent or state.is_code_block(row)
+        if not text.strip() or is_outside or _interrupts(state, row, end):
             break
         state.headers[state.add("row", row, row + 1, text)] = header
     return True
 
 
-def _heading(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
-    found = rules_block.heading(state, line, end, silent)
-    if found and not silent:
-        state.add_heading(len(state.last.markup), line, line + 1, state.last.content)
-    return found
-
-
-def _fence(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
-    found = rules_block.fence(state, line, end, silent)
-    if found and not silent:
-        state.add("code", line, state.line).plain = state.last.content.strip()
-    return found
-
-
 def _definition(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
     outer, state.lineMax = state.lineMax, min(state.lineMax, line + _MOST_DEFINITION_LINES)
-    found = rules_block.reference(state, line, end, False)
+    found = reference(state, line, end, False)
     state.lineMax = outer
     if found:
         span, parts = state.add("definition", line, state.line), state.last.meta
@@ -135,12 +113,11 @@ def _definition(state: MarkdownState, line: int, end: int, silent: bool) -> bool
 
 
 def _list(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
-    may_nest = silent or len(state.containers) <= dialects.MOST_DEPTH
-    return may_nest and rules_block.list_block(state, line, end, silent)
+    return (silent or state.has_room) and list_block(state, line, end, silent)
 
 
 def _quote(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
-    if silent or len(state.containers) > dialects.MOST_DEPTH:
+    if silent or not state.has_room:
         return silent
     after, lazy = line + 1, 0
     end = min(end, line + _MOST_QUOTE_LINES)
@@ -148,7 +125,7 @@ def _quote(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
         is_marked = state.src[state.bMarks[after] + state.tShift[after]] == ">"
         lazy += not is_marked or state.sCount[after] < state.blkIndent
         after += 1
-    return rules_block.blockquote(state, line, after, False)
+    return blockquote(state, line, after, False)
 
 
 def _html(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
@@ -157,7 +134,7 @@ def _html(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
         closer = "-->" if raw[1] else f"</{raw[2].lower()}>" if raw[2] else "?>" if raw[3] else "]]>" if raw[4] else ">"
         if dialects.line_holding(state, closer, line, end) is None:
             return False
-    found = rules_block.html_block(state, line, end, silent)
+    found = html_block(state, line, end, silent)
     if found and not silent:
         if "<table" in state.last.content:
             state.line = _table_end(state, state.line, end)
@@ -188,10 +165,9 @@ def _add_html(state: MarkdownState, first: int, after: int) -> None:
             span.plain, url, _ = read_inline(span.plain)
             span.url = span.url or url
         state.spans.append(span)
-    opened = html.count("<details") - html.count("</details")
-    if opened < 0:
+    if html.count("<details") < html.count("</details"):
         state.end("<details")
-    elif spans and spans[-1].kind == "label" and "<summary" in html and len(state.containers) <= dialects.MOST_DEPTH:
+    elif spans and spans[-1].kind == "label" and "<summary" in html and state.has_room:
         state.open("<details", spans[-1])
 
 
@@ -203,38 +179,32 @@ def _unmarked(state: MarkdownState, line: int) -> str:
 
 
 _INTERRUPTIONS: dict[str, tuple[Rule, ...]] = {
-    "#": (_heading,),
+    "#": (heading,),
     ">": (_quote,),
     "<": (dialects.component, _html),
     "[": (dialects.footnote, dialects.definition_after_footnote),
     "{": (dialects.template_tag,),
     "%": (dialects.percent_comment,),
     "_": (_thematic_break,),
-    **dict.fromkeys("`~", (_fence,)),
+    **dict.fromkeys("`~", (fence,)),
     **dict.fromkeys("-*", (_thematic_break, _list)),
     **dict.fromkeys("+0123456789", (_list,)),
     **dict.fromkeys("!?=", (dialects.indented_admonition,)),
     **dict.fromkeys(":/", (dialects.fenced_admonition,)),
 }
-_STARTS = _INTERRUPTIONS | {
-    "[": (dialects.footnote, _definition),
-    **dict.fromkeys("ie", (dialects.statement,)),
-}
+_STARTS = _INTERRUPTIONS | {"[": (dialects.footnote, _definition), **dict.fromkeys("ie", (dialects.statement,))}
 
 
 @cache
-def _parser() -> MarkdownIt:
+def block_parser() -> MarkdownIt:
+    """Return the shared parser, whose rules take a MarkdownState."""
     parser = new_parser()
     # The rules bound their own depth. Past this option, markdown-it would drop text without a word.
     parser.options.update({"maxNesting": 1000, "inline_definitions": True})
     ruler = parser.block.ruler
     ruler.enableOnly([])
-    chains: list[tuple[Rule, list[str]]] = [
-        (_start_block, []),
-        (_interrupts, ["reference", "blockquote"]),
-        (_thematic_break, ["list"]),
-    ]
-    for rule, interrupted in chains:
+    chains: dict[Rule, Any] = {_start_block: [], _interrupts: ["reference", "blockquote"], _thematic_break: ["list"]}
+    for rule, interrupted in chains.items():
         ruler.push(rule.__name__, rule, {"alt": interrupted})
     # The chains are built on first use, which two threads must not do at once.
     ruler.getRules("")

@@ -14,6 +14,9 @@ from markdown_it.token import Token
 from splitters.lines import line_starts, offsets, with_line_feeds
 from splitters.span import Span, trimmed
 
+#: Deeper marks are read as text, which keeps recursion and the cost of a line bounded.
+_MOST_DEPTH = 32
+_CONTAINER_TAGS = {"li": "item", "blockquote": "quote"}
 _INDENT = re.compile(r"^[ \t]++", re.M)
 
 
@@ -27,8 +30,8 @@ class Container:
     empty: bool = True
     #: True for a Quarto callout or tabset, in which a heading is the title of the box or of a tab.
     is_box: bool = False
-    #: For an item of an ordered list, the token in which markdown-it puts its number.
-    number: Token | None = None
+    #: For an item, the token in which markdown-it puts its number.
+    token: Token | None = None
     #: The box's open titles, each with the level of its heading.
     titles: list[tuple[int, Span]] = field(default_factory=list)
 
@@ -36,22 +39,20 @@ class Container:
 class MarkdownState(StateBlock):
     """The parser sees LF line ends and no front matter; spans refer to the text as it was given."""
 
-    def __init__(self, text: str, start: int, parser: MarkdownIt, *, mdx: bool) -> None:
+    def __init__(self, text: str, start: int, parser: MarkdownIt, *, mdx: bool, as_typed: bool = False) -> None:
         super().__init__("", parser, {"references": {}}, [])
         self._mark_lines(with_line_feeds(text[start:]))
         self.text = text
         self.starts = line_starts(text, start)
         self.starts.append(len(text))
-        self.mdx = mdx
+        self.mdx, self.as_typed = mdx, as_typed
         self.spans: list[Span] = []
         self.containers = [Container("paragraph", None)]
         #: For each span whose words are read once all link definitions are known: its inline source.
         self.contents: dict[Span, str] = {}
-        #: For each item of an ordered list, its number as typed, its mark, and what stands for the list.
-        self.numbers: dict[Span, tuple[int, str, int]] = {}
-        self._lists_begun = 0
-        #: For each open list that is ordered, which of those begun it is.
-        self._lists: list[int] = []
+        #: For each item of an ordered list, what is shown before it; and by level, the open list's last number.
+        self.numbers: dict[Span, str] = {}
+        self._counts: dict[int, int] = {}
         #: For each row, its table's header row.
         self.headers: dict[Span, Span] = {}
         #: For each end mark that was sought in vain, the line that the search reached, so that it is not repeated.
@@ -88,22 +89,14 @@ class MarkdownState(StateBlock):
     def push(self, ttype: str, tag: str, nesting: Literal[-1, 0, 1]) -> Token:
         """Follow items and quotes, and keep no tokens: they take a hundred times the text's memory."""
         self.level += nesting
-        if ttype == "list_item_open":
-            self.open("item")
-            if self._lists[-1]:
-                self.containers[-1].number = token = Token("", "", 0, level=self._lists[-1])
-                return token
-        elif ttype.endswith("_list_open"):
-            self._lists_begun += 1
-            self._lists.append(self._lists_begun if ttype == "ordered_list_open" else 0)
-        elif ttype.endswith("_list_close"):
-            self._lists.pop()
-        elif ttype == "blockquote_open":
-            self.open("quote")
-        elif ttype == "list_item_close":
-            self.close("item")
-        elif ttype == "blockquote_close":
-            self.close("quote")
+        if ttype == "ordered_list_open":
+            self._counts[self.level + 1] = -1
+        elif tag in _CONTAINER_TAGS and nesting < 0:
+            self.close(_CONTAINER_TAGS[tag])
+        elif tag in _CONTAINER_TAGS:
+            self.open(_CONTAINER_TAGS[tag])
+            self.containers[-1].token = token = Token(ttype, tag, nesting, level=self.level)
+            return token
         return self.last
 
     def is_code_block(self, line: int) -> bool:
@@ -111,6 +104,11 @@ class MarkdownState(StateBlock):
         if self.sCount[line] - self.blkIndent < 4 or self.mdx:
             return False
         return not any(one.kind[0] in "<:" and one.kind != "<details" for one in self.containers)
+
+    @property
+    def has_room(self) -> bool:
+        """Whether another container may be opened."""
+        return len(self.containers) <= _MOST_DEPTH
 
     def open(self, kind: str, label: Span | None = None) -> None:
         """Enter a container, whose spans will be read after its label."""
@@ -142,8 +140,9 @@ class MarkdownState(StateBlock):
             span.kind = container.kind
         elif kind == "paragraph" and container.kind == "item" and container.empty:
             span.kind, container.parent = "item", span
-            if number := container.number:
-                self.numbers[span] = int(number.info), number.markup, number.level
+            if (token := container.token) and token.info:
+                self._counts[token.level] = max(int(token.info), 0 if self.as_typed else self._counts[token.level] + 1)
+                self.numbers[span] = f"{self._counts[token.level]}{token.markup} "
         container.empty = False
         if start < end:
             self.spans.append(span)

@@ -1,11 +1,12 @@
-"""Give each span its surroundings: the heading path and the lead-in."""
+"""Give each span its surroundings: the document's title, the heading path and the lead-in."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from splitters.clauses import run_in_title
-from splitters.formats.anchors import Slugs
-from splitters.span import Span
+from splitters.formats.anchors import anchor_of
+from splitters.span import Span, collapsed, stacked
 
 # Whatever is repeated in many blocks is bounded, or one long line could multiply the output.
 LABEL_CHARS = 80
@@ -15,29 +16,50 @@ _LEAD_CHARS = 320
 
 _SENTENCE_START = re.compile(r"(?<!\b[A-Z][a-z]\.)(?<=[\w)\"”]{2}[.!?])\s++(?=[^a-z])|[。！？](?=.)")
 _PROSE = ("paragraph", "quote")
+# Only the last part of a path, so that a file is read the same way wherever it lies and however it is reached.
+_FILE_NAME = re.compile(r"(.+?)\.[a-z][a-z0-9]{1,7}(?:\.gz)?", re.IGNORECASE)
+# Two letters make a word in Chinese or Japanese, but seldom in ASCII.
+_WORD = re.compile(r"[^\W\d_]{3,}|[^\W\x00-\x7f]{2}")
+_SAYS_NOTHING = re.compile(
+    "copy|data|default|docs?|document|download|example|file|final|index|input|main|new|notes?|out|output|page|readme"
+    "|sample|scan|temp|test|text|tmp|untitled",
+    re.IGNORECASE,
+)
+
+
+def title_of(spans: Sequence[Span], metadata: Mapping[str, Any] | None, source: str | None) -> str | None:
+    """Return the front matter's title, or else the file's name. None if the first heading names the document."""
+    first = next((span for span in spans if span.plain and not span.skip and not span.furniture), None)
+    opening = first.plain if first and first.level == 1 else None
+    given = next((value for name, value in (metadata or {}).items() if name.lower() == "title"), None)
+    if isinstance(given, str) and (title := collapsed(given)):
+        return None if opening and title.casefold() in opening.casefold() else head(title, 2 * LABEL_CHARS)
+    found = _FILE_NAME.fullmatch(re.split(r"[/\\]", source[-300:])[-1]) if source and not opening else None
+    if not found or all(map(_SAYS_NOTHING.fullmatch, _WORD.findall(found[1]))):
+        return None
+    return head(collapsed(re.sub(r"[-_]", " ", found[1])), LABEL_CHARS)
 
 
 def outline(spans: Sequence[Span]) -> None:
     """Set each span's `headings`, `anchor`, `lead` and `follows`, and mark headings and lead-ins as pointers."""
     open_headings: list[Span] = []
     path: tuple[str, ...] = ()
-    slugs, anchor = Slugs(), None
+    slugs, anchor = dict[str, int](), None
     # For each parent, the span just before among its children, and the lead-in that that one had.
     before: dict[Span | None, tuple[Span, str | None]] = {}
     trails: dict[Span, str] = {}
     for span in spans:
         if span.furniture:
             continue
-        if span.level:
-            while open_headings and open_headings[-1].level >= span.level:
-                open_headings.pop()
+        while span.level and open_headings and open_headings[-1].level >= span.level:
+            open_headings.pop()
         is_body = not span.skip and span.kind not in ("markup", "definition")
         if open_headings and is_body:
             open_headings[-1].pointer = True
         if span.level:
             open_headings.append(span)
             path = tuple(one.plain[:_TITLE_CHARS] for one in open_headings if one.plain)
-            anchor = slugs.of(span.shown or span.plain, span.anchor)
+            anchor = anchor_of(span.shown or span.plain, span.anchor, slugs)
             before.clear()
         elif is_body:
             parent = span.parent
@@ -48,11 +70,9 @@ def outline(spans: Sequence[Span]) -> None:
                 before[parent][0].pointer = True
             before[parent] = span, lead_in
             if parent and parent not in trails:
-                trails[parent] = _joined(parent.lead, head(parent.plain))
-            span.lead = (_joined(trails[parent], lead_in) if parent else lead_in) or None
-            span.follows = span.lead is not None
-            if not span.plain:
-                span.lead = None
+                trails[parent] = tail(stacked(parent.lead, head(parent.plain)), _LEAD_CHARS)
+            lead = tail(stacked(trails[parent], lead_in), _LEAD_CHARS) if parent else lead_in
+            span.lead, span.follows = lead if lead and span.plain else None, bool(lead)
         span.headings, span.anchor = path, anchor
 
 
@@ -64,26 +84,18 @@ def _lead_in(span: Span, previous: Span, previous_lead_in: str | None) -> str | 
     announces = previous.bold or previous.plain.endswith((":", "："))
     announces = announces or (" " in previous.plain and run_in_title(previous.plain) == previous.plain)
     asks = previous.plain.endswith(("?", "？")) and len(previous.plain) <= _SENTENCE_CHARS
-    if span.kind in ("item", "code") or ((announces or asks) and not span.bold):
-        return _last_sentence(previous.plain)
-    return None
+    if span.kind not in ("item", "code") and (span.bold or not (announces or asks)):
+        return None
+    text = tail(previous.plain)
+    # The lead-in is the last sentence, but "For example:" says nothing without the one before it.
+    starts = [found.end() for found in _SENTENCE_START.finditer(text) if len(text) - found.end() >= 30]
+    return text[starts[-1] :] if starts else text
 
 
 def _only_announces(previous: Span, lead_in: str) -> bool:
     # What it leads is read with all of its words, so nothing is lost when it gives way.
     is_whole = previous.kind in _PROSE and previous.plain == lead_in
     return is_whole and lead_in.endswith((":", "：")) and not _SENTENCE_START.search(lead_in)
-
-
-def _last_sentence(text: str) -> str:
-    text = tail(text, _SENTENCE_CHARS)
-    # "For example:" says nothing without the sentence before it.
-    starts = [found.end() for found in _SENTENCE_START.finditer(text) if len(text) - found.end() >= 30]
-    return text[starts[-1] :] if starts else text
-
-
-def _joined(first: str | None, second: str | None) -> str:
-    return tail("\n".join(part for part in (first, second) if part), _LEAD_CHARS)
 
 
 def head(text: str, most_chars: int = _SENTENCE_CHARS) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from splitters.formats.html_marks import before_raised, mark_end
 from splitters.in_force import box, left_standing, spelled, struck, with_boxes
-from splitters.span import Reading, collapsed
+from splitters.span import Reading, collapsed, has_words
 
 # The last `>` is optional so that a failed tag is consumed, and never scanned again from within.
 _TAG = re.compile(
@@ -54,6 +54,10 @@ class Token(NamedTuple):
     attributes: str = ""
 
 
+# This takes a third of the time of `Token()`, and a page has a token for every twenty characters.
+_new = tuple.__new__
+
+
 def tokens(html: str) -> Iterator[Token]:
     """Yield tokens that cover the HTML. A script, style, drawing or comment is one opaque token."""
     done = position = 0
@@ -64,6 +68,7 @@ def tokens(html: str) -> Iterator[Token]:
         name = (name or comment or "").lower()
         if bracket == "":
             continue
+        kind = "close" if slash else "open"
         if name in _CLOSERS and not slash and not (attributes or "").endswith("/"):
             search_from = start + 2 if comment else position
             closer = None if name in never_closed else _CLOSERS[name].search(html, search_from)
@@ -76,12 +81,10 @@ def tokens(html: str) -> Iterator[Token]:
                 # A browser would drop the rest of the page, but a lost end tag should not cost that.
                 resumes = _RESUMES.search(html, position)
                 position = resumes.start() if resumes else len(html)
-            token = Token("opaque", start, position, _OPAQUE.get(name, "comment"))
-        else:
-            token = Token("close" if slash else "open", start, position, name, attributes or "")
+            kind, name, attributes = "opaque", _OPAQUE.get(name, "comment"), ""
         if done < start:
-            yield Token("text", done, start)
-        yield token
+            yield _new(Token, ("text", done, start, "", ""))
+        yield _new(Token, (kind, start, position, name, attributes or ""))
         done = position
     if done < len(html):
         yield Token("text", done, len(html))
@@ -89,7 +92,7 @@ def tokens(html: str) -> Iterator[Token]:
 
 def attributes(source: str) -> dict[str, str]:
     """Return a tag's attributes by their lower-case names."""
-    return {name.lower(): decoded(a or b or c) for name, a, b, c in reversed(_ATTRIBUTE.findall(source))}
+    return {name.lower(): decoded(a or b or c) for name, a, b, c in _ATTRIBUTE.findall(source)[::-1]} if source else {}
 
 
 def decoded(text: str) -> str:
@@ -134,7 +137,8 @@ def read_html(html: str, *, code: bool = False, unmasked: str | None = None) -> 
         elif kind == "text" and in_gloss:
             glosses.append(decoded(html[start:end]))
         elif kind == "text":
-            parts.append(text := decoded(_with_marks(html[start:end], unmasked, start)))
+            text = decoded(_with_marks(html[start:end], unmasked[start:end]) if unmasked else html[start:end])
+            parts.append(text)
             unlinked = unlinked or (not in_link and any(map(str.isalpha, text)))
         elif name == "a":
             target = attributes(source).get("href") if kind == "open" else None
@@ -151,7 +155,7 @@ def read_html(html: str, *, code: bool = False, unmasked: str | None = None) -> 
         elif name in ("br", "option") or name in BLOCK_TAGS:
             parts.append("\n")
     plain = "".join(parts)
-    if glosses and not any(map(str.isalnum, plain)):
+    if glosses and not has_words(plain):
         plain += "".join(glosses)
     if STRUCK_OUT in plain:
         plain = left_standing(plain.replace(STRUCK_OUT, "").lstrip(), plain.partition(STRUCK_OUT)[0], len(plain))
@@ -161,7 +165,5 @@ def read_html(html: str, *, code: bool = False, unmasked: str | None = None) -> 
     return Reading(plain.strip(), url or None, linked and not unlinked)
 
 
-def _with_marks(text: str, unmasked: str | None, start: int) -> str:
-    if unmasked is None:
-        return text
-    return _STRUCK_RUN.sub(lambda run: struck(read_html(unmasked[start + run.start() : start + run.end()]).plain), text)
+def _with_marks(text: str, unmasked: str) -> str:
+    return _STRUCK_RUN.sub(lambda run: struck(read_html(unmasked[run.start() : run.end()]).plain), text)

@@ -38,8 +38,7 @@ def may_hold_sentences(text: str) -> bool:
 
 def sentence_ends(source: str, prose: Prose, language: str, segmenter: str) -> list[int]:
     """Return the offsets inside the source at which one sentence ends and another follows."""
-    text, previous = prose.text, 0
-    ends: list[int] = []
+    text, previous, ends = prose.text, 0, list[int]()
     last_word = next((index for index in range(len(text) - 1, -1, -1) if text[index].isalnum()), 0)
     for end in _ends(text, language, segmenters.chosen(segmenter, language)):
         if end <= previous or end > last_word or not _WORD_CHARACTER.search(text, previous, end):
@@ -69,8 +68,7 @@ def _is_abbreviation(text: str, end: int) -> bool:
 
 def _ends(text: str, language: str, library: str) -> Iterator[int]:
     """Take the stops that leave no doubt, and ask the library about the stretches between them."""
-    start = 0
-    doubtful: list[int] = []
+    start, doubtful = 0, list[int]()
     for stop in (_GREEK_CANDIDATE if language == "el" else _CANDIDATE).finditer(text):
         if stop.end() < 12 and _ITEM_NUMBER.fullmatch(text, 0, stop.end()):
             continue
@@ -88,13 +86,9 @@ def _is_certain(text: str, start: int, stop: re.Match[str], language: str, libra
         # pysbd reads 0.17 million characters a second, so it is spared the plain cases. sentencex needs no help.
         if library != "pysbd" or stop[0] != ".":
             return False
-        word, following = (
-            _LAST_WORD.search(text, max(0, stop.start() - 30), stop.start()),
-            _NEXT_WORD.match(text, stop.end()),
-        )
-        if not word or not following or not following[1].isupper():
-            return False
-        if word[0].lower() in segmenters.abbreviations(language):
+        word = _LAST_WORD.search(text, max(0, stop.start() - 30), stop.start())
+        following = _NEXT_WORD.match(text, stop.end())
+        if not (word and following and following[1].isupper()) or word[0].lower() in segmenters.abbreviations(language):
             return False
     since = text[max(start, stop.start() - _WINDOW_CHARS // 3) : stop.start()]
     marks = "".join(_QUOTES.findall(since))
@@ -128,6 +122,4 @@ def _asked(text: str, start: int, end: int, stops: list[int], language: str, lib
 
 def _may_end(text: str, end: int) -> bool:
     """Refuse an end inside a word, as in `?q=1` or `file.Name`, but not one that lacks only its space."""
-    if text[end].isspace() or not text[end - 1].isascii():
-        return True
-    return text[end - 1] in ".!?" and text[end].isupper()
+    return text[end].isspace() or not text[end - 1].isascii() or (text[end - 1] in ".!?" and text[end].isupper())

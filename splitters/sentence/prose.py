@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from splitters.formats.obsidian import COMMENT
+from splitters.formats.inline import COMMENT
 from splitters.formats.tags import BLOCK_TAGS, decoded, tokens
 from splitters.in_force import STRUCK
 from splitters.span import Range, Syntax
