@@ -87,7 +87,7 @@ def _sheet_record(
     sheet: DataSheet, line: int, cells: Mapping[str, tuple[int, str]], column: str | None, name: str, is_mixed: bool
 ) -> Record:
     """Return a workbook's row with its numbers as numbers and, among those of other sheets, with its sheet's title."""
-    from ranker.sources.office.xlsx_sheet import Unsaved, unsaved_reason
+    from ranker.sources.office.xlsx_book import Unsaved, unsaved_reason
 
     values = {heading: sheet.rows[line][at] for heading, (at, _) in cells.items()}
     row = {heading: cells[heading][1] if isinstance(one, str) else one for heading, one in values.items()}

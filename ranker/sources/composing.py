@@ -11,7 +11,7 @@ from ranker.sources.extracted import Extracted
 from ranker.sources.options import ReadOptions
 from splitters.block import Block, Document
 from splitters.clauses import with_number
-from splitters.formats.grid import GridRow
+from splitters.formats.grid import GridRow, headed_rows
 from splitters.formats.html import html_spans
 from splitters.formats.html_looks import masked
 from splitters.formats.inline import bare_url
@@ -37,6 +37,11 @@ class Place(NamedTuple):
         if (self.before, self.unit) == (last.before, last.unit) and isinstance(self.name, int):
             return f"{self.before}{self.unit}s {self.name}-{last.name}"
         return f"{self.up_to(self)} to {last.up_to(last)}"
+
+
+def piped(cells: Iterable[str]) -> str:
+    """Return a table's row as every format writes it."""
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
 def _marked(span: Span, shown: str, source: str) -> str:
@@ -101,11 +106,15 @@ class Composer:
 
     def row(self, cells: Sequence[str], *, after_gap: bool = False) -> GridRow:
         """Write a table's row, whose span the caller adds once the columns' names are known."""
-        text = "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
-        return GridRow(self._write(text), self._length, cells, after_gap)
+        return GridRow(self._write(piped(cells)), self._length, cells, after_gap)
 
-    def finished(self) -> Extracted:
-        return Extracted("".join(self._parts), "text", self._with_places if self._places else None, self.spans)
+    def add_tables(self, tables: Iterable[Iterable[Sequence[str]]]) -> None:
+        """Add tables whose first rows name their columns."""
+        for rows in tables:
+            self.spans += headed_rows(map(self.row, rows), 1)
+
+    def finished(self, unread: Sequence[str] = ()) -> Extracted:
+        return Extracted("".join(self._parts), "text", self._with_places if self._places else None, self.spans, unread)
 
     def _write(self, text: str) -> int:
         gap = "\n\n" if self._parts else ""

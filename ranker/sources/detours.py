@@ -1,8 +1,8 @@
 """Tell a fetched page that only stands in another's place: one that sends a browser on, or asks it to sign in."""
 
-import contextlib
 import re
-from html.parser import HTMLParser
+
+from splitters.formats.tags import attributes, decoded, tokens
 
 # A page with more text than this has something of its own to say.
 _MOST_STUB_CHARS, _MOST_FORM_CHARS = 600, 2000
@@ -11,20 +11,23 @@ _MOST_DELAY_SECONDS = 30
 _GLANCED_BYTES = 300_000
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S)
 _SIGN_IN = re.compile(r"(?<![a-z])(?:(?:service)?(?:log|sign)[-_]?[io]n|sso|saml|o?auth|authori[sz]e)(?![a-z])", re.I)
-_UNSEEN = ("script", "style", "noscript", "template")
 
 
-class Glance(HTMLParser):
+class Glance:
     """What the start of an HTML page shows. `refresh` is the header of that name, which a meta element stands for."""
 
     def __init__(self, data: bytes, refresh: str = "") -> None:
-        super().__init__()
-        self._refresh, self._is_fallback = refresh, False
-        self._inside: str | None = None
-        self._chars, self.has_password = 0, False
-        # The parser gives up on some malformed declarations.
-        with contextlib.suppress(AssertionError):
-            self.feed(data[:_GLANCED_BYTES].decode(errors="replace"))
+        self._refresh, self._is_fallback, self._chars, self.has_password = refresh, False, 0, False
+        in_noscript, html = False, data[:_GLANCED_BYTES].decode(errors="replace")
+        for token in tokens(html):
+            given = attributes(token.attributes) if token.name in ("meta", "input") else {}
+            self.has_password |= given.get("type", "").lower() == "password"
+            if given.get("http-equiv", "").strip().lower() == "refresh" and not self._refresh:
+                self._refresh, self._is_fallback = given.get("content", ""), in_noscript
+            elif token.name == "noscript":
+                in_noscript = token.kind == "open"
+            elif token.kind == "text" and not in_noscript:
+                self._chars += len(decoded(html[token.start : token.end]).strip())
 
     @property
     def moved_to(self) -> str | None:
@@ -41,18 +44,3 @@ class Glance(HTMLParser):
         is_form &= self.has_password or bool(_SIGN_IN.search(landed))
         is_named = set(_SIGN_IN.findall(asked.lower())) & set(_SIGN_IN.findall(landed.lower()))
         return is_form and not is_named and asked.rstrip("/") != landed.rstrip("/")
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        values = {name: value or "" for name, value in attrs}
-        if tag == "meta" and values.get("http-equiv", "").strip().lower() == "refresh" and not self._refresh:
-            self._refresh, self._is_fallback = values.get("content", ""), self._inside is not None
-        self.has_password |= tag == "input" and values.get("type", "").lower() == "password"
-        if tag in _UNSEEN and self._inside is None:
-            self._inside = tag
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag == self._inside:
-            self._inside = None
-
-    def handle_data(self, data: str) -> None:
-        self._chars += 0 if self._inside else len(data.strip())

@@ -12,7 +12,6 @@ from splitters.formats.outline import LABEL_CHARS
 from splitters.formats.tags import attributes, read_html
 from splitters.span import collapsed
 
-_ENCRYPTION = "META-INF/encryption.xml"
 _BODY = re.compile(r"<body\b", re.I)
 # HTML would wait for the end of these, which XHTML may close at once.
 _EMPTY = re.compile(r"<(?:script|style|title|svg|sup|a|h[1-6])\b[^<>]*+(?<=/)>", re.I)
@@ -24,11 +23,10 @@ def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
     composer = Composer(name, read_options)
     with opened(data, name, "an EPUB", read_options) as package:
         chapters, titles = _contents(package)
-        if _ENCRYPTION in package:
-            # Many a book that anyone can read has its fonts listed here.
-            locked = {linked("", one.get("URI", "")) for one in package.xml(_ENCRYPTION).iter("{*}CipherReference")}
-            if locked.intersection(chapters):
-                raise InputError(f"{name} is encrypted with DRM; get a copy without it from its publisher")
+        # Many a book that anyone can read has its fonts listed here.
+        locked = package.xml("META-INF/encryption.xml").iter("{*}CipherReference")
+        if {linked("", one.get("URI", "")) for one in locked}.intersection(chapters):
+            raise InputError(f"{name} is encrypted with DRM; get a copy without it from its publisher")
         for path in chapters:
             page = decode(package.read(path), f"{path} in {name}")
             body = _EMPTY.sub("", page[found.start() :] if (found := _BODY.search(page)) else page)
@@ -49,14 +47,9 @@ def _contents(package: Package) -> tuple[list[str], dict[str, str]]:
     paths = {name: linked(path, item.get("href", "")) for name, item in items.items()}
     entries: list[tuple[str, str]] = []
     for name, item in items.items():
-        if paths[name] not in package:
-            continue
-        if "nav" in item.get("properties", "").split():
-            contents = package.read(paths[name]).decode(errors="replace").partition("</nav>")[0]
-            links = (
-                (attributes(link[1]).get("href", ""), read_html(link[2]).plain) for link in _LINK.finditer(contents)
-            )
-            entries += ((linked(paths[name], target), title) for target, title in links)
+        if "nav" in item.get("properties", "").split() and paths[name] in package:
+            for link in _LINK.finditer(package.read(paths[name]).decode(errors="replace").partition("</nav>")[0]):
+                entries.append((linked(paths[name], attributes(link[1]).get("href", "")), read_html(link[2]).plain))
         elif item.get("media-type") == "application/x-dtbncx+xml":
             for target in package.xml(paths[name], lenient=True).iterfind(".//{*}navPoint/{*}content"):
                 title = collapsed(target.getparent().findtext("{*}navLabel/{*}text") or "")

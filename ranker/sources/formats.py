@@ -112,7 +112,7 @@ _ROWS: tuple[Format, ...] = (
     Format("notebook", 3, ("ipynb",), _in("notebook"), ("markdown",), opening=rb'\s*+\{\s*+"cells"\s*+:\s*+\[\s*+\{'),
     Format("xlsx", 6, ("xlsx", "xlsm", "xltx"), _in("office.xlsx"), member="xl/workbook.xml", extra="documents"),
     Format(
-        "pptx", 4, ("pptx", "pptm", "ppsx", "potx"), _in("office.pptx"), member="ppt/presentation", extra="documents"
+        "pptx", 5, ("pptx", "pptm", "ppsx", "potx"), _in("office.pptx"), member="ppt/presentation", extra="documents"
     ),
     Format(
         "odt",

@@ -2,35 +2,39 @@
 
 import io
 import posixpath
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
+
+from lxml import etree
 
 from ranker.base.errors import InputError
 from ranker.sources.options import ReadOptions
 
 # lxml reports malformed XML as a SyntaxError, and zipfile a missing member as a KeyError.
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, LookupError, ValueError, SyntaxError
+_PARSING = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}
+# A strict Word file differs from an ordinary one only in these names.
+_STRICT = re.compile(rb"purl\.oclc\.org/ooxml/(wordprocessingml|officeDocument|drawingml)/")
 
 
 class Package:
-    """A zip whose members share one size limit. A member counts each time that it is read."""
+    """A zip whose members share one size limit, with any `outer` zip too. A member counts each time that it is read."""
 
-    def __init__(self, data: bytes, name: str, read_options: ReadOptions) -> None:
-        self.name, self._options, self._room = name, read_options, read_options.max_document_bytes
-        self._outer: Package | None = None
+    def __init__(self, data: bytes, name: str, options: ReadOptions, outer: "Package | None" = None) -> None:
+        self.name, self.options, self._room, self._outer = name, options, options.max_document_bytes, outer
         self._zip = zipfile.ZipFile(io.BytesIO(data))
         # Some programs write names in another case than they link to, or with backslashes.
         self._members = {_key(member.filename): member for member in self._zip.infolist()}
+        self.paths = [member.filename for member in self._members.values()]
 
     def __contains__(self, path: str) -> bool:
         return _key(path) in self._members
-
-    def paths(self) -> list[str]:
-        return [member.filename for member in self._members.values()]
 
     def read(self, path: str) -> bytes:
         member = self._members[_key(path)]
@@ -45,38 +49,66 @@ class Package:
             return file.read(member.file_size)
 
     def xml(self, path: str, *, lenient: bool = False) -> Any:
-        """Return the root element of a member. With `lenient`, what is malformed in it is passed over."""
-        from lxml import etree
-
-        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, recover=lenient)
-        if (root := etree.fromstring(self.read(path).lstrip(), parser)) is None:
+        """Return a member's root element, an empty one if it is missing. `lenient` passes over what is malformed."""
+        content = self.read(path).lstrip() if path in self else b"<missing/>"
+        if (root := etree.fromstring(content, etree.XMLParser(recover=lenient, **_PARSING))) is None:
             raise ValueError(f"{path} is not XML")
+        if root.tag.startswith("{http://purl.oclc.org/ooxml/wordprocessingml/"):
+            return etree.fromstring(_STRICT.sub(rb"schemas.openxmlformats.org/\1/2006/", etree.tostring(root)))
         return root
-
-    def inner(self, data: bytes) -> "Package":
-        """Open a zip that this one holds, under the same limit."""
-        package = Package(data, self.name, self._options)
-        package._outer = self._outer or self
-        return package
 
     def elements(self, path: str, *names: str) -> Iterator[Any]:
         """Yield a member's elements of these names, in any namespace. Each is emptied once the next is asked for."""
-        from lxml import etree
-
-        file, tags = io.BytesIO(self.read(path).lstrip()), [f"{{*}}{name}" for name in names]
-        for _, one in etree.iterparse(file, tag=tags, resolve_entities=False, remove_comments=True, remove_pis=True):
+        file = io.BytesIO(self.read(path).lstrip())
+        for _, one in etree.iterparse(file, tag=[f"{{*}}{name}" for name in names], **_PARSING):
             yield one
             one.clear()
 
+    def main(self) -> "Member":
+        """Return the document, workbook or presentation in an Office file."""
+        if not (found := Member(self, "").related("officeDocument")):
+            raise ValueError("the package names no main member")
+        return found
+
     def spend(self, size: int) -> None:
         """Count bytes against the limit."""
-        outermost = self._outer or self
-        outermost._room -= size
-        if outermost._room < 0:
-            raise self._options.too_large(f"{self.name}, decompressed,")
+        self._room -= size
+        if self._outer:
+            self._outer.spend(size)
+        if self._room < 0:
+            raise self.options.too_large(f"{self.name}, decompressed,")
 
     def encrypted(self) -> InputError:
         return InputError(f"{self.name} is encrypted; save a copy without its password")
+
+
+class Member:
+    """A member of an Office file, with what it links to (ECMA-376 part 2). One that is missing is false."""
+
+    def __init__(self, package: Package, path: str) -> None:
+        self.package, self.path = package, path
+
+    def __bool__(self) -> bool:
+        return self.path in self.package
+
+    def xml(self) -> Any:
+        return self.package.xml(self.path)
+
+    def address(self, link: str) -> str:
+        """Return where a link leads. It counts against the size limit, since one address may be used without end."""
+        self.package.spend(len(target := self._targets.get(link, "")))
+        return target
+
+    def related(self, link: str) -> "Member":
+        """Return the member that a link names by its id, or by the last word of its type, such as `styles`."""
+        return Member(self.package, linked(self.path, self.address(link)))
+
+    @cached_property
+    def _targets(self) -> dict[str, str]:
+        folder, _, name = self.path.rpartition("/")
+        links = self.package.xml(f"{folder}/_rels/{name}.rels".lstrip("/")).findall("{*}Relationship")
+        by_type = {link.get("Type", "none").rpartition("/")[2]: link.get("Target", "") for link in links}
+        return by_type | {link.get("Id"): link.get("Target", "") for link in links}
 
 
 @contextmanager
@@ -93,6 +125,11 @@ def opened(data: bytes, name: str, kind: str, read_options: ReadOptions) -> Iter
 def linked(origin: str, target: str) -> str:
     """Return the path of the member that another one links to."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(origin), unquote(target.partition("#")[0]))).lstrip("/")
+
+
+def attribute(element: Any, name: str) -> str:
+    """Return an attribute that has a namespace, whichever that is: `r:id` has another in a strict file."""
+    return next((value for key, value in element.items() if key.endswith(f"}}{name}")), "")
 
 
 def _key(path: str) -> str:

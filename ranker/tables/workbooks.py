@@ -14,7 +14,6 @@ from typing import TypeVar
 from ranker.base.errors import InputError, missing_extra
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import file_bytes
-from ranker.sources.zipped import opened
 from ranker.tables.sheets import csv_line
 
 T = TypeVar("T")
@@ -56,9 +55,9 @@ def workbook_sheets(
     `with_hidden` reads hidden sheets, rows and columns like the rest.
     """
     try:
-        from ranker.sources.office.xlsx_book import KIND, Workbook
-        from ranker.sources.office.xlsx_sheet import Value, unsaved_reason
-        from ranker.sources.office.xlsx_strings import Struck
+        from ranker.sources.office.xlsx_book import KIND, Value, Workbook
+        from ranker.sources.office.xlsx_values import Struck
+        from ranker.sources.zipped import opened
     except ModuleNotFoundError as error:
         raise missing_extra(f"reading {path}", "documents", error.name) from error
 
@@ -80,20 +79,17 @@ def workbook_sheets(
     struck: list[str] = []
     with opened(file_bytes(path, options), path, KIND, options) as package:
         book = Workbook(package, with_hidden=with_hidden)
-        hidden = [f"sheet {title}" for title in book.hidden]
-        for title, sheet in book.sheets:
-            if unsaved := sheet.unsaved():
-                reason = unsaved_reason(f"{path}, sheet {title},", unsaved)
+        for sheet in book.sheets:
+            if reason := sheet.unsaved():
                 if not keep_unsaved:
                     raise InputError(reason)
                 _log.warning("%s", reason)
-            hidden += (f"{what} of sheet {title}" for what in sheet.hidden())
             if rows := {number: cells for number, cells, _ in sheet.rows(typed)}:
                 width = max(map(len, rows.values()))
                 package.spend(width * len(rows))
-                found.append((title, {number: cells + [""] * (width - len(cells)) for number, cells in rows.items()}))
-    if hidden:
-        _log.warning("%s: what is hidden is left out: %.300s; unhide it to have it read", path, ", ".join(hidden))
+                found.append((sheet.title, {at: cells + [""] * (width - len(cells)) for at, cells in rows.items()}))
+    if hidden := ", ".join(book.hidden):
+        _log.warning("%s: what is hidden is left out: %.300s; unhide it to have it read", path, hidden)
     if struck:
         _log.warning("%s: struck text is left out of %d cells, such as %.80r", path, len(struck), struck[0])
     return [

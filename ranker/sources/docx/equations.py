@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ranker.sources.docx.elements import UNSEEN, is_on
+from ranker.sources.docx.styles import UNSEEN, is_on
 
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 #: Stands where a space is needed only if a number or a word is on both sides. XML cannot hold this character.
 GAP = "\0"
 
 _TOUCHING = re.compile(r"(?<=[\w)])\0++(?=[\w(√∑∏∫])")
-_ONE_TERM = re.compile(r"\d++(?:[.,]\d++)?|[^\W\d_]|[∞′″*]++|\([^()]*+\)")
+_ONE_TERM = re.compile(r"|\d++(?:[.,]\d++)?|[^\W\d_]|[∞′″*]++|\([^()]*+\)")
 _NUMBER = re.compile(r"[-−]?\d++")
 
 
@@ -22,61 +22,52 @@ def with_gaps_closed(text: str) -> str:
 
 def equation(element: Any, read_run: Callable[[Any], str]) -> str:
     """Return an equation or a part of one, with a `GAP` around each structure."""
-    name = str(element.tag).rpartition("}")[2]
-    if name == "r":
+    if (name := str(element.tag).rpartition("}")[2]) == "r":
         return read_run(element)
     if element.tag in UNSEEN or name.endswith("Pr"):
         return ""
-    parts: dict[str, list[str]] = {}
-    in_order = [equation(inner, read_run) for inner in element]
-    for inner, text in zip(element, in_order, strict=True):
-        parts.setdefault(str(inner.tag).rpartition("}")[2], []).append(text)
+    parts = [(inner.tag, equation(inner, read_run)) for inner in element]
 
     def part(role: str) -> str:
-        return with_gaps_closed("".join(parts.get(role, ()))).strip()
+        return with_gaps_closed("".join(text for tag, text in parts if tag == M + role)).strip()
 
-    def setting(role: str, default: str) -> str:
-        found = element.find(f"{M}{name}Pr/{M}{role}")
-        return default if found is None else found.get(f"{M}val", "")[:20]
+    def term(role: str) -> str:
+        return text if _ONE_TERM.fullmatch(text := part(role)) else f"({text})"
+
+    def script(sign: str, role: str) -> str:
+        return (text := part(role)) and sign + (text if _NUMBER.fullmatch(text) else term(role))
+
+    def setting(role: str, default: str = "") -> str:
+        return default if (found := element.find(f"{M}{name}Pr/{M}{role}")) is None else found.get(f"{M}val", "")[:20]
 
     match name:
-        case "f" if setting("type", "") == "noBar":
-            return f"{GAP}{part('num')}; {part('den')}{GAP}"
         case "f":
-            return f"{GAP}{_term(part('num'))}/{_term(part('den'))}{GAP}"
+            is_stack = setting("type") == "noBar"
+            return f"{GAP}{part('num')}; {part('den')}{GAP}" if is_stack else f"{GAP}{term('num')}/{term('den')}{GAP}"
         case "sSup" | "sSub" | "sSubSup":
-            return f"{part('e')}{_script('_', part('sub'))}{_script('^', part('sup'))}{GAP}"
+            return f"{part('e')}{script('_', 'sub')}{script('^', 'sup')}{GAP}"
         case "sPre":
-            return f" {_script('_', part('sub'))}{_script('^', part('sup'))}{GAP}{part('e')}"
+            return f" {script('_', 'sub')}{script('^', 'sup')}{GAP}{part('e')}"
         case "limLow" | "limUpp":
-            return f"{part('e')}{_script('_' if name == 'limLow' else '^', part('lim'))}{GAP}"
-        case "rad" if part("deg") and not is_on(setting("degHide", "0")):
-            return f"{GAP}{_term(part('e'))}^(1/{_term(part('deg'))}){GAP}"
+            return f"{part('e')}{script('_' if name == 'limLow' else '^', 'lim')}{GAP}"
         case "rad":
-            return f"{GAP}√{_term(part('e'))}{GAP}"
+            is_square = not part("deg") or is_on(setting("degHide", "0"))
+            return f"{GAP}√{term('e')}{GAP}" if is_square else f"{GAP}{term('e')}^(1/{term('deg')}){GAP}"
         case "nary":
-            return f"{GAP}{setting('chr', '∫')}{_script('_', part('sub'))}{_script('^', part('sup'))} {part('e')}{GAP}"
+            return f"{GAP}{setting('chr', '∫')}{script('_', 'sub')}{script('^', 'sup')} {part('e')}{GAP}"
         case "d":
-            return setting("begChr", "(") + setting("sepChr", "|").join(parts.get("e", ())) + setting("endChr", ")")
+            inside = setting("sepChr", "|").join(text for tag, text in parts if tag == f"{M}e")
+            return setting("begChr", "(") + inside + setting("endChr", ")")
         case "func":
-            given = _term(part("e"))
-            return f"{GAP}{part('fName')}{' ' * (not given.startswith('('))}{given}{GAP}"
+            return f"{GAP}{part('fName')}{'' if term('e').startswith('(') else ' '}{term('e')}{GAP}"
         case "acc":
-            return _term(part("e")) + setting("chr", "\u0302")
+            return term("e") + setting("chr", "\u0302")
         case "bar":
-            return _term(part("e")) + ("\u0305" if setting("pos", "") == "top" else "\u0332")
+            return term("e") + ("\u0305" if setting("pos") == "top" else "\u0332")
         case "phant" if not is_on(setting("show", "1")):
             return ""
         case "m" | "eqArr" | "mr" | "oMathPara":
             # An ampersand in an array of equations only lines them up.
-            members = (text.replace("&", "") if name == "eqArr" else text for text in in_order if text)
+            members = (text.replace("&", "") if name == "eqArr" else text for _, text in parts if text)
             return GAP + (", " if name == "mr" else "; ").join(members) + GAP
-    return "".join(in_order)
-
-
-def _term(text: str) -> str:
-    return text if not text or _ONE_TERM.fullmatch(text) else f"({text})"
-
-
-def _script(sign: str, text: str) -> str:
-    return text and sign + (text if _NUMBER.fullmatch(text) else _term(text))
+    return "".join(text for _, text in parts)

@@ -6,13 +6,13 @@ from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
-from ranker.sources.docx.elements import RELATION, UNSEEN, VALUE, R, W, child, is_on, value, whole
 from ranker.sources.docx.equations import GAP, M, equation, with_gaps_closed
-from ranker.sources.docx.markdown import Look, escaped, joined, link, struck
-from ranker.sources.docx.members import Member
-from ranker.sources.docx.styles import Font, Styles
+from ranker.sources.docx.markdown import Look, escaped, joined, link
+from ranker.sources.docx.styles import UNSEEN, VALUE, Font, Styles, W, child, has, settings, value, whole
 from ranker.sources.office.shapes import is_hidden
 from ranker.sources.symbols import as_shown, field_symbol, raised, symbol
+from ranker.sources.zipped import Member, attribute
+from splitters.in_force import box, struck
 
 _TEXTS = (f"{W}t", f"{M}t")
 _CHARACTERS = {f"{W}tab": " ", f"{W}ptab": " ", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
@@ -20,10 +20,6 @@ _SYMBOLS = (f"{W}sym", "{http://schemas.microsoft.com/office/word/2015/wordml/sy
 _NOTE_MARKS = {f"{W}footnoteReference": "f", f"{W}endnoteReference": "e"}
 _LINK_FIELD = re.compile(r'\s*+HYPERLINK\s++(\\l\s++)?"([^"]*+)"(?:\s++\\l\s++"([^"]*+)")?')
 _HEXADECIMAL = re.compile(r"[\da-fA-F]{1,8}")
-_DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/"
-#: SmartArt and charts, each with the attribute that names its member.
-_DIAGRAMS = {f"{_DRAWING}diagram}}relIds": f"{R}dm", f"{_DRAWING}chart}}chart": RELATION}
-_DIAGRAMS["{http://schemas.microsoft.com/office/drawing/2014/chartex}chart"] = RELATION
 _WORD_ART = "{urn:schemas-microsoft-com:vml}textpath"
 _WORD_CHARACTER = re.compile(r"\w")
 #: Each link copies what it encloses, so endless nesting would be quadratic.
@@ -37,11 +33,11 @@ class Inline:
         """Several `paragraphs` are read as one, in the style of the last."""
         self._styles, self._member = styles, member
         self._word_fonts: set[Font] = set()
-        self.style = styles.of(paragraphs[-1])
+        self.style, self.own_settings = styles.of(paragraphs[-1]), dict(settings(child(paragraphs[-1], "pPr")))
         #: The text boxes that are anchored in it.
         self.boxes: list[Any] = []
-        #: The relations to its SmartArt diagrams and charts.
-        self.diagrams: list[str] = []
+        #: Its SmartArt diagrams and charts.
+        self.diagrams: list[Member] = []
         #: The notes that it cites, such as `f2`, each with whether its mark is struck.
         self.notes: dict[str, bool] = {}
         #: The ids of the comments on it.
@@ -49,7 +45,7 @@ class Inline:
         #: Inline Markdown, without empty lines.
         self.text = "\n".join(filter(None, map(str.strip, self._read(chain(*paragraphs)).splitlines())))
 
-    def look(self, *, is_centred: bool = False) -> Look:
+    def look(self, *, is_centred: bool) -> Look:
         """Return what the fonts of its words have in common."""
         if not (fonts := self._word_fonts):
             return Look()
@@ -74,7 +70,7 @@ class Inline:
             elif kind == "text":
                 parts.append(escaped(with_gaps_closed("".join(pieces))))
             elif kind == "struck":
-                parts.append(struck("".join(pieces)))
+                parts.append(struck(escaped("".join(pieces))))
             elif kind == "markup":
                 parts += pieces
         return joined(parts)
@@ -116,9 +112,8 @@ class Inline:
         elif tag in _CHARACTERS:
             yield _CHARACTERS[tag], kind
         elif tag in _SYMBOLS:
-            space = tag.partition("}")[0] + "}"
-            code = element.get(f"{space}char", "")
-            yield symbol(int(code, 16) if _HEXADECIMAL.fullmatch(code) else 0, element.get(f"{space}font", "")), kind
+            code = attribute(element, "char")
+            yield symbol(int(code, 16) if _HEXADECIMAL.fullmatch(code) else 0, attribute(element, "font")), kind
         elif tag == f"{W}instrText":
             yield element.text or "", "code"
         elif tag in _NOTE_MARKS:
@@ -128,8 +123,8 @@ class Inline:
             self.comments.append(element.get(f"{W}id"))
         elif tag == f"{W}txbxContent":
             self.boxes.append(element)
-        elif tag in _DIAGRAMS:
-            self.diagrams.append(element.get(_DIAGRAMS[tag], ""))
+        elif tag.endswith(("}relIds", "}chart")):
+            self.diagrams.append(self._member.related(attribute(element, "dm") or attribute(element, "id")))
 
     def _equation_run(self, run: Any) -> str:
         pieces = self._pieces(run, self._styles.font(run, self.style))
@@ -137,19 +132,17 @@ class Inline:
 
     def _target(self, element: Any) -> str:
         anchor = element.get(f"{W}anchor")
-        target = self._member.address(element.get(RELATION, "")) + (f"#{anchor}" if anchor else "")
+        target = self._member.address(attribute(element, "id")) + (f"#{anchor}" if anchor else "")
         return target or _field_target(element.get(f"{W}instr", ""))
 
 
 def _form_value(form: Any) -> str:
     """Return the state of a form's tick box or drop-down list, which has no text of its own."""
-    if (box := child(form, "checkBox")) is not None:
-        states = [state for name in ("checked", "default") if (state := child(box, name)) is not None]
-        return "☒" if states and is_on(states[0].get(VALUE)) else "☐"
-    if (menu := child(form, "ddList")) is not None:
-        chosen = whole(value(menu, "result") or value(menu, "default"))
-        return "".join([entry.get(VALUE, "") for entry in menu.iterchildren(f"{W}listEntry")][chosen : chosen + 1])
-    return ""
+    if (tick := child(form, "checkBox")) is not None:
+        return box(has(tick, "default" if child(tick, "checked") is None else "checked"))
+    entries = [] if (menu := child(form, "ddList")) is None else menu.findall(f"{W}listEntry")
+    chosen = whole(value(menu, "result") or value(menu, "default"))
+    return "".join(entry.get(VALUE, "") for entry in entries[chosen : chosen + 1])
 
 
 def _field(code: str, result: str) -> str:

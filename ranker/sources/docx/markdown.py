@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from ranker.sources.composing import piped
 from ranker.sources.docx.numbering import Number
-from splitters import in_force
 
 # Only what Markdown would take for markup is escaped, so that ordinary prose stays as it was typed.
 _INLINE_MARKUP = re.compile(
@@ -18,7 +18,7 @@ _LINE_MARKUP = re.compile(
     re.MULTILINE,
 )
 #: A number that Markdown's own lists can carry.
-LIST_MARKER = re.compile(r"\d{1,9}[.)]")
+_LIST_MARKER = re.compile(r"\d{1,9}[.)]")
 _LONGEST_BOLD_LINE = 100
 
 
@@ -62,11 +62,6 @@ def joined(pieces: Iterable[str]) -> str:
     return "".join(f"{one[:-1]}\\!" if one[-1] == "!" and after[:1] == "[" else one for one, after in pairs)
 
 
-def struck(text: str) -> str:
-    """Return text as inline Markdown that shows it to be crossed out."""
-    return in_force.struck(escaped(text))
-
-
 def link(label: str, target: str) -> str:
     """Return a link whose label is inline Markdown."""
     if not label.strip():
@@ -80,9 +75,8 @@ def table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> Part:
     """Return a table of cells in inline Markdown. Its head may be empty."""
     width = max(map(len, [head, *rows]))
     every_row = ([*head, *[""] * (width - len(head))], ["---"] * width, *rows)
-    lines = (" | ".join(cell.replace("|", "\\|") for cell in cells) for cells in every_row)
     words = " ".join(cell for cells in (head, *rows) for cell in cells if cell)
-    return Part(words, "\n".join(f"| {line} |" for line in lines), grid=(head, *rows))
+    return Part(words, "\n".join(map(piped, every_row)), grid=(head, *rows))
 
 
 def labelled(part: Part) -> str:
@@ -112,7 +106,7 @@ def written(parts: Iterable[Part]) -> Iterator[str]:
             yield f"{part.source or _paragraph(part)}\n\n"
             continue
         depth, label = part.number
-        marker, text = (f"{label} ", part.text) if LIST_MARKER.fullmatch(label) else ("- ", labelled(part))
+        marker, text = (f"{label} ", part.text) if _LIST_MARKER.fullmatch(label) else ("- ", labelled(part))
         items = [item for item in items if item[0] < depth][:8]
         indent = items[-1][1] if items else 0
         items.append((depth, indent + len(marker)))

@@ -3,6 +3,8 @@
 import re
 from string import ascii_lowercase
 
+from splitters.clauses import counted
+
 #: Past the end of one of these, the letter is repeated: z, aa, bb.
 _ALPHABETS = {
     "lowerLetter": ascii_lowercase,
@@ -29,7 +31,6 @@ _ZEROS = {"decimalFullWidth": "０", "decimalFullWidth2": "０", "hindiNumbers":
 _COUNTING = ("chineseCounting", "chineseCountingThousand", "japaneseCounting", "taiwaneseCountingThousand")
 #: A custom format is given by its first counts: `001, 002, 003, ...`.
 _PADDED = re.compile("0{1,8}1")
-_ROMAN = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _CARDINALS = (
     *("", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
     *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
@@ -49,27 +50,17 @@ def numeral(count: int, form: str) -> str:
         return series[count - 1]
     if form in _ZEROS and count >= 0:
         return "".join(chr(ord(_ZEROS[form]) + int(digit)) for digit in str(count))
-    if form in ("lowerRoman", "upperRoman") and 0 < count < 4000:
-        return _roman(count) if form == "upperRoman" else _roman(count).lower()
+    if form in ("lowerRoman", "upperRoman"):
+        return counted(count, "I" if form == "upperRoman" else "i")
     if form in _COUNTING and 0 < count < 100:
         tens, ones = (" 一二三四五六七八九"[digit].strip() for digit in divmod(count, 10))
         return (tens and f"{tens}十".removeprefix("一")) + ones
     if form in ("cardinalText", "ordinalText") and 0 < count < 100:
-        return _in_words(count, is_ordinal=form == "ordinalText").capitalize()
+        words = _CARDINALS[count] if count < 20 else f"{_TENS[count // 10]}-{_CARDINALS[count % 10]}".rstrip("-")
+        end = next(filter(words.endswith, _ORDINAL_ENDS), "")
+        ordinal = words.removesuffix(end) + _ORDINAL_ENDS.get(end, "th")
+        return (words if form == "cardinalText" else ordinal).capitalize()
     if form == "ordinal":
         return f"{count}{'th' if count // 10 % 10 == 1 else {1: 'st', 2: 'nd', 3: 'rd'}.get(count % 10, 'th')}"
     padded = _PADDED.match(form)
     return str(count).zfill(len(padded[0]) if padded else 2 * (form == "decimalZero"))
-
-
-def _roman(count: int) -> str:
-    places = zip(f"{count % 1000:03}", ("CDM", "XLC", "IVX"), strict=True)
-    return "M" * (count // 1000) + "".join(_ROMAN[int(n)].translate(str.maketrans("IVX", signs)) for n, signs in places)
-
-
-def _in_words(count: int, *, is_ordinal: bool) -> str:
-    words = _CARDINALS[count] if count < 20 else f"{_TENS[count // 10]}-{_CARDINALS[count % 10]}".rstrip("-")
-    if not is_ordinal:
-        return words
-    end = next(filter(words.endswith, _ORDINAL_ENDS), "")
-    return words.removesuffix(end) + _ORDINAL_ENDS.get(end, "th")

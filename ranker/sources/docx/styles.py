@@ -1,16 +1,20 @@
-"""Work out a paragraph's and a run's formatting, from their own settings, their styles and the defaults."""
+"""Read WordprocessingML's settings, and work out a paragraph's or a run's from its own, its styles and the defaults."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from ranker.sources.docx.elements import VALUE, W, child, is_on, value, whole
+W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+VALUE = f"{W}val"
+_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+#: Deleted text, formatting, ruby readings, and the second copy of a drawing that is kept for old readers.
+UNSEEN = frozenset((_FALLBACK, *(W + name for name in ("del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"))))
 
 #: A paragraph's style and a run's style cancel each other out where both turn one of these on.
 _SWITCHES = frozenset(("b", "bCs", "caps", "vanish", "strike", "dstrike", "rtl", "cs"))
-_SETTINGS = {W + name: name for name in (*_SWITCHES, "sz", "szCs", "vertAlign", "rFonts", "rStyle")}
+_VALUES = {W + name: name for name in ("sz", "szCs", "vertAlign", "rStyle", "jc", "outlineLvl", "numId", "ilvl")}
+_FONT_NAMES = (f"{W}asciiTheme", f"{W}ascii", f"{W}hAnsi")
 _MOST_STYLE_DEPTH = 10
-
-Settings = tuple[tuple[str, str], ...]
 
 
 class Font(NamedTuple):
@@ -25,53 +29,43 @@ class Font(NamedTuple):
     is_hidden: bool
 
 
+class Style(NamedTuple):
+    id: str | None
+    #: Its name and those of the styles that it is based on, in lower case.
+    names: list[str]
+    settings: dict[str, str]
+
+
 class Styles:
     """One document's styles."""
 
     def __init__(self, styles: Any) -> None:
-        every_style = () if styles is None else styles.iterchildren(f"{W}style")
-        self._by_id = {style.get(f"{W}styleId"): style for style in every_style}
-        self._usual = next((name for name, style in self._by_id.items() if _is_usual(style)), None)
-        self._defaults = _run_settings(child(styles, "docDefaults", "rPrDefault"))
+        self._by_id = {style.get(f"{W}styleId", ""): style for style in styles.iterchildren(f"{W}style")}
+        usual = (one for one in styles.iterfind(f"*[@{W}type='paragraph']") if is_on(one.get(f"{W}default", "0")))
+        self._usual = next((one.get(f"{W}styleId") for one in usual), None)
+        self._defaults = dict(settings(child(styles, "docDefaults", "rPrDefault", "rPr")))
         # A document has few styles and fonts, and asks about them for every run.
-        self.names, self.setting = cache(self._names), cache(self._setting)
-        self._inherited, self._font = cache(self._inherit), cache(self._combine)
+        self.named, self._font = cache(self._inherited), cache(self._combined)
 
-    def of(self, paragraph: Any) -> str | None:
-        """Return the id of a paragraph's style."""
+    def of(self, paragraph: Any) -> Style:
         name = value(paragraph, "pPr", "pStyle")
-        return name if name is not None and name in self._by_id else self._usual
+        return self.named(name if name in self._by_id else self._usual)
 
-    def paragraph_setting(self, paragraph: Any, style: str | None, *path: str) -> str | None:
-        """Return a paragraph's setting: its own, or else that of the nearest of its styles."""
-        own = value(paragraph, "pPr", *path)
-        return self.setting(style, *path) if own is None else own
-
-    def font(self, run: Any, style: str | None) -> Font:
+    def font(self, run: Any, style: Style) -> Font:
         """Return the font of a run, or of a paragraph's mark, in a paragraph of this style."""
-        return self._font(style, _run_settings(run))
+        return self._font(style.id, tuple(settings(child(run, "rPr"))))
 
-    def _names(self, style: str | None) -> tuple[str, ...]:
-        """Return the names of a style and of those that it is based on, in lower case."""
-        return tuple((value(one, "name") or "").lower() for one in self._chain(style))
-
-    def _setting(self, style: str | None, *path: str) -> str | None:
-        return next((found for one in self._chain(style) if (found := value(one, "pPr", *path)) is not None), None)
-
-    def _chain(self, style: str | None) -> list[Any]:
-        chain: list[Any] = []
+    def _inherited(self, name: str | None, depth: int = 0) -> Style:
         # Styles can be based on one another in a circle.
-        while style is not None and style in self._by_id and len(chain) < _MOST_STYLE_DEPTH:
-            chain.append(self._by_id[style])
-            style = value(chain[-1], "basedOn")
-        return chain
+        if (style := self._by_id.get(name)) is None or depth == _MOST_STYLE_DEPTH:
+            return Style(name, [], {})
+        base = self._inherited(value(style, "basedOn"), depth + 1)
+        own = dict(settings(child(style, "pPr"))) | dict(settings(child(style, "rPr")))
+        return Style(name, [(value(style, "name") or "").lower(), *base.names], base.settings | own)
 
-    def _inherit(self, style: str | None) -> dict[str, str]:
-        return {name: given for one in reversed(self._chain(style)) for name, given in _run_settings(one)}
-
-    def _combine(self, style: str | None, own: Settings) -> Font:
-        of_paragraph, of_run = self._inherited(style), self._inherited(dict(own).get("rStyle"))
-        found = dict(self._defaults) | of_paragraph | of_run
+    def _combined(self, style: str | None, own: tuple[tuple[str, str], ...]) -> Font:
+        of_paragraph, of_run = self.named(style).settings, self.named(dict(own).get("rStyle")).settings
+        found = self._defaults | of_paragraph | of_run
         for name in _SWITCHES & of_paragraph.keys() & of_run.keys():
             found[name] = "on" if of_paragraph[name] != of_run[name] else "off"
         found |= own
@@ -88,20 +82,51 @@ class Styles:
         )
 
 
-def _is_usual(style: Any) -> bool:
-    return style.get(f"{W}type") == "paragraph" and is_on(style.get(f"{W}default", "0"))
+def settings(holder: Any) -> Iterator[tuple[str, str]]:
+    """Yield the settings in a `pPr` or an `rPr` that bear on what is read."""
+    for element in () if holder is None else holder.iterchildren(f"{W}*"):
+        if (tag := element.tag) in _VALUES:
+            yield _VALUES[tag], element.get(VALUE, "")
+        elif (name := tag.removeprefix(W)) in _SWITCHES:
+            yield name, "on" if is_on(element.get(VALUE)) else "off"
+        elif name == "numPr":
+            yield from settings(element)
+        # One that names only the font of another script leaves this one as it was.
+        elif name == "rFonts" and (font := next(filter(None, map(element.get, _FONT_NAMES)), None)):
+            yield name, font
 
 
-def _run_settings(owner: Any) -> Settings:
-    given, found = child(owner, "rPr"), []
-    for element in () if given is None else given:
-        name = _SETTINGS.get(element.tag)
-        if name in _SWITCHES:
-            found.append((name, "on" if is_on(element.get(VALUE)) else "off"))
-        elif name == "rFonts":
-            # One that names only the font of another script leaves this one as it was.
-            if font := element.get(f"{W}asciiTheme") or element.get(f"{W}ascii") or element.get(f"{W}hAnsi"):
-                found.append((name, font))
-        elif name:
-            found.append((name, element.get(VALUE, "")))
-    return tuple(found)
+def outermost(parent: Any, *names: str) -> Iterator[Any]:
+    """Yield the outermost descendants with one of the names, through wrappers such as content controls."""
+    for element in parent.iterchildren("*"):
+        if element.tag.removeprefix(W) in names:
+            yield element
+        elif len(element) and element.tag not in UNSEEN:
+            yield from outermost(element, *names)
+
+
+def child(element: Any, *path: str) -> Any:
+    """Return the first element along the path, or None. lxml's `find` takes several times as long."""
+    for name in path:
+        element = None if element is None else next(element.iterchildren(W + name), None)
+    return element
+
+
+def value(element: Any, *path: str) -> str | None:
+    """Return the value of the element at the path."""
+    return None if (found := child(element, *path)) is None else found.get(VALUE)
+
+
+def has(element: Any, *path: str) -> bool:
+    """Say whether there is a switch at the path, and it is on."""
+    return (switch := child(element, *path)) is not None and is_on(switch.get(VALUE))
+
+
+def whole(text: str | None, default: int = 0) -> int:
+    """Return a setting as a number. Word passes over one that is no number, and so do we."""
+    return int(text) if text and len(text) < 10 and text.removeprefix("-").isdecimal() else default
+
+
+def is_on(setting: str | None) -> bool:
+    """Say whether a switch is on. One that is present without a value is."""
+    return setting not in ("0", "false", "off")

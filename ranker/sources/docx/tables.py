@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile, zip_longest
 from typing import Any
 
-from ranker.sources.docx.elements import VALUE, child, has, outermost, value, whole
 from ranker.sources.docx.markdown import Part, flat, labelled, set_aside, table
+from ranker.sources.docx.styles import VALUE, child, has, outermost, value, whole
 from ranker.sources.office.cells import MOST_COLUMNS, REPEATED_CHARS, Cell, head, is_across, named, unnested
 from ranker.sources.office.shapes import shortened
 
@@ -26,7 +26,7 @@ def table_parts(element: Any, read_cell: Callable[[Any], Iterable[Part]]) -> Ite
     every_part: list[Part] = []
     is_marked = []
     for row in outermost(element, "tr"):
-        if any(has(child(row, "trPr"), name) for name in ("del", "hidden")):
+        if has(row, "trPr", "del") or has(row, "trPr", "hidden"):
             continue
         cells = _cells(row, rows[-1] if rows else [], read_cell)
         every_part += (part for cell in cells for part in cell.parts)
@@ -34,7 +34,7 @@ def table_parts(element: Any, read_cell: Callable[[Any], Iterable[Part]]) -> Ite
             titles.append(cells)
         elif any(cell.text or cell.inner for cell in cells):
             rows.append(cells)
-            is_marked.append(has(child(row, "trPr"), "tblHeader"))
+            is_marked.append(has(row, "trPr", "tblHeader"))
     if len(rows) < 2 or max(map(len, rows)) < 2:
         yield from every_part
         return

@@ -7,6 +7,7 @@ from typing import Any
 
 #: What a number format writes as it stands, and its colours and locales.
 LITERAL = re.compile(r'"[^"]*+"|[\\_*].|\[[^\]]*+\]')
+Rows = list[list[str]]
 _LONGEST_NAME = 200
 #: In one table, whose empty cells would otherwise grow with the square of the input.
 _MOST_SERIES = 64
@@ -16,7 +17,7 @@ def chart_title(chart: Any) -> str:
     return _title(chart.find("{*}chart"))
 
 
-def chart_tables(chart: Any) -> list[list[list[str]]]:
+def chart_tables(chart: Any) -> list[Rows]:
     """Return the data as tables whose first row names the columns. Series that share their categories share a table."""
     is_1904 = any(one.get("val", "1") in ("1", "true") for one in chart.iterfind("{*}date1904"))
     first_day = date(1904, 1, 1) if is_1904 else date(1899, 12, 30)

@@ -3,7 +3,6 @@
 import io
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import Any
 
 import anydoc
@@ -14,10 +13,10 @@ from ranker.base.errors import InputError
 from ranker.sources.composing import Composer
 from ranker.sources.docx.numerals import numeral
 from ranker.sources.office.cells import REPEATED_CHARS, Cell, head, is_across, named, unnested
-from ranker.sources.office.shapes import shortened
-from ranker.sources.zipped import Package, linked
+from ranker.sources.office.shapes import marked, shortened
+from ranker.sources.zipped import Package
 from splitters.formats.grid import headed_rows
-from splitters.in_force import in_force, struck
+from splitters.in_force import in_force
 from splitters.span import Span, collapsed
 
 #: A bookmark named so, with a digit after it, gives its heading that level.
@@ -28,14 +27,14 @@ _NUMERALS = {"lower_alpha": "lowerLetter", "upper_alpha": "upperLetter"}
 _NUMERALS |= {"lower_roman": "lowerRoman", "upper_roman": "upperRoman"}
 
 
-def converted(package: Package, kind: anydoc.Format, changed: Mapping[str, bytes]) -> anydoc.Document:
-    """Return the document in a package's XML, some of it `changed`. Pictures are never inflated."""
-    changed = {path.lower(): content for path, content in changed.items()}
-    paths = [path for path in package.paths() if path.lower().endswith((".xml", ".rels", "mimetype"))]
-    return converted_parts(package, kind, {path: changed.get(path.lower()) or package.read(path) for path in paths})
+def converted(package: Package, kind: anydoc.Format, changed: Iterable[tuple[str, Any]]) -> anydoc.Document:
+    """Return the document in a package's XML, given the path and root of what has changed. No picture is inflated."""
+    written = {path.lower(): etree.tostring(root, encoding="utf-8") for path, root in changed}
+    paths = [path for path in package.paths if path.lower().endswith((".xml", ".rels", "mimetype"))]
+    return converted_parts(package, kind, {path: written.get(path.lower()) or package.read(path) for path in paths})
 
 
-def converted_parts(package: Package, kind: anydoc.Format, parts: Mapping[str, bytes]) -> anydoc.Document:
+def converted_parts(package: Package, kind: anydoc.Format, parts: Mapping[str, bytes | str]) -> anydoc.Document:
     """Return the document that the parts make. Its faults are reported as the package's."""
     with zipfile.ZipFile(unpacked := io.BytesIO(), "w") as writer:
         for path, content in parts.items():
@@ -48,28 +47,6 @@ def converted_parts(package: Package, kind: anydoc.Format, parts: Mapping[str, b
         raise InputError(f"{package.name} has more cells or deeper nesting than can be read; divide it") from error
     except anydoc.ConvertError as error:
         raise ValueError(str(error)) from error
-
-
-def written(root: Any) -> bytes:
-    content: bytes = etree.tostring(root, encoding="utf-8")
-    return content
-
-
-def related(package: Package, path: str) -> dict[str, str]:
-    """Return the members that a part of an Office file links to, by the link's id and by its type's last word."""
-    folder, _, name = path.rpartition("/")
-    relations = f"{folder}/_rels/{name}.rels".lstrip("/")
-    links = package.xml(relations) if relations in package else ()
-    return {
-        key: linked(path, link.get("Target", ""))
-        for link in links
-        for key in (link.get("Id"), link.get("Type", "").rpartition("/")[2])
-    }
-
-
-def link_id(element: Any, attribute: str = "id") -> str:
-    """Return an element's `r:id` or the like, whose namespace differs in strict files."""
-    return next((value for name, value in element.items() if name.endswith(f"}}{attribute}")), "")
 
 
 def grid_cells(table: Table) -> Iterator[list[Cell]]:
@@ -90,8 +67,7 @@ def grid_cells(table: Table) -> Iterator[list[Cell]]:
 
 
 def words(inlines: Iterable[Inline] | None) -> str:
-    runs = groupby(inlines or (), key=lambda inline: bool(inline.style and inline.style.strike))
-    return "".join((struck if is_struck else str)("".join(map(_word, run))) for is_struck, run in runs)
+    return marked((_word(one), bool(one.style and one.style.strike)) for one in inlines or ())
 
 
 class Writer:
@@ -99,7 +75,7 @@ class Writer:
 
     def __init__(self, composer: Composer, document: anydoc.Document) -> None:
         self._composer = composer
-        self._notes = {note.id: note for note in document.notes}
+        self._notes: dict[str | None, list[Block]] = {note.id: note.blocks for note in document.notes}
 
     def add(self, blocks: Iterable[Block], parent: Span | None = None, kind: str = "paragraph") -> None:
         for block in blocks:
@@ -117,7 +93,7 @@ class Writer:
     def add_remaining_notes(self) -> None:
         """Add the notes that tables cite."""
         for note in list(self._notes):
-            self._add_note(note, None)
+            self.add(self._notes.pop(note, ()))
 
     def _add_text(self, block: Block, kind: str, parent: Span | None, marker: str = "") -> Span | None:
         content = block.content or []
@@ -134,13 +110,8 @@ class Writer:
             # A line of the contents is one link to a heading.
             span.pointer = not span.level and all(one.target and one.target.kind == "anchor" for one in content)
         for inline in content:
-            if inline.note_id:
-                self._add_note(inline.note_id, span)
+            self.add(self._notes.pop(inline.note_id, ()), None if span and span.level else span)
         return span
-
-    def _add_note(self, name: str, parent: Span | None) -> None:
-        if note := self._notes.pop(name, None):
-            self.add(note.blocks, None if parent and parent.level else parent)
 
     def _add_list(self, listed: anydoc.List, parent: Span | None) -> None:
         for number, item in enumerate(listed.items, listed.start):

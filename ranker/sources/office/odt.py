@@ -1,6 +1,5 @@
 """Read an OpenDocument text with its headings, lists, tables and notes, as it is shown."""
 
-import dataclasses
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -12,10 +11,10 @@ from ranker.sources.docx.headings import with_levels
 from ranker.sources.docx.markdown import Look, Part
 from ranker.sources.extracted import Extracted
 from ranker.sources.office import odt_objects
-from ranker.sources.office.converting import LEVEL_MARK, Writer, converted, words, written
-from ranker.sources.office.odt_numbers import number_items
+from ranker.sources.office.converting import LEVEL_MARK, Writer, converted, words
+from ranker.sources.office.odt_objects import HEADING, PARAGRAPH
 from ranker.sources.office.odt_styles import DRAW, TABLE, TEXT, Style, Styles
-from ranker.sources.office.shapes import PAGE_NUMBER
+from ranker.sources.office.shapes import EMBEDS_FILES, PAGE_NUMBER
 from ranker.sources.options import ReadOptions
 from ranker.sources.zipped import opened
 
@@ -23,7 +22,6 @@ _MANIFEST = "META-INF/manifest.xml"
 _CELL_BYTES = 150
 # The page headers and footers follow this paragraph.
 _MARGINS = "\ue000margins\ue000"
-_PARAGRAPH, _HEADING, _SECTION = f"{TEXT}p", f"{TEXT}h", f"{TEXT}section"
 _UNNUMBERED = f"{TEXT}is-list-header"
 
 
@@ -36,20 +34,16 @@ def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
         # A template may hold nothing but styles.
         if list(roots) == ["styles.xml"]:
             return composer.finished()
+        styles = Styles(roots.values())
         for body in roots["content.xml"].iterfind("{*}body/{*}text"):
-            styles = Styles(roots.values())
             odt_objects.insert_charts(body, package)
-            odt_objects.drop_unseen(body, roots.values())
-            odt_objects.spell_boxes(body, roots.values())
+            odt_objects.drop_unseen(body, styles)
+            odt_objects.spell_boxes(body)
             odt_objects.comments_as_notes(body)
-            number_items(body, roots.values())
+            odt_objects.mark_items(body, styles)
             _prepare(body, styles)
-            body.append(odt_objects.paragraph(body, _MARGINS))
-            for margin in list(odt_objects.margins(roots.values())):
-                list(_shown_runs(margin, Style(), styles))
-                body.extend(list(margin))
             package.spend(_repeated_bytes(body))
-        document = converted(package, "odt", {path: written(root) for path, root in roots.items()})
+        document = converted(package, "odt", roots.items())
         blocks, writer = document.blocks, Writer(composer, document)
         end = next((at for at, block in enumerate(blocks) if words(block.content) == _MARGINS), len(blocks))
         writer.add(blocks[:end])
@@ -58,9 +52,8 @@ def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
         writer.add(one for text, one in margins.items() if not (one.content and PAGE_NUMBER.fullmatch(str(text))))
         for span in composer.spans[count:]:
             span.furniture, span.pointer, span.level = True, True, 0
-        objects = [path for path in package.paths() if re.fullmatch(r"Object \d+", path)]
-    unread = [f"{name} has embedded files, which were not read; save each one apart"] if objects else []
-    return dataclasses.replace(composer.finished(), unread=unread)
+    has_files = any(re.fullmatch(r"Object \d+", path) for path in package.paths)
+    return composer.finished([f"{name} {EMBEDS_FILES}"] if has_files else [])
 
 
 def _repeated_bytes(body: Any) -> int:
@@ -77,41 +70,51 @@ def _repeated_bytes(body: Any) -> int:
 def _prepare(body: Any, styles: Styles) -> None:
     # A saved number is only a copy of the one that is counted.
     etree.strip_elements(body, f"{TEXT}number", with_tail=False)
-    for heading in body.iter(_HEADING):
+    for heading in body.iter(HEADING):
         if not styles.of(heading, Style()).is_numbered:
             heading.set(_UNNUMBERED, "true")
     parts = dict(_parts(body, Style(), styles))
     with_levels(list(parts.values()))
     for element, part in parts.items():
         if part.level:
-            _make_heading(element, part.level)
-    for contents in body.iter(f"{TEXT}table-of-content"):
-        for line in list(contents.iter(_PARAGRAPH)):
-            _make_link(line)
+            # A bookmark gives its level in the path. Its outline level stays, since chapters are numbered by that.
+            etree.SubElement(element, f"{TEXT}bookmark", {f"{TEXT}name": f"{LEVEL_MARK}{part.level}"})
+            if element.tag != HEADING:
+                element.tag, element.attrib[_UNNUMBERED] = HEADING, "true"
+    # A line of the contents is made one link, so that it counts as a pointer.
+    for line in body.findall(f".//{TEXT}table-of-content//{PARAGRAPH}"):
+        link = etree.Element(f"{TEXT}a", {"{http://www.w3.org/1999/xlink}href": "#contents"})
+        link.text, line.text = line.text, None
+        link.extend(list(line))
+        line.append(link)
     # anydoc reads a box only inside a paragraph, and one that is fixed to a page is in none.
     for shape in list(body.iterchildren(f"{DRAW}*")):
-        shape.addprevious(paragraph := body.makeelement(_PARAGRAPH))
+        shape.addprevious(paragraph := odt_objects.paragraph())
         paragraph.append(shape)
+    body.append(odt_objects.paragraph(_MARGINS))
+    for margin in list(odt_objects.margins(styles)):
+        list(_shown_runs(margin, Style(), styles))
+        body.extend(list(margin))
 
 
 def _parts(holder: Any, outer: Style, styles: Styles) -> Iterator[tuple[Any, Part]]:
     """Rewrite the text as it is seen, and yield what the rules for Word's headings need to know of it."""
     for element in holder.iterchildren("*"):
         style = styles.of(element, outer)
-        if element.tag == _SECTION:
+        if element.tag == f"{TEXT}section":
             yield from _parts(element, style, styles)
             continue
         runs = list(_shown_runs(element, style, styles))
         if not (worded := [one for text, one in runs if text.strip()]):
             continue
         look = Look(round(2 * min(one.points for one in worded)), all(one.is_bold for one in worded))
-        part = Part("".join(text for text, _ in runs).strip(), look=look, may_head=element.tag == _PARAGRAPH)
-        if element.tag in (_PARAGRAPH, _HEADING):
-            part.level = int(element.get(f"{TEXT}outline-level") or style.level or element.tag == _HEADING)
+        part = Part("".join(text for text, _ in runs).strip(), look=look, may_head=element.tag == PARAGRAPH)
+        if element.tag in (PARAGRAPH, HEADING):
+            part.level = int(element.get(f"{TEXT}outline-level") or style.level or element.tag == HEADING)
             part.is_title = style.is_title
         yield element, part
         # A numbered heading stands in a list.
-        for heading in element.iterfind(f".//{_HEADING}"):
+        for heading in element.iterfind(f".//{HEADING}"):
             yield heading, Part("", level=int(heading.get(f"{TEXT}outline-level") or 1))
 
 
@@ -125,19 +128,3 @@ def _shown_runs(element: Any, style: Style, styles: Styles) -> Iterator[tuple[st
         if text := child.tail:
             child.tail = text = style.shown(text)
             yield text, style
-
-
-def _make_heading(element: Any, level: int) -> None:
-    """Give a heading its level in the path. Its outline level stays, since chapter numbers are counted by that."""
-    if element.tag != _HEADING:
-        element.tag = _HEADING
-        element.set(_UNNUMBERED, "true")
-    element.append(element.makeelement(f"{TEXT}bookmark", {f"{TEXT}name": f"{LEVEL_MARK}{level}"}))
-
-
-def _make_link(line: Any) -> None:
-    """Make a line of the contents one link, so that it counts as a pointer."""
-    link = line.makeelement(f"{TEXT}a", {"{http://www.w3.org/1999/xlink}href": "#contents"})
-    link.text, line.text = line.text, None
-    link.extend(list(line))
-    line.append(link)

@@ -1,110 +1,126 @@
-"""Rewrite what anydoc misreads in an OpenDocument as the text that is shown: boxes, fields, comments and charts."""
+"""Rewrite what anydoc misreads in an OpenDocument as the text that is shown: numbers, boxes, comments and charts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from lxml import etree
 
-from ranker.sources.office.odt_styles import DRAW, STYLE, TABLE, TEXT
+from ranker.sources.office.odt_styles import DRAW, STYLE, TABLE, TEXT, Styles
 from ranker.sources.office.shapes import BOXES, comment_label
-from ranker.sources.zipped import Package, linked
+from ranker.sources.zipped import Package, attribute, linked
 from splitters.in_force import box
 
-_PARAGRAPH = f"{TEXT}p"
+PARAGRAPH, HEADING = f"{TEXT}p", f"{TEXT}h"
+_LIST, _START, _NAME = f"{TEXT}list", f"{TEXT}start-value", f"{STYLE}name"
 
 
-def margins(roots: Iterable[Any]) -> Iterator[Any]:
+def margins(styles: Styles) -> Iterator[Any]:
     """Yield the headers and footers of the page styles that are used."""
-    elements = [one for root in roots for one in root.iter(f"{STYLE}style", f"{STYLE}master-page")]
-    used = {"Standard", *(one.get(f"{STYLE}master-page-name") for one in elements)}
-    pages = [one for one in elements if one.tag == f"{STYLE}master-page"]
-    used |= {page.get(f"{STYLE}next-style-name") for page in pages if page.get(f"{STYLE}name") in used}
+    pages = styles.declared(f"{STYLE}master-page")
+    used = {"Standard", *(one.get(f"{STYLE}master-page-name") for one in [*styles.declared(f"{STYLE}style"), *pages])}
+    used |= {page.get(f"{STYLE}next-style-name") for page in pages if page.get(_NAME) in used}
     for page in pages:
-        if page is pages[0] or page.get(f"{STYLE}name") in used:
+        if page is pages[0] or page.get(_NAME) in used:
             shown = (one for one in page if one.get(f"{STYLE}display") != "false")
             yield from (one for one in shown if one.tag.rpartition("}")[2].startswith(("header", "footer")))
 
 
-def drop_unseen(body: Any, roots: Iterable[Any]) -> None:
+def drop_unseen(body: Any, styles: Styles) -> None:
     """Empty what a condition hides, and the rows that are tracked as deleted."""
-    rows = (one for root in roots for one in root.iter(f"{STYLE}table-row-properties"))
-    tracked = {one.getparent().get(f"{STYLE}name") for one in rows if _get(one, "text-changes-only") == "false"}
-    for element in list(body.iter(f"{TEXT}hidden-text", f"{TEXT}hidden-paragraph", f"{TEXT}section")):
-        if element.get(f"{TEXT}is-hidden") == "true":
-            is_mark = element.tag == f"{TEXT}hidden-paragraph"
-            _blank(next(element.iterancestors(_PARAGRAPH, f"{TEXT}h"), element) if is_mark else element)
+    rows = styles.declared(f"{STYLE}table-row-properties")
+    tracked = {one.getparent().get(_NAME) for one in rows if attribute(one, "text-changes-only") == "false"}
+    for element in list(body.iter(f"{TEXT}hidden-text", f"{TEXT}hidden-paragraph", f"{TEXT}section", f"{DRAW}*")):
+        if element.get(f"{TEXT}is-hidden") == "true" or element.get(f"{DRAW}display") == "none":
+            _blank(_line_of(element, element) if element.tag == f"{TEXT}hidden-paragraph" else element)
     for row in list(body.iter(f"{TABLE}table-row")):
         # A tracked row is new if its words are marked as inserted.
         is_deleted = row.get(f"{TABLE}style-name") in tracked and row.find(f".//{TEXT}change-start") is None
         if is_deleted or row.get(f"{TABLE}visibility") == "collapse":
             row.getparent().remove(row)
-    for shape in list(body.iter(f"{DRAW}*")):
-        if shape.get(f"{DRAW}display") == "none":
-            _blank(shape)
 
 
-def spell_boxes(body: Any, roots: Iterable[Any]) -> None:
-    """Write the tick boxes of forms, fields and checklists as characters."""
-    controls = {_get(one, "id"): one for one in body.iter("{*}checkbox", "{*}radio")}
-    for shape in list(body.iter(f"{DRAW}control")):
+def spell_boxes(body: Any) -> None:
+    """Write the tick boxes of forms and fields as characters."""
+    controls = {attribute(one, "id"): one for one in body.iter("{*}checkbox", "{*}radio")}
+    for shape in list(body.iter(f"{DRAW}control", "{*}fieldmark")):
         if (control := controls.pop(shape.get(f"{DRAW}control"), None)) is not None:
-            state = next(filter(None, (_get(control, f"current-{name}") for name in ("state", "selected"))), "")
-            _blank(shape, f" {box(state in ('checked', 'true'))} {_get(control, 'label')} ")
-    for field in list(body.iter("{*}fieldmark")):
-        if "CHECKBOX" in _get(field, "type"):
-            states = (_get(one, "value") for one in field if _get(one, "name") == "Checkbox_Checked")
-            _blank(field, box("true" in states))
-    bullets = {
-        (one.getparent().get(f"{STYLE}name"), one.get(f"{TEXT}level")): one.get(f"{TEXT}bullet-char")
-        for root in roots
-        for one in root.iter(f"{TEXT}list-level-style-bullet")
-        if one.get(f"{TEXT}bullet-char") in BOXES
-    }
-    for first in body.iterfind(f".//{TEXT}list-item/{_PARAGRAPH}[1]") if bullets else ():
-        styles = [one.get(f"{TEXT}style-name") for one in first.iterancestors(f"{TEXT}list")]
-        if bullet := bullets.get((next(filter(None, styles), None), str(len(styles)))):
-            first.text = f"{bullet} {first.text or ''}"
+            state = attribute(control, "current-state") or attribute(control, "current-selected")
+            _blank(shape, f" {box(state in ('checked', 'true'))} {attribute(control, 'label')} ")
+        elif "CHECKBOX" in attribute(shape, "type"):
+            states = (attribute(one, "value") for one in shape if attribute(one, "name") == "Checkbox_Checked")
+            _blank(shape, box("true" in states))
+
+
+def mark_items(body: Any, styles: Styles) -> None:
+    """Give each item its number as its `start-value`, and that of a checklist its box.
+
+    A list that goes on below its top level is wrapped in items without text. anydoc counts those: 7.3 becomes 8.1.
+    """
+    list_styles = styles.declared(f"{TEXT}list-style")
+    levels = {(style.get(_NAME), one.get(f"{TEXT}level", "1")): one for style in list_styles for one in style}
+
+    def mark(listed: Any, style: str, depth: int, counts: list[int]) -> None:
+        level = levels.get((style, str(depth + 1)), {})
+        for item in listed.iterchildren(f"{TEXT}list-item"):
+            if len(counts) <= depth:
+                counts.append(int(level.get(_START, 1)))
+            elif not len(item) or item[0].tag != _LIST:
+                counts[depth:] = [counts[depth] + 1]
+            counts[depth] = int(item.get(_START, counts[depth]))
+            item.set(_START, str(counts[depth]))
+            if (bullet := level.get(f"{TEXT}bullet-char")) in BOXES and (first := item.find(PARAGRAPH)) is not None:
+                first.text = f"{bullet} {first.text or ''}"
+            for inner in item.iterchildren(_LIST):
+                mark(inner, inner.get(f"{TEXT}style-name", style), depth + 1, counts)
+
+    by_id: dict[str, list[int]] = {}
+    by_style: dict[str, list[int]] = {}
+    for listed in body.iter(_LIST):
+        if listed.getparent().tag not in (f"{TEXT}list-item", f"{TEXT}list-header"):
+            style, earlier = listed.get(f"{TEXT}style-name", ""), listed.get(f"{TEXT}continue-list")
+            goes_on = listed.get(f"{TEXT}continue-numbering") == "true"
+            counts = by_id.get(earlier, []) if earlier else by_style.get(style, []) if goes_on else []
+            by_id[attribute(listed, "id")] = by_style[style] = counts
+            mark(listed, style, 0, counts)
 
 
 def comments_as_notes(body: Any) -> None:
     for number, comment in enumerate(list(body.iter("{*}annotation"))):
-        label = comment_label(comment.findtext("{*}creator"))
-        words = " ".join("".join(one.itertext()) for one in comment.iter(_PARAGRAPH)).strip()
+        label, words = comment_label(comment.findtext("{*}creator")), _words(comment.iter(PARAGRAPH))
         _blank(comment)
         if words:
             comment.tag = f"{TEXT}note"
             comment.set(f"{TEXT}id", f"noulrank-comment-{number}")
-            comment.append(holder := comment.makeelement(f"{TEXT}note-body"))
-            holder.append(paragraph(holder, f"{label} {words}"))
+            etree.SubElement(comment, f"{TEXT}note-body").append(paragraph(f"{label} {words}"))
 
 
 def insert_charts(body: Any, package: Package) -> None:
     """Put each chart's title and table of data after the paragraph that holds it."""
     for shape in list(body.iter(f"{DRAW}object")):
-        if (path := linked("", f"{_get(shape, 'href')}/content.xml")) in package:
-            anchor = next(shape.iterancestors(_PARAGRAPH, f"{TEXT}h"), shape.getparent())
-            for chart in package.xml(path).iterfind("{*}body/{*}chart/{*}chart"):
-                for table in chart.findall(f"{TABLE}table"):
-                    # These say again where a value came from, and what the levels of a category are.
-                    etree.strip_elements(table, f"{DRAW}g", f"{TEXT}list")
-                    anchor.addnext(table)
-                titles = chart.iterfind(f"{{*}}title/{_PARAGRAPH}")
-                anchor.addnext(paragraph(body, " ".join("".join(one.itertext()) for one in titles)))
+        anchor, path = _line_of(shape, shape.getparent()), linked("", f"{attribute(shape, 'href')}/content.xml")
+        for chart in package.xml(path).iterfind("{*}body/{*}chart/{*}chart"):
+            for table in chart.findall(f"{TABLE}table"):
+                # These say again where a value came from, and what the levels of a category are.
+                etree.strip_elements(table, f"{DRAW}g", _LIST)
+                anchor.addnext(table)
+            anchor.addnext(paragraph(_words(chart.iterfind(f"{{*}}title/{PARAGRAPH}"))))
 
 
-def paragraph(near: Any, text: str) -> Any:
-    made = near.makeelement(_PARAGRAPH)
+def paragraph(text: str = "") -> Any:
+    made = etree.Element(PARAGRAPH)
     made.text = text
     return made
 
 
+def _words(paragraphs: Iterator[Any]) -> str:
+    return " ".join("".join(one.itertext()) for one in paragraphs).strip()
+
+
+def _line_of(element: Any, default: Any = None) -> Any:
+    return next(element.iterancestors(PARAGRAPH, HEADING), default)
+
+
 def _blank(element: Any, text: str = "") -> None:
     """Leave only this text in an element's place."""
-    is_inline = next(element.iterancestors(_PARAGRAPH, f"{TEXT}h"), None) is not None
     element.clear(keep_tail=True)
-    element.tag, element.text = f"{TEXT}span" if is_inline else _PARAGRAPH, text
-
-
-def _get(element: Any, name: str) -> str:
-    """Return an attribute in any namespace."""
-    return next((value for key, value in element.items() if key.endswith(f"}}{name}")), "")
+    element.tag, element.text = PARAGRAPH if _line_of(element) is None else f"{TEXT}span", text

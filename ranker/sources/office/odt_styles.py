@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 from ranker.sources.symbols import as_shown, raised
@@ -32,8 +33,13 @@ class Style(NamedTuple):
 
 class Styles:
     def __init__(self, roots: Iterable[Any]) -> None:
-        self._styles = {style.get(f"{STYLE}name"): style for root in roots for style in root.iter(f"{STYLE}style")}
-        self._known: dict[tuple[Style, str], Style] = {}
+        self._roots = list(roots)
+        self._styles = {style.get(f"{STYLE}name"): style for style in self.declared(f"{STYLE}style")}
+        self._resolved = cache(self._named)
+
+    def declared(self, tag: str) -> list[Any]:
+        """Return the elements with this tag, among the common styles and the document's own."""
+        return [one for root in self._roots for one in root.iter(tag)]
 
     def of(self, element: Any, outer: Style) -> Style:
         """Return the style of an element that stands in one of the `outer` style."""
@@ -41,11 +47,8 @@ class Styles:
             return Style(outer.is_hidden)
         if element.tag == f"{TEXT}section" and element.get(f"{TEXT}display") == "none":
             return Style(is_hidden=True)
-        if (name := element.get(f"{TEXT}style-name")) is None:
-            return outer
-        if (outer, name) not in self._known:
-            self._known[outer, name] = self._named(name, outer, _MOST_PARENTS)
-        return self._known[outer, name]
+        name = element.get(f"{TEXT}style-name")
+        return outer if name is None else self._resolved(name, outer, _MOST_PARENTS)
 
     def _named(self, name: str, outer: Style, parents: int) -> Style:
         if (style := self._styles.get(name)) is None or not parents:

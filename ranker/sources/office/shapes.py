@@ -1,8 +1,9 @@
 """Read what Word, Excel and PowerPoint draw alike: shapes with their words, and objects that cannot be read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from ranker.sources.symbols import as_shown, raised
@@ -16,11 +17,11 @@ BOXES = ("☐", "☑", "☒")
 #: A line that gives only the page's number, which is saved as that of some one page.
 PAGE_NUMBER = re.compile(r"(?i)(?:\W|\d{1,3}+(?!\d)|\b(?:p|page|of|seite|von|p[aá]gina|de|di|sur|van)\b|[第页頁共])*+")
 
+#: Where a SmartArt diagram has the words of each shape.
+DIAGRAM_TEXTS = "{*}ptLst/{*}pt/{*}t"
+EMBEDS_FILES = "has embedded files, which were not read; save each one apart"
+_HAS_CONTROLS = "has ActiveX controls, whose words and ticks were not read; type them as text"
 _INVISIBLE = re.compile(r"visibility\s*+:\s*+hidden")
-_UNREAD = {
-    b"activeX/": "has ActiveX controls, whose words and ticks were not read; type them as text",
-    b"embeddings/": "has embedded files, which were not read; save each one apart",
-}
 
 
 def is_hidden(shape: Any) -> bool:
@@ -45,12 +46,16 @@ def shortened(text: str, most_chars: int) -> str:
     return start + "~~" * (start.count("~~") % 2 if start != text else 0)
 
 
+def marked(pieces: Iterable[tuple[str, bool]]) -> str:
+    """Join pieces of text, each given with whether it is struck, and mark those that are."""
+    runs = groupby(pieces, key=itemgetter(1))
+    return "".join((struck if is_struck else str)("".join(text for text, _ in run)) for is_struck, run in runs)
+
+
 def lines(holder: Any) -> Iterator[str]:
     """Yield the paragraphs in a shape."""
     for paragraph in holder.iter("{*}p"):
-        runs = groupby(paragraph.iter("{*}t", "{*}br"), key=_is_struck)
-        written = ((struck if is_struck else str)("".join(map(spelled, run))) for is_struck, run in runs)
-        if words := "".join(written).split():
+        if words := marked((spelled(one), _is_struck(one)) for one in paragraph.iter("{*}t", "{*}br")).split():
             yield " ".join(words)
 
 
@@ -76,8 +81,9 @@ def comment_label(author: str | None) -> str:
 def unread_parts(package: Package) -> list[str]:
     """Return a sentence for each kind of thing in a package that may hold text and is not read."""
     # A chart embeds a workbook too, but is read without it.
-    links = b"".join(package.read(path) for path in package.paths() if path.endswith(".rels") and "chart" not in path)
-    return [f"{package.name} {what}" for folder, what in _UNREAD.items() if folder in links]
+    links = b"".join(package.read(path) for path in package.paths if path.endswith(".rels") and "chart" not in path)
+    kinds = {b"activeX/": _HAS_CONTROLS, b"embeddings/": EMBEDS_FILES}
+    return [f"{package.name} {what}" for folder, what in kinds.items() if folder in links]
 
 
 def _is_struck(text: Any) -> bool:

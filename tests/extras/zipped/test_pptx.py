@@ -65,6 +65,14 @@ def test_points_and_categories_of_two_levels_are_rows():
     assert said(saved(found), "a.pptx") == rows
 
 
+def test_a_series_without_a_name_does_not_take_its_first_point_for_one():
+    found, sales = deck(("Sold", "")), CategoryChartData()
+    sales.categories = ["May", "June", "July"]
+    sales.add_series("", [1, 2, 3])
+    found.slides[0].shapes.add_chart(XL_CHART_TYPE.LINE, *BOX, sales)
+    assert said(saved(found), "a.pptx") == ["May; 1", "June; 2", "July; 3"]
+
+
 def test_hidden_slides_and_shapes_and_struck_words_are_not_read():
     found = deck(("Old", "It costs 500."), ("Offer", "It costs "))
     old, offer = found.slides
