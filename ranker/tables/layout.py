@@ -32,13 +32,15 @@ def values(row: Mapping[str, Any], names: Sequence[str], own: Sequence[str], val
     filled: list[Value] = []
     marks: list[str] = []
     for name, cell in zip_longest(names, row["cells"]):
-        shown = {}
-        if cell:
-            shown = {**cell, "probability": probability(cell), "place": place(cell), "review": review(cell)}
-            marks += digest(name, cell, cell["quote"], cell.get("value")).split()[1:]
-        filled += map(shown.get, ("answer", *_details(name, valued)))
-    mine = (row.get("own", {}).get(heading) for heading in own)
+        filled += map((shown(cell) if cell else {}).get, ("answer", *_details(name, valued)))
+        marks += digest(name, cell, cell["quote"], cell.get("value")).split()[1:] if cell else ()
+    mine = map(row.get("own", {}).get, own)
     return [row["source"], *filled, error(row), *mine, " ".join([f"v{VERSION}", *marks]) if marks else None]
+
+
+def shown(cell: Cell) -> dict[str, Any]:
+    """Return a cell's fields as a spreadsheet shows them."""
+    return {**cell, "probability": probability(cell), "place": place(cell), "review": review(cell)}
 
 
 def _details(name: str, valued: Container[str]) -> Sequence[str]:

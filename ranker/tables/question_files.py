@@ -13,7 +13,9 @@ from ranker.sources.options import ReadOptions
 from ranker.sources.records import read_lines
 from ranker.sources.row_forms import row_form
 from ranker.sources.tables import plain_heading, table_rows
+from ranker.tables.workbooks import is_workbook, workbook_sheets
 from splitters.assemble import suffix
+from splitters.formats.delimited import NO_DELIMITER, sniffed
 from splitters.yaml_values import YamlError, YamlReader
 
 #: The headings and keys under which a question stands.
@@ -33,7 +35,7 @@ _MARK = re.compile(
     re.VERBOSE,
 )
 # Prose has a space after a comma or a semicolon, or else a digit on both sides.
-_SEPARATORS = {"\t": r"\t", "|": r"\|", ";": r";(?! [a-z])", ",": r'(?<!\d),(?! )|,(?=[^\s\d])|(?<=["?]),|, "'}
+_PROSE = r';(?= [a-z])|(?<=\d),(?=\d|$)|(?<!["?]),(?= (?!"{}))'
 _YAML_ENTRY = re.compile(r"(?:[^:{]+: \{|- |\s+)question: ")
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _TYPES = {"verdict", "yes/no", "answer", "text", "number", "money", "duration", "date"}
@@ -43,8 +45,6 @@ _log = logging.getLogger("ranker")
 
 def entries(name: str, options: ReadOptions) -> _Entries:
     """Yield the questions of a file in its order, or raise InputError naming the place of a fault."""
-    from ranker.tables.workbooks import is_workbook, workbook_sheets
-
     if not is_workbook(name):
         yield from in_lines(list(read_lines(name, options)), name, options)
         return
@@ -66,20 +66,17 @@ def in_lines(lines: _Lines, name: str, options: ReadOptions) -> _Entries:
     if form == "json lines" and (suffix(name) in ("jsonl", "ndjson") or lines[0][1].rstrip().endswith("}")):
         places = [f"{name}, line {number}" for number, _ in lines]
         values = [parse_line(line, place, 20) for place, (_, line) in zip(places, lines, strict=True)]
-        return (
-            _named(values[0], name) if len(values) == 1 and _is_a_set(values[0]) else zip(places, values, strict=True)
-        )
+        is_whole = len(values) == 1 and _is_a_set(values[0])
+        return _named(values[0], name) if is_whole else zip(places, values, strict=True)
     is_yaml = suffix(name) in ("yaml", "yml") or any(_YAML_ENTRY.match(line) for _, line in lines)
     if is_yaml or form in ("json", "json lines"):
         return _structured(lines, name)
     if found := _tabulated(lines, name, options):
         return found
-    delimiter = _delimiter(lines, is_table=form == "table")
-    if delimiter is None:
-        # A spreadsheet puts quotation marks around a cell that holds a comma or a line break.
-        lines = [(number, "".join(cells)) for number, cells in _grid(lines, "\x1f")] if form == "table" else lines
-        return _listed(lines, name)
-    return _unheaded(_grid(lines, delimiter), name)
+    if (delimiter := _delimiter(lines, is_table=form == "table")) != NO_DELIMITER:
+        return _unheaded(_grid(lines, delimiter), name)
+    # A spreadsheet puts quotation marks around a cell that holds a comma or a line break.
+    return _listed([(at, "".join(cells)) for at, cells in _grid(lines, delimiter)] if form == "table" else lines, name)
 
 
 def _asks(text: str) -> bool:
@@ -127,17 +124,15 @@ def _tabulated(lines: _Lines, name: str, options: ReadOptions) -> _Entries | Non
     return None
 
 
-def _delimiter(lines: _Lines, *, is_table: bool) -> str | None:
-    """Return what parts the cells of most lines that ask something, if anything does."""
-    bare = [_QUOTED.sub('""', line.strip(" ")) for _, line in lines]
-    bare = [text for (_, line), text in zip(lines, bare, strict=True) if "?" in line] or bare
-    for delimiter, pattern in _SEPARATORS.items():
-        # Typed by hand, a CSV file has a space there too.
-        pattern += r"|, (?=[A-Z][a-z])" * (is_table and delimiter == ",")
-        parted = sum(bool(re.search(pattern, line.lstrip())) for line in bare)
-        if 2 * parted > len(bare):
-            return delimiter
-    return None
+def _delimiter(lines: _Lines, *, is_table: bool) -> str:
+    """Return what parts the cells of most lines that ask something."""
+    asking = [line for _, line in lines if "?" in line] or [line for _, line in lines]
+    # Typed by hand, a CSV file has a space before a cell too.
+    prose = re.compile(_PROSE.format("|[A-Z][a-z]" * is_table))
+    bare = [prose.sub("", _QUOTED.sub('"a"', line.lstrip().rstrip(" "))) for line in asking]
+    # A question may hold a comma, but hardly a bar.
+    _, found = sniffed("\n".join(bare), is_header=lambda cells: "|" not in "".join(cells))
+    return found if 2 * sum(found in line for line in bare) > len(bare) else NO_DELIMITER
 
 
 def _grid(lines: _Lines, delimiter: str) -> list[tuple[int, list[str]]]:

@@ -2,14 +2,15 @@
 
 import contextlib
 import datetime
+import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ranker.base.errors import InputError
 from ranker.tables import layout, values
 from ranker.tables.layout import NEEDS_REVIEW, NOT_STATED
-from ranker.tables.xlsx import Book, Cell
+from ranker.tables.xlsx import Cell, Sheet, workbook
 
 #: The headings of the sheet that has a row for each cell, with their widths.
 EVIDENCE = {
@@ -40,72 +41,58 @@ def check_size(cells: int) -> None:
 
 def of_review(names: Sequence[str], rows: Sequence[_Json], own: Sequence[str]) -> bytes:
     """Return the workbook. `names` are the questions', and `own` a reviewer's columns."""
-    book = Book()
-    _answers(book, names, rows, own)
-    _evidence(book, names, rows)
-    _about(book, rows)
-    return book.saved()
+    about = Sheet("About", {"About this review": 44, " ": 100}, _about(rows))
+    return workbook(_answers(names, rows, own), _evidence(names, rows), about)
 
 
-def _answers(book: Book, names: Sequence[str], rows: Sequence[_Json], own: Sequence[str]) -> None:
-    widths = {"document": 28}
+def _answers(names: Sequence[str], rows: Sequence[_Json], own: Sequence[str]) -> Sheet:
+    widths, evidence_rows = {"document": 28}, itertools.count(2)
     for at, name in enumerate(names):
         longest = max((len(str(row["cells"][at]["answer"])) for row in rows if row["cells"]), default=0)
         widths[name] = min(60, max(16, longest + 2, len(name) // 3))
     widths |= {NEEDS_REVIEW: 28, "error": 44 if any(map(layout.error, rows)) else 8, **dict.fromkeys(own, 24)}
-    sheet, evidence_row = book.sheet("Answers", widths, len(rows)), 1
-    for row in rows:
+
+    def line(row: _Json) -> list[Cell]:
         cells = [] if row["cells"] else [Cell(None)] * len(names)
-        for cell in row["cells"]:
-            link = f"Evidence!A{evidence_row}" if (evidence_row := evidence_row + 1) <= _MOST_LINKS else None
+        for cell, number in zip(row["cells"], evidence_rows, strict=False):
+            link = f"Evidence!A{number}" if number <= _MOST_LINKS else None
             cells.append((_value(cell) or Cell(cell["answer"]))._replace(look=_state(cell), link=link))
         doubtful = "; ".join(name for name, cell in zip(names, row["cells"], strict=False) if cell.get("review"))
-        rest = doubtful or None, layout.error(row), *(row.get("own", {}).get(heading) for heading in own)
-        sheet.add([Cell(row["source"]), *cells, *map(Cell, rest)])
+        rest = doubtful or None, layout.error(row), *map(row.get("own", {}).get, own)
+        return [Cell(row["source"]), *cells, *map(Cell, rest)]
+
+    return Sheet("Answers", widths, map(line, rows), has_filter=True)
 
 
-def _evidence(book: Book, names: Sequence[str], rows: Sequence[_Json]) -> None:
+def _evidence(names: Sequence[str], rows: Sequence[_Json]) -> Sheet:
     cells = [(row["source"], name, cell) for row in rows for name, cell in zip(names, row["cells"], strict=False)]
     headings = EVIDENCE | {h: 24 for _, _, cell in cells for h in cell.get("own", ()) if h not in EVIDENCE}
     folded = ["type", "digest", *["value"] * all(cell.get("value") is None for _, _, cell in cells)]
-    sheet = book.sheet("Evidence", headings, len(cells), folded)
-    for source, name, cell in cells:
+
+    def line(source: str, name: str, cell: _Json) -> list[Cell]:
         quote, value = cell.get("plain") or cell["quote"], _value(cell) or Cell(None)
-        shown = {
-            **cell,
-            "document": source,
-            "column": name,
-            "review": layout.review(cell),
-            "probability": layout.probability(cell),
-            "quote": quote,
-            "place": layout.place(cell),
-            "correction": cell["answer"] if cell.get("corrected") and not cell.get("review") else None,
-            "digest": layout.digest(name, cell, quote, value.value),
-            **cell.get("own", {}),
-        }
+        shown = layout.shown(cell) | {"document": source, "column": name, "quote": quote}
+        shown["correction"] = cell["answer"] if cell.get("corrected") and not cell.get("review") else None
+        shown |= {"digest": layout.digest(name, cell, quote, value.value), **cell.get("own", {})}
         looks = {"answer": _state(cell), "correction": "input", "note": "input"}
-        sheet.add([value if h == "value" else Cell(shown.get(h), looks.get(h)) for h in headings])
+        return [value if heading == "value" else Cell(shown.get(heading), looks.get(heading)) for heading in headings]
+
+    return Sheet("Evidence", headings, itertools.starmap(line, cells), has_filter=True, folded=folded)
 
 
-def _about(book: Book, rows: Sequence[_Json]) -> None:
-    sheet = book.sheet("About", {"About this review": 44, " ": 100})
-
-    def add(key: str, value: object = None, look: str | None = None) -> None:
-        sheet.add([Cell(key, look), Cell(value, look if look == "heading" else None)])
-
+def _about(rows: Sequence[_Json]) -> Iterator[Sequence[Cell]]:
     states = [_state(cell) for row in rows for cell in row["cells"]]
-    add("Made on", datetime.date.today().isoformat())
-    add("Model", ", ".join(dict.fromkeys(row["model"] for row in rows if row.get("model"))) or None)
-    add("Probability", "The model's estimate of the chance that the cell is right.")
-    add("To correct a cell", _HOW)
-    add("Legend", None, "heading")
-    for state, meaning in _STATES.items():
-        add(f"{state} ({states.count(state)})", meaning, state)
-    add("Files", None, "heading")
+    yield Cell("Made on"), Cell(datetime.date.today().isoformat())
+    yield Cell("Model"), Cell(", ".join(dict.fromkeys(row["model"] for row in rows if row.get("model"))) or None)
+    yield Cell("Probability"), Cell("The model's estimate of the chance that the cell is right.")
+    yield Cell("To correct a cell"), Cell(_HOW)
+    yield Cell("Legend", "heading"), Cell(None, "heading")
+    yield from ((Cell(f"{state} ({states.count(state)})", state), Cell(meaning)) for state, meaning in _STATES.items())
+    yield Cell("Files", "heading"), Cell(None, "heading")
     for row in rows:
         reasons = {one["source"]: one["reason"] for one in row.get("unread", ())}
         for name in row.get("files") or [row["source"]]:
-            add(name, (reasons.get(name) if "files" in row else layout.error(row)) or "read")
+            yield Cell(name), Cell((reasons.get(name) if "files" in row else layout.error(row)) or "read")
 
 
 def _state(cell: _Json) -> str | None:
@@ -124,23 +111,15 @@ def _value(cell: _Json) -> Cell | None:
     if kind == "date" and re.fullmatch(r"(?:19|[2-9]\d)\d\d-\d\d-\d\d", str(value)):
         with contextlib.suppress(ValueError):
             return Cell(datetime.date.fromisoformat(value), format="yyyy-mm-dd")
-    if (
-        kind == "duration"
-        and (one := re.fullmatch(r"P(T?)([\d.]+)([YMWDHS])", str(value)))
-        and one[1] + one[3] in _UNITS
-    ):
-        # It counts days. It is shown in its own unit until someone types another number.
-        days, unit = round(values.days(value), 6), _UNITS[one[1] + one[3]] + "s" * (one[2] != "1")
-        own = "" if unit == "days" else f'[={days:f}]"{one[2]} {unit}";'
+    if kind == "duration" and re.fullmatch(r"P(?:\d+(?:\.\d+)?[YMWD])*(?:T(?:\d+(?:\.\d+)?[HMS])+)?", str(value)):
+        # It counts days. One other unit is shown as it is, until someone types another number.
+        days, own = round(values.days(value), 6), ""
+        if (one := re.fullmatch(r"P(T?)([\d.]+)(\D)", value)) and (one[3] != "D" or one[2] == "1"):
+            own = f'[={days:f}]"{one[2]} {_UNITS[one[1] + one[3]]}{"s" * (one[2] != "1")}";'
         return Cell(days, format=f'{own}General" days"')
-    if kind == "duration" and re.fullmatch(r"P(?:\d+[YMWD])*(?:T(?:\d+[HMS])+)?", str(value)):
-        return Cell(round(values.days(value), 6), format='General" days"')
     if isinstance(value, str):
         return Cell(value)
-    figures = "#,##0" if value == int(value) else "#,##0.00####"
     if kind == "money":
-        return Cell(
-            value,
-            format=figures + (f'" {code}"' if re.fullmatch("[A-Z]{3}", code := cell.get("currency") or "") else ""),
-        )
+        code = f'" {cell["currency"]}"' if re.fullmatch("[A-Z]{3}", cell.get("currency") or "") else ""
+        return Cell(value, format=("#,##0" if value == int(value) else "#,##0.00####") + code)
     return Cell(value, format='General"%"' if re.search("%|per ?cent", str(cell["answer"])) else None)

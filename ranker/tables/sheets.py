@@ -9,10 +9,10 @@ from importlib.util import find_spec
 from typing import Any
 
 from ranker.base.errors import InputError, missing_extra
-from ranker.sources.json_text import dumps
-from ranker.tables import review_book, xlsx
+from ranker.base.json_values import dumps
+from ranker.tables import review_book
 from ranker.tables.layout import Value, headings, values
-from ranker.tables.xlsx import FORMULA
+from ranker.tables.xlsx import FORMULA, Cell, Sheet, workbook
 
 _Rows = Iterable[Mapping[str, Any]]
 
@@ -33,24 +33,21 @@ def encoded(
     """Yield the content of the file that `path` names. The other arguments are as for `headings`."""
     if _suffix(path) == ".xlsx":
         return iter([review_book.of_review(names, list(rows), own)])
+    if _suffix(path) != ".csv":
+        return _json_lines(_with_own(row) | {"cells": list(map(_with_own, row["cells"]))} for row in rows)
     if valued is None:
         rows = list(rows)
-        valued = {
-            name
-            for row in rows
-            for name, cell in zip(names, row["cells"], strict=False)
-            if cell.get("value") is not None
-        }
-    if _suffix(path) == ".csv":
-        return _csv(headings(names, own, valued), (values(row, names, own, valued) for row in rows))
-    return _json_lines(_with_own(row) | {"cells": list(map(_with_own, row["cells"]))} for row in rows)
+        cells = (pair for row in rows for pair in zip(names, row["cells"], strict=False))
+        valued = {name for name, cell in cells if cell.get("value") is not None}
+    return _csv(headings(names, own, valued), (values(row, names, own, valued) for row in rows))
 
 
 def encoded_rows(path: str, headings: Sequence[str], rows: _Rows) -> Iterator[bytes]:
     """Like `encoded`, for rows of any fields. A spreadsheet has those under `headings`, and JSON Lines has all."""
     lines = ([_value(row.get(heading)) for heading in headings] for row in rows)
     if _suffix(path) == ".xlsx":
-        return iter([xlsx.of_rows(headings, lines)])
+        cells = (list(map(Cell, line)) for line in lines)
+        return iter([workbook(Sheet("Answers", dict.fromkeys(headings, 24), cells))])
     return _csv(headings, lines) if _suffix(path) == ".csv" else _json_lines(rows)
 
 

@@ -107,6 +107,11 @@ def test_a_questions_own_commas_and_numbers_stay(tmp_path, name, question):
     assert read_columns(tmp_path / name, ReadOptions()) == (Column.of(question),)
 
 
+def test_a_bar_outweighs_a_questions_own_comma(tmp_path):
+    (tmp_path / "q.csv").write_text("Seat|Is it in Paris, France?")
+    assert read_columns(tmp_path / "q.csv", ReadOptions()) == (Column.of("Is it in Paris, France?", "Seat"),)
+
+
 def test_columns_that_cannot_be_told_apart_are_refused(tmp_path):
     (tmp_path / "q.csv").write_text("Law,Governing law\nTerm,Length of the term\n")
     with pytest.raises(ranker.InputError, match="which column holds the questions"):
