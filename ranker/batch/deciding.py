@@ -1,25 +1,31 @@
-"""Answer typed questions about one row, and tell a fault of the row from a fault of the provider."""
+"""The job that answers typed questions about each row of a file: in workers, or in one process."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 from ranker.base.errors import InputError, RankerError, ReplyError
-from ranker.base.json_values import dumps, loads
+from ranker.base.json_values import dumps
 from ranker.base.judgment import Usage
-from ranker.batch.job import Job
+from ranker.batch.files import File, check_input, digest
+from ranker.batch.job import Job, Rows
+from ranker.batch.locations import local_path
 from ranker.batch.output import SHEET, Output
 from ranker.batch.progress import Progress
 from ranker.batch.records import Record
-from ranker.batch.rows import Rows, explained
-from ranker.batch.states import read_row, state_of
+from ranker.batch.states import headings_of, read_row, state_of, state_records
 from ranker.decisions.answers import Answer
-from ranker.decisions.decision import Decision
-from ranker.decisions.questions import Question, Request
+from ranker.decisions.documents import json_or_file
+from ranker.decisions.questions import Question, Request, read_questions
 from ranker.decisions.reading import read_answers
+from ranker.pipeline.deciding import Answerer
 from ranker.pipeline.ranker import Ranker
 from ranker.providers.parallel import side_by_side
-from ranker.providers.spending import Estimate, Metered
+from ranker.providers.spending import Metered
 from ranker.providers.windows import Overflow
+from ranker.sources.skipping import Skips
 from ranker.tables.answers import Layout, Row, is_unmatched
 from ranker.tables.sheets import encoded_rows
 
@@ -32,25 +38,71 @@ class Decided(NamedTuple):
     error: str | None = None
     usage: Usage = Usage()
 
+    def as_rows(self, record: Record) -> Rows:
+        """Return it as a shard holds it. One that failed is among the errors too, to be tried again."""
+        return Rows([dumps(self.row)], [record.error_row(self.error)] if self.error else [], usage=self.usage)
 
-class RowDecider:
-    """Questions for many rows. Making one checks them against the provider, and loads no model."""
 
-    def __init__(
-        self,
-        ranker: Ranker,
-        questions: Mapping[str, Question],
-        column: str | None,
-        headings: Sequence[str],
-        *,
-        lone: bool = False,
-    ) -> None:
-        self.answerer, self._read = ranker.answerer(), ranker.settings.read
-        self._questions, self._column = questions, column
-        self.answerer.check(questions)
+@dataclass(frozen=True, kw_only=True)
+class DecideJob(Job):
+    """Each record is a row, and one that fails keeps its row."""
+
+    action, records_name, shard_size = "decide", "rows", 100
+
+    questions: Mapping[str, Question] = field(default_factory=dict)
+    #: Every column of its rows.
+    headings: Sequence[str] = ()
+    #: True when the one question's columns go without its name.
+    lone: bool = False
+
+    @cached_property
+    def answerer(self) -> Answerer:
+        return Ranker.of(self.settings, self.dry_run).answerer()
+
+    @cached_property
+    def layout(self) -> Layout:
         decider = self.answerer.decider
-        relative = decider.scale == "relative" and ranker.calibration is None
-        self.layout = Layout(headings, questions, relative=relative, fit=decider.name == "local", lone=lone)
+        relative = decider.scale == "relative" and self.settings.rank.calibration is None
+        return Layout(self.headings, self.questions, relative=relative, fit=decider.name == "local", lone=self.lone)
+
+    def prepared(self, paths: Sequence[str]) -> Self:
+        read, column = self.settings.read, self.options.column
+        if self.options.questions is None or not paths:
+            raise InputError("batch decide needs rows and questions; run ranker batch decide FILE --questions FILE")
+        for path in paths:
+            check_input(path, "name the files that hold the rows")
+            if local_path(path) is None and path.lower().endswith(".xlsx"):
+                raise InputError("a workbook is read from a file, not a URL; copy it here, or save it as CSV")
+        questions = read_questions(json_or_file(self.options.questions, "--questions", read))
+        # Before the rows are read, which can take minutes.
+        self.answerer.check(questions)
+        found = (name for path in paths for name in headings_of(state_records(path, column, read), path, column, read))
+        return dataclasses.replace(self, questions=questions, headings=tuple(dict.fromkeys(found)))
+
+    def model(self) -> tuple[str | None, None]:
+        return self.answerer.decider.model, None
+
+    def files_at(self, paths: Sequence[str], unwanted: Callable[[str], bool], skips: Skips) -> Iterable[File]:
+        # Rows are streamed and known by their content, so their files have no limit and need no fingerprint.
+        return map(File, paths)
+
+    def records(self, files: Iterable[File]) -> Iterator[Record]:
+        return (one for file in files for one in state_records(file.name, self.options.column, self.settings.read))
+
+    def other_inputs(self) -> dict[str, str]:
+        return {"questions": digest(dumps([name, question.to_dict()]) for name, question in self.questions.items())}
+
+    def check_provider(self) -> None:
+        self.answerer.try_out(self.questions)
+
+    def rows(self, record: Record) -> Rows:
+        return self.decided(record).as_rows(record)
+
+    def failed_rows(self, record: Record, cause: str) -> Rows:
+        return self.failed(record, cause).as_rows(record)
+
+    def finish(self, output: Output) -> None:
+        output.write(SHEET, encoded_rows(SHEET, self.layout.headings, output.rows()))
 
     def check_affordable(self, records: Sequence[Record]) -> None:
         """Raise InputError if a service would be sent more for these rows than the budget allows."""
@@ -64,18 +116,14 @@ class RowDecider:
         if isinstance(request, str):
             return self.failed(record, request)
         if progress and (kept := progress.get(record)):
-            return self._answered(record, row, read_answers(self.answerer.decider.name, self._questions, kept), kept)
-        outcome = self._attempt(request)
-        if isinstance(outcome, Exception):
-            # A refusal may be this row's fault or the provider's. If a trivial state fails too, that is raised.
-            self.check_provider()
-            outcome = self._attempt(request)
-        if isinstance(outcome, Exception):
-            return self.failed(record, explained(record, outcome))
-        whole = outcome.to_dict()["answers"]
+            return self._answered(record, row, read_answers(self.answerer.decider.name, self.questions, kept), kept)
+        decision = self.asked(lambda: self.answerer.answer([request])[0], self._may_be_the_rows)
+        if isinstance(decision, Exception):
+            return self.failed(record, record.explained(decision))
+        whole = decision.to_dict()["answers"]
         if progress:
             progress.add(record, whole)
-        return self._answered(record, row, outcome.answers, whole)._replace(usage=outcome.usage)
+        return self._answered(record, row, decision.answers, whole)._replace(usage=decision.usage)
 
     def each(self, records: Sequence[Record], progress: Progress | None) -> Iterator[Decided]:
         """Yield the records' rows in order, asking as many at once as the provider takes."""
@@ -100,11 +148,7 @@ class RowDecider:
 
     def failed(self, record: Record, error: str) -> Decided:
         """Return a record's row without answers."""
-        return Decided(self.layout.failed(read_row(record, self._read)[0], error), error=error)
-
-    def check_provider(self) -> None:
-        """Raise if the questions cannot be answered even about a trivial state."""
-        self.answerer.try_out(self._questions)
+        return Decided(self.layout.failed(read_row(record, self.settings.read)[0], error), error=error)
 
     def _answered(self, record: Record, row: Row, answers: Mapping[str, Answer], whole: Mapping[str, Any]) -> Decided:
         row = self.layout.answered(row, answers, whole)
@@ -117,48 +161,13 @@ class RowDecider:
         return Decided(self.layout.failed(row, error), answers, error)
 
     def _request(self, record: Record) -> tuple[Row, Request | str]:
-        row, fault = read_row(record, self._read)
+        row, fault = read_row(record, self.settings.read)
         try:
-            return row, fault or Request(state_of(row, self._column), self._questions)
+            return row, fault or Request(state_of(row, self.options.column), self.questions)
         except InputError as error:
-            return row, explained(record, error)
+            return row, record.explained(error)
 
-    def _attempt(self, request: Request) -> Decision | Exception:
-        try:
-            return self.answerer.answer([request])[0]
-        except (ReplyError, Overflow) as error:
-            return error
-        except InputError as error:
-            # A local model refuses a state that is too long. From a service it is the key or the budget.
-            if isinstance(self.answerer.decider, Metered):
-                raise
-            return error
-
-
-# A worker reads a job's calibration once, however many shards it runs.
-_opened: dict[str, RowDecider] = {}
-
-
-def decider_of(job: Job, dry_run: Estimate | None = None) -> RowDecider:
-    """Return who decides a job's rows in this process, or raise InputError if its options do not suit."""
-    if dry_run or not job.id or job.id not in _opened:
-        _opened.clear()
-        ranker = Ranker.of(job.settings, dry_run)
-        _opened[job.id] = RowDecider(ranker, dict(job.questions), job.options.column, job.headings)
-    return _opened[job.id]
-
-
-def as_rows(record: Record, decided: Decided) -> Rows:
-    """Return a row as a shard holds it. One that failed is among the errors too, to be tried again."""
-    errors = [record.error_row(decided.error)] if decided.error else []
-    return Rows([dumps(decided.row)], errors, usage=decided.usage)
-
-
-def join_results(job: Job, output: Output) -> None:
-    """Publish a finished job's rows as one spreadsheet."""
-    files = (output.read(name) or b"" for _, name in sorted(output.shards("results").items()))
-    # The lines are our own, and a caller's fields were held to the depth limit when they were read.
-    rows = (loads(line, max_depth=10**6) for content in files for line in content.splitlines())
-    with output.publishing(SHEET) as file:
-        for part in encoded_rows(SHEET, decider_of(job).layout.headings, rows):
-            file.write(part)
+    def _may_be_the_rows(self, error: Exception) -> bool:
+        # A local model refuses a state that is too long. From a service, an InputError is the key or the budget.
+        is_too_long = isinstance(error, InputError) and not isinstance(self.answerer.decider, Metered)
+        return is_too_long or isinstance(error, ReplyError | Overflow)

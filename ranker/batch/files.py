@@ -15,7 +15,7 @@ from ranker.sources.json_blocks import JSON_LINES_SUFFIXES
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import stream_bytes
 from ranker.sources.skipping import Skips
-from ranker.sources.walking import existing, find_files, unreadable
+from ranker.sources.walking import compiled, existing, find_files, unreadable
 
 # An object store's own checksums, which spare a download. Azure's and Google's `etag` is none: it counts writes.
 _CHECKSUMS = ("ETag", "md5Hash", "crc32c")
@@ -56,7 +56,7 @@ def list_files(
     """
     paths = [path for path in map(local_path, locations) if path is not None]
     for path in paths:
-        require_file_or_folder(path)
+        check_input(path)
     faulty: list[File] = []
     skips = skips or Skips()
     for found in find_files(paths, options, lambda path, e: faulty.append(File(path.as_posix(), fault=str(e))), skips):
@@ -70,22 +70,25 @@ def list_files(
                 yield replace(file, fingerprint=file.etag) if by_etag and file.etag else _fingerprinted(file, options)
 
 
-def require_file_or_folder(path: str) -> None:
-    """Refuse what can be read only once, since a job reads its input to check it and again to resume."""
-    if path == "-" or not (existing(path).is_file() or os.path.isdir(path)):
+def check_input(location: str, instead_of_folder: str | None = None) -> None:
+    """Refuse what can be read only once, since a job reads its input to check it and again to resume.
+
+    Given the remedy `instead_of_folder`, refuse a folder too.
+    """
+    if (path := local_path(location)) is None:
+        file_system(location)
+    elif path == "-" or not (existing(path).is_file() or os.path.isdir(path)):
         raise InputError(f"{path} is a pipe or a device, and a job reads its input more than once; save it to a file")
+    elif instead_of_folder and os.path.isdir(path):
+        raise InputError(f"{path} is a folder; {instead_of_folder}")
 
 
 @contextlib.contextmanager
 def opened(name: str) -> Iterator[IO[bytes]]:
     """Open a path or URL. A failure to open or read it is a StorageError, and no fault of its content."""
     try:
-        if (path := local_path(name)) is None:
-            system, path = file_system(name)
-            stream = system.open(path, "rb")
-        else:
-            stream = open(path, "rb")  # noqa: SIM115
-        with stream:
+        system, path = (None, here) if (here := local_path(name)) is not None else file_system(name)
+        with open(path, "rb") if system is None else system.open(path, "rb") as stream:
             yield stream
     except RankerError:
         raise
@@ -185,12 +188,7 @@ def _stored_files(url: str, options: ReadOptions) -> list[File]:
 
 
 def _wanted(names: Iterable[str], options: ReadOptions) -> Iterator[str]:
-    from pathspec import GitIgnoreSpec
-
-    try:
-        include, exclude = GitIgnoreSpec.from_lines(options.include), GitIgnoreSpec.from_lines(options.exclude)
-    except ValueError as error:
-        raise InputError(f"--include or --exclude is malformed ({error}); write it as in .gitignore") from error
+    include, exclude = compiled(options.include, "--include"), compiled(options.exclude, "--exclude")
     for name in sorted(names, key=lambda name: name.split("/")):
         hidden = not options.no_ignore and "/." in f"/{name}"
         # Some stores keep an empty object for each folder.

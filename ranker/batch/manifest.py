@@ -23,7 +23,7 @@ _NOT_RECORDED = {
 _MAY_BE_FILES = ("calibration", "recording", "tokenizer", "model", "embedder", "reader")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Manifest:
     """Everything that decides a job's rows. `settings` goes by flag, and `inputs` holds fingerprints."""
 
@@ -39,17 +39,11 @@ class Manifest:
         return json.dumps({"version": FORMAT_VERSION, **dataclasses.asdict(self)}, indent=2).encode() + b"\n"
 
 
-def describe(
-    job: Job, model: str | None, inputs: Mapping[str, str], *, shards: int, records: int, method: str | None = None
-) -> Manifest:
-    """Return the manifest of a job. `method` stands for a local model's weights, prompt and fit."""
-    settings: dict[str, Any] = {"method": method} if method else {}
-    inputs = dict(inputs)
-    for field, value in _recorded(job):
-        settings[_key(field)] = _as_stored(value)
-        if field.name in _MAY_BE_FILES and value is not None and (fingerprint := local_fingerprint(value)):
-            inputs[field.name] = fingerprint
-    return Manifest(action=job.action, model=model, settings=settings, inputs=inputs, shards=shards, records=records)
+def recorded(job: Job) -> tuple[dict[str, Any], dict[str, str]]:
+    """Return the options that decide a job's rows, by flag, and the fingerprints of the files that they name."""
+    options = list(_options(job))
+    files = {field.name: local_fingerprint(value) for field, value in options if field.name in _MAY_BE_FILES and value}
+    return {_key(field): _as_stored(value) for field, value in options}, {n: one for n, one in files.items() if one}
 
 
 def read_manifest(data: bytes, name: str) -> Manifest:
@@ -69,7 +63,7 @@ def difference(stored: Manifest, wanted: Manifest, job: Job) -> str | None:
     """Return the first way in which `job`, described by `wanted`, is not the stored one, or None."""
     if stored.action != wanted.action:
         return f"it was a {stored.action} job"
-    for field, _ in _recorded(job):
+    for field, _ in _options(job):
         # An option that is newer than the manifest must have been left alone.
         before, now = stored.settings.get(_key(field), _as_stored(field.default)), wanted.settings[_key(field)]
         if before != now:
@@ -87,21 +81,15 @@ def is_outdated(stored: Manifest, wanted: Manifest) -> bool:
     return stored.settings.get("method") != wanted.settings.get("method")
 
 
-def _recorded(job: Job) -> Iterator[tuple["dataclasses.Field[Any]", Any]]:
-    settings = job.settings
-    ranking = (settings.rank, settings.provider) if job.action != "split" else ()
-    groups: list[Any] = [settings.split, settings.read, *ranking, job.options]
-    for group in groups:
+def _options(job: Job) -> Iterator[tuple["dataclasses.Field[Any]", Any]]:
+    ranking = job.settings.rank, job.settings.provider
+    # The manifest's model stands for the preset of a job that embeds.
+    for_split = ("link_base", "embedder", "device", "precision") if job.options.embed else ("link_base",)
+    for group in (job.settings.split, job.settings.read, *ranking, job.options):
         for field in dataclasses.fields(group):
-            if not field.metadata["secret"] and field.name not in _NOT_RECORDED:
+            applies = job.action != "split" or group not in ranking or field.name in for_split
+            if applies and not field.metadata["secret"] and field.name not in _NOT_RECORDED:
                 yield field, getattr(group, field.name)
-    if job.action == "split":
-        yield from ((f, settings.rank.link_base) for f in dataclasses.fields(settings.rank) if f.name == "link_base")
-    if job.options.embed:
-        # The manifest's model stands for the preset.
-        for field in dataclasses.fields(settings.provider):
-            if field.name in ("embedder", "device", "precision"):
-                yield field, getattr(settings.provider, field.name)
 
 
 def _key(field: "dataclasses.Field[Any]") -> str:

@@ -7,9 +7,11 @@ import os
 import re
 import uuid
 from collections.abc import Iterable, Iterator
-from typing import IO, Literal
+from importlib.util import find_spec
+from typing import IO, Any, Literal
 
 from ranker.base.errors import InputError, RankerError, StorageError, missing_extra
+from ranker.base.json_values import loads
 from ranker.batch.locations import bucket_of, cause, file_system, local_path, move
 
 MANIFEST = "batch-manifest.json"
@@ -30,6 +32,11 @@ def is_a_jobs_name(name: str) -> bool:
     return bool(name in (MANIFEST, SHEET, _LOCK) or _SHARD.fullmatch(name) or _PARTIAL.fullmatch(name))
 
 
+def own_json(line: bytes) -> Any:
+    """Return the value of a line that we wrote. A caller's fields were held to the depth limit when they were read."""
+    return loads(line, max_depth=10**6)
+
+
 class Output:
     """A folder or an fsspec URL. Only the files that a job writes are ever replaced or deleted."""
 
@@ -40,11 +47,8 @@ class Output:
         self._path = os.path.abspath(path) if self._is_local else path.rstrip("/")
         if self._is_local and os.path.lexists(self._path) and not os.path.isdir(self._path):
             raise InputError(f"{location} is a file; pass a folder to --output")
-        if format == "parquet":
-            from importlib.util import find_spec
-
-            if find_spec("pyarrow") is None:
-                raise missing_extra("--format parquet", "parquet")
+        if format == "parquet" and find_spec("pyarrow") is None:
+            raise missing_extra("--format parquet", "parquet")
 
     def name(self, kind: Kind, shard: int) -> str:
         """Return the name of a shard's file. Names sort in the order of the input."""
@@ -89,6 +93,16 @@ class Output:
         with self._failures(), contextlib.suppress(FileNotFoundError):
             return bytes(self._system.cat_file(f"{self._path}/{name}"))
         return None
+
+    def rows(self) -> Iterator[Any]:
+        """Yield the rows of all the results files, in order."""
+        for _, name in sorted(self.shards("results").items()):
+            yield from map(own_json, (self.read(name) or b"").splitlines())
+
+    def write(self, name: str, parts: Iterable[bytes]) -> None:
+        with self.publishing(name) as file:
+            for part in parts:
+                file.write(part)
 
     @contextlib.contextmanager
     def publishing(self, name: str) -> Iterator[IO[bytes]]:

@@ -7,14 +7,13 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ranker.base.json_values import dumps, loads
-from ranker.batch.job import Action
+from ranker.base.json_values import dumps
+from ranker.batch.output import own_json
 from splitters.surrogates import without_surrogates
 
 # The column that takes, as a JSON object, the fields that have no column or do not fit theirs.
 _EXTRA = "extra"
 _TEXT, _WHOLE, _REAL, _FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
-_GROUP_ROWS = {"split": 50_000, "rank": 1000}
 
 
 def _struct(*groups: tuple[Any, str]) -> Any:
@@ -42,15 +41,14 @@ _ROWS = {
 }
 
 
-def write_parquet(file: IO[bytes], lines: Iterator[bytes], action: Action, *, embed: bool = False) -> None:
+def write_parquet(file: IO[bytes], lines: Iterator[bytes], action: str, *, embed: bool = False) -> None:
     """Write lines of JSON as the rows of one Parquet file. No value is lost."""
     kind = _EMBEDDED if embed else _ROWS[action]
     schema, columns = pa.schema(kind), _columns(kind)
     # A vector takes as much memory as a few hundred rows without one.
-    size = _GROUP_ROWS["rank" if embed else action]
+    size = 50_000 if action == "split" and not embed else 1000
     with pq.ParquetWriter(file, schema, compression="zstd") as writer:
-        # The lines are our own, and a caller's fields were held to the depth limit when they were read.
-        while rows := [_row(loads(line, max_depth=10**6), columns) for line in islice(lines, size)]:
+        while rows := [_row(own_json(line), columns) for line in islice(lines, size)]:
             writer.write_table(pa.Table.from_pylist(rows, schema))
 
 

@@ -8,11 +8,12 @@ from typing import Any
 
 from ranker.base.errors import InputError, StorageError
 from ranker.base.journal import Journal
-from ranker.base.json_values import dumps, loads
+from ranker.base.json_values import dumps
 from ranker.base.publishing import publish
 from ranker.batch.files import digest
 from ranker.batch.job import Job
-from ranker.batch.manifest import describe
+from ranker.batch.manifest import recorded
+from ranker.batch.output import own_json
 from ranker.batch.records import Record
 
 _VERSION = 1
@@ -24,8 +25,7 @@ class Progress:
 
     def __init__(self, output: str, job: Job, made_by: Iterable[object], *, restart: bool) -> None:
         self._output, self._path = output, self.beside(output)
-        manifest = describe(job, None, {}, shards=0, records=0)
-        self._made_by = digest([manifest.settings, manifest.inputs, *made_by])
+        self._made_by = digest([*recorded(job), *made_by])
         if restart:
             self.remove()
         _JOURNAL.check(self._path)
@@ -60,7 +60,7 @@ class Progress:
                 os.remove(self._path)
 
     def _key(self, record: Record) -> str:
-        return digest([self._made_by, record.place, record.file.fingerprint if record.file else record.json])
+        return digest([self._made_by, record.place, record.fingerprint])
 
     def _stored(self) -> Iterator[tuple[str, Any]]:
         try:
@@ -70,7 +70,7 @@ class Progress:
             raise StorageError(f"cannot read {self._path} ({error.strerror}); start over with --restart") from error
         for line in lines:
             try:
-                entry: Any = loads(line, max_depth=10**6)
+                entry: Any = own_json(line)
                 newer = entry["version"] > _VERSION
             except (InputError, LookupError, TypeError):
                 continue  # A run that was killed leaves part of a line, and that row is made again.

@@ -4,22 +4,21 @@ import contextlib
 import dataclasses
 import logging
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from ranker.base.errors import InputError
-from ranker.base.judgment import Usage
-from ranker.batch import actions, local_executor, ray_executor
+from ranker.base.errors import InputError, ProviderError
+from ranker.batch.executor import local_executor
 from ranker.batch.files import digest
-from ranker.batch.job import Job
+from ranker.batch.job import Tally
 from ranker.batch.manifest import difference, is_outdated, read_manifest
 from ranker.batch.options import RunOptions
 from ranker.batch.output import MANIFEST, SHEET
 from ranker.batch.plan import Plan
+from ranker.batch.ray_executor import ray_executor
 from ranker.batch.shard import Outcome
 from ranker.providers.spending import Estimate
 from ranker.sources.unread import shortened
-from splitters.block import Unread
 
 # After this many shards in a row have used up their retries, the rest would fail too.
 _FAILURES_IN_A_ROW = 3
@@ -28,7 +27,7 @@ _log = logging.getLogger("ranker")
 
 
 @dataclass(slots=True)
-class Summary:
+class Summary(Tally):
     """The state of a job after a run. `rows`, `skipped` and `usage` count this run alone."""
 
     output: str
@@ -37,11 +36,6 @@ class Summary:
     resumed: int
     unfinished: int = 0
     errors: int = 0
-    rows: int = 0
-    skipped: int = 0
-    usage: Usage = field(default_factory=Usage)
-    #: For split, whose rows cannot say it.
-    unread: list[Unread] = field(default_factory=list)
     #: Why the last shard to fail did so.
     failure: str | None = None
 
@@ -70,22 +64,22 @@ def run_job(plan: Plan, options: RunOptions, progress: Progress) -> Summary:
     """Run the shards that have no results yet. An outage leaves some unfinished; other failures are raised."""
     output, count = plan.output, plan.manifest.shards
     with output.claimed():
-        job = dataclasses.replace(_without_budget(plan.job), id=_adopt(plan, options))
+        job = dataclasses.replace(plan.job, id=_adopt(plan, options)).with_settings(max_input_tokens=None)
         done = output.shards("results").keys() & range(count)
         _check_budget(plan, done)
         summary = Summary(output.location, plan.manifest.records, count, resumed=len(done))
         summary.unread += job.unread if job.action == "split" else ()
         if len(done) < count:
-            execute = ray_executor.execute if options.executor == "ray" else local_executor.execute
-            outcomes = execute(job, plan.shards(without=done), count - len(done), options)
-            with contextlib.closing(outcomes), progress(sum(plan.weights[number] for number in done)) as advance:
-                for outcome in _published(outcomes, summary):
-                    advance(plan.weights[outcome.number])
+            start = ray_executor if options.executor == "ray" else local_executor
+            done_before = sum(plan.weights[number] for number in done)
+            with progress(done_before) as advance, start(job, count - len(done), options) as executor:
+                for number in _published(executor.outcomes(plan.shards(without=done)), summary):
+                    advance(plan.weights[number])
         # The folder has the last word, so that a worker that wrote elsewhere cannot pass for a success.
         done = output.shards("results").keys() & range(count)
         summary.unfinished = count - len(done)
         if not summary.unfinished:
-            actions.finish(job, output)
+            job.finish(output)
         errors = output.shards("errors")
         summary.errors = sum((output.read(errors[number]) or b"").count(b"\n") for number in errors.keys() & done)
     return summary
@@ -93,20 +87,11 @@ def run_job(plan: Plan, options: RunOptions, progress: Progress) -> Summary:
 
 def estimate(plan: Plan, *, without: Container[int] = ()) -> Estimate:
     """Count what the shards would send to a service, and send nothing."""
-    from ranker.batch.deciding import decider_of
-    from ranker.batch.rankings import prepare, ranked
-    from ranker.batch.tabling import tabled
-
-    job, counted = dataclasses.replace(_without_budget(plan.job), id="dry run"), Estimate()
-    if job.action == "rank":
-        prepare(job, counted)
-    decider = decider_of(job, counted) if job.action == "decide" else None
+    job = dataclasses.replace(plan.job, dry_run=(counted := Estimate())).with_settings(max_input_tokens=None)
+    job.begin(0)
     for shard in plan.shards(without=without):
         for record in shard.records:
-            if decider:
-                decider.decided(record)
-            else:
-                _ = ranked(job, record) if job.action == "rank" else tabled(job, record, counted)
+            job.rows(record)
     return counted
 
 
@@ -135,18 +120,16 @@ def _adopt(plan: Plan, options: RunOptions) -> str:
         )
     # Results go first: whenever this is cut short, those that remain still belong to the manifest.
     output.remove([*results.values(), *errors.values(), SHEET])
-    with output.publishing(MANIFEST) as file:
-        file.write(plan.manifest.to_bytes())
+    output.write(MANIFEST, [plan.manifest.to_bytes()])
     return digest([plan.manifest.to_bytes()])
 
 
-def _published(outcomes: Iterator[Outcome], summary: Summary) -> Iterator[Outcome]:
-    """Add each outcome to the summary, and yield those of the shards that were published."""
-    in_a_row = 0
-    shown: list[str] = []
-    for outcome in outcomes:
-        if outcome.failure is not None:
-            summary.failure, in_a_row = outcome.failure, in_a_row + 1
+def _published(outcomes: Iterator[tuple[int, Outcome | ProviderError]], summary: Summary) -> Iterator[int]:
+    """Add each outcome to the summary, and yield the numbers of the shards that were published."""
+    in_a_row, shown = 0, list[str]()
+    for number, outcome in outcomes:
+        if isinstance(outcome, ProviderError):
+            summary.failure, in_a_row = str(outcome), in_a_row + 1
             if in_a_row == _FAILURES_IN_A_ROW:
                 return
             continue
@@ -155,20 +138,12 @@ def _published(outcomes: Iterator[Outcome], summary: Summary) -> Iterator[Outcom
             if warning not in shown:
                 _log.warning(warning)
         shown, in_a_row = outcome.warnings or shown, 0
-        summary.rows += outcome.rows
-        summary.skipped += outcome.skipped
-        summary.unread += outcome.unread
-        summary.usage += outcome.usage
-        yield outcome
-
-
-def _without_budget(job: Job) -> Job:
-    # The pipeline would apply it to each question, whereas here it holds for the run.
-    provider = dataclasses.replace(job.settings.provider, max_input_tokens=None)
-    return dataclasses.replace(job, settings=dataclasses.replace(job.settings, provider=provider))
+        summary.add(outcome)
+        yield number
 
 
 def _check_budget(plan: Plan, done: Container[int]) -> None:
+    """Hold the whole run to the budget. The job goes without it, or the pipeline would apply it to each question."""
     provider = plan.job.settings.provider
     if provider.max_input_tokens is not None and provider.sends:
         tokens = sum(estimate(plan, without=done).requests)

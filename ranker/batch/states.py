@@ -5,13 +5,11 @@ from itertools import chain
 from typing import Any
 
 from ranker.base.errors import InputError
-from ranker.base.json_values import dumps
-from ranker.batch.records import Record, line_records
+from ranker.batch.records import Record, json_record, line_records, table_records, whole_json
 from ranker.sources.given import described
-from ranker.sources.json_blocks import parse_line
 from ranker.sources.options import ReadOptions
 from ranker.sources.row_forms import row_form
-from ranker.sources.tables import STATE_COLUMNS, find_column, no_state_column, whole_rows
+from ranker.sources.tables import STATE_COLUMNS, Lines, find_column, no_state_column, whole_rows
 from ranker.tables.answers import Row
 from ranker.tables.sheets import unguarded
 from ranker.tables.workbooks import DataSheet, fitting, is_workbook, workbook_sheets
@@ -34,13 +32,18 @@ def from_lines(
     if (first := next(lines, None)) is None:
         return False, lines
     opening, lines = (first.json or "").strip(), chain([first], lines)
-    form = row_form(name, opening)
-    if form in ("table", None):
-        return False, _table(lines, name, column, options)
+
+    def rows(readable: Lines) -> Iterator[Record]:
+        for line, cells, fault in whole_rows(readable, name, column, options):
+            yield json_record(name, line, {heading: unguarded(text) for heading, (_, text) in cells.items()}, fault)
+
+    if (form := row_form(name, opening)) in ("table", None):
+        return False, table_records(lines, rows)
     # A row is never an array, so one is the whole file whatever its name says.
     if form == "json lines" and not opening.startswith("["):
         return True, lines
-    return True, _array(lines, name, options)
+    items = whole_json(lines, name, options, options.max_json_depth + 2)
+    return True, (json_record(name, n, item) for n, item in enumerate(items if isinstance(items, list) else [items], 1))
 
 
 def read_row(record: Record, options: ReadOptions) -> tuple[Row, str | None]:
@@ -49,7 +52,7 @@ def read_row(record: Record, options: ReadOptions) -> tuple[Row, str | None]:
         return {}, record.fault
     try:
         # A row is one level deeper than the state within it.
-        value = parse_line(record.json, record.place, options.max_json_depth + 1)
+        value = record.value(options.max_json_depth + 1)
     except InputError as error:
         return {}, str(error)
     if isinstance(value, str | dict):
@@ -79,10 +82,6 @@ def headings_of(records: Iterable[Record], name: str, column: str | None, option
     return list(headings)
 
 
-def _record(name: str, line: int, row: Any, fault: str | None = None) -> Record:
-    return Record(name, line, json=dumps(row).decode(), fault=fault)
-
-
 def _sheet_record(
     sheet: DataSheet, line: int, cells: Mapping[str, tuple[int, str]], column: str | None, name: str, is_mixed: bool
 ) -> Record:
@@ -94,38 +93,4 @@ def _sheet_record(
     fault = unsaved_reason(sheet.name, [line]) if isinstance(state_of(values, column), Unsaved) else None
     if is_mixed:
         row = {"ranker sheet" if find_column(list(row), "sheet") else "sheet": sheet.title} | row
-    return _record(sheet.name if is_mixed else name, line, row, fault)
-
-
-def _array(lines: Iterator[Record], name: str, options: ReadOptions) -> Iterator[Record]:
-    parts, size = [], 0
-    for line in lines:
-        if line.json is None:
-            raise InputError(str(line.fault))
-        parts.append(line.json)
-        if (size := size + len(line.json)) > options.max_document_bytes:
-            raise options.too_large(name)
-    items = parse_line("\n".join(parts), name, options.max_json_depth + 2)
-    for number, item in enumerate(items if isinstance(items, list) else [items], 1):
-        yield _record(name, number, item)
-
-
-def _table(lines: Iterator[Record], name: str, column: str | None, options: ReadOptions) -> Iterator[Record]:
-    unreadable: list[Record] = []
-
-    def readable() -> Iterator[tuple[int, str]]:
-        for record in lines:
-            if record.json is None:
-                unreadable.append(record)
-            else:
-                yield record.line or 0, record.json
-
-    try:
-        for line, cells, fault in whole_rows(readable(), name, column, options):
-            while unreadable and (unreadable[0].line or 0) < line:
-                yield unreadable.pop(0)
-            yield _record(name, line, {heading: unguarded(text) for heading, (_, text) in cells.items()}, fault)
-    except InputError as error:
-        # No header was found, and a line that could not be decoded is the likelier cause.
-        raise InputError(str(unreadable[0].fault if unreadable else error)) from error
-    yield from unreadable
+    return json_record(sheet.name if is_mixed else name, line, row, fault)

@@ -1,27 +1,24 @@
 """What a table has a row for: a file, a folder of files, a line of a corpus, or a document in an index."""
 
-import dataclasses
 import functools
 import logging
 import os
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
 from ranker.base.errors import InputError
-from ranker.batch.documents import document_records, read_document
 from ranker.batch.files import File, changed, digest, list_files
 from ranker.batch.job import Job
 from ranker.batch.locations import local_path
 from ranker.batch.output import MANIFEST, is_a_jobs_name
 from ranker.batch.records import Record, line_records
-from ranker.batch.rows import blame
+from ranker.batch.splitting import read_document
 from ranker.retrieval.filters import Filter
+from ranker.retrieval.index import Index, store_of
+from ranker.retrieval.index.snapshot import Snapshot
 from ranker.sources.skipping import Skips
-from splitters.block import Block, Document, Unread
-
-if TYPE_CHECKING:
-    from ranker.retrieval.index.snapshot import Snapshot
+from ranker.tables.saved import is_a_table
+from splitters.block import Document, Unread
 
 
 def table_files(job: Job, paths: Sequence[str], unwanted: Callable[[str], bool]) -> list[File]:
@@ -38,13 +35,6 @@ def table_files(job: Job, paths: Sequence[str], unwanted: Callable[[str], bool])
     return _by_folder(files, paths) if job.options.by_folder else files
 
 
-def table_records(job: Job, files: Iterable[File]) -> Iterator[Record]:
-    """Yield a record for each row."""
-    for file in files:
-        is_whole = file.parts or job.options.index is not None
-        yield from [Record(file.name, file=file)] if is_whole else document_records([file], job.settings)
-
-
 def read_documents(job: Job, record: Record) -> list[Document]:
     """Return a row's documents. One that gives no text says why in `unread`, and a failure of storage is raised."""
     if record.file and record.file.parts:
@@ -52,7 +42,7 @@ def read_documents(job: Job, record: Record) -> list[Document]:
     try:
         document = read_document(record, job.settings) if job.options.index is None else _from_index(job, record)
     except Exception as error:
-        return [Document((), unread=(Unread(record.source, blame(record, error)),))]
+        return [Document((), unread=(Unread(record.source, record.blamed(error)),))]
     if document.blocks or document.unread:
         return [document]
     holds = "only machine data; pass --keepMachineData to read that" if document.skipped else "no text; check the file"
@@ -60,8 +50,6 @@ def read_documents(job: Job, record: Record) -> list[Document]:
 
 
 def _is_a_result(file: File, job: Job) -> bool:
-    from ranker.tables.saved import is_a_table
-
     folder, name = posixpath.split(file.name)
     if is_a_jobs_name(name) and os.path.exists(os.path.join(folder, MANIFEST)):
         return True
@@ -82,23 +70,16 @@ def _by_folder(files: Sequence[File], paths: Sequence[str]) -> list[File]:
     for file in files:
         start = max((start for start in starts if file.name.startswith(start)), key=len, default=file.name)
         groups.setdefault(start + file.name.removeprefix(start).partition("/")[0], []).append(file)
-    return [
-        parts[0]
-        if parts[0].name == name
-        else File(
-            name,
-            sum(part.size_bytes for part in parts),
-            digest((part.name, part.fingerprint) for part in parts),
-            parts=tuple(parts),
-        )
-        for name, parts in groups.items()
-    ]
+    return [parts[0] if parts[0].name == name else _folder(name, parts) for name, parts in groups.items()]
+
+
+def _folder(name: str, parts: Sequence[File]) -> File:
+    fingerprint = digest((part.name, part.fingerprint) for part in parts)
+    return File(name, sum(part.size_bytes for part in parts), fingerprint, parts=tuple(parts))
 
 
 @functools.lru_cache(maxsize=1)
-def _snapshot(path: str, fingerprint: str | None) -> "Snapshot":
-    from ranker.retrieval.index import Index, store_of
-
+def _snapshot(path: str, fingerprint: str | None) -> Snapshot:
     if (snapshot := store_of(Index(path))).fingerprint() != fingerprint:
         raise changed(f"the index at {path}")
     return snapshot
@@ -114,19 +95,16 @@ def _indexed(job: Job, paths: Sequence[str]) -> list[File]:
     if not held:
         raise InputError(f"the index at {job.options.index} is empty; run: ranker index add INDEX PATH")
     wanted = Filter(tuple(paths) or None, ()).sources_among(held)
-    sizes = ((name, snapshot.blocks_of(name)) for name in held if name in wanted)
-    return [File(name, sum(len(b.text) for b in blocks), _fingerprint(blocks)) for name, blocks in sizes]
-
-
-def _fingerprint(blocks: Sequence[Block]) -> str:
-    return digest((block.start, block.text, block.digest) for block in blocks)
+    documents = ((name, snapshot.blocks_of(name)) for name in held if name in wanted)
+    return [
+        File(name, sum(len(one.text) for one in blocks), digest((one.start, one.text, one.digest) for one in blocks))
+        for name, blocks in documents
+    ]
 
 
 def _from_index(job: Job, record: Record) -> Document:
     snapshot, name = _snapshot(os.path.abspath(job.options.index or ""), job.index_fingerprint), record.source
     unread = tuple(one for one in snapshot.unread(Filter((name,), ())) if one.source == name)
-    document = Document(tuple(snapshot.blocks_of(name)), unread=unread)
-    if not snapshot.is_stale(name):
-        return document
-    stale = Unread(name, f"{name} has changed since the index read it; run: ranker index add INDEX")
-    return dataclasses.replace(document, unread=(*document.unread, stale))
+    if snapshot.is_stale(name):
+        unread += (Unread(name, f"{name} has changed since the index read it; run: ranker index add INDEX"),)
+    return Document(tuple(snapshot.blocks_of(name)), unread=unread)

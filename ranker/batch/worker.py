@@ -27,16 +27,16 @@ class Worker:
         self._start()
 
     def send(self, function: Callable[..., object], *arguments: object) -> None:
-        """Begin a call. `pipe` becomes readable when it has ended, in whichever way."""
-        if self.pipe.closed:
+        """Begin a call."""
+        if not self._process.is_alive():
             self._start()
         with contextlib.suppress(OSError):  # If the process is gone, `receive` says so.
-            self.pipe.send((function, arguments))
+            self._pipe.send((function, arguments))
 
     def receive(self) -> Any:
         """Return what the call returned, or raise what it raised, or WorkerLost."""
         try:
-            value = self.pipe.recv()
+            value = self._pipe.recv()
         except (EOFError, OSError):
             self._process.join(1)
             status = self._process.exitcode or 0
@@ -48,7 +48,6 @@ class Worker:
         return value
 
     def call(self, function: Callable[..., object], *arguments: object) -> Any:
-        """Run a call to its end."""
         self.send(function, *arguments)
         return self.receive()
 
@@ -56,12 +55,11 @@ class Worker:
         """End the process at once. Whatever it was writing has not been published."""
         self._process.kill()
         self._process.join()
-        self.pipe.close()
 
     def _start(self) -> None:
         # A fork would inherit the output's lock, and threads in whatever state they are in.
         context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
+        self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs,))
         # Ctrl-C reaches every process of the terminal. The child inherits that it is ignored, and the parent acts.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)

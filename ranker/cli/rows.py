@@ -28,7 +28,7 @@ from splitters.declared import flag, option
 
 # A command for one state does not wait for what reads and writes rows.
 if TYPE_CHECKING:
-    from ranker.batch.deciding import Decided, RowDecider
+    from ranker.batch.deciding import Decided, DecideJob
     from ranker.batch.progress import Progress
     from ranker.batch.records import Record
 
@@ -71,8 +71,7 @@ def answer_each(
     arguments: argparse.Namespace, questions: Mapping[str, Question], *, lone: bool
 ) -> list[Mapping[str, Answer]]:
     """Write every row with its answers, and return those. If any row lacks one, raise InputError after that."""
-    from ranker.batch.deciding import RowDecider
-    from ranker.batch.job import Job
+    from ranker.batch.deciding import DecideJob
     from ranker.batch.options import JobOptions
     from ranker.batch.progress import Progress
     from ranker.batch.states import headings_of
@@ -92,7 +91,10 @@ def answer_each(
         check_writable(output, in_use=(path, given if isinstance(given, str) else None, *files))
     name, is_json, records = _read(path, options.column, ranker.settings.read)
     headings = headings_of(records, name, options.column, ranker.settings.read)
-    decider = RowDecider(ranker, questions, options.column, headings, lone=lone)
+    asked = JobOptions(column=options.column)
+    decider = DecideJob(
+        settings=ranker.settings, options=asked, dry_run=counted, questions=questions, headings=headings, lone=lone
+    )
     if counted:
         list(map(decider.decided, records))
         estimate.print_estimate(counted)
@@ -106,15 +108,14 @@ def answer_each(
         for part in sheets.encoded_rows(form, decider.layout.headings, chain([first], rows)):
             write(part)
     else:
-        job = Job(action="decide", settings=ranker.settings, options=JobOptions(column=options.column))
         made_by = [decider.answerer.decider.model, *((name, one.to_dict()) for name, one in questions.items())]
-        done = _written(decider, records, output, Progress(output, job, made_by, restart=options.restart))
+        done = _written(decider, records, output, Progress(output, decider, made_by, restart=options.restart))
     if failed := sum(decided.error is not None for decided in done):
         raise InputError(f"{failed} of {len(done)} rows have no answer; each one's error column says why")
     return [decided.answers for decided in done if decided.answers]
 
 
-def _written(decider: "RowDecider", records: list["Record"], output: str, progress: "Progress") -> list["Decided"]:
+def _written(decider: "DecideJob", records: list["Record"], output: str, progress: "Progress") -> list["Decided"]:
     """Answer the rows that no earlier run did, and write all of them."""
     from ranker.tables.sheets import encoded_rows
 
@@ -155,13 +156,13 @@ def _unwinding_on_sigterm() -> Iterator[None]:
 
 def _read(path: str, column: str | None, options: ReadOptions) -> tuple[str, bool, list["Record"]]:
     """Return what messages call the file, whether it holds JSON, and its rows."""
-    from ranker.batch.records import line_records, stream_records
+    from ranker.batch.records import line_records
     from ranker.batch.states import from_lines, state_records
     from ranker.tables.workbooks import is_workbook
 
     if path == "-":
         name = "standard input"
-        lines = stream_records(piped_input("there are no rows; pipe them in, or give --rows a file"), name, options)
+        lines = line_records(name, options, piped_input("there are no rows; pipe them in, or give --rows a file"))
     elif os.path.isdir(existing(path)):
         raise InputError(f"{path} is a folder; give --rows one file")
     elif is_workbook(path):

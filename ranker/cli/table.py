@@ -11,11 +11,10 @@ from pathlib import Path
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.base.publishing import check_writable, publish
-from ranker.batch.job import Job
 from ranker.batch.options import JobOptions
 from ranker.batch.progress import Progress
-from ranker.batch.table_inputs import table_files, table_records
-from ranker.batch.tabling import fill, table_of
+from ranker.batch.table_inputs import table_files
+from ranker.batch.tabling import TableJob
 from ranker.cli import estimate, flags
 from ranker.cli.pretty import row_lines
 from ranker.cli.progress import progress_bar
@@ -83,9 +82,8 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.paths and command.index is None:
         raise InputError("a table needs documents; name files or folders, or give --index")
     options = JobOptions(min_answered=command.min_answered, index=command.index, by_folder=command.by_folder)
-    job = Job(action="table", settings=settings, options=options, columns=columns)
-    job = job if command.index is None else job.over_index()
-    table = table_of(job, counted)
+    job = TableJob(settings=settings, options=options, columns=columns, dry_run=counted).over_index()
+    table = job.table
     check_splitting(settings.split)
     own = [arguments.questions, settings.rank.calibration, settings.provider.record, settings.provider.recording]
     if output is not None:
@@ -94,12 +92,12 @@ def run(arguments: argparse.Namespace) -> int:
         own += [output, Progress.beside(output)]
     not_documents = {os.path.realpath(path) for path in own if path}
     files = table_files(job, arguments.paths, lambda name: os.path.realpath(name) in not_documents)
-    if not (records := list(table_records(job, files))):
+    if not (records := list(job.records(files))):
         raise InputError(f"there are no files to read in {', '.join(arguments.paths):.200}; check the paths")
     if output is not None and output.lower().endswith(".xlsx"):
         check_size(len(records) * len(columns))
     if counted:
-        list(fill(table, job, records, None))
+        list(job.fill(records, None))
         estimate.print_estimate(counted)
         return 0
     progress = (
@@ -109,7 +107,7 @@ def run(arguments: argparse.Namespace) -> int:
         _log.info("resuming: %d of %d rows are done", done, len(records))
     rows: list[Json] = []
     with progress_bar(desc="table", total=len(records), unit=" documents", leave=False) as advance:
-        for row in fill(table, job, records, progress):
+        for row in job.fill(records, progress):
             rows.append(row)
             advance(1)
             if "error" in row:

@@ -34,9 +34,13 @@ def is_corpus(path: str | os.PathLike[str], split_options: SplitOptions, read_op
     if split_options.input_format == "blocks" or not name.lower().removesuffix(".gz").endswith(JSON_LINES_SUFFIXES):
         return False
     for number, line in read_lines(path, read_options):
-        first = parse_line(line, f"{name}, line {number}", read_options.max_json_depth)
-        return isinstance(first, dict) and not {"offset", "end"} <= first.keys()
+        return is_document(parse_line(line, f"{name}, line {number}", read_options.max_json_depth))
     return False
+
+
+def is_document(value: Any) -> bool:
+    """Tell whether a line's value is a document. Blocks that were split before have positions."""
+    return isinstance(value, dict) and not {"offset", "end"} <= value.keys()
 
 
 def read_records(

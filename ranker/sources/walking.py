@@ -135,8 +135,8 @@ class _Walk:
     def __init__(self, top: Path, options: ReadOptions, seen: set[str], on_fault: OnFault, skips: Skips) -> None:
         self._skips = skips
         self._top, self._options, self._seen, self._on_fault = top, options, seen, on_fault
-        self._include = _compile(_from_top(options.include, top), "--include") if options.include else None
-        self._exclude = _compile(_from_top(options.exclude, top), "--exclude") if options.exclude else None
+        self._include = compiled(_from_top(options.include, top), "--include") if options.include else None
+        self._exclude = compiled(_from_top(options.exclude, top), "--exclude") if options.exclude else None
 
     def files(self, *, confined: bool) -> Iterator[Path]:
         top = os.path.realpath(self._top)
@@ -252,12 +252,13 @@ def _read_rules(file: Path) -> Any:
     valid = []
     for line in lines:
         with suppress(InputError):  # Git passes over a malformed line too.
-            _compile([line], str(file))
+            compiled([line], str(file))
             valid.append(line)
-    return _compile(valid, str(file))
+    return compiled(valid, str(file))
 
 
-def _compile(globs: Iterable[str], origin: str) -> Any:
+def compiled(globs: Iterable[str], origin: str) -> Any:
+    """Return a matcher of globs, which are written as in .gitignore."""
     from pathspec import GitIgnoreSpec
 
     try:

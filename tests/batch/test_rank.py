@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 import ranker
-from ranker.batch.job import Job
-from ranker.batch.local_executor import share_cores
+from ranker.batch.executor import share_cores
 from ranker.batch.options import JobOptions
 from ranker.batch.questions import question_records, read_id, read_question
+from ranker.batch.ranking import RankJob
 from ranker.pipeline.options import Settings
 from ranker.sources.options import ReadOptions
 from tests.batch.jobs import rows, write_documents, write_lines, write_questions
@@ -123,7 +123,7 @@ def test_question_formats(tmp_path, name, data, ids):
     (tmp_path / name).write_bytes(data)
     records = list(question_records(str(tmp_path / name), ReadOptions()))
     questions = [read_question(json.loads(record.json), record.place) for record in records]
-    assert [(question.text, question.source) for question in questions] == [("Dogs, cats?", None), ("Pool?", None)]
+    assert questions == [("Dogs, cats?", None), ("Pool?", None)]
     assert [read_id(json.loads(record.json), record) for record in records] == ids
 
 
@@ -142,7 +142,7 @@ def test_csv_rows_that_a_stray_quotation_mark_swallows_are_accounted_for(tmp_pat
 def test_csv_rows_may_bring_text_or_blocks_or_be_faulty(tmp_path):
     lines = ["id,question,text,blocks", 'a,Q,"One.', "", 'Two.",', 'b,Q,,"[""x""]"', "c,Q,,[oops", "d,Q,1,2,3"]
     records = list(question_records(str(write_lines(tmp_path / "q.csv", lines)), ReadOptions()))
-    assert [read_question(json.loads(record.json), "").source for record in records[:2]] == ["One.\n\nTwo.", ["x"]]
+    assert [read_question(json.loads(record.json), "")[1] for record in records[:2]] == ["One.\n\nTwo.", ["x"]]
     assert [(record.line, bool(record.fault)) for record in records] == [(2, False), (5, False), (6, True), (7, True)]
 
 
@@ -160,7 +160,7 @@ def test_csv_rows_may_bring_text_or_blocks_or_be_faulty(tmp_path):
     ],
 )
 def test_workers_and_threads_fit_sixteen_cores(options, workers, shards, expected):
-    job = Job(action="rank", settings=Settings.from_keywords(options), options=JobOptions())
+    job = RankJob(settings=Settings.from_keywords(options), options=JobOptions())
     assert share_cores(job, workers, shards, 16) == expected
 
 
