@@ -70,10 +70,12 @@ class Run:
     entered: bool = False
     #: The depth, from 1, of the bookmark that names it.
     bookmark: int = 0
-    #: What it was joined from, if that may be parted again: a few words that could be cells, or text from the right.
+    #: What it was joined from, if that may be parted again: a few words, a ruled table, or text from the right.
     words: Sequence["Run"] = ()
     #: True when all of it is struck out. Its text then has no marks, so that it is laid out like any other.
     struck: bool = False
+    #: The table whose place it holds among the lines.
+    table: "Table | None" = None
 
     @property
     def marked(self) -> str:
@@ -87,6 +89,25 @@ class Run:
     def all_words(self) -> list["Run"]:
         """Return the smallest parts that it has kept."""
         return [word for part in self.words for word in part.all_words()] or [self]
+
+
+@dataclass(slots=True, eq=False)
+class Table:
+    #: Cells that span the whole table above its header.
+    titles: list[Run]
+    #: Empty if it has no header.
+    names: list[str]
+    rows: list[list[str]]
+    #: True when its header looks just like its rows, and so may be a row of a table that began earlier.
+    doubtful: bool
+    #: The size of most of its type.
+    size: float
+    #: The first cells that are set as a section's name is: across the table, or alone and in bold or italics.
+    sections: set[str]
+    #: True when its names come from the page before, and do not stand over it.
+    is_continued: bool = False
+    #: True when it goes on from the page before, whether or not its names are repeated.
+    goes_on: bool = False
 
 
 def between(runs: list[Run], top: float, bottom: float) -> list[Run]:
@@ -117,6 +138,20 @@ class Page:
     fields: list[Field] = field(default_factory=list)
     #: Why some of its text was not read, if that is so.
     fault: str | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Sheet:
+    """A page's text of one direction, turned upright."""
+
+    page: int
+    box: Box
+    runs: list[Run]
+    #: The horizontal rules, from the top down.
+    rules: list[Box]
+    is_aside: bool
+    #: Running headers and footers, page numbers and watermarks, once they are taken out of `runs`.
+    furniture: list[str]
 
 
 class Bookmark(NamedTuple):

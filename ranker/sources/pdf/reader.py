@@ -12,9 +12,8 @@ from ranker.sources.composing import Composer
 from ranker.sources.extracted import Extracted
 from ranker.sources.options import ReadOptions
 from ranker.sources.pdf.content.document import DAMAGED, Pdf
-from ranker.sources.pdf.layout.flow import lay_out
-from ranker.sources.pdf.layout.sheets import Sheet, sheets_of
-from ranker.sources.pdf.page import Page
+from ranker.sources.pdf.layout.flow import lay_out, sheets_of
+from ranker.sources.pdf.page import Page, Sheet
 from ranker.sources.pdf.writing import written
 
 _DEFLATED = re.compile(rb"stream(?<!endstream)\r?\n(?=[\x08\x18\x28\x38\x48\x58\x68\x78])")

@@ -4,13 +4,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from ranker.sources.composing import Composer
 from ranker.sources.extracted import Extracted
 from ranker.sources.pdf.layout.lines import BULLETS
 from ranker.sources.pdf.layout.paragraphs import Paragraph
-from ranker.sources.pdf.layout.tables import Table
+from ranker.sources.pdf.page import Table
 from ranker.sources.pdf.spelling import Spelling
 from splitters.block import Document
 from splitters.formats.grid import headed_rows
@@ -34,19 +34,22 @@ def written(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer
         if paragraph.page > page:
             composer.add_parsed("\f" * (paragraph.page - page), ())
             page = paragraph.page
-        text = "" if paragraph.table else spelling.mended(next(_texts(paragraph)))
-        spans = _rows(paragraph.table, spelling, composer) if paragraph.table else _block(paragraph, text, composer)
-        if not spans:
+        first = paragraph.lines[0]
+        text = "" if first.table else spelling.mended(next(_texts(paragraph)))
+        if not (spans := _rows(first.table, spelling, composer) if first.table else _block(paragraph, text, composer)):
             continue
-        if paragraph.table:
-            section = _last_section(spans, section if paragraph.table.goes_on else None)
+        if first.table:
+            # The first rows lie in the section that the page before left open.
+            section = section if first.table.goes_on else None
+            for row in takewhile(lambda row: not row.is_wide, spans):
+                row.parent = None if row.pointer else section
+            section = next((row for row in reversed(spans) if row.is_wide), section)
         starts += [spans[0].start, *(spans[0].start + turn.end() for turn in re.finditer("\f", text))]
         pages += [page, *paragraph.turns.values()]
         for span in spans:
             span.pointer = span.pointer or paragraph.kind in ("furniture", "contents")
             span.furniture = paragraph.kind == "furniture"
         if paragraph.kind == "item":
-            first = paragraph.lines[0]
             while holders and holders[-1][0] > first.left - 0.7 * first.size:
                 holders.pop()
             spans[0].parent = holders[-1][1] if holders else None
@@ -64,8 +67,8 @@ def written(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer
 
 def _texts(paragraph: Paragraph) -> Iterator[str]:
     """Yield a table's cells, or else the lines as one text, with a form feed where the page turns."""
-    if paragraph.table:
-        yield from (cell for row in (paragraph.table.names, *paragraph.table.rows) for cell in row)
+    if table := paragraph.lines[0].table:
+        yield from chain(table.names, *table.rows)
     else:
         ends = ("\f" if at in paragraph.turns else "\n" for at in range(1, len(paragraph.lines) + 1))
         yield _merged("".join(line.marked + end for line, end in zip(paragraph.lines, ends, strict=True))[:-1])
@@ -77,41 +80,25 @@ def _merged(text: str) -> str:
 
 
 def _block(paragraph: Paragraph, text: str, composer: Composer) -> list[Span]:
-    text = text.replace("\f", "\n")
     if paragraph.kind == "code":
-        span = composer.add(_indented(paragraph), "code")
-    elif paragraph.kind == "heading":
-        span = composer.add(text, "heading", level=paragraph.level)
-    else:
-        span = composer.add(text, "item" if paragraph.kind == "item" else "paragraph")
+        margin = min(line.left for line in paragraph.lines)
+        indented = (" " * min(40, round((one.left - margin) / (0.58 * one.size))) + one.text for one in paragraph.lines)
+        text = "\n".join(indented)
+    kind = paragraph.kind if paragraph.kind in ("code", "heading", "item") else "paragraph"
+    span = composer.add(text.replace("\f", "\n"), kind, level=paragraph.level)
     if span and span.kind == "item" and (bullet := _BULLET.match(span.plain)):
         span.plain = span.plain[bullet.end() :]
     return [span] if span else []
 
 
-def _indented(code: Paragraph) -> str:
-    margin = min(line.left for line in code.lines)
-    indents = (min(40, round((line.left - margin) / (0.58 * line.size))) for line in code.lines)
-    return "\n".join(" " * indent + line.text for indent, line in zip(indents, code.lines, strict=True))
-
-
 def _rows(table: Table, spelling: Spelling, composer: Composer) -> list[Span]:
     names, *rows = ([collapsed(spelling.mended(_merged(cell))) for cell in row] for row in (table.names, *table.rows))
     has_header = bool(names) and not table.is_continued
-    # The dots that lead the eye to the next column stay in the text, but are not read.
-    placed = [
-        composer.row(row)._replace(cells=[_LEADER.sub("", cell) for cell in row])
-        for row in ([names, *rows] if has_header else rows)
-    ]
-    sections = {collapsed(name) for name in table.sections}
-    placed = [row._replace(is_wide=row.cells[0] in sections and not any(row.cells[1:])) for row in placed]
+    sections, placed = set(map(collapsed, table.sections)), []
+    for row in [names, *rows] if has_header else rows:
+        # The dots that lead the eye to the next column stay in the text, but are not read.
+        cells = [_LEADER.sub("", cell) for cell in row]
+        placed.append(composer.row(row)._replace(cells=cells, is_wide=cells[0] in sections and not any(cells[1:])))
     spans = list(headed_rows(placed, has_header, names))
     composer.spans += spans
     return spans
-
-
-def _last_section(rows: Sequence[Span], earlier: Span | None) -> Span | None:
-    """Put a table's first rows under the section that the page before left open, and return the one now open."""
-    for row in takewhile(lambda row: not row.is_wide, rows):
-        row.parent = None if row.pointer else earlier
-    return next((row for row in reversed(rows) if row.is_wide), earlier)

@@ -146,3 +146,10 @@ def test_the_lines_of_a_cover_are_no_headings(rest):
     found = answers(cover + text(480, "March 2026", x=260, size=14) + rest, lines(700, PROSE))
     assert {block.heading for block in found} == {"Lock book"}
     assert [block.plain for block in found[:2]] == ["Canal Trust", "March 2026"]
+
+
+def test_a_sentence_that_runs_on_from_a_formula_is_not_lost():
+    formula = text(240, "(3)") + text(200, "x = a + b + c + d + e + f + g + h + i + j")
+    assert said(lines(300, PROSE) + formula, text(700, PROSE[2]))[1:] == [
+        f"(3) x = a + b + c + d + e + f + g + h + i + j {PROSE[2]}"
+    ]

@@ -2,174 +2,131 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby, pairwise
 
 from ranker.sources.pdf.layout.columns import columns_of
+from ranker.sources.pdf.layout.forms import with_values
 from ranker.sources.pdf.layout.furniture import set_apart
+from ranker.sources.pdf.layout.grids import horizontal, ruled_tables
 from ranker.sources.pdf.layout.headings import mark_bookmarked, mark_headings, with_run_in_headings
-from ranker.sources.pdf.layout.lines import BULLETS, CAPTION, Rows, joined
-from ranker.sources.pdf.layout.paragraphs import (
-    Paragraph,
-    Setting,
-    is_ended,
-    is_full,
-    paragraphs_of,
-    runs_on,
-    usual_setting,
-    with_marker,
-)
-from ranker.sources.pdf.layout.sheets import Sheet
-from ranker.sources.pdf.layout.tables import Table
-from ranker.sources.pdf.layout.unruled import tables_in
-from ranker.sources.pdf.page import Bookmark, Run
+from ranker.sources.pdf.layout.lines import BULLETS, CAPTION, Rows, runs_of
+from ranker.sources.pdf.layout.paragraphs import Paragraph, Setting, is_ended, is_full, paragraphs_of, runs_on
+from ranker.sources.pdf.layout.unruled import lines_and_tables
+from ranker.sources.pdf.page import Bookmark, Page, Run, Sheet
 
+# Less text than this, across the page's main direction, is the label of an axis or a stamp in the margin.
+_FEWEST_TURNED_CHARS = 200
 # A word, a character of a script whose words are short, or a whole answer such as "No."
 _SAYING = re.compile(r"[^\W\d_\U0001d400-\U0001d7ff]{4}|[\u0590-\u0eff\u3040-\ud7af]|[^\W\d_]{2}[.!?:]")
 
 
+def sheets_of(page: Page, number: int) -> Iterator[Sheet]:
+    """Yield a sheet for each direction that the page's text runs in, the fullest first. There is always one."""
+    sizes = {turn: sum([len(word.text) for word in words]) for turn, words in page.words.items()} or {0: 0}
+    for place, turn in enumerate(sorted(sizes, key=lambda turn: -sizes[turn])):
+        words, rules = page.words.get(turn, []), [rule.turned(turn) for rule in page.rules]
+        if page.fields and not place:
+            words = with_values(words, [one._replace(box=one.box.turned(turn)) for one in page.fields], rules)
+        tables, words = ruled_tables(words, across := horizontal(rules), rules)
+        runs = runs_of(words, [dot.turned(turn) for dot in page.dots]) + tables
+        stamp = "" if place else "".join(" " * word.spaced + word.text for word in page.stamps).strip()
+        is_aside = place > 0 and sizes[turn] < _FEWEST_TURNED_CHARS
+        yield Sheet(number, page.box.turned(turn), runs, across, is_aside, [stamp] if stamp else [])
+
+
 def lay_out(sheets: Sequence[Sheet], bookmarks: Sequence[Bookmark]) -> list[Paragraph]:
     """Return the paragraphs in reading order. A page's furniture follows its text."""
-    # Where there is little but tables, their titles would otherwise pass for the text.
-    has_prose = sum(len(run.text) > 45 and not run.bold for sheet in sheets for run in sheet.runs) > 2
-    usual = usual_setting(sheet.runs if has_prose else sheet.runs + sheet.tabled for sheet in sheets)
+    usual, marks = Setting(sheets), defaultdict(list)
     set_apart(sheets, usual.size)
-    marks = defaultdict(list)
     for bookmark in bookmarks:
         marks[bookmark.page].append(bookmark)
     paragraphs: list[Paragraph] = []
-    openers: set[Paragraph] = set()
     for sheet in sheets:
-        for column in _columns(sheet, marks[sheet.page], usual):
-            paragraphs += column
-            openers.update(column[:1])
-        for text in sheet.furniture:
-            paragraphs.append(Paragraph("furniture", sheet.page, [Run(text, 0, 0, 0, 0, size=usual.size)]))
-    paragraphs = mark_headings(paragraphs, usual)
-    _carry_names(paragraphs)
-    return _gathered(_carried_on(paragraphs, openers, usual))
+        columns = [list(_lines(rows, sheet, usual)) for rows in columns_of(sheet.runs)]
+        unmet = mark_bookmarked([line for line in chain(*columns) if not line.table], marks[sheet.page])
+        for lines in columns:
+            found = paragraphs_of(lines, sheet, usual)
+            paragraphs += with_run_in_headings(found, unmet) if unmet else found
+        paragraphs += [
+            Paragraph("furniture", sheet.page, [Run(text, 0, 0, 0, 0)], sheet.box) for text in sheet.furniture
+        ]
+    flow = mark_headings([one for one in paragraphs if one.kind not in ("furniture", "aside")], usual)
+    _carry_names(flow)
+    _carry_on(_gathered(flow), usual)
+    return [one for one in paragraphs if one.lines]
 
 
-def _columns(sheet: Sheet, bookmarks: Sequence[Bookmark], usual: Setting) -> Iterator[list[Paragraph]]:
-    columns = [list(_parts(rows, sheet, usual)) for rows in columns_of([*sheet.runs, *sheet.tables])]
-    if bookmarks:
-        bookmarks = mark_bookmarked([line for parts in columns for line, table in parts if not table], bookmarks)
-    for parts in columns:
-        rights = sorted(line.right for line, table in parts if not table) or [0.0]
-        # A few lines, such as those of code, may stick out of the column.
-        edges = min(line.left for line, _ in parts), rights[-1 - len(rights) // 12]
-        found: list[Paragraph] = []
-        for table, group in groupby(parts, lambda part: part[1]):
-            lines = [line for line, _ in group]
-            if table:
-                found += [Paragraph("paragraph", sheet.page, [title]) for title in table.titles]
-                found.append(Paragraph("table", sheet.page, lines, table=table))
-            else:
-                found += paragraphs_of(lines, sheet.page, edges, usual)
-        for paragraph in found if sheet.is_aside else ():
-            paragraph.kind = "table" if paragraph.table else "aside"
-        yield list(with_run_in_headings(found, bookmarks)) if bookmarks else found
+def _lines(rows: Rows, sheet: Sheet, usual: Setting) -> Iterator[Run]:
+    """Yield a column's lines, and a run for each of its tables."""
+    for is_ruled, group in groupby(rows, lambda row: any(run.table for run in row)):
+        some = list(group)
+        yield from chain(*some) if is_ruled else lines_and_tables(some, sheet.rules, usual.mono)
 
 
-def _parts(rows: Rows, sheet: Sheet, usual: Setting) -> Iterator[tuple[Run, Table | None]]:
-    """Yield a column's lines, and its tables, each with a run that says where it is."""
-    for is_ruled, group in groupby(rows, lambda row: any(run in sheet.tables for run in row)):
-        if is_ruled:
-            yield from ((run, sheet.tables.get(run)) for row in group for run in row)
-            continue
-        lines, done = [with_marker(row) for row in group], 0
-        for start, end, table in tables_in(lines, sheet.rules, usual.mono):
-            yield from ((joined(row), None) for row in lines[done:start])
-            yield lines[start][0], table
-            done = end
-        yield from ((joined(row), None) for row in lines[done:])
-
-
-def _gathered(paragraphs: Iterable[Paragraph]) -> list[Paragraph]:
-    """Return the paragraphs, with the scraps of one formula or of one figure's labels made one."""
-    gathered: list[Paragraph] = []
+def _gathered(flow: Sequence[Paragraph]) -> list[Paragraph]:
+    """Give the scraps of one formula, or of one figure's labels, to the first of them. Return what still has lines."""
     scraps = None
-    for paragraph in paragraphs:
-        is_scrap = paragraph.kind == "paragraph" and not paragraph.turns
-        is_scrap = is_scrap and not any(line.entered or _SAYING.search(line.text) for line in paragraph.lines)
-        if is_scrap and scraps and scraps.page == paragraph.page:
-            scraps.lines += paragraph.lines
+    for one in flow:
+        is_scrap = one.kind == "paragraph" and not any(line.entered or _SAYING.search(line.text) for line in one.lines)
+        if is_scrap and scraps and scraps.page == one.page:
+            scraps.lines += one.lines
+            scraps.edges, one.lines = one.edges, []
         else:
-            gathered.append(paragraph)
-            scraps = paragraph if is_scrap else None
-    return gathered
+            scraps = one if is_scrap else None
+    return [one for one in flow if one.lines]
 
 
-def _carry_names(paragraphs: Sequence[Paragraph]) -> None:
+def _carry_names(flow: Sequence[Paragraph]) -> None:
     """Give a table's column names to the rest of it on the next page."""
-    before = None
-    for paragraph in paragraphs:
-        if paragraph.kind in ("furniture", "aside"):
-            continue
-        table, earlier = paragraph.table, before.table if before and before.page < paragraph.page else None
-        if table and earlier and earlier.names and table.rows and len(earlier.names) == len(table.rows[0]):
+    for before, paragraph in pairwise(flow):
+        earlier, table = before.lines[0].table if before.page < paragraph.page else None, paragraph.lines[0].table
+        if table and earlier and table.rows and len(earlier.names) == len(table.rows[0]):
             if table.doubtful and table.names != earlier.names:
-                table.rows.insert(0, table.names)
-                table.names = []
+                table.names, table.rows = [], [table.names, *table.rows]
             table.names, table.is_continued = table.names or earlier.names, not table.names
             table.goes_on = table.names == earlier.names
-        before = paragraph
 
 
-def _carried_on(paragraphs: Sequence[Paragraph], openers: set[Paragraph], usual: Setting) -> Iterator[Paragraph]:
-    """Yield the paragraphs, with those that a column's end cut in two made whole."""
-    prose = [one for one in paragraphs if one.kind == "paragraph" and len(one.lines) > 2]
+def _carry_on(flow: Sequence[Paragraph], usual: Setting) -> None:
+    """Make whole the paragraphs that a column's end cut in two. The second half is left without lines."""
+    prose = [one for one in flow if one.kind == "paragraph" and len(one.lines) > 2]
     indents = sum(one.lines[0].left - one.lines[1].left > 0.7 * usual.size for one in prose) > 0.4 * len(prose)
-    last: Paragraph | None = None
-    last_page, has_turned, past_float = 0, False, False
-    for paragraph in paragraphs:
-        has_turned = has_turned or paragraph in openers
-        first = paragraph.lines[0]
-        if paragraph.kind in ("furniture", "aside"):
-            yield paragraph
-            continue
-        is_near = last is not None and paragraph.page <= last_page + 2
-        if last and is_near and has_turned and _goes_on(last, paragraph, indents and not past_float, past_float):
-            if paragraph.page != last_page:
-                last.turns[len(last.lines)] = paragraph.page
-            last.lines += paragraph.lines
-            last.left, last.right, last_page = paragraph.left, paragraph.right, paragraph.page
-            has_turned = past_float = False
-            continue
-        yield paragraph
-        is_small = last is not None and first.size < 0.95 * last.lines[-1].size
-        is_float = paragraph.kind == "table" or CAPTION.match(first.text) is not None
-        # Footnotes, figures and tables may stand between the two halves.
-        if (
-            last
-            and is_near
-            and paragraph.kind != "heading"
-            and (is_float or (is_small and not is_ended(last.lines[-1])))
-        ):
-            past_float = past_float or is_float or has_turned
-        else:
-            last = paragraph if paragraph.kind in ("paragraph", "item") and not is_float else None
-            last_page, has_turned, past_float = paragraph.page, False, False
+    last, past_float = None, False
+    for one in flow:
+        first = one.lines[0]
+        is_float = one.kind == "table" or CAPTION.match(first.text) is not None
+        if last and one.page <= (page := max([last.page, *last.turns.values()])) + 2:
+            has_turned = one.edges is not last.edges
+            if has_turned and _goes_on(last, one, indents and not past_float, past_float):
+                last.turns |= {len(last.lines): one.page} if one.page != page else {}
+                last.lines += one.lines
+                last.edges, one.lines, past_float = one.edges, [], False
+                continue
+            # Footnotes, figures and tables may stand between the two halves.
+            is_note = first.size < 0.95 * last.lines[-1].size and not is_ended(last.lines[-1])
+            if one.kind != "heading" and (is_float or is_note):
+                past_float = past_float or is_float or has_turned
+                continue
+        last, past_float = one if one.kind in ("paragraph", "item") and not is_float else None, False
 
 
 def _goes_on(last: Paragraph, paragraph: Paragraph, indents: bool, past_float: bool) -> bool:
     """`indents` is true when a new paragraph would show itself by an indent."""
-    above, line = last.lines[-1], paragraph.lines[0]
-    size = above.size
+    above, line, margin = last.lines[-1], paragraph.lines[0], last.edges.right
     # A sentence may go on with what looks like a list's marker, such as "x." or "(b)".
     is_unmarked = paragraph.kind == "item" and last.kind == "paragraph" and above.text[-1].islower() and not line.hangs
     if not (paragraph.kind == "paragraph" or (is_unmarked and line.text[0] not in BULLETS)):
         return False
-    if abs(line.size - size) > 0.05 * size or above.entered or line.entered:
+    is_caption = CAPTION.match(line.text) and (is_ended(above) or past_float)
+    if is_caption or abs(line.size - above.size) > 0.05 * above.size or above.entered or line.entered:
         return False
-    if CAPTION.match(line.text) and (is_ended(above) or past_float):
-        return False
-    is_long = above.right - above.left > 10 * size
-    full = is_long and is_full(above, line, last.right)
+    is_long, has_lines = above.right - above.left > 10 * above.size, len(last.lines) > 1
+    full = is_long and is_full(above, line, margin)
     if is_ended(above):
-        is_flush = line.left - paragraph.left < 0.5 * size and last.kind == "paragraph" and len(last.lines) > 1
-        return full and (line.text[0].islower() or (indents and is_flush and is_full(above, line, last.right, 0)))
+        is_flush = line.left - paragraph.edges.left < 0.5 * above.size and last.kind == "paragraph" and has_lines
+        return full and (line.text[0].islower() or (indents and is_flush and is_full(above, line, margin, 0)))
     if line.text[0].islower():
-        return is_long or len(last.lines) > 1 or above.text[-1] == "-"
-    is_plain = above.bold == line.bold and (len(last.lines) > 1 or len(above.text) > 45)
+        return is_long or has_lines or above.text[-1] == "-"
+    is_plain = above.bold == line.bold and (has_lines or len(above.text) > 45)
     return full and is_plain and (runs_on(line) or not past_float or len(paragraph.lines) > 1)

@@ -1,24 +1,22 @@
 """Set apart what belongs to the page and not to the text: running headers and footers, and page and line numbers."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from ranker.sources.pdf.layout.lines import joined, rows_of
-from ranker.sources.pdf.layout.sheets import Sheet
-from ranker.sources.pdf.page import BY_HEIGHT, STYLE, Run
+from ranker.sources.pdf.layout.lines import chained, joined, rows_of
+from ranker.sources.pdf.page import BY_HEIGHT, STYLE, Run, Sheet
 
 _DIGITS = re.compile(r"(?<![0-9])[0-9]{1,5}(?![0-9])")
 _PAGE_NUMBER = re.compile(
     r"[-–— ]*+(?:(?:page|seite|página|pagina|p\.) ?)?(?:\d{1,4}|[ivx]{1,6})(?: ?(?:of|von|de|sur|di|/) ?\d+)?[-–— ]*+",
     re.I,
 )
-_MOST_ROWS = 4
+_MOST_ROWS, _FEWEST_LINE_NUMBERS = 4, 10
 # The share of the page's height, at each end, that they may stand in.
 _MARGIN = 0.2
-_FEWEST_LINE_NUMBERS = 10
 
 
 class _Edge(NamedTuple):
@@ -36,29 +34,38 @@ class _Edge(NamedTuple):
 
 def set_apart(sheets: Sequence[Sheet], body_size: float) -> None:
     """Move each sheet's furniture out of its runs."""
-    rows = ((sheet, rows_of([*sheet.runs, *sheet.tables])) for sheet in sheets)
-    ends = {sheet: [list(_edges(sheet, found[::side], side)) for side in (1, -1)] for sheet, found in rows}
+    ends = {sheet: [list(_edges(sheet, side)) for side in (1, -1)] for sheet in sheets}
     # Copies of one page do not make its first lines a header.
-    distinct = {tuple(run.text for run in sheet.runs): sheet for sheet in sheets}.values()
-    counts = Counter(
-        key
-        for sheet in distinct
-        for key in {key for side in ends[sheet] for edge in side for key in _keys(edge, sheet.page, (-1, 0, 1))}
-    )
-    pages = len({sheet.page for sheet in distinct if sheet.runs})
+    distinct = {tuple(run.text for run in sheet.runs if not run.table): sheet for sheet in sheets}
+    distinct.pop((), None)
+    counts: Counter[Hashable] = Counter()
+    for sheet in distinct.values():
+        counts.update({key for edge in chain(*ends[sheet]) for key in _keys(edge, sheet.page, (-1, 0, 1))})
+    pages = len({sheet.page for sheet in distinct.values()})
     needed = 2 if pages <= 5 else 3
-    found: dict[Sheet, list[_Edge]] = defaultdict(list)
-    for sheet, sides in ends.items():
-        for side in sides:
-            found[sheet] += _repeated(side, sheet.page, counts, needed, body_size, pages)
+
+    def repeated(side: Sequence[_Edge], page: int) -> Sequence[_Edge]:
+        """Return the rows from the page's edge to the last that repeats and is set off from the text."""
+        count = 0
+        for place, edge in enumerate(side, 1):
+            is_large = edge.slot > 0 and edge.line.size > 1.12 * body_size
+            repeats = counts[edge.slot, edge.line.text] if is_large else max(counts[k] for k in _keys(edge, page, [0]))
+            # Large type is a heading, such as a slide's, unless it stands on nearly every page after the first.
+            is_heading = is_large and (page == 1 or repeats < 0.8 * pages)
+            is_rare = repeats < needed or (repeats < 0.3 * pages and (place > 1 or edge.clearance < 1.7))
+            if is_heading or (is_rare and not _PAGE_NUMBER.fullmatch(edge.line.text)):
+                break
+            count = place if edge.is_distinct and repeats >= needed else count
+        return side[:count]
+
+    found = {sheet: [edge for side in sides for edge in repeated(side, sheet.page)] for sheet, sides in ends.items()}
     # A header that names its section changes too often to repeat, but keeps the place and type of the others.
     slots = Counter((edge.slot, edge.line.size) for edges in found.values() for edge in edges)
     for sheet, sides in ends.items():
         for edge in (side[0] for side in sides if side and side[0] not in found[sheet]):
-            is_usual = slots[edge.slot, edge.line.size] >= max(needed, 0.3 * pages) and edge.clearance > 1.7
-            if (is_usual and edge.line.size < 1.12 * body_size) or (
-                edge.is_distinct and edge.line.size < 1.3 * body_size and _PAGE_NUMBER.fullmatch(edge.line.text)
-            ):
+            size, is_number = edge.line.size, edge.is_distinct and _PAGE_NUMBER.fullmatch(edge.line.text)
+            is_usual = slots[edge.slot, size] >= max(needed, 0.3 * pages) and edge.clearance > 1.7
+            if (is_usual and size < 1.12 * body_size) or (is_number and size < 1.3 * body_size):
                 found[sheet].append(edge)
         taken = {run for edge in found[sheet] for run in edge.runs}
         sheet.furniture += [edge.line.marked for edge in sorted(found[sheet], key=lambda edge: edge.line.y)]
@@ -66,12 +73,12 @@ def set_apart(sheets: Sequence[Sheet], body_size: float) -> None:
         _take_line_numbers(sheet)
 
 
-def _edges(sheet: Sheet, rows: Sequence[list[Run]], side: int) -> Iterator[_Edge]:
+def _edges(sheet: Sheet, side: int) -> Iterator[_Edge]:
     """Yield the rows in one margin, from the outside in."""
-    top, bottom = sheet.box.top, sheet.box.bottom
+    rows, top, bottom = rows_of(sheet.runs)[::side], sheet.box.top, sheet.box.bottom
     for at, row in enumerate(rows[:_MOST_ROWS]):
         depth = row[0].y - top if side > 0 else bottom - row[0].y
-        if depth > _MARGIN * (bottom - top) or any(run in sheet.tables for run in row):
+        if depth > _MARGIN * (bottom - top) or any(run.table for run in row):
             return
         line, inner = joined(row), rows[at + 1 : at + 3]
         steps = [abs(one[0].y - other[0].y) / line.size for one, other in pairwise([row, *inner])] or [9.0]
@@ -94,47 +101,19 @@ def _keys(edge: _Edge, page: int, slack: Sequence[int]) -> Iterator[Hashable]:
                 yield slot, int(run.text) - page
 
 
-def _repeated(
-    side: Sequence[_Edge], page: int, counts: Counter[Hashable], needed: int, body_size: float, pages: int
-) -> list[_Edge]:
-    """Return the rows from the page's edge to the last that repeats and is set off from the text."""
-    count = 0
-    for place, edge in enumerate(side, 1):
-        is_large = edge.slot > 0 and edge.line.size > 1.12 * body_size
-        keys = [(edge.slot, edge.line.text)] if is_large else _keys(edge, page, [0])
-        repeats = max(counts[key] for key in keys)
-        # Large type is a heading, such as a slide's, unless it stands on nearly every page after the first.
-        if is_large and (page == 1 or repeats < 0.8 * pages):
-            break
-        is_rare = repeats < 0.3 * pages and (place > 1 or edge.clearance < 1.7)
-        if (repeats < needed or is_rare) and not _PAGE_NUMBER.fullmatch(edge.line.text):
-            break
-        if edge.is_distinct and repeats >= needed:
-            count = place
-    return list(side[:count])
-
-
 def _take_line_numbers(sheet: Sheet) -> None:
     """Take the numbers that count the lines of prose, beside a manuscript, a bill or a patent."""
-    stacks = defaultdict(list)
-    for run in sheet.runs:
-        if _DIGITS.fullmatch(run.text):
-            stacks[STYLE(run)].append(run)
-    words = [run for run in sheet.runs if not _DIGITS.fullmatch(run.text)] if stacks else []
+    words = [run for run in sheet.runs if not (run.table or _DIGITS.fullmatch(run.text))]
     if sum(len(run.text) > 30 and run.text[0].islower() for run in words) <= 0.2 * len(words):
         return
-    taken: set[Run] = set()
-    for stack in stacks.values():
-        stack.sort(key=lambda run: run.left)
-        cuts = [at for at in range(1, len(stack)) if stack[at].left > stack[at - 1].right]
-        for start, end in pairwise([0, *cuts, len(stack)]):
-            numbers = sorted(stack[start:end], key=BY_HEIGHT)
-            if _counts_lines([int(run.text) for run in numbers]):
-                middle = (numbers[-1].left + numbers[-1].right) / 2
-                if sum(run.left < middle < run.right for run in words) <= 0.1 * len(words):
-                    sheet.furniture.append(" ".join(run.text for run in numbers))
-                    taken.update(numbers)
-    sheet.runs = [run for run in sheet.runs if run not in taken]
+    figures = sorted((run for run in sheet.runs if _DIGITS.fullmatch(run.text)), key=lambda run: (STYLE(run), run.left))
+    stacks = chained(figures, lambda stack, run: STYLE(run) == STYLE(stack[-1]) and run.left <= stack[-1].right)
+    for numbers in (sorted(stack, key=BY_HEIGHT) for stack in stacks):
+        if _counts_lines([int(run.text) for run in numbers]):
+            middle = numbers[-1].middle.left
+            if sum(run.left < middle < run.right for run in words) <= 0.1 * len(words):
+                sheet.furniture.append(" ".join(run.text for run in numbers))
+                sheet.runs = [run for run in sheet.runs if run not in numbers]
 
 
 def _counts_lines(numbers: Sequence[int]) -> bool:

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 
 from ranker.sources.pdf.layout.lines import rows_of, runs_of
-from ranker.sources.pdf.layout.tables import Table, cell_of, is_figure, table_of
+from ranker.sources.pdf.layout.tables import cell_of, is_figure, table_of
 from ranker.sources.pdf.layout.unruled import spaced_table
-from ranker.sources.pdf.page import BY_ORDER, Box, Run
+from ranker.sources.pdf.page import BY_ORDER, Box, Run, Table
 
 # Rules that come this close, in points, meet.
 _NEAR = 3.0
@@ -33,10 +33,9 @@ def horizontal(rules: Iterable[Box]) -> list[Box]:
     return [rule for rule in merged if rule.right - rule.left > 2 * _NEAR]
 
 
-def ruled_tables(words: list[Run], across: list[Box], rules: list[Box]) -> tuple[dict[Run, Table], set[Run]]:
-    """Return the tables, each under a run that holds its place on the page, and the words in them."""
-    tables: dict[Run, Table] = {}
-    taken: set[Run] = set()
+def ruled_tables(words: list[Run], across: list[Box], rules: list[Box]) -> tuple[list[Run], list[Run]]:
+    """Return a run for each table, and the words that are in none. `across` are the `horizontal` rules."""
+    tables, taken = [], set[Run]()
     down = [rule.turned(1) for rule in horizontal(rule.turned(-1) for rule in rules if not rule.is_flat)]
     by_height = sorted(words, key=_middle) if across and down else []
     heights = list(map(_middle, by_height))
@@ -45,10 +44,10 @@ def ruled_tables(words: list[Run], across: list[Box], rules: list[Box]) -> tuple
         inside = [word for word in level if box.left < (word.left + word.right) / 2 < box.right and word not in taken]
         inside.sort(key=BY_ORDER)
         if len(inside) >= 4 and (table := _table(inside, box, grid)):
-            first = inside[0]
-            tables[Run("table", box.left, box.right, box.top + first.size, first.order, size=first.size)] = table
+            size, order, y = inside[0].size, inside[0].order, box.top + inside[0].size
+            tables.append(Run("table", box.left, box.right, y, order, size=size, words=inside, table=table))
             taken.update(inside)
-    return tables, taken
+    return tables, [word for word in words if word not in taken]
 
 
 def _middle(word: Run) -> float:

@@ -38,30 +38,23 @@ class _Look(NamedTuple):
 
 
 def mark_bookmarked(lines: Sequence[Run], bookmarks: Sequence[Bookmark]) -> list[Bookmark]:
-    """Mark the lines of a page that spell its bookmarks' titles: the first with the depth, and the rest with -1.
-
-    Returns the bookmarks that no line spells.
-    """
-    missing = []
-    keys = [_key(line.text) for line in lines]
-    spellings = defaultdict(list)
-    for first in range(len(lines)):
+    """Mark the lines that spell a bookmark, the first with its depth and the rest with -1. Return those unmet."""
+    missing, spellings = [], defaultdict(list)
+    keys = [_key(line.text) for line in lines] if bookmarks else []
+    for first in range(len(keys)):
         for end in range(first + 1, min(first + _MOST_LINES, len(lines)) + 1):
             if not keys[end - 1] or lines[end - 1].size != lines[first].size:
                 break
             spelled = "".join(keys[first:end])
-            spellings[spelled].append((first, end))
+            spellings[spelled].append(lines[first:end])
             if number := _NUMBERED.match(lines[first].text):
-                spellings[spelled[len(_key(number[0])) :]].append((first, end))
+                spellings[spelled[len(_key(number[0])) :]].append(lines[first:end])
     for bookmark in bookmarks:
-        title, depth, _ = bookmark
-        number = _NUMBERED.match(title)
-        places = spellings.get(_key(title)) or spellings.get(_key(title[number.end() :]) if number else "") or []
-        free = [(first, end) for first, end in places[:20] if not any(line.bookmark for line in lines[first:end])]
-        if free and _key(title):
-            first, end = max(free, key=lambda place: (*STYLE(lines[place[0]])[:2], -place[0]))
-            for line in lines[first:end]:
-                line.bookmark = depth if line is lines[first] else -1
+        places = spellings[_key(bookmark.title)] or spellings[_key(_unnumbered(bookmark.title))]
+        free = [place for place in places[:20] if not any(line.bookmark for line in place)]
+        if free and _key(bookmark.title):
+            for at, line in enumerate(max(free, key=lambda place: (place[0].size, place[0].bold))):
+                line.bookmark = -1 if at else bookmark.depth
         else:
             missing.append(bookmark)
     return missing
@@ -89,28 +82,25 @@ def _key(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text[: 2 * _LONGEST]).casefold()))
 
 
-def mark_headings(paragraphs: Sequence[Paragraph], usual: Setting) -> list[Paragraph]:
-    """Return the paragraphs with their headings marked, and with a chapter's number joined to its title."""
-    flow = [paragraph for paragraph in paragraphs if paragraph.kind not in ("furniture", "aside")]
+def mark_headings(flow: Sequence[Paragraph], usual: Setting) -> list[Paragraph]:
+    """Mark the headings and the contents. A chapter's number gives its lines to its title, and is not returned."""
     sizes, in_contents = _body_sizes(flow, usual), False
     for before, paragraph, after in zip([None, *flow], flow, [*flow[1:], None], strict=False):
-        if in_contents and paragraph.kind != "table" and _ENDS_IN_PAGE.search(paragraph.lines[-1].text[-6:]):
+        table = paragraph.lines[0].table
+        if in_contents and not table and _ENDS_IN_PAGE.search(paragraph.lines[-1].text[-6:]):
             paragraph.kind = "contents"
         if _is_heading(paragraph, before, after, sizes.get(paragraph.page, usual.size), usual):
             paragraph.kind, in_contents = "heading", _CONTENTS.fullmatch(paragraph.text) is not None
-        elif in_contents and paragraph.table and all(row[-1].isdigit() or not row[-1] for row in paragraph.table.rows):
+        elif in_contents and table and all(row[-1].isdigit() or not row[-1] for row in table.rows):
             paragraph.kind = "contents"
     for line in _cover_lines(flow, usual):
-        if not _NUMBERED.match(line.text):
-            line.kind = "paragraph"
-    merged = set()
+        line.kind = "paragraph"
     for label, title in pairwise(flow):
         is_pair = label.kind == title.kind == "heading" and label.page == title.page and not label.lines[0].bookmark
         if is_pair and _NUMBERED.fullmatch(label.text) and not _NUMBERED.match(title.text):
-            title.lines[:0] = label.lines
-            merged.add(label)
-    _set_levels([paragraph for paragraph in flow if paragraph.kind == "heading" and paragraph not in merged])
-    return [paragraph for paragraph in paragraphs if paragraph not in merged]
+            title.lines, label.lines = label.lines + title.lines, []
+    _set_levels([one for one in flow if one.kind == "heading" and one.lines])
+    return [one for one in flow if one.lines]
 
 
 def _cover_lines(flow: Sequence[Paragraph], usual: Setting) -> list[Paragraph]:
@@ -123,15 +113,13 @@ def _cover_lines(flow: Sequence[Paragraph], usual: Setting) -> list[Paragraph]:
     title = max(lines, key=lambda one: one.lines[0].size)
     if len(opening) < len(page):
         is_sparse = len(page) < len(flow) and sum(len(one.text) for one in page) < _MOST_COVER_CHARS
-        margin = min(line.left for one in flow if _is_text(one) for line in one.lines)
+        margin = min(line.left for one in flow if _is_text(one) for line in one.lines) + 2 * usual.size
         later = {STYLE(one.lines[0]) for one in flow[len(opening) :] if one.kind == "heading"}
         if not is_sparse or page[len(opening)].kind != "paragraph":
             lines.pop()
         # A section's heading stands at the margin, or looks like those that follow.
-        lines = [
-            one for one in lines if one.lines[0].left > margin + 2 * usual.size and STYLE(one.lines[0]) not in later
-        ]
-    return [one for one in lines if one is not title and not one.lines[0].bookmark]
+        lines = [one for one in lines if one.lines[0].left > margin and STYLE(one.lines[0]) not in later]
+    return [one for one in lines if one is not title and not (one.lines[0].bookmark or _NUMBERED.match(one.text))]
 
 
 def _is_text(one: Paragraph) -> bool:
@@ -174,7 +162,7 @@ def _is_heading(one: Paragraph, before: Paragraph | None, after: Paragraph | Non
     text, size = one.text, first.size
     if len(text) > _LONGEST or text[0] in BULLETS + BOXES or not _WORD.search(text):
         return False
-    if after and after.table and first.bold and size > 1.25 * after.table.size and size >= body:
+    if after and (table := after.lines[0].table) and first.bold and size > 1.25 * table.size and size >= body:
         return True
     if CAPTION.match(text) or text[-1] in ",;":
         return False
@@ -201,13 +189,9 @@ def _is_heading(one: Paragraph, before: Paragraph | None, after: Paragraph | Non
     if following:
         return _depth(following) > _depth(number) and following[0].startswith(number["number"] or "")
     # The last item of a list also stands over text, but close under another item.
-    is_listed = before is not None and before.kind == "item" and _is_same_list(before, one)
+    above = _NUMBERED.match(before.lines[0].text) if before and before.kind == "item" else None
+    is_listed = above is not None and _depth(above) == _depth(number)
     return (over_text or after.kind in ("table", "item", "code")) and not is_listed
-
-
-def _is_same_list(before: Paragraph, one: Paragraph) -> bool:
-    ours, theirs = _NUMBERED.match(one.lines[0].text), _NUMBERED.match(before.lines[0].text)
-    return ours is not None and theirs is not None and _depth(ours) == _depth(theirs)
 
 
 def _depth(number: re.Match[str]) -> int:

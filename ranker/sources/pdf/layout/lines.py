@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 from operator import attrgetter
@@ -19,9 +19,14 @@ LABEL = re.compile(r"[^\W\d_][^:.,]{0,30}: ")
 CAPTION = re.compile(
     r"(?i:fig(?:ur[ea]|\.)|tab(?:le|leau|elle|la|\.)|abb(?:ildung|\.)|图|表) ?(?:[A-Z]?\d|[IVX]+\b|[A-Z]\b)"
 )
+CONTENTS_LINE = re.compile(r"(?:[.·] ?){4}\s*+(?:\d{1,4}|[ivxlc]{1,7})(?:, \d{1,4})*+$")
+_COUNTER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
+_MARK = rf"[-–—*{BULLETS}{BOXES}]|\[(?:[ xX]|\d{{1,3}})\]|\({_COUNTER}\)|{_COUNTER}[.)]|\d\d?(?:\.\d\d?)++\.?"
+ITEM = re.compile(rf"(?:{_MARK}) |[{BULLETS}{BOXES}]")
 #: Stands after an initial that may be a word by itself, until the document's other words decide.
 INITIAL = "\x01"
 
+_HANGING = re.compile(rf"{_MARK}|o|\d\d?")
 _INITIAL = re.compile(r"""[“‘"'«]?[^\W\d_]""")
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff]")
 _NOTE_LETTER = re.compile(r"[a-z](?:,[a-z])*")
@@ -32,12 +37,7 @@ _LEFT, _RIGHT = attrgetter("left"), attrgetter("right")
 
 def runs_of(words: Sequence[Run], dots: Sequence[Box] = ()) -> list[Run]:
     """Return the words joined into runs. A gap that could part two columns or two cells ends a run."""
-    chains: list[list[Run]] = []
-    for word in words:
-        if chains and (_adjoins(chains[-1][-1], word) or _ends_fraction(chains[-1], word)):
-            chains[-1].append(word)
-        else:
-            chains.append([word])
+    chains = chained(words, lambda chain, word: _adjoins(chain[-1], word) or _ends_fraction(chain, word))
     runs: list[Run] = []
     for row in rows_of(map(joined, chains)):
         chains = [row[:1]]
@@ -58,14 +58,20 @@ def runs_of(words: Sequence[Run], dots: Sequence[Box] = ()) -> list[Run]:
     return [run for run in runs if len(run.text) > 2 or not _lend_initial(run, runs)]
 
 
+def chained(runs: Iterable[Run], belongs: Callable[[list[Run], Run], bool]) -> list[list[Run]]:
+    """Return the runs in groups. Each goes with the group before it if it belongs there."""
+    chains: list[list[Run]] = []
+    for run in runs:
+        if chains and belongs(chains[-1], run):
+            chains[-1].append(run)
+        else:
+            chains.append([run])
+    return chains
+
+
 def rows_of(runs: Iterable[Run]) -> list[list[Run]]:
     """Return the runs that share a baseline, from the top down and each row from the left."""
-    rows: list[list[Run]] = []
-    for run in sorted(runs, key=BY_HEIGHT):
-        if rows and run.y - (first := rows[-1][0]).y < 0.45 * min(run.size, first.size):
-            rows[-1].append(run)
-        else:
-            rows.append([run])
+    rows = chained(sorted(runs, key=BY_HEIGHT), lambda row, run: run.y - row[0].y < 0.45 * min(run.size, row[0].size))
     return [sorted(row, key=_LEFT) if len(row) > 1 else row for row in rows]
 
 
@@ -97,6 +103,17 @@ def joined(runs: Sequence[Run]) -> Run:
     if not line.text.isascii() and _RIGHT_TO_LEFT.search(line.text):
         line.text, line.words = _from_the_right(marked) or line.text, runs
     return line
+
+
+def with_marker(row: list[Run]) -> list[Run]:
+    """Return the row as one run if it is an item's text beside its hanging marker, and else as it is."""
+    if len(row) < 2 or row[1].left - row[0].right > 4 * row[1].size or not _HANGING.fullmatch(row[0].text):
+        return row
+    is_loose = all(run.left - before.right < 1.3 * run.size for before, run in pairwise(row[1:]))
+    if not is_loose or not any(map(str.isalpha, row[1].text)) or row[0].size < 0.8 * row[1].size:
+        return row
+    line = joined(row)
+    return [replace(line, text=f"•{line.text[1:]}" if row[0].text == "o" else line.text, hangs=True)]
 
 
 def _adjoins(before: Run, run: Run) -> bool:

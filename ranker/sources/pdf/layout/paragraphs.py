@@ -2,24 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Literal
 
-from ranker.sources.pdf.layout.lines import BOXES, BULLETS, LABEL, joined
-from ranker.sources.pdf.layout.tables import Table
-from ranker.sources.pdf.layout.unruled import CONTENTS_LINE
-from ranker.sources.pdf.page import BY_ORDER, STYLE, Run
+from ranker.sources.pdf.layout.lines import BOXES, BULLETS, CONTENTS_LINE, ITEM, LABEL
+from ranker.sources.pdf.page import BY_ORDER, STYLE, Box, Run, Sheet
 
 Kind = Literal["paragraph", "item", "code", "heading", "table", "contents", "aside", "furniture"]
 
-_COUNTER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
-_MARK = (
-    rf"[{BULLETS}{BOXES}]|\[[ xX]\]|[-–—*]|\({_COUNTER}\)|{_COUNTER}[.)]|\[\d{{1,3}}\]|\d{{1,2}}(?:\.\d{{1,2}})++\.?"
-)
-ITEM = re.compile(rf"(?:{_MARK}) |[{BULLETS}{BOXES}]")
-_HANGING = re.compile(rf"{_MARK}|o|\d{{1,2}}")
 _SENTENCE_END = re.compile(r"""[.!?:。！？؟।]["'”’»)\]」~]*+[⁰¹²³⁴-⁹,]*+$""")
 _NUMBER_FIRST = re.compile(r"\d[\d.]* ")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3000-\u9fff]")
@@ -31,12 +23,10 @@ class Paragraph:
     kind: Kind
     page: int
     lines: list[Run]
-    #: The edges of the column that its last line stands in.
-    left: float = 0.0
-    right: float = 0.0
+    #: The left and right of the column that its last line stands in. A column's paragraphs share one box.
+    edges: Box
     #: A heading's depth, from 1.
     level: int = 0
-    table: Table | None = None
     #: The pages that it runs on to, by the first of its lines on each.
     turns: dict[int, int] = field(default_factory=dict)
 
@@ -45,38 +35,31 @@ class Paragraph:
         return " ".join(line.text for line in self.lines)
 
 
-@dataclass(frozen=True, slots=True)
 class Setting:
-    """How a document's text is usually set."""
+    """How most of a document's text is set."""
 
-    size: float
-    bold: bool
-    mono: bool
-    #: The distance between a paragraph's lines, in ems, for each size of type that shows it.
-    leading: dict[float, float]
-
-
-def usual_setting(pages: Iterable[Sequence[Run]]) -> Setting:
-    """Return the setting of most of the text, given each page's runs."""
-    sizes: Counter[float] = Counter()
-    steps: dict[float, Counter[float]] = defaultdict(Counter)
-    total = bold = mono = 0
-    for runs in pages:
-        drawn = sorted(runs, key=BY_ORDER)
-        for run in drawn:
-            # Tables and code may outweigh the prose, in smaller type.
-            weight = len(run.text) * (4 if len(run.text) > 45 and not (run.mono or run.bold) else 1)
-            sizes[run.size] += weight
-            total, bold, mono = total + weight, bold + weight * run.bold, mono + weight * run.mono
-        for above, run in pairwise(drawn):
-            size = run.size
-            # A step inside a sentence is the spacing of lines, and not that of paragraphs.
-            is_within = len(above.text) > 20 and runs_on(run) and not is_ended(above)
-            if is_within and above.size == size and 0.8 * size < run.y - above.y < 3 * size:
-                steps[size][round((run.y - above.y) / size, 2)] += 1
-    leading = {size: found.most_common(1)[0][0] for size, found in steps.items()}
-    body = max(sizes, key=lambda size: sizes[size], default=10.0)
-    return Setting(body, bold > 0.6 * total, mono > 0.6 * total, leading)
+    def __init__(self, sheets: Sequence[Sheet]) -> None:
+        # Where there is little but tables, their titles would otherwise pass for the text.
+        has_prose = sum(len(run.text) > 45 and not run.bold for sheet in sheets for run in sheet.runs) > 2
+        sizes: Counter[float] = Counter()
+        steps: dict[float, Counter[float]] = defaultdict(Counter)
+        bold = mono = 0
+        for sheet in sheets:
+            tabled = [] if has_prose else [word for run in sheet.runs if run.table for word in run.words]
+            drawn = sorted([run for run in sheet.runs if not run.table] + tabled, key=BY_ORDER)
+            for above, run in pairwise([*drawn[:1], *drawn]):
+                # Tables and code may outweigh the prose, in smaller type.
+                weight = len(run.text) * (4 if len(run.text) > 45 and not (run.mono or run.bold) else 1)
+                sizes[run.size] += weight
+                bold, mono = bold + weight * run.bold, mono + weight * run.mono
+                # A step inside a sentence is the spacing of lines, and not that of paragraphs.
+                is_next = above.size == run.size and 0.8 < (step := (run.y - above.y) / run.size) < 3
+                if is_next and len(above.text) > 20 and runs_on(run) and not is_ended(above):
+                    steps[run.size][round(step, 2)] += 1
+        self.size = max(sizes, key=sizes.__getitem__, default=10.0)
+        self.bold, self.mono = bold > 0.6 * sizes.total(), mono > 0.6 * sizes.total()
+        #: The distance between a paragraph's lines, in ems, for each size of type that shows it.
+        self.leading = {size: found.most_common(1)[0][0] for size, found in steps.items()}
 
 
 def is_ended(line: Run) -> bool:
@@ -95,34 +78,27 @@ def is_full(above: Run, line: Run, margin: float, slack: float = 1.0) -> bool:
     return above.right + (line.right - line.left) * letters / len(line.text) + slack * above.size > margin
 
 
-def with_marker(row: list[Run]) -> list[Run]:
-    """Return the row as one run if it is an item's text beside its hanging marker, and else as it is."""
-    if len(row) < 2 or row[1].left - row[0].right > 4 * row[1].size or not _HANGING.fullmatch(row[0].text):
-        return row
-    is_loose = all(run.left - before.right < 1.3 * run.size for before, run in pairwise(row[1:]))
-    if not is_loose or not any(map(str.isalpha, row[1].text)) or row[0].size < 0.8 * row[1].size:
-        return row
-    line = joined(row)
-    line.hangs = True
-    if row[0].text == "o":
-        line.text = "•" + line.text[1:]
-    return [line]
-
-
-def paragraphs_of(lines: Sequence[Run], page: int, edges: tuple[float, float], usual: Setting) -> Iterator[Paragraph]:
-    """Yield the paragraphs of consecutive lines of a column, which has the given left and right edges."""
-    paragraph = None
-    for line, after in zip(lines, [*lines[1:], None], strict=False):
-        if paragraph and _continues(paragraph, line, after, usual):
-            paragraph.lines.append(line)
-            if paragraph.kind == "code" and not line.mono:
-                paragraph.kind = "paragraph"
+def paragraphs_of(lines: Sequence[Run], sheet: Sheet, usual: Setting) -> list[Paragraph]:
+    """Return the paragraphs and tables of a column."""
+    rights = sorted(line.right for line in lines if not line.table) or [0.0]
+    # A few lines, such as those of code, may stick out of the column.
+    edges = Box(min(line.left for line in lines), 0, rights[-1 - len(rights) // 12], 0)
+    found: list[Paragraph] = []
+    for line, after in zip_longest(lines, lines[1:]):
+        if line.table:
+            found += [Paragraph("paragraph", sheet.page, [title], edges) for title in line.table.titles]
+            found.append(Paragraph("table", sheet.page, [line], edges))
+            continue
+        if found and _continues(last := found[-1], line, after, usual):
+            last.lines.append(line)
+            last.kind = "paragraph" if last.kind == "code" and not line.mono else last.kind
         else:
-            yield from filter(None, [paragraph])
-            paragraph = Paragraph(_kind(line, usual), page, [line], *edges)
+            found.append(Paragraph(_kind(line, usual), sheet.page, [line], edges))
         if CONTENTS_LINE.search(line.text[-40:]):
-            paragraph.kind = "contents"
-    yield from filter(None, [paragraph])
+            found[-1].kind = "contents"
+    for paragraph in found if sheet.is_aside else ():
+        paragraph.kind = "table" if paragraph.kind == "table" else "aside"
+    return found
 
 
 def _kind(line: Run, usual: Setting) -> Kind:
@@ -133,10 +109,8 @@ def _kind(line: Run, usual: Setting) -> Kind:
 
 def _continues(paragraph: Paragraph, line: Run, after: Run | None, usual: Setting) -> bool:
     above, size = paragraph.lines[-1], line.size
-    if above.bookmark or line.bookmark:
-        return line.bookmark < 0
-    if paragraph.kind == "contents" or above.entered or line.entered:
-        return False
+    if above.bookmark or line.bookmark or above.entered or line.entered or paragraph.kind in ("contents", "table"):
+        return line.bookmark < 0 and not above.table
     step = (line.y - above.y) / max(size, above.size)
     is_code = _kind(line, usual) == "code"
     if paragraph.kind == "code" and is_code:
@@ -144,7 +118,7 @@ def _continues(paragraph: Paragraph, line: Run, after: Run | None, usual: Settin
     # A block that is narrower than its column has a margin of its own.
     near = [*paragraph.lines[-4:], line]
     is_block = len(near) > 2 and above.right - above.left > 15 * size
-    margin = max(run.right for run in near) if is_block else max(paragraph.right, line.right)
+    margin = max(run.right for run in near) if is_block else max(paragraph.edges.right, line.right)
     full, ended = is_full(above, line, margin), is_ended(above)
     in_sentence = full and not ended and line.text.lstrip("~")[:1].islower() and runs_on(line)
     leading = usual.leading.get(size) or min(usual.leading.get(usual.size, _USUAL_LEADING), 1.5)
@@ -161,7 +135,7 @@ def _continues(paragraph: Paragraph, line: Run, after: Run | None, usual: Settin
     if in_sentence:
         return True
     if above.bold != line.bold or (paragraph.kind == "code") != is_code:
-        return is_full(above, line, paragraph.right, 0) and not ended
+        return is_full(above, line, paragraph.edges.right, 0) and not ended
     # A heading's lines are broken by hand, or centred.
     is_title = size > 1.12 * usual.size or (line.bold > usual.bold and abs(line.left - above.left) > size)
     if is_title and STYLE(above) == STYLE(line) and not ended and not _NUMBER_FIRST.match(line.text):
@@ -175,12 +149,8 @@ def _is_new_item(paragraph: Paragraph, line: Run, is_closed: bool) -> bool:
     is_sibling = paragraph.kind == "item" and abs(line.left - first.left) < line.size
     is_sibling = is_sibling and first.text[0].isdigit() == line.text[0].isdigit()
     is_initial = line.text[0].isupper() and line.text[1:2] == "." and not is_sibling
-    return (
-        line.text[0] in BULLETS + BOXES
-        or is_sibling
-        or (is_closed and not is_initial)
-        or paragraph.lines[-1].text[-1] == ";"
-    )
+    is_announced = (is_closed and not is_initial) or paragraph.lines[-1].text[-1] == ";"
+    return is_announced or is_sibling or line.text[0] in BULLETS + BOXES
 
 
 def _is_new_paragraph(paragraph: Paragraph, line: Run, ended: bool, margin: float) -> bool:
@@ -194,10 +164,8 @@ def _is_new_paragraph(paragraph: Paragraph, line: Run, ended: bool, margin: floa
         return is_short and abs(shift) > 1.5 and paragraph.kind != "item"
     if shift > 0.7:
         return is_short if is_first else ended or is_short
-    if shift < -0.7 and (not is_first or is_short):
-        return True
-    if not is_short:
-        return False
+    if shift < -0.7 or not is_short:
+        return shift < -0.7 and (is_short or not is_first)
     is_labelled = LABEL.match(line.text) is not None and LABEL.match(paragraph.lines[0].text) is not None
     opens_text = is_first and is_full(line, line, margin, 4.0) and len(above.text) < 0.7 * len(line.text)
-    return ended or is_labelled or opens_text or (paragraph.kind == "item" and shift > -0.7 and is_first)
+    return ended or is_labelled or opens_text or (paragraph.kind == "item" and is_first)

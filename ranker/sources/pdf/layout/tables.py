@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median_low
 
 from ranker.sources.pdf.layout.lines import NUMBER, joined, rows_of
-from ranker.sources.pdf.page import Run
+from ranker.sources.pdf.page import Run, Table
 
 #: A cell that spans several places stands in each of them.
 Cells = Sequence[Sequence[Run | None]]
@@ -17,25 +17,6 @@ MOST_HEADER_ROWS = 4
 _LONGEST_NAME = 120
 # A cell that spans rows is repeated in each, so its length is bounded.
 _LONGEST_REPEATED = 80
-
-
-@dataclass(slots=True, eq=False)
-class Table:
-    #: Cells that span the whole table above its header.
-    titles: list[Run]
-    #: Empty if it has no header.
-    names: list[str]
-    rows: list[list[str]]
-    #: True when its header looks just like its rows, and so may be a row of a table that began earlier.
-    doubtful: bool
-    #: The size of most of its type.
-    size: float
-    #: The first cells that are set as a section's name is: across the table, or alone and in bold or italics.
-    sections: set[str]
-    #: True when its names come from the page before, and do not stand over it.
-    is_continued: bool = False
-    #: True when it goes on from the page before, whether or not its names are repeated.
-    goes_on: bool = False
 
 
 def cell_of(runs: Sequence[Run]) -> Run:

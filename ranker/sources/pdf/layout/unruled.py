@@ -1,24 +1,15 @@
 """Find tables by the space between their columns, and tell a new row from a cell's next line."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
-from ranker.sources.pdf.layout.lines import CAPTION, Rows
-from ranker.sources.pdf.layout.tables import Table, cell_of, is_figure, table_of
-from ranker.sources.pdf.layout.walls import (
-    columns_under,
-    edges_of,
-    grouped_lines,
-    near_edges,
-    parted,
-    under_head,
-    walls_of,
-    widen_groups,
-)
-from ranker.sources.pdf.page import Box, Run
+from ranker.sources.pdf.layout.lines import CAPTION, CONTENTS_LINE, Rows, joined, with_marker
+from ranker.sources.pdf.layout.tables import MOST_HEADER_ROWS, cell_of, has_figures, is_figure, table_of
+from ranker.sources.pdf.layout.walls import columns_under, edges_of, fitted, near_edges, walls_of, widen_groups
+from ranker.sources.pdf.page import Box, Run, Table
 
 Gap = tuple[float, float]
 #: A line's runs, by the first column that each touches.
@@ -26,46 +17,40 @@ _Line = dict[int, list[Run]]
 
 _MOST_GROUP_ROWS, _LONGEST_LABEL = 3, 60
 
-CONTENTS_LINE = re.compile(r"(?:[.·] ?){4}\s*+(?:\d{1,4}|[ivxlc]{1,7})(?:, \d{1,4})*+$")
 
-
-def tables_in(rows: Rows, rules: Sequence[Box], is_typed: bool) -> Iterator[tuple[int, int, Table]]:
-    """Yield each table with the range of its rows. `rules` are the horizontal ones, from the top down.
+def lines_and_tables(column: Rows, rules: Sequence[Box], is_typed: bool) -> Iterator[Run]:
+    """Yield a run for each table, and for each row that is in none. `rules` are the horizontal ones, from the top.
 
     `is_typed` is true where the prose too is in a font of fixed width, so that this does not mark code.
     """
-    start = 0
-    while start < len(rows) - 1:
-        end = _end(rows, start) if _has_cells(rows[start]) and not CAPTION.match(rows[start][0].text) else start
-        found = rows[start:end]
-        if len(found) > 1 and _is_tabular(found, is_typed) and (table := spaced_table(found, rules)):
-            yield start, end, table
-        start = max(end, start + 1)
+    rows, start = list(map(with_marker, column)), 0
+    while start < len(rows):
+        end = _end(rows, start) if _has_cells(rows[start]) and not CAPTION.match(rows[start][0].text) else start + 1
+        found, start = rows[start:end], end
+        table = spaced_table(found, rules) if len(found) > 1 and _is_tabular(found, is_typed) else None
+        yield from [replace(found[0][0], table=table)] if table else map(joined, found)
 
 
 def spaced_table(rows: Rows, rules: Sequence[Box]) -> Table | None:
     """Return the table that the rows make, if space parts them into columns."""
     full = [row for row in rows if len(row) > 1]
     # A header may have gaps of its own.
-    walls = walls_of(full[1:] if len(full) > 5 else full)
-    if not walls:
+    if not (walls := walls_of(full[1:] if len(full) > 5 else full)):
         return None
     sections = {at for at in range(1, len(rows) - 1) if _is_section(rows, at)}
-    rows, walls = under_head(parted(rows, walls), walls)
+    rows, walls = fitted(rows, walls)
     lines: list[_Line] = []
     for at, row in enumerate(rows):
         lines.append({})
         for run in row:
             lines[-1].setdefault(0 if at in sections else columns_under(run, walls)[0], []).append(run)
     heights = [rule.top for rule in rules]
-    between = [rules[bisect_left(heights, one[0].y) : bisect_right(heights, row[0].y)] for one, row in pairwise(rows)]
+    gaps = [rules[bisect_left(heights, one[0].y) : bisect_right(heights, row[0].y)] for one, row in pairwise(rows)]
     stub = (min(row[0].left for row in rows) + walls[0]) / 2
-    ruled = [False, *(any(rule.left < stub and rule.right > walls[-1] for rule in found) for found in between)]
-    crossing = [
-        [rule for rule in found if bisect_left(walls, rule.left) < bisect_left(walls, rule.right)] for found in between
-    ]
+    ruled = [False, *(any(rule.left < stub and rule.right > walls[-1] for rule in some) for some in gaps)]
+    crossing = [[one for one in some if bisect_left(walls, one.left) < bisect_left(walls, one.right)] for some in gaps]
     found = _row_starts(lines, [row[0] for row in rows], [False, *map(bool, crossing)])
-    starts = sorted({*found, *range(head := grouped_lines(rows)), *sections, *(at + 1 for at in sections)})
+    starts = sorted({*found, *range(head := _grouped_lines(rows)), *sections, *(at + 1 for at in sections)})
     cells: list[list[Run | None]] = []
     for start, end in pairwise([*starts, len(rows)]):
         cells.append([None] * (len(walls) + 1))
@@ -76,6 +61,16 @@ def spaced_table(rows: Rows, rules: Sequence[Box]) -> Table | None:
         if len(cells) < _MOST_GROUP_ROWS and end < len(rows) and not any(ruled[: end + 1]):
             widen_groups(cells[-1], crossing[end - 1], walls)
     return table_of(cells, head or next((place for place, start in enumerate(starts) if ruled[start]), 0))
+
+
+def _grouped_lines(rows: Rows) -> int:
+    """Return how many lines a head takes whose last line repeats its names for each of the groups above it."""
+    for at, (groups, names) in enumerate(pairwise(rows[:MOST_HEADER_ROWS])):
+        if has_figures(groups) or has_figures(names):
+            break
+        if 1 < len({name.text for name in names}) <= len(names) - 2 and len(groups) < len(names):
+            return at + 2
+    return 0
 
 
 def _is_section(rows: Rows, at: int) -> bool:
@@ -95,11 +90,7 @@ def _is_section(rows: Rows, at: int) -> bool:
 
 
 def _has_cells(row: Sequence[Run]) -> bool:
-    if (
-        len(row) < 2
-        or CONTENTS_LINE.search(row[-1].text[-40:])
-        or CONTENTS_LINE.search(row[-2].text[-12:] + row[-1].text)
-    ):
+    if len(row) < 2 or CONTENTS_LINE.search((row[-2].text[-12:] + row[-1].text)[-52:]):
         return len(row) > 2 and is_figure(row[-1]) and is_figure(row[-2])
     gaps = [run.left - before.right for before, run in pairwise(row)]
     # A justified line that is very loose has equal gaps, between words that are not capitalised.
@@ -144,13 +135,10 @@ def _end(rows: Rows, start: int) -> int:
             end, has_body = at + 1, has_body or not is_bold
         elif row[0].size > 1.15 * rows[start][0].size or (len(kept) < len(gaps) and step > 1.5 * size):
             break
-        elif end == at and step < 1.45 * size and len(kept) >= len(gaps) and _hangs_on(row[0], gaps):
-            end = at + 1
+        elif end == at and step < 1.45 * size and len(kept) >= len(gaps):
+            # It may be the next line of a cell.
+            end += row[0].left > gaps[0][0] or row[0].text[0].islower()
     return end
-
-
-def _hangs_on(run: Run, gaps: Sequence[Gap]) -> bool:
-    return run.left > gaps[0][0] or run.text[0].islower()
 
 
 def _is_tabular(rows: Rows, is_typed: bool) -> bool:
@@ -203,6 +191,4 @@ def _continues(row: _Line, line: _Line, step: float, is_wide: bool, is_set_off: 
         return runs_on or 0 not in line
     if 0 not in line:
         return not any(is_figure(runs[0]) for runs in line.values()) or not shared
-    if len(line) < len(row) or not row[min(row)][0].text[0].islower():
-        return runs_on or (is_set_off and len(line) < len(row))
-    return False
+    return (runs_on or is_set_off) if len(line) < len(row) else runs_on and not row[min(row)][0].text[0].islower()

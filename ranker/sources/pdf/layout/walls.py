@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 
 from ranker.sources.pdf.layout.lines import Rows, joined
 from ranker.sources.pdf.layout.tables import MOST_HEADER_ROWS, has_figures
@@ -16,19 +16,16 @@ _LEFT, _RIGHT, _MIDDLE = range(3)
 def walls_of(rows: Rows) -> list[float]:
     """Return the places between columns: those that hardly any row writes across."""
     events = sorted(event for row in rows for run in row for event in ((run.left, 1), (run.right, -1)))
-    levels, depth = [], 0
-    for (at, change), (until, _) in pairwise(events):
-        depth += change
-        levels.append((depth, at, until))
+    depths = accumulate(change for _, change in events)
+    levels = [(depth, at, until) for depth, ((at, _), (until, _)) in zip(depths, pairwise(events), strict=False)]
     # Spanning cells cross a few gaps, but a column that is nearly empty is still a column.
     few, walls = max(len(rows) > 2, int(0.15 * len(rows))), []
-    groups = [(is_low, list(group)) for is_low, group in groupby(levels, lambda level: level[0] <= few)]
-    for place, (is_low, group) in enumerate(groups):
-        if is_low:
-            found = [level for level in group if level[0] == 0 and level[2] - level[1] > 1]
-            if not found and 0 < place < len(groups) - 1:
-                found = [min(group, key=lambda level: (level[0], level[1] - level[2]))]
-            walls += [(at + until) / 2 for _, at, until in found]
+    for is_low, group in groupby(levels, lambda level: level[0] <= few):
+        low = list(group) if is_low else []
+        found = [level for level in low if level[0] == 0 and level[2] - level[1] > 1]
+        if low and not found and low[0] is not levels[0] and low[-1] is not levels[-1]:
+            found = [min(low, key=lambda level: (level[0], level[1] - level[2]))]
+        walls += [(at + until) / 2 for _, at, until in found]
     return walls
 
 
@@ -49,16 +46,34 @@ def near_edges(runs: Sequence[Run]) -> set[tuple[int, int]]:
     return {(side, at + near) for run in runs for side, at in edges_of(run) for near in (-1, 0, 1)}
 
 
-def parted(rows: Rows, walls: Sequence[float]) -> Rows:
-    """Return the rows, with what only seems to span columns put in the columns that it lines up with."""
+def fitted(rows: Rows, walls: list[float]) -> tuple[Rows, list[float]]:
+    """Return the rows and walls, with what only seems to span columns put in the columns that it lines up with."""
     columns: dict[tuple[int, int], list[Run]] = defaultdict(list)
-    for row in rows:
-        for run in row:
-            columns[columns_under(run, walls)].append(run)
-    if all(first == last for first, last in columns):
-        return rows
+    for run in chain(*rows):
+        columns[columns_under(run, walls)].append(run)
     edges = [near_edges(columns[column, column]) for column in range(len(walls) + 1)]
-    return [[cell for run in row for cell in _cells(run, walls, edges)] for row in rows]
+    rows = [[cell for run in row for cell in _cells(run, walls, edges)] for row in rows]
+    for at, names in enumerate(rows[:MOST_HEADER_ROWS]):
+        body = [row for row in rows[at + 1 :] if len(row) > 1]
+        if has_figures(names) or not body:
+            break
+        is_last = has_figures(body[0]) or (names[0].bold and not body[0][-1].bold)
+        if not (own := walls_of(body) if is_last else []):
+            continue
+        if len(names) == len(own) + 1:
+            # Names may be centred where their cells are not.
+            if [columns_under(name, walls)[0] for name in names] == list(range(len(walls) + 1)):
+                break
+            ends = [min(names[0].left, own[0]), *own, max(names[-1].right, own[-1])]
+            return [*rows[:at], _placed(names, ends), *rows[at + 1 :]], own
+        # A group's name that stands between two columns is no column of its own.
+        if at and len({columns_under(name, own) for name in names}) == len(names) >= len(own):
+            return rows, own
+    return rows, walls
+
+
+def _placed(cells: Sequence[Run], ends: Sequence[float]) -> list[Run]:
+    return [replace(cell, left=left, right=right) for cell, left, right in zip(cells, ends, ends[1:], strict=False)]
 
 
 def _cells(run: Run, walls: Sequence[float], edges: Sequence[set[tuple[int, int]]]) -> list[Run]:
@@ -68,58 +83,22 @@ def _cells(run: Run, walls: Sequence[float], edges: Sequence[set[tuple[int, int]
     # A name that is wider than its column sticks out on the side that it is not set against.
     if (_RIGHT, round(run.right / 2)) in edges[last] and walls[last - 1] < 0.7 * run.left + 0.3 * run.right:
         return [replace(run, left=walls[last - 1])]
-    words = run.all_words()
-    cells, rest = {}, words
+    cells, rest = [], run.all_words()
+    is_whole = "".join(word.text for word in rest) == run.text.replace(" ", "")
     for column in range(first, last):
         cuts = [
-            at
+            (rest[at].left - rest[at - 1].right, at)
             for at in range(1, len(rest))
             if {side for side, _ in edges_of(joined(rest[:at])) & edges[column]} - {_LEFT}
             or (_LEFT, round(rest[at].left / 2)) in edges[column + 1]
         ]
-        if not cuts:
+        if not (cuts and is_whole):
             return [run]
-        _, cut = max((rest[at].left - rest[at - 1].right, at) for at in cuts)
-        cells[column], rest = joined(rest[:cut]), rest[cut:]
-    cells[last] = joined(rest)
-    is_whole = "".join(word.text for word in words) == run.text.replace(" ", "")
-    if not is_whole or not all(edges_of(cell) & edges[column] for column, cell in cells.items()):
-        return [run]
-    ends_at = [run.left, *walls[first:last], run.right]
-    return [
-        replace(cell, left=left, right=right)
-        for cell, (left, right) in zip(cells.values(), pairwise(ends_at), strict=True)
-    ]
-
-
-def under_head(rows: Rows, walls: list[float]) -> tuple[Rows, list[float]]:
-    """Return the rows and walls, with each name in its column where names are centred and their cells are not."""
-    for at, names in enumerate(rows[:MOST_HEADER_ROWS]):
-        body = [row for row in rows[at + 1 :] if len(row) > 1]
-        if has_figures(names) or not body:
-            break
-        own = walls_of(body)
-        is_last = has_figures(body[0]) or (names[0].bold and not body[0][-1].bold)
-        if is_last and len(names) == len(own) + 1 and own:
-            if [columns_under(name, walls)[0] for name in names] == list(range(len(walls) + 1)):
-                break
-            ends = pairwise([min(names[0].left, own[0]), *own, max(names[-1].right, own[-1])])
-            moved = [replace(name, left=left, right=right) for name, (left, right) in zip(names, ends, strict=True)]
-            return [*rows[:at], moved, *rows[at + 1 :]], own
-        # A group's name that stands between two columns is no column of its own.
-        if is_last and at and len({columns_under(name, own) for name in names}) == len(names) >= len(own) > 0:
-            return rows, own
-    return rows, walls
-
-
-def grouped_lines(rows: Rows) -> int:
-    """Return how many lines a head takes whose last line repeats its names for each of the groups above it."""
-    for at, (groups, names) in enumerate(pairwise(rows[:MOST_HEADER_ROWS])):
-        if has_figures(groups) or has_figures(names):
-            break
-        if 1 < len({name.text for name in names}) <= len(names) - 2 and len(groups) < len(names):
-            return at + 2
-    return 0
+        cells.append(joined(rest[: (cut := max(cuts)[1])]))
+        rest = rest[cut:]
+    cells.append(joined(rest))
+    is_lined_up = all(edges_of(cell) & edges[column] for column, cell in enumerate(cells, first))
+    return _placed(cells, [run.left, *walls[first:last], run.right]) if is_lined_up else [run]
 
 
 def widen_groups(row: list[Run | None], rules: Sequence[Box], walls: Sequence[float]) -> None:
