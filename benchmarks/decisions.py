@@ -8,8 +8,8 @@ DATA holds <set>.<split>.jsonl, with a `state` and a `label` a line, and <set>.l
 """
 
 import argparse
-import dataclasses
 import json
+import math
 import random
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,9 +21,7 @@ import ranker
 from benchmarks.remembered import remember_outputs
 from ranker.calibration.reliability import auroc, ece, ranks
 from ranker.evaluation.rows import sampled
-from ranker.providers.lm.ballot import Ballot, combine
-from ranker.providers.lm.decider import LanguageModelDecider
-from ranker.providers.options import ProviderOptions
+from ranker.providers.lm.ballot import combine, listing
 
 SEED = 0
 OUT_OF_SCOPE = "oos"
@@ -99,17 +97,23 @@ MEASURES = {"clinc150": choices, "agnews": choices, "boolq": nouls, "sst5": scor
 def flips(folder: Path, count: int, options: dict[str, Any]) -> None:
     """Show the model a listing other than name order, which no caller's reordering can do."""
     rows, instructions, labels = read_set(folder, "agnews")
-    rows, decider = sampled(rows, count, SEED), LanguageModelDecider(ProviderOptions(**options))
-    ballot = Ballot.of(ranker.Choice(instructions, labels))
+    rows, asker = sampled(rows, count, SEED), ranker.Ranker(**options | {"provider": "lm"}, explain=True)
+    named = listing(ranker.Choice(instructions, labels))
+    rotations = [[*named][shift:] + [*named][:shift] for shift in range(len(named))]
+
+    def log_scores(state: str, texts: dict[str, str]) -> list[dict[str, float]]:
+        # A score's levels are listed as they are given, in the prompt that a choice would have.
+        shown = asker.decide(state, {"q": ranker.Score(instructions, [*texts.values()])}).explanations["q"]["orders"]
+        return [dict(zip(texts, map(math.log, order["probabilities"].values()), strict=True)) for order in shown]
+
     logs = []
     for number, row in enumerate(rows):
-        others = (shuffled(dict(ballot.texts), number * 100 + attempt) for attempt in range(100))
+        others = (shuffled(named, number * 100 + attempt) for attempt in range(100))
         # A rotation would give the very same prompts, and so could not flip.
-        texts = next(texts for texts in others if tuple(texts) not in ballot.orders(0))
-        ballots = {"named": ballot, "shuffled": dataclasses.replace(ballot, texts=texts)}
-        logs.append(decider.log_scores(row["state"], ballots)[0])
+        texts = next(texts for texts in others if [*texts] not in rotations)
+        logs.append({"named": log_scores(row["state"], named), "shuffled": log_scores(row["state"], texts)})
     for name, orders in (("one order", 1), ("all rotations", None)):
-        chosen = [{listing: best(combine(log[listing][:orders])) for listing in log} for log in logs]
+        chosen = [{shown: best(combine(log[shown][:orders])) for shown in log} for log in logs]
         report(f"agnews, {name}: flips", np.mean, [pair["named"] != pair["shuffled"] for pair in chosen])
         right = [pair["named"] == row["label"] for pair, row in zip(chosen, rows, strict=True)]
         report(f"agnews, {name}: accuracy", np.mean, right)

@@ -14,7 +14,7 @@ import yaml
 
 import ranker
 from benchmarks.remembered import remember_outputs
-from ranker.providers.local.softmax import softmax
+from ranker.decisions.answers import softmax
 
 EXAMPLES = Path(__file__).with_name("decision_examples.yaml")
 # So few examples would otherwise give weights that are too sure of themselves. It applies to standardised signals.

@@ -78,6 +78,8 @@ class Judgment:
     #: From a judge that can tell yes from no: what each block that it read says, by position, and what they all do.
     chances: Mapping[int, Chances] = field(default_factory=dict, hash=False)
     together: Chances | None = field(default=None, hash=False)
+    #: After a calibration: the provider's own judgment, which the next one must be fitted on.
+    uncalibrated: "Judgment | None" = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.scale not in SCALES:

@@ -1,59 +1,56 @@
 """Load a stored calibration, refuse it for what it was not fitted on, and apply it."""
 
-import dataclasses
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ranker.base.errors import InputError
+from ranker.base.json_values import loads
 from ranker.base.judgment import Judgment, Scale
 from ranker.base.notices import say_once
 from ranker.calibration.cases import Origin, digest, question_form
 from ranker.calibration.curve import Curve
-from ranker.calibration.log import CalibratedDecision, CalibratedJudgment
-from ranker.calibration.temperature import Scaling
-from ranker.calibration.verdicts import VerdictScaling
+from ranker.calibration.head import Head, state_vector, vector_maker
+from ranker.calibration.temperature import Scaling, VerdictScaling
 from ranker.decisions.decision import Decision
-from ranker.decisions.questions import Choice, Noul, Question, Request, as_text, read_questions
-from ranker.decisions.reading import outcomes
+from ranker.decisions.questions import Choice, Question, Request, as_text, outcomes, read_questions
 from ranker.sources.decoding import decode
-from ranker.sources.json_text import loads
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import file_bytes
 
-# Embedders bring a model's runtime with them, which a temperature does not need.
 if TYPE_CHECKING:
-    from ranker.calibration.head import Head
     from ranker.models.embedder import Embedder
 
 FORMAT = "noulrank-calibration"
 VERSION = 2
-#: A file is written in the oldest version that holds it, so that older releases open what they can apply.
-VERSION_WITHOUT_HEADS = 1
 
 _REMEDY = "fit one for this with ranker calibrate, or leave out --calibration"
+_SUBJECTS = {"ranking": "rankings", "verdict": "verdicts", "decision": "typed questions"}
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class Calibration:
-    """Curves for rankings, a scaling for verdicts, or one for each of some typed questions."""
+    """Curves for rankings, a scaling for verdicts, or a scaling or a head for each of some typed questions."""
 
-    name: str
-    origin: Origin
-    passed: bool
-    answered: Curve | None = None
-    blocks: Curve | None = None
-    #: Each question's form, with its scaling or its head.
-    questions: tuple[tuple[Mapping[str, Any], "Scaling | Head"], ...] = field(default=(), hash=False)
-    #: Where there are heads: what made the vectors that they were fitted on.
-    vectors: str | None = None
-    verdicts: VerdictScaling | None = None
+    def __init__(self, name: str, stored: Mapping[str, Any]) -> None:
+        self.name, self.origin, self._passed = name, Origin.from_dict(stored), stored["passed"] is True
+        self._kind = kind = stored["kind"]
+        self._subject, self._vectors = _SUBJECTS[kind], stored.get("vectors")
+        #: Each question's form with its fit, by the form's digest.
+        self.questions: dict[str, tuple[Mapping[str, Any], Scaling | Head]] = {}
+        if kind == "ranking":
+            self._answered = Curve(**stored["answered"]["curve"])
+            self._blocks = Curve(**stored["blocks"]["curve"]) if stored["blocks"] else None
+        elif kind == "verdict":
+            self._verdicts = VerdictScaling(**stored["verdicts"]["scaling"])
+        else:
+            self.questions = {digest(part["question"]): (part["question"], _fit(part)) for part in stored["questions"]}
+            if not self.questions or not all("instructions" in form for form, _ in self.questions.values()):
+                raise ValueError("no questions")
 
     def check_unit(self, unit: str) -> None:
         """Raise InputError unless this was fitted on verdicts, or on rankings of this unit."""
-        if (wanted := "verdicts" if unit == "verdict" else "rankings") != self._subject:
-            raise InputError(f"{self.name} calibrates {self._subject}, not {wanted}; {_REMEDY}")
+        self._check_kind("verdict" if unit == "verdict" else "ranking")
         if unit != self.origin.granularity:
             raise self._refusal("granularity", self.origin.granularity, unit)
 
@@ -63,88 +60,50 @@ class Calibration:
         With no scores, `answered` is 0, unless there were `candidates` that BM25 did not match. If the judge's
         `method` is no longer the one that was fitted on, they are only estimates.
         """
-        outdated = method != self.origin.method
+        outdated, verdicts = method != self.origin.method, self._kind == "verdict"
         # Earlier verdicts named the revision of the reader alone.
-        self._check_answerer(judgment.model, None if outdated and self.verdicts else judgment.revision)
+        self._check_answerer(judgment.model, None if outdated and verdicts else judgment.revision)
         if outdated:
             say_once(
                 f"{self.name} was fitted before {self.origin.provider}'s scores changed, so the scale is estimate, not "
                 "probability; fit it again by running ranker calibrate on the same labels, with the same flags"
             )
         scale: Scale = "estimate" if outdated else self._scale()
-        if scaling := self.verdicts:
+        if verdicts:
             # Outdated biases would change verdicts by what suited another reader.
             if outdated or judgment.together is None:
                 return judgment
-            chances = {at: scaling.apply(own) for at, own in judgment.chances.items()}
-            return dataclasses.replace(
-                judgment, chances=chances, together=scaling.apply(judgment.together), scale=scale
-            )
-        assert self.answered is not None
-        signal = max(judgment.scores, default=0.0) if judgment.answered is None else judgment.answered
-        if self.passed and self.blocks is None:
+            chances = {at: self._verdicts.apply(own) for at, own in judgment.chances.items()}
+            return replace(judgment, chances=chances, together=self._verdicts.apply(judgment.together), scale=scale)
+        if self._passed and self._blocks is None:
             say_once(f"{self.name} had no block labels, so only `answered` is checked and block scores follow it")
-        changed = dataclasses.replace(
-            judgment,
-            scores=(self.blocks or self.answered).keeping_order(judgment.scores),
-            answered=float(self.answered(signal)) if judgment.scores or candidates else 0.0,
-            scale=scale,
-        )
-        return CalibratedJudgment(**_fields(changed, Judgment), uncalibrated=judgment)
+        signal = max(judgment.scores, default=0.0) if judgment.answered is None else judgment.answered
+        scores = (self._blocks or self._answered).keeping_order(judgment.scores)
+        answered = float(self._answered(signal)) if judgment.scores or candidates else 0.0
+        return replace(judgment, scores=scores, answered=answered, scale=scale, uncalibrated=judgment)
 
     def check_questions(self, questions: Mapping[str, Question]) -> None:
         """Raise InputError unless this was fitted on every one of the questions. No model needs to be loaded."""
-        if not self.questions:
-            raise InputError(f"{self.name} calibrates {self._subject}, not typed questions; {_REMEDY}")
+        self._check_kind("decision")
         for question in questions.values():
-            self._scaling(question)
+            self._fit_for(question)
 
     def apply_to_decision(self, decision: Decision, request: Request, embedder: Callable[[], "Embedder"]) -> Decision:
         """Return the decision with each answer put through its own question's temperature or head."""
         self._check_answerer(decision.model, decision.details.get("revision"))
-        answers, temperatures, learned = {}, {}, []
+        temperatures: dict[str, float] = {}
+        answers, details = {}, {**decision.details, "temperature": temperatures, "calibration": self.name}
         for name, answer in decision.answers.items():
-            fit = self._scaling(request.questions[name])
-            if isinstance(fit, Scaling):
+            if isinstance(fit := self._fit_for(request.questions[name]), Scaling):
                 answers[name], temperatures[name] = fit.apply(answer), fit.temperature
-            else:
-                answers[name], temperatures[name] = fit.apply(answer, self._vector(request.state, embedder())), 1.0
-                learned.append(name)
-        shared = set(temperatures.values())
-        details = {"temperature": shared.pop() if len(shared) == 1 else temperatures, "calibration": self.name}
-        changed = dataclasses.replace(
-            decision,
-            answers=answers,
-            scale=self._scale(),
-            details={**decision.details, **details} | ({"learned": learned} if learned else {}),
-        )
-        return CalibratedDecision(**_fields(changed, Decision), uncalibrated=decision)
-
-    @property
-    def _subject(self) -> str:
-        return "verdicts" if self.verdicts else "typed questions" if self.questions else "rankings"
-
-    def _vector(self, state: Any, embedder: "Embedder") -> Any:
-        from ranker.calibration.head import state_vector, vector_maker
-
-        if vector_maker(embedder) != self.vectors:
-            raise self._refusal("vectors of", self.vectors, vector_maker(embedder))
-        return state_vector(embedder, state)
-
-    def _scaling(self, question: Question) -> "Scaling | Head":
-        for any_instructions in (False, True):
-            wanted = digest(question_form(question, any_instructions=any_instructions))
-            for form, scaling in self.questions:
-                if digest(form) == wanted:
-                    return scaling
-        for form, _ in self.questions:
-            if form["instructions"] in (question.instructions, None):
-                if isinstance(question, Choice) and form.get("type") == Choice.type:
-                    changes = _changes(form["criteria"], question.options)
-                    raise InputError(f"{self.name} was fitted for other options ({changes}); {_REMEDY}")
-                raise self._refusal("outcomes", _outcomes(form), _outcomes(question_form(question)))
-        fitted = ", ".join(f"{as_text(form['instructions'])!r:.60}" for form, _ in self.questions[:3])
-        raise self._refusal("question", fitted, f"{as_text(question.instructions)!r:.60}")
+                continue
+            if (vectors := vector_maker(embedder())) != self._vectors:
+                raise self._refusal("vectors of", self._vectors, vectors)
+            answers[name], temperatures[name] = fit.apply(answer, state_vector(embedder(), request.state)), 1.0
+            details.setdefault("learned", []).append(name)
+        if len(shared := set(temperatures.values())) == 1:
+            details["temperature"] = shared.pop()
+        return replace(decision, answers=answers, scale=self._scale(), details=details, uncalibrated=decision.answers)
 
     def check_provider(self, provider: str, model: str | None) -> None:
         """Raise InputError unless this was fitted on that provider's numbers. No model needs to be loaded."""
@@ -154,6 +113,24 @@ class Calibration:
         # With no model named, it is for the reply to say which one answered.
         if model is not None and model not in (origin.model, origin.requested_model):
             raise self._refusal("model", origin.model, model)
+
+    def _check_kind(self, kind: str) -> None:
+        if kind != self._kind:
+            raise InputError(f"{self.name} calibrates {self._subject}, not {_SUBJECTS[kind]}; {_REMEDY}")
+
+    def _fit_for(self, question: Question) -> Scaling | Head:
+        for any_instructions in (False, True):
+            if found := self.questions.get(digest(question_form(question, any_instructions=any_instructions))):
+                return found[1]
+        forms = [form for form, _ in self.questions.values()]
+        for form in forms:
+            if form["instructions"] in (question.instructions, None):
+                if isinstance(question, Choice) and form.get("type") == Choice.type:
+                    changes = _changes(form["criteria"], question.options)
+                    raise InputError(f"{self.name} was fitted for other options ({changes}); {_REMEDY}")
+                raise self._refusal("outcomes", _outcomes(form), _outcomes(question_form(question)))
+        fitted = ", ".join(f"{as_text(form['instructions'])!r:.60}" for form in forms[:3])
+        raise self._refusal("question", fitted, f"{as_text(question.instructions)!r:.60}")
 
     def _check_answerer(self, model: str | None, revision: str | None) -> None:
         if model is not None and model != self.origin.model:
@@ -165,9 +142,9 @@ class Calibration:
         return InputError(f"{self.name} was fitted for the {what} {fitted or '(unnamed)'}, not {asked}; {_REMEDY}")
 
     def _scale(self) -> Scale:
-        if not self.passed:
+        if not self._passed:
             say_once(f"{self.name} did not pass its held-out check, so the scale is estimate, not probability")
-        return "probability" if self.passed else "estimate"
+        return "probability" if self._passed else "estimate"
 
 
 def load(path: str | os.PathLike[str]) -> Calibration:
@@ -179,7 +156,7 @@ def load(path: str | os.PathLike[str]) -> Calibration:
         if stored["format"] != FORMAT:
             raise ValueError("another format")
         if stored["version"] <= VERSION:
-            return _read(name, stored)
+            return Calibration(name, stored)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{name} is not a calibration, or is damaged; write one with ranker calibrate") from error
     raise InputError(
@@ -187,27 +164,12 @@ def load(path: str | os.PathLike[str]) -> Calibration:
     )
 
 
-def _read(name: str, stored: Mapping[str, Any]) -> Calibration:
-    calibration = Calibration(name=name, origin=Origin.from_dict(stored), passed=stored["passed"] is True)
-    if stored["kind"] == "ranking":
-        blocks = Curve(**stored["blocks"]["curve"]) if stored["blocks"] else None
-        return dataclasses.replace(calibration, answered=Curve(**stored["answered"]["curve"]), blocks=blocks)
-    if stored["kind"] == "verdict":
-        return dataclasses.replace(calibration, verdicts=VerdictScaling(**stored["verdicts"]["scaling"]))
-    questions = tuple((part["question"], _fit(part)) for part in stored["questions"])
-    if not questions or not all("instructions" in form for form, _ in questions):
-        raise ValueError("no questions")
-    return dataclasses.replace(calibration, questions=questions, vectors=stored.get("vectors"))
-
-
-def _fit(part: Mapping[str, Any]) -> "Scaling | Head":
+def _fit(part: Mapping[str, Any]) -> Scaling | Head:
     if "head" not in part:
         return Scaling(**part["scaling"])
-    from ranker.calibration.head import Head
-
     head = Head.from_dict(part["head"])
     [question] = read_questions({"fitted": {**part["question"], "instructions": "any"}}).values()
-    if set(head.outcomes) != set(("false", "true") if isinstance(question, Noul) else outcomes(question)):
+    if set(head.outcomes) != set(outcomes(question)):
         raise ValueError("the head is for other outcomes")
     return head
 
@@ -219,10 +181,6 @@ def _changes(fitted: Mapping[str, Any], offered: Mapping[str, Any]) -> str:
         "described otherwise": [n for n in offered if n in fitted and digest(fitted[n]) != digest(offered[n])],
     }
     return "; ".join(f"{kind}: {', '.join(map(repr, names)):.200}" for kind, names in kinds.items() if names)
-
-
-def _fields(value: Any, kind: Any) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(kind)}
 
 
 def _outcomes(form: Mapping[str, Any]) -> str:

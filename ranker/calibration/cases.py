@@ -1,6 +1,5 @@
 """What a calibration is fitted on: a provider's numbers, each beside what proved true."""
 
-import dataclasses
 import hashlib
 import logging
 import unicodedata
@@ -8,18 +7,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
 from ranker.base.errors import InputError
+from ranker.base.json_values import dumps
+from ranker.base.judgment import Chances, Outcome
 from ranker.decisions.answers import Answer
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Noul, Question, as_text
-from ranker.sources.json_text import dumps
 
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
 _OUT_OF_SCOPE = ("oos", "none", "out of scope")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Origin:
+class Origin(msgspec.Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
     """Who gave the numbers. A calibration holds for one origin only."""
 
     provider: str
@@ -34,10 +35,8 @@ class Origin:
     method: str | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.provider, str) or not all(isinstance(v, str | None) for v in self.to_dict().values()):
-            raise ValueError("the provider, model, revision and granularity must be text")
         if self.requested_model == self.model:
-            object.__setattr__(self, "requested_model", None)
+            msgspec.structs.force_setattr(self, "requested_model", None)
 
     def __str__(self) -> str:
         model, revision = self.model and f" {self.model}", self.revision and f" at revision {self.revision}"
@@ -52,20 +51,11 @@ class Origin:
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Origin":
         """Return the origin in a log entry or a stored calibration."""
-        return cls(
-            provider=values["provider"],
-            model=values["model"],
-            requested_model=values.get("requestedModel"),
-            revision=values.get("revision"),
-            granularity=values.get("granularity"),
-            method=values.get("method"),
-        )
+        return msgspec.convert(values, cls)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the JSON form."""
-        optional = {"requestedModel": self.requested_model, "revision": self.revision, "granularity": self.granularity}
-        optional["method"] = self.method
-        return {"provider": self.provider, "model": self.model} | {k: v for k, v in optional.items() if v is not None}
+        return dict(msgspec.to_builtins(self))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -84,21 +74,38 @@ class RankingCase:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class DecisionCase:
-    """One answer to one typed question."""
+class VerdictCase:
+    """One claim over a text with at least one block."""
 
     origin: Origin
     document: str | None
+    claim: str
+    chances: Chances
+    outcome: Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledState:
+    """The right answer to one typed question."""
+
+    document: str | None
     #: Equal for equal states.
     state_key: str
-    #: Only a head needs it, for its vector.
-    state: Any = None
     question: Question
-    #: True where every row brings its own instructions, so that only the type and outcomes are in common.
-    any_instructions: bool = False
-    answer: Answer
     #: The right option's name, the right level's number, "true" or "false". None when no option applies.
     outcome: str | None
+    #: Only a head needs it, for its vector.
+    state: Any = None
+    #: True where every row brings its own instructions, so that only the type and outcomes are in common.
+    any_instructions: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DecisionCase(LabelledState):
+    """The same, with what a provider answered."""
+
+    origin: Origin
+    answer: Answer
 
 
 def one_origin(origins: Iterable[Origin]) -> Origin:
@@ -117,7 +124,7 @@ def one_origin(origins: Iterable[Origin]) -> Origin:
             "for probability, fit on the newer entries alone",
             shared.provider,
         )
-        return dataclasses.replace(shared, method=None)
+        return msgspec.structs.replace(shared, method=None)
     return shared
 
 
@@ -143,7 +150,7 @@ def read_truth(label: Any, place: str) -> bool:
 
 
 def read_outcome(question: Question, label: Any, place: str) -> str | None:
-    """Return the outcome that a label names, as `DecisionCase.outcome` has it."""
+    """Return the outcome that a label names, as `LabelledState.outcome` has it."""
     if isinstance(question, Noul):
         return "true" if read_truth(label, place) else "false"
     if isinstance(question, Choice):

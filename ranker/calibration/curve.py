@@ -12,9 +12,9 @@ from ranker.calibration.reliability import Floats
 
 #: Added before taking a logarithm, since services round their probabilities to exactly 0 and 1.
 FLOOR = 1e-6
+LEAST_SLOPE = 1e-3
 
 _MOST_LOGIT = 30.0
-_LEAST_SLOPE = 1e-3
 _WEAK_PENALTY = 0.1
 # A later reading must make the labels this much likelier, in nats, so that noise alone seldom picks it.
 _EVIDENCE = 2.0
@@ -72,7 +72,7 @@ def _fit(scores: Floats, targets: Floats, reading: str) -> Curve:
     centre, spread = float(values.mean()), float(values.std()) if np.ptp(values) else 1.0
     coefficients, intercept = fit_logistic((values[:, None] - centre) / spread, targets, l2=_WEAK_PENALTY)
     slope = float(coefficients[0])
-    if slope < _LEAST_SLOPE:
+    if slope < LEAST_SLOPE:
         # Scores that point the wrong way earn the base rate. Turning them round would turn the ranking round.
-        slope, intercept = _LEAST_SLOPE, math.log(targets.mean() / (1 - targets.mean()))
+        slope, intercept = LEAST_SLOPE, math.log(targets.mean() / (1 - targets.mean()))
     return Curve(reading=reading, slope=slope / spread, intercept=intercept - slope * centre / spread)

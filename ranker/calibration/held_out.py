@@ -1,5 +1,6 @@
 """Decide, on cases that a fit did not see, whether its numbers may be called probabilities."""
 
+import dataclasses
 import math
 import zlib
 from collections import Counter
@@ -7,17 +8,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ranker.calibration.reliability import Floats, auroc, ece, threshold_table
-
-Places = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+from ranker.calibration.reliability import Floats, Mask, Places, auroc, brier, ece, reliability_table, threshold_table
 
 FOLDS = 5
 
-_SIMULATIONS = 400
-_NOISE_QUANTILE = 0.99
+_SIMULATIONS, _NOISE_QUANTILE = 400, 0.99
 # The miscalibration that is put up with however many labels there are.
 _TOLERATED_ECE = 0.05
 # Where chance alone can give more than this, passing would prove little.
@@ -44,14 +40,37 @@ def held_out(folds: Places, predict: Callable[[Mask, Mask], Floats]) -> Floats:
     return np.concatenate(parts)[np.argsort(np.argsort(folds, kind="stable"))]
 
 
-def check(raw: Floats, predicted: Floats, labels: Places, folds: Places, claims: tuple[Floats, Mask]) -> dict[str, Any]:
-    """Return the verdict on held-out distributions, a row a case, that were made from the scores `raw`.
+def report(
+    raw: Floats, predicted: Floats, labels: Places, folds: Places, precision: float, *, binary: bool, relative: bool
+) -> dict[str, Any]:
+    """Return the figures of the scores `raw`, and of the held-out distributions made from them, each a row a case."""
 
-    `claims` are the probabilities that a caller acts on, and whether each came true. A constant at the base
-    rate is perfectly calibrated, so the scores must also be shown to carry information.
-    """
+    def claims(scores: Floats) -> tuple[Floats, Mask]:
+        """Return the number that a caller acts on, and whether it came true: yes, or else the best outcome."""
+        return (scores[:, 1], labels == 1) if binary else (scores.max(axis=1), scores.argmax(axis=1) == labels)
+
+    return {
+        "labels": len(labels),
+        "before": _figures(*claims(raw), relative=relative),
+        "after": _figures(*claims(predicted), relative=False),
+        "check": _check(raw, predicted, labels, folds, claims(predicted)),
+        "threshold": _threshold(*claims(predicted), precision),
+    }
+
+
+def _figures(scores: Floats, came_true: Mask, *, relative: bool) -> dict[str, Any]:
+    return {
+        "auroc": auroc(scores, came_true),
+        "brier": None if relative else brier(scores, came_true),
+        "ece": None if relative else ece(scores, came_true),
+        "reliability": None if relative else list(map(dataclasses.asdict, reliability_table(scores, came_true))),
+    }
+
+
+def _check(raw: Floats, predicted: Floats, labels: Places, folds: Places, said: tuple[Floats, Mask]) -> dict[str, Any]:
+    """A constant at the base rate is perfectly calibrated, so the scores must also be shown to carry information."""
     separation, z = _separation(raw, labels)
-    error, noise = ece(*claims), _noise(claims[0])
+    error, noise = ece(*said), _noise(said[0])
     limit = math.hypot(noise, _TOLERATED_ECE)
     truth = np.eye(predicted.shape[1])[labels]
     base_rates = held_out(folds, lambda seen, unseen: np.tile(truth[seen].mean(axis=0), (unseen.sum(), 1)))
@@ -67,7 +86,7 @@ def check(raw: Floats, predicted: Floats, labels: Places, folds: Places, claims:
     return {"passed": not faults, "faults": faults, "eceLimit": limit}
 
 
-def suggest_threshold(probabilities: Floats, came_true: Mask, precision: float) -> dict[str, Any] | None:
+def _threshold(probabilities: Floats, came_true: Mask, precision: float) -> dict[str, Any] | None:
     """Return the lowest threshold that gives `precision`, with what it keeps, or None if none does.
 
     The precision must be both observed and predicted. Going by the observed alone would pick a lucky threshold.
@@ -76,13 +95,8 @@ def suggest_threshold(probabilities: Floats, came_true: Mask, precision: float) 
         if cut.precision is None or cut.kept < _LEAST_KEPT:
             break
         if min(cut.precision, probabilities[probabilities >= cut.threshold].mean()) >= precision:
-            return {
-                "value": cut.threshold,
-                "precision": cut.precision,
-                "precisionInterval": _wilson(cut.precision, cut.kept),
-                "coverage": cut.coverage,
-                "recall": cut.recall,
-            }
+            found = {"value": cut.threshold, "precision": cut.precision, "coverage": cut.coverage, "recall": cut.recall}
+            return found | {"precisionInterval": _wilson(cut.precision, cut.kept)}
     return None
 
 

@@ -1,19 +1,21 @@
 """Fit a head: two classifiers of the vectors, blended with the provider's own answer as held-out rows bear out."""
 
 import functools
+from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ranker.calibration.cases import digest
+from ranker.calibration.cases import LabelledState, digest
 from ranker.calibration.head import Head, margins, state_vector
-from ranker.calibration.held_out import FOLDS, Places, held_out
-from ranker.calibration.regression import fit_softmax, minimise
-from ranker.calibration.reliability import Floats
-from ranker.calibration.temperature import distribution
-from ranker.decisions.questions import Choice, Noul, Question, as_text
-from ranker.models.embedder import Embedder
+from ranker.calibration.held_out import FOLDS, held_out
+from ranker.calibration.logistic import fit_signals, fit_softmax
+from ranker.calibration.reliability import Floats, Places
+from ranker.decisions.questions import Choice, Question, as_text, outcomes
+
+if TYPE_CHECKING:
+    from ranker.models.embedder import Embedder
 
 # These were settled with the `fast` preset, on rows of CLINC150 and AG News that no figure is reported on.
 _L2 = 1 / 30
@@ -22,6 +24,7 @@ _L2 = 1 / 30
 _BLEND, _FIRMNESS = np.array([0.5, 3.0, 0.3]), np.array([10.0, 0.1, 3.0])
 # An outcome without labels is left alone unless the provider chooses it for more than this share of the labelled rows.
 _MOST_STRAYS = 0.1
+_MOST_CONFUSIONS = 10
 
 
 def balanced_folds(groups: Sequence[str], labels: Places) -> Places:
@@ -35,53 +38,47 @@ def balanced_folds(groups: Sequence[str], labels: Places) -> Places:
 
 
 class Learner:
-    """One question's labelled states. Each description counts as one more example of its outcome."""
+    """One question's labelled states. Each description counts as one more example of its outcome.
 
-    def __init__(
-        self,
-        embedder: Embedder,
-        question: Question,
-        outcomes: Sequence[str],
-        states: Sequence[Any],
-        log_scores: Floats,
-        labels: Places,
-        folds: Places,
-    ) -> None:
-        self._outcomes, self._log_scores, self._labels, self._folds = outcomes, log_scores, labels, folds
-        described = _descriptions(question)
-        self._vectors = np.array([state_vector(embedder, state) for state in states])
-        self._described = np.array([outcomes.index(outcome) for outcome in described], dtype=np.intp)
+    `log_scores` are the provider's for the first states. Unless it has answered them all, the head goes without it.
+    """
+
+    def __init__(self, embedder: "Embedder", cases: Sequence[LabelledState], log_scores: Floats, folds: Places) -> None:
+        self._outcomes, described = list(outcomes(cases[0].question)), _descriptions(cases[0].question)
+        self._labels = np.array([self._outcomes.index(str(case.outcome)) for case in cases])
+        self._folds, self._alone = folds, len(log_scores) < len(cases)
+        self._log_scores = np.zeros((len(cases), len(self._outcomes))) if self._alone else log_scores
+        self._vectors = np.array([state_vector(embedder, case.state) for case in cases])
+        self._described = np.array([self._outcomes.index(outcome) for outcome in described], dtype=np.intp)
         self._descriptions = [state_vector(embedder, text) for text in described.values()]
         # Leaving out folds a and b serves both the check of a and that of b.
         self._classifiers = functools.cache(self._fit_classifiers)
 
     def held_out(self) -> Floats:
         """Return each case's distribution from a head that saw nothing of its fold, not even for the blend."""
-        return held_out(
-            self._folds,
-            lambda _, unseen: self.head(frozenset(self._folds[unseen].tolist()))(
-                self._vectors[unseen], self._log_scores[unseen]
-            ),
-        )
+
+        def predict(_: object, unseen: Any) -> Floats:
+            return self.head(frozenset(self._folds[unseen].tolist()))(self._vectors[unseen], self._log_scores[unseen])
+
+        return held_out(self._folds, predict)
 
     def head(self, without: frozenset[int] = frozenset()) -> Head:
         """Return the head that is fitted on all but some folds."""
-        seen = ~np.isin(self._folds, list(without))
-        signals, labels = [], []
+        seen, count = ~np.isin(self._folds, list(without)), len(self._outcomes)
+        signals = np.dstack([self._log_scores] * 3)
         for fold in np.unique(self._folds[seen]).tolist():
-            inside, classifiers = self._folds == fold, self._classifiers(without | {fold})
-            logits = [self._vectors[inside] @ weights[:, :-1].T + weights[:, -1] for weights in classifiers]
-            signals.append(np.stack([self._log_scores[inside], *logits], axis=-1))
-            labels.append(self._labels[inside])
-        own, *shares = _blend(np.concatenate(signals), np.concatenate(labels)).tolist()
-        labelled = np.isin(np.arange(len(self._outcomes)), self._labels[seen])
-        leads = margins(self._log_scores[seen], labelled)
-        return Head(
-            outcomes=self._outcomes,
-            own=own,
-            weights=np.tensordot(shares, self._classifiers(without), 1),
-            unlabelled={self._outcomes[at]: _handicap(leads[:, at]) for at in np.flatnonzero(~labelled).tolist()},
-        )
+            inside = self._folds == fold
+            for place, weights in enumerate(self._classifiers(without | {fold}), 1):
+                signals[inside, :, place] = self._vectors[inside] @ weights[:, :-1].T + weights[:, -1]
+        own, *shares = fit_signals(signals[seen], np.eye(count)[self._labels[seen]], _BLEND, _FIRMNESS).tolist()
+        weights = np.tensordot(shares, self._classifiers(without), 1)
+        if self._alone:
+            return Head(self._outcomes, 0.0, weights, {})
+        labelled = np.isin(np.arange(count), self._labels[seen])
+        leads = np.quantile(margins(self._log_scores[seen], labelled), 1 - _MOST_STRAYS, axis=0).tolist()
+        # Twice an outcome's lead on rows where it is wrong, so that those lose by as much as they had won.
+        handicaps = {name: 2 * max(0.0, leads[at]) for at, name in enumerate(self._outcomes) if not labelled[at]}
+        return Head(self._outcomes, own, weights, handicaps)
 
     def _fit_classifiers(self, without: frozenset[int]) -> Floats:
         """Return the weights of the nearest mean and of the regression, each with the bias as its last column."""
@@ -106,33 +103,33 @@ class Learner:
         return both
 
 
-def _blend(signals: Floats, labels: Places) -> Floats:
-    """Return the likeliest weight for each signal, given as cases by outcomes by signals."""
-    cases = np.arange(len(labels))
+def comparison(names: Sequence[str], labels: Places, raw: Floats, scaled: Floats, learned: Floats) -> dict[str, Any]:
+    """Return whether a head's held-out distributions beat a temperature's, and what the winner gets wrong.
 
-    def loss(weights: Any) -> tuple[float, Floats]:
-        logits, away = signals @ weights, weights - _BLEND
-        errors = distribution(logits)
-        value = (np.logaddexp.reduce(logits, axis=1) - logits[cases, labels]).sum() + _FIRMNESS @ away**2 / 2
-        errors[cases, labels] -= 1
-        return float(value), np.tensordot(errors, signals, 2) + _FIRMNESS * away
-
-    return np.asarray(minimise(loss, _BLEND, settled=1e-7), dtype=float)
-
-
-def _handicap(leads: Floats) -> float:
-    """Return what to take off the log-odds of an outcome without labels, from its leads on rows where it is wrong."""
-    # Twice the lead, so that those rows lose by as much as they had won.
-    return 2 * max(0.0, float(np.quantile(leads, 1 - _MOST_STRAYS)))
+    They are compared on the first rows, as many as the provider has answered.
+    """
+    asked = len(raw)
+    errors = [((each[:asked] - np.eye(len(names))[labels[:asked]]) ** 2).sum(axis=1) for each in (scaled, learned)]
+    before, without, with_head = (each.argmax(axis=1) == labels[: len(each)] for each in (raw, scaled, learned))
+    gains = errors[0] - errors[1]
+    # By a standard error, or a head that has learned nothing would be kept half of the time.
+    kept = bool(gains.mean() > gains.std() / np.sqrt(asked) and with_head[:asked].sum() >= without.sum())
+    chosen = zip(labels, (learned if kept else scaled).argmax(axis=1), strict=False)
+    wrong = Counter((names[label], names[got]) for label, got in chosen if label != got)
+    commonest = sorted(wrong, key=lambda pair: (-wrong[pair], pair))[:_MOST_CONFUSIONS]
+    accuracy = {"before": before, "after": with_head if kept else without, "head": with_head}
+    return {
+        "kept": kept,
+        "asked": asked,
+        "accuracy": {name: float(right.mean()) for name, right in accuracy.items()},
+        "brier": {"temperature": float(errors[0].mean()), "head": float(errors[1].mean())},
+        "confusions": [{"expected": label, "got": got, "count": wrong[label, got]} for label, got in commonest],
+        "unlabelled": [name for number, name in enumerate(names) if number not in labels],
+    }
 
 
 def _descriptions(question: Question) -> dict[str, str]:
-    if isinstance(question, Noul):
-        sides = {"false": question.false, "true": question.true}
-        return {side: as_text(text) for side, text in sides.items() if text is not None}
+    texts = {name: as_text(about) for name, about in outcomes(question).items() if about is not None}
     if isinstance(question, Choice):
-        return {
-            name: name.replace("_", " ") + ("" if about is None else f": {as_text(about)}")
-            for name, about in sorted(question.options.items())
-        }
-    return {str(number): as_text(level) for number, level in enumerate(question.levels)}
+        return {n: n.replace("_", " ") + (f": {texts[n]}" if n in texts else "") for n in sorted(question.options)}
+    return texts

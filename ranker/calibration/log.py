@@ -4,35 +4,20 @@ import os
 import re
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 from ranker.base.journal import Journal
+from ranker.base.json_values import dumps
 from ranker.base.judgment import Judgment
 from ranker.base.ranking import Ranking
 from ranker.calibration.cases import Origin
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Request
-from ranker.sources.json_text import dumps
 
 _FORMAT = "noulrank-log"
 VERSION = 1
 LOG = Journal("log", "--log", re.compile(rf'"format"\s*:\s*"{_FORMAT}"'))
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class CalibratedJudgment(Judgment):
-    """Remembers the provider's own numbers, since the next calibration must be fitted on those."""
-
-    uncalibrated: Judgment
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class CalibratedDecision(Decision):
-    """Remembers the provider's own answers, since the next calibration must be fitted on those."""
-
-    uncalibrated: Decision
 
 
 def append_ranking(path: str | os.PathLike[str], ranking: Ranking, origin: Origin, judgment: Judgment) -> None:
@@ -49,14 +34,10 @@ def append_ranking(path: str | os.PathLike[str], ranking: Ranking, origin: Origi
         "candidates": ranking.candidates,
         "blocks": blocks,
     }
-    if isinstance(judgment, CalibratedJudgment):
-        own = judgment.uncalibrated
+    if own := judgment.uncalibrated:
         before = dict(zip(judgment.scores, own.scores, strict=True))
-        entry["uncalibrated"] = {
-            "answered": own.answered,
-            "best": max(own.scores, default=0.0),
-            "scores": [before[hit.score] for hit in ranking.blocks],
-        }
+        scores, best = [before[hit.score] for hit in ranking.blocks], max(own.scores, default=0.0)
+        entry["uncalibrated"] = {"answered": own.answered, "best": best, "scores": scores}
     _append(path, "ranking", origin, entry)
 
 
@@ -68,15 +49,11 @@ def append_decision(
         "state": request.state,
         "questions": {name: question.to_dict() for name, question in request.questions.items()},
         "scale": decision.scale,
-        "answers": _answers(decision),
+        "answers": {name: answer.to_dict() for name, answer in decision.answers.items()},
     }
-    if isinstance(decision, CalibratedDecision):
-        entry["uncalibrated"] = _answers(decision.uncalibrated)
+    if decision.uncalibrated:
+        entry["uncalibrated"] = {name: answer.to_dict() for name, answer in decision.uncalibrated.items()}
     _append(path, "decision", Origin.of(decision, requested_model), entry)
-
-
-def _answers(decision: Decision) -> dict[str, Any]:
-    return {name: answer.to_dict() for name, answer in decision.answers.items()}
 
 
 def _append(path: str | os.PathLike[str], kind: str, origin: Origin, entry: Mapping[str, Any]) -> None:

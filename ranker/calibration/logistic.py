@@ -1,12 +1,15 @@
-"""Logistic regression by Newton's method, for the few features that a calibration has."""
+"""Fit models whose log-odds are linear in their weights. One optimiser serves them all."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from ranker.calibration.reliability import Floats
+from ranker.calibration.reliability import Floats, Places
 
-_MOST_STEPS = 100
-_SETTLED = 1e-10
+_MOST_STEPS, _REMEMBERED_STEPS = 200, 8
 
 
 def sigmoid(values: ArrayLike) -> Floats:
@@ -14,37 +17,75 @@ def sigmoid(values: ArrayLike) -> Floats:
     return np.asarray(np.exp(-np.logaddexp(0.0, -np.asarray(values, dtype=float))))
 
 
-def fit_logistic(
-    features: ArrayLike, labels: ArrayLike, *, weights: ArrayLike | None = None, l2: float = 1.0
-) -> tuple[Floats, float]:
-    """Return the coefficients and intercept that minimise Σ weight × log loss + l2 × |coefficients|² / 2.
+def distribution(logits: Floats) -> Floats:
+    """Return probabilities in proportion to exp(logit), along the last axis."""
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
-    `features` has a row a case, and is not rescaled. Labels may be fractions. The intercept is not penalised.
+
+def fit_signals(signals: Floats, truth: Floats, prior: Floats, firmness: Floats | float = 0.0) -> Floats:
+    """Return the likeliest weight of each signal, given as cases by outcomes by signals (McFadden 1974).
+
+    `truth` has each outcome's share of each case. To move a weight from its `prior` costs firmness × distance² / 2.
     """
-    rows, truth = np.asarray(features, dtype=float), np.asarray(labels, dtype=float)
-    counts = np.ones_like(truth) if weights is None else np.asarray(weights, dtype=float)
-    if rows.ndim != 2 or not truth.shape == counts.shape == (len(rows),) or not np.isfinite(rows).all():
-        raise ValueError("give a row of finite features, a label and a weight for each case")
-    if not 0 < counts @ truth < counts.sum():
-        raise ValueError("the labels hold only one class")
-    design = np.column_stack([rows, np.ones(len(rows))])
-    penalty = np.append(np.full(rows.shape[1], float(l2)), 0.0)
 
-    def loss(parameters: Floats) -> float:
-        logits = design @ parameters
-        return float(counts @ (np.logaddexp(0.0, logits) - truth * logits) + penalty @ parameters**2 / 2)
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        (value, errors), away = _log_loss(signals @ weights, truth), weights - prior
+        return value + float((firmness * away**2).sum()) / 2, np.tensordot(errors, signals, 2) + firmness * away
 
-    parameters = np.zeros(design.shape[1])
-    current = loss(parameters)
+    return _minimise(loss, prior, settled=1e-14)
+
+
+def fit_logistic(
+    features: ArrayLike, labels: ArrayLike, *, weights: ArrayLike = 1.0, l2: float = 1.0
+) -> tuple[Floats, float]:
+    """Return the coefficients and intercept for a row of features a case. Labels may be fractions."""
+    true = np.asarray(labels, dtype=float)
+    rows, truth = np.column_stack([features, np.ones(len(true))]), np.array([1 - true, true]) * np.asarray(weights)
+    # The intercept is not penalised.
+    firmness = np.append(np.full(rows.shape[1] - 1, l2), 0.0)
+    fitted = fit_signals(np.stack([0 * rows, rows], axis=1), truth.T, 0 * firmness, firmness)
+    return fitted[:-1], float(fitted[-1])
+
+
+def fit_softmax(features: Floats, labels: Places, outcomes: int, *, l2: float) -> Floats:
+    """Return the weights, a row an outcome, that minimise Σ log loss + l2 × |weights|² / 2."""
+    rows, truth = features.astype(np.float32), np.eye(outcomes, dtype=np.float32)[labels]
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        value, errors = _log_loss(rows @ weights.T, truth)
+        return value + l2 * float(np.vdot(weights, weights)) / 2, errors.T @ rows + l2 * weights
+
+    # A step that gains less than this share of the loss changes next to no choice.
+    return _minimise(loss, np.zeros((outcomes, rows.shape[1]), np.float32), settled=1e-4)
+
+
+def _log_loss(logits: Floats, truth: NDArray[np.floating]) -> tuple[float, Floats]:
+    """Return the loss, and its gradient in the logits."""
+    logs = logits - logits.max(axis=1, keepdims=True)
+    logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
+    return -float((truth * logs).sum(dtype=float)), np.exp(logs) * truth.sum(axis=1, keepdims=True) - truth
+
+
+def _minimise(loss: Callable[[Floats], tuple[float, Floats]], point: NDArray[Any], settled: float) -> Floats:
+    """Return where a convex `loss`, which gives its value and gradient, is least. It is L-BFGS (Nocedal 1980)."""
+    value, gradient = loss(point)
+    history: deque[tuple[Floats, Floats, float]] = deque(maxlen=_REMEMBERED_STEPS)
+    scale = 1 / max(1.0, float(np.linalg.norm(gradient)))
     for _ in range(_MOST_STEPS):
-        predicted = sigmoid(design @ parameters)
-        gradient = design.T @ (counts * (predicted - truth)) + penalty * parameters
-        curvature = (design.T * (counts * predicted * (1 - predicted))) @ design + np.diag(penalty)
-        step = np.linalg.lstsq(curvature, gradient, rcond=None)[0]
-        # A whole step can overshoot where the classes are nearly separable.
-        while (after := loss(parameters - step)) > current and np.abs(step).max() > _SETTLED:
-            step = step / 2
-        parameters, gain, current = parameters - step, current - after, after
-        if gain < _SETTLED:
+        step, shares = gradient.copy(), []
+        for moved, turned, curvature in reversed(history):
+            shares.append(float(np.vdot(moved, step)) / curvature)
+            step -= shares[-1] * turned
+        step *= scale
+        for (moved, turned, curvature), share in zip(history, reversed(shares), strict=True):
+            step += (share - float(np.vdot(turned, step)) / curvature) * moved
+        while (after := loss(point - step))[0] > value and np.abs(step).max() > 1e-7:
+            step /= 2
+        turned, gain = gradient - after[1], value - after[0]
+        point, (value, gradient), curvature = point - step, after, float(np.vdot(step, turned))
+        if curvature <= 0 or (history and gain <= settled * value):
             break
-    return parameters[:-1], float(parameters[-1])
+        history.append((step, turned, curvature))
+        scale = curvature / float(np.vdot(turned, turned))
+    return point

@@ -7,11 +7,11 @@ from typing import Any
 
 from ranker.base.checks import chance, finite
 from ranker.base.errors import InputError, ReplyError
+from ranker.base.json_values import JsonError, loads
 from ranker.calibration.cases import DecisionCase, Origin, RankingCase, digest, read_outcome, read_truth
 from ranker.calibration.log import LOG, VERSION
 from ranker.decisions.questions import read_questions
 from ranker.decisions.reading import read_answer
-from ranker.sources.json_text import JsonError, loads
 
 _Entry = dict[str, Any]
 _Lines = Sequence[tuple[int, str]]

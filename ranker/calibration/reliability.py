@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+Places = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 BINS = 10
 THRESHOLDS = tuple(step / 10 for step in range(1, 10))
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Bin:
     """The scores from `low` up to `high`: their count, their mean, and the share that came true."""
 
@@ -23,7 +25,7 @@ class Bin:
     observed: float
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Cut:
     """What keeping scores at or above `threshold` gives. A share of nothing is None."""
 
@@ -54,30 +56,23 @@ def ranks(values: ArrayLike) -> Floats:
 
 def brier(probabilities: ArrayLike, labels: ArrayLike) -> float:
     """Return the mean squared error of the probabilities (Brier 1950)."""
-    values, truth = _probabilities(probabilities, labels)
+    values, truth = _paired(probabilities, labels)
     return float(np.mean((values - truth) ** 2))
 
 
 def ece(probabilities: ArrayLike, labels: ArrayLike) -> float:
     """Return the expected calibration error over ten bins of equal width (Naeini et al. 2015)."""
-    values, truth = _probabilities(probabilities, labels)
+    values, truth = _paired(probabilities, labels)
     return float(np.abs(np.bincount(_bins(values), values - truth)).sum() / len(values))
 
 
 def reliability_table(probabilities: ArrayLike, labels: ArrayLike) -> list[Bin]:
     """Return the bins of `ece` that are not empty, lowest first."""
-    values, truth = _probabilities(probabilities, labels)
-    bins = _bins(values)
+    values, truth = _paired(probabilities, labels)
+    bins = {number: inside for number in range(BINS) if (inside := _bins(values) == number).any()}
     return [
-        Bin(
-            low=number / BINS,
-            high=(number + 1) / BINS,
-            count=int(inside.sum()),
-            predicted=float(values[inside].mean()),
-            observed=float(truth[inside].mean()),
-        )
-        for number in range(BINS)
-        if (inside := bins == number).any()
+        Bin(n / BINS, (n + 1) / BINS, int(inside.sum()), float(values[inside].mean()), float(truth[inside].mean()))
+        for n, inside in bins.items()
     ]
 
 
@@ -87,31 +82,15 @@ def threshold_table(scores: ArrayLike, labels: ArrayLike, thresholds: Sequence[f
     cuts = []
     for threshold in thresholds:
         kept = truth[values >= threshold]
-        cuts.append(
-            Cut(
-                threshold=threshold,
-                kept=len(kept),
-                coverage=len(kept) / len(truth),
-                precision=float(kept.mean()) if len(kept) else None,
-                recall=float(kept.sum() / truth.sum()) if truth.any() else None,
-            )
-        )
+        precision = float(kept.mean()) if len(kept) else None
+        recall = float(kept.sum() / truth.sum()) if truth.any() else None
+        cuts.append(Cut(threshold, len(kept), len(kept) / len(truth), precision, recall))
     return cuts
 
 
-def _bins(values: Floats) -> NDArray[np.intp]:
+def _bins(values: Floats) -> Places:
     return np.minimum((values * BINS).astype(np.intp), BINS - 1)
 
 
 def _paired(scores: ArrayLike, labels: ArrayLike) -> tuple[Floats, Floats]:
-    values, truth = np.asarray(scores, dtype=float), np.asarray(labels, dtype=bool).astype(float)
-    if values.ndim != 1 or values.shape != truth.shape or not len(values) or not np.isfinite(values).all():
-        raise ValueError("give one finite score for each label, and at least one")
-    return values, truth
-
-
-def _probabilities(probabilities: ArrayLike, labels: ArrayLike) -> tuple[Floats, Floats]:
-    values, truth = _paired(probabilities, labels)
-    if values.min() < 0 or values.max() > 1:
-        raise ValueError("probabilities must lie from 0 to 1")
-    return values, truth
+    return np.asarray(scores, dtype=float), np.asarray(labels, dtype=bool).astype(float)

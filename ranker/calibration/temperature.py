@@ -1,19 +1,16 @@
-"""Temperature scaling (Guo et al. 2017) for the answers to typed questions."""
+"""Temperature scaling (Guo et al. 2017), for verdicts and for the answers to typed questions."""
 
-import dataclasses
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ranker.calibration.curve import FLOOR, fit_curve
-from ranker.calibration.reliability import Floats
+from ranker.base.judgment import OUTCOMES, Chances
+from ranker.calibration.curve import FLOOR, LEAST_SLOPE, fit_curve
+from ranker.calibration.logistic import distribution, fit_signals
+from ranker.calibration.reliability import Floats, Places
 from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer
-
-_LEAST, _MOST = 1e-3, 1e3
-_HALVINGS = 30
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,24 +32,41 @@ class Scaling:
 
     def apply(self, answer: Answer) -> Answer:
         """Return the answer with its distribution rescaled. Options and levels keep their order of merit."""
-        probabilities = self(log_scores(answer)).tolist()
-        return with_probabilities(answer, dict(zip(outcome_scores(answer), probabilities, strict=True)))
+        outcomes = list(outcome_scores(answer))
+        return with_probabilities(answer, outcomes, self(log_scores(answer, outcomes)))
 
 
-def distribution(logits: Floats) -> Floats:
-    """Return probabilities in proportion to exp(logit), along the last axis."""
-    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+@dataclass(frozen=True, slots=True, kw_only=True)
+class VerdictScaling:
+    """Divides log-probabilities by `temperature`, then moves those of yes and no against that of unstated.
+
+    How often a document is silent differs far more between uses than anything else, which a temperature alone
+    cannot follow (bias-corrected temperature scaling; Alexandari, Kundaje and Shrikumar 2020).
+    """
+
+    temperature: float
+    yes: float
+    no: float
+
+    def __post_init__(self) -> None:
+        Scaling(temperature=self.temperature, bias=self.yes + self.no)
+
+    def __call__(self, probabilities: Floats) -> Floats:
+        """Return a distribution along the last axis."""
+        return distribution(np.log(probabilities + FLOOR) / self.temperature + [self.yes, self.no, 0.0])
+
+    def apply(self, chances: Chances) -> Chances:
+        return dict(zip(OUTCOMES, self(np.array([chances[name] for name in OUTCOMES])).tolist(), strict=True))
 
 
-def with_probabilities(answer: Answer, probabilities: Mapping[str, float]) -> Answer:
-    """Return the answer with another distribution, which is keyed as `outcome_scores` is."""
+def with_probabilities(answer: Answer, outcomes: Sequence[str], probabilities: Floats) -> Answer:
+    """Return the answer with another distribution, over its outcomes in any order."""
+    given = dict(zip(outcomes, probabilities.tolist(), strict=True))
     if isinstance(answer, NoulAnswer):
-        return NoulAnswer(probabilities["true"])
-    ordered = {outcome: probabilities[outcome] for outcome in outcome_scores(answer)}
+        return NoulAnswer(given["true"])
     if isinstance(answer, ChoiceAnswer):
-        return dataclasses.replace(answer, probabilities=ordered, relative_scores=None)
-    return dataclasses.replace(answer, probabilities=ordered)
+        return replace(answer, probabilities={name: given[name] for name in answer.scores}, relative_scores=None)
+    return replace(answer, probabilities=given)
 
 
 def outcome_scores(answer: Answer) -> dict[str, float]:
@@ -67,27 +81,35 @@ def is_relative(answer: Answer) -> bool:
     return isinstance(answer, ChoiceAnswer) and answer.probabilities is None
 
 
-def log_scores(answer: Answer) -> Floats:
-    """Return what a temperature divides: log-probabilities, or relative scores as they are."""
-    scores = np.array(list(outcome_scores(answer).values()))
+def log_scores(answer: Answer, outcomes: Sequence[str]) -> Floats:
+    """Return what a temperature divides, for each outcome: log-probabilities, or relative scores as they are."""
+    scores = np.array([*map(outcome_scores(answer).get, outcomes)])
     return scores if is_relative(answer) else np.log(scores + FLOOR)
 
 
-def fit_temperature(log_scores: Floats, labels: NDArray[np.intp]) -> Scaling:
+def fit_temperature(log_scores: Floats, labels: Places) -> Scaling:
     """Return the temperature under which the labels, each a column of its row, are likeliest."""
-    # One case's worth of doubt, spread over all, keeps a run of right answers from giving certainty.
-    doubt = 1 / (len(labels) + 1)
-    observed = (1 - doubt) * log_scores[np.arange(len(labels)), labels].sum() + doubt * log_scores.mean(axis=1).sum()
-    low, high = _LEAST, _MOST
-    # The likelihood peaks where the expected log-score equals the observed one, and the former falls with heat.
-    for _ in range(_HALVINGS):
-        scaling = Scaling(temperature=math.sqrt(low * high))
-        too_sure = (scaling(log_scores) * log_scores).sum() > observed
-        low, high = (scaling.temperature, high) if too_sure else (low, scaling.temperature)
-    return scaling
+    [slope] = fit_signals(log_scores[..., None], _doubted(labels, log_scores.shape[1]), np.ones(1)).tolist()
+    return Scaling(temperature=1 / min(max(slope, LEAST_SLOPE), 1 / LEAST_SLOPE))
 
 
-def fit_noul(log_scores: Floats, labels: NDArray[np.intp]) -> Scaling:
+def fit_noul(log_scores: Floats, labels: Places) -> Scaling:
     """Return the temperature and bias under which the labels, 0 or 1, are likeliest."""
     curve = fit_curve(log_scores[:, 1] - log_scores[:, 0], labels.astype(float), ("linear",))
     return Scaling(temperature=1 / curve.slope, bias=curve.intercept)
+
+
+def fit_scaling(probabilities: Floats, labels: Places) -> VerdictScaling:
+    """Return the scaling of verdicts under which the labels, each a column of its row, are likeliest."""
+    truth, biased = _doubted(labels, 3), np.broadcast_to(np.eye(3)[:, :2], (len(labels), 3, 2))
+    slope, yes, no = fit_signals(np.dstack([np.log(probabilities + FLOOR), biased]), truth, np.zeros(3)).tolist()
+    if slope < LEAST_SLOPE:
+        # The scores point the wrong way or none, so only the share of each outcome is left.
+        slope, (yes, no) = LEAST_SLOPE, np.log(truth[:, :2].sum(axis=0) / truth[:, 2].sum()).tolist()
+    return VerdictScaling(temperature=1 / slope, yes=yes, no=no)
+
+
+def _doubted(labels: Places, outcomes: int) -> Floats:
+    # One case's worth of doubt, spread over all, keeps a run of right answers from giving certainty.
+    doubt = 1 / (len(labels) + 1)
+    return (1 - doubt) * np.eye(outcomes)[labels] + doubt / outcomes

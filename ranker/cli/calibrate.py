@@ -4,25 +4,28 @@ import argparse
 import dataclasses
 import logging
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
+from ranker.base.json_values import dumps
 from ranker.base.publishing import publish
 from ranker.calibration import fitting
-from ranker.calibration.cases import DecisionCase, Origin, RankingCase, one_origin
+from ranker.calibration.cases import DecisionCase, LabelledState, Origin, digest, one_origin
 from ranker.calibration.outcomes import is_log, read_log
 from ranker.calibration.reliability import Bin
-from ranker.calibration.verdicts import VerdictCase
 from ranker.cli import estimate, flags, labelled_data, report_view
 from ranker.cli.labelled_data import RANKING_ONLY, Study
 from ranker.cli.terminal import write_line
+from ranker.decisions.questions import outcomes
 from ranker.evaluation.deciding import labelled_cases
+from ranker.evaluation.examples import Example
 from ranker.evaluation.plots import plot_reliability
 from ranker.evaluation.rows import DataFile, sampled
 from ranker.providers.catalog import EMBEDDING
-from ranker.sources.json_text import dumps
 from splitters.declared import option
 
 if TYPE_CHECKING:
@@ -36,9 +39,14 @@ examples:
   ranker calibrate tickets.csv --column body --questions triage.json --provider local --learn --output triage.head.json
 """
 
+# With this many outcomes and labels, the local reader adds nothing to a head (0.970 of 770 rows of CLINC150 right with
+# it, 0.973 without) and takes nine tenths of the time. So it reads only a sample, which the head must then beat.
+_MANY_OUTCOMES, _MANY_ROWS, _ROWS_AN_OUTCOME, _SAMPLE = 10, 300, 5, 100
+
 _log = logging.getLogger("ranker")
 
-_Cases = tuple[list[RankingCase], list[DecisionCase]]
+#: Given the target precision, returns the calibration. A dry run asks the provider, but never calls it.
+_Fit = Callable[[float], dict[str, Any]]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,18 +75,11 @@ def run(arguments: argparse.Namespace) -> int:
         if options.kind == "ranking" or study.holds_claims(file) or not study.holds_decisions(file):
             raise InputError("--learn is for typed decisions; give states with labels and --questions, or leave it out")
         options = dataclasses.replace(options, kind="decision")
-    verdicts = _verdict_cases(study, file) if study.holds_claims(file) else None
-    rankings, decisions = _cases(study, options, file) if verdicts is None else ([], [])
+    fit = _from_log(study, options, file) if is_log(file.lines) else _from_labels(study, options, file)
     if study.dry_run:
         estimate.print_estimate(study.dry_run)
         return 0
-    if verdicts is not None:
-        fitted = fitting.fit_verdicts(verdicts, options.target_precision)
-    elif decisions:
-        embedder = _embedder(study, decisions) if options.learn else None
-        fitted = fitting.fit_decisions(decisions, options.target_precision, embedder)
-    else:
-        fitted = fitting.fit_rankings(rankings, options.target_precision)
+    fitted = fit(options.target_precision)
     if options.output is not None:
         publish(options.output, dumps(fitted, indent=True) + b"\n")
         # A head's weights say nothing to a reader. Without --output they stay, so that the report can be kept.
@@ -94,49 +95,81 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _from_labels(study: Study, options: CalibrateOptions, file: DataFile) -> _Fit:
+    """Ask the provider. Too few labels are refused first, before any model loads."""
+    study.refuse(["kind"], "labelled data, only to a log")
+    if study.holds_claims(file):
+        claims = study.labelled_claims(file)
+        fitting.check_labels([claim.verdict for claim in claims], "verdicts")
+        return partial(fitting.fit_verdicts, [one.to_case() for one in study.verdicts(claims) if one.verdict.blocks])
+    if not study.holds_decisions(file):
+        documents = study.question_set(file)
+        fitting.check_answerable([question.answerable for document in documents for question in document.questions])
+        trials, top = study.trials(documents, with_sentences=False), study.settings.rank.most_hits
+        return partial(fitting.fit_rankings, [trial.to_case(top) for trial in trials if trial.candidates])
+    study.refuse(RANKING_ONLY, "typed decisions")
+    examples = sampled(study.labelled_examples(file), study.data.sample, study.data.seed)
+    known = [outcome for example in examples for outcome in example.outcomes.values() if outcome is not None]
+    fitting.check_labels(known, "these questions", learning=options.learn)
+    spared = _spared(study, examples) if options.learn else set()
+    cases = _asked(study, [example for at, example in enumerate(examples) if at not in spared])
+    rest = [examples[at] for at in sorted(spared)]
+    unasked = [
+        LabelledState(one.document, digest(one.request.state), one.request.questions[name], outcome, one.request.state)
+        for one in rest
+        for name, outcome in one.outcomes.items()
+    ]
+
+    def fit(precision: float) -> dict[str, Any]:
+        embedder = _embedder(study, cases) if options.learn else None
+        fitted = fitting.fit_decisions([*cases, *unasked], precision, embedder)
+        if rest and not all("head" in part for part in fitted["questions"]):
+            return fitting.fit_decisions(cases + _asked(study, rest), precision, embedder)
+        return fitted
+
+    return fit
+
+
+def _asked(study: Study, examples: list[Example]) -> list[DecisionCase]:
+    decided = zip(examples, study.decisions([example.request for example in examples]), strict=True)
+    return [case for example, result in decided for _, case in labelled_cases(example, *result)]
+
+
+def _spared(study: Study, examples: list[Example]) -> set[int]:
+    """Return the positions of the examples that the local reader need not read."""
+    questions, provider = examples[0].request.questions, study.settings.provider
+    whole = {
+        at: example
+        for at, example in enumerate(examples)
+        if example.request.questions == questions and all(map(example.outcomes.get, questions))
+    }
+    reads = provider.provider in EMBEDDING and provider.model != "fast"
+    # A recording must hold every row, to be replayed.
+    if not reads or provider.record or examples[0].any_instructions or len(whole) < _MANY_ROWS:
+        return set()
+    for name, question in questions.items():
+        labelled = {example.outcomes[name] for example in whole.values()}
+        if not _MANY_OUTCOMES <= len(outcomes(question)) == len(labelled) <= len(whole) / _ROWS_AN_OUTCOME:
+            return set()
+    return set(sampled(list(whole), len(whole) - _SAMPLE, study.data.seed))
+
+
 def _embedder(study: Study, cases: list[DecisionCase]) -> "Embedder":
     """Return the embedder that will be at hand when the head is applied."""
     origin = one_origin(case.origin for case in cases)
-    ranker = study.ranker
-    if origin.provider in EMBEDDING:
-        # A log names its models, which the flags may not.
-        guesses = (ranker.overridden({"provider": origin.provider} | more) for more in ({}, {"model": "fast"}))
-        matching = (guess for guess in guesses if guess.answerer().decider.model == origin.model)
-        if (found := next(matching, None)) is None:
-            raise InputError(f"the log's decisions come from {origin}; pass the --embedder and --reader that made them")
-        ranker = found
-    else:
-        ranker = ranker.overridden({"provider": "bm25", "embedder": None, "reader": None, "recording": None})
-    return ranker.answerer().embedder()
+    if origin.provider not in EMBEDDING:
+        plain = {"provider": "bm25", "embedder": None, "reader": None, "recording": None}
+        return study.ranker.overridden(plain).answerer().embedder()
+    # A log names its models, which the flags may not.
+    for more in ({}, {"model": "fast"}):
+        answerer = study.ranker.overridden({"provider": origin.provider} | more).answerer()
+        if answerer.decider.model == origin.model:
+            return answerer.embedder()
+    raise InputError(f"the log's decisions come from {origin}; pass the --embedder and --reader that made them")
 
 
-def _verdict_cases(study: Study, file: DataFile) -> list[VerdictCase]:
-    study.refuse(["kind"], "labelled data, only to a log")
-    labelled = study.labelled_claims(file)
-    fitting.check_labels([claim.verdict for claim in labelled], "verdicts")
-    return [result.to_case() for result in study.verdicts(labelled) if result.verdict.blocks]
-
-
-def _cases(study: Study, options: CalibrateOptions, file: DataFile) -> _Cases:
-    if is_log(file.lines):
-        return _logged(study, options, file)
-    study.refuse(["kind"], "labelled data, only to a log")
-    if study.holds_decisions(file):
-        study.refuse(RANKING_ONLY, "typed decisions")
-        examples = sampled(study.labelled_examples(file), study.data.sample, study.data.seed)
-        # Too few labels are refused here, before any model loads.
-        known = [outcome for example in examples for outcome in example.outcomes.values() if outcome is not None]
-        fitting.check_labels(known, "these questions", learning=options.learn)
-        decided = zip(examples, study.decisions([example.request for example in examples]), strict=True)
-        return [], [case for example, result in decided for _, case in labelled_cases(example, *result)]
-    documents = study.question_set(file)
-    fitting.check_answerable([question.answerable for document in documents for question in document.questions])
-    trials = study.trials(documents, with_sentences=False)
-    return [trial.to_case(study.settings.rank.most_hits) for trial in trials if trial.candidates], []
-
-
-def _logged(study: Study, options: CalibrateOptions, file: DataFile) -> _Cases:
-    """Return the log's cases. Nothing is asked again: the flags that name a provider choose among the entries."""
+def _from_log(study: Study, options: CalibrateOptions, file: DataFile) -> _Fit:
+    """Nothing is asked again: the flags that name a provider choose among the entries."""
     choosing = {
         name: study.options[name] for name in ("provider", "model", "revision", "granularity") if name in study.options
     }
@@ -155,8 +188,8 @@ def _logged(study: Study, options: CalibrateOptions, file: DataFile) -> _Cases:
             choosing["model"] = study.ranker.answerer().decider.model
 
     def chosen(origin: Origin) -> bool:
-        aliased = dataclasses.replace(origin, model=origin.requested_model)
-        return all(value in (getattr(origin, name), getattr(aliased, name)) for name, value in choosing.items())
+        aliases = {"model": origin.requested_model}
+        return all(value in (getattr(origin, name), aliases.get(name)) for name, value in choosing.items())
 
     logged_rankings, logged_decisions = read_log(file.entries, file.name)
     rankings = [case for case in logged_rankings if options.kind != "decision" and chosen(case.origin)]
@@ -166,7 +199,10 @@ def _logged(study: Study, options: CalibrateOptions, file: DataFile) -> _Cases:
     if not rankings and not decisions:
         held = (logged_rankings or logged_decisions)[0].origin
         raise InputError(f"no labelled entry of {file.name} matches the flags, and it holds {held}; leave them out")
-    return sampled(rankings, study.data.sample, study.data.seed), sampled(decisions, study.data.sample, study.data.seed)
+    if rankings:
+        return partial(fitting.fit_rankings, sampled(rankings, study.data.sample, study.data.seed))
+    decisions = sampled(decisions, study.data.sample, study.data.seed)
+    return partial(fitting.fit_decisions, decisions, embedder=_embedder(study, decisions) if options.learn else None)
 
 
 def _conclude(fitted: dict[str, Any], plot: str | None) -> None:

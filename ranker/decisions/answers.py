@@ -3,15 +3,14 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from ranker.base.checks import chance, finite
 from ranker.base.errors import ReplyError
 
 _SUM_TOLERANCE = 1e-6
-_UNIFORM_BAND = 0.05
-# Without this, 0.20 would lie outside 0.25 ± 0.05 for some ways of computing it.
-_FLOAT_ERROR = 1e-9
+# Without the margin, 0.20 would lie outside 0.25 ± 0.05 for some ways of computing it.
+_UNIFORM_BAND = 0.05 + 1e-9
 
 
 def near_uniform(probabilities: Mapping[Any, float] | Iterable[float]) -> bool:
@@ -19,7 +18,16 @@ def near_uniform(probabilities: Mapping[Any, float] | Iterable[float]) -> bool:
     values = list(probabilities.values() if isinstance(probabilities, Mapping) else probabilities)
     if len(values) < 2:
         return bool(values)
-    return all(abs(value - 1 / len(values)) <= _UNIFORM_BAND + _FLOAT_ERROR for value in values)
+    return all(abs(value - 1 / len(values)) <= _UNIFORM_BAND for value in values)
+
+
+def softmax(logits: Sequence[float]) -> list[float]:
+    """Return probabilities in proportion to exp(logit), whose every bit is the same in whatever order they come."""
+    top = max(logits)
+    weights = [math.exp(logit - top) for logit in logits]
+    # An exact sum: an ordinary one rounds differently for each order of its terms.
+    total = math.fsum(weights)
+    return [weight / total for weight in weights]
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,9 +122,7 @@ class ScoreAnswer:
         _check_optional_chances(self, "provider_confidence")
 
     @classmethod
-    def of(
-        cls, levels: Sequence[Any], probabilities: Iterable[float], provider_confidence: float | None = None
-    ) -> "ScoreAnswer":
+    def of(cls, levels: Sequence[Any], probabilities: Iterable[float], provider_confidence: Any = None) -> Self:
         """Return the answer for one probability a level, lowest level first."""
         return cls(
             probabilities={str(number): value for number, value in enumerate(probabilities)},

@@ -1,14 +1,14 @@
 """What a decider declares, and the checks that hold every decider to it."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 from ranker.base.errors import InputError, ReplyError
 from ranker.base.judgment import Provider
-from ranker.decisions.answers import Answer, ChoiceAnswer, ScoreAnswer
 from ranker.decisions.decision import Decision
-from ranker.decisions.questions import TYPES, Choice, Question, Request, Score
+from ranker.decisions.questions import TYPES, Choice, Noul, Question, Request, outcomes
+from ranker.decisions.reading import read_answers, unusable_answer
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,13 +59,8 @@ def check_supported(decider: Decider, questions: Mapping[str, Question]) -> None
             types = " or ".join(limits.types)
             remedy = "leave out --model" if decider.name in ("local", "gemma") else "pass --provider local"
             raise InputError(f"{refusal}: it answers only {types}; {remedy}, or ask a {types} instead")
-        if isinstance(question, Choice):
-            count, most, unit = len(question.options), limits.max_options, "options"
-        elif isinstance(question, Score):
-            count, most, unit = len(question.levels), limits.max_levels, "levels"
-        else:
-            continue
-        if most is not None and count > most:
+        most, unit = (limits.max_options, "options") if isinstance(question, Choice) else (limits.max_levels, "levels")
+        if most is not None and not isinstance(question, Noul) and (count := len(outcomes(question))) > most:
             raise InputError(f"{refusal}: it takes at most {most} {unit}, not {count}; offer fewer")
 
 
@@ -75,29 +70,8 @@ def ask(decider: Decider, request: Request) -> Decision:
     decision = decider.decide(request)
     if not isinstance(decision, Decision):
         raise ReplyError(f"{decider.name} returned a {type(decision).__name__}; it must return a Decision")
-    for name, question in request.questions.items():
-        if fault := _misfit(question, decision.answers.get(name)):
-            raise unusable_answer(decider.name, name, fault)
-    for name in decision.answers:
-        if name not in request.questions:
-            raise ReplyError(f"{decider.name} answered {name!r:.60}, which was not asked")
-    return decision
-
-
-def unusable_answer(provider: str, name: str, fault: object) -> ReplyError:
-    """Return the error for one question's answer, which fails the whole call."""
-    return ReplyError(f"{provider} gave no usable answer to question {name!r:.60}: {fault}")
-
-
-def _misfit(question: Question, answer: Answer | None) -> str | None:
-    if answer is None:
-        return "the answer is missing"
-    if answer.type != question.type:
-        return f"it is a {answer.type}, not a {question.type}"
-    if isinstance(question, Choice) and isinstance(answer, ChoiceAnswer):
-        if list(answer.scores) != list(question.options):
-            return "it does not cover exactly the options offered, in their order"
-    elif isinstance(question, Score) and isinstance(answer, ScoreAnswer):  # noqa: SIM102
-        if answer.levels != list(question.levels):
-            return "it does not cover exactly the levels offered"
-    return None
+    answers = read_answers(decider.name, request.questions, decision.answers)
+    for name, answer in answers.items():
+        if answer.to_dict() != decision.answers[name].to_dict():
+            raise unusable_answer(decider.name, name, "it does not cover exactly the levels offered")
+    return replace(decision, answers=answers)

@@ -26,6 +26,8 @@ class Decision:
     explanations: Mapping[str, Any] = field(default_factory=dict)
     #: How many requests a service answered for this: 0 when the cache had everything, None with no service.
     requests: int | None = None
+    #: After a calibration: the provider's own answers, which the next one must be fitted on.
+    uncalibrated: Mapping[str, Answer] | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.scale not in SCALES:

@@ -6,8 +6,8 @@ from collections import Counter
 from typing import Any
 
 from ranker.base.errors import InputError
+from ranker.base.json_values import loads
 from ranker.sources.decoding import decode
-from ranker.sources.json_text import loads
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import file_bytes
 

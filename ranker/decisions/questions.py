@@ -1,6 +1,6 @@
 """The three types of question, and the request that names them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -14,7 +14,7 @@ def as_text(value: Any) -> str:
     """Return a state, instructions or a description as a model reads it: text as it is, the rest as JSON."""
     if isinstance(value, str):
         return value
-    from ranker.sources.json_text import dumps
+    from ranker.base.json_values import dumps
 
     return dumps(value).decode()
 
@@ -29,19 +29,14 @@ class Noul:
     false: Any
 
     def __init__(
-        self,
-        instructions: Any,
-        true: Any = None,
-        false: Any = None,
-        *,
-        criteria: Mapping[str, Any] | None = None,
+        self, instructions: Any, true: Any = None, false: Any = None, *, criteria: Mapping[str, Any] | None = None
     ) -> None:
         _set_instructions(self, instructions)
         sides = {} if criteria is None else criteria
         if not isinstance(sides, Mapping) or set(sides) - {"true", "false"}:
             raise InputError('a noul\'s criteria must be an object with only "true" and "false"')
         for side, value in (("true", true), ("false", false)):
-            given = _either(None, **{side: value, "criteria": sides.get(side)})
+            given = _either(**{side: value, "criteria": sides.get(side)})
             object.__setattr__(self, side, _description(given, f"the {side} side"))
 
     def to_dict(self) -> dict[str, Any]:
@@ -61,11 +56,11 @@ class Choice:
     def __init__(self, instructions: Any, options: _Options = None, *, criteria: _Options = None) -> None:
         _set_instructions(self, instructions)
         described: dict[str, Any] = {}
-        for name, description in _named_options(_either((), options=options, criteria=criteria)):
-            if not isinstance(name, str):
-                raise InputError(f"the option name {name!r:.40} is not text; put it in quotes")
-            if not name.strip():
-                raise InputError("an option's name is empty; give every option a name")
+        given = _either((), options=options, criteria=criteria)
+        if not isinstance(given, Mapping | list | tuple):
+            raise InputError("a choice's options must be a list of names, or an object from name to description")
+        for name, description in given.items() if isinstance(given, Mapping) else map(_named_option, given):
+            _check_name(name, "the option name", "an option's name is empty; give every option a name")
             if name in described:
                 raise InputError(f"the option name {name!r:.60} is repeated; give every option its own name")
             described[name] = _description(description, f"the option {name!r:.60}")
@@ -109,6 +104,13 @@ Question = Noul | Choice | Score
 TYPES = (Noul.type, Choice.type, Score.type)
 
 
+def outcomes(question: Question) -> Mapping[str, Any]:
+    """Return each outcome's description, by the key that it has in a distribution, in order."""
+    if isinstance(question, Score):
+        return {str(number): level for number, level in enumerate(question.levels)}
+    return question.options if isinstance(question, Choice) else {"false": question.false, "true": question.true}
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     """One state, which is text or any JSON, and named questions about it."""
@@ -132,10 +134,7 @@ def read_questions(questions: Any) -> dict[str, Question]:
         raise InputError("there are no questions; give at least one")
     read = {}
     for name, question in questions.items():
-        if not isinstance(name, str):
-            raise InputError(f"the question id {name!r:.40} is not text; put it in quotes")
-        if not name.strip():
-            raise InputError("a question's id is empty; give every question a name")
+        _check_name(name, "the question id", "a question's id is empty; give every question a name")
         try:
             read[name] = question if isinstance(question, Question) else _from_json(question)
         except InputError as error:
@@ -155,18 +154,17 @@ def _from_json(form: Any) -> Question:
         if name not in known and value is not None:
             raise InputError(f"a {kind} has no field {name!r:.40}; its fields are {', '.join(known)}")
     instructions = form.get("instructions")
-    outcomes = _either(None, **{name: form.get(name) for name in _OUTCOME_FIELDS})
+    criteria = _either(**{name: form.get(name) for name in _OUTCOME_FIELDS})
     if kind == "noul":
-        return Noul(instructions, form.get("true"), form.get("false"), criteria=outcomes)
-    return Choice(instructions, outcomes) if kind == "choice" else Score(instructions, outcomes)
+        return Noul(instructions, form.get("true"), form.get("false"), criteria=criteria)
+    return Choice(instructions, criteria) if kind == "choice" else Score(instructions, criteria)
 
 
-def _named_options(options: Any) -> Iterable[tuple[Any, Any]]:
-    if isinstance(options, Mapping):
-        return options.items()
-    if not isinstance(options, list | tuple):
-        raise InputError("a choice's options must be a list of names, or an object from name to description")
-    return map(_named_option, options)
+def _check_name(name: Any, what: str, if_empty: str) -> None:
+    if not isinstance(name, str):
+        raise InputError(f"{what} {name!r:.40} is not text; put it in quotes")
+    if not name.strip():
+        raise InputError(if_empty)
 
 
 def _named_option(option: Any) -> tuple[Any, Any]:
@@ -177,7 +175,7 @@ def _named_option(option: Any) -> tuple[Any, Any]:
     return option["name"], option.get("description")
 
 
-def _either(default: Any, /, **synonyms: Any) -> Any:
+def _either(default: Any = None, /, **synonyms: Any) -> Any:
     given = [name for name, value in synonyms.items() if value is not None]
     if len(given) > 1:
         raise InputError(f"both {given[0]} and {given[1]} are given, and they mean the same; keep one")

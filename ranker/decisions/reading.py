@@ -1,28 +1,11 @@
 """Read answers from plain values: their JSON form, or just the numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ranker.base.errors import ReplyError
 from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer, ScoreAnswer
-from ranker.decisions.decider import unusable_answer
-from ranker.decisions.questions import Choice, Noul, Question, Score
-
-
-def read_answers(provider: str, questions: Mapping[str, Question], values: Any) -> dict[str, Answer]:
-    """Return one answer a question from a mapping by name. Raises ReplyError, naming the question."""
-    if not isinstance(values, Mapping):
-        raise ReplyError(f"{provider} gave a {type(values).__name__}; it must map each question to an answer")
-    answers = {}
-    for name, question in questions.items():
-        try:
-            answers[name] = read_answer(question, values.get(name))
-        except ReplyError as error:
-            raise unusable_answer(provider, name, error) from None
-    for name in values:
-        if name not in questions:
-            raise ReplyError(f"{provider} answered {name!r:.60}, which was not asked")
-    return answers
+from ranker.decisions.questions import Choice, Noul, Question, Score, outcomes
 
 
 def read_answer(question: Question, value: Any) -> Answer:
@@ -32,8 +15,6 @@ def read_answer(question: Question, value: Any) -> Answer:
     """
     if isinstance(value, Answer):
         value = value.to_dict()
-    if value is None:
-        raise ReplyError("the answer is missing")
     # An option may be called "type", but its value is then a number.
     if not (isinstance(value, Mapping) and isinstance(value.get("type"), str)):
         value = {"type": question.type, "noul": value, "probabilities": value}
@@ -56,11 +37,34 @@ def read_answer(question: Question, value: Any) -> Answer:
     )
 
 
-def outcomes(question: Choice | Score) -> list[str]:
-    """Return the keys of a question's distribution, in order."""
-    if isinstance(question, Choice):
-        return list(question.options)
-    return [str(number) for number in range(len(question.levels))]
+def read_answers(
+    provider: str, questions: Mapping[str, Question], values: Any, read: Callable[[Question, Any], Answer] = read_answer
+) -> dict[str, Answer]:
+    """Return one answer a question from a mapping by name. Raises ReplyError, naming the question."""
+    if not isinstance(values, Mapping):
+        raise ReplyError(f"{provider} gave a {type(values).__name__}; it must map each question to an answer")
+    answers = {}
+    for name, question in questions.items():
+        try:
+            if values.get(name) is None:
+                raise ReplyError("the answer is missing")
+            answers[name] = read(question, values[name])
+        except ReplyError as error:
+            raise unusable_answer(provider, name, error) from None
+    for name in values:
+        if name not in questions:
+            raise ReplyError(f"{provider} answered {name!r:.60}, which was not asked")
+    return answers
+
+
+def unusable_answer(provider: str, name: str, fault: object) -> ReplyError:
+    """Return the error for one question's answer, which fails the whole call."""
+    return ReplyError(f"{provider} gave no usable answer to question {name!r:.60}: {fault}")
+
+
+def answer_from(question: Question, probabilities: Mapping[str, float]) -> Answer:
+    """Return the answer that a distribution over the question's `outcomes` stands for."""
+    return read_answer(question, probabilities["true"] if isinstance(question, Noul) else probabilities)
 
 
 def in_order(question: Choice | Score, numbers: Any) -> Sequence[Any]:

@@ -9,8 +9,7 @@ from typing import Any
 from ranker.base.errors import InputError
 from ranker.base.judgment import OUTCOMES, SCALES, Usage
 from ranker.base.verdict import Verdict
-from ranker.calibration.cases import Origin, one_origin
-from ranker.calibration.verdicts import VerdictCase
+from ranker.calibration.cases import Origin, VerdictCase, one_origin
 from ranker.evaluation.claims import LabelledClaim
 from ranker.evaluation.intervals import mean, resampling_groups, score_figures
 from ranker.evaluation.question_report import excerpt

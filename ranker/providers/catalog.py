@@ -1,33 +1,33 @@
-"""Turn a provider's name into a judge or a decider. Nothing is imported until it is asked for."""
+"""Turn a provider's name into a judge or a decider. Models and services are imported only when asked for."""
 
 import dataclasses
 import importlib
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ranker.base.errors import InputError
 from ranker.base.judgment import Judge
 from ranker.decisions.decider import Decider
 from ranker.models.naming import embedder_of
+from ranker.providers.custom import CallableDecider
 from ranker.providers.options import REMOTE as REMOTE
 from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import Estimate
-from ranker.providers.traits import HasTraits, Traits
+from ranker.providers.static import Recorder
+from ranker.providers.traits import Traits
 
 if TYPE_CHECKING:
     from ranker.models.embedder import Embedder
-    from ranker.providers.remote.reader import Recent
+
+T = TypeVar("T")
 
 # Each is a class under ranker.providers that is constructed from one ProviderOptions. A service also takes a dry run.
-_JUDGES = {
-    "local": "local.judge.LocalJudge",
-    "rerank": "remote.rerank.RerankJudge",
-    "static": "static.StaticJudge",
-}
+_JUDGES = {"rerank": "remote.rerank.RerankJudge", "static": "static.StaticJudge"}
 _DECIDERS = {
     "local": "local.decider.LocalDecider",
-    "gemma": "local.gemma.GemmaDecider",
+    "gemma": "local.decider.LocalDecider",
     "lm": "lm.decider.LanguageModelDecider",
     "chat": "remote.chat.ChatDecider",
     "jev": "remote.jev.JevDecider",
@@ -40,6 +40,17 @@ EMBEDDING = ("local", "gemma")
 LOCAL = (*EMBEDDING, "lm")
 #: The providers that run a model on this machine, which costs nothing to load or to try.
 WITH_MODELS = (*LOCAL, "hybrid")
+# The options that only some providers take, each with what the others say.
+_ONLY_FOR = {
+    "recording": (["static"], "--recording is replayed by --provider static; to write one, pass --record"),
+    "embedder": (
+        [*EMBEDDING, "hybrid"],
+        "--embedder replaces a model of --provider local, gemma or hybrid; pass one, or leave it out",
+    ),
+    "chat_reader": (["local"], "--reader chat:MODEL reads what the local models find; pass --provider local"),
+    "reader": (EMBEDDING, "--reader replaces a model of --provider local or gemma; pass one, or leave it out"),
+    "adapter": (["local"], "--adapter changes a model of --provider local; pass that, or leave it out"),
+}
 
 
 class Providers:
@@ -51,12 +62,9 @@ class Providers:
 
     def __init__(self, options: ProviderOptions, dry_run: Estimate | None = None, *, one_budget: bool = False) -> None:
         self._options, self._dry_run, self._one_budget = options, dry_run, one_budget
-        self._keeps = one_budget or not options.sends
-        self._judges: dict[bool, tuple[Judge | None, Traits]] = {}
-        self._for_judges: Decider | None = None
-        self._deciders: dict[str, Decider] = {}
-        self._embedder: Embedder | None = None
-        self._recent: Recent = {}
+        self._opened: dict[object, Any] = {}
+        #: What a chat reader has lately said.
+        self._recent: dict[Any, Any] = {}
 
     def overridden(self, options: ProviderOptions) -> "Providers":
         """Return the providers for options that may be other ones."""
@@ -67,15 +75,12 @@ class Providers:
 
         With `verdicts` it also tells yes from no, which costs a service a further request. Both share one budget.
         """
-        opened = self._judges.get(verdicts) or self._open(verdicts)
-        if self._keeps:
-            self._judges[verdicts] = opened
-        return opened
+        return self._kept(("judge", verdicts), self._for_verdicts if verdicts else self._for_ranking)
 
     def alone(self) -> tuple[Judge | None, Traits, Judge | None]:
         """Return a judge whose scores do not compete, its traits, and for a slow one a quick one to go before it."""
-        options, dry_run = self._options, self._dry_run
-        if _checked(options, dry_run) != "local":
+        options = self._options
+        if self._checked() != "local":
             return *self.judge(), None
         if options.record is not None:
             raise InputError("what the local reader finds cannot be recorded; leave out --record")
@@ -85,155 +90,115 @@ class Providers:
         quick = LocalJudge(dataclasses.replace(options, reader=None, escalate=False, adapter=None), reads=False)
         if options.chat_reader is None:
             return (local := LocalAlone(options)), local.traits, quick
-        from ranker.providers.remote.alone import ChatAlone
+        from ranker.providers.remote.cascade import ChatAlone
 
-        return ChatAlone(options, dry_run, self._recent), quick.traits, quick
+        return ChatAlone(options, self._dry_run, self._recent), quick.traits, quick
 
     def decider(self, language: str = "en") -> Decider:
         """Return the decider. `language` is for bm25's stems."""
-        opened = self._deciders.get(language) or _open_decider(self._options, language, self._dry_run)
-        if self._keeps:
-            self._deciders[language] = opened
-        return opened
+        from ranker.providers.bm25 import Bm25Decider
+
+        opened = partial(Bm25Decider, language) if self._checked() == "bm25" else self._decider
+        return cast(Decider, self._kept(("decider", language), lambda: self._recorded(opened())))
 
     def embedder(self) -> "Embedder":
         """Return what makes a state's vector for a learned head: the decider's own embedder, or else the small one."""
         from ranker.models.embedder import Embedder
         from ranker.models.loader import ModelLoader
 
-        if self._embedder is None and self._options.provider in EMBEDDING:
-            self._embedder = _construct(_DECIDERS[self._options.provider], self._options, None).embedder
-        if self._embedder is None:
-            self._embedder = Embedder(embedder_of("fast"), ModelLoader(threads=self._options.threads))
-        return self._embedder
+        if self._options.provider in EMBEDDING:
+            return cast(Embedder, self._kept("for judges", self._decider).embedder)
+        return Embedder(embedder_of("fast"), ModelLoader(threads=self._options.threads))
 
-    def _open(self, verdicts: bool) -> tuple[Judge | None, Traits]:
-        options, dry_run = self._options, self._dry_run
-        if _checked(options, dry_run) == "local" and verdicts and options.record is not None:
-            raise InputError("local verdicts cannot be recorded; leave out --record")
+    def _kept(self, key: object, opened: Callable[[], T]) -> T:
+        value: T = self._opened.get(key) or opened()
+        if self._one_budget or not self._options.sends:
+            self._opened[key] = value
+        return value
+
+    def _for_ranking(self, decider: Decider | None = None) -> tuple[Judge | None, Traits]:
+        options, judge = self._options, self._checked()
+        if judge in ("bm25", "hybrid"):
+            if options.record is not None:
+                raise InputError(f"{judge} ranks with no judge, so there is nothing to record; leave out --record")
+            return None, Traits(embedder=embedder_of(options.model, options.embedder) if judge == "hybrid" else None)
+        if judge == "local":
+            judge = self._local(verdicts=False)
+        elif isinstance(judge, str) and judge in _JUDGES:
+            judge = self._construct(_JUDGES)
+        elif not isinstance(judge, Judge):
+            from ranker.providers.adapter import DeciderJudge
+
+            decider = decider or self._kept("for judges", self._decider)
+            judge = DeciderJudge(decider, window_blocks=options.window_blocks)
+        traits = getattr(judge, "traits", None)
+        return self._recorded(judge), traits if isinstance(traits, Traits) else Traits()
+
+    def _for_verdicts(self) -> tuple[Judge | None, Traits]:
+        options, provider = self._options, self._checked()
+        if provider == "local":
+            if options.record is not None:
+                raise InputError("local verdicts cannot be recorded; leave out --record")
+            return (local := self._local(verdicts=True)), local.traits
+        only_judges = isinstance(provider, Judge) and not isinstance(provider, Decider)
+        if only_judges or provider in ("bm25", "hybrid", "rerank"):
+            name = getattr(provider, "name", provider)
+            raise InputError(f"{name} only orders blocks, so it cannot tell yes from no; pass --provider local")
+        from ranker.providers.adapter import ChoosingJudge
+
+        decider = self._kept("for judges", self._decider)
+        judge, traits = self._for_ranking(decider) if "noul" in decider.limits.types else (None, Traits())
+        return ChoosingJudge(judge, self._recorded(decider)), traits
+
+    def _local(self, *, verdicts: bool) -> Any:
+        if self._options.chat_reader is None:
+            from ranker.providers.local.judge import LocalJudge
+
+            return LocalJudge(self._options, verdicts=verdicts)
+        from ranker.providers.remote.cascade import ChatCascade
+
+        return ChatCascade(self._options, self._dry_run, self._recent, verdicts=verdicts)
+
+    def _decider(self) -> Any:
+        options, provider = self._options, self._options.provider
         if options.chat_reader is not None:
-            from ranker.providers.remote.cascade import ChatCascade
-
-            return _with_traits(ChatCascade(options, dry_run, self._recent, verdicts=verdicts), options, dry_run)
-        return (_open_for_verdicts if verdicts else _open_judge)(options, dry_run, self._shared)
-
-    def _shared(self) -> Decider:
-        opened = self._for_judges or _decider(self._options, self._dry_run)
-        self._for_judges = opened if self._keeps else None
-        return opened
-
-
-def _open_judge(
-    options: ProviderOptions, dry_run: Estimate | None, decider: Callable[[], Decider]
-) -> tuple[Judge | None, Traits]:
-    provider = _checked(options, dry_run)
-    judge: Judge
-    if isinstance(provider, Judge):
-        judge = provider
-    elif provider in ("bm25", "hybrid"):
-        if options.record is not None:
-            raise InputError(f"{provider} ranks with no judge, so there is nothing to record; leave out --record")
-        return None, Traits(embedder=embedder_of(options.model, options.embedder) if provider == "hybrid" else None)
-    elif isinstance(provider, str) and provider in _JUDGES:
-        judge = _construct(_JUDGES[provider], options, dry_run)
-    else:
-        from ranker.providers.adapter import DeciderJudge
-
-        judge = DeciderJudge(decider(), window_blocks=options.window_blocks)
-    return _with_traits(judge, options, dry_run)
-
-
-def _with_traits(judge: Judge, options: ProviderOptions, dry_run: Estimate | None) -> tuple[Judge, Traits]:
-    traits = judge.traits if isinstance(judge, HasTraits) and isinstance(judge.traits, Traits) else Traits()
-    if options.record is None or dry_run:
-        return judge, traits
-    from ranker.providers.static import RecordingJudge
-
-    return RecordingJudge(judge, options.record), traits
-
-
-def _open_for_verdicts(
-    options: ProviderOptions, dry_run: Estimate | None, shared: Callable[[], Decider]
-) -> tuple[Judge, Traits]:
-    provider = _checked(options, dry_run)
-    if provider in ("bm25", "hybrid", "rerank") or (isinstance(provider, Judge) and not isinstance(provider, Decider)):
+            raise InputError(
+                "--reader chat:MODEL reads passages; for typed questions pass --provider chat --model MODEL"
+            )
+        if isinstance(provider, Decider):
+            return provider
+        if isinstance(provider, str) and provider in _DECIDERS:
+            return self._construct(_DECIDERS)
+        if isinstance(provider, str | Judge):
+            name = getattr(provider, "name", provider)
+            raise InputError(f"{name} only ranks and answers no typed question; pass --provider local")
+        if callable(provider):
+            return CallableDecider(provider, (options.model and os.fspath(options.model)) or None)
         raise InputError(
-            f"{getattr(provider, 'name', provider)} only orders blocks, so it cannot tell yes from no; "
-            "pass --provider local"
+            f"the provider must be a name, a Judge, a Decider or a callable, not a {type(provider).__name__}"
         )
-    if provider == "local":
-        from ranker.providers.local.judge import LocalJudge
 
-        return (local := LocalJudge(options, verdicts=True)), local.traits
-    from ranker.providers.choosing import ChoosingJudge
-    from ranker.providers.static import RecordingDecider
-
-    decider = shared()
-    judge, traits = (
-        _open_judge(options, dry_run, lambda: decider) if "noul" in decider.limits.types else (None, Traits())
-    )
-    recorded = decider if options.record is None or dry_run else RecordingDecider(decider, options.record)
-    return ChoosingJudge(judge, recorded), traits
-
-
-def _open_decider(options: ProviderOptions, language: str, dry_run: Estimate | None) -> Decider:
-    decider: Decider
-    if _checked(options, dry_run) == "bm25":
-        from ranker.providers.bm25 import Bm25Decider
-
-        decider = Bm25Decider(language)
-    else:
-        decider = _decider(options, dry_run)
-    if options.record is None or dry_run:
-        return decider
-    from ranker.providers.static import RecordingDecider
-
-    return RecordingDecider(decider, options.record)
-
-
-def _checked(options: ProviderOptions, dry_run: Estimate | None) -> Any:
-    provider = options.provider
-    if provider == "custom":
-        raise InputError("the custom provider is for Python; pass the callable itself as provider")
-    if isinstance(provider, str) and provider not in NAMES:
-        raise InputError(f"there is no provider {provider!r:.60}; choose from {', '.join(NAMES)}")
-    if options.recording is not None and provider != "static":
-        raise InputError("--recording is replayed by --provider static; to write one, pass --record")
-    if options.embedder is not None and provider not in (*EMBEDDING, "hybrid"):
-        raise InputError("--embedder replaces a model of --provider local, gemma or hybrid; pass one, or leave it out")
-    if options.chat_reader is not None and provider != "local":
-        raise InputError("--reader chat:MODEL reads what the local models find; pass --provider local")
-    if options.escalate and options.chat_reader is None:
-        raise InputError("--escalate needs a server to ask; pass --reader chat:MODEL and --baseUrl")
-    if options.reader is not None and provider not in EMBEDDING:
-        raise InputError("--reader replaces a model of --provider local or gemma; pass one, or leave it out")
-    if options.adapter is not None and provider != "local":
-        raise InputError("--adapter changes a model of --provider local; pass that, or leave it out")
-    if dry_run and not options.sends:
-        raise InputError(f"--estimate counts what a service is sent; pass --provider {' or '.join(REMOTE)}")
-    return provider
-
-
-def _decider(options: ProviderOptions, dry_run: Estimate | None) -> Decider:
-    provider = options.provider
-    if options.chat_reader is not None:
-        raise InputError("--reader chat:MODEL reads passages; for typed questions pass --provider chat --model MODEL")
-    if isinstance(provider, Decider):
+    def _checked(self) -> Any:
+        """Return the provider as it was given, if the other options suit it."""
+        options, provider = self._options, self._options.provider
+        if provider == "custom":
+            raise InputError("the custom provider is for Python; pass the callable itself as provider")
+        if isinstance(provider, str) and provider not in NAMES:
+            raise InputError(f"there is no provider {provider!r:.60}; choose from {', '.join(NAMES)}")
+        if options.escalate and options.chat_reader is None:
+            raise InputError("--escalate needs a server to ask; pass --reader chat:MODEL and --baseUrl")
+        for name, (takers, refusal) in _ONLY_FOR.items():
+            if getattr(options, name) is not None and provider not in takers:
+                raise InputError(refusal)
+        if self._dry_run and not options.sends:
+            raise InputError(f"--estimate counts what a service is sent; pass --provider {' or '.join(REMOTE)}")
         return provider
-    if isinstance(provider, str) and provider in _DECIDERS:
-        decider: Decider = _construct(_DECIDERS[provider], options, dry_run)
-        return decider
-    if isinstance(provider, str | Judge):
-        name = provider if isinstance(provider, str) else provider.name
-        raise InputError(f"{name} only ranks and answers no typed question; pass --provider local")
-    if callable(provider):
-        from ranker.providers.custom import CallableDecider
 
-        return CallableDecider(provider, (options.model and os.fspath(options.model)) or None)
-    raise InputError(f"the provider must be a name, a Judge, a Decider or a callable, not a {type(provider).__name__}")
+    def _construct(self, table: dict[str, str]) -> Any:
+        module, _, name = table[self._options.provider].rpartition(".")
+        made = getattr(importlib.import_module(f"ranker.providers.{module}"), name)
+        return made(self._options, self._dry_run) if self._dry_run else made(self._options)
 
-
-def _construct(path: str, options: ProviderOptions, dry_run: Estimate | None) -> Any:
-    module, _, name = path.rpartition(".")
-    made = getattr(importlib.import_module(f"ranker.providers.{module}"), name)
-    return made(options, dry_run) if dry_run else made(options)
+    def _recorded(self, provider: Any) -> Any:
+        path = self._options.record
+        return provider if path is None or self._dry_run else Recorder(provider, path)

@@ -4,183 +4,153 @@ import dataclasses
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ranker.base.errors import InputError, ProviderError, RankerError
 from ranker.base.journal import Journal
-from ranker.base.judgment import Candidate, Judge, Judgment, Scale, Usage
-from ranker.decisions.decider import Decider, Limits, ask
+from ranker.base.json_values import dumps, loads
+from ranker.base.judgment import Candidate, Judgment, Scale, Usage
+from ranker.decisions.decider import Limits, ask
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request, as_text, read_questions
 from ranker.decisions.reading import read_answers
 from ranker.providers.options import ProviderOptions
 from ranker.providers.spending import Metered
 from ranker.providers.traits import Traits
-from ranker.sources.json_text import dumps, loads
 
 _VERSION = 1
 #: Raised whenever the same source gives another `context`. A recording that names none counts as 1.
 _READING = 2
-_NAME = "static"
 _RECORDING = Journal("recording", "--record", re.compile(r'^\{\s*"version"\s*:\s*\d+\s*,\s*"(state|question)"'))
 
-Path = str | os.PathLike[str]
 
+class Recorder:
+    """Stands for a judge or a decider, and adds each request with its answer to a file."""
 
-class RecordingDecider:
-    """Passes requests on to a decider, and adds each with its decision to a file."""
-
-    def __init__(self, decider: Decider, path: Path) -> None:
-        self._decider, self._path = decider, path
-        self.name, self.model, self.limits = decider.name, decider.model, decider.limits
-        self.scale: Scale = decider.scale
+    def __init__(self, provider: Any, path: str | os.PathLike[str]) -> None:
+        self._provider, self._path = provider, path
+        self.name, self.model, self.scale = provider.name, provider.model, provider.scale
+        self.limits = getattr(provider, "limits", Limits())
 
     def check_affordable(self, requests: Sequence[Request]) -> int:
         """Apply the recorded decider's budget, if it has one."""
-        return self._decider.check_affordable(requests) if isinstance(self._decider, Metered) else 0
+        return self._provider.check_affordable(requests) if isinstance(self._provider, Metered) else 0
 
     def decide(self, request: Request) -> Decision:
         """Return the recorded decider's own decision."""
         _RECORDING.check(self._path)
-        decision = ask(self._decider, request)
+        decision = ask(self._provider, request)
         questions = {name: question.to_dict() for name, question in request.questions.items()}
-        _add(self._path, state=request.state, questions=questions, decision=decision.to_dict())
+        self._add(state=request.state, questions=questions, decision=decision.to_dict())
         return decision
-
-
-class RecordingJudge:
-    """Passes rankings on to a judge, and adds each with its judgment to a file."""
-
-    def __init__(self, judge: Judge, path: Path) -> None:
-        self._judge, self._path = judge, path
-        self.name, self.model = judge.name, judge.model
-        self.scale: Scale = judge.scale
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return the recorded judge's own judgment."""
         _RECORDING.check(self._path)
-        judgment = self._judge.judge(question, blocks)
+        judgment: Judgment = self._provider.judge(question, blocks)
         values = dataclasses.asdict(judgment) | {"model": judgment.model or self.model}
         # A verdict is replayed from its own recorded decisions.
-        del values["chances"], values["together"]
-        texts = [block.context for block in blocks]
-        _add(self._path, question=question, blocks=texts, judgment=values, reading=_READING)
+        del values["chances"], values["together"], values["uncalibrated"]
+        self._add(question=question, blocks=[block.context for block in blocks], judgment=values, reading=_READING)
         return judgment
 
+    def _add(self, **entry: Any) -> None:
+        _RECORDING.append(self._path, dumps({"version": _VERSION, **entry}) + b"\n")
 
-class StaticDecider:
+
+class _Replay:
+    """The last answer that a file holds for each request."""
+
+    name = "static"
+
+    def __init__(self, options: ProviderOptions, kind: str, read: Callable[[Any], tuple[bytes, Any]]) -> None:
+        if options.recording is None:
+            raise InputError("static replays a file; write one with --record FILE, then pass --recording FILE")
+        self._path = path = os.fspath(options.recording)
+        try:
+            with open(path, "rb") as file:
+                lines = [(number, line) for number, line in enumerate(file, 1) if line.strip()]
+        except OSError as error:
+            raise InputError(f"cannot read the recording {path} ({error.strerror}); check --recording") from error
+        self._answers: dict[bytes, Any] = {}
+        for number, line in lines:
+            try:
+                entry = loads(line)
+                if entry["version"] <= _VERSION:
+                    self._answers.update([read(entry)] if kind in entry else [])
+                    continue
+            except (RankerError, LookupError, TypeError, ValueError, AttributeError) as error:
+                cause = f" ({error})" if isinstance(error, RankerError) else ""
+                raise InputError(f"line {number} of {path} is not a recorded request{cause}; remove it") from error
+            raise InputError(f"{path} was recorded by a newer release of noulrank; upgrade to replay it")
+        models, scales = ({getattr(one, name) for one in self._answers.values()} for name in ("model", "scale"))
+        self.model: str | None = models.pop() if len(models) == 1 else None
+        self.scale: Scale = scales.pop() if len(scales) == 1 else "estimate"
+
+    def _recorded(self, key: bytes, what: str) -> Any:
+        if key in self._answers:
+            return self._answers[key]
+        raise ProviderError(f"{self._path} holds no recording of {what}; run it once with a real provider and --record")
+
+
+class StaticDecider(_Replay):
     """Replays the decision recorded for the same state and questions, under any names and in any order."""
 
-    name = _NAME
     limits = Limits()
 
     def __init__(self, options: ProviderOptions) -> None:
-        self._path = _recording(options)
-        self._decisions: dict[bytes, Decision] = {}
-        for number, entry in _entries(self._path, "decision"):
-            with _reading(self._path, number):
-                questions, recorded = read_questions(entry["questions"]), entry["decision"]
-                answers = read_answers(self.name, questions, recorded["answers"])
-                self._decisions[_digest(entry["state"], sorted(map(_content, questions.values())))] = Decision(
-                    provider=self.name,
-                    model=recorded.get("model"),
-                    scale=recorded.get("scale", "estimate"),
-                    answers={_content(questions[name]): answer for name, answer in answers.items()},
-                    usage=Usage(**recorded.get("usage", {})),
-                )
-        self.model, self.scale = _model_and_scale(list(self._decisions.values()))
+        super().__init__(options, "decision", self._read)
 
     def decide(self, request: Request) -> Decision:
         """Return the last decision recorded for the request. Raises ProviderError if there is none."""
         contents = {name: _content(question) for name, question in request.questions.items()}
-        recorded = self._decisions.get(_digest(request.state, sorted(contents.values())))
-        if recorded is None:
-            raise _unrecorded(self._path, f"these questions about {as_text(request.state)!r:.60}")
-        answers = {name: recorded.answers[content] for name, content in contents.items()}
-        return dataclasses.replace(recorded, answers=answers)
+        what = f"these questions about {as_text(request.state)!r:.60}"
+        recorded: Decision = self._recorded(_key(request.state, [*contents.values()]), what)
+        return dataclasses.replace(recorded, answers={name: recorded.answers[key] for name, key in contents.items()})
+
+    def _read(self, entry: Any) -> tuple[bytes, Decision]:
+        questions, recorded = read_questions(entry["questions"]), entry["decision"]
+        answers = read_answers(self.name, questions, recorded["answers"])
+        return _key(entry["state"], [*map(_content, questions.values())]), Decision(
+            provider=self.name,
+            model=recorded.get("model"),
+            scale=recorded.get("scale", "estimate"),
+            answers={_content(questions[name]): answer for name, answer in answers.items()},
+            usage=Usage(**recorded.get("usage", {})),
+        )
 
 
-class StaticJudge:
+class StaticJudge(_Replay):
     """Replays the judgment recorded for the same question and blocks, in any order."""
 
-    name = _NAME
-
     def __init__(self, options: ProviderOptions) -> None:
-        self._path = _recording(options)
-        self._judgments: dict[bytes, tuple[Mapping[str, float], Judgment]] = {}
-        shortlists: dict[str, list[list[str]]] = {}
-        earlier: dict[str, list[list[str]]] = {}
-        for number, entry in _entries(self._path, "judgment"):
-            with _reading(self._path, number):
-                recorded = entry["judgment"]
-                judgment = Judgment(**recorded | {"usage": Usage(**recorded.get("usage", {}))})
-                scores = dict(zip(entry["blocks"], judgment.scores, strict=True))
-                self._judgments[_digest(entry["question"], sorted(entry["blocks"]))] = scores, judgment
-                shortlists.setdefault(entry["question"], []).insert(0, entry["blocks"])
-                if entry.get("reading", 1) < _READING:
-                    earlier.setdefault(entry["question"], []).insert(0, entry["blocks"])
-        self.traits = Traits(shortlists=shortlists, earlier_shortlists=earlier)
-        self.model, self.scale = _model_and_scale([judgment for _, judgment in self._judgments.values()])
+        self._shortlists: dict[str, list[list[str]]] = {}
+        self._earlier: dict[str, list[list[str]]] = {}
+        super().__init__(options, "judgment", self._read)
+        self.traits = Traits(shortlists=self._shortlists, earlier_shortlists=self._earlier)
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
         """Return the last judgment recorded for the ranking. Raises ProviderError if there is none."""
         texts = [block.context for block in blocks]
-        if recorded := self._judgments.get(_digest(question, sorted(texts))):
-            scores, judgment = recorded
-            return dataclasses.replace(judgment, scores=[scores[text] for text in texts])
-        raise _unrecorded(self._path, f"{question!r:.60} over these {len(blocks)} blocks")
+        recorded: Judgment = self._recorded(_key(question, texts), f"{question!r:.60} over these {len(texts)} blocks")
+        scores = dict(zip(sorted(texts), recorded.scores, strict=True))
+        return dataclasses.replace(recorded, scores=[scores[text] for text in texts])
 
-
-def _add(path: Path, **entry: Any) -> None:
-    _RECORDING.append(path, dumps({"version": _VERSION, **entry}) + b"\n")
-
-
-def _recording(options: ProviderOptions) -> str:
-    if options.recording is None:
-        raise InputError("static replays a file; write one with --record FILE, then pass --recording FILE")
-    return os.fspath(options.recording)
-
-
-def _entries(path: str, kind: str) -> Iterator[tuple[int, Any]]:
-    try:
-        with open(path, "rb") as file:
-            lines = list(file)
-    except OSError as error:
-        raise InputError(f"cannot read the recording {path} ({error.strerror}); check --recording") from error
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            with _reading(path, number):
-                entry = loads(line)
-                newer = entry["version"] > _VERSION
-            if newer:
-                raise InputError(f"{path} was recorded by a newer release of noulrank; upgrade to replay it")
-            if kind in entry:
-                yield number, entry
-
-
-@contextmanager
-def _reading(path: str, number: int) -> Iterator[None]:
-    try:
-        yield
-    except (RankerError, LookupError, TypeError, ValueError, AttributeError) as error:
-        cause = f" ({error})" if isinstance(error, RankerError) else ""
-        raise InputError(f"line {number} of {path} is not a recorded request{cause}; remove it") from error
+    def _read(self, entry: Any) -> tuple[bytes, Judgment]:
+        """The judgment's scores are held in the sorted order of their texts."""
+        question, texts, recorded = entry["question"], entry["blocks"], entry["judgment"]
+        self._shortlists.setdefault(question, []).insert(0, texts)
+        if entry.get("reading", 1) < _READING:
+            self._earlier.setdefault(question, []).insert(0, texts)
+        scores = dict(zip(texts, recorded["scores"], strict=True))
+        own = {"scores": [scores[text] for text in sorted(texts)], "usage": Usage(**recorded.get("usage", {}))}
+        return _key(question, texts), Judgment(**recorded | own)
 
 
 def _content(question: Question) -> str:
     return as_text(question.to_dict())
 
 
-def _digest(*parts: Any) -> bytes:
-    return hashlib.sha256(dumps(parts)).digest()
-
-
-def _model_and_scale(recorded: Sequence[Decision | Judgment]) -> tuple[str | None, Scale]:
-    models, scales = {entry.model for entry in recorded}, {entry.scale for entry in recorded}
-    return models.pop() if len(models) == 1 else None, scales.pop() if len(scales) == 1 else "estimate"
-
-
-def _unrecorded(path: str, what: str) -> ProviderError:
-    return ProviderError(f"{path} holds no recording of {what}; run it once with a real provider and --record")
+def _key(subject: Any, items: Sequence[str]) -> bytes:
+    return hashlib.sha256(dumps([subject, sorted(items)])).digest()

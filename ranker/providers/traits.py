@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, runtime_checkable
 
 from ranker.models.spec import ModelSpec
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Traits:
-    """The defaults are those of a service, or of a caller's own judge."""
+    """A judge has them as `traits`. The defaults are those of a service, or of a caller's own judge."""
 
     #: The model by which blocks that have no stored vectors are embedded. None means that they are not.
     embedder: ModelSpec | None = None
@@ -25,11 +24,3 @@ class Traits:
     shortlists: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
     #: Those of them that a release recorded which read blocks in other words.
     earlier_shortlists: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
-
-
-@runtime_checkable
-class HasTraits(Protocol):
-    """A judge whose traits are not the defaults."""
-
-    @property
-    def traits(self) -> Traits: ...

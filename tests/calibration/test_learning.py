@@ -12,8 +12,7 @@ import ranker
 from ranker import Choice, InputError, Noul, Score
 from ranker.calibration.artifact import load
 from ranker.calibration.head import Head
-from ranker.calibration.regression import fit_softmax
-from ranker.calibration.temperature import distribution
+from ranker.calibration.logistic import distribution, fit_softmax
 from tests.evaluation.test_reports import succeeding, write_lines
 
 FAST = "--provider", "local", "--model", "fast", "--threads", 1
@@ -68,7 +67,7 @@ def test_a_head_that_has_nothing_to_learn_is_not_kept(command):
     assert "not kept" in done.stderr
     assert "Confused: wanted" in done.stdout
     stored = json.loads(Path("head.json").read_text())
-    assert (stored["version"], stored["passed"], "head" in stored["questions"][0]) == (1, False, False)
+    assert (stored["version"], stored["passed"], "head" in stored["questions"][0]) == (2, False, False)
     assert choices(**OPTIONS, calibration="head.json") == choices(**OPTIONS)
 
 

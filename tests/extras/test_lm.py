@@ -14,10 +14,11 @@ from hypothesis import strategies as st
 from ranker.base.errors import InputError, ProviderError
 from ranker.calibration.cases import Origin, question_form
 from ranker.cli.main import main
-from ranker.decisions.questions import Choice, Noul, Score
+from ranker.decisions.questions import Choice, Noul, Request, Score
+from ranker.decisions.reading import answer_from
 from ranker.pipeline.calls import decide
 from ranker.providers.lm import runtime
-from ranker.providers.lm.ballot import Ballot, answer, combine
+from ranker.providers.lm.ballot import Poll, combine
 from ranker.providers.lm.prompts import Prompts
 from splitters.hub import HubFiles
 from tests.decisions import contract
@@ -71,6 +72,10 @@ def ask(model, questions=QUESTIONS, state=STATE, **options):
     return decide(state, questions, provider="lm", model=model, threads=1, **options)
 
 
+def turns(questions, permutations=0):
+    return Poll(Request(STATE, questions), permutations).turns
+
+
 def edit(path, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
@@ -84,23 +89,24 @@ class TestContract(contract.DeciderContract, contract.JudgeContract):
 def test_orders_combine_by_their_mean_log_score():
     rows = [[0.1112, 0.8733, 0.0155], [0.0890, 0.7223, 0.1887], [0.0903, 0.8467, 0.0631]]
     combined = combine([dict(zip("abc", map(math.log, row), strict=True)) for row in rows])
-    choice = answer(Choice("Which?", list("abc")), combined)
+    choice = answer_from(Choice("Which?", list("abc")), combined)
     assert list(choice.probabilities.values()) == pytest.approx([0.0998, 0.8411, 0.0590], abs=2e-4)
     assert choice.confidence == pytest.approx(0.5061, abs=2e-4)
-    score = answer(QUESTIONS["mood"], {"0": 0.2082, "1": 0.6404, "2": 0.1514})
+    score = answer_from(QUESTIONS["mood"], {"0": 0.2082, "1": 0.6404, "2": 0.1514})
     assert (score.score, score.confidence) == pytest.approx((0.9432, 0.1827), abs=2e-4)
 
 
 @given(st.lists(st.floats(-9, 0), min_size=2, max_size=26))
 def test_all_rotations_cancel_any_liking_for_a_letter(likings):
-    ballot = Ballot.of(Score("How much?", [str(n) for n in range(len(likings))]))
-    combined = combine([dict(zip(order, likings, strict=True)) for order in ballot.orders(0)])
+    asked = {"q": Score("How much?", [str(n) for n in range(len(likings))])}
+    combined = combine([dict(zip(turn.order, likings, strict=True)) for turn in turns(asked)])
     assert list(combined.values()) == pytest.approx([1 / len(likings)] * len(likings))
 
 
 @given(st.integers(2, 26), st.integers(1, 30))
 def test_permutations_limit_the_rotations_and_repeat_none(count, permutations):
-    orders = Ballot.of(Score("How much?", [str(n) for n in range(count)])).orders(permutations)
+    asked = {"q": Score("How much?", [str(n) for n in range(count)])}
+    orders = [tuple(turn.order) for turn in turns(asked, permutations)]
     assert len(orders) == len(set(orders)) == min(count, permutations)
 
 
@@ -117,8 +123,8 @@ def test_the_command_reads_the_state_once_and_reports_how(small, tmp_path, capsy
     assert {name: response[name] for name in expected} == expected
     assert len(response["revision"]) == 40
 
-    prompts, ballots = Prompts(SMALL, small.tokenizer, "auto"), map(Ballot.of, QUESTIONS.values())
-    wholes = sum(len(prompts.whole(STATE, b.rendering(order))) for b in ballots for order in b.orders(0))
+    prompts = Prompts(SMALL, small.tokenizer, "auto")
+    wholes = sum(len(prompts.whole(STATE, turn.rendering)) for turn in turns(QUESTIONS))
     assert response["usage"]["forward_passes"] == 9
     assert response["usage"]["output_tokens"] == 0
     # The head's last token, a blank line, is cut in two once a question follows it.
@@ -135,8 +141,8 @@ def test_the_command_reads_the_state_once_and_reports_how(small, tmp_path, capsy
 
 
 def check_cache_changes_nothing(model, passes):
-    prompts, ballot = Prompts(model.name, model.tokenizer, "auto"), Ballot.of(QUESTIONS["team"])
-    wholes = [prompts.whole(STATE, ballot.rendering(order)) for order in ballot.orders(0)]
+    prompts = Prompts(model.name, model.tokenizer, "auto")
+    wholes = [prompts.whole(STATE, turn.rendering) for turn in turns({"team": QUESTIONS["team"]})]
     cached, usage = model.next_token(prompts.head(STATE), wholes, prompts.letters(3), 1)
     uncached, plain_usage = model.next_token([], wholes, prompts.letters(3), 1)
     assert usage.forward_passes == passes

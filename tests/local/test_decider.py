@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from ranker import Choice, Noul, decide
 from ranker.base.errors import InputError
+from ranker.decisions.answers import softmax
 from ranker.models import published
 from ranker.models.loader import ModelLoader
 from ranker.models.runtime import Model
-from ranker.providers.local.softmax import softmax
 from ranker.providers.options import ProviderOptions
 from tests.decisions import contract
 from tests.decisions.several import decide_each

@@ -10,7 +10,8 @@ from ranker.base.errors import InputError, StorageError
 from ranker.decisions.questions import Noul
 from ranker.pipeline.calls import adecide, arank, decide, locate, rank
 from ranker.pipeline.ranker import Ranker
-from ranker.providers.remote.cache import Cache
+from ranker.providers.remote.cache import Replies
+from ranker.providers.remote.decider import Answered
 from ranker.providers.spending import Estimate
 from tests.decisions.contract import QUESTION, QUESTIONS, STATE
 from tests.decisions.several import decide_each
@@ -56,9 +57,10 @@ def test_a_damaged_entry_is_asked_again_and_a_newer_one_is_refused(server, jev, 
 
 
 def test_a_cache_from_the_first_release_is_still_read():
-    cache = Cache(Path(__file__).parent / "cache-v1", ("jev", "http://127.0.0.1/v1/systemone", "m"), read_only=True)
-    found = cache.get(STATE, [QUESTIONS["fault"].to_dict()], lambda position, entry: entry["answer"])
-    assert found == {0: {"type": "noul", "noul": 0.97}}
+    subject = [("jev", "http://127.0.0.1/v1/systemone", "m"), STATE]
+    replies = Replies(Path(__file__).parent / "cache-v1", subject, [QUESTIONS["fault"].to_dict()], read_only=True)
+    replies.load(Answered, lambda position, entry: None)
+    assert replies.known[0].answer == {"type": "noul", "noul": 0.97}
 
 
 def test_a_cache_that_cannot_be_made_costs_no_request(server, jev, tmp_path):

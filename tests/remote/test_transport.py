@@ -217,7 +217,7 @@ def test_a_key_in_the_environment_selects_no_provider(server, monkeypatch):
 def test_a_hosted_service_takes_its_own_key_and_needs_one(monkeypatch):
     def resolved():
         hosted = {"127.0.0.1": "OPENROUTER_API_KEY"}
-        return endpoint.resolve("https://127.0.0.1", str, None, hosted=hosted, variable="TYPESAFE_API_KEY")
+        return endpoint.Endpoint("https://127.0.0.1", str, None, hosted=hosted, variable="TYPESAFE_API_KEY")
 
     with pytest.raises(InputError, match="needs a key; set OPENROUTER_API_KEY or --apiKey"):
         resolved().check_key()

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import ranker
-from ranker.calibration.verdicts import VerdictScaling, fit_scaling
+from ranker.calibration.temperature import VerdictScaling, fit_scaling
 from tests.remote.scripted import KEY
 
 ROWS = [

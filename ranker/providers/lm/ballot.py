@@ -1,14 +1,13 @@
-"""Put a typed question as lettered options, in several orders, and combine what each order gave."""
+"""Put typed questions as lettered options, in several orders, and combine what each order gave."""
 
 import math
 import string
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer, ScoreAnswer
-from ranker.decisions.questions import Choice, Noul, Question, as_text
-from ranker.providers.local.softmax import softmax
+from ranker.decisions.answers import Answer, softmax
+from ranker.decisions.questions import Choice, Noul, Question, Request, as_text, outcomes
+from ranker.decisions.reading import answer_from
 
 LETTERS = string.ascii_uppercase
 #: How the answer is begun for the model, so that its next token is a letter.
@@ -16,39 +15,58 @@ CUE = "Answer:"
 #: With less of the probability than this, the letters' shares are those of replies that the model would not give.
 LEAST_MASS = 0.05
 
-#: Outcomes as they are listed: the first is shown under A.
-Order = tuple[str, ...]
+
+class Turn(NamedTuple):
+    """One question in one order of its outcomes, of which the first is shown under A."""
+
+    name: str
+    order: Sequence[str]
+    #: The part of the prompt that follows the state.
+    rendering: str
 
 
-@dataclass(frozen=True, slots=True)
-class Ballot:
-    """A question, and each outcome's text in the order of the first listing."""
+class Poll:
+    """A request's questions, each in so many rotations, evenly spread. With 0, each outcome has each letter once."""
 
-    instructions: str
-    texts: Mapping[str, str]
+    def __init__(self, request: Request, permutations: int) -> None:
+        self._request = request
+        self.turns: list[Turn] = []
+        for name, question in request.questions.items():
+            texts = listing(question)
+            listed, count = list(texts), min(permutations or len(texts), len(texts))
+            for shift in (turn * len(texts) // count for turn in range(count)):
+                order = listed[shift:] + listed[:shift]
+                lines = "".join(
+                    f"{letter}. {texts[outcome]}\n" for letter, outcome in zip(LETTERS, order, strict=False)
+                )
+                rendering = (
+                    f"Question: {as_text(question.instructions)}\n{lines}Answer with the letter of the best option."
+                )
+                self.turns.append(Turn(name, order, rendering))
 
-    @classmethod
-    def of(cls, question: Question) -> "Ballot":
-        """Return a question's ballot. Options go in name order, so that the caller's order cannot matter."""
-        if isinstance(question, Noul):
-            texts = {"true": _line("Yes", question.true), "false": _line("No", question.false)}
-        elif isinstance(question, Choice):
-            texts = {name: _line(name, question.options[name]) for name in sorted(question.options)}
-        else:
-            texts = {str(number): _line(level) for number, level in enumerate(question.levels)}
-        return cls(as_text(question.instructions), texts)
+    def count(
+        self, rows: Sequence[Sequence[float]], notes: Sequence[Mapping[str, Any]] = ()
+    ) -> tuple[dict[str, Answer], dict[str, Any]]:
+        """Return the answers and any explanations, from each turn's log-probabilities by letter and its `notes`."""
+        answers, explanations = {}, {}
+        for name, question in self._request.questions.items():
+            own = [at for at, turn in enumerate(self.turns) if turn.name == name]
+            log_scores = {at: dict(zip(self.turns[at].order, rows[at], strict=False)) for at in own}
+            answers[name] = answer_from(question, combine(list(log_scores.values())))
+            if self._request.explain:
+                texts = listing(question)
+                orders = [{**_explained(log_scores[at], texts), **(notes[at] if notes else {})} for at in own]
+                explanations[name] = {"options": texts, "orders": orders}
+        return answers, explanations
 
-    def orders(self, permutations: int) -> list[Order]:
-        """Return that many rotations, evenly spread. With all of them (0), each outcome has each letter once."""
-        outcomes = tuple(self.texts)
-        count = min(permutations or len(outcomes), len(outcomes))
-        shifts = (turn * len(outcomes) // count for turn in range(count))
-        return [outcomes[shift:] + outcomes[:shift] for shift in shifts]
 
-    def rendering(self, order: Order) -> str:
-        """Return the part of the prompt that follows the state."""
-        lines = "".join(f"{letter}. {self.texts[outcome]}\n" for letter, outcome in zip(LETTERS, order, strict=False))
-        return f"Question: {self.instructions}\n{lines}Answer with the letter of the best option."
+def listing(question: Question) -> dict[str, str]:
+    """Return each outcome's text as first listed. Options go in name order, so that the caller's cannot matter."""
+    if isinstance(question, Noul):
+        return {"true": _line("Yes", question.true), "false": _line("No", question.false)}
+    if isinstance(question, Choice):
+        return {name: _line(name, question.options[name]) for name in sorted(question.options)}
+    return {number: _line(level) for number, level in outcomes(question).items()}
 
 
 def combine(log_scores: Sequence[Mapping[str, float]]) -> dict[str, float]:
@@ -56,33 +74,16 @@ def combine(log_scores: Sequence[Mapping[str, float]]) -> dict[str, float]:
 
     A letter's own appeal adds to a log-score, so over all rotations it adds the same to every outcome.
     """
-    outcomes = list(log_scores[0])
-    means = [math.fsum(scores[outcome] for scores in log_scores) / len(log_scores) for outcome in outcomes]
-    return dict(zip(outcomes, softmax(means), strict=True))
+    means = [math.fsum(scores[outcome] for scores in log_scores) / len(log_scores) for outcome in log_scores[0]]
+    return dict(zip(log_scores[0], softmax(means), strict=True))
 
 
-def answer(question: Question, probabilities: Mapping[str, float]) -> Answer:
-    """Return the answer that a distribution over a ballot's outcomes stands for."""
-    if isinstance(question, Noul):
-        return NoulAnswer(probabilities["true"])
-    if isinstance(question, Choice):
-        return ChoiceAnswer(probabilities={name: probabilities[name] for name in question.options})
-    return ScoreAnswer.of(question.levels, (probabilities[str(number)] for number in range(len(question.levels))))
-
-
-def explanation(ballot: Ballot, log_scores: Sequence[Mapping[str, float]]) -> dict[str, Any]:
-    """Return the option texts, and each order's letters and probabilities. Log-scores are held as listed."""
-    orders = []
-    for scores in log_scores:
-        probabilities = combine([scores])
-        orders.append(
-            {
-                "letters": dict(zip(LETTERS, scores, strict=False)),
-                "probabilities": {outcome: probabilities[outcome] for outcome in ballot.texts},
-                "letterMass": min(1.0, math.fsum(map(math.exp, scores.values()))),
-            }
-        )
-    return {"options": dict(ballot.texts), "orders": orders}
+def _explained(log_scores: Mapping[str, float], texts: Mapping[str, str]) -> dict[str, Any]:
+    return {
+        "letters": dict(zip(LETTERS, log_scores, strict=False)),
+        "probabilities": combine([{outcome: log_scores[outcome] for outcome in texts}]),
+        "letterMass": min(1.0, math.fsum(map(math.exp, log_scores.values()))),
+    }
 
 
 def _line(*parts: Any) -> str:

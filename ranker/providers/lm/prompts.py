@@ -4,10 +4,12 @@ import re
 from typing import Any
 
 from ranker.base.errors import InputError, ProviderError
-from ranker.providers.lm.ballot import CUE, LETTERS
+from ranker.providers.lm.ballot import CUE, LETTERS, Turn
 from splitters.surrogates import without_surrogates
 
 _SLOT = "NOULRANKMESSAGE"
+# Text runs at about four characters a token. Far past that it is refused unread, since encoding it takes long.
+_MOST_CHARS_A_TOKEN = 32
 
 
 class Prompts:
@@ -32,6 +34,18 @@ class Prompts:
     def whole(self, state: str, rendering: str) -> list[int]:
         """Return a whole prompt's tokens. It is encoded in one piece, as the model's training texts were."""
         return self._encode(self._opening + self._as_text(f"{state}\n\n{rendering}") + self._closing + CUE)
+
+    def fitting(self, state: str, turn: Turn, most_tokens: int) -> list[int]:
+        """Return a turn's whole prompt, or raise InputError if it is too long."""
+        size = f"{len(state) + len(turn.rendering):,} characters"
+        if len(state) + len(turn.rendering) <= most_tokens * _MOST_CHARS_A_TOKEN:
+            if len(ids := self.whole(state, turn.rendering)) <= most_tokens:
+                return ids
+            size = f"{len(ids):,} tokens"
+        raise InputError(
+            f"the state and question {turn.name!r:.60} come to {size}, and {self._name} reads at most "
+            f"{most_tokens:,} tokens; shorten them, or choose a model that reads more"
+        )
 
     def letters(self, count: int) -> list[int]:
         """Return the token that each of the first letters would be after a prompt."""

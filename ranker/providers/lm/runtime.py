@@ -1,11 +1,13 @@
 """A loaded causal language model."""
 
 import copy
+import functools
 import inspect
 import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +61,8 @@ class LanguageModel:
         As much of `head` as opens every prompt is read once.
         """
         # A token can span the place where the head ends, so the tokens are compared.
-        shared = min(_agreeing(head, prompt[:-1]) for prompt in prompts) if self._resumes else 0
+        columns = zip(head if self._resumes else [], *(prompt[:-1] for prompt in prompts), strict=False)
+        shared = len(list(takewhile(lambda tokens: len(set(tokens)) == 1, columns)))
         rows = []
         with turn, cores(threads), self._translating("run"), quiet(), torch.inference_mode():
             reported = time.monotonic()
@@ -137,18 +140,10 @@ class LanguageModel:
             ) from error
 
 
-def _agreeing(first: list[int], second: list[int]) -> int:
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((at for at, (ours, theirs) in pairs if ours != theirs), min(len(first), len(second)))
-
-
-_loaded: dict[tuple[str, str | None, str, str], LanguageModel] = {}
+_loaded = functools.cache(LanguageModel)
 
 
 def load(name: str, revision: str | None, device: str, precision: str) -> LanguageModel:
     """Return a model, loading it once a process."""
-    key = (name, revision, device, precision)
     with turn:
-        if key not in _loaded:
-            _loaded[key] = LanguageModel(*key)
-        return _loaded[key]
+        return _loaded(name, revision, device, precision)

@@ -1,70 +1,82 @@
-"""A service's answers on disk, one small file each. Any number of processes may share the folder."""
+"""What a service has said, kept on disk in one small file an item. Any number of processes may share the folder."""
 
 import hashlib
-import logging
-import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
-from ranker.base.errors import InputError, RankerError, ReplyError, StorageError
+import msgspec
+
+from ranker.base.errors import RankerError, ReplyError, StorageError
+from ranker.base.json_values import dumps
+from ranker.base.judgment import Usage
+from ranker.base.notices import say_once
 from ranker.base.publishing import publish
-from ranker.sources.json_text import dumps, loads
-
-R = TypeVar("R")
 
 _VERSION = 1
 
 
-class Cache:
-    """An entry is named by a hash of the service, the subject (a state or query) and the item asked about.
+class Entry(msgspec.Struct, frozen=True):
+    """What a model said of one item. A subclass declares the fields that are stored."""
 
-    With no folder it holds nothing.
+    model: str | None
+
+
+E = TypeVar("E", bound=Entry)
+
+
+class Replies(Generic[E]):
+    """The entries for some items, by position: first those in the `folder`, if there is one, then those added.
+
+    A file is named by a hash of the `subject`, which holds the service and the state or query, and of the item.
     """
 
-    def __init__(self, folder: str | os.PathLike[str] | None, service: Any, *, read_only: bool) -> None:
-        self._folder, self._service = None if folder is None else Path(folder), service
-        self._writing = self._folder is not None and not read_only
+    def __init__(self, folder: Path | None, subject: Any, items: Sequence[Any], *, read_only: bool) -> None:
+        self._folder, self._count, self._read_only = folder, len(items), read_only
+        self._paths: list[Path] = []
+        if folder is not None:
+            start = hashlib.sha256(dumps(subject)).digest()
+            names = (hashlib.sha256(start + dumps(item)).hexdigest() for item in items)
+            self._paths = [folder / name[:2] / f"{name[2:]}.json" for name in names]
+        self.known: dict[int, E] = {}
+        #: What each request has used.
+        self.spent: list[Usage] = []
 
-    def prepare(self) -> None:
-        """Make the folder, so that a bad path is found before anything is paid for."""
-        try:
-            if self._folder is not None:
-                self._folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise StorageError(f"cannot keep a cache in {self._folder} ({error.strerror}); check --cache") from error
-
-    def get(self, subject: Any, items: Sequence[Any], read: Callable[[int, Any], R]) -> dict[int, R]:
-        """Return what `read` makes of each item's entry, by position. A damaged entry counts as absent."""
-        found = {}
-        for position, path in enumerate(self._paths(subject, items)):
-            with suppress(OSError, InputError, ReplyError, LookupError, TypeError):
-                entry = loads(path.read_bytes())
-                if entry["version"] > _VERSION:
+    def load(self, kind: type[E], check: Callable[[int, E], object]) -> None:
+        """Read the folder. An entry that is damaged, or for which `check` raises ReplyError, counts as absent."""
+        for position, path in enumerate(self._paths):
+            with suppress(OSError, ReplyError, LookupError, TypeError, ValueError, RecursionError, msgspec.DecodeError):
+                stored = msgspec.json.decode(path.read_bytes())
+                if stored["version"] > _VERSION:
                     raise StorageError(
                         f"the cache in {self._folder} was written by a newer release of noulrank; "
                         "upgrade, or give --cache another folder"
                     )
-                found[position] = read(position, entry)
-        return found
+                check(position, entry := msgspec.convert(stored, kind))
+                self.known[position] = entry
 
-    def put(self, subject: Any, items: Sequence[Any], entries: Iterable[dict[str, Any]]) -> None:
-        """Keep an entry for each item. A failure only warns, since the answers are already paid for."""
-        if not self._writing:
-            return
-        for path, entry in zip(self._paths(subject, items), entries, strict=True):
-            try:
-                path.parent.mkdir(exist_ok=True)
-                publish(path, dumps({"version": _VERSION, **entry}))
-            except (OSError, RankerError) as error:
-                self._writing = False
-                logging.getLogger("ranker").warning("answers are not being kept in %s: %s", self._folder, error)
-                return
+    def add(self, positions: Sequence[int], entries: Sequence[E], *spent: Usage) -> None:
+        """Keep entries, with what they cost. A failure to write only warns, since they are already paid for."""
+        self.known.update(zip(positions, entries, strict=True))
+        self.spent += spent
+        try:
+            for at in positions if self._paths and not self._read_only else ():
+                self._paths[at].parent.mkdir(exist_ok=True)
+                publish(self._paths[at], dumps({"version": _VERSION, **msgspec.structs.asdict(self.known[at])}))
+        except (OSError, RankerError) as error:
+            cause = getattr(error.__cause__ or error, "strerror", "it cannot be written to")
+            say_once(f"answers are not being kept in {self._folder}: {cause}")
 
-    def _paths(self, subject: Any, items: Sequence[Any]) -> list[Path]:
-        if self._folder is None:
-            return []
-        start = hashlib.sha256(dumps([self._service, subject])).digest()
-        names = (hashlib.sha256(start + dumps(item)).hexdigest() for item in items)
-        return [self._folder / name[:2] / f"{name[2:]}.json" for name in names]
+    @property
+    def missing(self) -> list[int]:
+        return [position for position in range(self._count) if position not in self.known]
+
+    @property
+    def model(self) -> str | None:
+        """Every model that answered."""
+        return ", ".join(sorted({entry.model for entry in self.known.values() if entry.model})) or None
+
+    @property
+    def usage(self) -> Usage:
+        return sum(self.spent, Usage())

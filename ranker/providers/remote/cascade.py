@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Sequence
 
 from ranker.base.judgment import Candidate, Chances, Judgment, Scale, Usage
+from ranker.providers.local.alone import LocalAlone, by_itself
 from ranker.providers.local.judge import LocalJudge
 from ranker.providers.options import ProviderOptions
 from ranker.providers.remote.reader import PROMPT, ChatReader, Recent, Said
@@ -59,7 +60,7 @@ class ChatCascade:
             for at in places:
                 scores[at] = reading.stated * _share(blocks[at], local.scores[at], local.scores[places[0]], reading)
         # What the local reader says of a passage that stayed here counts for as much as its score.
-        voices = [(reading.stated, reading.chances) for reading in readings]
+        voices: list[tuple[float, Chances]] = [(reading.stated, reading.chances) for reading in readings]
         voices += [(scores[at], chances) for at, chances in local.chances.items() if at not in said]
         together, measured = _together(voices), all(reading.measured for reading in readings)
         served = ", ".join(sorted({reading.model for reading in readings if reading.model}))
@@ -101,6 +102,34 @@ class ChatCascade:
             return list(local.scores)
         # A block that was passed over looked worse than all that were read.
         return [min(reading.stated for reading in readings) * score / 4 for score in local.scores]
+
+
+class ChatAlone:
+    """The server reads every block that it is given, or those that the local reader is unsure of.
+
+    A block's score is the chance that it is not silent: 1 or 0 from a server that gives only labels.
+    """
+
+    name = "local"
+    scale: Scale = "estimate"
+
+    def __init__(self, options: ProviderOptions, dry_run: Estimate | None, recent: Recent) -> None:
+        self._reader = ChatReader(options, dry_run, recent)
+        own = dataclasses.replace(options, reader=None, escalate=False)
+        self._local = LocalAlone(own) if options.escalate else None
+        self.model = f"{f'{self._local.model}+' if self._local else ''}chat:{options.chat_reader}"
+
+    def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
+        """Return scores that do not depend on which other blocks are given. `usage` counts only the server's."""
+        scores = list(self._local.judge(question, blocks).scores) if self._local else [0.5] * len(blocks)
+        waiting = [at for at, score in enumerate(scores) if max(score, 1 - score) < SURE]
+        windows, usage = 0, _NOTHING_SENT
+        while waiting:
+            readings, requests, used = self._reader.read(question, [by_itself(blocks[at]).context for at in waiting])
+            for at, reading in zip(waiting, readings, strict=False):
+                scores[at] = reading.stated
+            waiting, windows, usage = waiting[len(readings) :], windows + requests, usage + used
+        return Judgment(scores=scores, answered=max(scores), windows=windows, usage=usage)
 
 
 def _within_blocks(sentences: Sequence[Candidate], scores: Sequence[float]) -> list[float]:

@@ -3,15 +3,16 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from ranker.base.checks import finite
 from ranker.base.errors import InputError, ReplyError
 from ranker.base.judgment import Usage
 from ranker.providers.lm.ballot import CUE, LEAST_MASS, LETTERS
 from ranker.providers.options import ProviderOptions
-from ranker.providers.remote.endpoint import resolve
+from ranker.providers.remote.cache import Entry
+from ranker.providers.remote.endpoint import Endpoint
 from ranker.providers.remote.refusals import Refused
 from ranker.providers.remote.service import Service
 from ranker.providers.spending import Estimate
@@ -41,20 +42,19 @@ class NoLetter(ReplyError):
     """The first token tells no answer: the server lists no likely ones, or the model would say something else."""
 
 
-class Letters(NamedTuple):
+class Letters(Entry, frozen=True):
     """How likely each offered letter was as the first token."""
 
     log_probabilities: list[float]
     #: The letters that the server did not list, whose numbers are upper bounds.
     unlisted: list[str]
-    model: str | None
 
-    def checked(self) -> "Letters":
-        """Return the letters, or raise NoLetter if they hold almost none of the probability."""
+    def checked(self, count: int) -> "Letters":
+        """Return the letters, or raise NoLetter unless `count` of them hold more than a trace of the probability."""
         pairs = zip(LETTERS, self.log_probabilities, strict=False)
         mass = math.fsum(math.exp(number) for letter, number in pairs if letter not in self.unlisted)
-        if mass < LEAST_MASS:
-            letters = f"the letters A to {LETTERS[len(self.log_probabilities) - 1]}"
+        if mass < LEAST_MASS or len(self.log_probabilities) != count:
+            letters = f"the letters A to {LETTERS[count - 1]}"
             cause = f"{letters} hold only {mass:.2g} of the probability of" if mass else f"none of {letters} could be"
             raise NoLetter(
                 f"{cause} the model's first token; choose a model that follows instructions and does not think first"
@@ -81,9 +81,9 @@ class ChatServer:
     def __init__(self, flag: str, model: str | None, options: ProviderOptions, dry_run: Estimate | None) -> None:
         if options.base_url is None:
             raise InputError(f"{flag} needs the server's address; pass --baseUrl http://127.0.0.1:8080, say")
-        endpoint = resolve(options.base_url, _route, options.api_key, hosted={}, variable="RANKER_CHAT_API_KEY")
+        endpoint = Endpoint(options.base_url, _route, options.api_key, {}, "RANKER_CHAT_API_KEY")
         if flag.startswith("--reader"):
-            endpoint = replace(endpoint, model_from=flag)
+            endpoint.model_from = flag
         self.model, self._prefill = model, not options.no_prefill
         self.service = Service("chat", model, endpoint, options, dry_run)
         self.habits = _habits.setdefault((endpoint.url, model), Habits())
@@ -105,8 +105,8 @@ class ChatServer:
             payload |= {"continue_final_message": True, "add_generation_prompt": False}
         return payload
 
-    def exchange(self, payload: Payload, read: Callable[[Any], R]) -> tuple[R, Usage] | None:
-        """Return what `read` makes of the reply, or None in a dry run. A field that is refused is not sent again."""
+    def exchange(self, payload: Payload, read: Callable[[Any], R], placeholder: R) -> tuple[R, Usage]:
+        """Like `Service.exchange`. A field that is refused is not sent again."""
 
         def checked(reply: Any) -> R:
             if not isinstance(reply, dict) or not reply.get("choices"):
@@ -116,7 +116,7 @@ class ChatServer:
         while True:
             sent = _adapted(payload, self.habits.refused)
             try:
-                answered = self.service.exchange(sent, checked)
+                result, usage = self.service.exchange(sent, checked, placeholder)
                 break
             except Refused as refusal:
                 self._learn(refusal, sent)
@@ -124,12 +124,12 @@ class ChatServer:
                     raise
         # Ollama drops what does not fit its context without a word. Every word is at least one token.
         words = len(payload["messages"][0]["content"].split())
-        if answered and _LEAST_CONTEXT_TOKENS <= answered[1].input_tokens < words:
+        if _LEAST_CONTEXT_TOKENS <= usage.input_tokens < words:
             raise Overflow(
-                f"the server read only {answered[1].input_tokens} tokens of a text of {words} words; "
+                f"the server read only {usage.input_tokens} tokens of a text of {words} words; "
                 "raise its context length (Ollama: OLLAMA_CONTEXT_LENGTH), or send less"
             )
-        return answered
+        return result, usage
 
     def letters(self, reply: Any, count: int, words: Sequence[str] = ()) -> Letters:
         """Read a reply to `for_a_letter`. Each of the `words`, in any case, counts for the letter in its place."""
@@ -141,11 +141,9 @@ class ChatServer:
         # A letter that is not listed is no likelier than the last that is, nor than all that is left over.
         left_over = 1 - math.fsum(chance for _, chance in listed)
         bound = min(min(chance for _, chance in listed), left_over if left_over > 0 else 1)
-        return Letters(
-            [math.log(chance or bound) for chance in chances.values()],
-            [letter for letter, chance in chances.items() if not chance],
-            self.service.model_in(reply) or self.model,
-        )
+        numbers = [math.log(chance or bound) for chance in chances.values()]
+        unlisted = [letter for letter, chance in chances.items() if not chance]
+        return Letters(self.service.model_in(reply) or self.model, numbers, unlisted).checked(count)
 
     def _learn(self, refusal: Refused, sent: Payload) -> None:
         named = refusal.names & sent.keys()

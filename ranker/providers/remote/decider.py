@@ -1,22 +1,24 @@
 """What every remote decider does, whatever its format: hide the names, use the cache, check the reply."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ranker.base.errors import ReplyError
-from ranker.base.judgment import Scale, Usage
+from ranker.base.judgment import Scale
 from ranker.decisions.answers import Answer
-from ranker.decisions.decider import Limits, unusable_answer
+from ranker.decisions.decider import Limits
 from ranker.decisions.decision import Decision
-from ranker.decisions.questions import Noul, Question, Request, as_text
-from ranker.decisions.reading import outcomes, read_answer
+from ranker.decisions.questions import Noul, Question, Request, as_text, outcomes
+from ranker.decisions.reading import answer_from, read_answer, read_answers
+from ranker.providers.remote.cache import Entry, Replies
 from ranker.providers.remote.service import Service
 
 
-class _Answered(NamedTuple):
-    answer: Answer
-    model: str
+class Answered(Entry, frozen=True):
+    """An answer in its JSON form."""
+
+    answer: dict[str, Any]
     calibrated: bool
 
 
@@ -34,8 +36,8 @@ class RemoteDecider(ABC):
         """Return the request's JSON."""
 
     @abstractmethod
-    def _answers_in(self, reply: Mapping[str, Any]) -> Mapping[str, Any]:
-        """Return the reply's answers, unread, by the names on the wire."""
+    def _by_name(self, answers: Any) -> Mapping[str, Any]:
+        """Return a reply's answers, unread, by the names on the wire."""
 
     @abstractmethod
     def _answer(self, question: Question, stated: Mapping[str, Any]) -> Answer:
@@ -46,62 +48,51 @@ class RemoteDecider(ABC):
 
     def check_affordable(self, requests: Sequence[Request]) -> int:
         """Hold what the cache lacks to the budget."""
-
-        def payloads() -> Iterator[Any]:
-            for request in requests:
-                known = self._cached(request)
-                if unknown := [asked for name, asked in request.questions.items() if name not in known]:
-                    yield self._payload(request.state, _anonymous(unknown))
-
-        return self._service.check_affordable(payloads())
+        return self._service.check_affordable(payload for *_, payload in map(self._plan, requests) if payload)
 
     def decide(self, request: Request) -> Decision:
         """Send what the cache lacks in one request."""
-        known, usage = self._cached(request), Usage()
-        unknown = {name: question for name, question in request.questions.items() if name not in known}
+        replies, unknown, payload = self._plan(request)
         if unknown:
-            payload = self._payload(request.state, _anonymous(list(unknown.values())))
-            fresh, usage = self._service.exchange(payload, lambda reply: self._read(reply, unknown)) or (
-                {name: _Answered(_even(question), self.model, False) for name, question in unknown.items()},
-                usage,
-            )
-            entries = (entry._asdict() | {"answer": entry.answer.to_dict()} for entry in fresh.values())
-            self._service.cache.put(request.state, [question.to_dict() for question in unknown.values()], entries)
-            known |= fresh
+            # Even answers let a dry run go on to the requests that depend on this one.
+            even = [Answered(self.model, _even(question).to_dict(), False) for question in unknown.values()]
+            replies.add(replies.missing, *self._service.exchange(payload, lambda r: self._read(r, unknown), even))
+        asked = enumerate(request.questions.items())
         return Decision(
             provider=self.name,
-            model=", ".join(sorted({entry.model for entry in known.values()})),
-            scale="probability" if all(entry.calibrated for entry in known.values()) else "estimate",
-            answers={name: known[name].answer for name in request.questions},
-            usage=usage,
-            requests=1 if unknown else 0,
+            model=replies.model,
+            scale="probability" if all(entry.calibrated for entry in replies.known.values()) else "estimate",
+            answers={name: read_answer(question, replies.known[at].answer) for at, (name, question) in asked},
+            usage=replies.usage,
+            requests=len(replies.spent),
         )
 
-    def _cached(self, request: Request) -> dict[str, _Answered]:
+    def _plan(self, request: Request) -> tuple[Replies[Answered], dict[str, Question], Any]:
+        """Return what the cache has, the questions that it lacks, and the payload for those, if any."""
         names, questions = list(request.questions), list(request.questions.values())
+        forms = [question.to_dict() for question in questions]
+        replies = self._service.replies(
+            request.state, forms, Answered, lambda at, entry: read_answer(questions[at], entry.answer)
+        )
+        anonymous = {f"q{number}": questions[at] for number, at in enumerate(replies.missing)}
+        unknown = {names[at]: questions[at] for at in replies.missing}
+        return replies, unknown, anonymous and self._payload(request.state, anonymous)
 
-        def read(position: int, entry: Any) -> _Answered:
-            answer = read_answer(questions[position], entry["answer"])
-            return _Answered(answer, str(entry["model"]), entry["calibrated"] is True)
-
-        found = self._service.cache.get(request.state, [question.to_dict() for question in questions], read)
-        return {names[position]: entry for position, entry in found.items()}
-
-    def _read(self, reply: Any, questions: Mapping[str, Question]) -> dict[str, _Answered]:
+    def _read(self, reply: Any, questions: Mapping[str, Question]) -> list[Answered]:
         if not isinstance(reply, dict) or "answers" not in reply:
             raise self._service.malformed("has no answers")
-        stated, model = self._answers_in(reply), self._service.model_in(reply) or self.model
-        calibrated, answers = self._calibrated(reply, model), {}
-        for name, (alias, question) in zip(questions, _anonymous(list(questions.values())).items(), strict=True):
-            try:
-                if not isinstance(stated.get(alias), dict):
-                    raise ReplyError("the answer is missing" if stated.get(alias) is None else "it is not an object")
-                answers[name] = _Answered(self._answer(question, stated[alias]), model, calibrated)
-            except ReplyError as error:
-                raise unusable_answer(self.name, name, error) from None
+        stated, model = self._by_name(reply["answers"]), self._service.model_in(reply) or self.model
+
+        def read(question: Question, value: Any) -> Answer:
+            if not isinstance(value, dict):
+                raise ReplyError("it is not an object")
+            return self._answer(question, value)
+
+        named = {name: stated.get(f"q{number}") for number, name in enumerate(questions)}
+        answers = read_answers(self.name, questions, named, read)
         if len(stated) > len(answers):
             raise self._service.malformed("has an extra answer, to a question that was not asked")
-        return answers
+        return [Answered(model, answer.to_dict(), self._calibrated(reply, model)) for answer in answers.values()]
 
 
 def with_sides(question: Noul) -> str:
@@ -111,13 +102,5 @@ def with_sides(question: Noul) -> str:
     return "\n".join([as_text(question.instructions), *lines])
 
 
-def _anonymous(questions: Sequence[Question]) -> dict[str, Question]:
-    return {f"q{number}": question for number, question in enumerate(questions)}
-
-
 def _even(question: Question) -> Answer:
-    """Return the placeholder that lets a dry run go on to the requests that depend on this one."""
-    if isinstance(question, Noul):
-        return read_answer(question, 0.5)
-    count = len(outcomes(question))
-    return read_answer(question, [1 / count] * count)
+    return answer_from(question, dict.fromkeys(outcomes(question), 1 / len(outcomes(question))))

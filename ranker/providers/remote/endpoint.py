@@ -5,7 +5,6 @@ import logging
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from urllib.parse import SplitResult, urlsplit
 
 from ranker.base.errors import InputError
@@ -14,54 +13,58 @@ from ranker.providers.options import FoundAddress
 _log = logging.getLogger("ranker")
 
 
-@dataclass(frozen=True, slots=True)
 class Endpoint:
-    """A route and its key. Messages use `shown`, since an address's query may hold a secret too."""
+    """The `address`, whose path `route` completes, and its key. Messages use `shown`, as a query may be secret too.
 
-    url: str = field(repr=False)
-    key: str | None = field(repr=False)
-    #: The flags and variables that set them, for messages.
-    address_from: str
-    key_from: str
-    needs_key: bool
-    #: The variable whose key was kept back from this address.
-    withheld: str | None
-    model_from: str = "--model"
+    Without a `key`, a host in `hosted` gets the one in its own variable, and any host the one in `variable`.
+    """
 
-    @property
-    def shown(self) -> str:
-        return self.scrub(urlsplit(self.url)._replace(query="").geturl())
+    #: For messages, like `address_from` and `key_from`: the flag that names the model.
+    model_from = "--model"
 
-    @property
-    def loopback(self) -> bool:
-        host = urlsplit(self.url).hostname or ""
+    def __init__(
+        self,
+        address: str,
+        route: Callable[[str], str],
+        key: str | None,
+        hosted: Mapping[str, str],
+        variable: str | None,
+        flags: tuple[str, str] = ("--baseUrl", "--apiKey"),
+    ) -> None:
+        parts = _parsed(address, flags[0])
+        self._parts = parts = parts._replace(path=route(parts.path.rstrip("/")), fragment="")
+        self._own = own = hosted.get(parts.hostname or "") if parts.scheme == "https" else None
+        self.address_from, self.key_from = flags[0], " or ".join(filter(None, (own or variable, flags[1])))
+        key = environment(own) if key is None else key
+        self._withheld = key is None and isinstance(address, FoundAddress) and environment(variable) and variable
+        key = environment(variable) if key is None and not self._withheld else key
+        self.key = (key or "").strip() or None
+        if self.key and not re.fullmatch("[!-~]+", self.key):
+            raise InputError(f"the key holds a space or a character that no key has; check {self.key_from}")
+        self.url, self.shown = parts.geturl(), self.scrub(parts._replace(query="").geturl())
         try:
-            return host == "localhost" or ipaddress.ip_address(host).is_loopback
+            self.loopback = parts.hostname == "localhost" or ipaddress.ip_address(parts.hostname or "").is_loopback
         except ValueError:
-            return False
+            self.loopback = False
 
     def check_key(self) -> None:
         """Before the first request: refuse a missing key, and warn of one that is withheld or exposed."""
-        host = urlsplit(self.url).hostname
-        if self.withheld:
+        host = self._parts.hostname
+        if self._withheld:
             _log.warning(
-                "%s is not sent to %s, since that address comes from a config file that was only found in "
-                "this folder; if you trust the file, name it with --configFile",
-                self.withheld,
-                host,
+                f"{self._withheld} is not sent to {host}, since that address comes from a config file that was only "
+                "found in this folder; if you trust the file, name it with --configFile"
             )
-        if self.key is None and self.needs_key:
+        if self.key is None and self._own:
             raise InputError(f"{host} needs a key; set {self.key_from}, or pass {self.address_from} for another server")
-        if self.key is not None and self.url.startswith("http:") and not self.loopback:
+        if self.key and self._parts.scheme == "http" and not self.loopback:
             _log.warning("the key travels to %s unencrypted; use an https address", host)
 
     def scrub(self, text: str) -> str:
         """Return text from the service without the key, which some echo."""
-        for secret in (self.key, urlsplit(self.url).query):
-            if secret:
-                # A placeholder key such as "x" must not eat every x in a sentence.
-                pattern = re.escape(secret) if len(secret) >= 8 else rf"\b{re.escape(secret)}\b"
-                text = re.sub(pattern, "[key]", text)
+        for secret in filter(None, (self.key, self._parts.query)):
+            # A placeholder key such as "x" must not eat every x in a sentence.
+            text = re.sub(re.escape(secret) if len(secret) >= 8 else rf"\b{re.escape(secret)}\b", "[key]", text)
         return text
 
 
@@ -73,33 +76,6 @@ def environment(name: str | None) -> str | None:
 def chosen_address(given: str | None, variable: str, default: str) -> str:
     """Return a flag's address, else a variable's. A blank flag, as an unset shell variable gives, stays blank."""
     return (environment(variable) or default) if given is None else given
-
-
-def resolve(
-    address: str,
-    route: Callable[[str], str],
-    key: str | None,
-    *,
-    hosted: Mapping[str, str],
-    variable: str | None,
-    flags: tuple[str, str] = ("--baseUrl", "--apiKey"),
-) -> Endpoint:
-    """Return the endpoint at `address`, whose path `route` completes.
-
-    Without a `key`, a host in `hosted` gets the one in its own variable, and any host the one in `variable`.
-    """
-    parts = _parsed(address, flags[0])
-    own_variable = hosted.get(parts.hostname or "") if parts.scheme == "https" else None
-    if key is None:
-        key = environment(own_variable)
-    withheld = variable if key is None and environment(variable) and isinstance(address, FoundAddress) else None
-    if key is None and not withheld:
-        key = environment(variable)
-    key, key_from = (key or "").strip() or None, " or ".join(filter(None, (own_variable or variable, flags[1])))
-    if key is not None and not re.fullmatch("[!-~]+", key):
-        raise InputError(f"the key holds a space or a character that no key has; check {key_from}")
-    url = parts._replace(path=route(parts.path.rstrip("/")), fragment="").geturl()
-    return Endpoint(url, key, flags[0], key_from, needs_key=own_variable is not None, withheld=withheld)
 
 
 def _parsed(address: str, flag: str) -> SplitResult:

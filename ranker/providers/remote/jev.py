@@ -8,11 +8,10 @@ from typing import Any
 from ranker.base.errors import ReplyError
 from ranker.decisions.answers import Answer, NoulAnswer
 from ranker.decisions.decider import Limits
-from ranker.decisions.questions import Choice, Noul, Question, Score, as_text
-from ranker.decisions.reading import outcomes
+from ranker.decisions.questions import Noul, Question, Score, as_text, outcomes
 from ranker.providers.options import ProviderOptions
 from ranker.providers.remote.decider import RemoteDecider, with_sides
-from ranker.providers.remote.endpoint import Endpoint, chosen_address, environment, resolve
+from ranker.providers.remote.endpoint import Endpoint, chosen_address, environment
 from ranker.providers.remote.rounding import distributed
 from ranker.providers.remote.service import Service
 from ranker.providers.spending import Estimate
@@ -53,22 +52,18 @@ class JevDecider(RemoteDecider):
         # Jev reads structured text as it is. Servers of other models may take only strings.
         text = _structured if self._is_jev else as_text
         form = {"type": question.type, "instructions": text(question.instructions)}
-        if isinstance(question, Choice):
-            options = question.options.items()
-            return form | {"criteria": {name: None if about is None else text(about) for name, about in options}}
-        if isinstance(question, Score):
-            return form | {"criteria": [text(level) for level in question.levels]}
-        if question.true is not None and question.false is not None:
-            return form | {"criteria": {"true": text(question.true), "false": text(question.false)}}
-        if question.true is None and question.false is None:
-            return form
+        criteria = {name: None if about is None else text(about) for name, about in outcomes(question).items()}
+        if not isinstance(question, Noul):
+            return form | {"criteria": list(criteria.values()) if isinstance(question, Score) else criteria}
+        if None not in criteria.values():
+            return form | {"criteria": {"true": criteria["true"], "false": criteria["false"]}}
         # OpenRouter refuses criteria with one side.
-        return form | {"instructions": with_sides(question)}
+        return form | {"instructions": with_sides(question)} if any(criteria.values()) else form
 
-    def _answers_in(self, reply: Mapping[str, Any]) -> Mapping[str, Any]:
-        if not isinstance(reply["answers"], dict):
+    def _by_name(self, answers: Any) -> Mapping[str, Any]:
+        if not isinstance(answers, dict):
             raise self._service.malformed("does not give its answers by name")
-        return reply["answers"]
+        return answers
 
     def _answer(self, question: Question, stated: Mapping[str, Any]) -> Answer:
         if stated.get("type") != question.type:
@@ -90,10 +85,10 @@ def _endpoint(options: ProviderOptions) -> Endpoint:
     # Whoever half names a broker does not want their text to go to the default host.
     broker_meant = broker or options.broker_url is not None or options.broker_token
     if options.broker_url or (broker_meant and options.base_url is None):
-        variable, flags = "AUX4_INFERENCE_BROKER_TOKEN", ("--brokerUrl", "--brokerToken")
-        return resolve(broker, _route, options.broker_token, hosted={}, variable=variable, flags=flags)
+        flags = ("--brokerUrl", "--brokerToken")
+        return Endpoint(broker, _route, options.broker_token, {}, "AUX4_INFERENCE_BROKER_TOKEN", flags)
     address = chosen_address(options.base_url, "TYPESAFE_BASE_URL", "https://api.typesafe.ai")
-    return resolve(address, _route, options.api_key, hosted=_HOSTED, variable="TYPESAFE_API_KEY")
+    return Endpoint(address, _route, options.api_key, _HOSTED, "TYPESAFE_API_KEY")
 
 
 def _route(path: str) -> str:

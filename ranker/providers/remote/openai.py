@@ -10,7 +10,7 @@ from ranker.decisions.decider import Limits
 from ranker.decisions.questions import Choice, Noul, Question, Score, as_text
 from ranker.providers.options import ProviderOptions
 from ranker.providers.remote.decider import RemoteDecider, with_sides
-from ranker.providers.remote.endpoint import chosen_address, resolve
+from ranker.providers.remote.endpoint import Endpoint, chosen_address
 from ranker.providers.remote.rounding import distributed
 from ranker.providers.remote.service import Service
 from ranker.providers.spending import Estimate
@@ -27,10 +27,10 @@ class OpenAiDecider(RemoteDecider):
 
     def __init__(self, options: ProviderOptions, dry_run: Estimate | None = None) -> None:
         self.model = os.fspath(options.model or "gpt-6-luna")
+        # No context size is published. These are modest, and a request that overflows is halved.
         self.limits = Limits(
             max_questions=400,
             max_options=255,
-            # No context size is published. These are modest, and a request that overflows is halved.
             window_tokens=56_000,
             question_tokens=28_000,
             concurrency=options.concurrency,
@@ -38,17 +38,14 @@ class OpenAiDecider(RemoteDecider):
         if options.broker_url and options.base_url is None:
             raise InputError("--brokerUrl is for --provider jev; give openai a proxy's address as --baseUrl")
         address = chosen_address(options.base_url, "OPENAI_BASE_URL", "https://api.openai.com/v1")
-        endpoint = resolve(address, _route, options.api_key, hosted={"api.openai.com": _KEY}, variable=_KEY)
+        endpoint = Endpoint(address, _route, options.api_key, {"api.openai.com": _KEY}, _KEY)
         self._service = Service(self.name, self.model, endpoint, options, dry_run)
 
     def _payload(self, state: Any, questions: Mapping[str, Question]) -> Any:
-        asked = [
-            {"type": _TYPES[question.type], "name": name, **_fields(question)} for name, question in questions.items()
-        ]
+        asked = [{"type": _TYPES[one.type], "name": name, **_fields(one)} for name, one in questions.items()]
         return {"model": self.model, "input": as_text(state), "questions": asked}
 
-    def _answers_in(self, reply: Mapping[str, Any]) -> Mapping[str, Any]:
-        answers = reply["answers"]
+    def _by_name(self, answers: Any) -> Mapping[str, Any]:
         if not isinstance(answers, list) or not all(isinstance(answer, dict) for answer in answers):
             raise self._service.malformed("does not give its answers as a list of objects")
         # Answers come in the questions' order, and need not repeat their names.

@@ -3,16 +3,18 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
-from ranker.base.checks import chance
+from msgspec import Meta
+
 from ranker.base.errors import ReplyError
-from ranker.base.judgment import OUTCOMES, Chances, Usage
+from ranker.base.judgment import OUTCOMES, Outcome, Usage
+from ranker.decisions.answers import softmax
 from ranker.providers.adapter import quoted
 from ranker.providers.lm.ballot import LETTERS
-from ranker.providers.local.softmax import softmax
 from ranker.providers.options import ProviderOptions
 from ranker.providers.parallel import side_by_side
+from ranker.providers.remote.cache import Entry
 from ranker.providers.remote.chat_server import ChatServer, NoLetter
 from ranker.providers.spending import Estimate
 
@@ -46,13 +48,13 @@ _FORMAT = {"type": "json_schema", "json_schema": {"name": "reading", "strict": T
 _REPLY_TOKENS = 3000
 # It takes the place of a passage that got no letter, so that no document decides how the others are asked.
 _TRIAL = "Is the door green?", "The door is green."
+_EVEN = dict.fromkeys(OUTCOMES, 1 / 3)
 
 
-class Said(NamedTuple):
+class Said(Entry, frozen=True):
     """A passage's reading."""
 
-    chances: Chances
-    model: str | None
+    chances: Annotated[dict[Outcome, Annotated[float, Meta(ge=0, le=1)]], Meta(min_length=3)]
     #: False where the model only named a label, whose chance is then 1.
     measured: bool = True
     #: The words of the passage that it gave for its label, if they are there.
@@ -79,66 +81,63 @@ class ChatReader:
     def read(self, question: str, texts: Sequence[str]) -> tuple[list[Said], int, Usage]:
         """Return the readings of the first texts, as many as the requests allow, with those and their usage."""
         service, texts = self._server.service, texts[:MOST_REQUESTS]
-        subject = [PROMPT, question, self._options.no_prefill]
-        known = service.cache.get(subject, texts, _from_cache)
-        known |= {at: said for at, text in enumerate(texts) if (said := self._recent.get((question, text)))}
+        replies = service.replies([PROMPT, question, self._options.no_prefill], texts, Said)
+        replies.known |= {at: said for at, text in enumerate(texts) if (said := self._recent.get((question, text)))}
         if len(self._recent) > _MOST_RECENT:
             self._recent.clear()
-        unknown = [text for at, text in enumerate(texts) if at not in known]
-        service.check_affordable(self._server.for_a_letter(_prompt(question, text, _FOR_A_LETTER)) for text in unknown)
-        spent: list[Usage] = []
+        missing = replies.missing
+        prompts = (_prompt(question, texts[at], _FOR_A_LETTER) for at in missing)
+        service.check_affordable(map(self._server.for_a_letter, prompts))
 
         def one(at: int) -> Said:
-            if at in known:
-                return known[at]
-            said = self._recent[question, texts[at]] = self._ask(question, texts[at], spent)
-            service.cache.put(subject, [texts[at]], [said._asdict()])
-            return said
+            if at in missing:
+                said = self._recent[question, texts[at]] = self._ask(question, texts[at], replies.spent)
+                replies.add([at], [said])
+            return replies.known[at]
 
         # The first goes alone: it shows what the server accepts, and leaves it the prefix of the others.
         readings = [one(0)]
         # To find that a model gives only labels takes two requests.
         count = min(len(texts), MOST_REQUESTS - 2 * readings[0].labels_only)
         readings += side_by_side(one, range(1, count), self._options.concurrency)
-        return readings, len(spent), sum(spent, Usage(passages_sent=sum(at not in known for at in range(count))))
+        return readings, len(replies.spent), replies.usage + Usage(passages_sent=sum(at < count for at in missing))
 
     def _ask(self, question: str, text: str, spent: list[Usage]) -> Said:
-        habits = self._server.habits
+        server, habits = self._server, self._server.habits
         if not habits.labels_only:
             if said := self._by_letter(question, text, spent):
                 return said
             habits.labels_only |= self._by_letter(*_TRIAL, spent) is None
-        prompt = _prompt(question, text, _FOR_A_LABEL)
-        payload = self._server.payload(prompt, max_tokens=_REPLY_TOKENS, response_format=_FORMAT)
+        payload = server.payload(
+            _prompt(question, text, _FOR_A_LABEL), max_tokens=_REPLY_TOKENS, response_format=_FORMAT
+        )
         if (reply := self._sent(payload, spent)) is None:
-            return self._placeholder()._replace(labels_only=habits.labels_only)
+            return Said(server.model, _EVEN, labels_only=habits.labels_only)
         label, quote = _label_in(reply)
         chances = {outcome: float(label == own) for outcome, own in zip(OUTCOMES, _LABELS, strict=True)}
-        model = self._server.service.model_in(reply) or self._server.model
-        return Said(chances, model, False, quote if quote in text else "", habits.labels_only)
+        model = server.service.model_in(reply) or server.model
+        return Said(model, chances, False, quote if quote in text else "", habits.labels_only)
 
     def _by_letter(self, question: str, text: str, spent: list[Usage]) -> Said | None:
         try:
             reply = self._sent(self._server.for_a_letter(_prompt(question, text, _FOR_A_LETTER)), spent)
             if reply is None:
-                return self._placeholder()
-            letters = self._server.letters(reply, len(_LABELS), _LABELS).checked()
+                return Said(self._server.model, _EVEN)
+            letters = self._server.letters(reply, len(_LABELS), _LABELS)
         except NoLetter:
             return None
-        return Said(dict(zip(OUTCOMES, softmax(letters.log_probabilities), strict=True)), letters.model)
+        return Said(letters.model, dict(zip(OUTCOMES, softmax(letters.log_probabilities), strict=True)))
 
     def _sent(self, payload: dict[str, Any], spent: list[Usage]) -> Any:
-        reply, usage = self._server.exchange(payload, lambda reply: reply) or (None, Usage())
+        """Return the reply, or None in a dry run."""
+        reply, usage = self._server.exchange(payload, lambda reply: reply, None)
         spent.append(usage)
         return reply
-
-    def _placeholder(self) -> Said:
-        return Said(dict.fromkeys(OUTCOMES, 1 / 3), self._server.model)
 
 
 def _prompt(question: str, text: str, request: str) -> str:
     # On one line, so that a question cannot pose as a further option.
-    return PROMPT.format(" ".join(question.split())) + quoted(text, "passage") + request
+    return PROMPT.format(" ".join(question.split())) + quoted(text) + request
 
 
 def _label_in(reply: Any) -> tuple[str, str]:
@@ -157,9 +156,3 @@ def _label_in(reply: Any) -> tuple[str, str]:
             "choose a model that follows instructions, or a server that supports response_format"
         )
     return label, quote.strip() if isinstance(quote, str) else ""
-
-
-def _from_cache(position: int, entry: Any) -> Said:
-    chances = {outcome: chance(entry["chances"][outcome], "a chance") for outcome in OUTCOMES}
-    model = entry["model"] and str(entry["model"])
-    return Said(chances, model, entry["measured"] is True, str(entry["quote"]), entry["labels_only"] is True)

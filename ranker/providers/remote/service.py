@@ -1,70 +1,73 @@
 """An exchange with a service: counted, held to the budget, retried, and read as JSON."""
 
+import itertools
 import json
 import math
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
-from ranker.base.errors import ReplyError, TransportError
+from ranker.base.errors import InputError, ReplyError, StorageError, TransportError
+from ranker.base.json_values import dumps
 from ranker.base.judgment import Usage
 from ranker.providers.options import ProviderOptions
-from ranker.providers.remote import refusals
-from ranker.providers.remote.cache import Cache
+from ranker.providers.remote.cache import E, Replies
 from ranker.providers.remote.endpoint import Endpoint
-from ranker.providers.remote.transport import Interrupted, post
-from ranker.providers.spending import Budget, Estimate
-from ranker.providers.windows import Overflow, estimate_tokens
-from ranker.sources.json_text import dumps
+from ranker.providers.remote.refusals import Passing
+from ranker.providers.remote.transport import post
+from ranker.providers.spending import Estimate
+from ranker.providers.windows import estimate_tokens
 from splitters.surrogates import without_surrogates
 
 R = TypeVar("R")
 
-# A service that asks for a longer wait is not worth holding a caller for.
-_LONGEST_HINT_SECONDS = 60
 # What a service is reported to add to each request for its own prompt.
 _OVERHEAD_TOKENS = 270
 
 
 class Service:
-    """One provider's line to its endpoint, with the budget and the cache of one call."""
+    """One provider's line to its endpoint. The budget holds over all that it is sent, from any thread."""
 
     def __init__(
         self, name: str, model: str | None, endpoint: Endpoint, options: ProviderOptions, dry_run: Estimate | None
     ) -> None:
-        self._name, self._endpoint, self._options = name, endpoint, options
-        self._dry_run = dry_run
-        if self._dry_run:
-            self._dry_run.provider, self._dry_run.model = name, model
-        self._prepared, self._preparing = False, threading.Lock()
-        self._budget = Budget(options.max_input_tokens)
-        self.cache = Cache(options.cache, (name, endpoint.url, model), read_only=bool(self._dry_run))
+        self._name, self._model, self._endpoint, self._options, self._dry_run = name, model, endpoint, options, dry_run
+        if dry_run:
+            dry_run.provider, dry_run.model = name, model
+        self._cache = None if options.cache is None else Path(options.cache)
+        self._prepared, self._lock = False, threading.Lock()
+        # The rate grows when the service counts more tokens than were estimated.
+        self._spent, self._rate = 0, 1.0
+
+    def replies(
+        self, subject: Any, items: Sequence[Any], kind: type[E], check: Callable[[int, E], object] = lambda *_: None
+    ) -> Replies[E]:
+        """Return what the cache has for the items asked about a subject, which is a state or a query."""
+        key = [(self._name, self._endpoint.url, self._model), subject]
+        replies: Replies[E] = Replies(self._cache, key, items, read_only=bool(self._dry_run))
+        replies.load(kind, check)
+        return replies
 
     def check_affordable(self, payloads: Iterable[Any]) -> int:
         """Return the tokens that the payloads would take from the budget, or raise InputError if it has too few."""
-        if self._budget.most is None or self._dry_run:
+        if self._options.max_input_tokens is None or self._dry_run:
             return 0
-        return self._budget.check(sum(_tokens(_body(payload)) for payload in payloads))
+        return self._price(sum(estimate_tokens(_body(payload)) + _OVERHEAD_TOKENS for payload in payloads))
 
-    def exchange(self, payload: Any, read: Callable[[Any], R]) -> tuple[R, Usage] | None:
-        """Return what `read` makes of the reply, and the usage. In a dry run, only count the request."""
+    def exchange(self, payload: Any, read: Callable[[Any], R], placeholder: R) -> tuple[R, Usage]:
+        """Return what `read` makes of the reply, and the usage. A dry run counts the request, and has no reply."""
         body = _body(payload)
-        estimate = _tokens(body)
+        estimate = estimate_tokens(body) + _OVERHEAD_TOKENS
         if self._dry_run:
             self._dry_run.requests.append(estimate)
-            return None
-        with self._preparing:
-            # Not on construction, since an estimate or a full cache needs no key.
-            if not self._prepared:
-                self._endpoint.check_key()
-                self.cache.prepare()
-                self._prepared = True
+            return placeholder, Usage()
+        self._prepare()
         received, reserved = self._send(body, estimate)
-        constants: list[str] = []
-        reply = self._parse(received, constants)
+        reply, constants = self._parse(received)
         usage = _usage(reply)
-        self._budget.settle(estimate, reserved, usage.input_tokens or reserved)
+        self._settle(estimate, reserved, usage.input_tokens or reserved)
         # Read first, so that a NaN within an answer is reported with its question.
         result = read(reply)
         if constants:
@@ -83,32 +86,52 @@ class Service:
             f"names a server of the format that {self._name} speaks"
         )
 
+    def _prepare(self) -> None:
+        """Find a bad key or folder before anything is paid for. An estimate or a full cache needs neither."""
+        with self._lock:
+            if self._prepared:
+                return
+            self._endpoint.check_key()
+            try:
+                if self._cache is not None:
+                    self._cache.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise StorageError(f"cannot keep a cache in {self._cache} ({error.strerror}); check --cache") from error
+            self._prepared = True
+
     def _send(self, body: bytes, estimate: int) -> tuple[bytes, int]:
         """Return a successful response's body and the tokens reserved for it."""
-        options, attempt = self._options, 0
+        options, attempts = self._options, itertools.count()
         while True:
-            reserved, hint = self._budget.reserve(estimate), None
-            error: TransportError
+            with self._lock:
+                self._spent += (reserved := self._price(estimate))
             try:
-                reply = post(self._endpoint, body, timeout_seconds=options.timeout, concurrency=options.concurrency)
-            except Interrupted as interruption:
-                error = TransportError(str(interruption))
-                self._budget.settle(estimate, reserved, reserved if interruption.sent else 0)
-            else:
-                if 200 <= reply.status < 300:
-                    return reply.body, reserved
-                self._budget.settle(estimate, reserved, 0)
-                error, hint = refusals.refusal(reply, self._endpoint), refusals.hinted_seconds(reply.headers)
-                if isinstance(error, Overflow) or not refusals.may_pass(reply):
-                    raise error
-            if hint is not None and hint > _LONGEST_HINT_SECONDS:
-                raise TransportError(f"{error} (it asks for a wait of {hint:.6g} s)")
-            if attempt == options.retries:
-                raise TransportError(f"after {attempt + 1} attempts, {error}") if attempt else error
-            time.sleep(refusals.delay_seconds(attempt, hint))
-            attempt += 1
+                return post(self._endpoint, body, options.timeout, options.concurrency), reserved
+            except TransportError as error:
+                self._settle(estimate, reserved, reserved if isinstance(error, Passing) and error.charged else 0)
+                if not isinstance(error, Passing):
+                    raise
+                time.sleep(error.delay_seconds(next(attempts), options.retries))
 
-    def _parse(self, body: bytes, constants: list[str]) -> Any:
+    def _price(self, estimate: int) -> int:
+        """Return the tokens that `estimate` stands for, or raise InputError if they are too many."""
+        tokens, most = math.ceil(estimate * self._rate), self._options.max_input_tokens
+        if most is not None and self._spent + tokens > most:
+            raise InputError(
+                f"sending about {tokens} input tokens after {self._spent} so far would pass "
+                f"--maxInputTokens {most}; raise it, or send less (a ranking has --shortlist)"
+            )
+        return tokens
+
+    def _settle(self, estimate: int, reserved: int, charged: int) -> None:
+        with self._lock:
+            self._spent += charged - reserved
+            self._rate = max(self._rate, charged / estimate)
+
+    def _parse(self, body: bytes) -> tuple[Any, list[str]]:
+        """Return a reply, and each NaN or Infinity that it holds."""
+        constants: list[str] = []
+
         def constant(name: str) -> float:
             constants.append(name)
             return float(name)
@@ -120,7 +143,7 @@ class Service:
             return members
 
         try:
-            return json.loads(body, parse_constant=constant, object_pairs_hook=unique)
+            return json.loads(body, parse_constant=constant, object_pairs_hook=unique), constants
         except (ValueError, RecursionError):
             html = body.lstrip().startswith(b"<")
             raise self.malformed("is HTML, not JSON" if html else "is not valid JSON, or is cut short") from None
@@ -130,10 +153,6 @@ def _body(payload: Any) -> bytes:
     body = dumps(payload)
     # Servers refuse half a surrogate pair, even escaped.
     return without_surrogates(json.dumps(json.loads(body), ensure_ascii=False)).encode() if b"\\ud" in body else body
-
-
-def _tokens(body: bytes) -> int:
-    return estimate_tokens(body) + _OVERHEAD_TOKENS
 
 
 def _usage(reply: Any) -> Usage:

@@ -3,8 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import closing
 from functools import partial
 
 import httpx
@@ -14,31 +13,21 @@ from ranker.base.certificates import trusted_context
 from ranker.base.errors import InputError, ReplyError, TransportError
 from ranker.base.waiting import check_wanted
 from ranker.providers.remote.endpoint import Endpoint
+from ranker.providers.remote.refusals import Passing, refusal
 
 # 400 questions of 255 options each come to about 6 MB.
 MOST_REPLY_BYTES = 16 * 2**20
 _MOST_REDIRECTS = 3
+# A reply is asked for uncompressed, so that the cap on its size is a cap on memory.
+_HEADERS = {"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": "noulrank"}
+
+# Kept for the process, so that calls reuse connections and the limit holds over all of them together.
+_lines: dict[tuple[object, ...], tuple[httpx.Client, threading.Semaphore]] = {}
+_opening = threading.Lock()
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
-    """A whole response, of any status. Header names are in lower case."""
-
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-
-
-class Interrupted(TransportError):
-    """No whole response came. `sent` says whether the service may have done, and charged for, the work."""
-
-    def __init__(self, message: str, *, sent: bool) -> None:
-        super().__init__(message)
-        self.sent = sent
-
-
-def post(endpoint: Endpoint, body: bytes, *, timeout_seconds: float, concurrency: int) -> Reply:
-    """Send JSON and return the response. Waiting for one of the `concurrency` places is not timed."""
+def post(endpoint: Endpoint, body: bytes, timeout_seconds: float, concurrency: int) -> bytes:
+    """Send JSON and return a successful response's body. Waiting for one of the `concurrency` places is not timed."""
     try:
         url = httpx.URL(endpoint.url)
     except httpx.InvalidURL:
@@ -50,53 +39,47 @@ def post(endpoint: Endpoint, body: bytes, *, timeout_seconds: float, concurrency
         # Causes are not chained, because httpx's exceptions hold the request and so the key.
         try:
             for _ in range(_MOST_REDIRECTS + 1):
-                reply = within(deadline, partial(_send, client, url, endpoint, body, deadline))
-                if reply.status not in (307, 308):
-                    return reply
-                url = _redirected(url, reply, endpoint)
+                response, received = within(deadline, partial(_send, client, url, endpoint, body, deadline))
+                if response.is_success:
+                    return received
+                if response.status_code not in (307, 308):
+                    raise refusal(response.status_code, response.headers, received, endpoint)
+                url = _redirected(url, response.headers.get("location", ""), endpoint)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             cause = f"{endpoint.shown} could not be reached ({endpoint.scrub(str(error)):.120})"
-            raise Interrupted(f"{cause}; check {endpoint.address_from} and the network", sent=False) from None
+            raise Passing(f"{cause}; check {endpoint.address_from} and the network") from None
         except (httpx.TimeoutException, TimeoutError):
             cause = f"{endpoint.shown} timed out after {timeout_seconds:g} s"
-            raise Interrupted(f"{cause}; try again later, or raise --timeout", sent=True) from None
+            raise Passing(f"{cause}; try again later, or raise --timeout", charged=True) from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
             cause = f"the reply from {endpoint.shown} was cut short or garbled ({type(error).__name__})"
-            raise Interrupted(f"{cause}; try again later", sent=True) from None
+            raise Passing(f"{cause}; try again later", charged=True) from None
     raise TransportError(f"{endpoint.shown} redirects again and again; check {endpoint.address_from}")
 
 
-def _send(client: httpx.Client, url: httpx.URL, endpoint: Endpoint, body: bytes, deadline: float) -> Reply:
-    headers = {
-        "Content-Type": "application/json",
-        "Accept": "application/json",
-        # Uncompressed, so that the cap on a reply's size is a cap on memory.
-        "Accept-Encoding": "identity",
-        "User-Agent": "noulrank",
-    } | ({"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {})
+def _send(
+    client: httpx.Client, url: httpx.URL, endpoint: Endpoint, body: bytes, deadline: float
+) -> tuple[httpx.Response, bytes]:
+    headers = {"Content-Type": "application/json", **_HEADERS}
+    headers |= {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
     timeout = httpx.Timeout(max(deadline - time.monotonic(), 0.001))
     # Not built by the client, which is shared and would add one caller's cookies to another's request.
     request = httpx.Request("POST", url, headers=headers, content=body, extensions={"timeout": timeout.as_dict()})
-    response = client.send(request, stream=True)
-    try:
-        received = bytearray()
+    received = bytearray()
+    with closing(client.send(request, stream=True)) as response:
         for chunk in response.iter_raw():
             received += chunk
             if len(received) > MOST_REPLY_BYTES:
-                raise ReplyError(
-                    f"the reply from {endpoint.shown} is larger than {MOST_REPLY_BYTES // 2**20} MiB; "
-                    f"check {endpoint.address_from}"
-                )
+                size = f"larger than {MOST_REPLY_BYTES // 2**20} MiB"
+                raise ReplyError(f"the reply from {endpoint.shown} is {size}; check {endpoint.address_from}")
             # Nobody is waiting any more, so the connection can go.
             if time.monotonic() > deadline:
                 raise TimeoutError
-    finally:
-        response.close()
-    return Reply(response.status_code, dict(response.headers), bytes(received))
+    return response, bytes(received)
 
 
-def _redirected(url: httpx.URL, reply: Reply, endpoint: Endpoint) -> httpx.URL:
-    target = url.join(reply.headers.get("location", ""))
+def _redirected(url: httpx.URL, location: str, endpoint: Endpoint) -> httpx.URL:
+    target = url.join(location)
     if (target.scheme, target.netloc) != (url.scheme, url.netloc):
         elsewhere = endpoint.scrub(f"{target.scheme}://{target.netloc.decode()}")
         raise TransportError(
@@ -104,11 +87,6 @@ def _redirected(url: httpx.URL, reply: Reply, endpoint: Endpoint) -> httpx.URL:
             f"host; if you trust it, pass it as {endpoint.address_from}"
         )
     return target
-
-
-# Kept for the process, so that calls reuse connections and the limit holds over all of them together.
-_lines: dict[tuple[object, ...], tuple[httpx.Client, threading.Semaphore]] = {}
-_opening = threading.Lock()
 
 
 def _line(endpoint: Endpoint, url: httpx.URL, concurrency: int) -> tuple[httpx.Client, threading.Semaphore]:
