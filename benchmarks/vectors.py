@@ -98,7 +98,7 @@ def recall(index: Path, asked: list[str]) -> str:
     shares, seconds = [], np.zeros(2)
     for question in asked:
         codes, found = encoded(embedder.question(question)), []
-        for at, searched in enumerate((table, table.exact())):
+        for at, searched in enumerate((table, table._replace(signs=None))):
             started = time.process_time()
             found.append(set(searched.nearest(codes, SHORTLIST)[:SHORTLIST]))
             seconds[at] += time.process_time() - started

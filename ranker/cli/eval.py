@@ -8,6 +8,7 @@ from typing import Any
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
+from ranker.base.json_values import dumps
 from ranker.base.publishing import publish
 from ranker.calibration.outcomes import is_log
 from ranker.calibration.reliability import Bin
@@ -23,7 +24,6 @@ from ranker.evaluation.plots import plot_reliability
 from ranker.evaluation.question_report import question_report
 from ranker.evaluation.rows import DataFile, sampled
 from ranker.evaluation.verdict_report import verdict_report
-from ranker.sources.json_text import dumps
 from splitters.declared import option
 
 EXAMPLES = """\

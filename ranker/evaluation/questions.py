@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from ranker.base.errors import InputError
+from ranker.base.json_values import loads
 from ranker.evaluation.quotes import Span, find_quote
 from ranker.evaluation.rows import DataFile, sampled
 from ranker.sources.formats import FORMATS
 from ranker.sources.given import checked_id, checked_text, described
-from ranker.sources.json_text import loads
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import extracted_text, file_bytes
 from splitters.block import Block

@@ -1,11 +1,14 @@
-"""BM25 over texts in memory."""
+"""BM25 with Lucene's k1 = 1.2 and b = 0.75, and its scores over texts in memory."""
 
+import itertools
 import math
-from collections.abc import Iterable, Mapping
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from rank_bm25 import BM25Okapi
 
 from ranker.base.errors import as_input_error
 from ranker.retrieval.terms import question_terms, terms
@@ -15,6 +18,8 @@ from splitters.languages import language_code
 #: What a word in a sentence's neighbourhood counts for, beside one of its own.
 LEAD_WEIGHT = 0.3
 _K1, _B = 1.2, 0.75
+
+N = TypeVar("N", float, NDArray[np.float64])
 
 
 def searched_texts(block: Block) -> tuple[str, str]:
@@ -30,22 +35,20 @@ def rarity(holders: int, texts: int) -> float:
     return math.log1p((texts - holders + 0.5) / (holders + 0.5))
 
 
-def score_terms(held: list[str], rarities: Mapping[str, float], mean_length: float) -> float:
-    """Return the score of one text's terms, to the last bit as `Bm25` gives it. `rarities` are the question's."""
-    total = 0.0
-    for term, weight in rarities.items():
-        if count := held.count(term):
-            total += weight * (count * (_K1 + 1) / (count + _K1 * (1 - _B + _B * len(held) / mean_length)))
-    return total
+def saturation(count: N, length: N, mean_length: float) -> N:
+    """Return what a term's rarity is multiplied by, in a text of `length` terms that holds it `count` times."""
+    return count * (_K1 + 1) / (count + _K1 * (1 - _B + _B * length / mean_length))
 
 
 class Bm25:
-    """Scores a fixed set of texts, with Lucene's k1 = 1.2 and b = 0.75. Threads may share it."""
+    """Scores a fixed set of texts. Threads may share it."""
 
     def __init__(self, texts: Iterable[str], language: str) -> None:
         with as_input_error():
             self._language = language_code(language)
-        self._okapi = _PositiveOkapi(terms(text, self._language) for text in texts)
+        self._numbers = defaultdict[str, int](itertools.count().__next__)
+        numbered = [array("i", map(self._numbers.__getitem__, terms(text, self._language))) for text in texts]
+        self._terms, self._lengths = np.frombuffer(b"".join(numbered), np.intc), np.fromiter(map(len, numbered), float)
         self._postings: dict[str, tuple[NDArray[np.intp], NDArray[np.float64]]] = {}
 
     def scores(self, question: str) -> list[float]:
@@ -54,29 +57,16 @@ class Bm25:
 
     def score_array(self, question: str) -> NDArray[np.float64]:
         """Return `scores` as an array."""
-        total = np.zeros(self._okapi.corpus_size)
+        total = np.zeros(len(self._lengths))
         for term in question_terms(question, self._language):
-            if term in self._okapi.idf:
-                holders, gains = self._posting(term)
+            if term in self._numbers:
+                holders, gains = self._postings.get(term) or self._postings.setdefault(term, self._posting(term))
                 total[holders] += gains
         return total
 
     def _posting(self, term: str) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         # Built on first use: one question pays for its own terms only, and many questions pay once.
-        if term not in self._postings:
-            holders = [place for place, counts in enumerate(self._okapi.doc_freqs) if term in counts]
-            self._postings[term] = np.array(holders), np.array(self._okapi.get_batch_scores([term], holders))
-        return self._postings[term]
-
-
-class _PositiveOkapi(BM25Okapi):  # type: ignore[misc]
-    def __init__(self, texts: Iterable[list[str]]) -> None:
-        try:
-            super().__init__(texts, k1=_K1, b=_B)
-        except ZeroDivisionError:
-            # There are no texts to average over. The empty state that this leaves is right.
-            return
-        self.doc_len: NDArray[np.int64] = np.array(self.doc_len)
-
-    def _calc_idf(self, nd: Mapping[str, int]) -> None:
-        self.idf = {term: rarity(count, self.corpus_size) for term, count in nd.items()}
+        lengths, places = self._lengths, np.flatnonzero(self._terms == self._numbers[term])
+        holders, counts = np.unique(lengths.cumsum().searchsorted(places, "right"), return_counts=True)
+        gains = saturation(counts.astype(float), lengths[holders], lengths.mean())
+        return holders, rarity(len(holders), len(lengths)) * gains

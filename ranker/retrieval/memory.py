@@ -3,18 +3,18 @@
 import functools
 import threading
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ranker.models.spec import ModelSpec
 from ranker.retrieval.bm25 import LEAD_WEIGHT, Bm25, searched_texts
-from ranker.retrieval.embedding import embed_each
+from ranker.retrieval.embedding import Embedding
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.reading import as_read, recorded_as
 from ranker.retrieval.store import EVERYWHERE, Among, Match, Search, substance
-from ranker.retrieval.vectors import Codes, VectorTable, encoded, text_key
+from ranker.retrieval.vectors import Codes, Meaning, VectorTable, encoded, highest, text_key
 from ranker.sources.unread import shortened
 from splitters.block import Block, Document, Skipped, Unread
 from splitters.options import SplitOptions
@@ -25,16 +25,8 @@ if TYPE_CHECKING:
 #: More blocks than this are not embedded unasked: it would take minutes, and an index answers them faster.
 MOST_EMBEDDED = 20_000
 
-Places = NDArray[np.intp]
 #: By model, and then by the key of the text.
 KnownCodes = dict[str, dict[int, Codes]]
-
-
-class _Scope(NamedTuple):
-    wanted: Filter
-    places: Places
-    skipped: tuple[Skipped, ...]
-    unread: tuple[Unread, ...]
 
 
 class Corpus:
@@ -52,15 +44,13 @@ class Corpus:
         from_files: bool = False,
         codes: KnownCodes | None = None,
     ) -> None:
-        self.split_options, self._from_files = split_options, from_files
-        self._documents = tuple(documents)
+        self.split_options, self._from_files, self._documents = split_options, from_files, tuple(documents)
         self.blocks = tuple(block for document in self._documents for block in document.blocks)
         texts = [searched_texts(block) for block in self.blocks]
         leads = [lead for _, lead in texts]
         self._own = Bm25((own for own, _ in texts), split_options.language)
         self._leads = Bm25(leads, split_options.language) if any(leads) else None
-        self._last_scope: _Scope | None = None
-        self._last_table: tuple[tuple[str, Filter], VectorTable] | None = None
+        self._scope = functools.lru_cache(maxsize=2)(functools.partial(_Scope, self._documents, self.blocks))
         self._codes = {} if codes is None else codes
         self._embedding = threading.Lock()
 
@@ -101,31 +91,16 @@ class Corpus:
     def is_stale(self, source: str | None) -> bool:
         return False
 
-    def _scope(self, wanted: Filter) -> _Scope:
-        scope = self._last_scope
-        if scope is None or scope.wanted != wanted:
-            spans = [(span, document) for document in self._documents for span in document.skipped]
-            held = {block.source for block in self.blocks} | {span.source for span, _ in spans}
-            sources = wanted.sources_among(held)
-            passing = [b.source in sources and wanted.accepts_values(b.metadata, b.fields) for b in self.blocks]
-            skipped = tuple(s for s, whole in spans if s.source in sources and wanted.accepts_values(whole.metadata))
-            # Nothing is known of the metadata of what gave no blocks.
-            wholes = (d for d in self._documents if d.unread and (not d.blocks or wanted.accepts_values(d.metadata)))
-            unread = shortened(wanted.unread_among([one for whole in wholes for one in whole.unread]))
-            scope = self._last_scope = _Scope(wanted, np.flatnonzero(passing), skipped, unread)
-        return scope
-
-    def _table(self, embedder: "Embedder", scope: _Scope) -> VectorTable:
+    def _table(self, embedder: "Embedder", scope: "_Scope") -> VectorTable:
         # The name of a prepared model stands for its weights, its graph and its number format.
         model = embedder.model.prepared.folder.name
         with self._embedding:
-            if self._last_table is None or self._last_table[0] != (model, scope.wanted):
-                places, limit = scope.places.tolist(), self.split_options.max_block_chars
-                texts = [as_read(self.blocks[place], limit).context for place in places]
+            if model not in scope.tables:
+                texts = [as_read(self.blocks[at], self.split_options.max_block_chars).context for at in scope.places]
                 keys, known = list(map(text_key, texts)), self._codes.setdefault(model, {})
                 self._embed({k: text for k, text in zip(keys, texts, strict=True) if k not in known}, embedder, model)
-                self._last_table = (model, scope.wanted), VectorTable.of(places, [known[key] for key in keys])
-            return self._last_table[1]
+                scope.tables[model] = VectorTable.of(scope.places.tolist(), [known[key] for key in keys])
+            return scope.tables[model]
 
     def _embed(self, texts: dict[int, str], embedder: "Embedder", model: str) -> None:
         from ranker.retrieval.vector_cache import VectorCache
@@ -133,11 +108,11 @@ class Corpus:
         known, stored_as = self._codes[model], f"{model} {embedder.version}"
         cache = VectorCache() if self._from_files else None
         known |= cache.get(stored_as, texts) if cache else {}
-        missing = [(key, text) for key, text in texts.items() if key not in known]
-        for batch in embed_each(embedder, missing, len(missing)):
-            known |= batch
-            if cache:
-                cache.put(stored_as, batch)
+        with Embedding(embedder) as embedding:
+            for batch in embedding.batches([key for key in texts if key not in known], texts.__getitem__):
+                known |= batch
+                if cache:
+                    cache.put(stored_as, batch)
 
     @functools.cached_property
     def _places(self) -> dict[tuple[str | None, str | None], list[tuple[tuple[Block, ...], int]]]:
@@ -148,54 +123,52 @@ class Corpus:
         return places
 
 
+class _Scope:
+    """What passes a filter."""
+
+    def __init__(self, documents: Sequence[Document], blocks: Sequence[Block], wanted: Filter) -> None:
+        spans = [(span, document) for document in documents for span in document.skipped]
+        sources = wanted.sources_among({block.source for block in blocks} | {span.source for span, _ in spans})
+        passing = [block.source in sources and wanted.accepts_values(block.metadata, block.fields) for block in blocks]
+        self.places = np.flatnonzero(passing)
+        self.skipped = tuple(s for s, whole in spans if s.source in sources and wanted.accepts_values(whole.metadata))
+        # Nothing is known of the metadata of what gave no blocks.
+        wholes = (d for d in documents if d.unread and (not d.blocks or wanted.accepts_values(d.metadata)))
+        self.unread = shortened(wanted.unread_among([one for whole in wholes for one in whole.unread]))
+        self.tables: dict[str, VectorTable] = {}
+
+
 class _Search:
-    def __init__(
-        self,
-        corpus: Corpus,
-        scope: _Scope,
-        scores: NDArray[np.float64],
-        meaning: tuple[VectorTable, Codes] | None,
-    ) -> None:
+    def __init__(self, corpus: Corpus, scope: _Scope, scores: NDArray[np.float64], meaning: Meaning | None) -> None:
         self._blocks, self._limit = corpus.blocks, corpus.split_options.max_block_chars
-        self._scope, self._scores, self._meaning = scope, scores, meaning
-        self.candidates, self.skipped, self.skipped_spans = len(scope.places), len(scope.skipped), scope.skipped
+        self._places, self._scores, self._meaning = scope.places, scores, meaning
+        self.candidates, self.skipped = len(scope.places), len(scope.skipped)
+        self.skipped_spans: Sequence[Skipped] = scope.skipped
 
     def matching(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
-        places = self._among(among)
-        places = places[self._scores[places] > 0]
-        return self._matches(_highest(places, self._scores[places], count))
+        places = self._among(among, self._places[self._scores[self._places] > 0])
+        return self._matches(places[highest(self._scores[places], count)].tolist())
 
     def nearest(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
         if self._meaning is None:
             return []
         table, question = self._meaning
-        allowed = None if among == EVERYWHERE else np.isin(table.rows, self._among(among))
+        allowed = None if among == EVERYWHERE else np.isin(table.rows, self._among(among, self._places))
         return self._matches(table.nearest(question, count, allowed))
 
     def unmatched(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
-        places = self._among(among)
-        places = places[self._scores[places] == 0]
-        return self._matches(_highest(places, np.array([substance(self._blocks[at]) for at in places]), count))
+        places = self._among(among, self._places[self._scores[self._places] == 0])
+        return self._matches(places[highest(np.array([substance(self._blocks[at]) for at in places]), count)].tolist())
 
     def holding(self, contexts: Collection[str]) -> list[Match]:
-        texts = ((at, recorded_as(self._blocks[at], self._limit)) for at in self._scope.places.tolist())
-        return self._matches([at for at, either in texts if any(text in contexts for text in either)])
+        places = self._places.tolist()
+        return self._matches([at for at in places if recorded_as(self._blocks[at], self._limit, contexts) in contexts])
 
-    def _among(self, among: Among) -> Places:
-        places = self._scope.places
-        if among == EVERYWHERE or not len(places):
+    def _among(self, among: Among, places: NDArray[np.intp]) -> NDArray[np.intp]:
+        if among == EVERYWHERE:
             return places
-        inside: Places = places[[(self._blocks[at].source in among.sources) == among.inside for at in places]]
-        return inside
+        return places.compress([(self._blocks[at].source in among.sources) == among.inside for at in places])
 
     def _matches(self, places: list[int]) -> list[Match]:
-        cosines: Sequence[float | None] = [None] * len(places)
-        if self._meaning:
-            cosines = self._meaning[0].similarities(self._meaning[1], places)
-        blocks = map(self._blocks.__getitem__, places)
-        return list(map(Match, blocks, self._scores[places].tolist(), cosines, places))
-
-
-def _highest(places: Places, values: NDArray[np.float64], count: int) -> list[int]:
-    kept = places[values >= np.partition(values, -count)[-count]] if 0 < count < len(places) else places
-    return kept.tolist()  # type: ignore[no-any-return]
+        cosines = VectorTable.similarities(*self._meaning, places) if self._meaning else [None] * len(places)
+        return list(map(Match, map(self._blocks.__getitem__, places), self._scores[places].tolist(), cosines, places))

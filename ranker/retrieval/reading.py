@@ -1,6 +1,7 @@
 """How much of a block is read by a model."""
 
 import dataclasses
+from collections.abc import Collection
 
 from splitters.block import Block
 
@@ -15,12 +16,7 @@ def as_read(block: Block, max_block_chars: int) -> Block:
     return dataclasses.replace(block, plain=block.plain[:max_block_chars]) if is_cut(block, max_block_chars) else block
 
 
-def recorded_as(block: Block, max_block_chars: int) -> tuple[str, str]:
-    """Return the texts that a recording may hold for a block: as it is read, and as it was before titles were."""
+def recorded_as(block: Block, max_block_chars: int, texts: Collection[str]) -> str:
+    """Return a block as it is read if a recording's `texts` hold that, and else as it was read before titles were."""
     block = as_read(block, max_block_chars)
-    return block.context, untitled(block).context
-
-
-def untitled(block: Block) -> Block:
-    """Return a block without its document's title."""
-    return dataclasses.replace(block, title=None) if block.title else block
+    return block.context if block.context in texts else dataclasses.replace(block, title=None).context

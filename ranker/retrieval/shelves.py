@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
 
 from ranker.base.errors import InputError
 from ranker.base.notices import say_once
@@ -17,30 +16,6 @@ from splitters.block import Block, Document
 from splitters.options import SplitOptions
 
 
-class Shelf(Protocol):
-    """Threads may share it. Only `store` reads more than one document."""
-
-    def sources(self) -> list[str]:
-        """Return the documents' names, in order."""
-        ...
-
-    def named(self, given: str) -> str:
-        """Return a source, folder or glob as `sources` spells it."""
-        ...
-
-    def blocks(self, source: str) -> Sequence[Block]:
-        """Return a document's blocks, or raise InputError."""
-        ...
-
-    def store(self) -> Store:
-        """Return all the blocks as they are now."""
-        ...
-
-    def is_stale(self, source: str) -> bool:
-        """Tell whether a document's file has changed since its blocks were made."""
-        ...
-
-
 class FileShelf:
     """The files under some paths, named from the folder that holds them all. No link among them is followed."""
 
@@ -50,9 +25,11 @@ class FileShelf:
         self.home = Path(os.path.commonpath([root if root.is_dir() else root.parent for root in self._roots]))
 
     def sources(self) -> list[str]:
+        """Return the documents' names, in order."""
         return list(self._files())
 
     def named(self, given: str) -> str:
+        """Return a source, folder or glob as `sources` spells it."""
         # Nothing is opened by the result: it is only looked for among the files that a walk found.
         resolved = [os.path.realpath(given)] if os.path.isabs(given) and "\0" not in given else []
         for path in (os.path.normpath(self.home / given), *resolved):
@@ -61,6 +38,7 @@ class FileShelf:
         raise InputError(f"{given:.200} is outside the collection, and is not read; list shows what is inside")
 
     def blocks(self, source: str) -> Sequence[Block]:
+        """Return a document's blocks, or raise InputError."""
         files = self._files()
         if source in files:
             return self._kept.document(files[source], source).blocks
@@ -70,6 +48,7 @@ class FileShelf:
         raise _not_held(source)
 
     def store(self) -> Store:
+        """Return all the blocks as they are now."""
         skips = Skips()
         files, documents, failures = self._files(skips), [], []
         for name, path in files.items():
@@ -100,7 +79,7 @@ class FileShelf:
 
 
 class IndexShelf:
-    """An index, which is only read. Whoever updates it is seen at the next call."""
+    """The same over an index, which is only read. Whoever updates it is seen at the next call."""
 
     def __init__(self, index: Index) -> None:
         self._index = index
@@ -121,6 +100,10 @@ class IndexShelf:
 
     def is_stale(self, source: str) -> bool:
         return store_of(self._index).is_stale(source)
+
+
+#: Threads may share one. Only `store` reads more than one document.
+Shelf = FileShelf | IndexShelf
 
 
 def _not_held(source: str) -> InputError:

@@ -4,7 +4,6 @@ import math
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ranker.retrieval.pointers import demote_pointers
@@ -38,8 +37,7 @@ class Pick(NamedTuple):
         return self.match.block
 
 
-@dataclass(frozen=True, slots=True)
-class Demand:
+class Demand(NamedTuple):
     """What a ranking is to return."""
 
     #: How many blocks or documents. None means all.
@@ -99,7 +97,7 @@ def unjudged(search: Search, demand: Demand, stretch: float = 1.0) -> list[Pick]
     pool.deepen(depth)
     # Where the two signals disagree, proving that no block beyond the best of each could be among the last hits
     # reads ten times as many. So a plain fused ranking is of those alone.
-    if cap or demand.by_document or not pool.is_fused:
+    if cap or demand.by_document or not pool.found_by["vectors"]:
         pool.deepen_until(is_met, depth, cap, settled=True)
     if demand.by_document and cap and cap > 1 and not pool.is_whole:
         # Each chosen document's own best blocks are its evidence, however far down they are.
@@ -115,18 +113,13 @@ def recorded(search: Search, shortlists: Sequence[Sequence[str]], own: list[Pick
     A replay loads no model, so it cannot choose by meaning as the recorded run did.
     """
     known = {text for texts in shortlists for text in texts}
-
-    def text(match: Match) -> str:
-        titled, untitled = recorded_as(match.block, max_block_chars)
-        return titled if titled in known else untitled
-
-    ours = Counter(text(pick.match) for pick in own)
+    ours = Counter(recorded_as(pick.block, max_block_chars, known) for pick in own)
     alike = [Counter(texts) for texts in shortlists if len(texts) == len(own) < search.candidates]
     for wanted in [] if ours in alike else sorted(alike, key=lambda texts: -(texts & ours).total()):
         found = []
         for match in sorted(search.holding(wanted), key=lambda match: match.place):
-            if wanted[text(match)] > 0:
-                wanted[text(match)] -= 1
+            if wanted[text := recorded_as(match.block, max_block_chars, known)] > 0:
+                wanted[text] -= 1
                 found.append(Pick(match, match.bm25, ("bm25",) * (match.bm25 > 0)))
         if not wanted.total():
             return sorted(found, key=lambda pick: -pick.match.bm25)
@@ -147,16 +140,12 @@ class _Pool:
         # Beside an embedder whose cosines lie close together, words must count for as much less.
         self._words_weight = _WORDS_WEIGHT / stretch
         self.matches: dict[Any, Match] = {}
-        self._found_by: dict[str, set[Any]] = {"bm25": set(), "vectors": set()}
+        self.found_by: dict[str, set[Any]] = {"bm25": set(), "vectors": set()}
         self._best_bm25 = 0.0
         #: The highest merit that a block which is still to be found could have.
         self._ceiling = math.inf
         self._has_more = True
         self.is_whole = False
-
-    @property
-    def is_fused(self) -> bool:
-        return bool(self._found_by["vectors"])
 
     def deepen(self, depth: int, among: Among = EVERYWHERE) -> None:
         """Add each signal's best `depth` blocks."""
@@ -166,7 +155,7 @@ class _Pool:
             spare = self._search.unmatched(depth and depth - len(lexical), among)
         self.matches |= {match.place: match for match in (*lexical, *near, *spare)}
         for signal, matches in (("bm25", lexical), ("vectors", near)):
-            self._found_by[signal].update(match.place for match in matches)
+            self.found_by[signal].update(match.place for match in matches)
         self._best_bm25 = max([self._best_bm25, *(match.bm25 for match in lexical)])
         self._has_more = 0 < depth <= len(near or lexical + spare)
         self.is_whole |= among == EVERYWHERE and not self._has_more
@@ -210,14 +199,11 @@ class _Pool:
 
     def picks(self, matches: Iterable[Match]) -> list[Pick]:
         """Return blocks in the order that breaks ties later: by BM25 score, then in document order."""
-        return [
-            Pick(
-                match,
-                self._merit(match.bm25, match.similarity),
-                tuple(signal for signal, places in self._found_by.items() if match.place in places),
-            )
-            for match in sorted(matches, key=lambda match: (-match.bm25, match.place))
-        ]
+        picks = []
+        for match in sorted(matches, key=lambda match: (-match.bm25, match.place)):
+            signals = tuple(signal for signal, places in self.found_by.items() if match.place in places)
+            picks.append(Pick(match, self._merit(match.bm25, match.similarity), signals))
+        return picks
 
     def _merit(self, bm25: float, cosine: float | None) -> float:
         # BM25's own size grows with the collection and the question, so its share of the best is used.

@@ -1,9 +1,9 @@
 """The words of a question that say nothing about its topic."""
 
 import functools
-from collections.abc import Callable
 
 from ranker.retrieval.words import unaccented
+from splitters.languages import language_code
 
 # English in full. Elsewhere, the question words that general stop lists leave out.
 _OWN = {
@@ -36,27 +36,13 @@ _OWN = {
 _CHINESE = "什么 什麼 什 么 麼 怎么 怎麼 怎 如何 多少 哪 哪些 哪个 哪里 谁 誰 吗 嗎 呢 的 是 了"
 
 # The languages for which tantivy ships Snowball's stop lists.
-_LISTED = {
-    "da": "danish",
-    "de": "german",
-    "es": "spanish",
-    "fi": "finnish",
-    "fr": "french",
-    "hu": "hungarian",
-    "it": "italian",
-    "nl": "dutch",
-    "no": "norwegian",
-    "pt": "portuguese",
-    "ru": "russian",
-    "sv": "swedish",
-}
+_NAMES = "danish dutch finnish french german hungarian italian norwegian portuguese russian spanish swedish"
+_LISTED = {language_code(name): name for name in _NAMES.split()}
 
 
 def is_stop_word(form: str, language: str) -> bool:
     """Tell whether a lower-case word is a function word of the language."""
-    if unaccented(form) in _own(language):
-        return True
-    return language in _LISTED and not _without_listed(language)(form)
+    return unaccented(form) in _own(language) or (language in _LISTED and _is_listed(form, _LISTED[language]))
 
 
 @functools.cache
@@ -64,13 +50,8 @@ def _own(language: str) -> frozenset[str]:
     return frozenset(map(unaccented, f"{_OWN.get(language, '')} {_CHINESE}".split()))
 
 
-@functools.cache
-def _without_listed(language: str) -> Callable[[str], list[str]]:
-    import tantivy
+def _is_listed(form: str, name: str) -> bool:
+    from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
-    def analyze(form: str) -> list[str]:
-        # An analyzer cannot be shared between threads; its filter can.
-        return tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(listed).build().analyze(form)
-
-    listed = tantivy.Filter.stopword(_LISTED[language])
-    return analyze
+    # Made anew, since an analyzer cannot be shared between threads.
+    return not TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stopword(name)).build().analyze(form)

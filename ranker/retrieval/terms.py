@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 import snowballstemmer
+import Stemmer
 
 from ranker.base.wordings import wordings_of
 from ranker.retrieval.stop_words import is_stop_word
@@ -15,16 +16,6 @@ from ranker.retrieval.words import WORD, forms, grams, unaccented
 #: Raised whenever a text's terms change, since a stored index holds the old ones.
 TERMS_VERSION = 1
 
-_STEMMERS = {
-    "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek",
-    "en": "english", "eo": "esperanto", "es": "spanish", "et": "estonian", "eu": "basque", "fa": "persian",
-    "fi": "finnish", "fr": "french", "ga": "irish", "hi": "hindi", "hu": "hungarian", "hy": "armenian",
-    "id": "indonesian", "it": "italian", "lt": "lithuanian", "ne": "nepali",
-    "nl": "dutch", "no": "norwegian", "pl": "polish", "pt": "portuguese",
-    "ro": "romanian", "ru": "russian", "sr": "serbian", "st": "sesotho", "sv": "swedish", "ta": "tamil",
-    "tr": "turkish", "uk": "ukrainian", "yi": "yiddish",
-}  # fmt: skip
-
 _LONGEST_WORD = 48
 # Longer terms are cut, which keeps them whole enough to match and within what an index accepts.
 _LONGEST_TERM = 128
@@ -32,12 +23,9 @@ _LONGEST_TERM = 128
 _CACHED_CHUNKS = 150_000
 
 
-@functools.cache
 def stemmer_version() -> str:
     """Return what decides a word's terms, besides its language."""
     # snowballstemmer hands its work to PyStemmer, whose releases change some stems.
-    import Stemmer
-
     return f"terms {TERMS_VERSION}, PyStemmer {Stemmer.version()}"
 
 
@@ -77,8 +65,10 @@ class _Analyzer(dict[str, tuple[str, ...]]):
     """Maps a chunk of text between white space to its terms, remembering those that it has seen."""
 
     def __init__(self, language: str) -> None:
-        name = _STEMMERS.get(language)
-        self._stemmer = snowballstemmer.stemmer(name) if name in snowballstemmer.algorithms() else None
+        try:
+            self._stemmer = snowballstemmer.stemmer(language)
+        except KeyError:
+            self._stemmer = None
         # A stemmer keeps state while it works.
         self._lock = threading.Lock()
 

@@ -1,10 +1,8 @@
 """Vectors of blocks, a byte a number, and the search for those nearest to a question's."""
 
-import dataclasses
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +10,6 @@ from numpy.typing import NDArray
 #: A text's vectors, a row for each piece of it. Only their directions mean anything.
 Codes = NDArray[np.int8]
 Rows = NDArray[np.int64]
-Cosines = NDArray[np.float64]
 
 #: Up to this many vectors are all compared with the question. Beyond, their signs choose which are.
 EXACT_VECTORS = 50_000
@@ -25,8 +22,7 @@ _CHUNK = 512
 def encoded(vectors: NDArray[np.float32]) -> Codes:
     """Return vectors as bytes. A cosine moves by less than 0.002."""
     largest = np.abs(vectors).max(axis=-1, keepdims=True)
-    codes: Codes = np.rint(vectors * (127 / np.maximum(largest, 1e-30))).astype(np.int8)
-    return codes
+    return np.asarray(np.rint(vectors * (127 / np.maximum(largest, 1e-30))), np.int8)
 
 
 def text_key(text: str) -> int:
@@ -36,9 +32,7 @@ def text_key(text: str) -> int:
 
 def lengths(codes: Codes) -> NDArray[np.float32]:
     """Return each vector's length, or 1 for one that has none."""
-    squares = np.einsum("ij,ij->i", codes, codes, dtype=np.int32)
-    found: NDArray[np.float32] = np.sqrt(np.maximum(squares, 1)).astype(np.float32)
-    return found
+    return np.asarray(np.sqrt(np.maximum(np.einsum("ij,ij->i", codes, codes, dtype=np.int32), 1)), np.float32)
 
 
 def sign_words(vectors: NDArray[np.floating[Any]]) -> NDArray[np.uint64]:
@@ -47,8 +41,12 @@ def sign_words(vectors: NDArray[np.floating[Any]]) -> NDArray[np.uint64]:
     return np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view(np.uint64)
 
 
-@dataclass(frozen=True, slots=True)
-class VectorTable:
+def highest(values: NDArray[Any], count: int) -> NDArray[np.intp]:
+    """Return where the `count` highest values stand (0 means all), and any that tie with the last."""
+    return np.flatnonzero(values >= (np.partition(values, -count)[-count] if 0 < count < len(values) else -np.inf))
+
+
+class VectorTable(NamedTuple):
     """Vectors in the order of the rows that own them. A long block owns several, and counts by its nearest."""
 
     rows: Rows
@@ -64,14 +62,8 @@ class VectorTable:
         stacked = np.concatenate(codes)
         return cls(np.repeat(np.array(rows, np.int64), [len(one) for one in codes]), stacked, lengths(stacked))
 
-    def exact(self) -> "VectorTable":
-        """Return the table without the shortcut through signs."""
-        return dataclasses.replace(self, signs=None)
-
     def similarities(self, question: Codes, rows: Sequence[int]) -> list[float]:
         """Return the cosine of the question with each of the rows."""
-        if not len(rows):
-            return []
         starts, ends = (np.searchsorted(self.rows, rows, side) for side in ("left", "right"))
         offsets = np.cumsum(ends - starts) - (ends - starts)
         places = np.repeat(starts - offsets, ends - starts) + np.arange((ends - starts).sum())
@@ -84,22 +76,18 @@ class VectorTable:
             places = self._likely(question, _COMPARED_EACH * max(count, 150), allowed)
         else:
             places = np.arange(len(self.rows)) if allowed is None else np.flatnonzero(allowed)
-        if not len(places):
-            return []
         owners = self.rows[places]
         firsts = np.flatnonzero(np.diff(owners, prepend=-1))
         cosines = np.maximum.reduceat(self._cosines(question, places), firsts)
-        least = np.partition(cosines, -count)[-count] if 0 < count < len(cosines) else -np.inf
-        kept = np.flatnonzero(cosines >= least)
+        kept = highest(cosines, count)
         return owners[firsts[kept[np.argsort(-cosines[kept], kind="stable")]]].tolist()  # type: ignore[no-any-return]
 
-    def _cosines(self, question: Codes, places: NDArray[np.intp]) -> Cosines:
+    def _cosines(self, question: Codes, places: NDArray[np.intp]) -> NDArray[np.float64]:
         # Sums of products of bytes are exact in float32, so no result depends on the order or the processor.
         asked, products = question.astype(np.float32), np.empty(len(places))
         for start in range(0, len(places), _CHUNK):
             products[start : start + _CHUNK] = self.codes[places[start : start + _CHUNK]].astype(np.float32) @ asked
-        cosines: Cosines = products / self.lengths[places] / float(lengths(question[None])[0])
-        return cosines
+        return products / self.lengths[places] / float(lengths(question[None])[0])
 
     def _likely(self, question: Codes, count: int, allowed: NDArray[np.bool_] | None) -> NDArray[np.intp]:
         """Return the places of about `count` vectors, those whose signs differ least from the question's."""
@@ -113,3 +101,7 @@ class VectorTable:
         if allowed is not None:
             differing[~allowed] = 2**16 - 1
         return np.flatnonzero(differing <= np.partition(differing, count)[count])
+
+
+#: The vectors that are searched, and the question's.
+Meaning = tuple[VectorTable, Codes]

@@ -133,7 +133,7 @@ def test_ctrl_c_is_quiet(tmp_path):
 def test_bm25_imports_no_model_runtime_and_no_http(inn):
     done = subprocess.run([sys.executable, "-X", "importtime", *RANKER[1:], "rank", "dog", inn], capture_output=True)
     imported = {line.rpartition(b"|")[2].strip().decode() for line in done.stderr.splitlines()}
-    assert "rank_bm25" in imported
+    assert "ranker.retrieval.bm25" in imported
     assert not imported & {"onnx", "onnxruntime", "tokenizers", "huggingface_hub", "torch", "httpx", "tantivy"}
 
 

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 import ranker
 from ranker import Index, InputError
-from ranker.retrieval.index import snapshot, writing
+from ranker.retrieval.index import searching, writing
 from tests.index.looking import changes, sources, texts, write
 
 
@@ -106,7 +106,7 @@ def test_a_name_is_found_however_its_accent_is_spelled(index, stored, typed):
 
 def test_terms_of_another_stemmer_are_announced_and_redone_without_the_files(index, monkeypatch, caplog):
     before = index.info()
-    for module in (snapshot, writing):
+    for module in (searching, writing):
         monkeypatch.setattr(module, "stemmer_version", lambda: "newer 9")
     assert sources(Index("index"), "apple") == ["docs/a.md"]
     assert "built with another stemmer" in caplog.text
@@ -166,3 +166,17 @@ def test_a_child_that_is_forked_during_an_update_neither_hangs_nor_harms_it(inde
     assert children
     assert texts(index) == ["Apples are big.", "Bananas are long.", "Cherries."]
     assert index.add("docs") == changes(unchanged=4)
+
+
+@pytest.mark.parametrize(
+    ("sample", "expected"), [("sample-1", "9ada8d69d0b399d29f0a"), ("sample-2/index", "f69561d4bd37a366812e")]
+)
+def test_the_fingerprint_that_a_batch_job_holds_stays_the_same(tmp_path, sample, expected):
+    assert Index(shutil.copytree(Path(__file__).parent / sample, tmp_path / "index")).info()["fingerprint"] == expected
+
+
+def test_a_name_that_is_not_utf8_is_stored_and_found_again(index):
+    Path(os.fsdecode(b"docs/caf\xe9.md")).write_text("Coffee.")
+    Path(os.fsdecode(b"docs/caf\xe9.ipynb")).write_text('{"cells": [')
+    assert (index.add("docs"), Index("index").add()) == (changes(added=1, unchanged=3), changes(unchanged=4))
+    assert [one.source for one in ranker.rank("Tea?", index).unread] == [os.fsdecode(b"docs/caf\xe9.ipynb")]

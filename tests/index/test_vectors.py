@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -14,7 +15,7 @@ import ranker
 from ranker import Index, InputError, StorageError
 from ranker.models import published
 from ranker.models.embedder import Embedder
-from ranker.retrieval import vectors
+from ranker.retrieval import embedding, vectors
 from ranker.retrieval.index import store_of
 from ranker.retrieval.index.folder import Folder
 from ranker.retrieval.index.state import Vectors
@@ -125,25 +126,51 @@ def test_a_file_of_vectors_that_is_cut_short_is_a_storage_error(index):
         nearest(Index("index"), PUPPY)
 
 
-def start(*arguments):
-    command = [sys.executable, "-m", "ranker", "index", "add", "index", *arguments]
+def start(*arguments, program=("-m", "ranker")):
+    command = [sys.executable, *program, "index", "add", "index", *arguments]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
+STALLING = """
+import runpy, signal
+from ranker.models.embedder import Embedder
+calls = iter([Embedder.passages, lambda *given: signal.pause()])
+Embedder.passages = lambda *given: next(calls)(*given)
+runpy.run_module("ranker", run_name="__main__")
+"""
+
+
 def test_a_killed_run_keeps_what_it_had_embedded(index, embedded, caplog):
-    write_corpus("docs/corpus.jsonl", 900)
-    with start("docs", "--embed") as writer:
+    write_corpus("docs/corpus.jsonl", 300)
+    with start("docs", "--embed", program=("-c", STALLING)) as writer:
         while writer.poll() is None and not (index.info()["unfinished"] or {}).get("embedded"):
-            time.sleep(0.02)
+            time.sleep(0.05)
         writer.send_signal(signal.SIGKILL)
-        assert "embedding: 0 of 902 texts" in writer.stderr.read()
+        assert "embedding: 0 of 302 texts" in writer.stderr.read()
     info = index.info()
     done, left = info["unfinished"]["embedded"], info["unfinished"]["left"]
-    assert (info["blocks"], info["embedder"], done + left, min(done, left) > 0) == (902, None, 902, True)
+    assert (info["blocks"], info["embedder"], done, left) == (302, None, 128, 174)
     index.add()
     index.add(embed=True)
-    assert (len(embedded), index.info()["vectors"], index.info()["unfinished"]) == (left, 902, None)
+    assert (len(embedded), index.info()["vectors"], index.info()["unfinished"]) == (left, 302, None)
     assert caplog.text.count("is not finished") == 1
+
+
+def test_embedding_begins_while_files_are_still_read_and_takes_equal_texts_once(index, embedded, monkeypatch):
+    monkeypatch.setattr(embedding, "_BATCH", 2)
+    write({"docs/c.md": "# Pets\n\n" + "Dogs stay free.\n\n" * 5, "docs/d.md": "# Pets\n\nDogs stay free."})
+    begun, passages, seen = threading.Event(), Embedder.passages, []
+    monkeypatch.setattr(Embedder, "passages", lambda *given: begun.set() or passages(*given))
+    index.add("docs", embed=True, progress=lambda blocks: seen.append(begun.wait(30)))
+    assert (seen, len(embedded), index.info()["vectors"]) == ([True, True], 4, 10)
+
+
+def test_a_file_that_fails_halfway_leaves_no_vectors(index, monkeypatch):
+    monkeypatch.setattr(embedding, "_BATCH", 1)
+    write({"docs/c.jsonl": '{"text": "Dogs stay free."}\n{"text": "Cats too."}\n{"text": ', "docs/d.md": "Dates."})
+    index.add("docs", embed=True)
+    assert index.info()["vectors"] == 3
+    assert sorted(nearest(index, PUPPY)) == ["Apples are red.", "Bananas are long.", "Dates."]
 
 
 @pytest.mark.parametrize("moment", ["pending-*", "vectors-*", "*.del"])
@@ -195,4 +222,4 @@ def test_bytes_keep_a_cosine_and_signs_keep_the_nearest(index, monkeypatch):
     table = read_vectors(folder, Vectors(model="", revision=None, version=1, file=file, count=count, width=width)).table
     assert table.similarities(codes[0], rows) == pytest.approx(floats @ floats[0], abs=0.003)
     for allowed in (None, rows % 2 == 1):
-        assert table.nearest(codes[0], 20, allowed) == table.exact().nearest(codes[0], 20, allowed)
+        assert table.nearest(codes[0], 20, allowed) == table._replace(signs=None).nearest(codes[0], 20, allowed)

@@ -1,15 +1,14 @@
 """Keep the URLs of an index up to date, asking each server only whether its page has changed."""
 
-import dataclasses
 import hashlib
 import json
-import logging
-from collections import Counter
 from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
 
 from ranker.base.errors import InputError
 from ranker.retrieval.index.rows import Part
-from ranker.retrieval.index.state import Entry
+from ranker.retrieval.index.state import Entry, reading_of
 from ranker.retrieval.index.writing import Writer
 from ranker.retrieval.terms import terms
 from ranker.sources.formats import FORMATS
@@ -30,7 +29,7 @@ def update_url(
     from ranker.sources.fetching import Known, Unchanged, fetch
 
     name = public_url(url)
-    old, reading = writer.entries.get(name), f"{split.input_format} {read.encoding}"
+    old, reading = writer.entries.get(name), reading_of(split, read)
     # Blocks that would now be made in another way need the content again.
     reusable = old if old and old.reading == reading and old.reader in {f.versions for f in FORMATS.values()} else None
     known = Known(reusable.landed, json.loads(reusable.stamp)) if reusable and reusable.stamp else None
@@ -54,45 +53,20 @@ def update_url(
     if not (same and reusable and _asks_alike(reusable, entry)):
         part = Part.of(page.document(), name)
         if old and ((fetched.landed and not old.landed) or fetched.has_password or part.unread or not part.blocks):
-            _refuse_stand_in(writer.parts(old), part, page)
+            _refuse_stand_in(writer.base.parts(old), part, page)
         writer.write(entry, [part], progress)
     return "unchanged" if same else "updated" if old else "added"
-
-
-def refresh_urls(
-    writer: Writer, split: SplitOptions, fetching: ReadOptions, progress: Callable[[int], object], counts: Counter[str]
-) -> list[InputError]:
-    """Update every URL as it was added, adding to `counts`. Return the faults of those whose old blocks stay."""
-    faults = []
-    for entry in [entry for entry in writer.entries.values() if is_url(entry.path)]:
-        if entry.needs_key:
-            logging.getLogger("ranker").warning(f"the key of {entry.name} is not stored; to refresh it, name it")
-            continue
-        try:
-            counts[update_url(writer, entry.path, *_as_added(entry, split, fetching), progress)] += 1
-        except InputError as error:
-            faults.append(error)
-    return faults
 
 
 def hide_keys(writer: Writer) -> None:
     """Store under their public names the URLs that formats 1 and 2 held with their keys."""
     for old in [entry for entry in writer.entries.values() if is_url(entry.path)]:
         if (name := public_url(old.path)) != old.path:
-            parts = [
-                part._replace(source=name, blocks=[cited(block, name) for block in part.blocks])
-                for part in writer.parts(old)
-            ]
+            parts = writer.base.parts(old)
+            renamed = [part._replace(source=name, blocks=[cited(one, name) for one in part.blocks]) for part in parts]
             writer.drop(old)
-            writer.write(dataclasses.replace(old, path=name, name=name, needs_key=True), parts)
+            writer.write(replace(old, path=name, name=name, needs_key=True), renamed)
             writer.purges = True
-
-
-def _as_added(entry: Entry, split: SplitOptions, read: ReadOptions) -> tuple[SplitOptions, ReadOptions]:
-    """Return the options with the format and the encoding that a URL was added with."""
-    input_format, encoding = entry.reading.split(" ", 1)
-    read = dataclasses.replace(read, encoding=None if encoding == "None" else encoding)
-    return dataclasses.replace(split, input_format=input_format), read
 
 
 def _asks_alike(old: Entry, new: Entry) -> bool:

@@ -2,11 +2,10 @@
 
 import contextlib
 import dataclasses
-import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError, StorageError, as_input_error
@@ -18,7 +17,7 @@ from ranker.retrieval.store import Match
 from ranker.sources.options import FETCHING, ReadOptions
 from ranker.sources.signed import without_fragment
 from splitters.block import Block, Skipped
-from splitters.declared import flag, option
+from splitters.declared import declared, flag, option
 from splitters.links import is_url
 from splitters.options import SplitOptions
 
@@ -44,8 +43,7 @@ class AddOptions(Options):
     purge: bool = option(False, "take replaced text off the disk, even if a large index must be written anew")
 
 
-@dataclasses.dataclass(frozen=True, slots=True, kw_only=True)
-class Found:
+class Found(NamedTuple):
     """The outcome of `Index.search`."""
 
     #: Blocks that share a term with the question: best first, then in document order.
@@ -105,53 +103,29 @@ class Index:
         A file in a folder that can no longer be read keeps its old blocks, and raises InputError once the rest
         is done. After any other error the blocks are as they were.
         """
-        from ranker.retrieval.index.pending import unfinished
         from ranker.retrieval.index.updating import Update
 
         named, folder = None if paths is None else _paths(paths), self._folder
-        reading = {
-            field.name: options.pop(field.name) for field in dataclasses.fields(ReadOptions) if field.name in options
-        }
-        ReadOptions(**reading)
-        _split_options(SplitOptions(), options)
-        if model is not None and not embed:
-            raise InputError("--model chooses the preset that makes the vectors; add --embed")
-        if embedder is not None and not embed:
-            raise InputError("--embedder chooses the model that makes the vectors; add --embed")
-        AddOptions(threads=threads, purge=purge)
+        reading = {name: options.pop(name) for name in declared(ReadOptions) if name in options}
+        read, replaces = ReadOptions(**reading), model is not None or embedder is not None
+        _split_options(None, options)
+        if replaces and not embed:
+            chooses = "--embedder chooses the model" if model is None else "--model chooses the preset"
+            raise InputError(f"{chooses} that makes the vectors; add --embed")
+        how = AddOptions(threads=threads, purge=purge)
         if named is None and not folder.exists():
             raise InputError(f"there is no index at {self.path} to refresh; run: ranker index add INDEX PATH")
         for name in [*reading.keys() - FETCHING, *options.keys() & {"input_format"}] if named is None else ():
             raise InputError(f"{flag(name)} applies to the paths that are named with it; name them, or leave it out")
         asked = embedder_of(model, embedder) if embed else None
         with folder.locked():
-            stored = folder.read_settings() if folder.exists() else None
-            split_options = _split_options(stored or SplitOptions(), options)
-            # The format belongs to the files of this call, and not to the index.
-            settings = dataclasses.replace(split_options, input_format="auto")
-            if stored:
-                _refuse_mismatch(stored, settings)
-            held = self._stored_embedder()
-            spec = (held or asked) if model is None and embedder is None else asked
-            if asked and spec:
-                # A model that cannot be had should stop the update before it begins.
-                _ = _embedder(spec).model
-            with self._writing(settings, spec if held else None, threads, ends_other_runs=embed) as writer:
-                writer.purges = purge
-                update = Update(writer, progress or (lambda blocks: None))
+            split = _split_options(folder.read_settings() if folder.exists() else None, options)
+            with self._writing(split, how, asked, replaces=replaces) as writer:
+                update = Update(writer, progress)
                 if named is None:
-                    update.refresh(settings, ReadOptions(**reading))
+                    update.refresh(read)
                 else:
-                    update.add(named, split_options, reading)
-            if spec and not held:
-                # The first vectors may take hours, so the blocks are committed before, to be searched by their words.
-                with self._writing(settings, spec, threads, ends_other_runs=True):
-                    pass
-            if left := unfinished(folder):
-                logging.getLogger("ranker").warning(
-                    f"embedding with {left['embedder']} was begun and is not finished; "
-                    "to go on, run that command again, with --embed"
-                )
+                    update.add(*named, split, reading)
         if update.kept:
             others = f", as do those of {len(update.kept) - 1} more" if len(update.kept) > 1 else ""
             raise InputError(f"{update.kept[0]} (its old blocks stay{others}, and the rest is up to date)")
@@ -162,47 +136,21 @@ class Index:
         from ranker.retrieval.index.updating import Update
 
         named, settings = _paths(paths), self._folder.read_settings()
-        with self._folder.locked(), self._writing(settings, self._stored_embedder()) as writer:
-            writer.purges = True
-            update = Update(writer)
-            update.remove(named)
-        return {"removed": update.counts["removed"]}
+        with self._folder.locked(), self._writing(settings, AddOptions(purge=True)) as writer:
+            return {"removed": Update(writer).remove(*named)}
 
     def info(self) -> dict[str, Any]:
         """Return the index's size and settings: exactly the JSON of `ranker index info`."""
-        from ranker.retrieval.index.pending import unfinished
-
-        snapshot = store_of(self)
-        state, vectors = snapshot.commit.state, snapshot.vectors
-        settings = dataclasses.asdict(snapshot.split_options)
-        del settings["input_format"]
-        with self._folder.failures("read"):
-            return {
-                "path": str(self.path),
-                "version": self._folder.version() if state else 1,
-                **snapshot.counts(),
-                "bytes": self._folder.size_bytes(),
-                "fingerprint": snapshot.fingerprint(),
-                "settings": {flag(name).removeprefix("--"): value for name, value in settings.items()},
-                "folders": list(dict.fromkeys(root.name for root in state.roots)) if state else [],
-                "embedder": vectors.model if vectors else None,
-                "vectors": vectors.count if vectors else 0,
-                "unfinished": unfinished(self._folder),
-            }
+        return store_of(self).info()
 
     def search(self, question: str, *, limit: int, spare: bool, where: Mapping[str, Any]) -> Found:
         """Return the best `limit` matches (0 means all) that pass `where`; with `spare`, others up to `limit`."""
-        wanted = Filter.of(where)
-        search = store_of(self).query(question, wanted)
+        search = store_of(self).query(question, Filter.of(where))
         matches = sorted(search.matching(limit), key=lambda match: (-match.bm25, match.place))[: limit or None]
         room = (limit or search.candidates) - len(matches)
         others = sorted(search.unmatched(room), key=lambda match: match.place)[:room] if spare and room else []
-        return Found(
-            matches=[Match(match.block, match.bm25) for match in matches],
-            others=[match.block for match in others],
-            candidates=search.candidates,
-            skipped=search.skipped,
-        )
+        matches = [Match(match.block, match.bm25) for match in matches]
+        return Found(matches, [match.block for match in others], search.candidates, search.skipped)
 
     def around(self, block: Block, count: int) -> tuple[Sequence[Block], Sequence[Block]]:
         """Return up to `count` blocks of the same document before `block`, and as many after it."""
@@ -214,28 +162,23 @@ class Index:
 
         return Folder(self.path)
 
-    def _stored_embedder(self) -> ModelSpec | None:
-        from ranker.retrieval.index.commit import Commit
-
-        state = Commit(self._folder).state
-        return state.vectors.spec if state and state.vectors else None
-
     @contextlib.contextmanager
     def _writing(
-        self,
-        settings: SplitOptions,
-        spec: ModelSpec | None,
-        threads: int | None = None,
-        *,
-        ends_other_runs: bool = False,
+        self, split: SplitOptions, how: AddOptions, asked: ModelSpec | None = None, *, replaces: bool = False
     ) -> Iterator["Writer"]:
+        """Yield a writer, and commit it. The index keeps its own embedder, unless the `asked` one `replaces` it."""
         from ranker.retrieval.index.commit import Commit
         from ranker.retrieval.index.writing import Writer
 
-        embedder = _embedder(spec, threads) if spec else None
-        with contextlib.closing(Writer(Commit(self._folder), settings, embedder)) as writer:
+        base = Commit(self._folder)
+        spec = base.vectors.spec if base.vectors and not replaces else asked
+        embedder = _embedder(spec, how.threads) if spec else None
+        if asked and embedder:
+            # A model that cannot be had should stop the update before it begins.
+            _ = embedder.model
+        with contextlib.closing(Writer(base, split, embedder, purges=how.purge)) as writer:
             yield writer
-            writer.commit(ends_other_runs=ends_other_runs)
+            writer.commit(ends_other_runs=asked is not None)
 
 
 def store_of(index: Index) -> "Snapshot":
@@ -266,26 +209,24 @@ def _embedder(spec: ModelSpec, threads: int | None = None) -> "Embedder":
     return Embedder(spec, ModelLoader(threads=threads))
 
 
-def _paths(paths: Paths) -> list[Path | str]:
-    """Return each as a Path, but a URL as text."""
+def _paths(paths: Paths) -> tuple[list[str], list[Path]]:
+    """Return the URLs, and the other paths."""
     given = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     if not given or not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in given):
         raise InputError("an index is updated from paths; name at least one file or folder")
-    return [without_fragment(str(path)) if is_url(path) else Path(path) for path in given]
+    return [without_fragment(str(url)) for url in given if is_url(url)], [Path(p) for p in given if not is_url(p)]
 
 
-def _split_options(base: SplitOptions, given: Mapping[str, Any]) -> SplitOptions:
-    for name in given.keys() - {field.name for field in dataclasses.fields(SplitOptions)}:
+def _split_options(stored: SplitOptions | None, given: Mapping[str, Any]) -> SplitOptions:
+    """Return the settings of an index with the given options, of which only the format may differ from its own."""
+    for name in given.keys() - declared(SplitOptions):
         raise InputError(f"{name} is not an option of splitting or reading; see ranker index --help")
     with as_input_error():
-        return dataclasses.replace(base, **given)
-
-
-def _refuse_mismatch(stored: SplitOptions, asked: SplitOptions) -> None:
-    for field in dataclasses.fields(stored):
-        built, wanted = getattr(stored, field.name), getattr(asked, field.name)
-        if built != wanted:
+        asked = dataclasses.replace(stored or SplitOptions(), **given)
+    for name in declared(SplitOptions) if stored else ():
+        if name != "input_format" and (built := getattr(stored, name)) != getattr(asked, name):
             raise InputError(
-                f"the index was built with {flag(field.name)} {built}, not {wanted}; "
+                f"the index was built with {flag(name)} {built}, not {getattr(asked, name)}; "
                 "leave the option out, or build a new index"
             )
+    return asked

@@ -15,6 +15,7 @@ from typing import Any
 import tantivy
 
 from ranker.base.errors import InputError, RankerError, StorageError
+from ranker.base.publishing import publish
 from ranker.retrieval.index.rows import SCHEMA
 from ranker.retrieval.terms import TERMS_VERSION
 from splitters.errors import SplitError
@@ -23,15 +24,18 @@ from splitters.options import SplitOptions
 FORMAT_VERSION = 3
 
 _SETTINGS, _LOCK, _BLOCKS = "noulrank.json", "noulrank.lock", "noulrank-blocks"
+# With what a writer leaves that is killed while it publishes the settings.
+_OURS = re.compile(rf"{_LOCK}|{_BLOCKS}|{_SETTINGS}(\.new)?|\.\w+\.part")
 _FORBIDDEN = re.compile("Permission ?denied|Read-only", re.IGNORECASE)
 _SEGMENT_FILE = re.compile(r"([0-9a-f]{32})\.(?:(\d+)\.del|[\w.]+)")
 
 
-@dataclasses.dataclass(frozen=True, slots=True)
 class Folder:
     """The place of an index. It holds one from the moment that the settings file is published."""
 
-    path: Path
+    def __init__(self, path: Path) -> None:
+        #: `data` is the folder of tantivy's files and the vectors.
+        self.path, self.data = path, path / _BLOCKS
 
     def exists(self) -> bool:
         return os.path.exists(self.path / _SETTINGS)
@@ -41,7 +45,7 @@ class Folder:
         if not self.exists():
             raise InputError(f"there is no index at {self.path}; make one with: ranker index add INDEX PATH")
         with self.failures("read"):
-            stored = json.loads((self.path / _SETTINGS).read_bytes())
+            stored = self.stored_settings()
         try:
             versions = stored["version"], stored["termsVersion"]
             if versions[0] > FORMAT_VERSION or versions[1] > TERMS_VERSION:
@@ -50,36 +54,24 @@ class Folder:
         except (KeyError, TypeError, SplitError) as error:
             raise StorageError(f"{self.path / _SETTINGS} is damaged; delete the index and build it again") from error
 
-    def version(self) -> int:
-        return int(json.loads((self.path / _SETTINGS).read_bytes())["version"])
+    def stored_settings(self) -> Any:
+        return json.loads((self.path / _SETTINGS).read_bytes())
 
     def publish_settings(self, options: SplitOptions) -> None:
         """Write the settings, unless they are there already in this release's format."""
         stored = {"version": FORMAT_VERSION, "termsVersion": TERMS_VERSION, "split": dataclasses.asdict(options)}
-        if self.exists() and json.loads((self.path / _SETTINGS).read_bytes()) == stored:
-            return
-        aside = self.path / f"{_SETTINGS}.new"
-        with aside.open("w", encoding="utf-8") as file:
-            file.write(json.dumps(stored, indent=2) + "\n")
-            file.flush()
-            os.fsync(file.fileno())
-        aside.replace(self.path / _SETTINGS)
-
-    @property
-    def data(self) -> Path:
-        """The folder of tantivy's files and the vectors."""
-        return self.path / _BLOCKS
+        if not self.exists() or self.stored_settings() != stored:
+            publish(self.path / _SETTINGS, json.dumps(stored, indent=2).encode() + b"\n")
 
     def open(self) -> tantivy.Index:
-        blocks = self.data
         try:
-            return _opened(blocks)
+            return _opened(self.data)
         except ValueError as error:
             if not _FORBIDDEN.search(str(error)):
                 raise
         # Even a reader writes a lock file. Where it may not, it reads through links from a folder where it may.
         with tempfile.TemporaryDirectory() as links:
-            for file in blocks.iterdir():
+            for file in self.data.iterdir():
                 if file.suffix != ".lock":
                     Path(links, file.name).symlink_to(file)
             return _opened(Path(links))
@@ -88,21 +80,13 @@ class Folder:
         """Return what changes with every commit: tantivy's list of segments."""
         return (self.data / "meta.json").read_bytes()
 
-    def mapped_sizes(self) -> dict[str, tuple[int, int]]:
-        """Return the inode and the size of each file that a reader may map. No update changes one in place."""
-        sizes = {}
-        for file in self.data.iterdir():
-            if _SEGMENT_FILE.fullmatch(file.name) or file.suffix == ".bin":
-                with contextlib.suppress(FileNotFoundError):
-                    sizes[str(file)] = (status := file.stat()).st_ino, status.st_size
-        return sizes
-
-    def size_bytes(self) -> int:
-        total = 0
+    def files(self) -> dict[str, os.stat_result]:
+        """Return the status of each file in `data`, by its path."""
+        found = {}
         for file in self.data.iterdir():
             with contextlib.suppress(FileNotFoundError):  # A writer may have merged it away.
-                total += file.stat().st_size
-        return total
+                found[str(file)] = file.stat()
+        return found
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -139,12 +123,11 @@ class Folder:
         They would fill the disk, and tantivy refuses to commit over a deletion file from a killed writer.
         """
         segments = json.loads(self.state())["segments"]
-        live = {segment["segment_id"].replace("-", ""): _deletion_stamp(segment) for segment in segments}
+        live = {one["segment_id"].replace("-", ""): str((one.get("deletes") or {}).get("opstamp")) for one in segments}
         for file in self.data.iterdir():
             match = _SEGMENT_FILE.fullmatch(file.name)
-            if file.name.startswith(".tmp") or (
-                match and (match[1] not in live or match[2] not in (None, live[match[1]]))
-            ):
+            is_dead = match and (match[1] not in live or match[2] not in (None, live[match[1]]))
+            if is_dead or file.name.startswith(".tmp"):
                 with contextlib.suppress(PermissionError):  # Windows keeps a file that a reader has open.
                     file.unlink(missing_ok=True)
 
@@ -170,7 +153,7 @@ class Folder:
 
     def _is_ours(self) -> bool:
         with self.failures("read"):
-            return self.path.is_dir() and set(os.listdir(self.path)) <= {_LOCK, _BLOCKS, f"{_SETTINGS}.new", _SETTINGS}
+            return self.path.is_dir() and all(map(_OURS.fullmatch, os.listdir(self.path)))
 
     def _prepare(self) -> None:
         if self.exists():
@@ -189,10 +172,6 @@ def _opened(blocks: Path) -> tantivy.Index:
     # By default a thread would watch the folder for as long as the process lives.
     index.config_reader("manual")
     return index
-
-
-def _deletion_stamp(segment: dict[str, Any]) -> str | None:
-    return str(segment["deletes"]["opstamp"]) if segment.get("deletes") else None
 
 
 def _diagnosis(error: BaseException) -> str:

@@ -1,13 +1,19 @@
 """Where an index's files are, and whether they are as they were."""
 
+import bisect
 import contextlib
 import functools
+import glob
 import hashlib
 import os
 import stat
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from ranker.base.errors import InputError
+from ranker.retrieval.filters import Filter
 from ranker.retrieval.index.commit import Commit
 from ranker.retrieval.index.state import Entry
 from ranker.sources.stamps import has_settled, stamp_of
@@ -25,10 +31,8 @@ class Places:
         if commit.state and commit.state.home != self.home:
             # The index has moved. Its files may have come along, or stayed where they were.
             keys = [entry.path for entry in commit.entries(limit=_SAMPLED_FILES)]
-            self.home = max(
-                (self.home, commit.state.home),
-                key=lambda home: sum(os.path.exists(os.path.normpath(os.path.join(home, key))) for key in keys),
-            )
+            homes = self.home, commit.state.home
+            self.home = max(homes, key=lambda home: sum(os.path.exists(self.place(key, home)) for key in keys))
 
     def key(self, place: str) -> str:
         """Return the key of an absolute path."""
@@ -37,8 +41,12 @@ class Places:
         except ValueError:  # They are on different drives.
             return place
 
-    def place(self, key: str) -> str:
-        return os.path.normpath(os.path.join(self.home, key))
+    def place(self, key: str, home: str | None = None) -> str:
+        return os.path.normpath(os.path.join(home or self.home, key))
+
+    def is_under(self, key: str, tops: Collection[str]) -> bool:
+        """Tell whether a key, or an absolute path, is one of some absolute paths or lies below one."""
+        return bool(tops) and any(folder in tops for folder in upwards(self.place(key)))
 
     def exists(self, entry: Entry) -> bool:
         """Tell whether the file is still there, and any link by which it was found still leads to it."""
@@ -65,9 +73,63 @@ class Places:
         return False
 
 
-def is_under(place: str, tops: set[str]) -> bool:
-    """Tell whether an absolute path is one of some others, or lies below one."""
-    return bool(tops) and any(str(folder) in tops for folder in (place, *Path(place).parents))
+class Held:
+    """Finds which of the files that an update began with are still among its `entries`, by a caller's paths."""
+
+    def __init__(self, entries: Mapping[str, Entry], places: Places) -> None:
+        self._entries, self._places = entries, places
+        self._files = [entry for entry in entries.values() if not is_url(entry.path)]
+        ways = {(key, entry.path) for entry in self._files for key in (entry.path, entry.link or entry.path)}
+        self._sorted = sorted((os.path.join(places.place(key), ""), path) for key, path in ways)
+
+    def under(self, path: Path | str) -> list[Entry]:
+        """Return the files that are, or were, at or below a path. It takes time in proportion to what it finds."""
+        keys: dict[str, None] = {}
+        for top in {os.path.join(place, "") for place in (os.path.realpath(path), os.path.abspath(path))}:
+            at = bisect.bisect_left(self._sorted, (top,))
+            while at < len(self._sorted) and self._sorted[at][0].startswith(top):
+                keys[self._sorted[at][1]] = None
+                at += 1
+        return [self._entries[key] for key in keys if key in self._entries]
+
+    def named_like(self, path: Path) -> list[Entry]:
+        """Return the files that a path, as typed, names or matches."""
+        found = [entry for form in ("NFC", "NFD") for entry in self.under(unicodedata.normalize(form, str(path)))]
+        matched = () if found else matching(path, {entry.name for entry in self._files})
+        return found or [entry for entry in self._files if entry.name in matched]
+
+    def moved(self, found: Mapping[str, Entry], tops: set[str]) -> list[Entry]:
+        """Return the files that are gone from their place because their folder is now one of `tops`.
+
+        A folder has moved if it is gone, most of its files' names are in the new one, and one of them is unchanged.
+        Equal names alone prove nothing: two folders may each have a README.
+        """
+        by_content, moves, moved = defaultdict(list), set(), []
+        for entry in self._files:
+            by_content[os.path.basename(entry.path), entry.digest].append(entry)
+        for key, entry in found.items():
+            twins = () if key in self._entries else by_content[os.path.basename(key), entry.digest]
+            if lost := [self._places.place(twin.path) for twin in twins if not self._places.exists(twin)]:
+                place = self._places.place(key)
+                for top in tops.intersection(upwards(place)):
+                    tail = place[len(top) :]
+                    moves |= {(old.removesuffix(tail), top) for old in lost if old.endswith(tail)}
+        for old, new in moves:
+            entries = [] if os.path.lexists(old) else self.under(old)
+            there = (self._places.key(new + self._places.place(entry.path)[len(old) :]) in found for entry in entries)
+            moved += entries if 2 * sum(there) > len(entries) else []
+        return moved
+
+
+def upwards(place: str) -> list[str]:
+    """Return an absolute path and the folders above it."""
+    return [place, *map(str, Path(place).parents)]
+
+
+def matching(path: Path, names: set[str]) -> set[str]:
+    """Return the names that a path, as typed, holds or matches. Brackets are part of a name, never a glob."""
+    matched = Filter((path.as_posix().replace("[", glob.escape("[")),), ()).sources_among(names)
+    return matched | {name for name in names if Path(name).is_relative_to(path)} if path != Path() else set()
 
 
 def described(path: Path, old: Entry | None) -> tuple[str | None, str]:
@@ -75,8 +137,7 @@ def described(path: Path, old: Entry | None) -> tuple[str | None, str]:
     status = _status(path)
     if old and old.stamp == stamp_of(status):
         return old.stamp, old.digest
-    settled = has_settled(status)
-    return stamp_of(status) if settled else None, _digest(path)
+    return stamp_of(status) if has_settled(status) else None, _digest(path)
 
 
 def _status(path: Path) -> os.stat_result:

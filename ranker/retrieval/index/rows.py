@@ -7,15 +7,16 @@ import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import msgspec
 import orjson
 import tantivy
 
+from ranker.base.json_values import dumps, loads
 from ranker.retrieval.bm25 import searched_texts
 from ranker.retrieval.filters import Label, labels
 from ranker.retrieval.index.state import Entry, State
 from ranker.retrieval.store import substance
 from ranker.retrieval.terms import terms
-from ranker.sources.json_text import dumps, loads
 from splitters.block import Block, Document, parted_path
 
 #: The values of `mark`: the row with a file's entry, the first of a document, one that is not a block, the one
@@ -26,10 +27,10 @@ PARTLY_READ = "partly read"
 
 # Larger metadata is stored in a document's first row alone, at the price of one more lookup for a hit.
 _REPEATED_METADATA_BYTES = 500
+_DEFAULTS = {field.name: field.default for field in dataclasses.fields(Block) if field.name != "end"}
 
-_OPTIONAL = tuple(
-    (field.name, field.default) for field in dataclasses.fields(Block) if field.default is not dataclasses.MISSING
-)
+#: A row's values by field.
+Row = dict[str, Any]
 
 
 def _schema() -> tantivy.Schema:
@@ -39,11 +40,8 @@ def _schema() -> tantivy.Schema:
     for name in ("file", "source", "id", "label", "mark"):
         builder.add_text_field(name, stored=name == "file", tokenizer_name="raw", index_option="basic")
     # `place` is a row's number: in the first format, within its file. `skipped` is set on a document's first row.
-    builder.add_unsigned_field("place", fast=True)
-    builder.add_unsigned_field("skipped", fast=True)
-    builder.add_bytes_field("block", stored=True)
-    builder.add_bytes_field("entry", stored=True)
-    return builder.build()
+    builder.add_unsigned_field("place", fast=True).add_unsigned_field("skipped", fast=True)
+    return builder.add_bytes_field("block", stored=True).add_bytes_field("entry", stored=True).build()
 
 
 SCHEMA = _schema()
@@ -66,61 +64,33 @@ class Part(NamedTuple):
         return cls(document.blocks, len(document.skipped), document.metadata, source, unread)
 
 
-class Row(NamedTuple):
-    """A row to be written, with what the index counts of it."""
-
-    fields: tantivy.Document
-    block: Block | None
-    terms: int = 0
-    lead_terms: int = 0
-
-
-def rows(file: str, first: int, part: Part, language: str) -> Iterator[Row]:
-    """Yield a row for each block of a document, numbered from `first`, or one blank row if it has none."""
-    document_labels = [label_term(label) for label in labels(part.metadata)]
+def rows(first: int, part: Part, language: str) -> Iterator[tuple[Row, int, int]]:
+    """Yield each block's row, numbered from `first`, with how many terms it and its lead hold; or one blank row."""
+    whole = {"place": first, "skipped": part.skipped, "label": list(map(label_term, labels(part.metadata)))}
+    if not part.blocks:
+        yield whole | {"mark": [DOCUMENT, BLANK], "source": source_term(part.source)}, 0, 0
     shared = part.blocks[0].metadata if part.blocks else None
     shares = shared is not None and len(dumps(dict(shared))) > _REPEATED_METADATA_BYTES
-    for number, block in enumerate(part.blocks or (None,), first):
-        row, counts = tantivy.Document(), (0, 0)
-        row.add_text("file", file)
-        row.add_unsigned("place", number)
-        if number == first:
-            row.add_text("mark", DOCUMENT)
-            row.add_unsigned("skipped", part.skipped)
-        if block is None:
-            row.add_text("mark", BLANK)
-            row.add_text("source", source_term(part.source))
-        else:
-            row.add_text("id", row_term(number))
-            refers = shares and number != first and (block.metadata is shared or block.metadata == shared)
-            counts = _add_block(row, block, language, first if refers else None)
-        if block is not None and block.fields:
-            held = [label_term(label) for label in labels(block.metadata, block.fields)]
-        else:
-            held = document_labels
-        for label in held:
-            row.add_text("label", label)
-        yield Row(row, block, *counts)
+    for number, block in enumerate(part.blocks, first):
+        own, lead = (terms(text, language) for text in searched_texts(block))
+        refers = shares and number != first and (block.metadata is shared or block.metadata == shared)
+        row = {
+            "place": number,
+            "id": [row_term(number), hashed(block.id)],
+            "source": source_term(block.source or ""),
+            "mark": [f"{SUBSTANCE}{substance(block):04}", *([DOCUMENT] if number == first else [])],
+            "label": list(map(label_term, labels(block.metadata, block.fields))) if block.fields else whole["label"],
+            "terms": " ".join(own),
+            "lead": " ".join(lead) or [],
+            "block": _block_bytes(block, first if refers else None),
+        }
+        yield whole | row if number == first else row, len(own), len(lead)
 
 
-def add_entry(row: tantivy.Document, entry: Entry) -> None:
-    row.add_text("mark", FILE)
-    if entry.unread:
-        row.add_text("mark", PARTLY_READ)
-    row.add_bytes("entry", entry.to_bytes())
-
-
-def entry_of(row: tantivy.Document) -> Entry:
-    return Entry(**json.loads(row["entry"][0]))
-
-
-def state_row(state: State) -> tantivy.Document:
-    row = tantivy.Document()
-    row.add_text("file", STATE)
-    row.add_text("mark", STATE)
-    row.add_text("mark", BLANK)
-    row.add_bytes("entry", state.to_bytes())
-    return row
+def with_record(row: Row, record: Entry | State, *marks: str) -> Row:
+    """Return a row that also holds a file's entry, or the index's state."""
+    # The standard library's JSON keeps the lone surrogates of a file's name that is not UTF-8.
+    return row | {"mark": [*row.get("mark", ()), *marks], "entry": json.dumps(msgspec.to_builtins(record)).encode()}
 
 
 def block_of(row: tantivy.Document, metadata_at: Callable[[int], Mapping[str, Any] | None]) -> Block:
@@ -158,31 +128,13 @@ def hashed(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=10).hexdigest()
 
 
-def _add_block(row: tantivy.Document, block: Block, language: str, metadata_at: int | None) -> tuple[int, int]:
-    own, lead = (terms(text, language) for text in searched_texts(block))
-    row.add_text("terms", " ".join(own))
-    if lead:
-        row.add_text("lead", " ".join(lead))
-    row.add_text("mark", f"{SUBSTANCE}{substance(block):04}")
-    row.add_text("source", source_term(block.source or ""))
-    row.add_text("id", hashed(block.id))
-    values: dict[str, Any] = {
-        "id": block.id,
-        "text": block.text,
-        "start": block.start,
-        "line": block.line,
-        "end_line": block.end_line,
-        "kind": block.kind,
-    }
-    if block.plain != block.text:
-        values["plain"] = block.plain
-    for name, default in _OPTIONAL:
-        if (value := getattr(block, name)) is not default:
-            values[name] = value
+def _block_bytes(block: Block, metadata_at: int | None) -> bytes:
+    values = {name: value for name, default in _DEFAULTS.items() if (value := getattr(block, name)) is not default}
+    if block.plain == block.text:
+        del values["plain"]
     if block.headings == parted_path(block.heading):
         values.pop("headings", None)
     if metadata_at is not None:
         del values["metadata"]
         values["metadata_at"] = metadata_at
-    row.add_bytes("block", dumps(values))
-    return len(own), len(lead)
+    return dumps(values)

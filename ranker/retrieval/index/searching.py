@@ -1,50 +1,87 @@
 """One question over an index. Queries are built from terms, so a question is never parsed as syntax."""
 
+import bisect
 import functools
+import logging
+import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from tantivy import DocAddress, Query
 
-from ranker.retrieval.bm25 import LEAD_WEIGHT, rarity, score_terms, searched_texts
-from ranker.retrieval.index.commit import Commit, all_of, any_of, any_term, stored_order, term, without
-from ranker.retrieval.index.rows import BLANK, SCHEMA, SUBSTANCE, row_term, source_term
+from ranker.retrieval.bm25 import LEAD_WEIGHT, rarity, saturation, searched_texts
+from ranker.retrieval.filters import Filter
+from ranker.retrieval.index.commit import Commit, any_of, blocks_in, having, in_range, stored_order, without
+from ranker.retrieval.index.rows import BLANK, PARTLY_READ, SCHEMA, SUBSTANCE, label_term, row_term, source_term
 from ranker.retrieval.reading import recorded_as
 from ranker.retrieval.store import EVERYWHERE, Among, Match
-from ranker.retrieval.terms import question_terms, terms
-from ranker.retrieval.vectors import Codes, VectorTable
+from ranker.retrieval.terms import question_terms, stemmer_version, terms
+from ranker.retrieval.vectors import Meaning, VectorTable
+from ranker.sources.unread import shortened
 from splitters.block import Block, Skipped, Unread
 from splitters.options import SplitOptions
 
-_FIELDS = (("terms", 1.0), ("lead", LEAD_WEIGHT))
+_FIELDS = {"terms": 1.0, "lead": LEAD_WEIGHT}
 # Blocks that tie with the last are followed this far and no further, since a million may.
 _MOST_TIES = 2000
+# The first format does not count its terms, so their mean is taken from this many blocks.
+_SAMPLED_BLOCKS = 2000
+# Most of a search is reading blocks, and later questions come back to many of them. About 10 MB.
+_REMEMBERED_BLOCKS = 2048
+# The start of a pattern that no glob and no other spelling of an accent can change.
+_LITERAL_START = re.compile(r"(?:(?![*?\[])[ -~](?![^ -~]))*")
 
 
-@dataclass(frozen=True)
 class Scope:
     """The rows that pass a filter."""
 
-    commit: Commit
-    #: None for all rows.
-    query: Query | None
-    candidates: int
-    skipped: int
-    unread: tuple[Unread, ...]
+    def __init__(self, commit: Commit, wanted: Filter) -> None:
+        self._commit, clauses = commit, [having(label=map(label_term, labels)) for labels in wanted.conditions]
+        if wanted.sources is not None:
+            clauses.append(having(source=self._sources(wanted.sources)))
+        self.is_whole, self.query = not clauses, having(*clauses) if clauses else Query.all_query()
+        rows = commit.rows if self.is_whole else commit.count(self.query)
+        self.candidates = rows - commit.count(having(self.query, mark=BLANK))
+        self.skipped = commit.total(having(self.query, in_range("skipped", 1, None)), "skipped")
+        partly = commit.entries(self.query, having(mark=PARTLY_READ))
+        unread = [Unread(entry.name, reason) for entry in partly for reason in entry.unread]
+        self.unread = shortened(unread + wanted.unread_among(commit.state.unread.values() if commit.state else ()))
 
     @functools.cached_property
     def rows(self) -> NDArray[np.int64]:
-        return row_numbers(self.commit, self.query or Query.all_query())
+        return _row_numbers(self._commit, self.query)
+
+    def _sources(self, patterns: Sequence[str]) -> set[str]:
+        spelled = tuple(map(source_term, patterns))
+        # Only the sources that start as a pattern does can match it.
+        starts = {"" if pattern == "." else _LITERAL_START.findall(pattern)[0] for pattern in spelled}
+        held = {source for start in starts for source in self._commit.terms_from("source", start)}
+        held -= {pattern for pattern in spelled if not self._commit.count(having(source=pattern))}
+        return Filter(spelled, ()).sources_among(held)
 
 
-@dataclass(frozen=True, slots=True)
-class Lengths:
-    """How many blocks an index holds, and their mean number of terms in each field."""
+class Lexicon:
+    """The terms of a commit's blocks, in each of the searched fields."""
 
-    blocks: int
-    means: tuple[float, float]
+    def __init__(self, commit: Commit, split: SplitOptions, blocks: int) -> None:
+        self.commit, self.split, self.blocks = commit, split, blocks
+        self.read = functools.lru_cache(maxsize=_REMEMBERED_BLOCKS)(self._read)
+        if commit.state is None:
+            sample = [self.read(*stored_order(at))[1] for at in commit.addresses(blocks_in(None), _SAMPLED_BLOCKS)]
+            own, lead = (sum(len(fields[at]) for fields in sample) / (len(sample) or 1) for at in (0, 1))
+            self.mean_lengths = own or 1.0, lead
+            return
+        self.mean_lengths = commit.state.terms / (blocks or 1), commit.state.lead_terms / (blocks or 1)
+        if commit.state.stemmer != stemmer_version():
+            logging.getLogger("ranker").warning(
+                f"the index at {commit.folder.path} was built with another stemmer ({commit.state.stemmer}), "
+                "so some words may not be found; bring it up to date with: ranker index add INDEX"
+            )
+
+    def _read(self, segment: int, row: int) -> tuple[Block, list[list[str]]]:
+        block = self.commit.block(DocAddress(segment, row))
+        return block, [terms(text, self.split.language) for text in searched_texts(block)]
 
 
 class IndexSearch:
@@ -55,33 +92,25 @@ class IndexSearch:
 
     skipped_spans: Sequence[Skipped] = ()
 
-    def __init__(
-        self,
-        question: str,
-        scope: Scope,
-        lengths: Lengths,
-        split: SplitOptions,
-        meaning: tuple[VectorTable, Codes] | None,
-    ) -> None:
-        self._commit, self._scope, self._split, self._meaning = scope.commit, scope, split, meaning
+    def __init__(self, question: str, scope: Scope, lexicon: Lexicon, meaning: Meaning | None) -> None:
+        self._commit, self._scope, self._lexicon, self._meaning = lexicon.commit, scope, lexicon, meaning
         self.candidates, self.skipped = scope.candidates, scope.skipped
-        self._means = lengths.means
         self._rarities: tuple[dict[str, float], dict[str, float]] = {}, {}
         self._read: dict[tuple[int, int], Match] = {}
         queries = []
-        for (field, weight), rarities, mean in zip(_FIELDS, self._rarities, lengths.means, strict=True):
-            for word in question_terms(question, split.language) if mean else ():
+        for (field, weight), rarities, mean in zip(_FIELDS.items(), self._rarities, lexicon.mean_lengths, strict=True):
+            for word in question_terms(question, lexicon.split.language) if mean else ():
                 holders, stored = self._commit.holders(field, word)
                 if holders:
-                    rarities[word] = rarity(holders, lengths.blocks)
+                    rarities[word] = rarity(holders, lexicon.blocks)
                     boost = weight * rarities[word] / rarity(stored, max(stored, self._commit.stored_rows))
                     queries.append(Query.boost_query(Query.term_query(SCHEMA, field, word, "freq"), boost))
         self._sharing = any_of(queries)
 
     def matching(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
-        narrowed = self._narrowed(among)
-        query = self._sharing if narrowed is None else all_of(self._sharing, Query.const_score_query(narrowed, 0.0))
-        count = min(count or self.candidates, self.candidates)
+        query, count = self._sharing, min(count or self.candidates, self.candidates)
+        if among != EVERYWHERE or not self._scope.is_whole:
+            query = having(query, Query.const_score_query(self._narrowed(among), 0.0))
         proposed, limit, matches, cut = [], 0, list[Match](), 0.0
         while len(matches) < count + _MOST_TIES:
             if len(matches) == limit:
@@ -102,73 +131,65 @@ class IndexSearch:
         if self._meaning is None:
             return []
         table, question = self._meaning
-        allowed = None if self._scope.query is None else np.isin(table.rows, self._scope.rows)
+        allowed = None if self._scope.is_whole else np.isin(table.rows, self._scope.rows)
         if among != EVERYWHERE:
-            inside = np.isin(table.rows, row_numbers(self._commit, _sources(among))) == among.inside
+            inside = np.isin(table.rows, _row_numbers(self._commit, _sources(among))) == among.inside
             allowed = inside if allowed is None else allowed & inside
         rows = table.nearest(question, count, allowed)[: count + _MOST_TIES if count else None]
-        return self._matches(self._commit.addresses(any_term("id", map(row_term, rows)), len(rows)))
+        return self._matches(self._commit.addresses(having(id=map(row_term, rows)), len(rows)))
 
     def unmatched(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
-        rest = without(self._narrowed(among) or Query.all_query(), self._sharing, term("mark", BLANK))
-        sizes = sorted(self._commit.terms_from("mark", SUBSTANCE), reverse=True) if count else []
-        # The fewest of the largest sizes that give enough blocks. The first format has no sizes, and gives any blocks.
-        low, high = 1, len(sizes)
-        while low < high:
-            middle = (low + high) // 2
-            enough = self._commit.count(all_of(rest, any_term("mark", sizes[:middle]))) >= count
-            low, high = (low, middle) if enough else (middle + 1, high)
-        if not sizes:
-            return self._matches(self._commit.addresses(rest, count + _MOST_TIES if count else None))
-        larger = self._commit.addresses(all_of(rest, any_term("mark", sizes[: low - 1])))
-        last = self._commit.addresses(all_of(rest, term("mark", sizes[low - 1])), count + _MOST_TIES)
-        return self._matches(larger + last)
+        commit, rest = self._commit, without(blocks_in(self._narrowed(among)), self._sharing)
+        # The first format has no sizes, and gives any blocks.
+        if not (sizes := sorted(commit.terms_from("mark", SUBSTANCE), reverse=True) if count else []):
+            return self._matches(commit.addresses(rest, count + _MOST_TIES if count else None))
+        # The largest size down to which there are enough blocks.
+        last = bisect.bisect_left(range(1, len(sizes)), count, key=lambda n: commit.count(having(rest, mark=sizes[:n])))
+        larger = commit.addresses(having(rest, mark=sizes[:last]))
+        return self._matches(larger + commit.addresses(having(rest, mark=sizes[last]), count + _MOST_TIES))
 
     def holding(self, contexts: Collection[str]) -> list[Match]:
-        scope = without(self._scope.query or Query.all_query(), term("mark", BLANK))
         found: dict[tuple[int, int], DocAddress] = {}
         for context in contexts:
             # The last word may have been cut in two.
-            words = sorted(set(terms(context.rpartition(" ")[0], self._split.language)), key=len)[-8:]
-            query = all_of(scope, *(any_of([term(field, word) for field, _ in _FIELDS]) for word in words))
+            words = sorted(set(terms(context.rpartition(" ")[0], self._lexicon.split.language)), key=len)[-8:]
+            query = having(blocks_in(self._scope.query), *(any_of([having(terms=w), having(lead=w)]) for w in words))
             found |= {stored_order(address): address for address in self._commit.addresses(query)}
-        matches = self._matches(list(found.values()))
-        limit = self._split.max_block_chars
-        return [match for match in matches if any(text in contexts for text in recorded_as(match.block, limit))]
+        matches, limit = self._matches(list(found.values())), self._lexicon.split.max_block_chars
+        return [match for match in matches if recorded_as(match.block, limit, contexts) in contexts]
 
-    def _narrowed(self, among: Among) -> Query | None:
+    def _narrowed(self, among: Among) -> Query:
         if among == EVERYWHERE:
             return self._scope.query
-        scope = self._scope.query or Query.all_query()
-        return all_of(scope, _sources(among)) if among.inside else without(scope, _sources(among))
+        return (having if among.inside else without)(self._scope.query, _sources(among))
 
     def _matches(self, addresses: list[DocAddress]) -> list[Match]:
         keys = list(map(stored_order, addresses))
-        unread = dict(sorted((key, at) for key, at in zip(keys, addresses, strict=True) if key not in self._read))
-        blocks, rows = self._commit.blocks(unread.values()), self._commit.numbers(list(unread.values()))
-        cosines: Sequence[float | None] = [None] * len(rows)
-        if self._meaning:
-            cosines = self._meaning[0].similarities(self._meaning[1], rows)
-        for key, block, row, cosine in zip(unread, blocks, rows, cosines, strict=True):
+        unread = sorted(key for key in keys if key not in self._read)
+        rows = self._commit.numbers([DocAddress(*key) for key in unread])
+        cosines = VectorTable.similarities(*self._meaning, rows) if self._meaning else [None] * len(rows)
+        for key, row, cosine in zip(unread, rows, cosines, strict=True):
+            block, fields = self._lexicon.read(*key)
+            own, lead = map(_score, fields, self._rarities, self._lexicon.mean_lengths)
             # Files stand in the order in which a folder is read, whenever they were added.
             place = tuple((block.source or "").split("/")), row, key
-            self._read[key] = Match(block, self._bm25(block), cosine, place)
+            self._read[key] = Match(block, own + LEAD_WEIGHT * lead, cosine, place)
         return [self._read[key] for key in keys]
 
-    def _bm25(self, block: Block) -> float:
-        own, lead = (
-            score_terms(terms(text, self._split.language), rarities, mean) if rarities else 0.0
-            for text, rarities, mean in zip(searched_texts(block), self._rarities, self._means, strict=True)
-        )
-        return own + LEAD_WEIGHT * lead
+
+def _score(held: list[str], rarities: dict[str, float], mean_length: float) -> float:
+    """Return the score of one text's terms, to the last bit as `Bm25` gives it."""
+    total = 0.0
+    for term, weight in rarities.items():
+        if count := held.count(term):
+            total += weight * saturation(count, len(held), mean_length)
+    return total
 
 
-def row_numbers(commit: Commit, query: Query) -> NDArray[np.int64]:
-    """Return the numbers of the blocks' rows that match."""
-    blocks = without(query, term("mark", BLANK))
-    hits = commit.best(Query.const_score_query(blocks, 1.0), commit.count(blocks))
+def _row_numbers(commit: Commit, query: Query) -> NDArray[np.int64]:
+    hits = commit.best(Query.const_score_query(blocks_in(query), 1.0), commit.count(blocks_in(query)))
     return np.array(commit.numbers([address for _, address in hits]), np.int64)
 
 
 def _sources(among: Among) -> Query:
-    return any_term("source", (source_term(source or "") for source in among.sources))
+    return having(source=[source_term(source or "") for source in among.sources])

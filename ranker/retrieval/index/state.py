@@ -1,20 +1,20 @@
 """What an index knows besides its blocks. It is stored in rows, so that one commit covers both."""
 
 import dataclasses
-import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from ranker.models.spec import ModelSpec
+from ranker.sources.options import ReadOptions
 from splitters.block import Unread
+from splitters.options import SplitOptions
 
 if TYPE_CHECKING:
     from ranker.models.embedder import Embedder
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Entry:
+class Entry(Struct, frozen=True, kw_only=True):
     """A file in the index."""
 
     #: Where the file is, seen from the index, so that the two can be moved together. Or its URL.
@@ -25,7 +25,7 @@ class Entry:
     #: For a URL, the headers that ask whether it has changed, as JSON.
     stamp: str | None
     digest: str
-    #: The options that decided how it was read.
+    #: The options that decided how it was read: see `reading_of`.
     reading: str
     #: Where the caller found it, seen from the index, if a symbolic link led from there to `path`.
     link: str | None = None
@@ -40,36 +40,43 @@ class Entry:
     terms: int = 0
     lead_terms: int = 0
     #: Why parts of it went unread. The third format added this and what follows.
-    unread: Sequence[str] = field(default=(), hash=False)
+    unread: tuple[str, ...] = ()
     #: For a URL: a hash of where its redirects led, and whether it was fetched with a key, which is not stored.
     landed: str | None = None
     needs_key: bool = False
 
-    def to_bytes(self) -> bytes:
-        return json.dumps(dataclasses.asdict(self)).encode()
+    def as_added(self, split: SplitOptions, read: ReadOptions) -> tuple[SplitOptions, ReadOptions]:
+        """Return the options, with those that `reading` holds in their place."""
+        reading, _, ocr = self.reading.partition(" ocr ")
+        input_format, encoding = reading.split(" ", 1)
+        read = dataclasses.replace(read, encoding=None if encoding == "None" else encoding, ocr=ocr or None)
+        return dataclasses.replace(split, input_format=input_format), read
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Root:
+def reading_of(split: SplitOptions, read: ReadOptions, *, is_pdf: bool = False) -> str:
+    """Return an entry's `reading`."""
+    return f"{split.input_format} {read.encoding}" + (f" ocr {read.ocr}" if read.ocr and is_pdf else "")
+
+
+class Root(Struct, frozen=True, kw_only=True):
     """A folder that was added, to be read again by an `add` without paths."""
 
     path: str
     name: str
     input_format: str
     #: The fields of ReadOptions that were given.
-    options: Mapping[str, Any] = field(hash=False)
+    options: dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Vectors:
+class Vectors(Struct, frozen=True):
     """The file of vectors that belongs to a commit, and the model that made them."""
 
-    model: str
-    revision: str | None
-    version: int
     file: str
     count: int
     width: int
+    model: str
+    revision: str | None
+    version: int
     #: Which model the name stood for, unless `revision` is a commit.
     fingerprint: str | None = None
 
@@ -82,9 +89,8 @@ class Vectors:
         return (self.spec, self.version, self.fingerprint) == (embedder.spec, embedder.version, embedder.fingerprint)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class State:
-    """What holds for the whole index. The first format has none."""
+class State(Struct, kw_only=True):
+    """What holds for the whole index. The first format has none. A writer sets the fields of its own copy."""
 
     #: The folder from which files' paths are seen: the index's own, unless it has moved without them.
     home: str
@@ -92,24 +98,13 @@ class State:
     next_row: int = 0
     terms: int = 0
     lead_terms: int = 0
-    roots: tuple[Root, ...] = ()
+    roots: list[Root] = []
     #: Paths inside the roots that were removed, which reading the roots again must not bring back.
-    removed: tuple[str, ...] = ()
+    removed: list[str] = []
     vectors: Vectors | None = None
     #: The files and folders inside the roots that gave nothing, by their paths as seen from the index.
-    unread: Mapping[str, Unread] = field(default_factory=dict, hash=False)
+    unread: dict[str, Unread] = {}
     #: The folders above its files on which a file system was mounted.
-    mounts: tuple[str, ...] = ()
+    mounts: list[str] = []
     #: True if the text of dropped rows may still be on disk, as the first two formats left it.
     has_remains: bool = True
-
-    def to_bytes(self) -> bytes:
-        return json.dumps(dataclasses.asdict(self)).encode()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        values = json.loads(data)
-        roots, vectors = tuple(Root(**root) for root in values["roots"]), values["vectors"]
-        nested = {"roots": roots, "removed": tuple(values["removed"]), "vectors": vectors and Vectors(**vectors)}
-        unread = {key: Unread(**one) for key, one in values.get("unread", {}).items()}
-        return cls(**values | nested | {"unread": unread, "mounts": tuple(values.get("mounts", ()))})

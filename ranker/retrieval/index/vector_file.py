@@ -1,68 +1,61 @@
 """The file of an index's vectors. Each commit that changes them writes a new one, which readers map into memory."""
 
+import math
 import os
 import uuid
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ranker.retrieval.index.folder import Folder
 from ranker.retrieval.index.state import Vectors
 from ranker.retrieval.vectors import Codes, Rows, VectorTable, lengths, sign_words
 
-_PATTERN = "vectors-*.bin"
-_CHUNK = 16_384
+#: Rows in rising order, the keys of their texts, and their vectors.
+Chunk = tuple[Rows, Rows, Codes]
+_ALIGNMENT = 64
 
 
 class Stored(NamedTuple):
     """Vectors, and for each the key of the text that it was made from."""
 
     table: VectorTable
-    keys: NDArray[np.int64]
+    keys: Rows
 
 
 def read_vectors(folder: Folder, vectors: Vectors) -> Stored:
-    """Return the vectors without reading them. A file of the wrong size is a ValueError."""
-    layout = _layout(vectors.count, vectors.width)
+    """Return the vectors without reading them. A file that is cut short is a ValueError."""
     data = np.memmap(folder.data / vectors.file, np.uint8, "r").view(np.ndarray) if vectors.count else np.empty(0, "u1")
-    sizes = [np.dtype(kind).itemsize * int(np.prod(shape)) for kind, shape in layout.values()]
-    if len(data) != sum(map(_padded, sizes)):
+    arrays, start = {}, 0
+    for name, (kind, shape) in _layout(vectors.count, vectors.width).items():
+        end = start + np.dtype(kind).itemsize * math.prod(shape)
+        arrays[name], start = data[start:end].view(kind).reshape(shape), end + -end % _ALIGNMENT
+    if start != len(data):
         raise ValueError(f"{vectors.file} is cut short")
-    starts = np.cumsum([0, *map(_padded, sizes)])
-    arrays = {
-        name: data[start : start + size].view(kind).reshape(shape)
-        for (name, (kind, shape)), start, size in zip(layout.items(), starts, sizes, strict=False)
-    }
-    keys = arrays.pop("keys")
-    return Stored(VectorTable(**arrays), keys)
+    return Stored(keys=arrays.pop("keys"), table=VectorTable(**arrays))
 
 
-def write_vectors(folder: Folder, chunks: Iterable[tuple[Rows, Rows, Codes]]) -> tuple[str, int, int]:
-    """Write rows, their keys and their vectors, in rising order of row. Return the file's name, count and width."""
-    name, width = _PATTERN.replace("*", uuid.uuid4().hex[:16]), 0
-    columns: dict[str, list[Any]] = {"rows": [], "keys": [], "lengths": []}
-    total: Any = 0.0
+def write_vectors(folder: Folder, chunks: Iterable[Chunk]) -> tuple[str, int, int]:
+    """Write a new file, and return its name, and the count and width of its vectors."""
+    name, width, written, total = f"vectors-{uuid.uuid4().hex[:16]}.bin", 0, [], np.float32(0)
     # Plain writes: a full disk is then an error, where a write through a map would kill the process.
-    with open(folder.data / name, "wb") as file:
+    with open(folder.data / name, "w+b") as file:
         for rows, keys, codes in chunks:
             if len(rows):
-                sizes, width = lengths(codes), codes.shape[1]
-                total = total + (1 / sizes) @ codes.astype(np.float32)
+                written.append((rows, keys, sizes := lengths(codes)))
+                total, width = total + (1 / sizes) @ codes.astype(np.float32), codes.shape[1]
                 file.write(codes.tobytes())
-                for column, values in zip(columns.values(), (rows, keys, sizes), strict=True):
-                    column.append(values)
-        count = sum(map(len, columns["rows"]))
-        if count:
-            file.flush()
-            arrays = {key: np.concatenate(values) for key, values in columns.items()}
-            arrays["centre"] = (total / count).astype(np.float32)
-            arrays["signs"] = _signs(folder.data / name, arrays["lengths"], arrays["centre"])
-            for key, (kind, _) in _layout(count, width).items():
-                if key != "codes":
-                    file.write(arrays[key].astype(kind).tobytes())
-                file.write(bytes(_padded(file.tell()) - file.tell()))
+        if count := sum(len(rows) for rows, _, _ in written):
+            file.seek(0)
+            centre, signs = total / count, []
+            for _, _, sizes in written:
+                codes = np.frombuffer(file.read(len(sizes) * width), np.int8).reshape(-1, width)
+                signs.append(sign_words(codes / sizes[:, None] - centre))
+            arrays = None, *map(np.concatenate, zip(*written, strict=True)), centre, np.concatenate(signs).T
+            for array, (kind, _) in zip(arrays, _layout(count, width).values(), strict=True):
+                file.write(b"" if array is None else array.astype(kind).tobytes())
+                file.write(bytes(-file.tell() % _ALIGNMENT))
         file.flush()
         os.fsync(file.fileno())
     return name, count, width
@@ -70,7 +63,7 @@ def write_vectors(folder: Folder, chunks: Iterable[tuple[Rows, Rows, Codes]]) ->
 
 def sweep_vectors(folder: Folder, kept: Vectors | None) -> None:
     """Delete the files of other commits. Only the writer may call this."""
-    for file in folder.data.glob(_PATTERN):
+    for file in folder.data.glob("vectors-*.bin"):
         if kept is None or file.name != kept.file:
             file.unlink()
 
@@ -84,17 +77,3 @@ def _layout(count: int, width: int) -> dict[str, tuple[str, tuple[int, ...]]]:
         "centre": ("<f4", (width,)),
         "signs": ("<u8", (-(-width // 64), count)),
     }
-
-
-def _padded(size: int) -> int:
-    return -(-size // 64) * 64
-
-
-def _signs(path: os.PathLike[str], sizes: NDArray[np.float32], centre: NDArray[np.float32]) -> NDArray[np.uint64]:
-    words = []
-    with open(path, "rb") as file:
-        for start in range(0, len(sizes), _CHUNK):
-            part = sizes[start : start + _CHUNK, None]
-            codes = np.frombuffer(file.read(len(part) * len(centre)), np.int8).reshape(len(part), -1)
-            words.append(sign_words(codes / part - centre))
-    return np.concatenate(words).T

@@ -4,31 +4,31 @@ import contextlib
 import dataclasses
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-import numpy as np
 import tantivy
+from msgspec.structs import replace
 
 from ranker.base.errors import InputError, RankerError
 from ranker.retrieval.index.commit import Commit
-from ranker.retrieval.index.pending import Pending, forget_texts
+from ranker.retrieval.index.pending import Pending, forget_texts, unfinished
 from ranker.retrieval.index.places import Places
-from ranker.retrieval.index.rows import STATE, Part, add_entry, file_term, rows, state_row
-from ranker.retrieval.index.state import Entry, State, Vectors
-from ranker.retrieval.index.vector_file import read_vectors, sweep_vectors, write_vectors
+from ranker.retrieval.index.rows import BLANK, FILE, PARTLY_READ, SCHEMA, STATE, Part, Row, file_term, rows, with_record
+from ranker.retrieval.index.state import Entry, State
+from ranker.retrieval.index.vector_file import sweep_vectors
 from ranker.retrieval.reading import as_read
 from ranker.retrieval.terms import stemmer_version
-from ranker.retrieval.vectors import Codes, Rows
 from splitters.options import SplitOptions
 
 if TYPE_CHECKING:
     from ranker.models.embedder import Embedder
 
 _HEAP_BYTES = 256_000_000
-_CHUNK = 16_384
 # A few seconds' work. Beyond it, an edit of one file waits until the dead rows are a tenth of those to rewrite.
 _MOST_REWRITTEN_ROWS = 20_000
+
+_log = logging.getLogger("ranker")
 
 
 class Writer:
@@ -37,108 +37,85 @@ class Writer:
     With an embedder, every block ends up with its vectors, and no other model's stay.
     """
 
-    def __init__(self, base: Commit, settings: SplitOptions, embedder: "Embedder | None") -> None:
-        self._base, self._folder, self.settings = base, base.folder, settings
-        self.places = Places(base)
+    def __init__(self, base: Commit, settings: SplitOptions, embedder: "Embedder | None", *, purges: bool) -> None:
+        self.base, self._folder, self.places = base, base.folder, Places(base)
+        # The format belongs to the files of one update, and not to the index.
+        self.settings = dataclasses.replace(settings, input_format="auto")
+        #: Whether dropped text is to leave the disk, whatever that takes.
+        self.purges = purges
         self.entries = {entry.path: entry for entry in base.entries()}
-        before = base.state or State(home="", stemmer="")
-        #: The caller may replace the roots and the removed paths.
-        self.state = dataclasses.replace(before, home=self.places.home, stemmer=stemmer_version())
-        self._is_outdated, self._first_new_row = before.stemmer != stemmer_version(), before.next_row
-        self._next_row = before.next_row
+        self._before = base.state or State(home="", stemmer="")
+        self.state = replace(self._before, home=self.places.home, stemmer=stemmer_version())
         self._opened: tantivy.IndexWriter | None = None
         self._process = os.getpid()
-        #: The caller sets it to have dropped text leave the disk, whatever that takes.
-        self.purges = False
         self._dropped: list[Entry] = []
-        self._has_remains, self._makes_remains = before.has_remains and base.rows != base.stored_rows, False
-        self._pending: Pending | None = None
-        if embedder:
-            old = before.vectors
-            same = old is not None and old.are_of(embedder)
-            self._pending = Pending(self._folder, embedder, read_vectors(self._folder, old) if old and same else None)
+        self._has_remains, self._makes_remains = self._before.has_remains and base.rows != base.stored_rows, False
+        self._pending = Pending(self._folder, embedder, base.vectors) if embedder else None
 
     def write(self, entry: Entry, parts: Iterable[Part], progress: Callable[[int], object] = lambda _: None) -> None:
         """Put a file's documents in place of its old ones, which stay if `parts` raises."""
-        entry = dataclasses.replace(entry, first_row=self._next_row)
-        first, file, last = self._next_row, file_term(entry), None
-        terms, lead_terms, unread = 0, 0, list(entry.unread)
+        first, last, terms, lead_terms, unread = self.state.next_row, None, 0, 0, list(entry.unread)
+        entry = replace(entry, first_row=first)
         try:
             for part in parts:
-                for row in rows(file, self._next_row, part, self.settings.language):
+                self._want(part, self.state.next_row)
+                for row, own, lead in rows(self.state.next_row, part, self.settings.language):
                     # The last row waits, since it carries the entry, whose counts are not known before.
-                    if last is not None:
-                        self._add_row(last)
-                    last, terms, lead_terms = row.fields, terms + row.terms, lead_terms + row.lead_terms
-                    if row.block and self._pending:
-                        self._pending.want(self._next_row, as_read(row.block, self.settings.max_block_chars).context)
-                    self._next_row += 1
+                    if last:
+                        self._add(last, file_term(entry))
+                    last, terms, lead_terms = row, terms + own, lead_terms + lead
+                    self.state.next_row += 1
                 unread += part.unread
                 progress(len(part.blocks))
         except InputError:
-            if last is not None:
-                self._writer.delete_documents_by_term("file", file)
-                self._makes_remains = True
-                if self._pending:
-                    self._pending.forget(first)
+            if last:
+                self._delete(entry)
+            if self._pending:
+                self._pending.forget(first)
             raise
         if entry.path in self.entries:
             self.drop(self.entries[entry.path])
-        if last is not None:
-            count = self._next_row - first
-            entry = dataclasses.replace(entry, rows=count, terms=terms, lead_terms=lead_terms, unread=unread)
-            add_entry(last, entry)
-            self._add_row(last)
+        if last:
+            count = self.state.next_row - first
+            entry = replace(entry, rows=count, terms=terms, lead_terms=lead_terms, unread=tuple(unread))
+            self._add(with_record(last, entry, FILE, *[PARTLY_READ] * bool(unread)), file_term(entry))
             self.entries[entry.path] = entry
 
     def drop(self, entry: Entry) -> None:
-        self._writer.delete_documents_by_term("file", file_term(entry))
-        del self.entries[entry.path]
-        self._dropped.append(entry)
-        self._makes_remains |= (entry.first_row or 0) >= self._first_new_row and entry.first_row is not None
-
-    def parts(self, entry: Entry) -> Iterator[Part]:
-        """Yield a file's documents as they were before this update."""
-        return self._base.parts(entry)
+        self._delete(entry)
+        self._dropped.append(self.entries.pop(entry.path))
 
     def commit(self, *, ends_other_runs: bool = False) -> None:
         """Bring the untouched files up to this release's terms and this embedder, and publish it all."""
-        kept = [
-            entry for entry in self.entries.values() if entry.first_row is None or entry.first_row < self._first_new_row
-        ]
-        rewritten = {entry.path for entry in kept} if self._is_outdated else self._to_purge(kept)
-        is_dropping = bool(self._dropped)
+        state, pending, is_dropping = self.state, self._pending, bool(self._dropped)
+        kept = [entry for entry in self.entries.values() if not self._is_new(entry)]
+        rewritten = self._to_purge(kept) if self._before.stemmer == state.stemmer else {entry.path for entry in kept}
         for entry in kept:
             if entry.path in (rewritten or ()):
-                self.write(entry, self._base.parts(entry))
-            elif self._pending and self._pending.old is None:
-                self._want_stored(entry, self._pending)
-        entries = self.entries.values()
-        state = dataclasses.replace(
-            self.state,
-            next_row=self._next_row,
-            has_remains=self._makes_remains or (rewritten is None and (is_dropping or self._has_remains)),
-            terms=sum(entry.terms for entry in entries),
-            lead_terms=sum(entry.lead_terms for entry in entries),
-        )
-        if self._pending and (self._opened or self._pending.old is None):
-            state = dataclasses.replace(state, vectors=self._embedded(self._pending))
-        if self._opened or state != self._base.state:
-            if self._folder.exists():
-                # First, so that an older release refuses what it would misread.
-                self._folder.publish_settings(self.settings)
-            self._writer.delete_documents_by_term("file", STATE)
-            self._add_row(state_row(state))
-            self._writer.commit()
-            self._folder.publish_settings(self.settings)
-        if self._pending:
-            self._pending.finish(with_others=ends_other_runs)
+                self.write(entry, self.base.parts(entry))
+            elif pending and not pending.old:
+                row = entry.first_row or 0
+                for part in self.base.parts(entry):
+                    self._want(part, row)
+                    row += len(part.blocks) or 1
+        state.has_remains = self._makes_remains or (rewritten is None and (is_dropping or self._has_remains))
+        state.terms = sum(entry.terms for entry in self.entries.values())
+        state.lead_terms = sum(entry.lead_terms for entry in self.entries.values())
+        if pending and not state.vectors:
+            # The first vectors may take hours, so the blocks are committed before, to be searched by their words.
+            self._publish()
+        if pending and (self._opened or not pending.old):
+            state.vectors = pending.written(self.entries.values())
+        self._publish()
+        if pending:
+            pending.finish(with_others=ends_other_runs)
         if is_dropping:
             forget_texts(self._folder)
         if is_dropping and rewritten is None:
-            logging.getLogger("ranker").info(
-                "replaced text stays in the files of so large an index until: ranker index add INDEX --purge"
-            )
+            _log.info("replaced text stays in the files of so large an index until: ranker index add INDEX --purge")
+        if left := unfinished(self._folder):
+            remedy = "to go on, run that command again, with --embed"
+            _log.warning(f"embedding with {left['embedder']} was begun and is not finished; {remedy}")
 
     def close(self) -> None:
         """Let merges finish, and discard whatever was not committed."""
@@ -146,23 +123,42 @@ class Writer:
             # A forked child has none of the writer's threads to wait for, and the files are its parent's.
             _inherited.append(self)
             return
-        writer, self._opened = self._opened, None
         if self._pending:
             self._pending.close()
         # What was committed is safe whether or not these succeed.
-        if writer:
+        if self._opened:
             with contextlib.suppress(ValueError):
-                writer.wait_merging_threads()
+                self._opened.wait_merging_threads()
         with contextlib.suppress(OSError, RankerError):
             self._folder.sweep()
-            state = Commit(self._folder).state
-            sweep_vectors(self._folder, state.vectors if state else None)
+            sweep_vectors(self._folder, Commit(self._folder).vectors)
 
     @property
     def _writer(self) -> tantivy.IndexWriter:
         # One thread keeps up with splitting, and keeps rows in the order in which they were read.
-        self._opened = self._opened or self._base.index.writer(_HEAP_BYTES, num_threads=1)
+        self._opened = self._opened or self.base.index.writer(_HEAP_BYTES, num_threads=1)
         return self._opened
+
+    def _is_new(self, entry: Entry) -> bool:
+        return entry.first_row is not None and entry.first_row >= self._before.next_row
+
+    def _want(self, part: Part, first_row: int) -> None:
+        if self._pending:
+            for number, block in enumerate(part.blocks, first_row):
+                self._pending.want(number, as_read(block, self.settings.max_block_chars).context)
+
+    def _add(self, row: Row, file: str) -> None:
+        document = tantivy.Document.from_dict(row | {"file": file}, SCHEMA)
+        try:
+            self._writer.add_document(document)
+        except ValueError:
+            # It only says that the indexing thread has died. Waiting for that thread gives the cause.
+            self._writer.commit()
+            raise
+
+    def _delete(self, entry: Entry) -> None:
+        self._writer.delete_documents_by_term("file", file_term(entry))
+        self._makes_remains |= self._is_new(entry)
 
     def _to_purge(self, kept: list[Entry]) -> set[str] | None:
         """Return the files to write anew so that no dropped text stays on disk, or None if that is not done now.
@@ -171,51 +167,21 @@ class Writer:
         """
         if not (self._dropped or (self.purges and self._has_remains)):
             return None
-        paths = None if self._has_remains else self._base.neighbours(self._dropped)
+        paths = None if self._has_remains else self.base.neighbours(self._dropped)
         chosen = [entry for entry in kept if paths is None or entry.path in paths]
-        dead = self._base.stored_rows - self._base.rows + sum(entry.rows for entry in self._dropped)
+        dead = self.base.stored_rows - self.base.rows + sum(entry.rows for entry in self._dropped)
         is_cheap = sum(entry.rows for entry in chosen) <= max(_MOST_REWRITTEN_ROWS, 10 * dead)
         return {entry.path for entry in chosen} if is_cheap or self.purges else None
 
-    def _add_row(self, row: tantivy.Document) -> None:
-        try:
-            self._writer.add_document(row)
-        except ValueError:
-            # It only says that the indexing thread has died. Waiting for that thread gives the cause.
+    def _publish(self) -> None:
+        if self._opened or self.state != self.base.state:
+            if self._folder.exists():
+                # First, so that an older release refuses what it would misread.
+                self._folder.publish_settings(self.settings)
+            self._writer.delete_documents_by_term("file", STATE)
+            self._add(with_record({}, self.state, STATE, BLANK), STATE)
             self._writer.commit()
-            raise
-
-    def _want_stored(self, entry: Entry, pending: Pending) -> None:
-        row = entry.first_row or 0
-        for part in self._base.parts(entry):
-            for number, block in enumerate(part.blocks, row):
-                pending.want(number, as_read(block, self.settings.max_block_chars).context)
-            row += len(part.blocks) or 1
-
-    def _embedded(self, pending: Pending) -> Vectors:
-        def chunks() -> Iterator[tuple[Rows, Rows, Codes]]:
-            if pending.old is not None:
-                spans = sorted((e.first_row or 0, (e.first_row or 0) + e.rows) for e in self.entries.values())
-                bounds, table = np.array(spans, np.int64).ravel(), pending.old.table
-                for start in range(0, len(table.rows), _CHUNK):
-                    part = slice(start, start + _CHUNK)
-                    # A row is inside a file's span when an odd number of bounds lie at or before it.
-                    alive = bounds.searchsorted(table.rows[part], "right") % 2 == 1
-                    yield table.rows[part][alive], pending.old.keys[part][alive], table.codes[part][alive]
-            yield from pending.chunks()
-
-        pending.embed()
-        file, count, width = write_vectors(self._folder, chunks())
-        spec = pending.embedder.spec
-        return Vectors(
-            model=spec.name,
-            revision=spec.revision,
-            version=pending.version,
-            file=file,
-            count=count,
-            width=width,
-            fingerprint=pending.embedder.fingerprint,
-        )
+            self._folder.publish_settings(self.settings)
 
 
 _inherited: list[Writer] = []
