@@ -47,6 +47,9 @@ class Box(NamedTuple):
         return Box(-self.bottom, self.left, -self.top, self.right).turned(turn - 1) if turn % 4 else self
 
 
+NOWHERE = Box(0, 0, 0, 0)
+
+
 @dataclass(slots=True, eq=False)
 class Run:
     """Text on one baseline: a word, or words that stand close together."""

@@ -1,7 +1,7 @@
 """Read a page's annotations: what was entered in its form or typed on top of it, and what strikes or covers it."""
 
 import sys
-from ctypes import c_ushort
+from ctypes import c_size_t, c_ushort, c_void_p, cast
 from typing import Any
 
 from pypdfium2 import raw
@@ -22,14 +22,14 @@ def read_annotations(source: Any, form: Any, page: Page, drawings: Drawings) -> 
         note = raw.FPDFPage_GetAnnot(source, index)
         kind = raw.FPDFAnnot_GetSubtype(note)
         if kind != raw.FPDF_ANNOT_LINK and not raw.FPDFAnnot_GetFlags(note) & _UNSEEN:
-            box = calls.around(*calls.note_corners(note))
-            line = calls.around(*calls.note_line(note)) if kind == raw.FPDF_ANNOT_LINE else box
+            box = calls.around(*calls.note_corners(handle := cast(note, c_void_p).value))
+            line = calls.around(*calls.note_line(handle)) if kind == raw.FPDF_ANNOT_LINE else box
             if kind in (raw.FPDF_ANNOT_LINE, raw.FPDF_ANNOT_INK) and is_stroke(line):
                 drawings.lines.append(line)
             elif kind in _COVERING:
                 drawings.patches.append(Drawn(0, box, sys.maxsize))
             elif kind == raw.FPDF_ANNOT_STRIKEOUT:
-                areas = range(raw.FPDFAnnot_CountAttachmentPoints(note))
+                areas = map(c_size_t, range(raw.FPDFAnnot_CountAttachmentPoints(note)))
                 drawings.struck += [calls.around(*calls.note_area(note, area)) for area in areas] or [box]
             if value := _value(note, kind, form):
                 name = _text(raw.FPDFAnnot_GetFormFieldAlternateName, form, note)

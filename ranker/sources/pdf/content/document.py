@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from typing import Any
 
 from ranker.base.errors import InputError, missing_extra
-from ranker.sources.pdf.page import Bookmark, Box, Page
+from ranker.sources.pdf.page import NOWHERE, Bookmark, Page
 
 # PDFium allows one call at a time in a process, even on different documents. A fork waits for the page in hand,
 # or the child would inherit a lock that nobody will release, and a library that stopped halfway through a call.
@@ -51,7 +51,7 @@ class Pdf:
             from ranker.sources.pdf.content.pages import read_page
 
             return read_page(source, self._form, is_recognised)
-        return Page(Box(0, 0, 0, 0), fault="damaged")
+        return Page(NOWHERE, fault="damaged")
 
     def picture(self, number: int) -> tuple[Any, int]:
         """Return a page as a grey Pillow image, and its dots to the inch."""

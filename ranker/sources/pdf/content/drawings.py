@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, pairwise
 from typing import Any
 
@@ -34,7 +35,7 @@ class Drawn:
 class Drawings:
     """A page's objects, by what they may mean. Its rules and dots go to the page itself."""
 
-    def __init__(self, source: int | None, page: Page) -> None:
+    def __init__(self, source: Any, page: Page) -> None:
         self.texts: list[Drawn] = []
         self.pictures: list[Drawn] = []
         #: Whatever else may hide text, or lie behind it.
@@ -46,7 +47,7 @@ class Drawings:
         #: The areas that an annotation says are struck out.
         self.struck: list[Box] = []
         paths, kept = 0, {raw.FPDF_PAGEOBJ_TEXT: self.texts, raw.FPDF_PAGEOBJ_IMAGE: self.pictures}
-        top = (calls.FPDFPage_GetObject(source, index) for index in range(calls.FPDFPage_CountObjects(source)))
+        top = map(partial(calls.page_object, source), range(raw.FPDFPage_CountObjects(source)))
         for order, (drawn, kind, outer) in enumerate(_objects(top, None, 0)):
             if kind == raw.FPDF_PAGEOBJ_PATH and (paths := paths + 1) > _MOST_PATHS:
                 continue
@@ -108,7 +109,7 @@ def _objects(drawings: Iterable[int], outer: Any, depth: int) -> Iterator[tuple[
         if (kind := calls.FPDFPageObj_GetType(drawn)) != raw.FPDF_PAGEOBJ_FORM:
             yield drawn, kind, outer
         elif depth < _MOST_DEPTH:
-            inner = (calls.FPDFFormObj_GetObject(drawn, at) for at in range(calls.FPDFFormObj_CountObjects(drawn)))
+            inner = map(partial(calls.FPDFFormObj_GetObject, drawn), range(calls.FPDFFormObj_CountObjects(drawn)))
             yield from _objects(inner, _matrix(drawn, outer), depth + 1)
 
 

@@ -1,7 +1,6 @@
 """Read all that one page shows, and tell whether it shows text that is only a picture of text."""
 
 from contextlib import closing
-from ctypes import c_void_p, cast
 from typing import Any
 
 from ranker.sources.pdf.content.annotations import read_annotations
@@ -23,11 +22,11 @@ _INKED = bytes(grey < 200 for grey in range(256))
 def read_page(source: Any, form: Any, is_recognised: bool) -> Page:
     left, bottom, right, top = source.get_bbox()
     page = Page(Box(left, -top, right, -bottom))
-    drawings = Drawings(cast(source.raw, c_void_p).value, page)
+    drawings = Drawings(source.raw, page)
     read_annotations(source.raw, form, page, drawings)
     doubts = {} if is_recognised else doubts_of(drawings, page.box)
     with closing(source.get_textpage()) as text_page:
-        text = Text(cast(text_page.raw, c_void_p).value)
+        text = Text(text_page.raw)
         text.read(page, doubts)
         leave_out_hidden(source, text, page, drawings, doubts)
         mark_struck(text, page, drawings)

@@ -10,14 +10,14 @@ from ctypes import byref, c_int, c_ushort, create_string_buffer
 from dataclasses import replace
 from itertools import groupby
 from statistics import median_low
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
 from ranker.sources.pdf.content import calls
 from ranker.sources.pdf.content.calls import char_origin, char_room
 from ranker.sources.pdf.content.letters import as_drawn, is_plain, is_unmapped
-from ranker.sources.pdf.page import BY_ORDER, Box, Page, Run
+from ranker.sources.pdf.page import BY_ORDER, NOWHERE, Box, Page, Run
 
 # PDFium leaves \x02 or \ufffe for a hyphen at a line's end, and goes straight on with the next line.
 # \0 fills the place of a character that was merged into another, so that the indices hold.
@@ -54,15 +54,15 @@ class _Look(NamedTuple):
 class Text:
     """A page's characters, by PDFium's indices."""
 
-    def __init__(self, handle: int | None) -> None:
-        self.handle, self.drawn = handle, functools.partial(calls.FPDFText_GetTextObject, handle)
+    def __init__(self, handle: Any) -> None:
+        self.handle, self.drawn = handle, functools.partial(calls.char_object, handle)
         self._looks: dict[object, _Look] = {}
         self._words: dict[_Look, list[Run]] = defaultdict(list)
         count = max(calls.FPDFText_CountChars(handle), 0)
         written = calls.FPDFText_GetText(handle, 0, count, units := (c_ushort * (2 * count + 1))())
         text = bytes(units)[: 2 * count].decode("utf-16-le", "surrogatepass")
         if written != count + 1 or len(text) != count:
-            text = "".join([chr(calls.FPDFText_GetUnicode(handle, index) % 0x110000) for index in range(count)])
+            text = "".join([chr(calls.char_code(handle, index) % 0x110000) for index in range(count)])
         self._text = self._with_accents(text.replace("\r\n", "\n\n"))
 
     def read(self, page: Page, doubts: Container[int]) -> None:
@@ -89,7 +89,8 @@ class Text:
 
     def box(self, index: int, turn: int = 0) -> Box:
         """Return the room that a character takes."""
-        return calls.around(*char_room(self.handle, index)).turned(turn)
+        left, top, right, bottom = char_room(self.handle, index)
+        return Box(left, -top, right, -bottom).turned(turn) if abs(left + top + right + bottom) < 1e7 else NOWHERE
 
     def pieces(self, word: Run, turn: int, marks: Sequence[bool]) -> list[tuple[Run, bool]]:
         """Divide a word where its letters' marks change, and return each piece with its mark."""
@@ -109,7 +110,7 @@ class Text:
 
     def _with_accents(self, text: str) -> str:
         """Merge each accent that is drawn over a letter into that letter."""
-        characters = list(text)
+        characters = list(text) if _ACCENT.search(text) else [text]
         for found in _ACCENT.finditer(text):
             at, mark = found.start(), self.box(found.start())
             line = mark._replace(left=mark.middle.left, right=mark.middle.left)
@@ -151,7 +152,7 @@ class Text:
         if (drawn := self.drawn(index)) in self._looks:
             return self._looks[drawn]
         a, b, c, d, _, _ = calls.char_matrix(self.handle, index)
-        size, ink = calls.FPDFText_GetFontSize(self.handle, index), calls.FPDFTextObj_GetTextRenderMode(drawn)
+        size, ink = calls.char_size(self.handle, index), calls.FPDFTextObj_GetTextRenderMode(drawn)
         if (setting := (calls.FPDFTextObj_GetFont(drawn), size, ink, a, b, c, d)) not in self._looks:
             name, flags = create_string_buffer(128), c_int()
             calls.FPDFText_GetFontInfo(self.handle, index, name, len(name), byref(flags))
