@@ -17,7 +17,7 @@ CODE_SPAN = r"(`(?<![`\\]`)(`*+)(?:[^`]++|(?!`\2(?!`))`++){1,20}+`\2)"
 _STRUCK = re.compile(STRUCK, re.S)
 # Typed right after a word, tildes are a flourish or part of a name: `thanks~~see you~~`, `a~~b~~c`.
 _TYPED_STRUCK = re.compile(rf"(?<![\w=]){STRUCK}", re.S)
-_CODE_OR_STRUCK = re.compile(f"{CODE_SPAN}|{STRUCK}", re.S)
+CODE_OR_STRUCK = re.compile(f"{CODE_SPAN}|{STRUCK}", re.S)
 _MARKER = r"(?:[-*+•◦▪▫‣●○■–]|\(?(?:\d{1,4}|[a-zA-Z]|[ivx]{2,4})[.)]|\d{1,3}(?:\.\d{1,3})++\.?)"
 _ONLY_MARKER = re.compile(rf"\s*+{_MARKER}\s++")
 _PRICE_CHARS = 16
@@ -64,7 +64,7 @@ def left_standing(rest: str, opening: str = "", length: int = 0) -> str:
 
 def struck_ranges(source: str) -> list[Range]:
     """Return where the source has struck words, with their marks. Code spans have none."""
-    return [found.span() for found in _CODE_OR_STRUCK.finditer(source) if not found[1]] if "~~" in source else []
+    return [found.span() for found in CODE_OR_STRUCK.finditer(source) if not found[1]] if "~~" in source else []
 
 
 def with_boxes(text: str) -> str:

@@ -24,6 +24,7 @@ _BASE64 = re.compile(
     r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{60,}+(?:[ \t]*+(?:\r\n?|\n)[ \t>]*+[A-Za-z0-9+/_-]{60,}+)*+"
     r"(?:(?:\r\n?|\n)[ \t>]*+[A-Za-z0-9+/]++(?==*+[ \t]*+(?:[\r\n]|\Z)))?=*+"
 )
+_ALL_AS_A = re.sub(rb"[A-Za-z0-9+/_-]", b"A", bytes(range(256)))
 _CASE_CHANGE = re.compile(r"[a-z][A-Z0-9]|[0-9][A-Za-z]")
 _LONG_LINE = re.compile(rf"(?<![^\r\n])[^\r\n]{{{_LINE_CHARS},}}+")
 _JSON_START = re.compile(r'(?:\[\s*+){0,9}\{\s*+\\?"[^"\r\n]{0,200}+"\s*+:')
@@ -62,8 +63,8 @@ def find(text: str, *, code: bool = False) -> list[Found]:
             found.append((0, len(text), "JSON payload"))
         if "{" in text:
             found += _dense_lines(text, _EXAMPLE_LINE_CHARS // 2 if code else _LINE_CHARS)
-        # Listing the words is the quicker test, but takes too much memory in a long text.
-        if len(text) > 100_000 or max(map(len, text.split()), default=0) >= 60:
+        # This finds a long run of base64's characters many times as fast as the pattern does.
+        if b"A" * 60 in text.encode("ascii", "replace").translate(_ALL_AS_A):
             found += _base64(text)
     kept: list[Found] = []
     for start, end, why in sorted(found, key=lambda one: (one[0], -one[1])) if found else ():
@@ -128,7 +129,7 @@ def _json_objects(text: str, code: bool) -> Iterator[Found]:
             is_payload = size >= (_LINE_CHARS if size > 80 * line_count else _EXAMPLE_LINE_CHARS)
         if is_payload and len(_JSON_KEY.findall(text, start, min(position, start + 100_000))) >= 3:
             assignment = _ASSIGNMENT.search(text, max(0, start - 60), start)
-            end = position + len(text[position : position + 2]) - len(text[position : position + 2].lstrip(");"))
+            end = position + len(after := text[position : position + 2]) - len(after.lstrip(");"))
             yield assignment.start() if assignment else start, end, "JSON payload"
 
 

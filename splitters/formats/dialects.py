@@ -51,12 +51,12 @@ def fenced_admonition(state: MarkdownState, line: int, end: int, silent: bool) -
     if not found or silent:
         return bool(found)
     name, title = found[1], found[2].strip(" \t|[]")
+    may_open = state.has_room and state.bMarks[line] < state.last_fence_end
     if box := _QUARTO_BOX.match(found[0]):
         name, title = box[1] or "", component_title(found[0])
         label = state.add("label" if name else "markup", line, line + 1, _label(name, title) or None)
-        if state.bMarks[line] < state.last_fence_end and state.has_room:
-            state.open(":::", label if name else None)
-            state.containers[-1].is_box = True
+        if may_open:
+            state.open(":::", label if name else None).is_box = True
     elif not name and not title:
         state.add("markup", line, line + 1)
         state.end(":::")
@@ -64,7 +64,7 @@ def fenced_admonition(state: MarkdownState, line: int, end: int, silent: bool) -
         state.add("paragraph", line, line + 1, _label(name, title.rstrip(":")))
     else:
         label = state.add("label", line, line + 1, _label(name, "" if title.startswith("{") else title))
-        if state.bMarks[line] < state.last_fence_end and state.has_room:
+        if may_open:
             state.open(":::", label)
     return True
 
@@ -85,7 +85,8 @@ def statement(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
         following = state.skipEmptyLines(after)
         # Only an indented or closing line carries a statement across a blank one.
         resumes = following < end and (state.sCount[following] > 0 or state.line_text(following)[0] in "}])")
-        if not (resumes and depth > 0 if following > after else depth > 0 or _STATEMENT.match(state.line_text(after))):
+        goes_on = depth > 0 and resumes if following > after else depth > 0 or _STATEMENT.match(state.line_text(after))
+        if not goes_on:
             break
         after = following
     state.add("data", line, min(after, end)).skip = STATEMENT
@@ -121,9 +122,9 @@ def _is_jsx(state: MarkdownState, tag: re.Match[str]) -> bool:
     if tag[1]:
         is_open = name != "details" and any(one.kind == f"<{name}" for one in state.containers)
         return is_open or (state.mdx and name == "div")
-    if name == "div" and (state.mdx or "className=" in tag.string):
-        return True
-    return "={" in tag.string and (name == "div" or name not in BLOCK_TAGS)
+    if name == "div":
+        return state.mdx or "className=" in tag.string or "={" in tag.string
+    return "={" in tag.string and name not in BLOCK_TAGS
 
 
 def _whole_tag(state: MarkdownState, line: int, end: int) -> str | None:
@@ -134,9 +135,7 @@ def _whole_tag(state: MarkdownState, line: int, end: int) -> str | None:
         if number > line and (not text or (text[0] == "<" and state.sCount[number] <= state.sCount[line])):
             return None
         lines.append(text)
-        if not text.endswith(">"):
-            continue
-        tag, depth = "\n".join(lines), 0
+        tag, depth = "\n".join(lines) if text.endswith(">") else "", 0
         for part in _TAG_PART.finditer(tag, 1):
             depth += (part[0] == "{") - (part[0] == "}")
             if depth <= 0 and part[0] in "<>":

@@ -96,15 +96,15 @@ class Table:
             self.holds_data, self.unnamed = True, []
         else:
             self.head = []
+            row = _Row(span, words, places, "th" if cells[0].is_name else cells[-1].attributes)
             if (len(words) == 1 and not self.is_divided) or not self.columns:
                 is_labelled = len(filled) > 1 and filled[0].is_name
                 span.plain = row_text(own[:1], own[1:]) if is_labelled else row_text([], words)
                 is_short = len(own) > 1 and not span.pointer and all(len(one) <= LABEL_CHARS for one in own)
                 self.holds_data = self.holds_data or is_labelled or is_short
-                if not self.columns:
-                    self.unnamed.append(_Row(span, words, places, "th" if cells[0].is_name else cells[-1].attributes))
+                self.unnamed.append(row)
             else:
-                _name(_Row(span, words, places, ""), self.columns)
+                _name(row, self.columns)
         self.has_begun = self.has_begun or len(filled) > 1
 
     def finish(self) -> None:
@@ -189,8 +189,6 @@ def _reads_as_header(first: _Row, below: list[_Row]) -> bool:
 
 def _cells(html: str) -> list[_Cell]:
     openings = [token for token in tokens(html) if token.kind == "open" and token.name in ("td", "th")]
-    if not openings:
-        return [_Cell(False, read_html(html), "")]
     edges = [0, *(token.start for token in openings[1:]), len(html)]
     cells = [
         _Cell(token.name == "th", read_html(html[start:end]), token.attributes)
@@ -198,7 +196,7 @@ def _cells(html: str) -> list[_Cell]:
     ]
     if len(cells) > 1 and is_gutter_cell(cells[0].reading.plain, cells[0].attributes, cells[1].attributes):
         cells[0] = _Cell(False, Reading(""), cells[0].attributes)
-    return cells
+    return cells or [_Cell(False, read_html(html), "")]
 
 
 def _count(value: str | None) -> int:

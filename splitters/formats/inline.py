@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from splitters.formats.html_looks import look_of
 from splitters.formats.tags import BLOCK_TAGS, attributes, box_of, tokens
-from splitters.formats.tags import Token as Tag
-from splitters.in_force import CODE_SPAN, left_standing, spelled, struck_ranges, with_boxes
+from splitters.in_force import CODE_OR_STRUCK, CODE_SPAN, left_standing, spelled, with_boxes
 from splitters.span import Reading, collapsed
 
 if TYPE_CHECKING:
@@ -29,9 +28,10 @@ _CODE_OR_COMMENT = re.compile(f"{CODE_SPAN}|{COMMENT}")
 _SIMPLE = re.compile(
     r"`(?P<code>[^`]++)`(?!`)"
     r"|\[(?<!!\[)(?P<label>(?:[^\[\]\\<&*_~`{]|`[^`\[\]]++`(?!`))++)\]\((?P<url>[^\s()<>\\&\x00-\x1f\x7f]++)\)"
-    r"|\*(?<![^\s(]\*)(?P<stars>\*?)(?P<starred>[^\W_][^\[\\<&*_~`{]*+)(?<!\s)\*(?P=stars)(?![^\s.,:;)])"
-    r"|_(?<![^\s(]_)(?P<scored>[^\W_][^\[\\<&*_~`{]*+)(?<!\s)_(?![^\s.,:;)])"
-    r"|`|\[|\*|<|\\|&(?=#?\w+;)|~~|\{[%#:/{]|_(?:(?<![^\W_]_)|(?![^\W_]))"
+    r"|\*(?<![^\s(]\*)(?P<stars>\*?)(?P<starred>(?!\s)[^\[\\<&*_~`{]++)(?<!\s)\*(?P=stars)(?![^\s.,:;)'!?])"
+    r"|_(?<![^\s(]_)(?P<scored>(?!\s)[^\[\\<&*_~`{]++)(?<!\s)_(?![^\s.,:;)'!?])"
+    r"|<(?P<address>https?://[\w./?=#%:-]++)>|\\(?P<escaped>[-.*_#+)\]])"
+    r"|`|\[|\*|<|\\|&(?=#?\w+;)|~~|\{(?:[%#:/]|\{[<%])|_(?:(?<![^\W_]_)|(?![^\W_]))"
 )
 _BARE_URL = re.compile(r"https?://[^\s<>\"`|]++")
 # Dialect marks that CommonMark would show as words. Code spans are matched only to be left alone.
@@ -47,7 +47,7 @@ _OPENING_MARKS = re.compile(r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,3}[.)]|#{1,6})(?:[ \t
 _QUOTE_MARKS = re.compile(r"[\r\n][ \t]*+>[ \t>]*+")
 _CALLOUT = re.compile(r"\[!(\w+)\](?:\s|$)")
 _LONE_EMPHASIS = re.compile(r"^[*_]{1,3}(?=\w)(?!\w*_\b)|(?<=[.!?])[*_]{1,3}$")
-_INLINE_TAGS = frozenset("b br code del em i ins kbd mark q s small span strong sub sup u wbr".split())  # noqa: SIM905
+_KNOWN_TAGS = BLOCK_TAGS.union("b br code del em i ins kbd mark q s small span strong sub sup u wbr".split())  # noqa: SIM905
 _LETTER = re.compile(r"[^\W\d_]")
 # Several inline rules are quadratic in the length of one call.
 _PARSED_CHARS = 4000
@@ -117,7 +117,7 @@ def _read_simple(content: str) -> Reading | None:
         else:
             unlinked = unlinked or bool(_LETTER.search(before + words))
             if form != "code":
-                url = url or bare_url(words)
+                url = url or (words if form == "address" else bare_url(words))
             elif words[0] in " \n" and words[-1] in " \n" and words.strip():
                 words = words[1:-1]
         parts += before, words
@@ -126,9 +126,11 @@ def _read_simple(content: str) -> Reading | None:
     return Reading(collapsed("".join(parts) + rest), url or bare_url(rest), only_links)
 
 
-def read_parsed(content: str, references: References | None) -> Reading:
+def read_parsed(source: str, references: References | None) -> Reading:
     """Read inline Markdown with the full parser."""
-    source, content = content, _DIALECT.sub(_shown, _with_del_tags(content))
+    # CommonMark would not close `~~9.00~~6.50` or `~~(a)~~(b)`, which word processors and people write.
+    content = CODE_OR_STRUCK.sub(lambda one: one[1] or f"<del>{one[0][2:-2].replace('~~~~', '')}</del>", source)
+    content = _DIALECT.sub(_shown, content)
     # CommonMark would read 5*3*2 as 532, with the 3 in italics.
     content = _TIMES.sub(lambda found: found[1] or "\\*", content)
     if references is None:
@@ -154,8 +156,10 @@ def read_parsed(content: str, references: References | None) -> Reading:
                 words = attributes(tag.attributes).get("alt", "")
             elif tag.name == "input":
                 words = box_of(tag.attributes)
-            elif _is_placeholder(tag, token.content, content):
-                words = token.content
+            elif tag.kind == "open" and not tag.attributes and tag.name not in _KNOWN_TAGS:
+                # A browser would hide the `<T>` of `List<T>`, or a `<your-key>`.
+                is_placeholder = len(content) > _PARSED_CHARS or f"</{token.content[1:]}" not in content
+                words = token.content if tag.name and is_placeholder else ""
         elif kind == "image":
             words = "".join(child.content or " " * child.type.endswith("break") for child in token.children or ())
         elif kind.endswith("break"):
@@ -168,15 +172,6 @@ def read_parsed(content: str, references: References | None) -> Reading:
     if len(standing) < len(found):
         plain = left_standing(plain, content.partition("<")[0].replace("\\", ""), len(source))
     return Reading(plain, url or None, linked and not unlinked)
-
-
-def _with_del_tags(content: str) -> str:
-    """CommonMark would not close `~~9.00~~6.50` or `~~(a)~~(b)`, which word processors and people write."""
-    parts, done = list[str](), 0
-    for start, end in struck_ranges(content):
-        parts += content[done:start], "<del>", content[start + 2 : end - 2].replace("~~~~", ""), "</del>"
-        done = end
-    return "".join(parts) + content[done:]
 
 
 def _standing(found: list["Token"]) -> list["Token"]:
@@ -203,28 +198,18 @@ def _shown(mark: re.Match[str]) -> str:
     return f"{title}{':' * title[-1].isalnum()} " if title else mark[1] or ""
 
 
-def _is_placeholder(tag: Tag, source: str, content: str) -> bool:
-    """Say whether this is the `<T>` of `List<T>` or a `<your-key>`, which a browser would hide."""
-    is_known = tag.name in BLOCK_TAGS or tag.name in _INLINE_TAGS
-    if tag.kind != "open" or not tag.name or tag.attributes or is_known:
-        return False
-    return len(content) > _PARSED_CHARS or f"</{source[1:]}" not in content
-
-
 def _inline_tokens(content: str, references: References) -> Iterator["Token"]:
-    start, inline = 0, _parser()
+    start, parser = 0, _parser()
     while start < len(content):
         end = start + _PARSED_CHARS
         if end < len(content):
             end = content.rfind(". ", end - 1000, end) + 1 or end
-        piece = content[start:end].replace("\r", "\n")
-        yield from inline.inline.parse(piece, inline, {"references": references}, [])
+        yield from parser.inline.parse(content[start:end].replace("\r", "\n"), parser, {"references": references}, [])
         start = end
 
 
 @cache
 def _parser() -> "MarkdownIt":
-    """Return the shared parser for inline rules."""
     shared = new_parser().enable("strikethrough")
     # The rule chains are built on first use, which two threads must not do at once.
     shared.parseInline("*a*")

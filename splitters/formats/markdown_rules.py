@@ -63,22 +63,19 @@ def _paragraph(state: MarkdownState, line: int) -> bool:
     after, end, level = line + 1, state.lineMax, 0
     while after < end and (first := state.bMarks[after] + state.tShift[after]) < state.eMarks[after]:
         if state.sCount[after] >= 0:
-            if (
-                state.src[first] in "=-"
-                and 0 <= state.sCount[after] - state.blkIndent < 4
-                and _UNDERLINE.fullmatch(state.src, first, state.eMarks[after])
-            ):
+            may_underline = state.src[first] in "=-" and 0 <= state.sCount[after] - state.blkIndent < 4
+            if may_underline and _UNDERLINE.fullmatch(state.src, first, state.eMarks[after]):
                 level = 1 if state.src[first] == "=" else 2
                 break
             if _interrupts(state, after, end) or _starts_table(state, after, end):
                 break
         after += 1
     state.parentType = outer
-    content = joined(map(state.line_text, range(line, after)), "\n").rstrip()
+    content = state.line_text(line) if after == line + 1 else joined(map(state.line_text, range(line, after)), "\n")
     if level:
-        state.add_heading(level, line, after + 1, content)
+        state.add_heading(level, line, after + 1, content.rstrip())
     else:
-        state.add("paragraph", line, after, content)
+        state.add("paragraph", line, after, content.rstrip())
     return True
 
 
@@ -136,19 +133,14 @@ def _html(state: MarkdownState, line: int, end: int, silent: bool) -> bool:
             return False
     found = html_block(state, line, end, silent)
     if found and not silent:
-        if "<table" in state.last.content:
-            state.line = _table_end(state, state.line, end)
+        # A blank line ends an HTML block, which would part a table's rows from its header.
+        holds_table = "<table" in state.last.content
+        while holds_table and (row := state.skipEmptyLines(state.line)) < end:
+            if state.sCount[row] < state.blkIndent or not _TABLE_TAG.match(state.line_text(row)):
+                break
+            state.line = next((number for number in range(row, end) if state.isEmpty(number)), end)
         _add_html(state, line, state.line)
     return found
-
-
-def _table_end(state: MarkdownState, after: int, end: int) -> int:
-    """A blank line ends an HTML block, which would part a table's rows from its header."""
-    while (line := state.skipEmptyLines(after)) < end and _TABLE_TAG.match(state.line_text(line)):
-        if state.sCount[line] < state.blkIndent:
-            break
-        after = next((number for number in range(line, end) if state.isEmpty(number)), end)
-    return after
 
 
 def _add_html(state: MarkdownState, first: int, after: int) -> None:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Literal, cast
 
 from markdown_it import MarkdownIt
@@ -81,10 +81,8 @@ class MarkdownState(StateBlock):
     def getLines(self, begin: int, end: int, indent: int, keepLastLF: bool) -> str:
         """Take a long block's lines in batches, since markdown-it keeps a string for each."""
         lines, step = super().getLines, 4096
-        return "".join(
-            lines(first, min(first + step, end), indent, keepLastLF or first + step < end)
-            for first in range(begin, end, step)
-        )
+        batches = pairwise([*range(begin, end, step), end])
+        return "".join(lines(first, after, indent, keepLastLF or after < end) for first, after in batches)
 
     def push(self, ttype: str, tag: str, nesting: Literal[-1, 0, 1]) -> Token:
         """Follow items and quotes, and keep no tokens: they take a hundred times the text's memory."""
@@ -94,8 +92,7 @@ class MarkdownState(StateBlock):
         elif tag in _CONTAINER_TAGS and nesting < 0:
             self.close(_CONTAINER_TAGS[tag])
         elif tag in _CONTAINER_TAGS:
-            self.open(_CONTAINER_TAGS[tag])
-            self.containers[-1].token = token = Token(ttype, tag, nesting, level=self.level)
+            self.open(_CONTAINER_TAGS[tag]).token = token = Token(ttype, tag, nesting, level=self.level)
             return token
         return self.last
 
@@ -110,9 +107,10 @@ class MarkdownState(StateBlock):
         """Whether another container may be opened."""
         return len(self.containers) <= _MOST_DEPTH
 
-    def open(self, kind: str, label: Span | None = None) -> None:
+    def open(self, kind: str, label: Span | None = None) -> Container:
         """Enter a container, whose spans will be read after its label."""
         self.containers.append(Container(kind, label or self.containers[-1].parent))
+        return self.containers[-1]
 
     def close(self, kind: str) -> None:
         """Leave the innermost container of this kind, and any left open inside it."""

@@ -81,12 +81,12 @@ def _lead_in(span: Span, previous: Span, previous_lead_in: str | None) -> str | 
         return previous_lead_in
     if previous.kind not in _PROSE or previous.pointer or not previous.plain:
         return None
-    announces = previous.bold or previous.plain.endswith((":", "："))
-    announces = announces or (" " in previous.plain and run_in_title(previous.plain) == previous.plain)
-    asks = previous.plain.endswith(("?", "？")) and len(previous.plain) <= _SENTENCE_CHARS
+    said = previous.plain
+    announces = previous.bold or said.endswith((":", "：")) or (" " in said and run_in_title(said) == said)
+    asks = said.endswith(("?", "？")) and len(said) <= _SENTENCE_CHARS
     if span.kind not in ("item", "code") and (span.bold or not (announces or asks)):
         return None
-    text = tail(previous.plain)
+    text = tail(said)
     # The lead-in is the last sentence, but "For example:" says nothing without the one before it.
     starts = [found.end() for found in _SENTENCE_START.finditer(text) if len(text) - found.end() >= 30]
     return text[starts[-1] :] if starts else text

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import chain, repeat
 
 from splitters.formats.tags import tokens
@@ -27,18 +26,13 @@ def markdown_cells(row: str) -> list[str]:
 
 def delimited_cells(text: str, start: int, end: int, delimiter: str) -> Iterator[re.Match[str]]:
     """Yield the cells of the CSV record at `start`, each with what it holds as `quoted` or `bare`."""
-    pattern = _cell_pattern(delimiter)
+    other = rf"[^{re.escape(delimiter)}\r\n]"
+    pattern = re.compile(rf' *+"(?P<quoted>(?:[^"]++|"")*+)" *+(?!{other})|(?P<bare>{other}*+)')
     while cell := pattern.match(text, start, end):
         yield cell
         if not text.startswith(delimiter, cell.end(), end):
             return
         start = cell.end() + 1
-
-
-@cache
-def _cell_pattern(delimiter: str) -> re.Pattern[str]:
-    other = rf"[^{re.escape(delimiter)}\r\n]"
-    return re.compile(rf' *+"(?P<quoted>(?:[^"]++|"")*+)" *+(?!{other})|(?P<bare>{other}*+)')
 
 
 def cell_starts(row: str, span: Span) -> list[int]:

@@ -60,9 +60,8 @@ _new = tuple.__new__
 
 def tokens(html: str) -> Iterator[Token]:
     """Yield tokens that cover the HTML. A script, style, drawing or comment is one opaque token."""
-    done = position = 0
-    never_closed: set[str] = set()
-    while found := _TAG.search(html, position):
+    done, never_closed, tags = 0, set[str](), _TAG.finditer(html)
+    while found := next(tags, None):
         start, position = found.span()
         slash, name, attributes, bracket, comment = found.groups()
         name = (name or comment or "").lower()
@@ -70,9 +69,7 @@ def tokens(html: str) -> Iterator[Token]:
             continue
         kind = "close" if slash else "open"
         if name in _CLOSERS and not slash and not (attributes or "").endswith("/"):
-            search_from = start + 2 if comment else position
-            closer = None if name in never_closed else _CLOSERS[name].search(html, search_from)
-            if closer:
+            if name not in never_closed and (closer := _CLOSERS[name].search(html, start + 2 if comment else position)):
                 position = closer.end()
             else:
                 never_closed.add(name)
@@ -81,6 +78,7 @@ def tokens(html: str) -> Iterator[Token]:
                 # A browser would drop the rest of the page, but a lost end tag should not cost that.
                 resumes = _RESUMES.search(html, position)
                 position = resumes.start() if resumes else len(html)
+            tags = _TAG.finditer(html, position)
             kind, name, attributes = "opaque", _OPAQUE.get(name, "comment"), ""
         if done < start:
             yield _new(Token, ("text", done, start, "", ""))

@@ -20,15 +20,11 @@ _REFERENCE = re.compile(r"\[(?=\d)")
 
 def chosen(segmenter: str, language: str) -> str:
     """Return the library that will be used, refusing one that is not installed."""
-    if segmenter == "pysbd" or (segmenter == "auto" and language in PYSBD_LANGUAGES):
-        return "pysbd"
-    if _has_sentencex():
-        return "sentencex"
-    if segmenter == "auto":
-        return "pysbd"
-    raise SplitError(
-        '--segmenter sentencex needs the sentencex extra; in a clone of noulrank, run: pip install ".[sentencex]"'
-    )
+    if segmenter == "sentencex" and not _has_sentencex():
+        remedy = 'in a clone of noulrank, run: pip install ".[sentencex]"'
+        raise SplitError(f"--segmenter sentencex needs the sentencex extra; {remedy}")
+    is_wanted = segmenter == "sentencex" or (segmenter == "auto" and language not in PYSBD_LANGUAGES)
+    return "sentencex" if is_wanted and _has_sentencex() else "pysbd"
 
 
 @cache

@@ -103,6 +103,7 @@ def test_plain_text_and_first_link(text, plain, url):
 
 
 MARKS = ["a", "b c", " ", "\n", "`", "`x`", "` y `", "*", "**", "*i*", "**b**", "_", "_u_", "[l](u)", "[`c` d](v)"]
+MARKS += ['*"q"*', "_(r)_", "'", "?", "\\*", "\\_", "<http://a.b/c_d.>", "{{", "}}", "#"]
 
 
 @settings(max_examples=800)
