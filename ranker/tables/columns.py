@@ -12,7 +12,7 @@ from ranker.sources.options import ReadOptions
 from ranker.tables import question_files, values
 from ranker.tables.layout import NEEDS_REVIEW, headings, is_same
 
-Kind = Literal["verdict", "answer", "number", "money", "duration", "date", "choice"]
+Kind = Literal["verdict", values.Type]
 
 # Each takes several of a spreadsheet's 16,384 columns.
 MOST_COLUMNS = 1000

@@ -15,17 +15,8 @@ from ranker.sources.json_blocks import parse_line
 from ranker.sources.options import ReadOptions
 from ranker.sources.records import read_lines
 from ranker.sources.tables import typed_rows
-from ranker.tables.layout import (
-    DETAILS,
-    NEEDS_REVIEW,
-    NOT_STATED,
-    VERSION,
-    answer_mark,
-    as_text,
-    detail_mark,
-    is_same,
-    words,
-)
+from ranker.tables import layout
+from ranker.tables.layout import DETAILS, NEEDS_REVIEW, NOT_STATED, as_text
 from ranker.tables.review_book import EVIDENCE
 from ranker.tables.sheets import unguarded
 from ranker.tables.workbooks import DataSheet, is_workbook, workbook_sheets
@@ -179,7 +170,7 @@ def is_a_table(path: str, first_line: str) -> bool:
 
 def _header(sheet: DataSheet) -> tuple[int, list[str]] | None:
     for number, cells in islice(sheet.rows.items(), 20):
-        if any(is_same(cell, "document") for cell in cells):
+        if any(layout.is_same(cell, "document") for cell in cells):
             return number, _distinct(str(cell) for cell in cells)
     return None
 
@@ -187,7 +178,7 @@ def _header(sheet: DataSheet) -> tuple[int, list[str]] | None:
 def _distinct(typed: Iterable[str]) -> list[str]:
     headings: dict[str, None] = {}
     for at, heading in enumerate(typed, 1):
-        heading = "document" if is_same(heading, "document") else heading.strip() or f"column {at}"
+        heading = "document" if layout.is_same(heading, "document") else heading.strip() or f"column {at}"
         headings[f"{heading} {at}" if heading in headings else heading] = None
     return list(headings)
 
@@ -218,20 +209,15 @@ def _wide(at: str, record: Mapping[str, Any], names: Collection[str]) -> SavedRo
 
 
 def _evidenced(at: str, name: str, record: Mapping[str, Any], shown: Any) -> SavedCell:
-    answers = [record["correction"]] if record["correction"] != "" else []
-    answers += [] if shown is None else [shown]
-    cell = _cell(at, name, [*answers, record["answer"]], record)
-    return replace(
-        cell,
-        by="reviewer" if record["correction"] != "" else cell.by,
-        needs_review=cell.needs_review and record["correction"] == "",
-        own={heading: v for heading, v in record.items() if (heading == "note" or heading not in EVIDENCE) and v != ""},
-    )
+    answers = [record["correction"]] if (is_corrected := record["correction"] != "") else []
+    cell = _cell(at, name, [*answers, *([] if shown is None else [shown]), record["answer"]], record)
+    own = {heading: v for heading, v in record.items() if (heading == "note" or heading not in EVIDENCE) and v != ""}
+    return replace(cell, own=own, by="reviewer", needs_review=False) if is_corrected else replace(cell, own=own)
 
 
 def _marks(digest: object, at: str) -> frozenset[str]:
     version, *marks = str(digest or "v0").split() or ["v0"]
-    if version[1:].isdecimal() and int(version[1:]) > VERSION:
+    if version[1:].isdecimal() and int(version[1:]) > layout.VERSION:
         raise NewerTable(f"{at} is in a newer format; upgrade noulrank, or write to another file")
     return frozenset(marks)
 
@@ -245,16 +231,14 @@ def _cell(
     texts, flagged = list(map(as_text, answers)), NEEDS_REVIEW in review.casefold()
     if value := as_text(details.get("value")):
         texts.append(value)
-    own, theirs = ({text for text in texts if answer_mark(name, text, is_corrected=c) in marks} for c in (False, True))
+    theirs = {text for text in texts if layout.answer_mark(name, text, is_corrected=True) in marks}
+    own = {text for text in texts if layout.answer_mark(name, text, is_corrected=False) in marks}
     changed = [text for text in texts if marks and text not in own | theirs]
     # A column that was deleted says nothing.
-    is_touched = (
-        bool(marks) and {"review", "quote"} <= details.keys() and detail_mark(name, flagged, quote) not in marks
-    )
-    answer, remark = (
-        (changed or [as_text(answers[-1 if marks else 0])])[0],
-        re.sub(rf"(?i)^{NEEDS_REVIEW}(?: \(.*\)$)?\W*", "", review),
-    )
+    has_details = bool(marks) and {"review", "quote"} <= details.keys()
+    is_touched = has_details and layout.detail_mark(name, flagged, quote) not in marks
+    answer = changed[0] if changed else as_text(answers[-1 if marks else 0])
+    remark = re.sub(rf"(?i)^{NEEDS_REVIEW}(?: \(.*\)$)?\W*", "", review)
     is_the_reviewers = changed or theirs or is_touched or remark
     by = "reviewer" if is_the_reviewers else "model" if marks else _undigested(answer, quote, chance)
     blocks = [{"place": str(details["place"]).removeprefix("nearest miss: ")}] if details.get("place") else []
@@ -283,4 +267,4 @@ def _undigested(answer: str, quote: str, probability: str) -> Literal["model", "
     if not quote:
         return "either"
     plain = " ".join(block.plain for block in splitters.split(quote))
-    return "model" if words(answer) in (words(quote), words(plain)) else "either"
+    return "model" if layout.words(answer) in map(layout.words, (quote, plain)) else "either"

@@ -4,7 +4,7 @@ import dataclasses
 import math
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ranker.base.errors import InputError
 from ranker.base.judgment import Usage
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from ranker.tables.values_quantities import Quantity
 
 Type = Literal["answer", "number", "money", "duration", "date", "choice"]
-TYPES: tuple[Type, ...] = get_args(Type)
 
 # In log-odds: how far words of no type must lead those of the wanted type to be the answer in their place.
 _LEAD = 4.0

@@ -7,7 +7,7 @@ import os
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -62,20 +62,18 @@ def workbook_sheets(
         raise missing_extra(f"reading {path}", "documents", error.name) from error
 
     def typed(value: Value) -> str | float:
-        if isinstance(text := value if isinstance(value, str) else book.shown[value], Struck):
+        text = value if isinstance(value, str) else book.shown[value]
+        if isinstance(text, Struck):
             struck.append(text)
             return text.live
-        if isinstance(value, str):
-            return value
-        if text and value.kind == "b":
-            return text == "TRUE"
-        if text and value.kind == "n" and not _NO_QUANTITY.search(text):
-            with contextlib.suppress(ValueError):
-                if math.isfinite(number := float(value.value)):
-                    return int(value.value) if value.value.lstrip("-").isdigit() else number
-        return text
+        if isinstance(value, str) or not text or (value.kind == "n" and _NO_QUANTITY.search(text)):
+            return text
+        with contextlib.suppress(ValueError):
+            if value.kind == "n" and math.isfinite(number := float(value.value)):
+                return int(value.value) if value.value.lstrip("-").isdigit() else number
+        return text == "TRUE" if value.kind == "b" else text
 
-    found = []
+    found: list[DataSheet] = []
     struck: list[str] = []
     with opened(file_bytes(path, options), path, KIND, options) as package:
         book = Workbook(package, with_hidden=with_hidden)
@@ -85,22 +83,15 @@ def workbook_sheets(
                     raise InputError(reason)
                 _log.warning("%s", reason)
             if rows := {number: cells for number, cells, _ in sheet.rows(typed)}:
-                width = max(map(len, rows.values()))
-                package.spend(width * len(rows))
-                found.append((sheet.title, {at: cells + [""] * (width - len(cells)) for at, cells in rows.items()}))
+                package.spend((width := max(map(len, rows.values()))) * len(rows))
+                rows = {number: cells + [""] * (width - len(cells)) for number, cells in rows.items()}
+                lines = [(number, csv_line(cells).rstrip("\r\n")) for number, cells in rows.items()]
+                found.append(DataSheet(f"{path}, sheet {sheet.title}", lines, sheet.title, rows))
     if hidden := ", ".join(book.hidden):
         _log.warning("%s: what is hidden is left out: %.300s; unhide it to have it read", path, hidden)
     if struck:
         _log.warning("%s: struck text is left out of %d cells, such as %.80r", path, len(struck), struck[0])
-    return [
-        DataSheet(
-            f"{path}, sheet {title}" if len(found) > 1 else path,
-            [(number, csv_line(cells).rstrip("\r\n")) for number, cells in rows.items()],
-            title,
-            rows,
-        )
-        for title, rows in found
-    ]
+    return found if len(found) > 1 else [replace(sheet, name=path) for sheet in found]
 
 
 def fitting(sheets: Iterable[DataSheet], read: Callable[[DataSheet], Iterator[T]]) -> Iterator[tuple[DataSheet, T]]:

@@ -35,8 +35,8 @@ class Numbering:
     """One document's lists, and how far each has counted."""
 
     def __init__(self, numbering: Any, styles: Styles) -> None:
-        definitions = {one.get(f"{W}abstractNumId"): one for one in numbering.iterchildren(f"{W}abstractNum")}
-        lists = {one.get(f"{W}numId"): one for one in numbering.iterchildren(f"{W}num")}
+        definitions = {one.get(f"{W}abstractNumId", ""): one for one in numbering.iterchildren(f"{W}abstractNum")}
+        lists = {one.get(f"{W}numId", ""): one for one in numbering.iterchildren(f"{W}num")}
         defined_by = {name: value(one, "abstractNumId") for name, one in lists.items()}
         shared = {name: _List(_levels(one), {}, set()) for name, one in definitions.items()}
         # A definition may only name a list style, whose own list has the levels.

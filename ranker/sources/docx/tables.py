@@ -1,28 +1,21 @@
 """Read a table so that each row can be understood alone, beside the names of its columns."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise, takewhile, zip_longest
 from typing import Any
 
 from ranker.sources.docx.markdown import Part, flat, labelled, set_aside, table
 from ranker.sources.docx.styles import VALUE, child, has, outermost, value, whole
-from ranker.sources.office.cells import MOST_COLUMNS, REPEATED_CHARS, Cell, head, is_across, named, unnested
-from ranker.sources.office.shapes import shortened
+from ranker.sources.office.cells import MOST_COLUMNS, Cell, head, is_across, named, unnested
 
 _FIGURE = re.compile(r"[^\w\n]*+\d[\W\d]*+")
 
 
-@dataclass(frozen=True, slots=True)
-class _Cell(Cell):
-    parts: Sequence[Part] = ()
-
-
 def table_parts(element: Any, read_cell: Callable[[Any], Iterable[Part]]) -> Iterator[Part]:
     """Yield a table after its title, or what its cells hold if it only lays out the page."""
-    rows: list[list[_Cell]] = []
-    titles: list[list[_Cell]] = []
+    rows: list[list[Cell]] = []
+    titles: list[list[Cell]] = []
     every_part: list[Part] = []
     is_marked = []
     for row in outermost(element, "tr"):
@@ -50,19 +43,18 @@ def table_parts(element: Any, read_cell: Callable[[Any], Iterable[Part]]) -> Ite
     yield table(names, [line for row in body for line in _lines(row)])
 
 
-def _cells(row: Any, above: list[_Cell], read_cell: Callable[[Any], Iterable[Part]]) -> list[_Cell]:
-    cells = [_Cell()] * min(whole(value(row, "trPr", "gridBefore")), MOST_COLUMNS)
+def _cells(row: Any, above: list[Cell], read_cell: Callable[[Any], Iterable[Part]]) -> list[Cell]:
+    cells = [Cell()] * min(whole(value(row, "trPr", "gridBefore")), MOST_COLUMNS)
     for cell in outermost(row, "tc"):
         settings = child(cell, "tcPr")
         parts = [] if has(settings, "cellDel") else list(read_cell(cell))
         text = flat(part for part in parts if not part.grid)
         inner = [line for part in parts if part.grid for line in named(part.grid[0], part.grid[1:])]
-        # A cell that spans rows belongs to each of them, since each row is read alone.
         if not (text or inner) and _goes_on(settings, "vMerge") and len(cells) < len(above):
-            cells.append(_Cell(shortened(above[len(cells)].text, REPEATED_CHARS), is_from_above=True, parts=parts))
+            cells.append(above[len(cells)].repeated()._replace(parts=parts))
         else:
-            cells.append(_Cell(text, inner, is_from_before=not text and _goes_on(settings, "hMerge"), parts=parts))
-        cells += [_Cell(is_from_before=True)] * (min(whole(value(settings, "gridSpan"), 1), MOST_COLUMNS) - 1)
+            cells.append(Cell(text, inner, is_from_before=not text and _goes_on(settings, "hMerge"), parts=parts))
+        cells += [Cell(is_from_before=True)] * (min(whole(value(settings, "gridSpan"), 1), MOST_COLUMNS) - 1)
     return cells
 
 
@@ -70,7 +62,7 @@ def _goes_on(settings: Any, merge: str) -> bool:
     return (merged := child(settings, merge)) is not None and merged.get(VALUE) != "restart"
 
 
-def _is_form(first: list[_Cell]) -> bool:
+def _is_form(first: list[Cell]) -> bool:
     """A form's first row is a name and its value, like the rest."""
     if len(own := [cell for cell in first if not cell.is_from_before]) != 2:
         return False
@@ -79,7 +71,7 @@ def _is_form(first: list[_Cell]) -> bool:
     return bool(is_named or given.inner or (_is_bold(name) and given.text and not _is_bold(given)))
 
 
-def _lines(row: list[_Cell]) -> list[list[str]]:
+def _lines(row: list[Cell]) -> list[list[str]]:
     """Return the row, or a row for each line where names and figures were lined up with the Enter key."""
     if any(cell.inner for cell in row):
         return list(unnested(row))
@@ -96,5 +88,5 @@ def _lines(row: list[_Cell]) -> list[list[str]]:
     return [[cell.text for cell in row]]
 
 
-def _is_bold(cell: _Cell) -> bool:
+def _is_bold(cell: Cell) -> bool:
     return bool(cell.text) and all(part.look.is_bold for part in cell.parts if part.text)

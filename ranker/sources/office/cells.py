@@ -1,9 +1,10 @@
 """What the tables of Word, slides and OpenDocument share: heads of several rows, and tables inside cells."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
+from typing import NamedTuple
 
+from ranker.sources.docx.markdown import Part
 from ranker.sources.office.shapes import shortened
 from splitters.formats.rows import row_text
 
@@ -13,8 +14,7 @@ MOST_COLUMNS = 64
 _MOST_HEAD_ROWS = 5
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
+class Cell(NamedTuple):
     """One place of the grid."""
 
     #: Its words, without those of the tables in it.
@@ -24,6 +24,12 @@ class Cell:
     #: Whether it is only the rest of the cell above it, or of the one before it.
     is_from_above: bool = False
     is_from_before: bool = False
+    #: In Word, all that it holds.
+    parts: Sequence[Part] = ()
+
+    def repeated(self) -> "Cell":
+        """Return the cell as it stands in each further row that it spans, since each row is read alone."""
+        return Cell(shortened(self.text, REPEATED_CHARS), is_from_above=True)
 
 
 def head(rows: Sequence[Sequence[Cell]], marked: int) -> tuple[list[str], int]:

@@ -12,8 +12,8 @@ from lxml import etree
 from ranker.base.errors import InputError
 from ranker.sources.composing import Composer
 from ranker.sources.docx.numerals import numeral
-from ranker.sources.office.cells import REPEATED_CHARS, Cell, head, is_across, named, unnested
-from ranker.sources.office.shapes import marked, shortened
+from ranker.sources.office.cells import Cell, head, is_across, named, unnested
+from ranker.sources.office.shapes import marked
 from ranker.sources.zipped import Package
 from splitters.formats.grid import headed_rows
 from splitters.in_force import in_force
@@ -60,7 +60,7 @@ def grid_cells(table: Table) -> Iterator[list[Cell]]:
                 text = collapsed(" ".join(_flat(block) for block in blocks if not block.table))
                 cells.append(Cell(text, [line for block in blocks if block.table for line in _named(block.table)]))
             elif slot.origin_col == column and slot.origin_row != number and column < len(above):
-                cells.append(Cell(shortened(above[column].text, REPEATED_CHARS), is_from_above=True))
+                cells.append(above[column].repeated())
             else:
                 cells.append(Cell(is_from_before=True))
         yield (above := cells)
@@ -141,12 +141,10 @@ class Writer:
             self._composer.spans.append(span)
 
 
-def _head(rows: Sequence[Sequence[Cell]], marked: int) -> tuple[list[str], int]:
-    if len(rows) < 2:
-        return [], 0
+def _head(rows: Sequence[Sequence[Cell]], said: int) -> tuple[list[str], int]:
+    names, count = head(rows, said)
     # anydoc sees no head that has merged cells, unless it is marked as one.
-    names, count = head(rows, marked)
-    return (names, count) if marked or count > 1 else ([], 0)
+    return (names, count) if len(rows) > 1 and (said or count > 1) else ([], 0)
 
 
 def _named(table: Table) -> list[str]:
