@@ -173,6 +173,7 @@ PLANS = "# Plans\n\n## Basic\n\n* Email help\n\n## Premium\n\n* Priority queue\n
     [
         ("We give 99.9% uptime.", "We promise 99.99% uptime.", "99.9%"),
         ("You have 30 weeks to cancel.", "You have thirty (30) days to cancel.", "30"),
+        ("You have 5 business weeks to cancel.", "You have 5 business days to cancel.", "5"),
         ("After six years shares vest.", "After four years shares vest.", "six"),
         ("It is €10 to park.", "It is $10 to park.", "€10"),
         ("On 1 April 2024 we open.", "On March 1, 2024 we open.", "April"),

@@ -1,11 +1,11 @@
 """Check each part of each sentence of a text against its sources."""
 
-import dataclasses
 import os
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ranker.base.errors import InputError
-from ranker.base.judgment import Chances, Usage
+from ranker.base.judgment import OUTCOMES, Chances, Usage
 from ranker.base.support import Claim, Part, Support
 from ranker.base.verdict import Verdict, likeliest
 from ranker.pipeline.grounding.clauses import is_negated, leans, with_subject
@@ -62,15 +62,15 @@ class _Checker:
     def __init__(self, ranker: "Ranker", store: Store) -> None:
         # All that was read is looked at, so that `top` changes no verdict.
         self._ranker, self._shown = ranker.overridden({"top": 0}), ranker.settings.rank.most_hits
-        self._store, self._usage = store, Usage()
-        self._before, self._before_holds = "", False
+        self._store, self._usage, self._before, self._before_holds = store, Usage(), "", False
 
     def claim(self, statement: Statement) -> Claim:
         self._usage = Usage()
         parts = [self._part(statement, *clause) for clause in statement.parts]
         worst = min((part.verdict for part in parts), key=lambda v: (_WORST_FIRST[v.verdict], v.probabilities["yes"]))
-        blocks = worst.blocks[: self._shown]
-        verdict = dataclasses.replace(worst, claim=statement.claim, blocks=blocks, usage=self._usage, unread=())
+        verdict = replace(
+            worst, claim=statement.claim, blocks=worst.blocks[: self._shown], usage=self._usage, unread=()
+        )
         unit = statement.unit
         return Claim(text=unit.text, start=unit.start, end=unit.end, line=unit.line, verdict=verdict, parts=(*parts,))
 
@@ -79,11 +79,13 @@ class _Checker:
         verdict = self._in_context(statement.lead, whole, before) if before else self._check(own)
         topic = f"{statement.unit.heading or ''}\n{before if self._before_holds else ''}"
         missing = self._missing(own, topic, verdict) if verdict.verdict == "yes" else []
-        yes, no, unstated = (verdict.probabilities[outcome] for outcome in ("yes", "no", "unstated"))
-        if missing or (verdict.verdict == "yes" and _is_denied(verdict) and not is_negated(whole)):
-            verdict = _with(verdict, {"yes": 0.0, "no": no, "unstated": unstated + yes})
-        elif statement.denied:
-            verdict = _with(verdict, {"yes": no, "no": yes, "unstated": unstated})
+        yes, no, unstated = (verdict.probabilities[outcome] for outcome in OUTCOMES)
+        is_disowned = any(block.kind == "item" and is_denial(block.lead or "") for block in verdict.blocks[:1])
+        is_withheld = missing or (verdict.verdict == "yes" and is_disowned and not is_negated(whole))
+        if is_withheld or statement.denied:
+            yes, no, unstated = (0.0, no, unstated + yes) if is_withheld else (no, yes, unstated)
+            chances: Chances = {"yes": yes, "no": no, "unstated": unstated}
+            verdict = replace(verdict, verdict=likeliest(chances), probabilities=chances)
         if not before:
             self._before, self._before_holds = head(whole), verdict.verdict == "yes"
         return Part(text=text, verdict=verdict, missing=tuple(missing), denied=statement.denied)
@@ -122,11 +124,3 @@ class _Checker:
     def _holders(self, name: str) -> list[Block]:
         search = self._store.query(name, Filter.of(self._ranker.settings.rank.conditions))
         return [match.block for match in search.matching(_HOLDERS)[: 5 * _HOLDERS]]
-
-
-def _is_denied(verdict: Verdict) -> bool:
-    return any(is_denial(block.lead or "") for block in verdict.blocks[:1] if block.kind == "item")
-
-
-def _with(verdict: Verdict, chances: Chances) -> Verdict:
-    return dataclasses.replace(verdict, verdict=likeliest(chances), probabilities=chances)

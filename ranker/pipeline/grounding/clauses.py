@@ -13,9 +13,7 @@ def listed(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_AUXILIARIES = listed(
-    "am is are was were has have had do does did can cannot could may might must shall should will would"
-)
+_MODALS = listed("am is are was were has have had do does did can cannot could may might must shall should will would")
 _VERBS = listed(
     """accept accrue add allow apply approve arrive ask award become begin belong bring build call cancel carry charge
     check choose close collect come comply contain continue cost count cover create decide default delete depend earn
@@ -48,8 +46,8 @@ class Clause(NamedTuple):
 def clauses(sentence: str) -> list[Clause]:
     """Return the parts of a sentence that must all hold. An opening condition goes with each."""
     masked = _ASIDE.sub(lambda aside: "_" * len(aside[0]), sentence)
-    opening, found, shared = _opening(masked), list[Clause](), ""
-    start = len(opening)
+    start = len(_opening(masked))
+    opening, found, shared = sentence[:start], list[Clause](), ""
     for joint in _JOINT.finditer(masked, start):
         right = _JOINT.split(masked[joint.end() :], 1)[0]
         if (taken := _shared(shared + masked[start : joint.start()], joint[0], right)) is not None:
@@ -57,18 +55,17 @@ def clauses(sentence: str) -> list[Clause]:
             found.append(Clause(sentence[start : joint.start()], whole))
             shared, start = whole[:taken], joint.end()
     found.append(Clause(sentence[start:], shared + sentence[start:]))
-    opening = sentence[: len(opening)]
     return [Clause(opening * (not at) + one.text, _ended(opening + one.whole)) for at, one in enumerate(found)]
 
 
 def has_verb(text: str) -> bool:
     """Tell whether some words have a subject and a verb that we know."""
-    return _verb_at(_words(text)) is not None
+    return _verb_at(words_in(text)) is not None
 
 
 def is_open_ended(text: str) -> bool:
     """Tell whether some words wait for more, as "The price includes" does."""
-    words = _words(text)
+    words = words_in(text)
     waits = {"following", "follows", "below", "here", "here's", "these", "this"}
     return not has_verb(text) or _is_verb(words[-1]) or words[-1] in _PREPOSITIONS or not waits.isdisjoint(words)
 
@@ -87,7 +84,7 @@ def with_subject(text: str, before: str) -> str | None:
     """Return a sentence with the subject of the one before in place of its opening pronoun, if it has one."""
     before, opening = before.rpartition(": ")[2], _opening(text)
     before = before[len(_opening(before)) :]
-    words, pronoun = _words(before), _SUBJECT_PRONOUN.match(text, len(opening))
+    words, pronoun = words_in(before), _SUBJECT_PRONOUN.match(text, len(opening))
     if pronoun is None or not (at := _verb_at(words)) or at > 8 or words[0] in _PERSONS:
         return None
     ending = "'s" if pronoun["owner"] else {"s": " is", "re": " are", "ll": " will"}.get(pronoun["short"], "")
@@ -96,14 +93,13 @@ def with_subject(text: str, before: str) -> str | None:
 
 def _shared(left: str, joint: str, right: str) -> int | None:
     """Return how many characters of `left` the words after a joint need, or None if they cannot stand apart."""
-    before, after = _words(left), _words(right)
+    before, after = words_in(left), words_in(right)
     verb = _verb_at(before)
     if joint.startswith(";"):
         return 0 if has_verb(right) or right.endswith(":") else None
-    if verb is None or not after or after[0] in _SUBORDINATORS:
-        return None
     # Without a comma, "and" may lie within a condition, or under a "not".
-    if "," not in joint and not {*_SUBORDINATORS, "between"}.isdisjoint(before[verb:]):
+    is_within = "," not in joint and not {*_SUBORDINATORS, "between"}.isdisjoint(before[verb:])
+    if verb is None or is_within or not after or after[0] in _SUBORDINATORS:
         return None
     if right.endswith(":") and "," in joint:
         return 0
@@ -151,7 +147,7 @@ def _verb_at(words: Sequence[str]) -> int | None:
 
 
 def _is_auxiliary(word: str) -> bool:
-    return word in _AUXILIARIES or word.endswith("n't")
+    return word in _MODALS or word.endswith("n't")
 
 
 def _is_verb(word: str) -> bool:
@@ -161,12 +157,12 @@ def _is_verb(word: str) -> bool:
 
 def _opening(text: str) -> str:
     """Return a condition or a place that comes before the subject, with its comma."""
-    words, (head, comma, _) = _words(text), text.partition(", ")
+    words, (head, comma, _) = words_in(text), text.partition(", ")
     opens = words and (words[0] in _PREPOSITIONS or words[0] in _SUBORDINATORS - {"that"} or " " not in head)
     return head + comma if opens and comma else ""
 
 
-def _words(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
     return [word.casefold().replace("’", "'") for word in _WORD.findall(text)]
 
 

@@ -1,7 +1,7 @@
 """Find the numbers, dates and names of a claim that its evidence lacks. A reader takes 99.9% for 99.99%."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -15,22 +15,16 @@ _NUMBER = re.compile(r"(\d+(?:[.,:]\d+)*)(|st|nd|rd|th|[ap]m|[kmgt]b|[kmc]?[gm]|
 # Names that have a form, and no capital: of a channel, an account, a mailbox and a variable.
 _HANDLES = [re.compile(rf"(?<![\w.-]){form}\b") for form in (r"#[\w-]+", r"@[\w-]+", r"[\w.-]+@[\w.-]+", r"\w+_\w+")]
 _ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_SPELT = {
-    **{word: at for at, word in enumerate(f"{_ONES} seventeen eighteen nineteen".split())},
-    **{word: 10 * at for at, word in enumerate(_TENS.split(), 2)},
-    **{word: at for at, word in enumerate(("first", "second", "third", "fourth", "fifth"), 1)},
-    "once": 1,
-    "twice": 2,
-    "dozen": 12,
-    "noon": 12,
-    "midnight": 12,
-}
+_SPELT = {word: at for at, word in enumerate(f"{_ONES} seventeen eighteen nineteen".split())}
+_SPELT |= {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
+_SPELT |= {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
+_SPELT |= {"once": 1, "twice": 2, "dozen": 12, "noon": 12, "midnight": 12}
 _VAGUE, _COUNTED = ("one", "once", "first", "second"), ("way", "option", "type", "kind", "step", "thing", "main")
 _TIMES = {"hundred": 100, "thousand": 10**3, "k": 10**3, "million": 10**6, "billion": 10**9}
 _MINUTES = {"minute": 1, "min": 1, "hour": 60, "hr": 60, "day": 1440, "week": 10_080, "month": 43_200, "year": 525_600}
 _CURRENCIES = {"$": "$", "dollar": "$", "usd": "$", "€": "€", "euro": "€", "eur": "€", "£": "£", "gbp": "£"}
 _MEASURES = {"%": "%", "percent": "%", **{unit: unit for unit in listed("am pm kb mb gb tb kg km")}, **_CURRENCIES}
+_BEFORE_LENGTH = listed("to or business working calendar full consecutive")
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 
@@ -38,7 +32,7 @@ _DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Su
 class _Quantity(NamedTuple):
     text: str
     #: The number, in each way that it may be meant.
-    values: set[Hashable]
+    values: set[int | Decimal | str]
     #: "time", a measure, or else the word that follows.
     unit: str
     #: For a length of time, that length in each way that it may be counted.
@@ -78,9 +72,7 @@ def changed_numbers(claim: str, evidence: str, nearby: str) -> list[str]:
     return changed
 
 
-def changed_names(
-    claim: str, topic: str, evidence: Sequence[Block], holders: Callable[[str], list[Block]]
-) -> list[str]:
+def changed_names(claim: str, topic: str, evidence: list[Block], holders: Callable[[str], list[Block]]) -> list[str]:
     """Return the names for which the evidence has another, or that head a part of the sources which it is not in.
 
     `topic` is what the claim was said of, and `holders` gives the sources' blocks that have a name. A name that is
@@ -128,10 +120,9 @@ def _heads_another(name: str, block: Block, evidence: Block) -> bool:
 def _names(text: str) -> Iterator[_Name]:
     tokens = [".", *_TOKEN.findall(text), "."]
     for before, word, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        is_date = _dates(word, _MONTHS) or _dates(word, _DAYS) or word in ("AM", "PM")
-        if word != word.lower() and not (
-            is_date or _NUMBER.fullmatch(word.lower()) or is_stop_word(word.lower(), "en")
-        ):
+        if word == word.lower() or _NUMBER.fullmatch(word.lower()) or is_stop_word(word.lower(), "en"):
+            continue
+        if not (_dates(word, _MONTHS) or _dates(word, _DAYS) or word in ("AM", "PM")):
             yield _Name(word, before.casefold(), after.casefold(), before in ".!?:\n" and word.istitle())
 
 
@@ -152,31 +143,27 @@ def _quantities(text: str, *, articles: bool = False) -> Iterator[_Quantity]:
     written, at = _TOKEN.findall(text), 0
     words = [*(word.casefold() for word in written), "", "", "", ""]
     while at < len(written):
-        start, word, at = at, words[at], at + 1
-        suffix = ""
+        start, word, at, suffix = at, words[at], at + 1, ""
         if digits := _NUMBER.fullmatch(word):
             number, suffix = _value(digits[1]), digits[2]
-        elif word in _SPELT:
-            number = _SPELT[word]
-            if _SPELT[word] >= 20 and _SPELT.get(words[at], 10) < 10:
-                number, at = _SPELT[word] + _SPELT[words[at]], at + 1
-        elif articles and word in ("a", "an") and words[at].removesuffix("s") in (*_MINUTES, *_TIMES):
-            number = 1
+        elif _SPELT.get(word, 0) >= 20 and _SPELT.get(words[at], 10) < 10:
+            number, at = _SPELT[word] + _SPELT[words[at]], at + 1
+        elif word in _SPELT or (articles and word in ("a", "an") and words[at].removesuffix("s") in _MINUTES | _TIMES):
+            number = _SPELT.get(word, 1)
         else:
             continue
-        values: set[Hashable] = {number}
-        if isinstance(number, int | Decimal):
-            while words[at] in _TIMES:
-                number, at = number * _TIMES[words[at]], at + 1
-            values = {number, number * {"k": 10**3, "m": 10**6}.get(suffix, 1)}
-        # A word or two may come before a unit of time: "thirty (30) working days".
-        following = [one.removesuffix("s") for one in (suffix, *words[at : at + 3]) if one] or [""]
+        while words[at] in _TIMES and not isinstance(number, str):
+            number, at = number * _TIMES[words[at]], at + 1
+        following = [re.sub("(?<!s)s$", "", one) for one in (suffix, *words[at : at + 3]) if one] or [""]
         unit = _CURRENCIES.get(words[start - 1]) or _MEASURES.get(following[0])
-        length = None if unit else _length(following)
-        lengths: set[Hashable] = set()
-        if length and isinstance(number, int | Decimal):
-            months = {"month": 1, "year": 12}.get(length)
-            lengths = {number * _MINUTES[length], *([("months", number * months)] if months else [])}
+        values, lengths = {number}, set[Hashable]()
+        if not isinstance(number, str):
+            values.add(number * {"k": 10**3, "m": 10**6}.get(suffix, 1))
+            # A word or two may come before a unit of time: "thirty (30) working days".
+            length = next((one for one in following if not (one.isdigit() or one in _BEFORE_LENGTH)), "")
+            if not unit and length in _MINUTES:
+                months = {"month": 1, "year": 12}.get(length)
+                lengths = {number * _MINUTES[length], *([("months", number * months)] if months else [])}
         noun = following[0] if following[0].isalpha() and not is_stop_word(following[0], "en") else ""
         shown = words[start - 1] * (words[start - 1] in "$€£") + " ".join(written[start:at]) + "%" * (words[at] == "%")
         yield _Quantity(shown, values, "time" if lengths else unit or noun, lengths)
@@ -184,19 +171,10 @@ def _quantities(text: str, *, articles: bool = False) -> Iterator[_Quantity]:
         yield _Quantity(month, {_MONTHS.index(month) + 1}, "", set())
 
 
-def _length(words: Sequence[str]) -> str | None:
-    for word in words:
-        if word in _MINUTES:
-            return word
-        if not (word.isdigit() or word in ("to", "or", "business", "working", "calendar", "full", "consecutive")):
-            break
-    return None
-
-
-def _value(digits: str) -> Hashable:
+def _value(digits: str) -> int | Decimal | str:
     """Return a number, a time of day on a clock of twelve hours, or else the text, as of a version."""
     if clock := re.fullmatch(r"(\d\d?):(\d\d)", digits):
         hour = int(clock[1]) % 12 or 12
-        return (hour, clock[2]) if int(clock[2]) else hour
+        return f"{hour}:{clock[2]}" if int(clock[2]) else hour
     plain = re.sub(r",(?=\d{3}(?!\d))", "", digits).replace(",", ".")
     return Decimal(plain) if re.fullmatch(r"\d{1,30}(?:\.\d{1,30})?", plain) else digits

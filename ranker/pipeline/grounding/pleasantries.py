@@ -5,7 +5,7 @@ A claim that is skipped goes unchecked, so each clause must be a known phrase wi
 
 import re
 
-from ranker.pipeline.grounding.clauses import listed
+from ranker.pipeline.grounding.clauses import listed, words_in
 
 _OPENINGS = (
     "hi|hello|hey|thanks|thank you|cheers|good luck|you're welcome|sorry|i'm sorry"
@@ -32,16 +32,14 @@ _ANNOUNCING = listed(
     specifically summarize summary that the these things this to what you your"""
 )
 _BETWEEN_CLAUSES = re.compile(r"[,.;!…—–]| - ")
-_WORD = re.compile(r"[\w']+")
 
 
 def is_pleasantry(sentence: str) -> bool:
     """Tell whether a sentence is nothing but courtesy, such as "Hope this helps!"."""
-    parts = _BETWEEN_CLAUSES.split(sentence.casefold().replace("’", "'"))
-    clauses = [" ".join(words) for part in parts if (words := _WORD.findall(part))]
+    clauses = [" ".join(words) for words in map(words_in, _BETWEEN_CLAUSES.split(sentence)) if words]
     return bool(clauses) and all(map(_COURTESY.fullmatch, clauses))
 
 
 def is_announcement(lead_in: str) -> bool:
     """Tell whether a lead-in says only that something follows, as "Here is what I found:" does."""
-    return _ANNOUNCING.issuperset(_WORD.findall(lead_in.casefold().replace("’", "'"))) or is_pleasantry(lead_in)
+    return _ANNOUNCING.issuperset(words_in(lead_in)) or is_pleasantry(lead_in)

@@ -1,7 +1,8 @@
 """Find what each sentence of a text claims. Only what plainly claims nothing goes unchecked."""
 
 import re
-from dataclasses import dataclass
+from itertools import zip_longest
+from typing import NamedTuple
 
 import splitters
 from ranker.base.errors import InputError
@@ -23,8 +24,7 @@ _YES_OR_NO = re.compile(r"(?:yes|no)\b", re.I)
 _ASKING = re.compile(r"(?:how|what|why|when|where|who|which)\b", re.I)
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(NamedTuple):
     """A sentence that claims something."""
 
     unit: Block
@@ -39,36 +39,32 @@ class Statement:
 
 def statements_in(document: Document, settings: Settings) -> tuple[list[Statement], list[Unchecked]]:
     """Return each sentence that claims something, and those that do not, with the reason."""
-    found, split, blocks = list[Statement](), settings.split, document.blocks
-    left_out = list[Unchecked]()
-    before = ""
-    for block, following in zip(blocks, (*blocks[1:], None), strict=False):
+    found, left_out, split, before = list[Statement](), list[Unchecked](), settings.split, ""
+    for block, following in zip_longest(document.blocks, document.blocks[1:]):
         units = splitters.sentences(block, language=split.language, segmenter=split.segmenter)
         for unit in [block] if len(units) == 1 else units:
             words = unit.plain.removeprefix(number_of(unit.plain)) if block.kind == "item" else unit.plain
             claim = _CITATION.sub("", " ".join(words.split())).strip()
             # A short reply says nothing without its question.
             question, before = before if _is_question(before) and len(claim.split()) < 4 else "", claim
-            lead = _lead(block)
-            denied = is_denial(lead)
+            denied = is_denial(lead := _lead(block))
             if is_denial(opening := claim.partition(": ")[0]) and opening != claim:
                 denied, claim = True, claim.partition(": ")[2]
             lead = "" if denied or (unit.sentence and not is_negated(lead)) else lead
-            if reason := _why_no_claim(block, claim, lead):
-                left_out.append(Unchecked(unit.id, reason, unit.start, unit.end, unit.text))
-                continue
-            settings.check_question(claim)
-            parts = [Clause(claim, claim)] if denied or block.kind == "row" else clauses(claim)
-            if question and _YES_OR_NO.match(claim) and asks_yes_or_no(question):
-                parts, denied = [Clause(claim, question)], is_negated(claim)
-            elif question and not has_verb(claim):
-                lead = question
-            elif claim.endswith(_COLONS):
-                parts[-1:] = _claimed_by(parts[-1], following)
+            parts = []
+            if not (reason := _why_no_claim(block, claim, lead)):
+                settings.check_question(claim)
+                parts = [Clause(claim, claim)] if denied or block.kind == "row" else clauses(claim)
+                if question and _YES_OR_NO.match(claim) and asks_yes_or_no(question):
+                    parts, denied = [Clause(claim, question)], is_negated(claim)
+                elif question and not has_verb(claim):
+                    lead = question
+                elif claim.endswith(_COLONS):
+                    parts[-1:] = _claimed_by(parts[-1], following)
             if parts := [part for part in parts if _has_words(part.text) and not is_pleasantry(part.text)]:
                 found.append(Statement(unit, claim, parts, head(lead), denied))
             else:
-                left_out.append(Unchecked(unit.id, "lead-in", unit.start, unit.end, unit.text))
+                left_out.append(Unchecked(unit.id, reason or "lead-in", unit.start, unit.end, unit.text))
     if not found:
         raise InputError("the text to check has no sentence that claims anything; give one with statements")
     return found, left_out
@@ -113,10 +109,8 @@ def _is_question(text: str) -> bool:
 def _why_no_claim(block: Block, claim: str, lead: str) -> str | None:
     if block.kind in ("code", "definition", "markup") or (block.kind == "row" and block.pointer and not block.url):
         return "code" if block.kind == "code" else "pointer"
-    if not _has_words(claim):
-        return "no words"
-    if _is_question(claim):
-        return "question"
+    if _is_question(claim) or not _has_words(claim):
+        return "question" if _has_words(claim) else "no words"
     if (block.kind == "heading" or block.pointer) and not claim.endswith(_COLONS):
         # A title or a link's label names a topic, but a sentence is a claim however it is dressed.
         is_sentence = has_verb(claim) and len(claim.split()) > 2 and not _ASKING.match(claim)
