@@ -3,15 +3,17 @@
 import copy
 import dataclasses
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ranker.base.context import prompt_text
-from ranker.base.ranking import Hit, Ranking
+from ranker.base.ranking import Hit
 from ranker.pipeline.ranker import Ranker
 from ranker.providers.options import ProviderOptions
 from ranker.retrieval.index import Index
 from splitters.block import Block
+
+Passage = tuple[str, Mapping[str, Any]]
 
 #: What a splitter records beside `heading`, so that a ranker can read a block as it stood in its document.
 BLOCK_KEYS = ("block_kind", "block_context", "block_start", "block_end", "block_line")
@@ -35,49 +37,49 @@ def passage_ranker(options: Mapping[str, Any]) -> Ranker:
     return ranker
 
 
-def as_blocks(passages: Iterable[tuple[str, Mapping[str, Any]]]) -> list[dict[str, Any]]:
-    """Return texts that each come with metadata as blocks. `place_of` leads from a hit back to its passage."""
-    return [_block(text, metadata) | {"id": str(place)} for place, (text, metadata) in enumerate(passages)]
+def reranked(
+    ranker: Ranker, query: str, passages: Sequence[Passage], offset_key: str | None = None, **options: Any
+) -> tuple[list[tuple[int, Hit, dict[str, Any]]], float | None]:
+    """Return each hit with its passage's position and a copy of its metadata, best first, and then `answered`.
 
-
-def place_of(hit: Hit) -> int:
-    """Return the position of the passage that a hit is, or is a sentence of."""
-    return int(hit.block or hit.id)
-
-
-def hit_metadata(hit: Hit, ranking: Ranking, given: Mapping[str, Any], offset_key: str | None = None) -> dict[str, Any]:
-    """Return a copy of the caller's metadata with `answered` and `scale`. A sentence's offset is moved to it."""
-    metadata = copy.deepcopy(dict(given))
-    metadata.update(answered=ranking.answered, scale=ranking.scale)
-    if hit.sentence_offset is None:
-        return metadata
-    if offset_key and isinstance(metadata.get(offset_key), int) and metadata[offset_key] >= 0:
-        metadata[offset_key] += hit.sentence_offset
-    return {name: value for name, value in metadata.items() if name not in BLOCK_KEYS}
+    A sentence's offset, under `offset_key`, is moved to it.
+    """
+    blocks = [_block(text, metadata) | {"id": str(place)} for place, (text, metadata) in enumerate(passages)]
+    ranking, kept = ranker.rank(query, blocks, **options), []
+    for hit in ranking.blocks:
+        place = int(hit.block or hit.id)
+        metadata = copy.deepcopy(dict(passages[place][1])) | {"answered": ranking.answered, "scale": ranking.scale}
+        if hit.sentence_offset is not None:
+            if offset_key and isinstance(metadata.get(offset_key), int) and metadata[offset_key] >= 0:
+                metadata[offset_key] += hit.sentence_offset
+            metadata = {name: value for name, value in metadata.items() if name not in BLOCK_KEYS}
+        kept.append((place, hit, metadata))
+    return kept, ranking.answered
 
 
 class IndexSearch:
     """What a retriever does. Making one checks the options, and opens neither the index nor a model."""
 
-    def __init__(self, index: Index | str | os.PathLike[str], options: Mapping[str, Any]) -> None:
-        self.index = index if isinstance(index, Index) else Index(index)
-        self._ranker = Ranker.of({"provider": "local", **options})
+    def __init__(self, index: Index | str | os.PathLike[str], options: Mapping[str, Any], top: int | None) -> None:
+        self._index = index if isinstance(index, Index) else Index(index)
+        self._ranker = Ranker.of({"provider": "local", **options} | ({} if top is None else {"top": top}))
         self._ranker.scorer()
 
-    def ranking(self, question: str, **options: Any) -> Ranking:
-        """Rank the index as it is now. An option that is None stays as it was."""
+    def found(self, question: str, **options: Any) -> tuple[list[tuple[Hit, str, str, dict[str, Any]]], float | None]:
+        """Return each hit with its id, its text for a prompt and its metadata, and then `answered`.
+
+        The index is ranked as it is now. An option that is None stays as it was.
+        """
         given = {name: value for name, value in options.items() if value is not None}
-        return self._ranker.rank(question, self.index, **given)
-
-
-def retrieved(hit: Hit, ranking: Ranking) -> tuple[str, str, dict[str, Any]]:
-    """Return a hit's id in the index, its text for a prompt, and its fields beside its document's metadata."""
-    fields = {name: value for name, value in hit.to_dict().items() if name not in ("text", "score", "plain")}
-    document = fields.pop("metadata") if hit.fields is None and hit.metadata else {}
-    metadata = {**document, **fields, "answered": ranking.answered, "scale": ranking.scale}
-    if ranking.unread:
-        metadata["unread"] = [one.reason for one in ranking.unread]
-    return f"{hit.source}#{hit.key or hit.id}", prompt_text(hit), copy.deepcopy(metadata)
+        ranking, found = self._ranker.rank(question, self._index, **given), []
+        shared: dict[str, Any] = {"answered": ranking.answered, "scale": ranking.scale}
+        shared |= {"unread": [one.reason for one in ranking.unread]} if ranking.unread else {}
+        for hit in ranking.blocks:
+            fields = {name: value for name, value in hit.to_dict().items() if name not in ("text", "score", "plain")}
+            document = fields.pop("metadata") if hit.fields is None and hit.metadata else {}
+            metadata = copy.deepcopy({**document, **fields, **shared})
+            found.append((hit, f"{hit.source}#{hit.key or hit.id}", prompt_text(hit), metadata))
+        return found, ranking.answered
 
 
 def _block(text: str, metadata: Mapping[str, Any]) -> dict[str, Any]:

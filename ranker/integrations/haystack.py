@@ -7,16 +7,7 @@ from typing import Any
 
 import splitters
 from ranker.base.errors import InputError, missing_extra
-from ranker.integrations._passages import (
-    SECRETS,
-    IndexSearch,
-    as_blocks,
-    block_metadata,
-    hit_metadata,
-    passage_ranker,
-    place_of,
-    retrieved,
-)
+from ranker.integrations._passages import SECRETS, IndexSearch, block_metadata, passage_ranker, reranked
 from ranker.retrieval.index import Index
 
 try:
@@ -30,17 +21,21 @@ __all__ = ["NoulrankRanker", "NoulrankRetriever", "NoulrankSplitter"]
 _SPACE = re.compile(r"\s*")
 
 
+class _Saved:
+    _options: dict[str, Any]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the form that a saved pipeline holds."""
+        return default_to_dict(self, **self._options)
+
+
 @component
-class NoulrankSplitter:
+class NoulrankSplitter(_Saved):
     """Splits into verbatim blocks, each with its exact `split_idx_start`. Options are those of `splitters.split`."""
 
     def __init__(self, **options: Any) -> None:
         splitters.split("", **options)
         self._options = options
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the form that a saved pipeline holds."""
-        return default_to_dict(self, **self._options)
 
     @component.output_types(documents=list[Document])
     def run(self, documents: list[Document]) -> dict[str, Any]:
@@ -68,7 +63,7 @@ class NoulrankSplitter:
 
 
 @component
-class NoulrankRanker:
+class NoulrankRanker(_Saved):
     """Keeps the documents that answer a query. Options are those of `ranker.rank`, with `provider="local"`.
 
     To save a pipeline, give any key or address as `Secret.from_env_var`. Haystack refuses to save one given as text.
@@ -78,10 +73,6 @@ class NoulrankRanker:
         self._options = _guarded(options)
         self._ranker = passage_ranker(_resolved(self._options))
 
-    def to_dict(self) -> dict[str, Any]:
-        """Return the form that a saved pipeline holds."""
-        return default_to_dict(self, **self._options)
-
     @component.output_types(documents=list[Document], answered=float | None)
     def run(self, query: str, documents: list[Document], top_k: int | None = None) -> dict[str, Any]:
         """Return scored copies, best first, and `answered`, which comes even when no document is kept.
@@ -89,41 +80,33 @@ class NoulrankRanker:
         As in Haystack's own rankers, documents with one id count once, and the one with the highest score is kept.
         """
         documents = list(map(_as_block, _distinct(documents)))
-        blocks = as_blocks((item.content or "", item.meta) for item in documents)
-        ranking = self._ranker.rank(query, blocks) if top_k is None else self._ranker.rank(query, blocks, top=top_k)
-        kept = []
-        for hit in ranking.blocks:
-            given = documents[place_of(hit)]
-            meta = hit_metadata(hit, ranking, given.meta, "split_idx_start")
+        passages, top = [(item.content or "", item.meta) for item in documents], {} if top_k is None else {"top": top_k}
+        (hits, answered), kept = reranked(self._ranker, query, passages, "split_idx_start", **top), []
+        for place, hit, meta in hits:
+            given = documents[place]
             if hit.sentence is None:
                 kept.append(dataclasses.replace(given, score=hit.score, meta=meta))
             else:
                 kept.append(Document(id=f"{given.id}.s{hit.sentence}", content=hit.text, score=hit.score, meta=meta))
-        return {"documents": kept, "answered": ranking.answered}
+        return {"documents": kept, "answered": answered}
 
 
 @component
-class NoulrankRetriever:
+class NoulrankRetriever(_Saved):
     """Searches an index, or its folder. Options, keys among them, are as for NoulrankRanker, with `top_k` for `top`."""
 
     def __init__(self, index: Index | str | os.PathLike[str], top_k: int | None = None, **options: Any) -> None:
-        self._options = _guarded(options if top_k is None else {**options, "top": top_k})
-        self._search = IndexSearch(index, _resolved(self._options))
+        options = _guarded(options if top_k is None else {**options, "top": top_k})
+        self._search = IndexSearch(index, _resolved(options), top_k)
         # As it was given, so that a saved pipeline can move with its index.
-        self._place = os.fspath(index.path if isinstance(index, Index) else index)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the form that a saved pipeline holds."""
-        return default_to_dict(self, index=self._place, **self._options)
+        self._options = {"index": os.fspath(index.path if isinstance(index, Index) else index), **options}
 
     @component.output_types(documents=list[Document], answered=float | None)
     def run(self, query: str, top_k: int | None = None, where: dict[str, Any] | None = None) -> dict[str, Any]:
         """Return the best blocks, and `answered`, which is in their metadata too and comes even without any."""
-        ranking, documents = self._search.ranking(query, top=top_k, where=where), []
-        for hit in ranking.blocks:
-            id, text, meta = retrieved(hit, ranking)
-            documents.append(Document(id=id, content=text, meta=meta, score=hit.score))
-        return {"documents": documents, "answered": ranking.answered}
+        found, answered = self._search.found(query, top=top_k, where=where)
+        documents = [Document(id=id, content=text, meta=meta, score=hit.score) for hit, id, text, meta in found]
+        return {"documents": documents, "answered": answered}
 
 
 def _guarded(options: dict[str, Any]) -> dict[str, Any]:

@@ -6,15 +6,7 @@ from typing import Any
 
 import splitters
 from ranker.base.errors import missing_extra
-from ranker.integrations._passages import (
-    IndexSearch,
-    as_blocks,
-    block_metadata,
-    hit_metadata,
-    passage_ranker,
-    place_of,
-    retrieved,
-)
+from ranker.integrations._passages import IndexSearch, block_metadata, passage_ranker, reranked
 from ranker.pipeline.ranker import Ranker
 from ranker.retrieval.index import Index
 
@@ -65,11 +57,9 @@ class NoulrankCompressor(BaseDocumentCompressor):
         self, documents: Sequence[Document], query: str, callbacks: Callbacks | None = None
     ) -> Sequence[Document]:
         """Return copies, best first, with `relevance_score`, `answered` and `scale` in their metadata."""
-        ranking = self._ranker.rank(query, as_blocks((item.page_content, item.metadata) for item in documents))
-        kept = []
-        for hit in ranking.blocks:
-            given = documents[place_of(hit)]
-            metadata = hit_metadata(hit, ranking, given.metadata, "start_index") | {"relevance_score": hit.score}
+        passages, kept = [(item.page_content, item.metadata) for item in documents], []
+        for place, hit, metadata in reranked(self._ranker, query, passages, "start_index")[0]:
+            given, metadata = documents[place], metadata | {"relevance_score": hit.score}
             name = given.id if given.id is None or hit.sentence is None else f"{given.id}.s{hit.sentence}"
             kept.append(given.model_copy(update={"id": name, "page_content": hit.text, "metadata": metadata}))
         return kept
@@ -87,19 +77,15 @@ class NoulrankRetriever(BaseRetriever):
     def __init__(self, index: Index | str | os.PathLike[str], **options: Any) -> None:
         own = {name: options.pop(name) for name in type(self).model_fields if name in options}
         super().__init__(**own)
-        self._search = IndexSearch(index, options if self.k is None else {**options, "top": self.k})
+        self._search = IndexSearch(index, options, self.k)
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, k: int | None = None, **options: Any
     ) -> list[Document]:
         # LangChain reads `verbose` itself, and still passes it on.
         options.pop("verbose", None)
-        ranking = self._search.ranking(query, **{"top": self.k if k is None else k, **options})
-        documents = []
-        for hit in ranking.blocks:
-            id, text, metadata = retrieved(hit, ranking)
-            documents.append(Document(text, id=id, metadata=metadata | {"relevance_score": hit.score}))
-        return documents
+        found, _ = self._search.found(query, **{"top": self.k if k is None else k, **options})
+        return [Document(text, id=id, metadata=meta | {"relevance_score": hit.score}) for hit, id, text, meta in found]
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any

@@ -8,18 +8,8 @@ from typing import Any
 
 import splitters
 from ranker.base.errors import InputError, missing_extra
-from ranker.base.ranking import Hit, Ranking
-from ranker.integrations._passages import (
-    BLOCK_KEYS,
-    SECRETS,
-    IndexSearch,
-    as_blocks,
-    block_metadata,
-    hit_metadata,
-    passage_ranker,
-    place_of,
-    retrieved,
-)
+from ranker.base.ranking import Hit
+from ranker.integrations._passages import BLOCK_KEYS, SECRETS, IndexSearch, block_metadata, passage_ranker, reranked
 from ranker.pipeline.ranker import Ranker
 from ranker.retrieval.index import Index
 
@@ -113,15 +103,12 @@ class NoulrankPostprocessor(BaseNodePostprocessor):
     ) -> list[NodeWithScore]:
         if query_bundle is None:
             raise InputError("the postprocessor needs the question; pass query_str or query_bundle")
-        passages = ((item.node.get_content(MetadataMode.NONE), item.node.metadata) for item in nodes)
+        passages = [(item.node.get_content(MetadataMode.NONE), item.node.metadata) for item in nodes]
         # `options` is a field, which a caller may change.
         if self._prepared is None or self._prepared[0] != self.options:
             self._prepared = dict(self.options), passage_ranker(self.options)
-        ranking = self._prepared[1].rank(query_bundle.query_str, as_blocks(passages))
-        return [
-            NodeWithScore(node=_scored_copy(nodes[place_of(hit)].node, hit, ranking), score=hit.score)
-            for hit in ranking.blocks
-        ]
+        hits, _ = reranked(self._prepared[1], query_bundle.query_str, passages)
+        return [_scored_copy(nodes[place].node, hit, metadata) for place, hit, metadata in hits]
 
 
 class NoulrankRetriever(BaseRetriever):
@@ -139,12 +126,11 @@ class NoulrankRetriever(BaseRetriever):
         **options: Any,
     ) -> None:
         super().__init__(callback_manager=callback_manager)
-        self._search = IndexSearch(index, options if similarity_top_k is None else {**options, "top": similarity_top_k})
+        self._search = IndexSearch(index, options, similarity_top_k)
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        ranking, nodes = self._search.ranking(query_bundle.query_str), []
-        for hit in ranking.blocks:
-            id, text, metadata = retrieved(hit, ranking)
+        nodes = []
+        for hit, id, text, metadata in self._search.found(query_bundle.query_str)[0]:
             node = TextNode(id_=id, text=text, metadata=metadata)
             if hit.fields is None:
                 node.start_char_idx, node.end_char_idx = hit.start, hit.end
@@ -157,8 +143,7 @@ class NoulrankRetriever(BaseRetriever):
         return await asyncio.to_thread(self._retrieve, query_bundle)
 
 
-def _scored_copy(given: BaseNode, hit: Hit, ranking: Ranking) -> BaseNode:
-    metadata = hit_metadata(hit, ranking, given.metadata)
+def _scored_copy(given: BaseNode, hit: Hit, metadata: dict[str, Any]) -> NodeWithScore:
     node = given.model_copy(update={"metadata": metadata, "relationships": dict(given.relationships)})
     _hide(node, ("answered", "scale"))
     if hit.sentence_offset is not None:
@@ -167,7 +152,7 @@ def _scored_copy(given: BaseNode, hit: Hit, ranking: Ranking) -> BaseNode:
         if isinstance(node, TextNode) and node.start_char_idx is not None:
             node.start_char_idx += hit.sentence_offset
             node.end_char_idx = node.start_char_idx + len(hit.text)
-    return node
+    return NodeWithScore(node=node, score=hit.score)
 
 
 def _as_json(value: Any) -> Any:
