@@ -73,34 +73,25 @@ def without_dashboard() -> Iterator[None]:
 
 
 def _start(ray: Any, cpus: int) -> None:
+    alone = {"include_dashboard": False, "_node_ip_address": "127.0.0.1", "resources": dict(NO_TPU)}
     with without_dashboard():
         try:
             # "local" makes it pass over RAY_ADDRESS and any Ray that happens to be running.
-            ray.init(
-                "local",
-                num_cpus=cpus,
-                resources=dict(NO_TPU),
-                include_dashboard=False,
-                _node_ip_address="127.0.0.1",
-                **_QUIET,
-            )
+            ray.init("local", num_cpus=cpus, **alone, **_QUIET)
         except Exception as error:
             raise ProviderError(f"Ray did not start ({cause(error)}); use --executor local") from error
 
 
 def _join(ray: Any, address: str) -> None:
+    place = None if address == "auto" else _host_and_port(address)
     try:
-        if address != "auto":
+        if place:
             # Ray would keep trying a wrong address for minutes.
-            socket.create_connection(_host_and_port(address), _CONNECT_SECONDS).close()
+            socket.create_connection(place, _CONNECT_SECONDS).close()
         ray.init(address, **_QUIET)
-    except InputError:
-        raise
     except Exception as error:
-        raise ProviderError(
-            f"the Ray cluster at {address} cannot be joined ({cause(error)}); "
-            "check the address, and that RAY_AUTH_MODE and RAY_AUTH_TOKEN are the cluster's"
-        ) from error
+        remedy = "check the address, and that RAY_AUTH_MODE and RAY_AUTH_TOKEN are the cluster's"
+        raise ProviderError(f"the Ray cluster at {address} cannot be joined ({cause(error)}); {remedy}") from error
 
 
 def _host_and_port(address: str) -> tuple[str, int]:

@@ -35,18 +35,18 @@ class _Attached(NamedTuple):
 
 
 class Attachments:
-    """The attachments of one file. Together with its messages, their text stays within the size limit."""
+    """The attachments of one file, in its `composer`. With its messages, their text stays within the size limit."""
 
-    def __init__(self, composer: Composer, read_options: ReadOptions) -> None:
+    def __init__(self, name: str, read_options: ReadOptions) -> None:
         self.unread: list[str] = []
-        self._composer, self._options = composer, read_options
+        self.composer, self.options = Composer(name, read_options), read_options
         self._attached: list[_Attached] = []
 
     def add(self, data: bytes, name: str, called: str, level: int, encoding: str | None) -> bytes | None:
         """Add a file under a heading of this level, or note why not. A message is returned for the caller to add."""
         # Half of the room is left for the messages that follow.
-        room = self._composer.room // 2
-        options = dataclasses.replace(self._options, encoding=encoding)
+        room = self.composer.room // 2
+        options = dataclasses.replace(self.options, encoding=encoding)
         try:
             data = unpacked(data, called, options)
             found = format_of(io.BytesIO(data), called, "auto", claimed=suffix(name))
@@ -57,13 +57,13 @@ class Attachments:
                 raise options.too_large(f"with the text before it, {called}")
         except InputError as error:
             self.unread.append(str(error))
-            return None
-        self.unread += extracted.unread
-        self._write(extracted, name, level)
+        else:
+            self.unread += extracted.unread
+            self._write(extracted, name, level)
         return None
 
     def _write(self, extracted: Extracted, name: str, level: int) -> None:
-        composer, text, spans = self._composer, extracted.text, extracted.spans
+        composer, text, spans = self.composer, extracted.text, extracted.spans
         heading, base = composer.add(name, "heading", level=level), 0
         named = "text" if extracted.syntax == "blocks" or name.lower().endswith(".txt") else extracted.syntax
         syntax = syntax_of(text, SplitOptions(input_format=named), None)
@@ -81,7 +81,7 @@ class Attachments:
 
     def finished(self) -> Extracted:
         """Return the text of the messages and their files, in which a block's place names its file."""
-        whole = self._composer.finished()
+        whole = self.composer.finished()
 
         def finish(document: Document) -> Document:
             runs = groupby(document.blocks, self._holder)

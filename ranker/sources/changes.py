@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any
 
 from ranker.base.errors import InputError
 from ranker.base.json_values import dumps
@@ -20,17 +20,13 @@ _OF_BLOCKS = ("json", "jsonl", "ndjson")
 
 #: A block's source and key, each as JSON.
 _Name = tuple[bytes, bytes]
+#: For each block: its hash, and whether it is a caller's own, whose source need not be the file that it came from.
+_State = Mapping[_Name, tuple[bytes, bool]]
 
 
-class _Written(NamedTuple):
-    hash: bytes
-    #: A caller's own block, whose source need not be the file that it came from.
-    is_given: bool
-
-
-def read_state(path: str, read_options: ReadOptions) -> dict[_Name, _Written]:
+def read_state(path: str, read_options: ReadOptions) -> _State:
     """Return a hash of each block in a file of rows. Changes that were appended to it are applied in order."""
-    state: dict[_Name, _Written] = {}
+    state: dict[_Name, tuple[bytes, bool]] = {}
     for number, line in read_lines(path, read_options):
         row = parse_line(line, f"{path}, line {number}", read_options.max_json_depth)
         if not isinstance(row, dict) or not (row.get("op") == "delete" or "text" in row) or _key(row) is None:
@@ -38,13 +34,11 @@ def read_state(path: str, read_options: ReadOptions) -> dict[_Name, _Written]:
         if row.get("op") == "delete":
             state.pop(_name(row), None)
         else:
-            state[_name(row)] = _Written(_hash(row), "digest" not in row)
+            state[_name(row)] = _hash(row), "digest" not in row
     return state
 
 
-def changes(
-    state: Mapping[_Name, _Written], rows: Iterable[Mapping[str, Any]], unread: Sequence[str] = ()
-) -> Iterator[bytes]:
+def changes(state: _State, rows: Iterable[Mapping[str, Any]], unread: Sequence[str] = ()) -> Iterator[bytes]:
     """Yield lines of JSON: what to delete, then what to upsert. Nothing comes until every row has been read.
 
     By then `unread` has the files and folders that could not be read, whose blocks are not deleted.
@@ -53,18 +47,18 @@ def changes(
     upserts = []
     for row in rows:
         seen.add(name := _name(row))
-        if name not in state or state[name].hash != _hash(row):
+        if name not in state or state[name][0] != _hash(row):
             upserts.append(dumps({**row, "op": "upsert", "key": _key(row)}))
     silent = {source for source, _ in state} - {source for source, _ in seen}
     kept = _under(silent, unread)
     if any(suffix(name) in _OF_BLOCKS for name in unread):
-        kept |= silent & {source for (source, _), written in state.items() if written.is_given}
+        kept |= silent & {source for (source, _), (_, is_given) in state.items() if is_given}
     for source, key in (name for name in state if name not in seen and name[0] not in kept):
         yield b'{"op":"delete",%b"key":%b}' % (b"" if source == b"null" else b'"source":%b,' % source, key)
     yield from upserts
 
 
-def refuse_unmounted(state: Mapping[_Name, _Written], paths: Iterable[str]) -> None:
+def refuse_unmounted(state: _State, paths: Iterable[str]) -> None:
     """Raise InputError if a named folder that gave blocks before has nothing at all in it now."""
     for path in filter(is_empty, paths):
         if _under({source for source, _ in state}, [Path(path).as_posix()]):

@@ -1,10 +1,8 @@
 """Fetch one URL, bounded in time, redirects and size."""
 
-import dataclasses
 import hashlib
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
 from email.message import Message
 from functools import partial
 from typing import NamedTuple
@@ -32,8 +30,7 @@ _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _DIRECT = dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]"))
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Fetched:
+class Fetched(NamedTuple):
     """A reply's content, decompressed, and what the server said of it."""
 
     data: bytes
@@ -43,9 +40,9 @@ class Fetched:
     charset: str | None
     #: The headers that ask whether it has changed.
     conditions: Mapping[str, str]
+    has_password: bool
     #: A hash of where redirects led, which may be a secret. None if at most the scheme or the query changed.
     landed: str | None = None
-    has_password: bool = False
 
 
 class Known(NamedTuple):
@@ -63,11 +60,11 @@ def fetch(url: str, options: ReadOptions, known: Known | None = None) -> Fetched
     """Return what a URL holds, or raise InputError. With `known`, it may raise Unchanged."""
     try:
         target = httpx.URL(url)
-        _check(target, "", options)
-    except InputError:
-        raise
+        # A host that is not valid IDNA raises only when it is asked for.
+        _ = target.host
     except (httpx.InvalidURL, ValueError):
         raise InputError("a URL is malformed; check its host and port") from None
+    _check(target, "", options)
     name, deadline = shown(url), time.monotonic() + options.fetch_timeout
     # Causes are not chained, because httpx's exceptions hold the query, and a signed link's key is in that.
     try:
@@ -95,43 +92,45 @@ def _follow(url: httpx.URL, name: str, known: Known | None, options: ReadOptions
     first = _place(url)
     with client:
         for _ in range(_MOST_REDIRECTS + 1):
-            conditions = known.conditions if known and known.landed == _landed(first, url) else {}
+            landed = None if _place(url) == first else hashlib.sha256(_place(url).encode()).hexdigest()[:16]
+            conditions = known.conditions if known and known.landed == landed else {}
             # A validator is any bytes, which were read as Latin-1.
             headers = {key.encode(): value.encode("latin-1") for key, value in {**_HEADERS, **conditions}.items()}
             with client.stream("GET", url, headers=headers) as reply:
                 if reply.status_code == 304 and conditions:
                     raise Unchanged
-                fetched = None if reply.next_request else _read(reply, name, options, deadline)
-            if fetched:
-                page = Glance(fetched.data, reply.headers.get("refresh", "")) if _may_be_html(fetched) else Glance(b"")
-                onward = url.join(page.moved_to or "").copy_with(fragment=None)
-                if onward == url.copy_with(fragment=None):
-                    return _arrived(fetched, page, first, url, name)
-                url = onward
-            elif reply.next_request:
-                url = reply.next_request.url
+                if reply.next_request:
+                    url = reply.next_request.url
+                elif isinstance(found := _page(reply, _content(reply, name, options, deadline), first, name), Fetched):
+                    return found._replace(landed=landed)
+                else:
+                    url = found
             _check(url, f"{name} redirects, and ", options)
             if time.monotonic() > deadline:
                 raise TimeoutError
     raise InputError(f"{name} redirects more than {_MOST_REDIRECTS} times, perhaps in a loop; check it in a browser")
 
 
-def _arrived(fetched: Fetched, page: Glance, first: str, url: httpx.URL, name: str) -> Fetched:
-    if _may_be_html(fetched) and page.asks_to_sign_in(first, _place(url)):
+def _page(reply: httpx.Response, data: bytes, first: str, name: str) -> Fetched | httpx.URL:
+    """Return what a reply holds, or the URL to which its page sends a browser on."""
+    said = {key.decode("latin-1").lower(): value.decode("latin-1") for key, value in reply.headers.raw}
+    media_type, url = said.get("content-type", "").partition(";")[0].strip().lower(), reply.url
+    may_be_html = "html" in media_type or not media_type
+    page = Glance(data, reply.headers.get("refresh", "")) if may_be_html else Glance(b"")
+    if (onward := url.join(page.moved_to or "").copy_with(fragment=None)) != url.copy_with(fragment=None):
+        return onward
+    if may_be_html and page.asks_to_sign_in(first, _place(url)):
         raise InputError(f"{name} redirects to a sign-in page; save the page from a browser, and name the file")
-    return dataclasses.replace(fetched, landed=_landed(first, url), has_password=page.has_password)
-
-
-def _landed(first: str, url: httpx.URL) -> str | None:
-    return None if _place(url) == first else hashlib.sha256(_place(url).encode()).hexdigest()[:16]
+    disposition = Message()
+    disposition["content-disposition"] = said.get("content-disposition", "")
+    # A date cannot tell two changes of one second apart, so it is used only where there is no ETag.
+    conditions = next(({ask: said[key]} for key, ask in _CONDITIONS.items() if key in said), {})
+    names = disposition.get_filename(""), url.path
+    return Fetched(data, names, media_type, reply.charset_encoding, conditions, page.has_password)
 
 
 def _place(url: httpx.URL) -> str:
     return url.netloc.decode() + url.path
-
-
-def _may_be_html(fetched: Fetched) -> bool:
-    return "html" in fetched.media_type or not fetched.media_type
 
 
 def _check(url: httpx.URL, prefix: str, options: ReadOptions) -> None:
@@ -145,7 +144,7 @@ def _check(url: httpx.URL, prefix: str, options: ReadOptions) -> None:
         raise InputError(f"{prefix}{host} is not an allowed host; to fetch from it, start with --allowHost {host}")
 
 
-def _read(reply: httpx.Response, name: str, options: ReadOptions, deadline: float) -> Fetched:
+def _content(reply: httpx.Response, name: str, options: ReadOptions, deadline: float) -> bytes:
     if reply.status_code not in (200, 203):
         status = f"{reply.status_code} {httpx.codes.get_reason_phrase(reply.status_code)}".strip()
         remedy = "try again later" if reply.status_code == 429 or reply.status_code >= 500 else "check it in a browser"
@@ -164,14 +163,4 @@ def _read(reply: httpx.Response, name: str, options: ReadOptions, deadline: floa
         # Nobody is waiting any more, so the connection can go.
         if time.monotonic() > deadline:
             raise TimeoutError
-    said = {key.decode("latin-1").lower(): value.decode("latin-1") for key, value in reply.headers.raw}
-    disposition = Message()
-    disposition["content-disposition"] = said.get("content-disposition", "")
-    return Fetched(
-        data=unpacked(bytes(received), name, options),
-        names=(disposition.get_filename(""), reply.url.path),
-        media_type=said.get("content-type", "").partition(";")[0].strip().lower(),
-        charset=reply.charset_encoding,
-        # A date cannot tell two changes of one second apart, so it is used only where there is no ETag.
-        conditions=next(({ask: said[key]} for key, ask in _CONDITIONS.items() if key in said), {}),
-    )
+    return unpacked(bytes(received), name, options)

@@ -5,23 +5,22 @@ import io
 import re
 import zlib
 from codecs import BOM_UTF8
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import IO
 
 from ranker.base.errors import InputError
 from ranker.sources.decoding import HEAD_BYTES
-from ranker.sources.extracted import Extracted, Reader
-from ranker.sources.options import ReadOptions
 from splitters.assemble import SUFFIXES, suffix
 from splitters.options import SplitOptions
 
 GZIP_MARK = b"\x1f\x8b\x08"
 
 _ZIP_MARK, _OLD_OFFICE_MARK, _RTF_MARK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf1"
+#: How a zip starts whose first member names its type.
+_TYPED_ZIP = rb"(?s)PK\x03\x04.{26}mimetype.{0,64}?application/"
+_NOTEBOOK = rb'\s*+\{\s*+"cells"\s*+:\s*+\[\s*+\{'
 _HEADER_LINES = rb"(?:(?:[!-9;-~]++:|[ \t]).*\n)*?"
 _MAIL_HEADER = rb"(?i)(?:From .*\n)?(?=%bFrom:)%b(?:MIME-Version|Message-ID):" % (_HEADER_LINES, _HEADER_LINES)
 #: What is known and not read, by suffix, with the remedy.
@@ -43,8 +42,8 @@ class Format:
     #: names no versions counts as 1 of each, so a new format starts at 2.
     version: int
     suffixes: tuple[str, ...] = ()
-    #: None for text that is only decoded, and then split as it stands.
-    reader: Reader | None = None
+    #: A module of this package and its Reader. None for text that is only decoded, and then split as it stands.
+    reader: str | None = None
     #: The formats that its text is read through, whose versions count too.
     through: tuple[str, ...] = ()
     #: A pattern for its leading bytes, which outweighs a suffix.
@@ -53,32 +52,20 @@ class Format:
     member: str | None = None
     #: For a text format, a pattern for how it opens. It counts only where the suffix says nothing.
     opening: bytes | None = None
-    #: The extra that its reader needs.
-    extra: str | None = None
 
     @property
     def is_binary(self) -> bool:
         return bool(self.mark or self.member)
 
     @property
+    def extra(self) -> str | None:
+        """The extra that its reader needs."""
+        return "documents" if self.is_binary else None
+
+    @property
     def versions(self) -> str:
         """Its version with those of the formats that it is read through, such as `docx 2, markdown 4, html 4`."""
         return ", ".join(f"{name} {FORMATS[name].version}" for name in (self.name, *self.through))
-
-
-def _mimetype(pattern: bytes) -> bytes:
-    """Return the mark of a zip whose first member names its type."""
-    return rb"(?s)PK\x03\x04.{26}mimetype.{0,64}?application/" + pattern
-
-
-def _in(module: str, function: str = "read") -> Reader:
-    """Return a reader in a module of this package, which is imported only when a file needs it."""
-
-    def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-        reader: Reader = getattr(import_module(f"ranker.sources.{module}"), function)
-        return reader(data, name, read_options)
-
-    return read
 
 
 _ROWS: tuple[Format, ...] = (
@@ -88,44 +75,20 @@ _ROWS: tuple[Format, ...] = (
     Format("html", 5, SUFFIXES["html"]),
     Format("text", 4),
     Format("blocks", 3, ("jsonl", "ndjson"), through=("markdown", "html")),
-    Format(
-        "pdf",
-        4,
-        ("pdf",),
-        _in("pdf.reader", "read_pdf"),
-        mark=rb"%PDF-\d\.\d",
-        extra="documents",
-    ),
-    Format(
-        "docx",
-        3,
-        ("docx",),
-        _in("docx.package", "read_docx"),
-        through=("markdown", "html"),
-        member="word/document",
-        extra="documents",
-    ),
+    Format("pdf", 4, ("pdf",), "pdf.reader:read_pdf", mark=rb"%PDF-\d\.\d"),
+    Format("docx", 3, ("docx",), "docx.package:read_docx", through=("markdown", "html"), member="word/document"),
     Format("csv", 3, SUFFIXES["csv"]),
     Format("tsv", 3, SUFFIXES["tsv"]),
     Format("rst", 3, SUFFIXES["rst"]),
     Format("asciidoc", 4, SUFFIXES["asciidoc"]),
-    Format("notebook", 3, ("ipynb",), _in("notebook"), ("markdown",), opening=rb'\s*+\{\s*+"cells"\s*+:\s*+\[\s*+\{'),
-    Format("xlsx", 6, ("xlsx", "xlsm", "xltx"), _in("office.xlsx"), member="xl/workbook.xml", extra="documents"),
-    Format(
-        "pptx", 5, ("pptx", "pptm", "ppsx", "potx"), _in("office.pptx"), member="ppt/presentation", extra="documents"
-    ),
-    Format(
-        "odt",
-        5,
-        ("odt", "ott"),
-        _in("office.odt"),
-        mark=_mimetype(rb"vnd\.oasis\.opendocument\.text"),
-        extra="documents",
-    ),
-    Format("epub", 3, ("epub",), _in("epub"), ("html",), mark=_mimetype(rb"epub\+zip"), extra="documents"),
+    Format("notebook", 3, ("ipynb",), "notebook:read", through=("markdown",), opening=_NOTEBOOK),
+    Format("xlsx", 6, ("xlsx", "xlsm", "xltx"), "office.xlsx:read", member="xl/workbook.xml"),
+    Format("pptx", 5, ("pptx", "pptm", "ppsx", "potx"), "office.pptx:read", member="ppt/presentation"),
+    Format("odt", 5, ("odt", "ott"), "office.odt:read", mark=_TYPED_ZIP + rb"vnd\.oasis\.opendocument\.text"),
+    Format("epub", 3, ("epub",), "epub:read", through=("html",), mark=_TYPED_ZIP + rb"epub\+zip"),
 )
 # A message may have a file of any other format attached.
-_ROWS += (Format("mail", 4, ("eml", "mbox"), _in("mail"), tuple(row.name for row in _ROWS), opening=_MAIL_HEADER),)
+_ROWS += (Format("mail", 4, ("eml", "mbox"), "mail:read", tuple(row.name for row in _ROWS), opening=_MAIL_HEADER),)
 FORMATS = {row.name: row for row in _ROWS}
 _BY_SUFFIX = {suffix: row for row in _ROWS for suffix in row.suffixes}
 
@@ -142,8 +105,11 @@ def format_of(file: IO[bytes], name: str, input_format: str, *, claimed: str | N
         return FORMATS[input_format]
     if head.startswith(_RTF_MARK):
         raise InputError(f"{name} is RTF, which is not read; save it as .docx")
-    if found := next(_marked(file, head), None):
-        return found
+    members = _members(file) if head.startswith(_ZIP_MARK) else []
+    marked = [row for row in _ROWS if row.mark and re.match(row.mark, head)]
+    marked += [row for row in _ROWS if row.member and any(one.startswith(row.member) for one in members)]
+    if marked:
+        return marked[0]
     if claimed in _REFUSED:
         raise InputError(f"{name} is {_REFUSED[claimed]}")
     opened = (row for row in _ROWS if row.opening and re.match(row.opening, head.removeprefix(BOM_UTF8)))
@@ -160,15 +126,16 @@ def reader_version(path: Path, split: SplitOptions) -> str:
 
     It looks only at the file's first bytes, and never raises: a file's faults show when it is read.
     """
-    found = format_by_suffix(path.name) if split.input_format == "auto" else FORMATS[split.input_format]
+    if split.input_format != "auto":
+        return FORMATS[split.input_format].versions
     with suppress(OSError, EOFError, zlib.error, InputError):
         # Opening a pipe would wait for its writer.
-        if split.input_format == "auto" and path.is_file():
+        if path.is_file():
             with path.open("rb") as file:
                 packed = file.peek(len(GZIP_MARK)).startswith(GZIP_MARK)
                 content = io.BytesIO(gzip.GzipFile(fileobj=file).read(HEAD_BYTES)) if packed else file
-                found = format_of(content, path.name, "auto")
-    return found.versions
+                return format_of(content, path.name, "auto").versions
+    return format_by_suffix(path.name).versions
 
 
 def _compound_file(name: str) -> str:
@@ -179,11 +146,9 @@ def _compound_file(name: str) -> str:
     return f"encrypted, or in the old Office format; save it as .{newer} without a password"
 
 
-def _marked(file: IO[bytes], head: bytes) -> Iterator[Format]:
-    yield from (row for row in _ROWS if row.mark and re.match(row.mark, head))
-    if head.startswith(_ZIP_MARK):
-        import zipfile
+def _members(file: IO[bytes]) -> list[str]:
+    import zipfile
 
-        with suppress(zipfile.BadZipFile, OSError, ValueError, NotImplementedError), zipfile.ZipFile(file) as package:
-            names = package.namelist()
-            yield from (row for row in _ROWS if row.member and any(name.startswith(row.member) for name in names))
+    with suppress(zipfile.BadZipFile, OSError, ValueError, NotImplementedError), zipfile.ZipFile(file) as package:
+        return package.namelist()
+    return []

@@ -12,7 +12,7 @@ from itertools import groupby
 
 from ranker.base.errors import InputError
 from ranker.sources.attachments import MOST_ATTACHMENTS, MOST_DEPTH, Attachments
-from ranker.sources.composing import Composer, Place
+from ranker.sources.composing import Place
 from ranker.sources.decoding import HEAD_BYTES, decode, is_wide
 from ranker.sources.extracted import Extracted
 from ranker.sources.options import ReadOptions
@@ -37,16 +37,14 @@ _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "euc
 
 
 def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    composer = Composer(name, read_options)
-    files = Attachments(composer, read_options)
-    data = _normalised(data, name)
+    files, data = Attachments(name, read_options), _normalised(data, name)
     if not _SEPARATOR.match(data):
-        _Letter(composer, files, name, read_options).add(data)
+        _Letter(files, name).add(data)
         return files.finished()
     for number, message in enumerate(_messages(data), 1):
-        composer.move_to(Place("message", number))
+        files.composer.move_to(Place("message", number))
         try:
-            _Letter(composer, files, f"message {number} of {name}", read_options).add(message)
+            _Letter(files, f"message {number} of {name}").add(message)
         except _UnreadableError as error:
             files.unread.append(f"passed over: {error}")
     return files.finished()
@@ -73,9 +71,8 @@ class _ShortHeaders(email.policy.Compat32):
 
 
 class _Letter:
-    def __init__(self, composer: Composer, files: Attachments, name: str, read_options: ReadOptions) -> None:
-        self._composer, self._files, self._name, self._options = composer, files, name, read_options
-        self._attached = 0
+    def __init__(self, files: Attachments, name: str) -> None:
+        self._files, self._composer, self._name, self._attached = files, files.composer, name, 0
 
     def add(self, data: bytes, level: int = 1) -> None:
         try:
@@ -142,10 +139,8 @@ class _Letter:
     def _parts(self, part: Message) -> Iterator[Message]:
         """Yield the parts in order, and of several forms of the same text only one."""
         kind = part.get_content_type()
-        is_sealed = "pkcs7-mime" in kind or kind == "multipart/encrypted"
-        if is_sealed or (
-            kind == "text/plain" and str(part.get_payload()).lstrip().startswith("-----BEGIN PGP MESSAGE")
-        ):
+        is_armoured = kind == "text/plain" and str(part.get_payload()).lstrip().startswith("-----BEGIN PGP MESSAGE")
+        if is_armoured or "pkcs7-mime" in kind or kind == "multipart/encrypted":
             raise _UnreadableError(f"{self._name} is encrypted; decrypt it in a mail program and save that copy")
         if part.get_content_maintype() != "multipart" or not part.is_multipart():
             yield part
@@ -190,7 +185,7 @@ class _Letter:
 
     def _decoded(self, content: bytes, declared: str | None) -> str:
         try:
-            encoding = codecs.lookup(self._options.encoding or declared or "utf-8").name
+            encoding = codecs.lookup(self._files.options.encoding or declared or "utf-8").name
             return content.decode(_SUPERSETS.get(encoding, encoding))
         except (LookupError, ValueError):
             # Mail programs often declare what they do not send.

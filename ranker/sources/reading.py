@@ -1,16 +1,19 @@
 """Read one file, or the bytes of standard input, into a document."""
 
 import dataclasses
+import gzip
 import io
 import logging
 import os
+import pkgutil
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
 from ranker.base.errors import InputError, missing_extra
 from ranker.sources.decoding import decode
-from ranker.sources.extracted import Extracted
+from ranker.sources.extracted import Extracted, Reader
 from ranker.sources.formats import FORMATS, GZIP_MARK, Format, format_of
 from ranker.sources.given import given_document
 from ranker.sources.json_blocks import json_blocks
@@ -53,26 +56,17 @@ def read_bytes(
         items = json_blocks(extracted.text, shown, expected=expected, max_depth=read_options.max_json_depth)
         if items is not None:
             return given_document(items, split_options, source=name)
-    document = split_text(extracted.text, split_options, name, input_format=extracted.syntax, spans=extracted.spans)
+    document = split_text(extracted.text, split_options, name, extracted.syntax, extracted.spans)
     for reason in extracted.unread:
         logging.getLogger("ranker").warning("%s", reason)
         document = dataclasses.replace(document, unread=(*document.unread, Unread(name, reason)))
     return extracted.finish(document) if extracted.finish else document
 
 
-def extracted_text(
-    data: bytes,
-    name: str | None,
-    split_options: SplitOptions,
-    read_options: ReadOptions,
-    *,
-    found: Format | None = None,
-) -> str:
+def extracted_text(data: bytes, name: str | None, split_options: SplitOptions, read_options: ReadOptions) -> str:
     """Return the text that the offsets of the content's blocks refer to."""
-    shown = name or _UNNAMED
-    data = unpacked(data, shown, read_options)
-    found = found or format_of(io.BytesIO(data), shown, split_options.input_format)
-    return extracted_from(found, data, shown, read_options).text
+    data = unpacked(data, name := name or _UNNAMED, read_options)
+    return extracted_from(format_of(io.BytesIO(data), name, split_options.input_format), data, name, read_options).text
 
 
 def read_text(text: str, split_options: SplitOptions, read_options: ReadOptions) -> Document:
@@ -89,15 +83,11 @@ def read_text(text: str, split_options: SplitOptions, read_options: ReadOptions)
 
 
 def split_text(
-    text: str,
-    options: SplitOptions,
-    source: str | None,
-    input_format: str | None = None,
-    spans: Sequence[Span] | None = None,
+    text: str, options: SplitOptions, source: str | None, syntax: str | None = None, spans: Sequence[Span] | None = None
 ) -> Document:
     """Split decoded text, and report what goes wrong as an InputError that names the source."""
     try:
-        options = dataclasses.replace(options, input_format=input_format) if input_format else options
+        options = dataclasses.replace(options, input_format=syntax) if syntax else options
         return split_document(text, options, source=source, composed=spans)
     except SplitError as error:
         raise InputError(f"{source}: {error}" if source else str(error)) from error
@@ -105,7 +95,7 @@ def split_text(
 
 def check_splitting(options: SplitOptions) -> None:
     """Raise InputError for settings under which every document would fail, such as an unknown tokenizer."""
-    split_text("It works. It does.", options, None, input_format="text")
+    split_text("It works. It does.", options, None, "text")
 
 
 def file_bytes(path: str | os.PathLike[str], read_options: ReadOptions) -> bytes:
@@ -136,9 +126,6 @@ def unpacked(data: bytes, name: str, read_options: ReadOptions) -> bytes:
         raise read_options.too_large(name)
     if not data.startswith(GZIP_MARK):
         return data
-    import gzip
-    import zlib
-
     try:
         return stream_bytes(gzip.GzipFile(fileobj=io.BytesIO(data)), f"{name}, decompressed,", read_options)
     except (OSError, EOFError, zlib.error) as error:
@@ -151,11 +138,12 @@ def damaged_gzip(name: str) -> InputError:
 
 def extracted_from(found: Format, data: bytes, name: str, read_options: ReadOptions) -> Extracted:
     """Return the text of gunzipped content in a known format."""
-    if found.reader:
-        try:
-            return found.reader(data, name, read_options)
-        except ModuleNotFoundError as error:
-            if not found.extra:
-                raise
-            raise missing_extra(f"reading {name}", found.extra, error.name) from error
-    return Extracted(decode(data, name, read_options.encoding, keep_mark=True), found.name)
+    if not found.reader:
+        return Extracted(decode(data, name, read_options.encoding, keep_mark=True), found.name)
+    try:
+        reader: Reader = pkgutil.resolve_name(f"ranker.sources.{found.reader}")
+        return reader(data, name, read_options)
+    except ModuleNotFoundError as error:
+        if not found.extra:
+            raise
+        raise missing_extra(f"reading {name}", found.extra, error.name) from error

@@ -6,7 +6,6 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,8 @@ from ranker.sources.skipping import EXCLUDED, FAULTY, IGNORED, LINKED, NOT_READ,
 from ranker.sources.unread import why_not_read
 
 OnFault = Callable[[Path, InputError], object]
+#: The ignore files in force, nearest first, each with the whole path of its folder.
+_Rules = tuple[tuple[str, Any], ...]
 
 _log = logging.getLogger("ranker")
 
@@ -63,7 +64,7 @@ def find_files(
             yield path
         elif real not in seen:
             empty = True
-            for file in _Walk(path, read_options, seen, on_fault, counted).files(confined=confined):
+            for file in _walk(path, read_options, seen, on_fault, counted, confined):
                 empty = False
                 yield file
             if empty and is_index(path):
@@ -96,18 +97,13 @@ def existing(path: str | os.PathLike[str]) -> Path:
         os.stat(path)
     except (OSError, ValueError) as error:
         name = os.fspath(path)
-        if isinstance(error, FileNotFoundError) and _looks_like_url(name):
+        is_url = _WITHOUT_SCHEME.match(name) and not os.path.exists(name.partition("/")[0])
+        if is_url and isinstance(error, FileNotFoundError):
             # A query may hold a key.
-            shown = name.partition("?")[0]
-            raise InputError(
-                f"{shown:.300} does not exist; if it is a URL, start it with https:// or http://"
-            ) from None
+            shown = f"{name.partition('?')[0]:.300}"
+            raise InputError(f"{shown} does not exist; if it is a URL, start it with https:// or http://") from None
         raise unreadable(name, error) from error
     return Path(path)
-
-
-def _looks_like_url(name: str) -> bool:
-    return bool(_WITHOUT_SCHEME.match(name)) and not os.path.exists(name.partition("/")[0])
 
 
 def unreadable(name: str, error: Exception) -> InputError:
@@ -118,101 +114,78 @@ def unreadable(name: str, error: Exception) -> InputError:
     return InputError(f"{name:.300} cannot be read ({cause}); check the path and its permissions")
 
 
-@dataclass(frozen=True, slots=True)
-class _Rules:
-    """One ignore file. A path's name for it is `prefix` plus the path from the walk's top, less `strip`."""
+def _walk(
+    top: Path, options: ReadOptions, seen: set[str], on_fault: OnFault, skips: Skips, confined: bool
+) -> Iterator[Path]:
+    include = compiled(_from_top(options.include, top), "--include") if options.include else None
+    exclude = compiled(_from_top(options.exclude, top), "--exclude") if options.exclude else None
+    real_top = Path(os.path.realpath(top))
+    whole = _as_folder(real_top)
 
-    spec: Any
-    prefix: str = ""
-    strip: int = 0
-
-    def verdict(self, relative: str) -> bool | None:
-        verdict: bool | None = self.spec.check_file(self.prefix + relative[self.strip :]).include
-        return verdict
-
-
-class _Walk:
-    def __init__(self, top: Path, options: ReadOptions, seen: set[str], on_fault: OnFault, skips: Skips) -> None:
-        self._skips = skips
-        self._top, self._options, self._seen, self._on_fault = top, options, seen, on_fault
-        self._include = compiled(_from_top(options.include, top), "--include") if options.include else None
-        self._exclude = compiled(_from_top(options.exclude, top), "--exclude") if options.exclude else None
-
-    def files(self, *, confined: bool) -> Iterator[Path]:
-        top = os.path.realpath(self._top)
-        # Each entry: the path from the top (a folder's ends in a slash), the real path, the rules in force.
-        pending = [("", top, () if self._options.no_ignore else _inherited_rules(Path(top)))]
-        # Links wait until the end, so that a file is known by its own name where it has one.
-        links: deque[tuple[str, str, tuple[_Rules, ...]]] = deque()
-        while pending or links:
-            relative, real, rules = pending.pop() if pending else links.popleft()
-            if real in self._seen:
-                continue
-            self._seen.add(real)
-            path = self._top / relative
-            try:
-                if relative and not relative.endswith("/"):
-                    if self._admits(path):
-                        yield path
-                    continue
-                with os.scandir(path) as listing:
-                    entries = sorted(listing, key=lambda entry: entry.name)
-            except OSError as error:
-                if not relative:
-                    raise unreadable(str(path), error) from error
-                self._on_fault(path, unreadable(str(path), error))
-                self._skips.add(path, FAULTY, unreadable(str(path), error), is_folder=relative.endswith("/"))
-                continue
-            if not self._options.no_ignore and (spec := _read_rules(path / ".gitignore")):
-                rules = (_Rules(spec, strip=len(relative)), *rules)
-            children = []
-            for entry in entries:
-                child = relative + entry.name + ("/" if os.path.isdir(entry) else "")
-                # Word leaves ~$ files beside open documents.
-                if entry.name in _NEVER_READ or entry.name.startswith("~$"):
-                    continue
-                if reason := self._unwanted(entry, child, rules):
-                    broken = reason == SPECIAL and not os.path.exists(entry)
-                    why = f"{path / entry.name} is a link to nothing; bring back what it leads to" if broken else None
-                    self._skips.add(path / entry.name, reason, why, is_folder=child.endswith("/"))
-                elif entry.is_symlink() and confined:
-                    self._skips.links.append(path / entry.name)
-                elif entry.is_symlink():
-                    links.append((child, os.path.realpath(entry), rules))
-                else:
-                    children.append((child, os.path.join(real, entry.name), rules))
-            pending += reversed(children)
-
-    def _unwanted(self, entry: os.DirEntry[str], relative: str, rules: tuple[_Rules, ...]) -> str | None:
-        """Return why an entry is left out, if it is."""
-        folder = relative.endswith("/")
-        if not self._options.no_ignore:
-            verdict = next((found for rule in rules if (found := rule.verdict(relative)) is not None), None)
-            if verdict or entry.name.startswith("."):
-                return IGNORED
-        if self._exclude and self._exclude.match_file(relative):
-            return EXCLUDED
-        if not folder and self._include and not self._include.match_file(relative):
+    def unwanted(entry: os.DirEntry[str], relative: str, rules: _Rules) -> str | None:
+        is_folder = relative.endswith("/")
+        if not options.no_ignore and (entry.name.startswith(".") or _is_ignored(whole + relative, rules)):
+            return IGNORED
+        if (exclude and exclude.match_file(relative)) or (include and not (is_folder or include.match_file(relative))):
             return EXCLUDED
         # Pipes, devices and broken links are neither.
-        return None if folder or os.path.isfile(entry) else SPECIAL
+        return None if is_folder or os.path.isfile(entry) else SPECIAL
 
-    def _admits(self, path: Path) -> bool:
-        """Tell whether a file is in a format that is read, and count it if not."""
-        named = format_by_suffix(path.name)
-        if named.is_binary or (named.suffixes and path.suffix.lower() == ".gz"):
+    # Each entry: the path from the top (a folder's ends in a slash), the real path, the rules in force.
+    pending = deque([("", str(real_top), () if options.no_ignore else _inherited_rules(real_top))])
+    while pending:
+        relative, real, rules = pending.popleft()
+        if real in seen:
+            continue
+        seen.add(real)
+        path, children = top / relative, []
+        try:
+            if relative and not relative.endswith("/"):
+                yield from [path] if _admits(path, skips) else []
+                continue
+            with os.scandir(path) as listing:
+                # Word leaves ~$ files beside open documents.
+                entries = [one for one in listing if one.name not in _NEVER_READ and not one.name.startswith("~$")]
+        except OSError as error:
+            if not relative:
+                raise unreadable(str(path), error) from error
+            on_fault(path, fault := unreadable(str(path), error))
+            skips.add(path, FAULTY, fault, is_folder=relative.endswith("/"))
+            continue
+        if not options.no_ignore and (spec := _read_rules(path / ".gitignore")):
+            rules = ((whole + relative, spec), *rules)
+        for entry in sorted(entries, key=lambda entry: entry.name):
+            child = relative + entry.name + ("/" if os.path.isdir(entry) else "")
+            if reason := unwanted(entry, child, rules):
+                broken = reason == SPECIAL and not os.path.exists(entry)
+                why = f"{top / child} is a link to nothing; bring back what it leads to" if broken else None
+                skips.add(top / child, reason, why, is_folder=child.endswith("/"))
+            elif not entry.is_symlink():
+                children.append((child, os.path.join(real, entry.name), rules))
+            elif confined:
+                skips.links.append(top / child)
+            else:
+                # Links wait until the end, so that a file is known by its own name where it has one.
+                pending.append((child, os.path.realpath(entry), rules))
+        pending.extendleft(reversed(children))
+
+
+def _admits(path: Path, skips: Skips) -> bool:
+    """Tell whether a file is in a format that is read, and count it if not."""
+    named = format_by_suffix(path.name)
+    if named.is_binary or (named.suffixes and path.suffix.lower() == ".gz"):
+        return True
+    with path.open("rb") as file:
+        if not is_binary(file.read(HEAD_BYTES)):
             return True
-        with path.open("rb") as file:
-            if not is_binary(file.read(HEAD_BYTES)):
+        file.seek(0)
+        try:
+            if format_of(file, str(path), "auto").is_binary:
                 return True
-            file.seek(0)
-            try:
-                if format_of(file, str(path), "auto").is_binary:
-                    return True
-                self._skips.add(path, NOT_READ, why_not_read(str(path)))
-            except InputError as refusal:
-                self._skips.add(path, NOT_READ, refusal)
-        return False
+            skips.add(path, NOT_READ, why_not_read(str(path)))
+        except InputError as refusal:
+            skips.add(path, NOT_READ, refusal)
+    return False
 
 
 def _from_top(globs: Iterable[str], top: Path) -> Iterator[str]:
@@ -224,21 +197,26 @@ def _from_top(globs: Iterable[str], top: Path) -> Iterator[str]:
             yield "/" + path.removeprefix(typed)
 
 
-def _inherited_rules(top: Path) -> tuple[_Rules, ...]:
-    """Return the rules that reach `top` from the rest of its repository, nearest first."""
-    folders = [top, *top.parents]
-    root = next((folder for folder in folders if os.path.exists(folder / ".git")), None)
-    if root is None:
+def _as_folder(path: Path) -> str:
+    return path.as_posix().rstrip("/") + "/"
+
+
+def _is_ignored(path: str, rules: _Rules) -> bool:
+    verdicts = (spec.check_file(path.removeprefix(folder)).include for folder, spec in rules)
+    return bool(next((verdict for verdict in verdicts if verdict is not None), False))
+
+
+def _inherited_rules(top: Path) -> _Rules:
+    """Return the rules that reach `top` from the rest of its repository."""
+    folders, whole = [top, *top.parents], _as_folder(top)
+    if (root := next((folder for folder in folders if os.path.exists(folder / ".git")), None)) is None:
         return ()
-    files = [(folder, folder / ".gitignore") for folder in folders[1 : folders.index(root) + 1]]
-    found = []
-    for folder, file in [*files, (root, root / ".git/info/exclude")]:
-        if spec := _read_rules(file):
-            rules = _Rules(spec, prefix="" if folder == top else f"{top.relative_to(folder).as_posix()}/")
-            # Whoever names an ignored folder wants it read.
-            if not rules.prefix or not (rules.verdict("") or rules.verdict("\0")):
-                found.append(rules)
-    return tuple(found)
+    files = [*((folder, ".gitignore") for folder in folders[1 : folders.index(root) + 1]), (root, ".git/info/exclude")]
+    found = [(_as_folder(folder), spec) for folder, name in files if (spec := _read_rules(folder / name))]
+    # Whoever names an ignored folder wants it read.
+    return tuple(
+        one for one in found if one[0] == whole or not (_is_ignored(whole, (one,)) or _is_ignored(f"{whole}\0", (one,)))
+    )
 
 
 def _read_rules(file: Path) -> Any:

@@ -5,12 +5,11 @@ import dataclasses
 import io
 import logging
 import re
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ranker.sources.formats import Format, format_by_suffix, format_of
 from ranker.sources.options import ReadOptions
-from ranker.sources.reading import extracted_text, read_bytes
+from ranker.sources.reading import extracted_from, read_bytes, unpacked
 from ranker.sources.signed import link_of, public_url, shown
 from splitters.assemble import suffix
 from splitters.block import Block, Document, Unread
@@ -43,8 +42,7 @@ _LEAST_CHARS, _FILLED_LATER = 100, re.compile(rb"<(?:script|i?frame)\s[^<>]{0,50
 _WESTERN = re.compile("iso[-_]?8859-1|latin-?1|(?:us-)?ascii", re.I)
 
 
-@dataclass(frozen=True, slots=True)
-class WebPage:
+class WebPage(NamedTuple):
     """Fetched content with the options that read it rightly."""
 
     url: str
@@ -67,13 +65,8 @@ class WebPage:
     def document(self) -> Document:
         """Return the blocks, with the URL, less its keys, as their `source`, and a `link` to their place in it."""
         read = read_bytes(self.fetched.data, self.url, self.split, self.read, called=self.called, found=self.format)
-        unread = read.unread
-        is_html = self.format.name in ("html", "auto")
-        if (
-            is_html
-            and sum(len(b.plain) for b in read.blocks) < _LEAST_CHARS
-            and _FILLED_LATER.search(self.fetched.data)
-        ):
+        unread, is_bare = read.unread, sum(len(block.plain) for block in read.blocks) < _LEAST_CHARS
+        if is_bare and self.format.name in ("html", "auto") and _FILLED_LATER.search(self.fetched.data):
             reason = f"{self.called} leaves its text to scripts or frames; save it from a browser, and name the file"
             logging.getLogger("ranker").warning("%s", reason)
             unread = (*unread, Unread(self.url, reason))
@@ -81,7 +74,8 @@ class WebPage:
 
     def text(self) -> str:
         """Return the text that the blocks' offsets refer to."""
-        return extracted_text(self.fetched.data, self.called, self.split, self.read, found=self.format)
+        data = unpacked(self.fetched.data, self.called, self.read)
+        return extracted_from(self.format, data, self.called, self.read).text
 
 
 def open_url(url: str, split: SplitOptions, read: ReadOptions) -> WebPage:
