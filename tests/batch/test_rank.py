@@ -11,7 +11,6 @@ from ranker.batch.ranking import RankJob
 from ranker.pipeline.options import Settings
 from ranker.sources.options import ReadOptions
 from tests.batch.jobs import rows, write_documents, write_lines, write_questions
-from tests.decisions.conftest import command  # noqa: F401
 
 ASKED = ["Can I bring a dog?", "When is checkout?", "Is there parking?"]
 
@@ -33,31 +32,31 @@ def questions(tmp_path):
         ),
     ],
 )
-def test_rows_are_the_rankings_of_single_calls(cli, corpora, tmp_path, questions, flags, call, options):
+def test_rows_are_the_rankings_of_single_calls(command, corpora, tmp_path, questions, flags, call, options):
     hotel, output = corpora / "hotel.md", tmp_path / "out"
     sharding = "--shardSize", 2, "--workers", 2
-    done = cli("batch", "rank", "--questions", questions, hotel, "--output", output, *sharding, *flags.split())
+    done = command("batch", "rank", "--questions", questions, hotel, "--output", output, *sharding, *flags.split())
     assert done.returncode == 0, done.stderr
     assert rows(output) == [{"id": n, **call(text, hotel, **options).to_dict()} for n, text in enumerate(ASKED)]
 
 
-def test_an_index_is_searched_and_must_stay_as_it_was(cli, tmp_path):
+def test_an_index_is_searched_and_must_stay_as_it_was(command, tmp_path):
     docs, index = write_documents(tmp_path / "docs", 4), ranker.Index(tmp_path / "index")
     index.add(docs, split="paragraph")
     questions = write_questions(tmp_path / "q.jsonl", 3)
     arguments = "batch", "rank", "--questions", questions, "--index", index.path, "--output", tmp_path / "out"
-    assert cli(*arguments, "--by", "document").returncode == 0
+    assert command(*arguments, "--by", "document").returncode == 0
     found = rows(tmp_path / "out")
     assert found == [
         {"id": f"q{n}", **ranker.rank(found[n]["question"], index, by="document").to_dict()} for n in range(3)
     ]
     index.remove(docs / "0000.md")
-    refused = cli(*arguments, "--by", "document")
+    refused = command(*arguments, "--by", "document")
     assert refused.returncode == 2
     assert "the collection changed" in refused.stderr
 
 
-def test_records_bring_their_own_text_and_bad_ones_are_error_rows(cli, tmp_path):
+def test_records_bring_their_own_text_and_bad_ones_are_error_rows(command, tmp_path):
     records = [
         {"id": "a", "question": "dogs", "text": "Dogs stay free.\n\nBreakfast is at seven."},
         {"id": "b", "question": "dogs", "blocks": ["Cats.", {"id": "x", "text": "Dogs.", "tag": 1}]},
@@ -71,7 +70,7 @@ def test_records_bring_their_own_text_and_bad_ones_are_error_rows(cli, tmp_path)
         {"question": "dogs", "text": ""},
     ]
     questions, output = write_lines(tmp_path / "q.jsonl", records), tmp_path / "out"
-    done = cli("batch", "rank", "--questions", questions, "--output", output)
+    done = command("batch", "rank", "--questions", questions, "--output", output)
     assert (done.returncode, json.loads(done.stdout)["errors"]) == (2, 7)
     assert [(row["id"], [hit["id"] for hit in row["blocks"]]) for row in rows(output)] == [
         ("a", ["b0"]),
@@ -88,20 +87,20 @@ def test_records_bring_their_own_text_and_bad_ones_are_error_rows(cli, tmp_path)
         assert cause in error["error"]
 
 
-def test_a_bad_file_of_the_collection_is_reported_once(cli, tmp_path):
+def test_a_bad_file_of_the_collection_is_reported_once(command, tmp_path):
     docs, output = write_documents(tmp_path / "docs", 2), tmp_path / "out"
     (docs / "cut.json").write_text('[{"text": "cut')
     questions = write_lines(docs / "questions.txt", ["dog", "pool", "lift"])
-    done = cli("batch", "rank", "--questions", questions, docs, "--output", output, "--shardSize", 1, "--top", 0)
+    done = command("batch", "rank", "--questions", questions, docs, "--output", output, "--shardSize", 1, "--top", 0)
     assert done.returncode == 2
     assert [error["source"] for error in rows(output, "errors")] == [str(docs / "cut.json")]
     assert [row["id"] for row in rows(output)] == ["1", "2", "3"]
     assert all(hit["source"].endswith(".md") for row in rows(output) for hit in row["blocks"])
 
 
-def test_a_collection_with_no_readable_file_gives_no_rankings(cli, tmp_path, questions):
+def test_a_collection_with_no_readable_file_gives_no_rankings(command, tmp_path, questions):
     broken = write_lines(tmp_path / "cut.json", ['[{"text": "cut'])
-    done = cli("batch", "rank", "--questions", questions, broken, "--output", tmp_path / "out")
+    done = command("batch", "rank", "--questions", questions, broken, "--output", tmp_path / "out")
     assert (done.returncode, rows(tmp_path / "out")) == (2, [])
     assert "cut short" in done.stderr
 
@@ -164,7 +163,7 @@ def test_workers_and_threads_fit_sixteen_cores(options, workers, shards, expecte
     assert share_cores(job, workers, shards, 16) == expected
 
 
-def test_a_job_names_what_went_unread(command):  # noqa: F811
+def test_a_job_names_what_went_unread(command):
     Path("docs").mkdir()
     Path("docs/a.md").write_text("Dogs stay free.")
     Path("docs/old.doc").write_bytes(b"\xd0\xcf\x11\xe0" + bytes(40))

@@ -35,11 +35,11 @@ def long_job(cli, tmp_path_factory):
 
 
 @pytest.fixture
-def small_job(cli, tmp_path):
+def small_job(command, tmp_path):
     write_documents(tmp_path / "docs", 3)
 
     def run(*flags):
-        return cli("batch", "split", "docs", "--output", "out", "--shardSize", 1, "--workers", 1, *flags, cwd=tmp_path)
+        return command("batch", "split", "docs", "--output", "out", "--shardSize", 1, "--workers", 1, *flags)
 
     assert run().returncode == 0
     return run

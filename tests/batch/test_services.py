@@ -33,11 +33,11 @@ def service():
 
 
 @pytest.fixture
-def run(cli, service, tmp_path):
+def run(command, service, tmp_path):
     write_lines(tmp_path / "q.txt", [f"q{n}" for n in range(6)])
     write_lines(tmp_path / "a.md", ["Dogs stay free."])
     flags = f"--provider rerank --baseUrl http://127.0.0.1:{service.server_port} --retries 0 --shardSize 1 --workers 1"
-    return lambda *more: cli(*f"batch rank --questions q.txt a.md --output out {flags}".split(), *more, cwd=tmp_path)
+    return lambda *more: command(*f"batch rank --questions q.txt a.md --output out {flags}".split(), *more)
 
 
 def test_a_passing_outage_is_retried(run, service, tmp_path):

@@ -1,0 +1,1 @@
+from tests.decisions.conftest import command  # noqa: F401
