@@ -1,14 +1,15 @@
 """`ranker ask`: one typed question, and the bare answer."""
 
 import argparse
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
-from ranker.cli import config, deciding_command, flags, rows
-from ranker.cli.terminal import printable, write_line
-from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer
+from ranker.cli import asking, flags, states
+from ranker.cli.terminal import printable
+from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer, ScoreAnswer
 from ranker.decisions.questions import TYPES, Choice, Noul, Question, Score, as_text
 from splitters.declared import option
 
@@ -28,65 +29,59 @@ class AskOptions(Options):
 
     type: str = option("noul", "yes/no, one of --options, or a position on --levels", choices=TYPES)
     top: int | None = option(None, "print the best labels, each with a tab and its score; 0 means all", least=0)
-    threshold: float | None = option(
-        None, "for a noul: exit with 1 unless every answer is at least this", metavar="P", least=0, most=1
-    )
-
-    def __post_init__(self) -> None:
-        Options.__post_init__(self)
-        if self.threshold is not None and self.type != "noul":
-            raise InputError(f"--threshold applies to a noul, not a {self.type}; leave it out, or use --top")
+    threshold: float | None = option(None, "exit with 1 if any noul is lower", metavar="P", least=0, most=1)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("question", nargs="?", metavar="QUESTION", help="what you want to know about the state")
-    parser.add_argument(
-        "--options",
-        action="append",
-        metavar="NAME=DESCRIPTION",
-        help="an option of a choice, or the true or false side of a noul; may be repeated",
-    )
+    help = "an option of a choice, or the true or false side of a noul; may be repeated"
+    parser.add_argument("--options", action="append", metavar="NAME=DESCRIPTION", help=help)
     parser.add_argument("--levels", action="append", metavar="TEXT", help="a level of a score; repeat it, lowest first")
     flags.add_options(parser, "question and answer", AskOptions)
-    deciding_command.configure(parser, without=("explain",))
+    states.configure(parser, without=("explain",))
 
 
-def run(arguments: argparse.Namespace) -> int:
-    rows.check_top(arguments)
-    config.apply_config(arguments.parser, arguments)
-    options = AskOptions(**flags.keywords(arguments, AskOptions))
-    question = _question(options.type, arguments)
+def run(arguments: argparse.Namespace) -> bool:
+    options, are_rows = flags.read(arguments, AskOptions), states.are_rows(arguments)
+    if options.threshold is not None and options.type != "noul":
+        raise InputError(f"--threshold applies to a noul, not a {options.type}; leave it out, or use --top")
+    # Named by its own words, so that messages and a log of several questions say which is meant.
+    questions = {(name := arguments.question): _question(options.type, arguments)}
     if options.type != "choice" and getattr(arguments, "provider", "bm25") == "bm25":
         raise InputError(
-            f"bm25, the default provider, cannot answer the {options.type} question {arguments.question!r:.60}; "
+            f"bm25, the default provider, cannot answer the {options.type} question {name!r:.60}; "
             "pass --provider local (or jev, openai, lm), or --type choice with --options"
         )
-    # Named by its own words, so that messages and a log of several questions say which is meant.
-    name = arguments.question
-    if rows.are_given(arguments):
-        answers = [row[name] for row in rows.answer_each(arguments, {name: question}, lone=True)]
+    if are_rows:
+        from ranker.cli.rows import answer_each
+
+        answers = [row[name] for row in answer_each(arguments, questions, lone=True)]
     else:
-        answers = [decision.answers[name] for decision in deciding_command.decisions(arguments, {name: question})]
-        _print(answers, options.top)
-    nouls = [answer.noul for answer in answers if isinstance(answer, NoulAnswer)]
-    return int(options.threshold is not None and any(noul < options.threshold for noul in nouls))
+        answers = [decision.answers[name] for decision in states.decisions(arguments, questions)]
+        asking.show(arguments, lines=_lines(answers, options.top))
+    return any(isinstance(answer, NoulAnswer) and answer.noul < (options.threshold or 0) for answer in answers)
 
 
-def _print(answers: list[Answer], top: int | None) -> None:
+def _lines(answers: list[Answer], top: int | None) -> Iterator[str]:
     for number, answer in enumerate(answers, 1):
         if top is None:
-            write_line(_bare(answer))
+            yield _cell(answer.choice) if isinstance(answer, ChoiceAnswer) else _number(getattr(answer, answer.type))
             continue
         if len(answers) > 1:
-            write_line(f"sample {number}:")
-        for label, score in _best(answer, top):
-            write_line(f"{_cell(label)}\t{_number(score)}")
+            yield f"sample {number}:"
+        if isinstance(answer, NoulAnswer):
+            scores: Mapping[str, float] = {"true": answer.noul, "false": 1 - answer.noul}
+        else:
+            scores = answer.scores if isinstance(answer, ChoiceAnswer) else answer.probabilities
+        for label, score in states.best_first(scores, top).items():
+            name = as_text(answer.legend[label]) if isinstance(answer, ScoreAnswer) else label
+            yield f"{_cell(name)}\t{_number(score)}"
 
 
 def _question(kind: str, arguments: argparse.Namespace) -> Question:
     if not (arguments.question or "").strip():
         raise InputError('there is no question; give one, as in: ranker ask "Which team?" --type choice ...')
-    options = config.typed_options(arguments.options or [])
+    options = states.typed_options(arguments.options or [])
     sides = {option.get("name"): option.get("description") for option in options}
     if options and kind != "choice" and (kind == "score" or not set(sides) <= {"true", "false"}):
         raise InputError(f"--options does not apply to a {kind}; pass --type choice")
@@ -97,21 +92,6 @@ def _question(kind: str, arguments: argparse.Namespace) -> Question:
     if kind == "score":
         return Score(arguments.question, arguments.levels)
     return Noul(arguments.question, sides.get("true"), sides.get("false"))
-
-
-def _bare(answer: Answer) -> str:
-    if isinstance(answer, ChoiceAnswer):
-        return _cell(answer.choice)
-    return _number(answer.noul if isinstance(answer, NoulAnswer) else answer.score)
-
-
-def _best(answer: Answer, top: int) -> list[tuple[str, float]]:
-    if isinstance(answer, NoulAnswer):
-        return deciding_command.best_first({"true": answer.noul, "false": 1 - answer.noul}, top)
-    if isinstance(answer, ChoiceAnswer):
-        return deciding_command.best_first(answer.scores, top)
-    levels = deciding_command.best_first(answer.probabilities, top)
-    return [(as_text(answer.legend[level]), probability) for level, probability in levels]
 
 
 def _cell(label: str) -> str:

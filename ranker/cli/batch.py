@@ -1,24 +1,18 @@
 """`ranker batch`: rank, split, fill a table or decide on rows in a job that can be resumed."""
 
 import argparse
-import contextlib
-from collections.abc import Callable
-from functools import partial
 
 from ranker.base.errors import InputError, ProviderError
 from ranker.batch.options import JobOptions, RunOptions
-from ranker.batch.plan import Plan, plan_job
-from ranker.batch.running import Summary, estimate, run_job
-from ranker.cli import flags
-from ranker.cli.estimate import add_estimate
+from ranker.batch.plan import plan_job
+from ranker.batch.running import estimate, run_job
+from ranker.cli import asking, flags
 from ranker.cli.named_files import refuse_workbooks
 from ranker.cli.progress import progress_bar
-from ranker.cli.terminal import write_line
-from ranker.pipeline.options import GROUPS, DecideOptions, RankOptions, Settings, not_for
+from ranker.cli.terminal import write_json
+from ranker.pipeline.options import DecideOptions, RankOptions, Settings, not_for
 from ranker.providers.options import ProviderOptions
-from ranker.sources.json_text import dumps
-from ranker.sources.options import FETCHING, ReadOptions
-from splitters.declared import flag
+from ranker.sources.options import FETCHING
 from splitters.options import SplitOptions
 
 EXAMPLES = """\
@@ -36,62 +30,31 @@ exit status: 0 done, 2 bad usage or some records failed, 3 shards are unfinished
 """
 
 _FOR_EMBEDDING = ("model", "embedder", "device", "precision", "threads")
+_UNITS = {"rank": " questions", "split": "B", "table": " documents", "decide": " rows"}
 
 
 def configure(parser: flags.Parser) -> None:
-    parser.add_argument(
-        "action",
-        choices=("rank", "split", "table", "decide"),
-        help="answer questions, split documents, fill a table, or answer typed questions about rows",
-    )
+    help = "answer questions, split documents, fill a table, or answer typed questions about rows"
+    parser.add_argument("action", choices=list(_UNITS), help=help)
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files, folders and fsspec URLs")
     flags.add_options(parser, "job", JobOptions)
     flags.add_options(parser, "running", RunOptions)
-    flags.add_options(parser, "splitting", SplitOptions)
-    flags.add_options(parser, "reading", ReadOptions, without=FETCHING)
-    flags.add_options(parser, "ranking", RankOptions)
-    flags.add_options(parser, "provider", ProviderOptions)
-    add_estimate(parser)
+    asking.add_estimate(parser)
+    asking.add_settings(parser, without=FETCHING)
 
 
-def run(arguments: argparse.Namespace) -> int:
-    if arguments.action == "split":
-        for name in [*flags.keywords(arguments, RankOptions, ProviderOptions), *["estimate"] * arguments.estimate]:
-            if name == "link_base":
-                continue
-            if name not in _FOR_EMBEDDING:
-                raise InputError(f"{flag(name)} is for batch rank; leave it out")
-            if "embed" not in arguments:
-                raise InputError(f"{flag(name)} is for batch rank, or for batch split --embed; add --embed")
-    if arguments.action == "table":
-        for name in flags.keywords(arguments, RankOptions).keys() & not_for("table"):
-            raise InputError(f"{flag(name)} is for batch rank; leave it out")
-        if "questions" not in arguments and arguments.paths:
-            arguments.questions = arguments.paths.pop(0)
-            refuse_workbooks(arguments)
-    if arguments.action == "decide":
-        unused = flags.keywords(arguments, SplitOptions, RankOptions).keys() - flags.keywords(arguments, DecideOptions)
-        for name in sorted(unused):
-            raise InputError(f"{flag(name)} does not apply to batch decide; leave it out")
-        for path in arguments.paths:
-            refuse_workbooks(argparse.Namespace(rows=path))
-    settings = Settings.from_keywords(flags.keywords(arguments, *GROUPS))
-    job_options = JobOptions(**flags.keywords(arguments, JobOptions))
-    run_options = RunOptions(**flags.keywords(arguments, RunOptions))
+def run(arguments: argparse.Namespace) -> None:
+    _check_flags(arguments, action := arguments.action)
+    settings, options = Settings.from_keywords(asking.settings(arguments)), flags.read(arguments, JobOptions)
+    running = flags.read(arguments, RunOptions)
     with progress_bar(desc="checking the input", unit="B", unit_scale=True, delay=2, leave=False) as advance:
-        plan = plan_job(
-            arguments.action, arguments.paths, settings, job_options, advance, resuming=not run_options.restart
-        )
+        plan = plan_job(action, arguments.paths, settings, options, advance, resuming=not running.restart)
     if arguments.estimate:
-        write_line(dumps(estimate(plan).to_dict(), indent=True))
-        return 0
-    summary = run_job(plan, run_options, partial(_job_bar, plan))
-    write_line(dumps(summary.to_dict(), indent=True))
-    _raise_for(summary)
-    return 0
-
-
-def _raise_for(summary: Summary) -> None:
+        write_json(estimate(plan).to_dict())
+        return
+    bar = {"desc": action, "total": sum(plan.weights), "unit": _UNITS[action], "unit_scale": action == "split"}
+    summary = run_job(plan, running, lambda done: progress_bar(initial=done, **bar))
+    write_json(summary.to_dict())
     if summary.unfinished:
         raise ProviderError(
             f"{summary.unfinished} of {summary.shards} shards are unfinished: "
@@ -102,7 +65,19 @@ def _raise_for(summary: Summary) -> None:
         raise InputError(f"{failed} failed and the rest are done; see errors-*.jsonl in {summary.output}")
 
 
-def _job_bar(plan: Plan, done: int) -> contextlib.AbstractContextManager[Callable[[int], object]]:
-    splitting = plan.job.action == "split"
-    unit = {"split": "B", "rank": " questions", "table": " documents", "decide": " rows"}[plan.job.action]
-    return progress_bar(desc=plan.job.action, total=sum(plan.weights), initial=done, unit=unit, unit_scale=splitting)
+def _check_flags(arguments: argparse.Namespace, action: str) -> None:
+    for_rank, given = "is for batch rank; leave it out", flags.keywords(arguments, RankOptions, ProviderOptions).keys()
+    if action == "split":
+        flags.refuse(sorted(given - {*_FOR_EMBEDDING, "link_base"}) + ["estimate"] * bool(arguments.estimate), for_rank)
+        if "embed" not in arguments:
+            flags.refuse(sorted(given & _FOR_EMBEDDING), "is for batch rank, or for batch split --embed; add --embed")
+    elif action == "table":
+        flags.refuse(sorted(given & not_for("table")), for_rank)
+        if "questions" not in arguments and arguments.paths:
+            arguments.questions = arguments.paths.pop(0)
+            refuse_workbooks(arguments)
+    elif action == "decide":
+        unused = flags.keywords(arguments, SplitOptions, RankOptions).keys() - flags.keywords(arguments, DecideOptions)
+        flags.refuse(sorted(unused), "does not apply to batch decide; leave it out")
+        for path in arguments.paths:
+            refuse_workbooks(argparse.Namespace(rows=path))

@@ -2,9 +2,8 @@
 
 import argparse
 
-from ranker.cli.terminal import write_line
+from ranker.cli.terminal import write_json
 from ranker.retrieval.vector_cache import VectorCache
-from ranker.sources.json_text import dumps
 
 EXAMPLES = """\
 examples:
@@ -19,9 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", default="info", choices=("info", "clear"))
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     cache = VectorCache()
     if arguments.action == "clear":
         cache.clear()
-    write_line(dumps(cache.info(), indent=True))
-    return 0
+    write_json(cache.info())

@@ -1,22 +1,14 @@
 """`ranker compare`: what changed between two versions, and which answers changed with it."""
 
 import argparse
-from dataclasses import dataclass
 
-from ranker.base.checks import Options
 from ranker.base.errors import InputError
-from ranker.cli import estimate, flags, inputs
+from ranker.cli import asking, inputs, pretty
 from ranker.cli.named_files import expanded
-from ranker.cli.pretty import comparison_lines
-from ranker.cli.terminal import each_warning_once, write_line
-from ranker.pipeline.options import GROUPS
-from ranker.pipeline.ranker import Ranker
-from ranker.providers.options import ProviderOptions
-from ranker.sources.json_text import dumps
-from ranker.sources.options import ReadOptions
+from ranker.cli.progress import each_warning_once
+from ranker.pipeline.options import RankOptions
 from ranker.versions.comparing import Version, compare_versions
-from splitters.declared import option
-from splitters.options import SplitOptions
+from splitters.declared import declared
 
 EXAMPLES = """\
 examples:
@@ -26,45 +18,25 @@ examples:
 """
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class CommandOptions(Options):
-    """The options that only the command has."""
-
-    format: str = option("json", "for a program or a person", choices=("json", "pretty"))
-    questions: str | None = option(
-        None, "also say which answers changed; a file or a set, as for table", metavar="FILE"
-    )
-
-
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help="the earlier version: a file, a folder or a URL")
     parser.add_argument("new", metavar="NEW", help="the later version")
-    flags.add_options(parser, "output", CommandOptions)
-    flags.add_options(parser, "splitting", SplitOptions)
-    flags.add_options(parser, "reading", ReadOptions)
-    flags.add_options(parser, "provider, for --questions", ProviderOptions)
-    estimate.add_estimate(parser)
+    parser.add_argument("--format", choices=("json", "pretty"), default="json", help="json by default")
+    parser.add_argument("--questions", metavar="FILE", help="also say which answers to a table's questions changed")
+    asking.add_estimate(parser)
+    asking.add_settings(parser, without=declared(RankOptions))
     # Its questions are a table's, which may be in a workbook.
     parser.set_defaults(action="table")
 
 
-def run(arguments: argparse.Namespace) -> int:
-    command, counted = CommandOptions(**flags.keywords(arguments, CommandOptions)), estimate.dry_run(arguments)
-    ranker = Ranker.of(flags.keywords(arguments, *GROUPS), counted, one_budget=True)
+def run(arguments: argparse.Namespace) -> None:
+    ranker = asking.ranker_of(arguments, one_budget=True)
+    if "-" in (arguments.old, arguments.new):
+        raise InputError("compare does not read standard input; save the text as a file, and name that")
 
     def version(path: str) -> Version:
-        if path == "-":
-            raise InputError("compare does not read standard input; save the text as a file, and name that")
-        named = argparse.Namespace(paths=expanded(path), text=None, blocks=None)
-        return lambda split: inputs.read_inputs(named, split, ranker.settings.read, without=command.questions)
+        return lambda split: inputs.read_paths(expanded(path), split, ranker.settings.read, arguments.questions)
 
     with each_warning_once():
-        comparison = compare_versions(version(arguments.old), version(arguments.new), ranker, command.questions)
-    if counted:
-        estimate.print_estimate(counted)
-        return 0
-    for line in (
-        [dumps(comparison.to_dict(), indent=True)] if command.format == "json" else comparison_lines(comparison)
-    ):
-        write_line(line)
-    return 0
+        comparison = compare_versions(version(arguments.old), version(arguments.new), ranker, arguments.questions)
+    asking.show(arguments, comparison.to_dict(), pretty.comparison_lines(comparison))

@@ -1,19 +1,13 @@
 """`ranker decide`: a request document in, the whole response out."""
 
 import argparse
-from collections.abc import Mapping
 
 from ranker.base.errors import InputError
-from ranker.base.publishing import check_writable, publish
-from ranker.cli import estimate, flags
-from ranker.cli.states import piped_text
-from ranker.cli.terminal import write_line
+from ranker.base.json_values import dumps
+from ranker.base.publishing import publish
+from ranker.cli import asking, states
 from ranker.decisions.documents import json_or_file, read_json
 from ranker.decisions.questions import Request
-from ranker.pipeline.options import DecideOptions
-from ranker.pipeline.ranker import Ranker
-from ranker.providers.options import ProviderOptions
-from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 
 EXAMPLES = """\
@@ -32,39 +26,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--request", required=True, metavar="JSON|FILE", help=f"{_SHAPE}; - reads standard input")
     parser.add_argument("--output", metavar="FILE", help="also write the response to this file")
     parser.add_argument("--provider", default="lm", metavar="NAME", help="who answers (default: lm)")
-    flags.add_options(parser, "deciding", DecideOptions)
-    flags.add_options(parser, "provider", ProviderOptions, without=("provider", "window_blocks", "rerank_format"))
-    estimate.add_estimate(parser)
+    asking.add_estimate(parser)
+    asking.add_settings(parser, without={*states.UNUSED, *states.READING, "provider"})
 
 
-def run(arguments: argparse.Namespace) -> int:
-    options = flags.keywords(arguments, DecideOptions, ProviderOptions)
+def run(arguments: argparse.Namespace) -> None:
     if arguments.output is not None:
-        files = (options.get(name) for name in ("calibration", "log", "record", "recording"))
-        check_writable(arguments.output, in_use=(arguments.request, *files))
+        asking.check_output(arguments, arguments.request)
     request = _read_request(arguments.request)
-    counted = estimate.dry_run(arguments)
-    decision = Ranker.of(options, counted).decide(request.state, request.questions)
-    if counted:
-        estimate.print_estimate(counted)
-        return 0
-    response = dumps(decision.to_dict(), indent=True)
+    response = asking.ranker_of(arguments).decide(request.state, request.questions).to_dict()
     try:
-        if arguments.output is not None:
-            publish(arguments.output, response + b"\n")
+        if arguments.output is not None and not arguments.estimate:
+            publish(arguments.output, dumps(response, indent=True) + b"\n")
     finally:
         # Minutes of work are not lost to a full disk.
-        write_line(response)
-    return 0
+        asking.show(arguments, response)
 
 
 def _read_request(given: str) -> Request:
     if given == "-":
-        text = piped_text("there is no request; pipe one in, or give --request a file", ReadOptions())
+        text = states.piped_text("there is no request; pipe one in, or give --request a file", ReadOptions())
         document = read_json(text, "standard input")
     else:
         document = json_or_file(given, "--request", ReadOptions())
-    if not isinstance(document, Mapping):
+    if not isinstance(document, dict):
         raise InputError(f"the JSON does not hold a request; give {_SHAPE}")
     # A request that was written for a service names its model, which means nothing here.
     for field in document:

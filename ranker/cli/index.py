@@ -3,14 +3,12 @@
 import argparse
 
 from ranker.base.errors import InputError
-from ranker.cli.flags import Parser, add_options, keywords
+from ranker.cli.flags import Parser, add_options, keywords, refuse
 from ranker.cli.progress import progress_bar
-from ranker.cli.terminal import write_line
+from ranker.cli.terminal import write_json
 from ranker.retrieval.index import Index
 from ranker.retrieval.index.collection import AddOptions
-from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
-from splitters.declared import flag
 from splitters.options import SplitOptions
 
 EXAMPLES = """\
@@ -36,10 +34,10 @@ def configure(parser: Parser) -> None:
     add_options(parser, "reading", ReadOptions)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     index, options = Index(arguments.index), keywords(arguments, AddOptions, SplitOptions, ReadOptions)
-    if options and arguments.action != "add":
-        raise InputError(f"{flag(next(iter(options)))} applies only to index add; leave it out")
+    if arguments.action != "add":
+        refuse(options, "applies only to index add; leave it out")
     if arguments.action == "info":
         if arguments.paths:
             raise InputError("index info takes only the index; leave out the other paths")
@@ -51,5 +49,4 @@ def run(arguments: argparse.Namespace) -> int:
         result = index.remove(arguments.paths)
     else:
         raise InputError("no files were named; run: ranker index remove INDEX PATH")
-    write_line(dumps(result, indent=True))
-    return 0
+    write_json(result)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ranker.cli import ranking_command
+from ranker.cli import rank
 
 EXAMPLES = """\
 examples:
@@ -11,5 +11,5 @@ examples:
   cat terms.md | ranker locate "Who may open an account?"
 """
 
-configure = ranking_command.configure
-run = partial(ranking_command.run, locating=True)
+configure = rank.configure
+run = partial(rank.run, view="locate")

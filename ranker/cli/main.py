@@ -15,8 +15,8 @@ from ranker.cli.named_files import expanded, refuse_workbooks
 from ranker.cli.terminal import printable, write
 from splitters.errors import SplitError
 
-# Each name is a module here with EXAMPLES, configure(parser) and run(arguments) -> exit status.
-# Only the chosen one is imported, which keeps start-up short.
+# Each name is a module here with EXAMPLES, configure(parser) and run(arguments), which is true if a guard
+# was not met. Only the chosen one is imported, which keeps start-up short.
 COMMANDS = {
     "rank": "Find the blocks that answer a question.",
     "locate": "Find the answering blocks, then their best sentences.",
@@ -117,46 +117,41 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
-    except (InputError, SplitError) as error:
-        return _fail(str(error), _BAD_INPUT)
-    except RankerError as error:
-        return _fail(str(error), _FAILED)
+        return status
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
         return _CLOSED_PIPE
-    except OSError as error:
-        return _fail(f"reading or writing failed ({error}); check the disk and the permissions", _FAILED)
-    except MemoryError:
-        return _fail("there is not enough memory; try a smaller input or --model fast", _FAILED)
     except Exception as error:
         # Python's own status for a crash is 1, which a script would read as "no".
-        if os.environ.get("RANKER_DEBUG"):
-            raise
-        return _fail(f"an internal {type(error).__name__} occurred; set RANKER_DEBUG=1 to see where", _FAILED)
+        _say(_explained(error))
+        return _BAD_INPUT if isinstance(error, InputError | SplitError) else _FAILED
     finally:
         logger.removeHandler(handler)
         _settle(sys.stdout)
         _settle(sys.stderr)
-    return status
 
 
 def _run(argv: list[str]) -> int:
     if not argv or argv[0] not in COMMANDS:
         _explain_commands(argv)
-    name = argv[0]
+    name, *words = argv
     command = importlib.import_module(f"ranker.cli.{name}")
     parser = _Parser(prog=f"ranker {name}", description=COMMANDS[name], epilog=command.EXAMPLES)
     command.configure(parser)
-    if name in _USUAL and not {*_HELP_ALL} & {*argv}:
+    if name in _USUAL and not {*_HELP_ALL} & {*words}:
         parser.show_only(_USUAL[name].split())
-    arguments = _parse(parser, argv[1:])
+    arguments = _parse(parser, words)
     # The patterns of `index remove` stand for what an index holds, which may be gone from the disk.
     if "paths" in arguments and getattr(arguments, "action", None) != "remove":
         arguments.paths = [path for pattern in arguments.paths for path in expanded(pattern)]
+    if "config" in arguments and (arguments.config, arguments.config_file) != (None, None):
+        from ranker.cli.config import apply_config
+
+        apply_config(parser, arguments)
     refuse_workbooks(arguments)
-    status: int = command.run(arguments)
-    return status
+    # With --estimate the scores are placeholders, which no guard can judge.
+    return int(bool(command.run(arguments)) and not getattr(arguments, "estimate", None))
 
 
 def _parse(parser: _Parser, words: list[str]) -> argparse.Namespace:
@@ -191,9 +186,16 @@ def _say(message: str) -> None:
         sys.stderr.write(f"ranker: {printable(message)}\n")
 
 
-def _fail(message: str, status: int) -> int:
-    _say(message)
-    return status
+def _explained(error: Exception) -> str:
+    if isinstance(error, RankerError | SplitError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"reading or writing failed ({error}); check the disk and the permissions"
+    if isinstance(error, MemoryError):
+        return "there is not enough memory; try a smaller input or --model fast"
+    if os.environ.get("RANKER_DEBUG"):
+        raise error
+    return f"an internal {type(error).__name__} occurred; set RANKER_DEBUG=1 to see where"
 
 
 def _settle(stream: TextIO) -> None:

@@ -33,15 +33,14 @@ def expanded(path: str) -> list[str]:
 def refuse_workbooks(arguments: argparse.Namespace) -> None:
     """Raise InputError for a workbook in the place of a text file, where it would seem to be badly encoded."""
     of_a_table = "data" in arguments or getattr(arguments, "action", None) == "table"
+    takes_xlsx = ("data", "rows", "questions") if of_a_table else ("rows",)
     for argument, formats in _TEXT_FILES.items():
-        name = getattr(arguments, argument, None)
-        if isinstance(name, str) and (argument in ("data", "rows") or (argument == "questions" and of_a_table)):
-            from ranker.tables.workbooks import is_workbook
-
-            if is_workbook(name):
-                continue
         # A pipe can be read only once. A file that cannot be opened is reported by whatever reads it.
-        if isinstance(name, str) and os.path.isfile(name):
+        if isinstance(name := getattr(arguments, argument, None), str) and os.path.isfile(name):
             with contextlib.suppress(OSError), open(name, "rb") as file:
-                if file.read(4) in _OFFICE_MARKS:
+                if file.read(4) not in _OFFICE_MARKS:
+                    continue
+                from ranker.tables.workbooks import is_workbook
+
+                if not (argument in takes_xlsx and is_workbook(name)):
                     raise InputError(f"{name} is a workbook, an Office document or an archive; save it as {formats}")

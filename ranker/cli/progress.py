@@ -3,13 +3,14 @@
 import logging
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from ranker.cli.terminal import each_warning_once
-
 T = TypeVar("T")
+
+_log = logging.getLogger("ranker")
 
 
 @contextmanager
@@ -32,12 +33,30 @@ def progress_bar(*, delay: float = 0, in_logs: bool = True, **settings: Any) -> 
                 bar.clear()
             return True
 
-        logger = logging.getLogger("ranker")
-        logger.addFilter(make_room)
+        _log.addFilter(make_room)
         try:
             yield bar.update
         finally:
-            logger.removeFilter(make_room)
+            _log.removeFilter(make_room)
+
+
+@contextmanager
+def each_warning_once() -> Iterator[None]:
+    """Keep a warning that many questions or rows raise from burying the rest."""
+    seen = Counter[str]()
+
+    def is_fresh(record: logging.LogRecord) -> bool:
+        wording = record.getMessage() if record.msg == "%s" else str(record.msg)
+        seen[wording] += 1
+        return seen[wording] == 1
+
+    _log.addFilter(is_fresh)
+    try:
+        yield
+    finally:
+        _log.removeFilter(is_fresh)
+    if repeats := seen.total() - len(seen):
+        _log.warning("warnings like the above that are not shown: %d", repeats)
 
 
 @contextmanager

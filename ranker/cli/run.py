@@ -7,12 +7,10 @@ from typing import Any
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.base.judgment import Usage
-from ranker.cli import config, deciding_command, flags, rows
-from ranker.cli.terminal import write_line
+from ranker.cli import asking, flags, states
 from ranker.decisions.decision import Decision
 from ranker.decisions.documents import json_or_file
 from ranker.decisions.questions import Question, read_questions
-from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 from splitters.declared import option
 
@@ -27,7 +25,7 @@ examples:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class CommandOptions(Options):
+class OutputOptions(Options):
     """How much of each answer is printed."""
 
     top: int = option(0, "keep this many of each choice's scores, best first; 0 means all, as defined", least=0)
@@ -35,42 +33,47 @@ class CommandOptions(Options):
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--questions", metavar="JSON|FILE", help="an object from each question's id to its definition")
-    flags.add_options(parser, "output", CommandOptions)
-    deciding_command.configure(parser)
+    flags.add_options(parser, "output", OutputOptions)
+    states.configure(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
-    rows.check_top(arguments)
-    config.apply_config(arguments.parser, arguments)
-    top = CommandOptions(**flags.keywords(arguments, CommandOptions)).top
+def run(arguments: argparse.Namespace) -> None:
+    top, are_rows = flags.read(arguments, OutputOptions).top, states.are_rows(arguments)
     questions = _questions(arguments.questions)
-    if rows.are_given(arguments):
-        rows.answer_each(arguments, questions, lone=False)
-        return 0
-    decisions = deciding_command.decisions(arguments, questions)
-    if len(decisions) == 1:
-        write_line(dumps(_response(decisions[0], top), indent=True))
-    elif decisions:
-        results = [{"index": number, **_response(decision, top)} for number, decision in enumerate(decisions, 1)]
-        agreed = {
-            name: results[0][name]
-            for name in ("provider", "model", "scale", "calibrated")
-            if all(result[name] == results[0][name] for result in results)
-        }
-        usage = sum((decision.usage for decision in decisions), Usage())
-        write_line(dumps(agreed | {"results": results, "usage": usage.to_dict()}, indent=True))
-    return 0
+    if are_rows:
+        from ranker.cli.rows import answer_each
+
+        answer_each(arguments, questions, lone=False)
+        return
+    decisions = states.decisions(arguments, questions)
+    whole, *others = responses = [_response(decision, top) for decision in decisions]
+    if others:
+        shared = ("provider", "model", "scale", "calibrated")
+        agreed = {name: whole[name] for name in shared if all(other[name] == whole[name] for other in others)}
+        results = [{"index": number, **response} for number, response in enumerate(responses, 1)]
+        whole = agreed | {"results": results, "usage": sum((one.usage for one in decisions), Usage()).to_dict()}
+    asking.show(arguments, whole)
 
 
 def _questions(given: Any) -> dict[str, Question]:
     if given is None:
         raise InputError("there are no questions; pass --questions JSON, or --config with a section that has them")
-    return read_questions(json_or_file(given, "--questions", ReadOptions()) if isinstance(given, str) else given)
+    if isinstance(given, str):
+        return read_questions(json_or_file(given, "--questions", ReadOptions()))
+    return read_questions({name: _as_typed(form) for name, form in given.items()} if isinstance(given, dict) else given)
+
+
+def _as_typed(question: Any) -> Any:
+    """Return a config file's question with its list of options read as that of `ask` is."""
+    if not isinstance(question, dict) or question.get("type") != "choice":
+        return question
+    listed = (name for name in ("options", "criteria") if isinstance(question.get(name), list))
+    return question | {name: states.typed_options(question[name]) for name in listed}
 
 
 def _response(decision: Decision, top: int) -> dict[str, Any]:
     response = decision.to_dict()
     for answer in response["answers"].values():
         if top and "scores" in answer:
-            answer["scores"] = dict(deciding_command.best_first(answer["scores"], top))
+            answer["scores"] = states.best_first(answer["scores"], top)
     return response

@@ -3,13 +3,9 @@
 import argparse
 
 from ranker.base.errors import missing_extra
-from ranker.cli import config, flags
-from ranker.pipeline.options import GROUPS, RankOptions
-from ranker.providers.options import ProviderOptions
+from ranker.cli import asking, flags
 from ranker.server.options import ServerOptions
-from ranker.serving.options import KEY_VARIABLE
-from ranker.sources.options import ReadOptions
-from splitters.options import SplitOptions
+from ranker.serving.access import KEY_VARIABLE
 
 EXAMPLES = f"""\
 examples:
@@ -18,31 +14,30 @@ examples:
   ranker serve --port 8080 --model fast --index handbook.index
   {KEY_VARIABLE}=$(openssl rand -hex 16) ranker serve --host 0.0.0.0
   curl localhost:8000/v1/rank -d '{{"question": "Can I bring a dog?", "text": "Pets stay free."}}'
+
+The flags of splitting and ranking hold unless a request says otherwise.
 """
+
+#: These options mean something else to a server.
+HELPS = {
+    "provider": "who scores, as for ranker rank (default: local)",
+    "allow_host": "fetch URLs from this host, and without it from none; may be repeated",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    help = "files and folders to offer as the collection; nothing outside them is read"
-    parser.add_argument("paths", nargs="*", metavar="PATH", help=help)
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="files and folders; nothing outside them is read")
     flags.add_options(parser, "server", ServerOptions)
-    help = "who scores, as for ranker rank (default: local)"
-    flags.add_flag(parser, "provider", default=argparse.SUPPRESS, metavar="NAME", help=help)
-    flags.add_options(parser, "provider", ProviderOptions, without=("provider",))
-    flags.add_options(parser, "splitting, unless a request says otherwise", SplitOptions)
     # A filter that any request could lift would only look like access control.
-    flags.add_options(parser, "ranking, unless a request says otherwise", RankOptions, without=("where",))
-    flags.add_options(parser, "reading; URLs are refused without --allowHost", ReadOptions)
-    config.add_config(parser)
-    parser.set_defaults(parser=parser)
+    asking.add_settings(parser, without=["where"], helps=HELPS)
+    flags.add_config(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
-    config.apply_config(arguments.parser, arguments)
+def run(arguments: argparse.Namespace) -> None:
     options = ServerOptions.of(flags.keywords(arguments, ServerOptions))
     try:
-        from ranker.server.running import serve
+        from ranker.server.app import serve
         from ranker.server.service import Service
     except ModuleNotFoundError as error:
         raise missing_extra("ranker serve", "server") from error
-    serve(Service(options, flags.keywords(arguments, *GROUPS), arguments.paths))
-    return 0
+    serve(Service(options, asking.settings(arguments), arguments.paths))

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ranker.base.errors import InputError
-from ranker.cli.flags import Parser, add_flag, keywords
-from ranker.cli.inputs import add_inputs, read_extracted, read_inputs
-from ranker.cli.terminal import printable, write, write_line
+from ranker.base.json_values import dumps
+from ranker.cli import flags, inputs
+from ranker.cli.terminal import write_lines, write_text
 from ranker.sources.changes import changes, read_state, refuse_unmounted
-from ranker.sources.json_text import dumps
 from ranker.sources.options import ReadOptions
 from splitters.block import Skipped
 from splitters.links import LINK_BASE_HELP, check_link_base, linked
@@ -28,59 +27,40 @@ examples:
 """
 
 
-def configure(parser: Parser) -> None:
-    add_inputs(parser)
-    group = parser.add_argument_group("output")
-    add_flag(group, "link_base", metavar="URL", help=LINK_BASE_HELP)
-    add_flag(group, "since", metavar="FILE", help="print only what to upsert and delete, given this earlier output")
-    add_flag(group, "explain", action="store_true", help="list the skipped spans on standard error")
-    add_flag(
-        group,
-        "extracted_text",
-        action="store_true",
-        help="print the text that a file's offsets refer to, instead of blocks",
-    )
+def configure(parser: flags.Parser) -> None:
+    inputs.add_inputs(parser)
+    flags.add_flag(parser, "link_base", metavar="URL", help=LINK_BASE_HELP)
+    flags.add_flag(parser, "since", metavar="FILE", help="print only the upserts and deletes since this output")
+    flags.add_flag(parser, "explain", action="store_true", help="list the skipped spans on standard error")
+    flags.add_flag(parser, "extracted_text", action="store_true", help="print the text that a file's offsets refer to")
+    flags.add_options(parser, "splitting", SplitOptions)
+    flags.add_options(parser, "reading", ReadOptions)
 
 
-def run(arguments: argparse.Namespace) -> int:
-    split_options = SplitOptions(**keywords(arguments, SplitOptions))
-    read_options = ReadOptions(**keywords(arguments, ReadOptions))
+def run(arguments: argparse.Namespace) -> None:
+    split, read = flags.read(arguments, SplitOptions), flags.read(arguments, ReadOptions)
     check_link_base(arguments.link_base)
+    unread: list[str] = []
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for document in inputs.read_inputs(arguments, split, read, without=arguments.since):
+            unread.extend(one.source for one in document.unread if one.source)
+            yield from (linked(block, arguments.link_base).to_row() for block in document.blocks)
+            sys.stdout.flush()
+            for span in document.skipped:
+                # A caller counts on getting their own blocks back, so those never go without a word.
+                if arguments.explain or span.start is None:
+                    logging.getLogger("ranker").warning(_describe(span))
+
     if arguments.extracted_text:
         if arguments.since is not None:
             raise InputError("--since compares blocks, and --extractedText prints none; leave one out")
-        _write_text(read_extracted(arguments, split_options, read_options))
-        return 0
-    unread: list[str] = []
-    rows = _rows(arguments, split_options, read_options, unread)
-    if arguments.since is None:
-        lines: Iterator[bytes] = map(dumps, rows)
+        write_text(without_surrogates(inputs.read_extracted(arguments, split, read)))
+    elif arguments.since is None:
+        write_lines(map(dumps, rows()))
     else:
-        state = read_state(arguments.since, read_options)
-        refuse_unmounted(state, arguments.paths)
-        lines = changes(state, rows, unread)
-    for line in lines:
-        write_line(line)
-    return 0
-
-
-def _rows(
-    arguments: argparse.Namespace, split: SplitOptions, read: ReadOptions, unread: list[str]
-) -> Iterator[dict[str, Any]]:
-    for document in read_inputs(arguments, split, read, without=arguments.since):
-        unread += (one.source for one in document.unread if one.source)
-        yield from (linked(block, arguments.link_base).to_row() for block in document.blocks)
-        sys.stdout.flush()
-        for span in document.skipped:
-            # A caller counts on getting their own blocks back, so those never go without a word.
-            if arguments.explain or span.start is None:
-                logging.getLogger("ranker").warning(_describe(span))
-
-
-def _write_text(text: str) -> None:
-    if sys.stdout.isatty():
-        text = "\n".join(map(printable, text.splitlines())) + "\n"
-    write(without_surrogates(text).encode())
+        refuse_unmounted(state := read_state(arguments.since, read), arguments.paths)
+        write_lines(changes(state, rows(), unread))
 
 
 def _describe(span: Skipped) -> str:

@@ -1,16 +1,14 @@
 """The standard streams. A user's text can never act as a control sequence, and a terminal is never waited for."""
 
 import errno
-import logging
 import os
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import BinaryIO
 
 from ranker.base.errors import InputError
+from ranker.base.json_values import dumps
 
 # C0 and C1 controls, bidirectional overrides, and lone surrogates, which cannot be encoded.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -28,28 +26,28 @@ def piped_input(complaint: str) -> BinaryIO:
     return sys.stdin.buffer
 
 
-@contextmanager
-def each_warning_once() -> Iterator[None]:
-    """Keep a warning that many questions or rows raise from burying the rest."""
-    log, seen = logging.getLogger("ranker"), Counter[str]()
-
-    def is_fresh(record: logging.LogRecord) -> bool:
-        wording = record.getMessage() if record.msg == "%s" else str(record.msg)
-        seen[wording] += 1
-        return seen[wording] == 1
-
-    log.addFilter(is_fresh)
-    try:
-        yield
-    finally:
-        log.removeFilter(is_fresh)
-    if repeats := seen.total() - len(seen):
-        log.warning("warnings like the above that are not shown: %d", repeats)
-
-
 def write_line(line: str | bytes) -> None:
     """Write a line to standard output as UTF-8, whatever the locale."""
     write((line.encode(errors="backslashreplace") if isinstance(line, str) else line) + b"\n")
+
+
+def write_lines(lines: Iterable[str | bytes]) -> None:
+    """Write each line as it comes."""
+    for line in lines:
+        write_line(line)
+
+
+def write_json(value: object) -> None:
+    """Write a result for a program."""
+    write_line(dumps(value, indent=True))
+
+
+def write_text(text: str) -> None:
+    """Write a user's text. A pipe gets it verbatim; a terminal must not obey what is in it."""
+    if sys.stdout.isatty():
+        write_lines(map(printable, text.splitlines()))
+    else:
+        write(text.encode(errors="backslashreplace"))
 
 
 def write(data: bytes) -> None:

@@ -15,14 +15,13 @@ from ranker.base.publishing import publish
 from ranker.cli import flags, labelled_data
 from ranker.cli.labelled_data import Study
 from ranker.cli.progress import all_asked
-from ranker.cli.terminal import write_line
+from ranker.cli.terminal import write_json, write_line
 from ranker.evaluation.asking import ask_questions
 from ranker.evaluation.verdict_report import check_claims
 from ranker.models import published
 from ranker.models.adapter import serialized
 from ranker.models.spec import ModelSpec
 from ranker.providers.local.judge import LocalJudge
-from ranker.sources.json_text import dumps
 from ranker.tuning.labels import Case, figures, held_out, is_worse
 from splitters.declared import option
 
@@ -50,8 +49,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     labelled_data.configure(parser, [])
 
 
-def run(arguments: argparse.Namespace) -> int:
-    options = TuneOptions(**flags.keywords(arguments, TuneOptions))
+def run(arguments: argparse.Namespace) -> bool:
+    options = flags.read(arguments, TuneOptions)
     if options.output is None:
         raise InputError("name the file to write, with --output FILE")
     if not all(map(importlib.util.find_spec, ("torch", "transformers", "peft"))):
@@ -89,12 +88,12 @@ def run(arguments: argparse.Namespace) -> int:
     report = {"model": spec.name, "labels": len(cases), "examples": len(examples), "heldOut": sum(unseen)}
     report |= {"before": before, "after": after, "written": not worse}
     if study.data.format == "json":
-        write_line(dumps(report, indent=True))
+        write_json(report)
     else:
         write_line(f"of {sum(unseen)} held-out labels, right: {before['right']:.2f} before, {after['right']:.2f} after")
     if worse:
         logging.getLogger("ranker").warning("the adapter is worse on held-out labels, so it is not written; add labels")
-    return int(worse)
+    return worse
 
 
 def _tuned_model(study: Study, *, verdicts: bool) -> ModelSpec:

@@ -1,1 +1,1 @@
-"""The Model Context Protocol server. All but `service`, `replies` and `work` need the mcp extra."""
+"""The Model Context Protocol server. Only `tools` and `running` need the mcp extra."""

@@ -11,10 +11,14 @@ from ranker.base.findings import Findings
 from ranker.base.ranking import Hit, Ranking
 from ranker.base.support import Claim, Support
 from ranker.base.verdict import Verdict
-from ranker.mcp.options import MOST_BYTES
 from splitters.block import Block, Unread
 from splitters.surrogates import without_surrogates
 
+#: The bounds of a reply's budget, in tokens. Codex cuts the middle out of a longer one, so a larger budget means this.
+LEAST_TOKENS, MOST_TOKENS = 100, 10_000
+
+# Codex takes four bytes of JSON for a token, whatever the text, and adds a wrapper.
+_MOST_BYTES = 4 * MOST_TOKENS - 1000
 _NEAREST = 3
 _CUT = " [cut to fit the budget]"
 _STALE = "The file has changed since the index read it."
@@ -36,7 +40,7 @@ class Budget:
     count: Callable[[str], int]
     #: Ends the reply, whatever else is cut.
     footer: str = ""
-    most_bytes: int = MOST_BYTES
+    most_bytes: int = _MOST_BYTES
 
     def naming(self, unread: Sequence[Unread]) -> "Budget":
         """Return a budget that spends up to a third on saying what went unread."""
@@ -51,15 +55,18 @@ class Budget:
         text = without_surrogates(text + self.footer)
         return len(json.dumps(text, ensure_ascii=False).encode()) <= self.most_bytes and self.count(text) <= self.tokens
 
-    def fitted(self, head: str | _OfShown, entries: Sequence[str], rest: _OfShown, separator: str = "\n\n") -> str:
+    def fitted(
+        self, head: str | _OfShown, entries: Sequence[str], rest: _OfShown | None = None, gap: str = "\n\n"
+    ) -> str:
         """Return the head and the first entries. `rest` says what to do about the others."""
 
         def opening(shown: int) -> str:
             return head if isinstance(head, str) else head(shown)
 
         def reply(shown: Sequence[str]) -> str:
-            tail = filter(None, [rest(len(shown))] if len(shown) < len(entries) else [])
-            return separator.join([opening(len(shown)), *shown, *tail])
+            left = len(entries) - len(shown)
+            tail = left and (rest(len(shown)) if rest else f"{left} more did not fit the budget.")
+            return gap.join([opening(len(shown)), *shown, *([tail] if tail else [])])
 
         def longest(sizes: range, text: Callable[[int], str]) -> int:
             return bisect_right(sizes, False, key=lambda size: not self.fits(text(size)))
@@ -83,19 +90,17 @@ def searched(ranking: Ranking, budget: Budget, least: float = LEAST_ANSWERED) ->
     if ranking.answered is not None and ranking.answered < least:
         return _without_text(not_here(ranking.answered), ranking.blocks, budget)
     if not ranking.blocks:
-        return _without_text("[not here] No passage matches the question.", (), budget)
+        return budget.fitted("[not here] No passage matches the question.", ())
     head = f"Answered {ranking.answered:.2f}." if ranking.answered is not None else "These match, and may not answer."
-    entries = [_hit(number, hit, f"score={hit.score:.2f}") for number, hit in enumerate(ranking.blocks, 1)]
     if span := ranking.blocks[0].span:
         head += f" In the words of [1]: {' '.join(span.text.split())}"
-    return budget.fitted(head, entries, lambda count: _left_out(len(entries) - count))
+    return budget.fitted(head, _scored(ranking))
 
 
 def found(findings: Findings, budget: Budget) -> str:
     """Return how far the documents were read, and every hit that fits."""
-    entries = [_hit(number, hit, f"score={hit.score:.2f}") for number, hit in enumerate(findings.blocks, 1)]
-    head = findings.summary if entries else f"[not here] {findings.summary}"
-    return budget.naming(findings.unread).fitted(head, entries, lambda count: _left_out(len(entries) - count))
+    head = findings.summary if findings.blocks else f"[not here] {findings.summary}"
+    return budget.naming(findings.unread).fitted(head, _scored(findings))
 
 
 def checked(verdict: Verdict, budget: Budget) -> str:
@@ -105,10 +110,9 @@ def checked(verdict: Verdict, budget: Budget) -> str:
     head = f"{verdict.verdict}: {_MEANINGS[verdict.verdict]} ({chances})."
     if verdict.conflict:
         head += " Passages disagree."
-    deciding = [block for block in verdict.blocks if block.verdict != "unstated"]
-    if verdict.verdict == "unstated" and not verdict.conflict:
+    elif verdict.verdict == "unstated":
         return _without_text(head, verdict.blocks, budget)
-    shown = deciding or verdict.blocks[:1]
+    shown = [block for block in verdict.blocks if block.verdict != "unstated"] or verdict.blocks[:1]
     entries = [_hit(number, block, f"says={block.verdict}", verdict.rests_on) for number, block in enumerate(shown, 1)]
     if shown and verdict.sentence and verdict.sentence.text != shown[0].text:
         entries[0] += f"\nThe deciding sentence: {prompt_text(verdict.sentence)}"
@@ -116,24 +120,20 @@ def checked(verdict: Verdict, budget: Budget) -> str:
     others = (block for block in verdict.rests_on if (block.source, block.id) not in quoted)
     after = 1 + verdict.conflict
     entries[after:after] = [f"Read with {_citation(block)}\n{prompt_text(block)}" for block in others]
-    return budget.fitted(head, entries, lambda count: _left_out(len(entries) - count))
+    return budget.fitted(head, entries)
 
 
 def supported(support: Support, budget: Budget) -> str:
     """Return each sentence's verdict. Those that failed come first, so that the budget cuts the others."""
     claims = sorted(support.claims, key=lambda claim: not claim.failed)
-    passed_over = [
-        f"not checked ({span.reason}): {getattr(span, 'text', span.id):.80}" for span in support.skipped_spans
-    ]
-    entries = [*map(_claim, claims), *passed_over]
-    budget = budget.naming(support.unread)
-    return budget.fitted(f"{support.summary}.", entries, lambda count: _left_out(len(entries) - count))
+    others = [f"not checked ({span.reason}): {getattr(span, 'text', span.id):.80}" for span in support.skipped_spans]
+    return budget.naming(support.unread).fitted(f"{support.summary}.", [*map(_claim, claims), *others])
 
 
 def read(blocks: Sequence[Block], budget: Budget, *, stale: bool) -> str:
     """Return a run of blocks under its citation, and where to go on if it does not fit."""
     if not blocks:
-        return _without_text("There is no text there.", (), budget)
+        return budget.fitted("There is no text there.", ())
 
     def head(shown: int) -> str:
         cited = f"{place(blocks[0], blocks[shown - 1])}{_heading(blocks[0])} {blocks[0].link or ''}".rstrip()
@@ -145,9 +145,8 @@ def read(blocks: Sequence[Block], budget: Budget, *, stale: bool) -> str:
 
 def listed(head: str, lines: Sequence[str], start: int, budget: Budget) -> str:
     """Return the lines from `start`, and where to go on if they do not fit."""
-    return budget.fitted(
-        head, lines[start:], lambda shown: f"There is more: call list again with start={start + shown}", "\n"
-    )
+    more = "There is more: call list again with start="
+    return budget.fitted(head, lines[start:], lambda shown: f"{more}{start + shown}", "\n")
 
 
 def sections(firsts: Iterable[Block]) -> list[str]:
@@ -158,6 +157,10 @@ def sections(firsts: Iterable[Block]) -> list[str]:
         else f"{block.heading or ''} {_section(block)}".strip()
         for block in firsts
     ]
+
+
+def _scored(ranking: Ranking) -> list[str]:
+    return [_hit(number, hit, f"score={hit.score:.2f}") for number, hit in enumerate(ranking.blocks, 1)]
 
 
 def _hit(number: int, hit: Hit, note: str, beside: Sequence[Block] = ()) -> str:
@@ -190,7 +193,3 @@ def _heading(block: Block) -> str:
 
 def _section(block: Block) -> str:
     return f"section={block.anchor}" if block.anchor else ""
-
-
-def _left_out(count: int) -> str:
-    return f"{count} more did not fit the budget."

@@ -1,15 +1,18 @@
 """What each tool does, over one collection and one ranker. It knows nothing of the protocol."""
 
-import dataclasses
+import contextlib
 import logging
 import re
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ranker.base.errors import InputError, RankerError
+from ranker.base.checks import Options
+from ranker.base.context import LEAST_ANSWERED
+from ranker.base.errors import InputError
+from ranker.base.waiting import check_wanted
 from ranker.mcp import replies
-from ranker.mcp.options import MOST_TOKENS, McpOptions
-from ranker.mcp.work import Work
 from ranker.pipeline.ranker import Ranker
 from ranker.retrieval import sections
 from ranker.retrieval.filters import Filter
@@ -18,6 +21,7 @@ from ranker.retrieval.store import Store
 from ranker.serving.offer import Offer, fetch
 from ranker.sources.signed import public_url
 from splitters.block import Block, Document, Unread
+from splitters.declared import option
 from splitters.links import is_url, linked
 from splitters.surrogates import without_surrogates
 from splitters.tokens import counter
@@ -29,6 +33,15 @@ _CITED = re.compile(r"(?P<name>.+):(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?")
 _log = logging.getLogger("ranker")
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class McpOptions(Options):
+    """What is offered, and how replies are written."""
+
+    index: str | None = option(None, "offer a stored index instead of paths", metavar="INDEX")
+    budget: int = option(2000, "tokens in a reply, unless a call says otherwise", least=replies.LEAST_TOKENS)
+    min_answered: float = option(LEAST_ANSWERED, 'say "not here" if answered is lower', metavar="P", least=0, most=1)
+
+
 class Service(Offer):
     """Each tool's reply, as text."""
 
@@ -36,20 +49,19 @@ class Service(Offer):
         super().__init__(paths, options.index, keywords)
         if (collection := self.collection) is None:
             raise InputError("name the files and folders to offer, or an --index, which may hold URLs")
-        self.work, self._options, self._collection, self._shelf = Work(), options, collection, collection.shelf
-        self.settings = dataclasses.replace(self.settings, split=collection.split)
+        self._options, self._collection, self._shelf = options, collection, collection.shelf
+        self.settings, self._working = replace(self.settings, split=collection.split), threading.Lock()
         self.described = f"{'files named from' if collection.is_files else 'the index'} {collection.home}"
-        #: The hosts whose pages a call may name as its source.
-        self.hosts = self.settings.read.allow_host
+        #: What the models are doing, if anything.
+        self.status: str | None = None
 
-    def get_ready(self) -> None:
-        """Warm up, in a turn of the work."""
+    def warm_up(self) -> None:
         try:
-            with self.work.turn("reading the documents and loading the models"):
-                self.warm_up()
+            with self._turn("reading the documents and loading the models"):
+                super().warm_up()
                 # Within the turn, or it would become the status of the call that has the next.
                 _log.info("ready")
-        except RankerError as error:
+        except Exception as error:
             # The next search tries again, and tells the agent.
             _log.warning("%s", error)
 
@@ -60,49 +72,30 @@ class Service(Offer):
         top: int | None = None,
         budget: int | None = None,
         wordings: Sequence[str] = (),
+        every: bool = False,
     ) -> str:
         self.settings.check_question(question)
-        page = self._fetched(source)
-        with self.work.turn("searching"):
-            ranker, store = self._narrowed(source, page, {} if top is None else {"top": top})
-            asked = ranker.ask(question, store, "rank", wordings)
+        with self._within(source, "searching") as (ranker, store):
+            if every:
+                findings = ranker.finding_with({"top": top}).sweep(question, store, wordings, _MOST_READ)
+                return replies.found(findings, self._budget(budget))
+            asked = ranker.overridden({} if top is None else {"top": top}).ask(question, store, "rank", wordings)
             ranking = asked.ranking()
             if ranking.blocks and (ranking.answered or 0) >= self._options.min_answered:
-                first, *others = ranking.blocks
-                ranking = dataclasses.replace(ranking, blocks=(asked.with_span(first), *others))
-            if (meaning := self.scorer.traits.embedder) and not store.embedder(
-                meaning, Filter.of(ranker.settings.rank.conditions)
-            ):
+                ranking = replace(ranking, blocks=(asked.with_span(ranking.blocks[0]), *ranking.blocks[1:]))
+            meaning = self.scorer.traits.embedder
+            if meaning and not store.embedder(meaning, Filter.of(ranker.settings.rank.conditions)):
                 # Standard error says so too, but an agent never sees that.
                 by_words = Unread(None, f"passages in other words may have been missed: {store.without_vectors()}")
-                ranking = dataclasses.replace(ranking, unread=(*ranking.unread, by_words))
+                ranking = replace(ranking, unread=(*ranking.unread, by_words))
             return replies.searched(ranking, self._budget(budget), self._options.min_answered)
 
-    def find(
-        self,
-        question: str,
-        source: str | None = None,
-        top: int | None = None,
-        budget: int | None = None,
-        wordings: Sequence[str] = (),
-    ) -> str:
-        self.settings.check_question(question)
-        page = self._fetched(source)
-        with self.work.turn("searching"):
-            ranker, store = self._narrowed(source, page, {})
-            findings = ranker.finding_with({"top": top}).sweep(question, store, wordings, _MOST_READ)
-            return replies.found(findings, self._budget(budget))
-
-    def check(self, claim: str, source: str | None = None, budget: int | None = None) -> str:
-        page = self._fetched(source)
-        with self.work.turn("checking"):
-            ranker, store = self._narrowed(source, page, {})
+    def check(self, claim: str, source: str | None = None, budget: int | None = None, each: bool = False) -> str:
+        claims = self.claims_in(claim) if each else None
+        with self._within(source, "checking") as (ranker, store):
+            if claims is not None:
+                return replies.supported(claims.checked(ranker, store), self._budget(budget))
             return replies.checked(ranker.check(claim, store), self._budget(budget))
-
-    def check_each(self, text: str, source: str | None = None, budget: int | None = None) -> str:
-        claims, page = self.claims_in(text), self._fetched(source)
-        with self.work.turn("checking"):
-            return replies.supported(claims.checked(*self._narrowed(source, page, {})), self._budget(budget))
 
     def read(
         self,
@@ -114,8 +107,7 @@ class Service(Offer):
         budget: int | None = None,
     ) -> str:
         # An agent often gives back a citation as it stands, with its lines.
-        cited = _CITED.fullmatch(source)
-        if cited and (is_url(source) or self._holds(source)):
+        if (cited := _CITED.fullmatch(source)) and (is_url(source) or self._holds(source)):
             cited = None
         source, document, anchor = self._document(cited["name"] if cited else source)
         blocks: Sequence[Block] = document.blocks
@@ -143,22 +135,42 @@ class Service(Offer):
             lines = sorted(Filter.of({"source": wanted}).sources_among(names)) if wanted else names
             unread = self._collection.unread(wanted)
             head = f"{len(lines)} of {len(names)} documents, in {self.described}."
-        status = f"\nBusy: {self.work.status}." if self.work.status else ""
+        status = f"\nBusy: {self.status}." if self.status else ""
         return replies.listed(head + status, lines, start, self._budget(budget).naming(unread))
 
-    def _narrowed(self, source: str | None, page: Document | None, options: dict[str, Any]) -> tuple[Ranker, Store]:
-        """Return the ranker and the blocks for a call. A source that names nothing must not look like "not here"."""
-        if page is not None:
-            return self._ranker.overridden(options), Corpus([page], self.settings.split)
-        store = self._collection.store()
-        if source:
-            options["where"] = {"source": public_url(source) if is_url(source) else self._named(source)}
-        if not store.count(wanted := Filter.of(options.get("where", {}))):
-            why = "; ".join(one.reason for one in store.unread(wanted)[:3]) or "list shows what there is"
-            raise InputError(
-                f"there is no text in {options.get('where', {}).get('source', 'the collection'):.200}; {why}"
-            )
-        return self._ranker.overridden(options), store
+    @contextlib.contextmanager
+    def _turn(self, status: str) -> Iterator[None]:
+        """Wait for the work before, since each piece uses every core. A call that was cancelled meanwhile ends here."""
+        with self._working:
+            check_wanted()
+            self.status = status
+            _log.addFilter(self._hear)
+            try:
+                yield
+            finally:
+                _log.removeFilter(self._hear)
+                self.status = None
+
+    def _hear(self, record: logging.LogRecord) -> bool:
+        """The library's log tells of downloads and embedding."""
+        if self.status and record.levelno == logging.INFO:
+            self.status = record.getMessage()
+        return True
+
+    @contextlib.contextmanager
+    def _within(self, source: str | None, status: str) -> Iterator[tuple[Ranker, Store]]:
+        """Yield the ranker and the blocks for a call. A source that names nothing must not look like "not here"."""
+        page = self._fetched(source)
+        with self._turn(status):
+            if page is not None:
+                yield self.ranker, Corpus([page], self.settings.split)
+                return
+            store = self._collection.store()
+            where = {"source": public_url(source) if is_url(source) else self._named(source)} if source else {}
+            if not store.count(wanted := Filter.of(where)):
+                why = "; ".join(one.reason for one in store.unread(wanted)[:3]) or "list shows what there is"
+                raise InputError(f"there is no text in {where.get('source', 'the collection'):.200}; {why}")
+            yield self.ranker.overridden({"where": where}), store
 
     def _document(self, source: str) -> tuple[str, Document, str]:
         """Return the name and the document of what a source names, and the anchor that follows it after `#`."""
@@ -191,4 +203,5 @@ class Service(Offer):
         return fetch(source, self.settings).document()
 
     def _budget(self, tokens: int | None) -> replies.Budget:
-        return replies.Budget(min(tokens or self._options.budget, MOST_TOKENS), counter(self.settings.split.tokenizer))
+        most = min(tokens or self._options.budget, replies.MOST_TOKENS)
+        return replies.Budget(most, counter(self.settings.split.tokenizer))

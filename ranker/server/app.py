@@ -1,53 +1,53 @@
 """The routes, and the path that every request takes: access, a place in the queue, the body, a worker."""
 
-import datetime
-import threading
+import logging
 import time
+import traceback
 import uuid
 from collections.abc import Awaitable, Callable
-from functools import partial
-from importlib import metadata, resources
+from functools import cache, partial
+from importlib import resources
 from typing import Any
 
-from fastapi import Depends, FastAPI, Request, Response
-from fastapi.security import HTTPBearer
-from pydantic import BaseModel
-from pydantic.json_schema import models_json_schema
+from prometheus_client import generate_latest
+from pydantic import ValidationError
+from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
 
-from ranker.base.findings import Findings
-from ranker.base.ranking import Ranking
-from ranker.base.verdict import Verdict
-from ranker.server import bodies, cohere, metrics, native, replies, system_one
-from ranker.server.desk import routes as desk
-from ranker.server.desk.documents import Documents
-from ranker.server.desk.progress import Progress
-from ranker.server.refusals import refusal_for
+from ranker.base.errors import InputError, ProviderError, RankerError
+from ranker.base.json_values import dumps, loads
+from ranker.server import cohere, fields, native, openapi, system_one
+from ranker.server.bodies import Arrival, draining
+from ranker.server.connections import TimedProtocol
+from ranker.server.desk import routes as page
+from ranker.server.desk.documents import Desk
+from ranker.server.metrics import Metrics
+from ranker.server.options import Limit
 from ranker.server.service import Service
 from ranker.server.workers import Workers
-from ranker.serving.access import check_access
-from ranker.serving.refusal import Refusal
-from ranker.sources.json_text import dumps, loads
+from ranker.serving.access import Refusal
+from ranker.serving.listening import listen
+from splitters.errors import SplitError
 
-_Translator = Callable[[Service, Any], dict[str, Any]]
-_Endpoint = Callable[[Request], Awaitable[Response]]
-
-_RANKING, _VERDICT = replies.shape(Ranking), replies.shape(Verdict) | replies.Support
-_POSTS: dict[str, tuple[str, type[BaseModel], _Translator, type[BaseModel]]] = {
-    "/v1/rank": ("Find the blocks that answer a question", native.RankRequest, native.rank, _RANKING),
-    "/v1/locate": (
-        "Find the sentences that answer a question",
-        native.RankRequest,
-        partial(native.rank, locating=True),
-        _RANKING,
-    ),
-    "/v1/find": ("Find every block that answers", native.RankRequest, native.find, replies.shape(Findings)),
-    "/v1/check": ("Say whether the text confirms a claim", native.CheckRequest, native.check, _VERDICT),
-    "/v1/split": ("Split text into blocks", native.SplitRequest, native.split, replies.Split),
-    "/v1/rerank": ("Rerank, as Cohere's version 1", cohere.RerankRequest, cohere.rerank, replies.Reranking),
-    "/v2/rerank": ("Rerank, as Cohere's version 2", cohere.RerankRequest, cohere.rerank, replies.Reranking),
-    "/v1/systemone": ("Answer typed questions", system_one.SystemOneRequest, system_one.decide, replies.Decision),
+#: Each takes the service. One that also takes a `body` is posted to.
+PUBLIC: dict[str, Callable[..., Any]] = {
+    "/v1/rank": native.rank,
+    "/v1/locate": native.locate,
+    "/v1/find": native.find,
+    "/v1/check": native.check,
+    "/v1/split": native.split,
+    "/v1/rerank": cohere.rerank,
+    "/v2/rerank": cohere.rerank,
+    "/v1/systemone": system_one.decide,
+    "/v1/models": system_one.models,
+    "/v1/info": native.info,
+    "/health": native.health,
+    "/ready": native.ready,
 }
+
+_PROMETHEUS = "text/plain; version=0.0.4"
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _HEADERS = {
     # With Trusted Types and no policy, the browser refuses to turn any string into markup.
@@ -56,187 +56,127 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-# TypeSafe's client raises when it is asked for the id of a reply that has none.
-_WITH_REQUEST_ID = ("/v1/systemone", "/v1/models")
-_SCHEMAS = "#/components/schemas/{model}"
-_ERRORS: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": replies.Error, "description": "The request was refused. 413 and 429 come with Retry-After."},
-    "5XX": {"model": replies.Error, "description": "The server or its provider failed, or is not ready."},
-}
+
+_log = logging.getLogger("ranker")
 
 
-def create_app(service: Service, ready: threading.Event, progress: Progress | None = None) -> FastAPI:
-    """Return the application. `ready` is set once the models are loaded, and `progress` hears of embedding."""
-    routes = _Routes(service, ready, progress or Progress())
-    # The interactive documentation would load its scripts from another site.
-    app = FastAPI(title="noulrank", version=routes.version, docs_url=None, redoc_url=None, redirect_slashes=False)
-    app.add_exception_handler(HTTPException, _refuse)
-    app.add_middleware(bodies.draining, service.options)
-    # This only tells the OpenAPI document about the key.
-    keyed = [Depends(HTTPBearer(auto_error=False))] if service.options.server_key else []
+def serve(service: Service) -> None:
+    """Answer until SIGINT or SIGTERM, or raise what kept the models from loading. Call it from the main thread."""
+    _log.addHandler(service.progress)
+    protocol = partial(TimedProtocol, service.options.body_timeout)
+    listen(create_app(service), service.options, service.warm_up, http=protocol, lifespan="off")
 
-    def add(method: str, path: str, summary: str, endpoint: _Endpoint, reply: Any, **more: Any) -> None:
-        public = path in ("/health", "/ready")
-        app.add_api_route(
-            path,
-            endpoint if public else routes.guarded(path, endpoint),
-            methods=[method],
-            summary=summary,
-            operation_id=path.strip("/").replace("/", "_"),
-            response_model=reply,
-            responses=_ERRORS if reply else {},
-            dependencies=[] if public else keyed,
-            **more,
-        )
 
-    for path, (summary, request, translate, reply) in _POSTS.items():
-        schema = {"$ref": _SCHEMAS.format(model=request.__name__)}
-        body = {"required": True, "content": {"application/json": {"schema": schema}}}
-        add("POST", path, summary, routes.translated(request, translate), reply, openapi_extra={"requestBody": body})
-    add("GET", "/v1/models", "List the models", routes.models, replies.Models)
-    add("GET", "/v1/info", "Show the provider and the limits", routes.info, replies.Info)
-    add("GET", "/health", "Say that the server is up", routes.health, replies.Status)
-    add("GET", "/ready", "Say whether the models are loaded", routes.readiness, replies.Status)
-    # Some load balancers probe with HEAD.
-    add("HEAD", "/health", "", routes.health, None, include_in_schema=False)
-    add("HEAD", "/ready", "", routes.readiness, None, include_in_schema=False)
-    add("GET", "/metrics", "Report to Prometheus", routes.report, None, include_in_schema=False)
-    for path, (request, answer) in desk.POSTS.items():
-        add("POST", path, "", routes.for_page(request, answer), None, include_in_schema=False)
-    add("POST", "/page/file", "", routes.uploading(), None, include_in_schema=False)
-    add("GET", "/page/offer", "", routes.offer, None, include_in_schema=False)
-    add("GET", "/page/progress", "", routes.progress, None, include_in_schema=False)
+def create_app(service: Service) -> Starlette:
+    """Return the application."""
+    routes, desk, guarded = _Routes(service), Desk(service), PUBLIC.keys() - {"/health", "/ready"}
+    for path, answer in PUBLIC.items():
+        if "body" in answer.__annotations__:
+            routes.post(path, partial(_translated, service, answer), service.body_limit)
+        else:
+            routes.get(path, partial(answer, service), guarded=path in guarded)
+    described = partial(openapi.document, PUBLIC, guarded if service.options.server_key else ())
+    routes.get("/openapi.json", cache(described), guarded=False)
+    routes.get("/metrics", lambda: Response(generate_latest(routes.metrics.registry), 200, _HEADERS, _PROMETHEUS))
+    for path, answer in page.POSTS.items():
+        routes.post(path, page.answering(desk, answer), service.body_limit)
+    routes.post("/page/file", partial(page.upload, desk), service.file_limit)
+    routes.get("/page/offer", partial(page.offer, service))
+    routes.get("/page/progress", partial(page.progress, service))
     for file in resources.files("ranker.server").joinpath("page").iterdir():
         if kind := _MEDIA_TYPES.get(file.name.rpartition(".")[2]):
-            path = "/" if file.name == "index.html" else f"/{file.name}"
-            app.add_route(path, _file(file.read_bytes(), kind), include_in_schema=False)
-    # FastAPI never sees these models, since bodies are bounded and parsed away from the event loop.
-    requests = dict.fromkeys(request for _, request, _, _ in _POSTS.values())
-    schemas = models_json_schema([(request, "validation") for request in requests], ref_template=_SCHEMAS)[1]
-    app.openapi()["components"]["schemas"].update(schemas["$defs"])
-    return app
+            content = partial(Response, file.read_bytes(), 200, _HEADERS, kind)
+            routes.get("/" if file.name == "index.html" else f"/{file.name}", content, guarded=False)
+    return routes.app
 
 
 class _Routes:
-    def __init__(self, service: Service, ready: threading.Event, progress: Progress) -> None:
-        self._service, self._options, self._ready, self._progress = service, service.options, ready, progress
-        self._documents = Documents(service, progress)
-        self._body_limit = bodies.Limit(self._options.max_body_bytes, "--maxBodyBytes")
-        self._workers = Workers(self._options.workers, self._options.max_queue)
-        self._metrics = metrics.Metrics(lambda: self._workers.admitted)
-        self._started = datetime.date.today().isoformat()
-        self.version = metadata.version("noulrank")
+    """Adds routes for functions that return a result, JSON, a file's content or a response."""
 
-    def guarded(self, path: str, endpoint: _Endpoint) -> _Endpoint:
-        async def answer(request: Request) -> Response:
+    def __init__(self, service: Service) -> None:
+        self.app = Starlette(exception_handlers={HTTPException: lambda request, error: _refused(error)})
+        self.app.router.redirect_slashes = False
+        self.app.add_middleware(draining, service.options.body_timeout)
+        self._service, self.metrics = service, Metrics()
+        self._workers = Workers(service.options.workers, service.options.max_queue)
+        self.metrics.under_way.set_function(lambda: self._workers.admitted)
+
+    def get(self, path: str, answer: Callable[[], Any], *, guarded: bool = True) -> None:
+        async def respond(request: Request) -> Response:
+            return self._response(answer())
+
+        self._add("GET", path, respond, guarded)
+
+    def post(self, path: str, answer: Callable[[bytes, Any], Any], limit: Limit) -> None:
+        def work(request: Request, body: Arrival) -> Response:
+            with self._service.progress.followed():
+                return self._response(answer(body.content(), request.query_params))
+
+        async def respond(request: Request) -> Response:
+            body = Arrival(request, limit)
+            with self._workers.place():
+                await body.receive(self._service.options.body_timeout)
+                return await self._workers.run(partial(work, request, body), request.is_disconnected)
+
+        self._add("POST", path, respond, guarded=True)
+
+    def _add(self, method: str, path: str, respond: Callable[[Request], Awaitable[Response]], guarded: bool) -> None:
+        async def endpoint(request: Request) -> Response:
             started = time.monotonic()
             try:
-                check_access(request.headers, self._options)
-                response = await endpoint(request)
+                if guarded:
+                    self._service.options.check_access(request.headers)
+                response = await respond(request)
             except Exception as error:
-                response = await _refuse(request, error)
-            if path in _WITH_REQUEST_ID:
+                response = _refused(error)
+            # TypeSafe's client raises when it is asked for the id of a reply that has none.
+            if path in ("/v1/systemone", "/v1/models"):
                 response.headers["X-TypeSafe-Request-Id"] = str(uuid.uuid4())
-            if request.method == "POST":
-                self._metrics.record(path, response.status_code, time.monotonic() - started)
+            if method == "POST":
+                self.metrics.record(path, response.status_code, time.monotonic() - started)
             return response
 
-        return answer
+        self.app.add_route(path, endpoint, [method])
 
-    def translated(self, model: type[BaseModel], translate: _Translator) -> _Endpoint:
-        def work(request: Request, data: bytes) -> Response:
-            reply = translate(self._service, model.model_validate(loads(data)))
-            usage = reply.get("usage") or reply.get("meta", {}).get("tokens", {})
-            self._metrics.count_tokens(usage.get("input_tokens", 0))
-            return _json(reply)
-
-        return self._queued(work, self._body_limit)
-
-    def for_page(self, model: type[BaseModel], answer: Callable[[Documents, Any], Any]) -> _Endpoint:
-        def work(request: Request, data: bytes) -> Response:
-            reply = answer(self._documents, model.model_validate(loads(data)))
-            if isinstance(reply, bytes):
-                return Response(reply, media_type="application/octet-stream", headers=_HEADERS)
-            self._metrics.count_tokens(reply.get("usage", {}).get("input_tokens", 0))
-            return _json(reply)
-
-        return self._queued(work, self._body_limit)
-
-    def uploading(self) -> _Endpoint:
-        def work(request: Request, data: bytes) -> Response:
-            return _json(desk.upload(self._documents, desk.FileName.model_validate(dict(request.query_params)), data))
-
-        return self._queued(work, bodies.Limit(self._options.file_bytes, "--maxFileBytes"))
-
-    def _queued(self, work: Callable[[Request, bytes], Response], limit: bodies.Limit) -> _Endpoint:
-        def followed(request: Request, data: bytes, encoding: str) -> Response:
-            with self._progress.followed():
-                return work(request, bodies.decompress(data, encoding, limit))
-
-        async def answer(request: Request) -> Response:
-            encoding = bodies.encoding_of(request, limit)
-            with self._workers.place():
-                data = await bodies.receive(request, limit, self._options)
-                return await self._workers.run(partial(followed, request, data, encoding), request.is_disconnected)
-
-        return answer
-
-    async def offer(self, request: Request) -> Response:
-        return _json(desk.offer(self._service))
-
-    async def progress(self, request: Request) -> Response:
-        done, total = self._progress.counts()
-        return _json({"ready": self._ready.is_set(), "done": done, "total": total})
-
-    async def models(self, request: Request) -> Response:
-        return _json(
-            {
-                "models": [
-                    {"name": name, "description": description, "release_date": self._started}
-                    for name, description in self._service.models.items()
-                ]
-            }
-        )
-
-    async def info(self, request: Request) -> Response:
-        return _json(
-            {
-                "version": self.version,
-                "provider": self._service.scorer.name,
-                "model": self._service.scorer.model,
-                "index": self._service.collection is not None,
-                "maxBodyBytes": self._options.max_body_bytes,
-                "maxBlocks": self._options.max_blocks,
-                "maxJudged": self._options.max_judged,
-            }
-        )
-
-    async def health(self, request: Request) -> Response:
-        return _json({"status": "ok"})
-
-    async def readiness(self, request: Request) -> Response:
-        if self._ready.is_set():
-            return _json({"status": "ok"})
-        return await _refuse(request, Refusal(503, "the models are still loading; wait", headers={"Retry-After": "1"}))
-
-    async def report(self, request: Request) -> Response:
-        return Response(self._metrics.render(), media_type=metrics.CONTENT_TYPE, headers=_HEADERS)
+    def _response(self, reply: Any) -> Response:
+        if isinstance(reply, Response):
+            return reply
+        if isinstance(reply, bytes):
+            return Response(reply, 200, _HEADERS, "application/octet-stream")
+        reply = reply if isinstance(reply, dict) else reply.to_dict()
+        usage = reply.get("usage") or reply.get("meta", {}).get("tokens", {})
+        self.metrics.tokens.inc(usage.get("input_tokens", 0))
+        return Response(dumps(reply), 200, _HEADERS, "application/json")
 
 
-def _file(content: bytes, kind: str) -> _Endpoint:
-    async def answer(request: Request) -> Response:
-        return Response(content, media_type=kind, headers=_HEADERS)
-
-    return answer
+def _translated(service: Service, answer: Callable[..., Any], data: bytes, query: Any) -> Any:
+    return answer(service, answer.__annotations__["body"].model_validate(loads(data)))
 
 
-def _json(value: Any) -> Response:
-    return Response(dumps(value), media_type="application/json", headers=_HEADERS)
-
-
-async def _refuse(request: Request, error: Exception) -> Response:
+def _refused(error: Exception) -> Response:
     refusal = refusal_for(error)
-    response = _json(refusal.to_dict())
-    response.status_code = refusal.status
-    response.headers.update(refusal.headers or {})
-    return response
+    return Response(dumps(refusal.to_dict()), refusal.status, {**_HEADERS, **refusal.headers}, "application/json")
+
+
+def refusal_for(error: Exception) -> Refusal:
+    """Return the reply to any exception. The server's own failures are logged, and not described to clients."""
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, ValidationError):
+        return fields.invalid(error)
+    if isinstance(error, InputError | SplitError):
+        return Refusal(422, fields.in_field_names(str(error)))
+    if isinstance(error, HTTPException):
+        return Refusal(
+            error.status_code, f"{error.detail.lower()}; /openapi.json lists the routes", error.headers or {}
+        )
+    # Their messages may name the operator's files and addresses.
+    if isinstance(error, RankerError):
+        _log.error("a request failed: %s", error)
+    else:
+        # Its message could quote a request, so the log gets the place instead.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        _log.error("a request failed with an internal %s at %s:%s", type(error).__name__, place.filename, place.lineno)
+    if isinstance(error, ProviderError):
+        return Refusal(502, "the server's provider could not answer; the server's log has the cause")
+    return Refusal(500, "the server failed; its log has the cause")

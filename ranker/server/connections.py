@@ -1,24 +1,18 @@
 """Drop a client that stalls outside a request's body: in the head, or over the reply. uvicorn times neither."""
 
 import asyncio
+from typing import Any
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 
-def timed_protocol(timeout_seconds: float) -> type[H11Protocol]:
-    """Return an HTTP protocol in which a head may take this long, and a reply may lie unread for this long."""
+class TimedProtocol(H11Protocol):
+    """HTTP in which a head may take `seconds`, and a reply may lie unread for as long."""
 
-    class Timed(_TimedProtocol):
-        patience_seconds = timeout_seconds
-
-    return Timed
-
-
-class _TimedProtocol(H11Protocol):
-    patience_seconds: float
-    _head_timer: asyncio.TimerHandle | None = None
-    _reply_timer: asyncio.TimerHandle | None = None
-    _stopping = False
+    def __init__(self, seconds: float, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._seconds, self._stopping = seconds, False
+        self._timers: dict[str, asyncio.TimerHandle] = {}
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -32,8 +26,7 @@ class _TimedProtocol(H11Protocol):
         super().data_received(data)
 
     def on_response_complete(self) -> None:
-        _cancel(self._head_timer)
-        self._head_timer = None
+        self._cancel("head")
         super().on_response_complete()
 
     def pause_writing(self) -> None:
@@ -42,23 +35,23 @@ class _TimedProtocol(H11Protocol):
 
     def resume_writing(self) -> None:
         super().resume_writing()
-        _cancel(self._reply_timer)
+        self._cancel("reply")
 
     def shutdown(self) -> None:
         self._stopping = True
         super().shutdown()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        _cancel(self._head_timer)
-        _cancel(self._reply_timer)
+        self._cancel("head")
+        self._cancel("reply")
         super().connection_lost(exc)
 
     def _awaits_head(self) -> bool:
         return self.cycle is None or self.cycle.response_complete
 
     def _time_head(self) -> None:
-        if self._head_timer is None and self._awaits_head():
-            self._head_timer = self.loop.call_later(self.patience_seconds, self._check_head)
+        if "head" not in self._timers and self._awaits_head():
+            self._timers["head"] = self.loop.call_later(self._seconds, self._check_head)
 
     def _check_head(self) -> None:
         if self._awaits_head():
@@ -66,7 +59,7 @@ class _TimedProtocol(H11Protocol):
 
     def _time_reply(self) -> None:
         unsent = self.transport.get_write_buffer_size()
-        self._reply_timer = self.loop.call_later(self.patience_seconds, self._check_reply, unsent)
+        self._timers["reply"] = self.loop.call_later(self._seconds, self._check_reply, unsent)
 
     def _check_reply(self, unsent: int) -> None:
         # A slow reader may go on, unless the server is waiting for it in order to stop.
@@ -75,7 +68,6 @@ class _TimedProtocol(H11Protocol):
         else:
             self.transport.abort()
 
-
-def _cancel(timer: asyncio.TimerHandle | None) -> None:
-    if timer is not None:
-        timer.cancel()
+    def _cancel(self, name: str) -> None:
+        if timer := self._timers.pop(name, None):
+            timer.cancel()

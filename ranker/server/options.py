@@ -1,8 +1,9 @@
 """How much one request may take."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from ranker.serving.options import ListenOptions
+from ranker.serving.access import ListenOptions, Refusal
 from splitters.declared import option
 
 
@@ -20,14 +21,18 @@ class ServerOptions(ListenOptions):
     max_blocks: int = option(10_000, "refuse a request that brings or asks for more blocks", least=1)
     max_judged: int = option(1000, "refuse to have a model read more blocks, documents or options at once", least=1)
     body_timeout: float = option(
-        30.0,
-        "seconds that a head or a body may take to arrive, or a reply may lie unread",
-        metavar="SECONDS",
-        least=0.001,
-        most=86_400,
+        30.0, "the wait for a head or a body, or for a reply to be read", metavar="SECONDS", least=0.001, most=86_400
     )
 
-    @property
-    def file_bytes(self) -> int:
-        """The number that `max_file_bytes` stands for. A PDF is many times the size of its text."""
-        return self.max_file_bytes or 8 * self.max_body_bytes
+
+class Limit(NamedTuple):
+    """The most that a request may take of something, and the flag that raises it."""
+
+    most: int
+    flag: str
+
+    def check(self, amount: float, what: str, remedy: str) -> None:
+        """Refuse a request that takes more. A smaller one need not wait long."""
+        if amount > self.most:
+            message = f"{what} would pass the limit of {self.most}; {remedy}, or have the operator raise {self.flag}"
+            raise Refusal(413, message, {"Retry-After": "1"})

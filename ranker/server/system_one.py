@@ -1,18 +1,21 @@
 """The System One format, as TypeSafe's clients send and read it."""
 
+import contextlib
+import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from ranker.base.errors import InputError
 from ranker.decisions.answers import Answer, ChoiceAnswer, ScoreAnswer
+from ranker.decisions.decision import Decision
 from ranker.decisions.questions import as_text
 from ranker.server.fields import Body
-from ranker.server.refusals import too_large
 from ranker.server.service import Service
 
 _Text = str | dict[str, Any] | list[Any]
 _CHARS_A_PIECE = 1500
+_STARTED = datetime.date.today().isoformat()
 # The format lets the criteria speak for themselves, whereas a decider always gets instructions.
 _INSTRUCTIONS = {
     "noul": "Is this true of the text?",
@@ -22,58 +25,52 @@ _INSTRUCTIONS = {
 
 
 class NoulCriteria(Body):
-    """What yes and no mean."""
-
     true: _Text | None = None
     false: _Text | None = None
 
 
 class NoulQuestion(Body):
-    """A yes/no question. It needs instructions or a described side."""
-
     type: Literal["noul"]
     instructions: _Text | None = None
-    criteria: NoulCriteria | None = None
+    criteria: NoulCriteria | None = Field(None, description="what yes and no mean; needed without instructions")
 
 
 class ChoiceQuestion(Body):
-    """One of the options, from name to description."""
-
     type: Literal["choice"]
     instructions: _Text | None = None
-    criteria: dict[str, _Text | None] = Field(min_length=1)
+    criteria: dict[str, _Text | None] = Field(min_length=1, description="the options, from name to description")
 
 
 class ScoreQuestion(Body):
-    """A position on ordered levels, lowest first."""
-
     type: Literal["score"]
     instructions: _Text | None = None
-    criteria: list[_Text] = Field(min_length=1)
+    criteria: list[_Text] = Field(min_length=1, description="the levels, lowest first")
 
 
-_Question = NoulQuestion | ChoiceQuestion | ScoreQuestion
+_Question = Annotated[NoulQuestion | ChoiceQuestion | ScoreQuestion, Field(discriminator="type")]
 
 
 class SystemOneRequest(Body):
     """A state and named questions. Other fields are ignored."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {"state": "The kettle leaks.", "questions": {"fault": {"type": "noul", "instructions": "A fault?"}}}
-            ]
-        }
-    )
-
-    state: _Text
-    questions: dict[str, Annotated[_Question, Field(discriminator="type")]] = Field(min_length=1)
+    state: _Text = Field(examples=["The kettle leaks."])
+    questions: dict[str, _Question] = Field(min_length=1, examples=[{"q": {"type": "noul", "instructions": "Broken?"}}])
     model: str | None = Field(None, description="selects nothing; the reply names the model that answered")
     assets: dict[str, Any] | None = Field(None, description="refused unless empty, since no model here sees images")
 
 
+def models(service: Service) -> dict[str, Any]:
+    """List the models, in System One's format."""
+    ranks, decides = service.scorer.model or service.scorer.name, None
+    with contextlib.suppress(InputError):
+        decides = service.ranker.answerer().decider.model
+    uses = {decides: "Answers typed questions."} if decides else {}
+    uses[ranks] = "Answers typed questions, and ranks." if ranks == decides else "Ranks."
+    return {"models": [{"name": name, "description": use, "release_date": _STARTED} for name, use in uses.items()]}
+
+
 def decide(service: Service, body: SystemOneRequest) -> dict[str, Any]:
-    """Return one answer a question. Fields that the format lacks start with `x_`, but for `calibrated`."""
+    """Answer typed questions in System One's format. Fields that it lacks start with `x_`, but for `calibrated`."""
     if service.scorer.name == "bm25":
         raise InputError("this server runs bm25, which gives no probabilities; start it with --provider local")
     if body.assets:
@@ -83,19 +80,13 @@ def decide(service: Service, body: SystemOneRequest) -> dict[str, Any]:
     outcomes = sum(1 if isinstance(asked, NoulQuestion) else len(asked.criteria) for asked in body.questions.values())
     # A model reads the state anew for each question, and long text a piece at a time.
     pieces = (len(as_text(body.state)) * len(questions) + len(as_text(questions))) // _CHARS_A_PIECE
-    if outcomes + pieces > service.options.max_judged:
-        what = "the nouls, options, levels and pieces of text"
-        raise too_large(what, service.options.max_judged, "--maxJudged", "ask less, or shorten the state")
-    if not questions:
-        return {
-            "model": next(iter(service.models)),
-            "answers": settled,
-            "usage": {"input_tokens": 0, "output_tokens": 0},
-            "calibrated": False,
-            "x_provider": service.scorer.name,
-            "x_scale": "estimate",
-        }
-    decision = service.decide(body.state, questions)
+    what = "the nouls, options, levels and pieces of text"
+    service.judged_limit.check(outcomes + pieces, what, "ask less, or shorten the state")
+    if questions:
+        decision = service.ranker.decide(body.state, questions, explain=False)
+    else:
+        model = models(service)["models"][0]["name"]
+        decision = Decision(provider=service.scorer.name, model=model, scale="estimate", answers={})
     return {
         "model": decision.model or decision.provider,
         "answers": {name: settled.get(name) or _answer(decision.answers[name]) for name in body.questions},
@@ -127,26 +118,17 @@ def _question(asked: _Question) -> dict[str, Any]:
 
 def _answer(answer: Answer) -> dict[str, Any]:
     """Return an answer with the format's own `confidence`, since its clients' thresholds assume that one."""
+    ours = answer.to_dict()
+    values = {name: ours[name] for name in ("type", answer.type, "probabilities", "legend") if name in ours}
     if isinstance(answer, ChoiceAnswer):
         even = 1 / len(answer.scores)
-        values = {
-            "type": answer.type,
-            "choice": answer.choice,
-            "probabilities": dict(answer.scores),
-            "confidence": max(0.0, (max(answer.scores.values()) - even) / (1 - even)),
-            "x_near_uniform": answer.near_uniform,
-        }
-        return values if answer.fit is None else values | {"x_fit": answer.fit}
-    if isinstance(answer, ScoreAnswer):
+        values["probabilities"] = ours["scores"]
+        values["confidence"] = max(0.0, (max(answer.scores.values()) - even) / (1 - even))
+        values |= {"x_near_uniform": answer.near_uniform} | ({} if answer.fit is None else {"x_fit": answer.fit})
+    elif isinstance(answer, ScoreAnswer):
         chances = list(answer.probabilities.values())
         likeliest, middle = chances.index(max(chances)), (len(chances) - 1) / 2
         spread = sum(chance * abs(level - likeliest) for level, chance in enumerate(chances))
         even_spread = sum(abs(level - middle) for level in range(len(chances))) / len(chances)
-        return {
-            "type": answer.type,
-            "score": answer.score,
-            "probabilities": dict(answer.probabilities),
-            "legend": dict(answer.legend),
-            "confidence": max(0.0, 1 - spread / even_spread),
-        }
-    return answer.to_dict()
+        values["confidence"] = max(0.0, 1 - spread / even_spread)
+    return values

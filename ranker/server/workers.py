@@ -2,16 +2,15 @@
 
 import asyncio
 import contextlib
-import contextvars
 import math
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextvars import copy_context
 from typing import TypeVar
 
 from ranker.base.waiting import waiting
-from ranker.serving.refusal import Refusal
+from ranker.serving.access import Refusal
 
 T = TypeVar("T")
 
@@ -24,21 +23,19 @@ class Workers:
     """First come, first served. Use it from one event loop."""
 
     def __init__(self, count: int, max_queue: int) -> None:
-        self._count, self._places = count, count + max_queue
-        self._threads = ThreadPoolExecutor(count, thread_name_prefix="ranker")
-        self._idle = asyncio.Semaphore(count)
-        self._usual_seconds = 0.0
+        self._count, self._places, self._usual_seconds = count, count + max_queue, 0.0
+        self._threads, self._idle = ThreadPoolExecutor(count, thread_name_prefix="ranker"), asyncio.Semaphore(count)
         #: Requests that are arriving, waiting or being worked on.
         self.admitted = 0
 
-    @contextmanager
+    @contextlib.contextmanager
     def place(self) -> Iterator[None]:
         """Hold a place for a request, or refuse it. Take it before reading the body, so that memory is bounded."""
         if self.admitted >= self._places:
             # Half the queue should have cleared by then.
             wait = math.ceil(self._usual_seconds * self._places / self._count / 2)
             seconds = min(max(wait, 1), _LONGEST_RETRY_SECONDS)
-            raise Refusal(429, f"the server is busy; try again in {seconds} s", headers={"Retry-After": str(seconds)})
+            raise Refusal(429, f"the server is busy; try again in {seconds} s", {"Retry-After": str(seconds)})
         self.admitted += 1
         try:
             yield
@@ -52,13 +49,12 @@ class Workers:
                 raise Refusal(_CLIENT_LEFT, "the client left before its turn")
             started = time.monotonic()
             with waiting():
-                outcome = asyncio.wrap_future(self._threads.submit(contextvars.copy_context().run, work))
-                while not (await asyncio.wait([outcome], timeout=_POLL_SECONDS))[0] and not await abandoned():
-                    pass
+                outcome = asyncio.wrap_future(self._threads.submit(copy_context().run, work))
+                while not outcome.done() and not await abandoned():
+                    await asyncio.wait([outcome], timeout=_POLL_SECONDS)
             if outcome.done():
                 self._usual_seconds += (time.monotonic() - started - self._usual_seconds) / 4
                 return outcome.result()
             # The work ends at its next check, and has the worker until then.
-            with contextlib.suppress(Exception):
-                await outcome
+            await asyncio.gather(outcome, return_exceptions=True)
             raise Refusal(_CLIENT_LEFT, "the client left before its answer")

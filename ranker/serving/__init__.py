@@ -1,1 +1,1 @@
-"""What the HTTP and the MCP server share. Only `access` and `listening` need an extra."""
+"""What the HTTP and the MCP server share. Only `listening` needs an extra."""

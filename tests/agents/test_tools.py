@@ -13,9 +13,8 @@ from hypothesis import strategies as st
 
 import ranker
 from ranker.mcp import replies
-from ranker.mcp.options import McpOptions
 from ranker.mcp.replies import Budget
-from ranker.mcp.service import Service
+from ranker.mcp.service import McpOptions, Service
 from ranker.retrieval import sections
 from splitters import split
 from splitters.tokens import counter
@@ -220,7 +219,7 @@ def test_every_reply_names_what_went_unread_within_its_budget(folder):
         service.search("sauna"),
         service.search("park", budget=150),
         service.check("There is a sauna."),
-        service.check_each("There is a sauna."),
+        service.check("There is a sauna.", each=True),
         service.list(),
     ):
         assert reply.splitlines()[-1].startswith("[unread] scan.png is a picture")
@@ -235,7 +234,7 @@ def test_every_reply_names_what_went_unread_within_its_budget(folder):
 
 
 def test_a_whole_text_is_checked_and_its_failures_come_first(folder):
-    reply = over(folder, provider=literal).check_each("Thanks! There is a park. The inn has a sauna and a park.")
+    reply = over(folder, provider=literal).check("Thanks! There is a park. The inn has a sauna and a park.", each=True)
     head, failed, passed, skipped = reply.split("\n\n")
     assert (head, skipped) == ("1 of 2 claims are supported.", "not checked (pleasantry): Thanks!")
     assert failed == "unstated: The inn has a sauna and a park.\nnot stated: The inn has a sauna"
@@ -263,6 +262,6 @@ def test_a_verdict_quotes_what_it_rests_on_and_marks_the_deciding_sentence(folde
 def test_every_passage_can_be_asked_for(folder):
     (folder / "more" / "rooms.md").write_text("".join(f"Room {number} has a view.\n\n" for number in range(8)))
     service = over(folder, provider=literal)
-    reply = service.find("view", "more")
+    reply = service.search("view", "more", every=True)
     assert reply.startswith("8 passages in 1 document") and reply.count("has a view.") == 8
-    assert service.find("view", "inn.md").startswith("[not here]")
+    assert service.search("view", "inn.md", every=True).startswith("[not here]")

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
-from ranker.base.ranking import Hit, Ranking
+from ranker.base.errors import InputError
+from ranker.base.ranking import Hit
 from ranker.base.verdict import deciding_blocks
+from ranker.retrieval.filters import Filter
 from ranker.retrieval.memory import Corpus
-from ranker.server.desk.documents import Documents, Scope, referred
-from ranker.server.desk.passages import passage, with_sentence
-from ranker.server.desk.preparing import first_look
-from ranker.server.desk.references import reference
+from ranker.server.desk.documents import Scope
+from ranker.server.desk.passages import position, reference, with_sentence
+from ranker.server.service import PLAIN_BLOCKS
+from ranker.tables import findings, sheets
 from ranker.tables.columns import Column
 from splitters.block import Document
 
@@ -22,110 +24,104 @@ LIKELY_PASSAGE = 0.5
 _MOST_PASSAGES = 150
 # Past the best passage, a score this low is noise, and is shown only when asked for.
 _FAINTEST = 0.05
-# The page lists and pages the blocks itself, whatever the operator's defaults are.
-_PLAIN_BLOCKS = {"by": "block", "neighbours": 0, "budget": None, "threshold": None, "explain": False}
 
 
-class Question(Scope):
-    question: str
+def ask(scope: Scope, question: str, early: bool = False) -> dict[str, Any]:
+    """Return the passages, best first, of which the first `lit` are worth showing unasked.
 
-
-class AskRequest(Question):
-    #: Rather than wait for a long document's vectors, take a first look by its words.
-    early: bool = False
-
-
-class SentenceRequest(Question):
-    #: The reference of the block that is read by sentence.
-    at: str
-
-
-def ask(documents: Documents, body: AskRequest) -> dict[str, Any]:
-    """Return the passages, best first. The first `lit` of them are worth showing unasked."""
-    service = documents.service
-    options, top = service.settings.rank, min(_MOST_PASSAGES, service.options.max_blocks)
-    service.settings.check_question(body.question)
-    store, asked = documents.store(body), {**_PLAIN_BLOCKS, "top": top}
-    digest = documents.digest(body, store)
+    With `early`, rather than wait for a long document's vectors, look at the blocks that share most words.
+    """
+    service, threshold = scope.service, scope.service.settings.rank.threshold
+    service.settings.check_question(question)
+    store, options = scope.store, PLAIN_BLOCKS | {"top": min(_MOST_PASSAGES, service.options.max_blocks)}
     # A served folder was embedded at the start.
-    early = body.early and (bool(body.handles) or body.source is not None) and not documents.preparer.is_ready(store)
-    if early:
-        store, asked = first_look(body.question, store), {**asked, "log": None, "record": None}
-    ranking = service.rank(body.question, store, asked)
+    if early := early and (bool(scope.handles) or scope.source is not None) and not scope.desk.preparer.is_ready(store):
+        matches = store.query(question, Filter.of({}), None).matching(_MOST_PASSAGES)
+        best = sorted(matches, key=lambda match: -match.bm25)[:_MOST_PASSAGES]
+        store = Corpus([Document(tuple(match.block for match in best))], store.split_options)
+        options |= {"log": None, "record": None}
+    ranking = service.rank(question, store, options)
     hits = [hit for hit in ranking.blocks if hit.plain and not hit.pointer] or ranking.blocks
-    state, lit = _standing(ranking, hits, options.threshold)
+    state, lit = _standing(ranking.answered, hits, threshold)
     return {
-        "digest": digest,
-        "unread": documents.unread(body),
+        **scope.searched(),
+        **{name: getattr(ranking, name) for name in ("answered", "scale", "candidates", "judged", "skipped")},
         "state": "early" if early else state,
-        "answered": ranking.answered,
-        "scale": ranking.scale,
-        "threshold": options.threshold,
-        "passages": [passage(hit, options.link_base) | {"stale": hit.stale} for hit in hits],
+        "threshold": threshold,
+        "passages": [scope.passage(hit, stale=hit.stale) for hit in hits],
         "lit": lit,
-        "claim": service.gives_verdicts and bool(hits) and Column.of(body.question).kind == "verdict",
-        "candidates": ranking.candidates,
-        "judged": ranking.judged,
-        "skipped": ranking.skipped,
+        "claim": service.gives_verdicts and bool(hits) and Column.of(question).kind == "verdict",
         "usage": ranking.usage.to_dict(),
     }
 
 
-def prepared(documents: Documents, body: Scope) -> dict[str, Any]:
+def prepared(scope: Scope) -> dict[str, Any]:
     """Say whether a question over the scope would get more than a first look."""
-    return {"prepared": documents.preparer.is_ready(documents.store(body))}
+    return {"prepared": scope.desk.preparer.is_ready(scope.store)}
 
 
-def check(documents: Documents, body: Question) -> dict[str, Any]:
+def check(scope: Scope, question: str) -> dict[str, Any]:
     """Return the verdict of `ranker check`, with the passages that decide it."""
-    service = documents.service
-    verdict = service.check(body.question, documents.store(body), {**_PLAIN_BLOCKS, "top": 2})
-    link_base = service.settings.rank.link_base
-    passages = [passage(b, link_base) | {"stale": b.stale, "says": b.verdict} for b in deciding_blocks(verdict)]
+    verdict = scope.service.check(question, scope.store, PLAIN_BLOCKS | {"top": 2})
+    passages = [scope.passage(block, stale=block.stale, says=block.verdict) for block in deciding_blocks(verdict)]
     if verdict.sentence and not verdict.conflict:
         quoted = {(one["source"], one["ref"]) for one in passages}
-        passages += [passage(b, link_base) for b in verdict.rests_on if (b.source, reference(b)) not in quoted]
+        passages += [scope.passage(one) for one in verdict.rests_on if (one.source, reference(one)) not in quoted]
         passages = with_sentence(passages, verdict.sentence.plain)
     probability = verdict.probabilities[verdict.verdict]
     return {
-        "verdict": verdict.verdict,
+        **{name: getattr(verdict, name) for name in ("verdict", "scale", "conflict")},
         "probability": probability,
-        "scale": verdict.scale,
         "sure": probability >= ANSWERED and not verdict.conflict,
-        "conflict": verdict.conflict,
         "usage": verdict.usage.to_dict(),
         "passages": passages,
     }
 
 
-def sentence(documents: Documents, body: SentenceRequest) -> dict[str, Any]:
-    """Return one block with the words that answer, and with its best sentence if it has several."""
-    service, block = documents.service, referred(documents.opened(body), body.at)
-    alone = Corpus([Document((block,))], service.settings.split if body.handles else documents.collection.split)
-    found = service.rank(body.question, alone, {**_PLAIN_BLOCKS, "top": 1, "log": None}, locating=True)
+def sentence(scope: Scope, question: str, at: str) -> dict[str, Any]:
+    """Return the block with the reference `at`, with the words that answer, and its best sentence if it has several."""
+    if (place := position(scope.blocks, at)) is None:
+        raise InputError(f"{scope.name} has changed, and no longer holds that passage; ask again")
+    block = scope.blocks[place]
+    alone = Corpus([Document((block,))], scope.service.settings.split if scope.handles else scope.collection.split)
+    found = scope.service.rank(question, alone, PLAIN_BLOCKS | {"top": 1, "log": None}, "locate")
     best = next((hit.plain for hit in found.blocks if hit.plain != block.plain), None)
-    described = passage(block, service.settings.rank.link_base) | {"sentence": best}
-    return {"passage": described | {"span": _span(found.blocks[:1])}, "usage": found.usage.to_dict()}
+    span = _span(found.blocks[0]) if found.blocks else None
+    return {"passage": scope.passage(block, sentence=best, span=span), "usage": found.usage.to_dict()}
 
 
-def _span(hits: Sequence[Hit]) -> str | None:
+def find(scope: Scope, question: str) -> dict[str, Any]:
+    """Return the passages of `ranker find`, a document's together and in its order, each with its own chance."""
+    found = scope.desk.findings(question, scope.store)
+    hits = [hit for document in found.documents or () for hit in document.blocks]
+    passages = [scope.passage(hit, stale=hit.stale, chance=hit.score) for hit in hits]
+    about = {"state": "found", "scale": found.scale, "summary": found.summary, "usage": found.usage.to_dict()}
+    return scope.searched() | about | {"passages": passages, "lit": len(hits)}
+
+
+def found(scope: Scope, question: str, format: Literal["csv", "xlsx"]) -> bytes:
+    """Return the file that `ranker find --output` writes."""
+    sheets.check_format(name := f"found.{format}")
+    return findings.encoded(name, scope.desk.findings(question, scope.store))
+
+
+def _span(hit: Hit) -> str | None:
     """Return the words that answer as the page shows them, without any markup that lies among them."""
-    for hit in hits:
-        if hit.span:
-            words = re.sub(r"<[^<>]*>|\]\([^()]*\)|[*_`\[]", "", hit.span.text)
-            return next((one for one in (hit.span.text, " ".join(words.split())) if one in hit.plain), None)
-    return None
+    if not hit.span:
+        return None
+    words = re.sub(r"<[^<>]*>|\]\([^()]*\)|[*_`\[]", "", hit.span.text)
+    return next((one for one in (hit.span.text, " ".join(words.split())) if one in hit.plain), None)
 
 
-def _standing(ranking: Ranking, hits: Sequence[Hit], threshold: float | None) -> tuple[str, int]:
+def _standing(answered: float | None, hits: Sequence[Hit], threshold: float | None) -> tuple[str, int]:
     """Return how the page words the result, and how many passages it lights. A sure verdict always has one."""
     if not hits:
         return "nothing", 0
-    if ranking.answered is None:
+    if answered is None:
         return "ranked", len(hits)
-    if ranking.answered < UNANSWERED:
+    if answered < UNANSWERED:
         return "unanswered", 0
     if threshold is not None and hits[0].score < threshold:
         return "withheld", 0
     lit = max(1, sum(hit.score >= (_FAINTEST if threshold is None else threshold) for hit in hits))
-    return "answered" if ranking.answered >= ANSWERED and hits[0].score >= LIKELY_PASSAGE else "unsure", lit
+    return "answered" if answered >= ANSWERED and hits[0].score >= LIKELY_PASSAGE else "unsure", lit

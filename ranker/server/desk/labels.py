@@ -4,16 +4,16 @@ A label carries its document's text, since a download lies far from the files, a
 """
 
 import re
-from collections.abc import Iterator
-from typing import Any, Literal
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from ranker.base.errors import InputError
+from ranker.base.json_values import dumps
 from ranker.base.judgment import Outcome
-from ranker.server.desk.documents import Documents, Opened, Scope
+from ranker.server.desk.documents import Scope
 from ranker.server.desk.pieces import Piece, pieces
 from ranker.server.fields import Body
-from ranker.server.refusals import too_large
-from ranker.sources.json_text import dumps
+from splitters.block import Block
 
 _MARKS = re.compile(r"[\\`*_\[<|~{&]|^[-+#>=:]")
 _NUMBERED = re.compile(r"^(\d+)([.)])(?=\s)")
@@ -26,39 +26,28 @@ class _Label(Body):
     evidence: list[str]
 
 
-class LabelsRequest(Scope):
-    type: Literal["verdict", "answer"]
-    labels: list[_Label]
-
-
-def labels(documents: Documents, body: LabelsRequest) -> bytes:
+def labels(scope: Scope, type: Literal["verdict", "answer"], labels: list[_Label]) -> bytes:
     """Return one document's labels as JSON Lines: a line for each verdict, or one for all its open questions."""
-    document, most = documents.opened(body), documents.service.most_reply_bytes
-    text, spans = as_markdown(document)
-    if body.type == "verdict" and len(text) * len(body.labels) > most:
-        raise too_large("the labels' bytes", most, "--maxBodyBytes", "download the table as CSV, which eval reads too")
-    if any(ref not in spans for label in body.labels for ref in label.evidence):
-        raise InputError(f"{document.name} has changed, and no longer holds a quoted passage; review its cells again")
-    given = [(label, [spans[ref] for ref in label.evidence]) for label in body.labels]
-    rows: list[dict[str, Any]]
-    if body.type == "verdict":
-        rows = [
-            {"id": document.name, "claim": label.question, "verdict": label.verdict, "quote": found, "document": text}
-            for label, found in given
-        ]
-    else:
+    (text, spans), name = as_markdown(scope.blocks), scope.name
+    if any(ref not in spans for label in labels for ref in label.evidence):
+        raise InputError(f"{name} has changed, and no longer holds a quoted passage; review its cells again")
+    given = [(label, [spans[ref] for ref in label.evidence]) for label in labels]
+    if type == "answer":
         asked = [{"question": label.question, "answerable": bool(found), "evidence": found} for label, found in given]
-        rows = [{"id": document.name, "questions": asked, "text": text}]
-    return b"".join(dumps(row) + b"\n" for row in rows)
+        return dumps({"id": name, "questions": asked, "text": text}) + b"\n"
+    remedy = "download the table as CSV, which eval reads too"
+    scope.service.reply_limit.check(len(text) * len(labels), "the labels' bytes", remedy)
+    rows = ({"claim": label.question, "verdict": label.verdict, "quote": found} for label, found in given)
+    return b"".join(dumps({"id": name, **row, "document": text}) + b"\n" for row in rows)
 
 
-def as_markdown(document: Opened) -> tuple[str, dict[str, list[int]]]:
+def as_markdown(blocks: Sequence[Block]) -> tuple[str, dict[str, list[int]]]:
     """Return a document of any format as Markdown that splits into the same blocks, and each block's span in it."""
-    title = next((block.title for block in document.blocks), None)
+    title = blocks[0].title if blocks else None
     parts = [f"---\ntitle: {dumps(title).decode()}\n---\n\n"] if title else []
     spans: dict[str, list[int]] = {}
     length = len("".join(parts))
-    for piece, before, written, after in _written(document):
+    for piece, before, written, after in _written(blocks):
         start = length + len(before)
         spans.setdefault(piece["ref"], [start, 0])[1] = start + len(written)
         parts += before, written, after
@@ -66,10 +55,10 @@ def as_markdown(document: Opened) -> tuple[str, dict[str, list[int]]]:
     return "".join(parts), spans
 
 
-def _written(document: Opened) -> Iterator[tuple[Piece, str, str, str]]:
+def _written(blocks: Sequence[Block]) -> Iterator[tuple[Piece, str, str, str]]:
     """Yield each piece with what goes before it, its own text, and what goes after."""
     in_table = False
-    for piece in pieces(document.blocks):
+    for piece in pieces(blocks):
         kind, indent = piece["kind"], "    " * piece.get("depth", 0)
         words = "".join(run if isinstance(run, str) else run[0] for run in piece.get("runs", ()))
         if kind == "row":

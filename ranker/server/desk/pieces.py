@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from ranker.server.desk.emphasis import runs
-from ranker.server.desk.references import reference
+from ranker.server.desk.passages import reference
 from ranker.server.desk.rows import cells_of
 from splitters.assemble import split_document
 from splitters.block import Block, under
@@ -66,9 +66,8 @@ def _unnumbered(words: str) -> str:
 
 
 def _sheet(block: Block) -> str | None:
-    return (
-        None if block.page is None else f"{'Slide' if (block.place or '').startswith('slide') else 'Page'} {block.page}"
-    )
+    noun = "Slide" if (block.place or "").startswith("slide") else "Page"
+    return None if block.page is None else f"{noun} {block.page}"
 
 
 def _content(block: Block) -> Piece:
@@ -77,8 +76,7 @@ def _content(block: Block) -> Piece:
         return {"cells": [list(cell) for cell in cells], "header": block.pointer and not any(c.column for c in cells)}
     if block.kind in ("code", "data"):
         return {"kind": "code", "runs": [block.plain]}
-    plain = block.plain
-    more: Piece = {}
+    plain, more = block.plain, Piece()
     if block.kind == "heading":
         more = {"level": level(block)}
     elif block.kind == "item" and (number := _NUMBER.match(plain) or _NUMBER.match(block.text)):

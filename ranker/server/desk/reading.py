@@ -3,57 +3,46 @@
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from ranker.server.desk.documents import Documents, Scope
+from ranker.server.desk.documents import Scope
+from ranker.server.desk.passages import position, reference, text_digest
 from ranker.server.desk.pieces import level, pieces
-from ranker.server.desk.references import position, reference, text_digest
-from ranker.server.fields import MOST, Body
+from ranker.server.fields import Count, Start
 from splitters.block import Block
 
 # A browser lays out a part of this size in well under a tenth of a second.
 _PART_BLOCKS, _PART_CHARS = 1000, 200_000
 _MOST_HEADINGS = 500
 
-
-class ListRequest(Body):
-    #: Words that a name must hold.
-    named: str = Field("", max_length=1000)
-    start: int = Field(0, ge=0, le=MOST)
-    count: int = Field(50, ge=1, le=1000)
+_Words = Annotated[str, Field(max_length=1000)]
 
 
-class PartRequest(Scope):
-    part: int = Field(0, ge=0, le=MOST)
-    #: A block's reference. The part that holds it is given, in place of `part`.
-    at: str | None = None
+def listing(scope: Scope, named: _Words = "", start: Start = 0, count: Count = 50) -> dict[str, Any]:
+    """Return some of the collection's names that hold the words `named`, with how many do and how many there are."""
+    names, words = scope.collection.sources(), _folded(named).split()
+    found = [name for name in names if all(word in _folded(name) for word in words)]
+    return {"names": found[start : start + count], "found": len(found), "total": len(names)}
 
 
-def listing(documents: Documents, body: ListRequest) -> dict[str, Any]:
-    """Return some of the collection's names, with how many match and how many there are."""
-    names, words = documents.collection.sources(), _folded(body.named).split()
-    found = [name for name in names if all(word in _folded(name) for word in words)] if words else names
-    return {"names": found[body.start : body.start + body.count], "found": len(found), "total": len(names)}
-
-
-def part(documents: Documents, body: PartRequest) -> dict[str, Any]:
-    """Return one part of a document, laid out, with the headings of the whole."""
-    name, blocks = documents.opened(body)
-    starts = _part_starts(blocks, min(_PART_BLOCKS, documents.service.options.max_blocks))
-    at = None if body.at is None else position(blocks, body.at)
-    number = min(body.part, len(starts) - 1) if at is None else bisect_right(starts, at) - 1
+def part(scope: Scope, part: Start = 0, at: str | None = None) -> dict[str, Any]:
+    """Return a part of a document, or the one with the reference `at`, laid out, with the headings of the whole."""
+    blocks = scope.blocks
+    starts = _part_starts(blocks, min(_PART_BLOCKS, scope.service.options.max_blocks))
+    place = None if at is None else position(blocks, at)
+    number = min(part, len(starts) - 1) if place is None else bisect_right(starts, place) - 1
     return {
         "digest": text_digest(blocks),
-        "at": None if at is None else reference(blocks[at]),
+        "at": None if place is None else reference(blocks[place]),
         "part": number,
         "parts": len(starts),
         "pieces": list(pieces(blocks[starts[number] : [*starts, len(blocks)][number + 1]])),
         "contents": _contents(blocks),
         # A folder is not read whole to open one file. Its questions name what went unread.
-        "unread": documents.unread(body) if body.handles else [],
-        "stale": not body.handles and documents.collection.is_stale(name),
+        "unread": scope.unread() if scope.handles else [],
+        "stale": not scope.handles and scope.collection.shelf.is_stale(scope.name),
     }
 
 
@@ -77,9 +66,8 @@ def _contents(blocks: Sequence[Block]) -> list[dict[str, Any]]:
     """Return the headings down to the deepest level that fits, or if even the top level does not, a spread of it."""
     found = [(level(block), block) for block in blocks if block.kind == "heading" and block.heading]
     for deepest in (3, 2, 1):
-        if len(kept := [(depth, block) for depth, block in found if depth <= deepest]) <= _MOST_HEADINGS:
-            break
-        if sum(depth < deepest for depth, _ in found) < 2:
+        kept = [(depth, block) for depth, block in found if depth <= deepest]
+        if len(kept) <= _MOST_HEADINGS or sum(depth < deepest for depth, _ in found) < 2:
             break
     spread = kept[:: len(kept) // _MOST_HEADINGS + 1]
     return [{"ref": reference(block), "level": depth, "title": block.plain[:100]} for depth, block in spread]

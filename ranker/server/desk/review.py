@@ -1,30 +1,24 @@
 """The review table: its columns, one cell at a time, and the spreadsheet that the page has filled and corrected."""
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from ranker.base.errors import InputError
-from ranker.server.desk.answers import Question
-from ranker.server.desk.documents import Documents
-from ranker.server.desk.passages import passage, with_sentence
+from ranker.pipeline.options import RANKING_ONLY
+from ranker.server.desk.documents import Scope
+from ranker.server.desk.passages import with_sentence
 from ranker.server.fields import Body
 from ranker.tables import sheets
 from ranker.tables.columns import MOST_COLUMNS, Column, Kind, checked_columns, listed_columns
+from ranker.tables.filling import Table
 from splitters.block import Block
 from splitters.options import SplitOptions
 from splitters.sentence.units import sentences_of
 
-
-class ColumnsRequest(Body):
-    #: One question a line.
-    text: str
-
-
-class CellRequest(Question):
-    type: Kind | None = None
-    options: list[str] = Field([])
+_OF_A_CELL = ("type", "answer", "stated", "probability", "scale", "value", "currency", "doubt")
+_Headings = Annotated[list[str], Field(max_length=MOST_COLUMNS)]
 
 
 class _Cited(Body):
@@ -61,48 +55,36 @@ class _Row(Body):
     error: str | None = None
 
 
-class SheetRequest(Body):
-    format: Literal["csv", "xlsx"]
-    #: The columns' headings.
-    names: list[str] = Field(max_length=MOST_COLUMNS)
-    rows: list[_Row]
-
-
-def columns(documents: Documents, body: ColumnsRequest) -> dict[str, Any]:
-    """Return the questions as `ranker table` would read them from a text file."""
-    found = checked_columns(listed_columns(body.text), "the list")
-    for column in found:
-        documents.service.settings.check_question(column.question)
+def columns(scope: Scope, text: str) -> dict[str, Any]:
+    """Return the questions, one a line, as `ranker table` would read them from a text file."""
     # The page knows a column by its question.
-    listed = {
-        c.question: {"question": c.question, "heading": c.name, "type": c.kind, "options": c.options} for c in found
-    }
+    listed = {}
+    for one in checked_columns(listed_columns(text), "the list"):
+        scope.service.settings.check_question(one.question)
+        listed[one.question] = {"question": one.question, "heading": one.name, "type": one.kind, "options": one.options}
     return {"columns": list(listed.values())}
 
 
-def cell(documents: Documents, body: CellRequest) -> dict[str, Any]:
+def cell(scope: Scope, question: str, type: Kind | None = None, options: Sequence[str] = ()) -> dict[str, Any]:
     """Return the cell that `ranker table` gives, with its quotes as passages. A nearest miss is kept apart."""
-    service, store = documents.service, documents.store(body)
-    row = service.row(Column.of(body.question, None, body.type, body.options), store)
-    [filled], blocks = row["cells"], {block.id: block for block in documents.opened(body).blocks}
+    ranker = scope.service.bounded(scope.store, RANKING_ONLY | {"top": 2, "neighbours": 0})
+    row = Table(ranker, [Column.of(question, None, type, options)]).row("", scope.store)
+    [filled], blocks = row["cells"], {block.id: block for block in scope.blocks}
     # An answer quotes a sentence, and the page opens the block that holds it.
     cited = [*filled["blocks"], *([] if filled.get("conflict") else filled.get("restsOn", ()))]
     holders = (blocks.get(str(hit["id"])) or blocks.get(str(hit.get("block"))) for hit in cited)
-    passages = [passage(block, service.settings.rank.link_base) for block in dict.fromkeys(holders) if block]
+    passages = [scope.passage(block) for block in dict.fromkeys(holders) if block]
     if "sentence" in filled and not filled.get("conflict"):
-        passages = with_sentence(passages, _plain(filled["sentence"], blocks, service.settings.split))
+        passages = with_sentence(passages, _plain(filled["sentence"], blocks, scope.service.settings.split))
     elif filled["type"] != "verdict" and filled["stated"]:
         passages = [one | {"span": filled["answer"]} for one in with_sentence(passages, filled["plain"])]
     quoted = {name: filled[name] for name in ("quote", "plain", "clause")} | {"passages": passages}
-    unread = documents.unread(body)
-    return {
-        **{name: filled[name] for name in ("type", "answer", "stated", "probability", "scale")},
-        **{name: filled.get(name) for name in ("value", "currency", "doubt")},
+    searched = scope.searched()
+    return searched | {
+        **{name: filled.get(name) for name in _OF_A_CELL},
         **(quoted if filled["stated"] else {"quote": None, "passages": [], "miss": quoted}),
-        "sure": not filled["review"] and (filled["stated"] or not unread),
+        "sure": not filled["review"] and (filled["stated"] or not searched["unread"]),
         "conflict": filled.get("conflict", False),
-        "unread": unread,
-        "digest": documents.digest(body, store),
         "model": row["model"],
         "usage": row["usage"],
     }
@@ -115,13 +97,13 @@ def _plain(sentence: Mapping[str, Any], blocks: Mapping[str, Block], split: Spli
     return next(found, str(sentence["text"]))
 
 
-def sheet(documents: Documents, body: SheetRequest) -> bytes:
+def sheet(scope: Scope, format: Literal["csv", "xlsx"], names: _Headings, rows: list[_Row]) -> bytes:
     """Return the table as the file that `ranker table --output` writes."""
-    if any(len(row.cells) not in (0, len(body.names)) for row in body.rows):
+    if any(len(row.cells) not in (0, len(names)) for row in rows):
         raise InputError("a row has more or fewer cells than there are questions; give one for each")
-    sheets.check_format(name := f"table.{body.format}")
-    rows = (row.model_dump() | {"cells": list(map(_valued, row.cells))} for row in body.rows)
-    return b"".join(sheets.encoded(name, body.names, rows))
+    sheets.check_format(name := f"table.{format}")
+    valued = (row.model_dump() | {"cells": list(map(_valued, row.cells))} for row in rows)
+    return b"".join(sheets.encoded(name, names, valued))
 
 
 def _valued(cell: _Cell) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from splitters.block import Block
-from splitters.formats.delimited import delimited_rows
+from splitters.formats.delimited import delimited_rows, sniffed
 from splitters.formats.inline import read_inline
 from splitters.formats.rows import markdown_cells
 from splitters.formats.tags import attributes, read_html, tokens
@@ -41,9 +41,8 @@ def _readings(row: Block) -> Iterator[list[Cell]]:
         return
     walled = list(map(collapsed, markdown_cells(row.text.lstrip("> "))))
     yield [Cell(cell if cell in row.plain else read_inline(cell).plain) for cell in walled]
-    for delimiter in "\t;,":
-        for found in delimited_rows(row.text, 0, len(row.text), delimiter):
-            yield [Cell(cell) for cell in found.cells]
+    _, delimiter = sniffed(row.text, is_header=lambda cells: cells[1:] and _named([*map(Cell, cells)], row.plain))
+    yield from ([*map(Cell, found.cells)] for found in delimited_rows(row.text, 0, len(row.text), delimiter))
 
 
 def _html_cells(html: str) -> list[Cell]:

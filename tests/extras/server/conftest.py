@@ -1,6 +1,10 @@
+import argparse
+import contextlib
+import functools
 import http.server
 import json
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -8,30 +12,23 @@ import time
 
 import httpx
 import pytest
+import uvicorn
+
+import ranker
+from ranker.cli import asking, flags
+from ranker.cli import serve as command
+from ranker.server.app import create_app
+from ranker.server.connections import TimedProtocol
+from ranker.server.options import ServerOptions
+from ranker.server.service import Service
 
 
 class Server:
-    """`ranker serve` in a process of its own, on a free loopback port."""
+    """What a client sees of a server on a loopback port."""
 
-    def __init__(self, *arguments, env=None):
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "ranker", "serve", "--port", "0", *map(str, arguments)],
-            stderr=subprocess.PIPE,
-            text=True,
-            env={**os.environ, "RANKER_SERVER_KEY": "", **(env or {})},
-        )
-        self.log = []
-        for line in self.process.stderr:
-            self.log.append(line)
-            if "listening on" in line:
-                self.url = line.split()[-1]
-            if line == "ranker: ready\n":
-                break
-        else:
-            raise AssertionError("".join(self.log))
-        self._reader = threading.Thread(target=lambda: self.log.extend(self.process.stderr))
-        self._reader.start()
-        self.client = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
+    def __init__(self, url):
+        # Without `verify`, no certificates are loaded.
+        self.url, self.client = url, httpx.Client(base_url=url, timeout=120, trust_env=False, verify=False)
 
     def post(self, route, **body):
         return self.client.post(route, content=json.dumps(body))
@@ -47,20 +44,64 @@ class Server:
             assert time.monotonic() < deadline
             time.sleep(0.02)
 
+
+class InThread(Server):
+    """The server for some flags, in this process, where it shares the models with all the others."""
+
+    def __init__(self, *words):
+        command.configure(parser := argparse.ArgumentParser())
+        arguments = parser.parse_intermixed_args(["--port", "0", *map(str, words)])
+        options = flags.read(arguments, ServerOptions)
+        (service := Service(options, asking.settings(arguments), arguments.paths)).warm_up()
+        protocol = functools.partial(TimedProtocol, options.body_timeout)
+        config = uvicorn.Config(create_app(service), http=protocol, log_config=None, lifespan="off", ws="none")
+        listener, self._server = socket.create_server((options.host, options.port)), uvicorn.Server(config)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        super().__init__(f"http://127.0.0.1:{listener.getsockname()[1]}")
+        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
+        self._thread.start()
+
+    def stop(self):
+        self.client.close()
+        self._server.should_exit = True
+        self._thread.join(60)
+
+
+class OwnProcess(Server):
+    """`ranker serve` itself, for its signals, its log and its environment."""
+
+    def __init__(self, *words, env=None):
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "ranker", "serve", "--port", "0", *map(str, words)],
+            stderr=subprocess.PIPE,
+            text=True,
+            env={**os.environ, "RANKER_SERVER_KEY": "", **(env or {})},
+        )
+        self.log = []
+        for line in self.process.stderr:
+            self.log.append(line)
+            if "listening on" in line:
+                super().__init__(line.split()[-1])
+            if line == "ranker: ready\n":
+                break
+        else:
+            raise AssertionError("".join(self.log))
+        self._reader = threading.Thread(target=lambda: self.log.extend(self.process.stderr))
+        self._reader.start()
+
     def stop(self):
         self.client.close()
         self.process.terminate()
-        status = self.process.wait(60)
+        self.process.wait(60)
         self._reader.join()
         self.process.stderr.close()
-        return status
 
 
 def _starting():
     started = []
 
-    def start(*arguments, env=None):
-        started.append(Server(*arguments, env=env))
+    def start(*words, process=False, **settings):
+        started.append((OwnProcess if process else InThread)(*words, **settings))
         return started[-1]
 
     yield start
@@ -84,18 +125,19 @@ def balanced(serve_for_all):
 
 @pytest.fixture(scope="session")
 def bm25(serve_for_all):
-    return serve_for_all("--provider", "bm25")
+    return serve_for_all("--provider", "bm25", process=True)
 
 
 @pytest.fixture(scope="session")
 def keyed(serve_for_all):
-    return serve_for_all("--provider", "bm25", env={"RANKER_SERVER_KEY": "open-sesame"})
+    return serve_for_all("--provider", "bm25", process=True, env={"RANKER_SERVER_KEY": "open-sesame"})
 
 
 @pytest.fixture(scope="session")
-def indexed(serve_for_all, cli, corpora, tmp_path_factory):
+def indexed(serve_for_all, corpora, tmp_path_factory):
     index = tmp_path_factory.mktemp("served") / "index"
-    assert cli("index", "add", index, "hotel.md", cwd=corpora).returncode == 0
+    with contextlib.chdir(corpora):
+        ranker.Index(index).add("hotel.md")
     server = serve_for_all("--model", "fast", "--index", index, "--shortlist", 20, "--maxJudged", 30)
     server.index = index
     return server

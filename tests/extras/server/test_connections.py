@@ -14,7 +14,7 @@ HEALTH = b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n"
 
 @pytest.fixture(scope="module")
 def hasty(serve_for_all):
-    return serve_for_all(*FLAGS)
+    return serve_for_all(*FLAGS, process=True)
 
 
 def connect(server):
@@ -88,7 +88,7 @@ def test_a_reply_is_dropped_if_it_lies_unread_and_not_if_it_is_read_slowly(hasty
 
 
 def test_a_client_that_does_not_read_cannot_keep_the_server_from_stopping(serve):
-    server = serve(*FLAGS)
+    server = serve(*FLAGS, process=True)
     with connect(server) as connection:
         ask_for_a_large_reply(connection)
         server.process.terminate()

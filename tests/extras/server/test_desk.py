@@ -7,7 +7,7 @@ import threading
 import time
 
 import pytest
-from fastapi.testclient import TestClient
+from starlette.testclient import TestClient
 
 from ranker.base.waiting import check_wanted
 from ranker.evaluation.questions import read_question_set
@@ -15,12 +15,11 @@ from ranker.retrieval.embedding import _report
 from ranker.retrieval.memory import Corpus
 from ranker.server.app import create_app
 from ranker.server.desk import preparing
-from ranker.server.desk.documents import Opened
 from ranker.server.desk.labels import as_markdown
+from ranker.server.desk.passages import position, reference
 from ranker.server.desk.pieces import pieces
-from ranker.server.desk.progress import Progress
-from ranker.server.desk.references import position, reference
 from ranker.server.desk.routes import POSTS
+from ranker.server.metrics import Progress
 from ranker.server.options import ServerOptions
 from ranker.server.service import Service
 from ranker.sources.options import ReadOptions
@@ -54,7 +53,7 @@ def words(piece):
 
 def client_of(*paths, keywords=None, **options):
     service = Service(ServerOptions(**options), keywords or {"provider": "bm25"}, [str(path) for path in paths])
-    return TestClient(create_app(service, threading.Event()), base_url="http://localhost")
+    return TestClient(create_app(service), base_url="http://localhost")
 
 
 def send(client, name, data):
@@ -74,7 +73,7 @@ def test_a_row_has_its_cells_and_their_columns_in_every_format(name):
 @pytest.mark.parametrize("name", [*CORPORA, *samples.files()])
 def test_what_is_shown_and_what_is_labelled_is_what_a_judge_read(name):
     blocks = [b for b in blocks_of(name, (CORPORA | samples.files())[name]) if b.kind not in ("definition", "markup")]
-    text, spans = as_markdown(Opened(name, blocks))
+    text, spans = as_markdown(blocks)
     again = split(text, keep_machine_data=True, max_block_chars=10_000)
     for block, piece, labelled in zip(blocks, pieces(blocks), again, strict=True):
         assert piece["ref"] == reference(block)
@@ -137,7 +136,7 @@ def test_a_long_document_is_embedded_only_while_someone_waits(monkeypatch):
         finally:
             ended.set()
 
-    monkeypatch.setattr(Service, "embed", embed)
+    monkeypatch.setattr(Service, "rehearse", embed)
     monkeypatch.setattr(preparing, "_PATIENCE_SECONDS", 0.05)
     client = client_of(keywords={"provider": "hybrid"})
     handles = [send(client, "a.md", "a\n\n" * 1001).json()["handle"]]

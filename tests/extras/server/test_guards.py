@@ -4,7 +4,6 @@ import shutil
 import socket
 import subprocess
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -14,8 +13,8 @@ import httpx
 import pytest
 
 import ranker
+from ranker.server.app import refusal_for
 from ranker.server.bodies import zstd
-from ranker.server.refusals import refusal_for
 
 BODY = {"question": "dog", "text": "No dogs."}
 LIMITS = ("--maxBodyBytes", 20_000, "--maxBlocks", 100, "--maxJudged", 5, "--bodyTimeout", 1)
@@ -84,11 +83,10 @@ def test_it_is_healthy_but_not_ready_until_the_models_are_loaded():
     from ranker.server.options import ServerOptions
     from ranker.server.service import Service
 
-    ready = threading.Event()
-    client = TestClient(create_app(Service(ServerOptions(), {}), ready))
+    client = TestClient(create_app(service := Service(ServerOptions(), {"provider": "bm25"})))
     assert (client.get("/health").status_code, client.get("/ready").status_code) == (200, 503)
     assert (client.head("/health").status_code, client.head("/ready").status_code) == (200, 503)
-    ready.set()
+    service.warm_up()
     assert client.get("/ready").status_code == 200
 
 
@@ -225,7 +223,7 @@ def test_work_for_a_client_that_left_is_not_started(serve, upstream):
 
 
 def test_stopping_finishes_the_requests_under_way(serve, upstream):
-    server = serve(*upstream.flags, "--workers", 1)
+    server = serve(*upstream.flags, "--workers", 1, process=True)
     with ThreadPoolExecutor(2) as pool:
         replies = [pool.submit(server.post, "/v1/rank", **BODY) for _ in range(2)]
         server.await_under_way(2)
@@ -241,7 +239,7 @@ def test_stopping_finishes_the_requests_under_way(serve, upstream):
 
 def test_a_failed_provider_is_an_error_that_keeps_the_operators_secrets(serve, upstream):
     upstream.release.set()
-    server = serve(*upstream.flags, "--apiKey", "hush-hush")
+    server = serve(*upstream.flags, "--apiKey", "hush-hush", process=True)
     reply = server.post("/v1/rank", **BODY | {"question": "fail"})
     server.stop()
     assert (reply.status_code, reply.json()["detail"]["error_type"]) == (502, "provider_error")
@@ -271,7 +269,7 @@ def test_an_index_that_is_gone_is_the_servers_failure_until_it_is_built_again(se
 
 def test_nothing_of_a_request_is_written_to_disk(serve, hotel, tmp_path):
     places = {"RANKER_VECTOR_CACHE": str(tmp_path / "vectors"), "TMPDIR": str(tmp_path)}
-    server = serve("--model", "fast", "--shortlist", 10, env=places)
+    server = serve("--model", "fast", "--shortlist", 10, process=True, env=places)
     before = set(tmp_path.rglob("*"))
     [hit] = server.ask("/v1/rank", question="May my puppy come along?", text=hotel, top=1, explain=True)["blocks"]
     assert "vectors" in hit["explain"]["signals"]

@@ -1,16 +1,14 @@
 """Routes that need no process of their own."""
 
-import threading
-
+import jsonschema
 import pytest
-from pydantic import TypeAdapter
 from starlette.testclient import TestClient
 
 import ranker
 from ranker.base.wordings import wordings_of
-from ranker.mcp.options import McpOptions
+from ranker.mcp.service import McpOptions
 from ranker.mcp.service import Service as Tools
-from ranker.server.app import _POSTS, create_app
+from ranker.server.app import create_app
 from ranker.server.options import ServerOptions
 from ranker.server.service import Service
 from tests.verdicts.literal import literal
@@ -18,7 +16,7 @@ from tests.verdicts.literal import literal
 
 def started(*paths, provider=literal, **options):
     service = Service(ServerOptions(**options), {"provider": provider}, list(map(str, paths)))
-    return TestClient(create_app(service, threading.Event()), base_url="http://localhost")
+    return TestClient(create_app(service), base_url="http://localhost")
 
 
 def test_a_whole_text_is_checked_as_in_python_and_within_the_limits():
@@ -59,9 +57,12 @@ def test_further_wordings_reach_the_judge_over_http_and_mcp(tmp_path):
 def test_a_reply_names_what_went_unread_but_not_where_it_lies(tmp_path, route, body):
     (tmp_path / "inn.md").write_text("There is a pool.")
     (tmp_path / "broken.pdf").write_text("%PDF-1.4")
-    reply = started(tmp_path).post(f"/v1/{route}", json=body)
+    reply = (client := started(tmp_path)).post(f"/v1/{route}", json=body)
     assert [one["source"] for one in reply.json()["unread"]] == ["broken.pdf"] and str(tmp_path) not in reply.text
-    TypeAdapter(_POSTS[f"/v1/{route}"][3]).validate_python(reply.json())
+    document = client.get("/openapi.json").json()
+    schema = document["paths"][f"/v1/{route}"]["post"]["responses"]["200"]["content"]["application/json"]["schema"]
+    # The first of check's two shapes is a verdict's.
+    jsonschema.validate(reply.json(), document | (schema if "each" in body else schema.get("anyOf", [schema])[0]))
 
 
 def test_a_rerank_reply_names_the_fields_that_it_ignored():
