@@ -17,13 +17,13 @@ from ranker.cli.labelled_data import RANKING_ONLY, Study
 from ranker.cli.progress import all_asked
 from ranker.cli.terminal import write_line
 from ranker.evaluation import beir
-from ranker.evaluation.deciding import reordered
-from ranker.evaluation.decision_report import decision_report
+from ranker.evaluation.asking import question_report
+from ranker.evaluation.deciding import decision_report, reordered
 from ranker.evaluation.examples import read_examples
 from ranker.evaluation.plots import plot_reliability
-from ranker.evaluation.question_report import question_report
 from ranker.evaluation.rows import DataFile, sampled
 from ranker.evaluation.verdict_report import verdict_report
+from ranker.retrieval.index import Index
 from splitters.declared import option
 
 EXAMPLES = """\
@@ -34,8 +34,6 @@ examples:
   ranker eval scifact/ --qrels test --run scifact.run
   ranker eval tickets.csv --questions triage.json --provider local --reorder
 """
-
-_COLLECTION_ONLY = ("qrels", "run", "index")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -72,7 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _measure(study: Study, options: EvalOptions) -> dict[str, Any]:
     if Path(study.path).is_dir():
         return _collection(study, options)
-    study.refuse(_COLLECTION_ONLY, "a file, only to a BEIR folder")
+    study.refuse(["qrels", "run", "index"], "a file, only to a BEIR folder")
     file = study.open()
     if study.holds_claims(file):
         return verdict_report(study.verdicts(study.labelled_claims(file)), misses=options.misses)
@@ -96,12 +94,9 @@ def _decisions(study: Study, options: EvalOptions, file: DataFile) -> dict[str, 
 
 def _collection(study: Study, options: EvalOptions) -> dict[str, Any]:
     study.refuse(["plot", "locate", "locate_blocks", "questions", "reorder", "misses"], "a BEIR folder")
-    folder, index = Path(study.path), None
+    folder = Path(study.path)
     queries = sampled(beir.read_queries(folder, options.qrels, study.settings.read), study.data.sample, study.data.seed)
-    if options.index is not None:
-        from ranker.retrieval.index import Index
-
-        index = Index(options.index)
+    index = None if options.index is None else Index(options.index)
     retrievals = all_asked(len(queries), beir.retrieve(folder, queries, study.ranker, index))
     if options.run is not None and not study.dry_run:
         publish(options.run, beir.trec_run(retrievals))

@@ -8,15 +8,13 @@ from dataclasses import dataclass
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.base.publishing import check_writable
-from ranker.calibration.cases import Origin
 from ranker.calibration.outcomes import is_log
 from ranker.cli import estimate, flags
 from ranker.cli.progress import all_asked, asking
-from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Request
 from ranker.evaluation import claims, examples, questions
 from ranker.evaluation.asking import Trial, ask_questions
-from ranker.evaluation.deciding import decide_all
+from ranker.evaluation.deciding import Decided, decide_all
 from ranker.evaluation.plots import check_plot
 from ranker.evaluation.rows import DataFile, sampled
 from ranker.evaluation.verdict_report import CheckedClaim, check_claims
@@ -156,7 +154,7 @@ class Study:
             _log.warning("%d of %d rows are left out for want of a label", len(rows) - len(labelled), len(rows))
         return labelled
 
-    def decisions(self, requests: Sequence[Request]) -> list[tuple[Origin, Decision]]:
+    def decisions(self, requests: Sequence[Request]) -> Decided:
         """Answer every request."""
         with asking(len(requests)) as advance:
             return decide_all(requests, self.ranker, advance)

@@ -9,26 +9,15 @@ from ranker.decisions.questions import as_text
 
 _Report = Mapping[str, Any]
 
-_NAMES = {
-    "hit@1": "Hit@1",
-    "hit@5": "Hit@5",
+# Any other figure is called as in the JSON, with a capital.
+_NAMES = {key: key.upper() for key in ("mrr", "map", "auroc", "ece")} | {
     "ndcg@10": "nDCG@10",
-    "recall@10": "Recall@10",
-    "recall@100": "Recall@100",
-    "recall@1000": "Recall@1000",
-    "mrr": "MRR",
-    "map": "MAP",
     "shortlistRecall": "Shortlist recall",
     "sentenceHit@1": "Sentence Hit@1",
-    "accuracy": "Accuracy",
     "opposite": "Opposite verdict",
-    "spearman": "Spearman",
     "meanAbsoluteError": "Mean absolute error",
     "fitAuroc": "AUROC of fit",
     "flipRate": "Flip rate",
-    "auroc": "AUROC",
-    "brier": "Brier",
-    "ece": "ECE",
 }
 _MISSES = {
     "wrongBlock": "Worst misses: another block came first",
@@ -51,7 +40,10 @@ def calibration_lines(fitted: _Report) -> Iterator[str]:
     for name, part in fitted_parts(fitted).items():
         unit, check = part.get("heldOutBy") or fitted["heldOutBy"], part["check"]
         lines += ["", f"{name}: {part['labels']} labels, held out by {unit} ({part['groups']} of them)"]
-        rows = [[_NAMES[key], part["before"][key], part["after"][key]] for key in ("auroc", "brier", "ece")]
+        rows = [
+            [_NAMES.get(key, key.capitalize()), part["before"][key], part["after"][key]]
+            for key in ("auroc", "brier", "ece")
+        ]
         if learning := part.get("learning"):
             rows.insert(0, ["Accuracy", learning["accuracy"]["before"], learning["accuracy"]["after"]])
         lines += _table([["", "before", "after"], *rows])
@@ -131,11 +123,7 @@ def _decisions(report: _Report) -> Iterator[str]:
         outside = f" and {question['outOfScope']} out of scope" if "outOfScope" in question else ""
         yield from _section(f"{question['name']} ({question['type']}): {question['labels']} labels{outside}", question)
         yield from _scores("The noul" if question["type"] == "noul" else "The best outcome's score", question["scores"])
-        if question["misses"]:
-            yield from ("", "Worst misses")
-        for miss in question["misses"]:
-            yield f"  {_short(miss['state'])}"
-            yield f"    wanted {miss['expected']}, got {miss['got']} at {miss['score']:.2f}  ({miss['place']})"
+        yield from _wrong_guesses(question["misses"], "state")
     if reorder := report["reorder"]:
         yield from _section(f"With options reordered, {reorder['flips']} of {reorder['choices']} choices flip", reorder)
         yield f"  No score moved by more than {reorder['largestShift']:.3g}."
@@ -147,10 +135,13 @@ def _verdicts(report: _Report) -> Iterator[str]:
     rows = [[f"labelled {wanted}", *got.values()] for wanted, got in report["confusion"].items()]
     yield from _table([["", *report["confusion"]], *rows])
     yield from _scores("The verdict's probability", report["scores"])
-    if report["misses"]:
-        yield from ("", "Worst misses")
-    for miss in report["misses"]:
-        yield f"  {_short(miss['claim'])}"
+    yield from _wrong_guesses(report["misses"], "claim")
+
+
+def _wrong_guesses(misses: Sequence[_Report], subject: str) -> Iterator[str]:
+    yield from ("", "Worst misses") if misses else ()
+    for miss in misses:
+        yield f"  {_short(miss[subject])}"
         yield f"    wanted {miss['expected']}, got {miss['got']} at {miss['score']:.2f}  ({miss['place']})"
 
 
@@ -165,8 +156,9 @@ def _scores(title: str, figures: _Report) -> Iterator[str]:
 
 def _section(title: str, figures: _Report) -> Iterator[str]:
     yield from ("", title)
-    for key, name in _NAMES.items():
-        if found := figures.get(key):
+    for key, found in figures.items():
+        if isinstance(found, dict) and "low" in found:
+            name = _NAMES.get(key, key.capitalize())
             yield f"  {name:<20}{found['value']:.3f}  ({found['low']:.3f} to {found['high']:.3f})"
 
 

@@ -2,34 +2,44 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ranker.base.errors import InputError
-from ranker.base.judgment import Usage
-from ranker.calibration.cases import Origin, one_origin
+from ranker.calibration.cases import Origin
 from ranker.evaluation import measures
-from ranker.evaluation.intervals import mean
-from ranker.evaluation.qrels import read_judgments
+from ranker.evaluation.reports import Run, mean, report
+from ranker.evaluation.rows import DataFile
 from ranker.pipeline.options import Settings
 from ranker.pipeline.ranker import Ranker
 from ranker.retrieval.index import Index
 from ranker.retrieval.memory import Corpus
-from ranker.sources.given import checked_text
-from ranker.sources.json_blocks import parse_line
 from ranker.sources.options import ReadOptions
 from ranker.sources.records import read_lines, read_records, record_id
 
 #: How many documents a query gets unless `top` says otherwise.
 DEPTH = 100
 
+#: Where the query, the document and the relevance stand in a line.
+_Layout = tuple[int, ...]
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Query:
+_BEIR, _TREC = (0, 1, 2), (0, 2, 3)
+_HEADINGS = (
+    re.compile(r"(?:q|query|topic|question)[ _-]?(?:id)?", re.IGNORECASE),
+    re.compile(r"(?:[dp]|doc|document|corpus|passage)[ _-]?(?:id|no)?", re.IGNORECASE),
+    re.compile(r"score|rel|relevance|relevancy|gain|grade|label|judge?ment", re.IGNORECASE),
+)
+_WHOLE_NUMBER = re.compile(r"[-+]?\d{1,9}(?:\.0)?")
+# TREC's second column is 0 or Q0, or else the number of a round or a subtopic.
+_ITERATION = re.compile(r"Q0|\d+(?:\.\d+)?")
+_WANTED = "a query id, a document id and a whole number"
+
+
+class Query(NamedTuple):
     """A query, with the relevance of each document that was judged for it."""
 
     id: str
@@ -37,32 +47,25 @@ class Query:
     judged: Mapping[str, int]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Retrieval:
+class Retrieval(NamedTuple):
     """A query's documents and their scores, best first."""
 
     query: Query
-    documents: tuple[tuple[str, float], ...]
-    origin: Origin
-    usage: Usage
-
-    @property
-    def gains(self) -> list[int]:
-        return [self.query.judged.get(id, 0) for id, _ in self.documents]
+    documents: Mapping[str, float]
+    run: Run
 
 
 def read_queries(folder: Path, qrels: str, read_options: ReadOptions) -> list[Query]:
     """Return the queries that `qrels` judges. It names a split in the folder's qrels/, or is a file."""
-    path, texts = _member(folder, "queries.jsonl"), {}
-    for number, line in read_lines(path, read_options):
-        place = f"{path}, line {number}"
-        record = parse_line(line, place, read_options.max_json_depth)
-        texts[record_id(record, place)] = checked_text(record, place)
-    judgments = read_judgments(_qrels_file(folder, qrels), read_options)
+    path = _member(folder, "queries.jsonl")
+    texts = {
+        record_id(row.fields, row.place): row.text("text") for row in DataFile(path, read_options).rows({"text": ()})
+    }
+    judgments = _judgments(_qrels_file(folder, qrels), read_options)
     for id in judgments:
         if id not in texts:
             raise InputError(f"the judged query {id!r:.60} is not in {path}; add it, or remove its judgements")
-    return [Query(id=id, text=texts[id], judged=judged) for id, judged in judgments.items()]
+    return [Query(id, texts[id], judged) for id, judged in judgments.items()]
 
 
 def retrieve(folder: Path, queries: Sequence[Query], ranker: Ranker, index: Index | None = None) -> Iterator[Retrieval]:
@@ -77,48 +80,37 @@ def retrieve(folder: Path, queries: Sequence[Query], ranker: Ranker, index: Inde
     for query in queries:
         ranking = ranker.ask(query.text, source).ranking(order_only=True)
         origin = Origin(provider=ranking.provider, model=ranking.model, revision=ranking.revision)
-        documents = tuple((str(document.source), document.score) for document in ranking.documents or ())
-        yield Retrieval(query=query, documents=documents, origin=origin, usage=ranking.usage)
+        documents = {str(document.source): document.score for document in ranking.documents or ()}
+        yield Retrieval(query, documents, Run(origin, ranking.usage, reached=bool(documents)))
 
 
 def retrieval_report(retrievals: Sequence[Retrieval], depth: int | None) -> dict[str, Any]:
     """Return the JSON of `ranker eval`. Recall is given only as deep as documents were asked for."""
+    cuts, values = [cut for cut in (10, 100, 1000) if cut <= (depth or cut)], []
+    for query, documents, _ in retrievals:
+        gains, judged = [query.judged.get(id, 0) for id in documents], query.judged.values()
+        found = {"ndcg@10": measures.ndcg(gains, judged, 10)}
+        found |= {f"recall@{cut}": measures.recall(gains, judged, cut) for cut in cuts}
+        values.append(
+            found | {"mrr": measures.reciprocal_rank(gains), "map": measures.average_precision(gains, judged)}
+        )
     groups = [retrieval.query.id for retrieval in retrievals]
-    pairs = [(retrieval.gains, retrieval.query.judged.values()) for retrieval in retrievals]
-    values = {
-        "ndcg@10": [measures.ndcg(gains, judged, 10) for gains, judged in pairs],
-        **{
-            f"recall@{cut}": [measures.recall(gains, judged, cut) for gains, judged in pairs]
-            for cut in (10, 100, 1000)
-            if cut <= (depth or cut)
-        },
-        "mrr": [measures.reciprocal_rank(gains) for gains, _ in pairs],
-        "map": [measures.average_precision(gains, judged) for gains, judged in pairs],
-    }
-    origins = [retrieval.origin for retrieval in retrievals if retrieval.documents] or [retrievals[0].origin]
-    return {
-        "kind": "collection",
-        **one_origin(origins).to_dict(),
-        "queries": len(retrievals),
-        "depth": depth,
-        "ranking": {name: mean(groups, column) for name, column in values.items()},
-        "usage": sum((retrieval.usage for retrieval in retrievals), Usage()).to_dict(),
-    }
+    ranking = {name: mean(groups, [found[name] for found in values]) for name in values[0]}
+    figures = {"queries": len(retrievals), "depth": depth, "ranking": ranking}
+    return report("collection", [retrieval.run for retrieval in retrievals], figures)
 
 
 def trec_run(retrievals: Sequence[Retrieval]) -> bytes:
     """Return the lines of a TREC run."""
     lines = []
-    for retrieval in retrievals:
+    for query, documents, _ in retrievals:
         above = np.float32(np.inf)
-        for rank, (id, score) in enumerate(retrieval.documents, 1):
+        for rank, (id, score) in enumerate(documents.items(), 1):
+            if spaced := [name for name in (query.id, id) if name.split() != [name]]:
+                raise InputError(f"a TREC run cannot hold the id {spaced[0]!r:.60}; take the white space out of it")
             # trec_eval ignores ranks and sorts by a 32-bit score, so ties would come out in another order.
             above = min(np.float32(score), np.nextafter(above, np.float32(-np.inf)))
-            fields = [retrieval.query.id, "Q0", id, str(rank), f"{float(above):.9g}", "noulrank"]
-            for name in (retrieval.query.id, id):
-                if name.split() != [name]:
-                    raise InputError(f"a TREC run cannot hold the id {name!r:.60}; take the white space out of it")
-            lines.append(" ".join(fields) + "\n")
+            lines.append(f"{query.id} Q0 {id} {rank} {float(above):.9g} noulrank\n")
     return "".join(lines).encode(errors="backslashreplace")
 
 
@@ -147,3 +139,46 @@ def _qrels_file(folder: Path, qrels: str) -> Path:
     splits = ", ".join(sorted(path.stem for path in (folder / "qrels").glob("*.tsv")))
     remedy = f"give --qrels one of {splits}" if splits else "add it, or give --qrels a file"
     raise InputError(f"{folder} has no qrels/{qrels:.60}.tsv; {remedy}")
+
+
+def _judgments(path: Path, read_options: ReadOptions) -> dict[str, dict[str, int]]:
+    """Return the relevance of each judged document, by query, from BEIR's columns or TREC's."""
+    rows = [
+        (number, [field.strip() for field in line.strip().split("\t" if "\t" in line else None)])
+        for number, line in read_lines(path, read_options)
+    ]
+    named = _named_layout(rows[0][1]) if rows else None
+    if named or (rows and len(rows[0][1]) in (3, 4) and not any(map(str.isdigit, "".join(rows[0][1][2:])))):
+        del rows[0]
+    of_four = named or _layout_of_four([fields for _, fields in rows if len(fields) == 4], path)
+    judgments: dict[str, dict[str, int]] = {}
+    for number, fields in rows:
+        layout = named or {3: _BEIR, 4: of_four}.get(len(fields))
+        if not layout or max(layout) >= len(fields) or not _WHOLE_NUMBER.fullmatch(fields[layout[2]]):
+            raise InputError(f"{path}, line {number}, is not a judgement; give {_WANTED}")
+        query, document, gain = (fields[column] for column in layout)
+        judgments.setdefault(query, {})[document] = int(gain.removesuffix(".0"))
+    if not judgments:
+        raise InputError(f"{path} holds no judgements; add lines with {_WANTED}")
+    return judgments
+
+
+def _named_layout(header: list[str]) -> _Layout | None:
+    found = [[column for column, name in enumerate(header) if heading.fullmatch(name)] for heading in _HEADINGS]
+    return tuple(columns[0] for columns in found) if all(found) else None
+
+
+def _layout_of_four(rows: list[list[str]], path: Path) -> _Layout:
+    """Tell TREC's layout from BEIR's with a column added, such as a note or the number of whoever judged."""
+    seconds = {fields[1] for fields in rows}
+    if seconds <= {"0", "Q0"} or not all(_WHOLE_NUMBER.fullmatch(fields[2]) for fields in rows):
+        return _TREC
+    if not all(map(_ITERATION.fullmatch, seconds)) or not all(_WHOLE_NUMBER.fullmatch(fields[3]) for fields in rows):
+        return _BEIR
+    # Read as BEIR's, a repeated pair would be one document judged twice.
+    if len(seconds) == 1 and len({fields[0] for fields in rows}) < len(rows):
+        return _TREC
+    raise InputError(
+        f"in {path}, the documents could be in the second column or the third; "
+        "add a header row that names the columns query-id, corpus-id and score"
+    )

@@ -4,15 +4,13 @@ import contextlib
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError
 from ranker.base.judgment import Outcome
-from ranker.evaluation.questions import document_path, given_quotes
-from ranker.evaluation.rows import DataFile
-from ranker.sources.given import checked_text
+from ranker.evaluation.quotes import Span, given_quotes
+from ranker.evaluation.rows import DataFile, Row
 from ranker.sources.tables import typed_rows
 from ranker.tables.columns import Column, read_columns
 from ranker.tables.layout import DETAILS, NEEDS_REVIEW
@@ -34,11 +32,10 @@ _WORDS: dict[Outcome, tuple[str, ...]] = {
 _LABELS = {word: outcome for outcome, words in _WORDS.items() for word in words}
 _DETAIL = re.compile(rf".*\((?:{'|'.join(DETAILS)})\)", re.IGNORECASE | re.DOTALL)
 
-_Row = tuple[str, Mapping[str, Any]]
+_log = logging.getLogger("ranker")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class LabelledClaim:
+class LabelledClaim(NamedTuple):
     """A claim about one document, which is a file or else the text itself."""
 
     place: str
@@ -47,7 +44,7 @@ class LabelledClaim:
     verdict: Outcome
     #: What settles it, as quotes or as spans of the text. None may have been given.
     quotes: tuple[str, ...] = ()
-    spans: tuple[tuple[int, int], ...] = ()
+    spans: tuple[Span, ...] = ()
 
 
 def holds_claims(file: DataFile) -> bool:
@@ -67,62 +64,70 @@ def holds_claims(file: DataFile) -> bool:
 def read_claims(file: DataFile, questions: str | None) -> list[LabelledClaim]:
     """Return the claims that have a label. `questions` is the file that a table's named columns came from."""
     named = {} if questions is None else {c.name: c for c in read_columns(questions, file.read_options)}
-    if any(map(is_evidence, file.sheets)):
-        rows = _from_review(file, named)
-    elif any(map(_table_headings, file.sheets)):
-        rows = (row for sheet in _tables(file) for row in _from_sheet(sheet, named))
-    else:
-        rows = _from_cells(file) if "cells" in file.columns({}) else file.rows(_COLUMNS)
-    claims, unlabelled = [], 0
-    for place, row in rows:
-        if row.get("verdict") is None or not str(row["verdict"]).strip():
-            unlabelled += 1
-        else:
-            claims.append(_claim(row, place, Path(file.name).parent))
+    rows, folder = list(_rows(file, named)), Path(file.name).parent
+    labelled = (row for row in rows if row.fields.get("verdict") is not None and str(row.fields["verdict"]).strip())
+    claims = [_claim(row, folder) for row in labelled]
     if not claims:
         raise InputError(f"{file.name} holds no verdicts; label some yes/no questions yes, no or not stated")
-    if unlabelled:
-        logging.getLogger("ranker").warning("%d claims are left out for want of a verdict", unlabelled)
+    if unlabelled := len(rows) - len(claims):
+        _log.warning("%d claims are left out for want of a verdict", unlabelled)
     return claims
+
+
+def _rows(file: DataFile, named: Mapping[str, Column]) -> Iterator[Row]:
+    if any(map(is_evidence, file.sheets)):
+        for saved in in_sheets(file.sheets, ()):
+            kinds = {name: named[name].kind if name in named else cell.kind for name, cell in saved.cells.items()}
+            yield from (
+                _from_cell(cell, saved.source) for name, cell in saved.cells.items() if kinds[name] == "verdict"
+            )
+    elif any(map(_table_headings, file.sheets)):
+        for sheet in file.sheets:
+            if _table_headings(sheet):
+                yield from _from_sheet(sheet, named)
+            else:
+                _log.warning("%s is left out, since it has no documents and questions", sheet.name)
+    elif "cells" in file.columns({}):
+        for place, row in file.rows({}):
+            yield from (
+                _from_cell(cell, row.get("source")) for cell in json_cells(row, place) if cell.kind == "verdict"
+            )
+    else:
+        yield from file.rows(_COLUMNS)
 
 
 def _outcome(label: Any) -> Outcome | None:
     return _LABELS.get(re.sub(r"[\W_]+", "", str(label).casefold()))
 
 
-def _claim(row: Mapping[str, Any], place: str, folder: Path) -> LabelledClaim:
-    if (verdict := _outcome(row["verdict"])) is None:
-        raise InputError(f"{place}: {row['verdict']!r:.60} is not a verdict; give yes, no or unstated")
+def _claim(row: Row, folder: Path) -> LabelledClaim:
+    place, fields = row
+    if (verdict := _outcome(fields["verdict"])) is None:
+        raise InputError(f"{place}: {fields['verdict']!r:.60} is not a verdict; give yes, no or unstated")
     # Beside a path, a field called text can only be the claim.
-    field = "text" if "claim" not in row and row.get("text") not in (None, row.get("document")) else "claim"
-    claim, given = checked_text(row, place, field).strip(), checked_text(row, place, "document")
-    if not claim:
-        raise InputError(f"{place} has no claim; write one, or remove the row")
+    is_text = "claim" not in fields and fields.get("text") not in (None, fields.get("document"))
+    claim = LabelledClaim(place, row.wording("text" if is_text else "claim", "claim"), _document(row, folder), verdict)
+    evidence = fields.get("quote", fields.get("evidence"))
+    if isinstance(evidence, list) and all(isinstance(s, list) and [*map(type, s)] == [int, int] for s in evidence):
+        return claim._replace(spans=tuple(map(tuple, evidence)))
+    return claim._replace(quotes=given_quotes(evidence, place))
+
+
+def _document(row: Row, folder: Path) -> Path | str:
+    given, is_table = row.text("document"), row.fields.get("is_file")
     try:
-        path = document_path(given.strip(), folder, place)
+        path = row.path(folder)
     except InputError:
         # A table names its documents as its command did, which need not have run in the table's folder.
         # Its row may be a folder.
-        exists = Path.exists if row.get("is_file") else Path.is_file
-        if not given.strip() or not (path := next(filter(exists, (folder / given.strip(), Path(given.strip()))), None)):
+        found = filter(Path.exists if is_table else Path.is_file, (folder / given.strip(), Path(given.strip())))
+        if not given.strip() or not (path := next(found, None)):
             raise
-    if path is None and row.get("is_file") and not (path := Path(given)).exists():
-        raise InputError(f"{place}: {given!r:.100} is no file here or in {folder}; run this where the table was made")
-    evidence = row.get("quote", row.get("evidence"))
-    if isinstance(evidence, list) and all(isinstance(s, list) and [*map(type, s)] == [int, int] for s in evidence):
-        return LabelledClaim(
-            place=place, claim=claim, document=path or given, verdict=verdict, spans=(*map(tuple, evidence),)
+    if path is None and is_table and not (path := Path(given)).exists():
+        raise InputError(
+            f"{row.place}: {given!r:.100} is no file here or in {folder}; run this where the table was made"
         )
-    quotes = tuple(given_quotes(evidence, place))
-    return LabelledClaim(place=place, claim=claim, document=path or given, verdict=verdict, quotes=quotes)
-
-
-def _tables(file: DataFile) -> Iterator[DataSheet]:
-    for sheet in file.sheets:
-        if _table_headings(sheet):
-            yield sheet
-        else:
-            logging.getLogger("ranker").warning("%s is left out, since it has no documents and questions", sheet.name)
+    return path or given
 
 
 def _table_headings(file: DataSheet) -> Sequence[str]:
@@ -137,14 +142,10 @@ def _table_headings(file: DataSheet) -> Sequence[str]:
     return ()
 
 
-def _from_sheet(file: DataSheet, named: Mapping[str, Column]) -> Iterator[_Row]:
+def _from_sheet(file: DataSheet, named: Mapping[str, Column]) -> Iterator[Row]:
     typed, listed = typed_rows(file.lines, file.name, {"document": ()})
     headings, rows = list(map(unguarded, typed)), list(listed)
-    document = next(
-        at
-        for at, heading in enumerate(headings)
-        if heading.casefold().startswith("document") and not heading.endswith("?")
-    )
+    document = [name.casefold().startswith("document") and not name.endswith("?") for name in headings].index(True)
     for at, heading in enumerate(headings):
         if at == document or not heading or _DETAIL.fullmatch(heading):
             continue
@@ -164,27 +165,10 @@ def _from_sheet(file: DataSheet, named: Mapping[str, Column]) -> Iterator[_Row]:
             # The quote is left out, since it was not corrected with the verdict.
             row = {"claim": column.question, "document": unguarded(cells[document]), "is_file": True}
             is_outdated = review is not None and cells[review].startswith(f"{NEEDS_REVIEW};")
-            yield f"{place}, {heading!r:.60}", row | {"verdict": None if is_outdated else label}
+            yield Row(f"{place}, {heading!r:.60}", row | {"verdict": None if is_outdated else label})
 
 
-def _from_review(file: DataFile, named: Mapping[str, Column]) -> Iterator[_Row]:
-    for row in in_sheets(file.sheets, ()):
-        for name, cell in row.cells.items():
-            if (named[name].kind if name in named else cell.kind) == "verdict":
-                yield (
-                    cell.at,
-                    {"claim": cell.question, "document": row.source, "is_file": True, "verdict": _label(cell)},
-                )
-
-
-def _label(cell: SavedCell) -> str | None:
-    """A reviewer's answer that needs review again was given for another text."""
-    return None if cell.by == "reviewer" and cell.needs_review else cell.answer
-
-
-def _from_cells(file: DataFile) -> Iterator[_Row]:
-    for place, row in file.rows({}):
-        for cell in json_cells(row, place):
-            if cell.kind == "verdict":
-                fields = {"claim": cell.question, "document": row.get("source"), "is_file": True}
-                yield cell.at, fields | {"verdict": _label(cell)}
+def _from_cell(cell: SavedCell, source: Any) -> Row:
+    # A reviewer's answer that needs review again was given for another text.
+    verdict = None if cell.by == "reviewer" and cell.needs_review else cell.answer
+    return Row(cell.at, {"claim": cell.question, "document": source, "is_file": True, "verdict": verdict})

@@ -2,28 +2,25 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError
 from ranker.calibration.cases import read_outcome
 from ranker.calibration.outcomes import is_log, labels_by_question
 from ranker.decisions.documents import json_or_file
 from ranker.decisions.questions import Choice, Noul, Question, Request, Score, as_text, read_questions
-from ranker.evaluation.rows import DataFile
+from ranker.evaluation.rows import DataFile, Row
 from ranker.sources.tables import STATE_COLUMNS, find_column, no_state_column, plain_heading
 
-COLUMNS = {STATE_COLUMNS[0]: STATE_COLUMNS[1:]}
-
+_LOGGED = ("state", "questions", "outcome", "document")
 _ONLY = "label"
 _NOT_LABELS = ("state", "question", "questions", "document")
 # Stands in until a row gives its own instructions.
 _UNWORDED = "(each row's own question)"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Example:
+class Example(NamedTuple):
     """A request and, by question, the outcomes that are known: see `DecisionCase.outcome`."""
 
     place: str
@@ -36,25 +33,19 @@ class Example:
 
 def read_examples(data: DataFile, questions: str | None, column: str | None = None) -> list[Example]:
     """Return every row, labelled or not. `questions` is JSON or a file; by default `SET.labels.json` beside it."""
-    rows: list[tuple[str, Mapping[str, Any]]]
     if is_log(data.lines):
-        rows = [
-            (place, {name: entry.get(name) for name in ("state", "questions", "outcome", "document")})
-            for place, entry in data.entries
-            if entry.get("kind") == "decision"
-        ]
+        decisions = ((place, entry) for place, entry in data.entries if entry.get("kind") == "decision")
+        rows = [Row(place, {name: entry.get(name) for name in _LOGGED}) for place, entry in decisions]
     elif column is not None:
-        rows = [(place, _with_state(row, column, place)) for place, row in data.rows({plain_heading(column): ()})]
+        rows = [Row(place, _with_state(row, column, place)) for place, row in data.rows({plain_heading(column): ()})]
     else:
-        rows = list(data.rows(COLUMNS))
+        rows = list(data.rows({STATE_COLUMNS[0]: STATE_COLUMNS[1:]}))
     if not rows:
         raise InputError(f"{data.name} holds no states; add rows with a state and a label")
     own = questions is None and all("questions" in row for _, row in rows)
     shared, keyed = ({}, None) if own else _shared_questions(data, questions)
-    examples = [_example(place, row, shared, keyed) for place, row in rows]
-    wordings = {as_text(row.get("question")) for _, row in rows}
-    varied = len(shared) == 1 and len(wordings) > 1
-    return [dataclasses.replace(example, any_instructions=varied) for example in examples]
+    varied = len(shared) == 1 and len({as_text(row.get("question")) for _, row in rows}) > 1
+    return [_example(place, row, shared, keyed)._replace(any_instructions=varied) for place, row in rows]
 
 
 def _with_state(row: Mapping[str, Any], column: str, place: str) -> Mapping[str, Any]:
@@ -63,9 +54,8 @@ def _with_state(row: Mapping[str, Any], column: str, place: str) -> Mapping[str,
     if found is None:
         raise no_state_column(place, list(row), column)
     # The column may be called "question", which otherwise holds a row's own instructions.
-    return {name: cell for name, cell in row.items() if plain_heading(name) != plain_heading(found)} | {
-        "state": row[found]
-    }
+    others = {name: cell for name, cell in row.items() if plain_heading(name) != plain_heading(found)}
+    return others | {"state": row[found]}
 
 
 def _shared_questions(data: DataFile, given: str | None) -> tuple[dict[str, Question], Score | None]:

@@ -5,8 +5,7 @@ import pytest
 
 import ranker
 from ranker.base.errors import InputError
-from ranker.evaluation.deciding import decide_all, reordered
-from ranker.evaluation.decision_report import decision_report
+from ranker.evaluation.deciding import decide_all, decision_report, reordered
 from ranker.evaluation.examples import read_examples
 from ranker.evaluation.rows import DataFile
 from ranker.pipeline.ranker import Ranker

@@ -10,10 +10,9 @@ import pytest
 
 import ranker
 from ranker.base.judgment import Judgment
-from ranker.evaluation.asking import ask_questions
-from ranker.evaluation.intervals import mean, resampling_groups, score_figures
-from ranker.evaluation.question_report import question_report
+from ranker.evaluation.asking import ask_questions, question_report
 from ranker.evaluation.questions import read_question_set, sample_questions
+from ranker.evaluation.reports import mean, resampling_groups, score_figures
 
 TEXT = "Apples grow.\n\nBees hum. Cats nap.\n\nDogs dig."
 SCORES = {"Apples grow.": 0.9, "Bees hum. Cats nap.": 0.6, "Dogs dig.": 0.1, "Bees hum.": 0.2, "Cats nap.": 0.95}

@@ -1,13 +1,15 @@
-"""Figures with 95% bootstrap intervals, in the form that reports give them."""
+"""What all reports share: who was measured and at what cost, figures with 95% bootstrap intervals, and misses."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ranker.calibration.reliability import Floats, auroc, brier, ece, reliability_table, threshold_table
+from ranker.base.judgment import SCALES, Scale, Usage
+from ranker.calibration.cases import Origin, one_origin
+from ranker.calibration.reliability import auroc, brier, ece, reliability_table, threshold_table
 
 #: `value`, `low` and `high`. None stands for a figure that the data cannot give.
 Figure = dict[str, float] | None
@@ -17,6 +19,40 @@ _RESAMPLES, _LEAST_RESAMPLES = 1000, 200
 _MOST_DRAWN = 10_000_000
 # Drawing from fewer documents than this says little about their spread.
 _LEAST_DOCUMENTS = 10
+_SHOWN_CHARS = 300
+
+
+class Run(NamedTuple):
+    """Who answered one row of labelled data, and what that took."""
+
+    origin: Origin
+    usage: Usage
+    scale: Scale | None = None
+    #: False if there was nothing to read, so that no model could say what it is.
+    reached: bool = True
+
+
+def report(kind: str, runs: Sequence[Run], figures: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the JSON of `ranker eval`. Its scale is the weakest of any run."""
+    head = {"kind": kind, **one_origin([run.origin for run in runs if run.reached] or [runs[0].origin]).to_dict()}
+    if scales := [run.scale for run in runs if run.scale]:
+        head["scale"] = min(scales, key=SCALES.index)
+    return {**head, **figures, "usage": sum((run.usage for run in runs), Usage()).to_dict()}
+
+
+def guess_figures(
+    groups: Sequence[str], guesses: Sequence[dict[str, Any]], misses: int, *, relative: bool = False
+) -> dict[str, Any]:
+    """Return the accuracy of guesses, each with `expected`, `got` and `score`, and the surest of the wrong ones."""
+    right = [guess["got"] == guess["expected"] for guess in guesses]
+    wrong = sorted((guess for guess in guesses if guess["got"] != guess["expected"]), key=lambda guess: -guess["score"])
+    scores = score_figures(groups, [guess["score"] for guess in guesses], right, relative=relative)
+    return {"accuracy": mean(groups, right), "scores": scores, "misses": wrong[:misses]}
+
+
+def excerpt(text: str | None) -> str | None:
+    """Return the start of a text, enough to recognise it by."""
+    return text if text is None or len(text) <= _SHOWN_CHARS else text[:_SHOWN_CHARS] + "…"
 
 
 def resampling_groups(documents: Sequence[str | None]) -> list[str]:
@@ -53,7 +89,7 @@ def figure(
 
 def mean(groups: Sequence[str], values: ArrayLike) -> Figure:
     """Return the mean of `values` as a figure."""
-    return figure(_mean, groups, values)
+    return figure(lambda drawn: float(drawn.mean()), groups, values)
 
 
 def score_figures(groups: Sequence[str], scores: ArrayLike, labels: ArrayLike, *, relative: bool) -> dict[str, Any]:
@@ -68,7 +104,3 @@ def score_figures(groups: Sequence[str], scores: ArrayLike, labels: ArrayLike, *
         "thresholds": list(map(dataclasses.asdict, threshold_table(scores, labels))) if probabilities else None,
         "reliability": list(map(dataclasses.asdict, reliability_table(scores, labels))) if probabilities else None,
     }
-
-
-def _mean(values: Floats) -> float:
-    return float(values.mean())
