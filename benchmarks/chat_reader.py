@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import ranker
 from benchmarks.question_sets import sample
 from benchmarks.remembered import remember_outputs
-from ranker.evaluation.intervals import mean, resampling_groups
 from ranker.evaluation.questions import LabelledQuestion
+from ranker.evaluation.reports import mean, resampling_groups
 from ranker.retrieval.memory import Corpus
 from ranker.sources.reading import read_bytes
 from splitters import Block

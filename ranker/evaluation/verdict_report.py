@@ -44,7 +44,7 @@ def check_claims(claims: Sequence[LabelledClaim], ranker: Ranker) -> Iterator[Ch
     ranker, settings = ranker.overridden({"top": 1}), ranker.settings
     ranker.scorer("check")
     text = functools.cache(lambda document: text_of(document, settings.split, settings.read))
-    by_document: dict[Path | str, list[tuple[LabelledClaim, Sequence[Span]]]] = {}
+    by_document: dict[Path | str, list[tuple[LabelledClaim, tuple[Span, ...]]]] = {}
     for one in claims:
         try:
             check_claim(one.claim, settings)

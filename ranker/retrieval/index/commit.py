@@ -126,7 +126,7 @@ class Commit:
 
     def _records(self, addresses: list[DocAddress], kind: type[T]) -> list[T]:
         with self._guarded():
-            return msgspec.convert([json.loads(self._searcher.doc(at)["entry"][0]) for at in addresses], list[kind])
+            return [msgspec.convert(json.loads(self._searcher.doc(at)["entry"][0]), kind) for at in addresses]
 
     def _read_metadata(self, number: int) -> Mapping[str, Any] | None:
         return self.block(self.addresses(having(id=row_term(number)), 1)[0]).metadata

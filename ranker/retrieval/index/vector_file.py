@@ -38,7 +38,7 @@ def read_vectors(folder: Folder, vectors: Vectors) -> Stored:
 
 def write_vectors(folder: Folder, chunks: Iterable[Chunk]) -> tuple[str, int, int]:
     """Write a new file, and return its name, and the count and width of its vectors."""
-    name, width, written, total = f"vectors-{uuid.uuid4().hex[:16]}.bin", 0, [], np.float32(0)
+    name, width, written, total = f"vectors-{uuid.uuid4().hex[:16]}.bin", 0, [], np.zeros(1, np.float32)
     # Plain writes: a full disk is then an error, where a write through a map would kill the process.
     with open(folder.data / name, "w+b") as file:
         for rows, keys, codes in chunks:
