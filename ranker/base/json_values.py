@@ -16,7 +16,7 @@ _MOST_DIGITS = 4300
 _NOT_A_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++', re.DOTALL)
 _STEP = {"[": 1, "{": 1, "]": -1, "}": -1}
 # What is left unread of a text that ends between values, or inside a word, a number or an escape.
-_LAST_WORD = re.compile(r"(?:tr?u?|fa?l?s?|nu?l?|[-.]|u[0-9a-fA-F]{0,4})?\s*")
+_LAST_WORD = re.compile(r"(?:tr?u?|fa?l?s?|nu?l?|[-.]|(?<=\\)u[0-9a-fA-F]{0,4})?\s*")
 # Controls that JSON allows raw, characters that some readers take for line ends, and overrides of direction.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # The encoder has no hook for numbers, so a typed one passes as a string between marks that no text can guess.

@@ -119,7 +119,9 @@ class _Table:
         csv.field_size_limit(max(csv.field_size_limit(), min(options.max_document_bytes, 2**31 - 1)))
         opening = list(islice(lines := iter(lines), _LINES_BEFORE_HEADER))
         starts = [line[:_SEARCHED_CHARS] for _, line in opening]
-        self._name, self._delimiter = name, sniffed("\n".join(starts), is_header=is_header)[1]
+        # The header ",text" passes under any separator, and must be parted by its own.
+        _, delimiter = sniffed("\n".join(starts), is_header=lambda row: is_header(row) and not _is_unparted(row))
+        self._name, self._delimiter = name, delimiter
         self.above = [[cell.strip() for cell in self._lenient(line)] for line in starts]
         self.headings: list[str] = []
         if (at := next((at for at, cells in enumerate(self.above) if is_header(cells)), None)) is not None:
@@ -179,6 +181,10 @@ class _Table:
             if not taken:
                 return
             yield taken, cells
+
+
+def _is_unparted(cells: Sequence[str]) -> bool:
+    return len(cells) == 1 and any(mark in _UNIT.sub("", cells[0][:200]) for mark in ",;|")
 
 
 def _with_columns(lines: Lines, name: str, required: Columns, options: ReadOptions) -> _Table:

@@ -65,6 +65,11 @@ def test_one_column_keeps_its_commas():
     assert rows("question\nWho, or what?\n", {"question": ()})[0].cells == {"question": "Who, or what?"}
 
 
+def test_an_unnamed_first_column_is_parted_even_from_ragged_rows():
+    data = "|question\n0|Who, or what?\n1|If so, why?\n2|Here, or there?\nNotes, if any\n"
+    assert rows(data, {"question": ()})[0].cells == {"question": "Who, or what?"}
+
+
 def test_a_cell_may_hold_a_whole_document():
     assert len(rows(f"question,quote\nWho?,{'x' * 200_000}\n")[0].cells["quote"]) == 200_000
 
