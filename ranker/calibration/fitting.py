@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,28 +12,11 @@ import numpy as np
 from ranker.base.errors import InputError
 from ranker.base.judgment import OUTCOMES
 from ranker.calibration.artifact import FORMAT, VERSION
-from ranker.calibration.cases import (
-    DecisionCase,
-    LabelledState,
-    RankingCase,
-    VerdictCase,
-    digest,
-    one_origin,
-    question_form,
-)
+from ranker.calibration.cases import DecisionCase, LabelledState, RankingCase, VerdictCase, one_origin, question_form
 from ranker.calibration.curve import fit_curve
-from ranker.calibration.head import vector_maker
-from ranker.calibration.held_out import FOLDS, assign_folds, held_out, report
-from ranker.calibration.learning import Learner, balanced_folds, comparison
-from ranker.calibration.temperature import (
-    Scaling,
-    fit_noul,
-    fit_scaling,
-    fit_temperature,
-    is_relative,
-    log_scores,
-    outcome_scores,
-)
+from ranker.calibration.head import Learner, comparison, vector_maker
+from ranker.calibration.held_out import FOLDS, assign_folds, balanced_folds, held_out, report
+from ranker.calibration.temperature import Scaling, fit_scaling, is_relative, log_scores, outcome_scores
 from ranker.decisions.questions import Noul, as_text, outcomes
 
 if TYPE_CHECKING:
@@ -69,6 +53,7 @@ def check_answerable(answerable: Sequence[bool]) -> None:
 def fit_rankings(cases: Sequence[RankingCase], precision: float) -> _Json:
     """Return a calibration of `answered`, and of block scores where blocks are labelled."""
     check_answerable([case.answerable for case in cases])
+    opening = _opening("ranking", cases, precision)
     unit, groups = _groups([case.document for case in cases], [case.question for case in cases], "question")
     pairs, relative = [(case.score, case.answerable) for case in cases], cases[0].relative
     block_pairs = [pair for case in cases for pair in case.blocks or ()]
@@ -92,7 +77,7 @@ def fit_rankings(cases: Sequence[RankingCase], precision: float) -> _Json:
             parts["blocks"] = fit(block_pairs, block_groups)
     except InputError:
         _log.warning("too few blocks are marked right or wrong, so only `answered` is fitted and checked")
-    return _opening("ranking", cases, parts.values(), precision) | {"heldOutBy": unit, "blocks": None} | parts
+    return opening | {"passed": _passed(parts.values()), "heldOutBy": unit, "blocks": None} | parts
 
 
 def fit_verdicts(cases: Sequence[VerdictCase], precision: float) -> _Json:
@@ -105,7 +90,7 @@ def fit_verdicts(cases: Sequence[VerdictCase], precision: float) -> _Json:
     predicted = held_out(folds, lambda seen, unseen: fit_scaling(raw[seen], labels[seen])(raw[unseen]))
     part: _Json = {"scaling": asdict(fit_scaling(raw, labels)), "groups": len(set(groups))}
     part |= report(raw, predicted, labels, folds, precision, binary=False, relative=False)
-    return _opening("verdict", cases, [part], precision) | {"heldOutBy": unit, "verdicts": part}
+    return _opening("verdict", cases, precision) | {"passed": _passed([part]), "heldOutBy": unit, "verdicts": part}
 
 
 def fit_decisions(cases: Sequence[LabelledState], precision: float, embedder: "Embedder | None" = None) -> _Json:
@@ -118,7 +103,7 @@ def fit_decisions(cases: Sequence[LabelledState], precision: float, embedder: "E
     for case in cases:
         if case.outcome is not None:
             form = question_form(case.question, any_instructions=case.any_instructions)
-            by_question.setdefault(digest(form), []).append(case)
+            by_question.setdefault(as_text(form), []).append(case)
     usable, refusals = [], []
     for group in sorted(by_question.values(), key=len, reverse=True) or [[]]:
         try:
@@ -131,10 +116,11 @@ def fit_decisions(cases: Sequence[LabelledState], precision: float, embedder: "E
         raise refusals[0]
     if refusals:
         _log.warning("%d of %d questions are left out; %s", len(refusals), len(by_question), refusals[0])
+    fitted = _opening("decision", [case for case in chain(*usable) if isinstance(case, DecisionCase)], precision)
     questions = [_fit_question(group, precision, embedder) for group in usable]
-    asked = (case for group in usable for case in group if isinstance(case, DecisionCase))
-    vectors = {"vectors": vector_maker(embedder)} if embedder and any("head" in part for part in questions) else {}
-    return _opening("decision", asked, questions, precision) | vectors | {"questions": questions}
+    if embedder and any("head" in part for part in questions):
+        fitted["vectors"] = vector_maker(embedder)
+    return fitted | {"passed": _passed(questions), "questions": questions}
 
 
 def _fit_question(cases: Sequence[LabelledState], precision: float, embedder: "Embedder | None") -> _Json:
@@ -148,7 +134,7 @@ def _fit_question(cases: Sequence[LabelledState], precision: float, embedder: "E
     labels, folds = every_label[: len(answers)], assign_folds(groups[: len(answers)])
     # Only --learn comes this far with so few labels, which would make the provider's own numbers worse.
     too_few = len(cases) < _LEAST_LABELS
-    fit = (lambda *_: Scaling(temperature=1.0)) if too_few else fit_noul if noul else fit_temperature
+    fit = (lambda *_: Scaling(temperature=1.0)) if too_few else Scaling.for_noul if noul else Scaling.fitted
     scaled = held_out(folds, lambda seen, unseen: fit(logs[seen], labels[seen])(logs[unseen]))
     part: _Json = {"question": question_form(question, any_instructions=cases[0].any_instructions)}
     part |= {"scaling": asdict(fit(logs, labels)), "heldOutBy": unit, "groups": len(set(groups))}
@@ -163,26 +149,18 @@ def _fit_question(cases: Sequence[LabelledState], precision: float, embedder: "E
             measured = report(learned, learned, every_label, folds, precision, binary=noul, relative=False)
             part |= measured | {"before": part["before"], "head": learner.head().to_dict()}
     if too_few:
-        part["check"] |= {
-            "passed": False,
-            "faults": [f"{len(cases)} labels are too few to tell; it takes {_LEAST_LABELS}"],
-        }
+        fault = f"{len(cases)} labels are too few to tell; it takes {_LEAST_LABELS}"
+        part["check"] |= {"passed": False, "faults": [fault]}
     return part
 
 
-def _opening(
-    kind: str, cases: Iterable[RankingCase | VerdictCase | DecisionCase], parts: Iterable[_Json], precision: float
-) -> _Json:
-    origin = one_origin(case.origin for case in cases).to_dict()
-    passed = all(part["check"]["passed"] for part in parts)
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "kind": kind,
-        **origin,
-        "passed": passed,
-        "targetPrecision": precision,
-    }
+def _opening(kind: str, cases: Sequence[RankingCase | VerdictCase | DecisionCase], precision: float) -> _Json:
+    origin = one_origin(case.origin for case in cases)
+    return {"format": FORMAT, "version": VERSION, "kind": kind, **origin.to_dict(), "targetPrecision": precision}
+
+
+def _passed(parts: Iterable[_Json]) -> bool:
+    return all(part["check"]["passed"] for part in parts)
 
 
 def _groups(documents: Sequence[str | None], inputs: Sequence[str], unit: str) -> tuple[str, list[str]]:

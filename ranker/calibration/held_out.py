@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ranker.calibration.cases import digest
 from ranker.calibration.reliability import Floats, Mask, Places, auroc, brier, ece, reliability_table, threshold_table
 
 FOLDS = 5
@@ -31,6 +32,16 @@ def assign_folds(groups: Sequence[str]) -> Places:
     for group in sorted(sizes, key=lambda g: (-sizes[g], zlib.crc32(g.encode(errors="surrogatepass")), g)):
         fold = fold_of[group] = filled.index(min(filled))
         filled[fold] += sizes[group]
+    return np.array([fold_of[group] for group in groups], dtype=np.intp)
+
+
+def balanced_folds(groups: Sequence[str], labels: Places) -> Places:
+    """Return each case's fold. A group stays whole, and each outcome's few labels are spread over the folds."""
+    least: dict[str, int] = {}
+    for group, label in zip(groups, labels.tolist(), strict=True):
+        least[group] = min(label, least.get(group, label))
+    dealt = sorted(least, key=lambda group: (least[group], digest(group)))
+    fold_of = {group: place % FOLDS for place, group in enumerate(dealt)}
     return np.array([fold_of[group] for group in groups], dtype=np.intp)
 
 

@@ -24,6 +24,18 @@ class Scaling:
         if not 0 < self.temperature < math.inf or not math.isfinite(self.bias):
             raise ValueError("a scaling needs a positive temperature and a finite bias")
 
+    @classmethod
+    def fitted(cls, log_scores: Floats, labels: Places) -> "Scaling":
+        """Return the temperature under which the labels, each a column of its row, are likeliest."""
+        [slope] = fit_signals(log_scores[..., None], _doubted(labels, log_scores.shape[1]), np.ones(1)).tolist()
+        return cls(temperature=1 / min(max(slope, LEAST_SLOPE), 1 / LEAST_SLOPE))
+
+    @classmethod
+    def for_noul(cls, log_scores: Floats, labels: Places) -> "Scaling":
+        """Return the temperature and bias under which the labels, 0 or 1, are likeliest."""
+        curve = fit_curve(log_scores[:, 1] - log_scores[:, 0], labels.astype(float), ("linear",))
+        return cls(temperature=1 / curve.slope, bias=curve.intercept)
+
     def __call__(self, log_scores: Floats) -> Floats:
         """Return a distribution along the last axis."""
         scaled = log_scores / self.temperature
@@ -85,18 +97,6 @@ def log_scores(answer: Answer, outcomes: Sequence[str]) -> Floats:
     """Return what a temperature divides, for each outcome: log-probabilities, or relative scores as they are."""
     scores = np.array([*map(outcome_scores(answer).get, outcomes)])
     return scores if is_relative(answer) else np.log(scores + FLOOR)
-
-
-def fit_temperature(log_scores: Floats, labels: Places) -> Scaling:
-    """Return the temperature under which the labels, each a column of its row, are likeliest."""
-    [slope] = fit_signals(log_scores[..., None], _doubted(labels, log_scores.shape[1]), np.ones(1)).tolist()
-    return Scaling(temperature=1 / min(max(slope, LEAST_SLOPE), 1 / LEAST_SLOPE))
-
-
-def fit_noul(log_scores: Floats, labels: Places) -> Scaling:
-    """Return the temperature and bias under which the labels, 0 or 1, are likeliest."""
-    curve = fit_curve(log_scores[:, 1] - log_scores[:, 0], labels.astype(float), ("linear",))
-    return Scaling(temperature=1 / curve.slope, bias=curve.intercept)
 
 
 def fit_scaling(probabilities: Floats, labels: Places) -> VerdictScaling:

@@ -4,9 +4,7 @@ import argparse
 import dataclasses
 import logging
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ranker.base.checks import Options
@@ -26,7 +24,8 @@ from ranker.evaluation.examples import Example
 from ranker.evaluation.plots import plot_reliability
 from ranker.evaluation.rows import DataFile, sampled
 from ranker.providers.catalog import EMBEDDING
-from splitters.declared import option
+from ranker.sources.options import ReadOptions
+from splitters.declared import declared, option
 
 if TYPE_CHECKING:
     from ranker.models.embedder import Embedder
@@ -40,13 +39,10 @@ examples:
 """
 
 # With this many outcomes and labels, the local reader adds nothing to a head (0.970 of 770 rows of CLINC150 right with
-# it, 0.973 without) and takes nine tenths of the time. So it reads only a sample, which the head must then beat.
-_MANY_OUTCOMES, _MANY_ROWS, _ROWS_AN_OUTCOME, _SAMPLE = 10, 300, 5, 100
+# it, 0.973 without) and takes most of the time. So it reads only a sample, which the head must then beat.
+_MANY_OUTCOMES, _MANY_ROWS, _ROWS_AN_OUTCOME, _SAMPLE = 10, 300, 5, 60
 
 _log = logging.getLogger("ranker")
-
-#: Given the target precision, returns the calibration. A dry run asks the provider, but never calls it.
-_Fit = Callable[[float], dict[str, Any]]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -75,11 +71,10 @@ def run(arguments: argparse.Namespace) -> int:
         if options.kind == "ranking" or study.holds_claims(file) or not study.holds_decisions(file):
             raise InputError("--learn is for typed decisions; give states with labels and --questions, or leave it out")
         options = dataclasses.replace(options, kind="decision")
-    fit = _from_log(study, options, file) if is_log(file.lines) else _from_labels(study, options, file)
+    fitted = (_from_log if is_log(file.lines) else _from_labels)(study, options, file)
     if study.dry_run:
         estimate.print_estimate(study.dry_run)
         return 0
-    fitted = fit(options.target_precision)
     if options.output is not None:
         publish(options.output, dumps(fitted, indent=True) + b"\n")
         # A head's weights say nothing to a reader. Without --output they stay, so that the report can be kept.
@@ -87,71 +82,72 @@ def run(arguments: argparse.Namespace) -> int:
             part.pop("head", None)
     elif study.data.format == "pretty":
         _log.warning("nothing is saved; add --output FILE to keep this calibration")
-    for line in (
-        report_view.calibration_lines(fitted) if study.data.format == "pretty" else [dumps(fitted, indent=True)]
-    ):
+    pretty = study.data.format == "pretty"
+    for line in report_view.calibration_lines(fitted) if pretty else [dumps(fitted, indent=True)]:
         write_line(line)
     _conclude(fitted, study.data.plot)
     return 0
 
 
-def _from_labels(study: Study, options: CalibrateOptions, file: DataFile) -> _Fit:
-    """Ask the provider. Too few labels are refused first, before any model loads."""
+def _from_labels(study: Study, options: CalibrateOptions, file: DataFile) -> dict[str, Any]:
+    """Too few labels are refused before any model loads. A dry run's placeholders are not fitted."""
     study.refuse(["kind"], "labelled data, only to a log")
     if study.holds_claims(file):
         claims = study.labelled_claims(file)
         fitting.check_labels([claim.verdict for claim in claims], "verdicts")
-        return partial(fitting.fit_verdicts, [one.to_case() for one in study.verdicts(claims) if one.verdict.blocks])
-    if not study.holds_decisions(file):
-        documents = study.question_set(file)
-        fitting.check_answerable([question.answerable for document in documents for question in document.questions])
-        trials, top = study.trials(documents, with_sentences=False), study.settings.rank.most_hits
-        return partial(fitting.fit_rankings, [trial.to_case(top) for trial in trials if trial.candidates])
-    study.refuse(RANKING_ONLY, "typed decisions")
-    examples = sampled(study.labelled_examples(file), study.data.sample, study.data.seed)
+        verdicts = [result.to_case() for result in study.verdicts(claims) if result.verdict.blocks]
+        return {} if study.dry_run else fitting.fit_verdicts(verdicts, options.target_precision)
+    if study.holds_decisions(file):
+        study.refuse(RANKING_ONLY, "typed decisions")
+        return _from_examples(
+            study, options, sampled(study.labelled_examples(file), study.data.sample, study.data.seed)
+        )
+    documents = study.question_set(file)
+    fitting.check_answerable([question.answerable for document in documents for question in document.questions])
+    trials = study.trials(documents, with_sentences=False)
+    rankings = [trial.to_case(study.settings.rank.most_hits) for trial in trials if trial.candidates]
+    return {} if study.dry_run else fitting.fit_rankings(rankings, options.target_precision)
+
+
+def _from_examples(study: Study, options: CalibrateOptions, examples: list[Example]) -> dict[str, Any]:
+    def asked(some: list[Example]) -> list[DecisionCase]:
+        decided = zip(some, study.decisions([example.request for example in some]), strict=True)
+        return [case for example, result in decided for _, case in labelled_cases(example, *result)]
+
     known = [outcome for example in examples for outcome in example.outcomes.values() if outcome is not None]
     fitting.check_labels(known, "these questions", learning=options.learn)
-    spared = _spared(study, examples) if options.learn else set()
-    cases = _asked(study, [example for at, example in enumerate(examples) if at not in spared])
-    rest = [examples[at] for at in sorted(spared)]
-    unasked = [
-        LabelledState(one.document, digest(one.request.state), one.request.questions[name], outcome, one.request.state)
-        for one in rest
-        for name, outcome in one.outcomes.items()
-    ]
-
-    def fit(precision: float) -> dict[str, Any]:
-        embedder = _embedder(study, cases) if options.learn else None
-        fitted = fitting.fit_decisions([*cases, *unasked], precision, embedder)
-        if rest and not all("head" in part for part in fitted["questions"]):
-            return fitting.fit_decisions(cases + _asked(study, rest), precision, embedder)
-        return fitted
-
-    return fit
-
-
-def _asked(study: Study, examples: list[Example]) -> list[DecisionCase]:
-    decided = zip(examples, study.decisions([example.request for example in examples]), strict=True)
-    return [case for example, result in decided for _, case in labelled_cases(example, *result)]
+    sparing = options.learn and _vectors_will_do(study, examples)
+    cases = asked(first := sampled(examples, _SAMPLE, study.data.seed) if sparing else examples)
+    if study.dry_run:
+        return {}
+    embedder = _embedder(study, cases) if options.learn else None
+    if sparing:
+        rest = [example for example in examples if example not in first]
+        unasked = [
+            LabelledState(
+                one.document, digest(one.request.state), one.request.questions[name], label, one.request.state
+            )
+            for one in rest
+            for name, label in one.outcomes.items()
+        ]
+        fitted = fitting.fit_decisions([*cases, *unasked], options.target_precision, embedder)
+        if all("head" in part for part in fitted["questions"]):
+            return fitted
+        cases += asked(rest)
+    return fitting.fit_decisions(cases, options.target_precision, embedder)
 
 
-def _spared(study: Study, examples: list[Example]) -> set[int]:
-    """Return the positions of the examples that the local reader need not read."""
-    questions, provider = examples[0].request.questions, study.settings.provider
-    whole = {
-        at: example
-        for at, example in enumerate(examples)
-        if example.request.questions == questions and all(map(example.outcomes.get, questions))
-    }
-    reads = provider.provider in EMBEDDING and provider.model != "fast"
-    # A recording must hold every row, to be replayed.
-    if not reads or provider.record or examples[0].any_instructions or len(whole) < _MANY_ROWS:
-        return set()
+def _vectors_will_do(study: Study, examples: list[Example]) -> bool:
+    """Tell whether heads are likely to gain nothing from the local reader."""
+    questions, options = examples[0].request.questions, study.settings.provider
     for name, question in questions.items():
-        labelled = {example.outcomes[name] for example in whole.values()}
-        if not _MANY_OUTCOMES <= len(outcomes(question)) == len(labelled) <= len(whole) / _ROWS_AN_OUTCOME:
-            return set()
-    return set(sampled(list(whole), len(whole) - _SAMPLE, study.data.seed))
+        labels, count = [label for one in examples if (label := one.outcomes.get(name))], len(outcomes(question))
+        enough = max(_MANY_ROWS, _ROWS_AN_OUTCOME * count, len(examples) / 2)
+        if count < _MANY_OUTCOMES or len(set(labels)) < count or len(labels) < enough:
+            return False
+    # A recording must hold every row, to be replayed.
+    reads = options.provider in EMBEDDING and options.model != "fast" and options.record is None
+    return reads and all(example.request.questions == questions for example in examples)
 
 
 def _embedder(study: Study, cases: list[DecisionCase]) -> "Embedder":
@@ -168,17 +164,13 @@ def _embedder(study: Study, cases: list[DecisionCase]) -> "Embedder":
     raise InputError(f"the log's decisions come from {origin}; pass the --embedder and --reader that made them")
 
 
-def _from_log(study: Study, options: CalibrateOptions, file: DataFile) -> _Fit:
+def _from_log(study: Study, options: CalibrateOptions, file: DataFile) -> dict[str, Any]:
     """Nothing is asked again: the flags that name a provider choose among the entries."""
-    choosing = {
-        name: study.options[name] for name in ("provider", "model", "revision", "granularity") if name in study.options
-    }
-    reading = {field.name for field in dataclasses.fields(study.settings.read)}
-    stages = study.options.keys() & {"embedder", "reader"}
-    study.refuse(
-        {*study.options, "questions", "column"} - choosing.keys() - stages - reading,
-        "a log, whose scores are already there",
-    )
+    given = study.options
+    choosing = {name: given[name] for name in ("provider", "model", "revision", "granularity") if name in given}
+    stages = given.keys() & {"embedder", "reader"}
+    unused = {*given, "questions", "column"} - choosing.keys() - stages - declared(ReadOptions).keys()
+    study.refuse(unused, "a log, whose scores are already there")
     choosing |= {"granularity": "locate"} if study.data.locate else {}
     if choosing.get("provider") in EMBEDDING and ("model" in choosing or stages):
         # A preset's name stands for its models.
@@ -200,9 +192,10 @@ def _from_log(study: Study, options: CalibrateOptions, file: DataFile) -> _Fit:
         held = (logged_rankings or logged_decisions)[0].origin
         raise InputError(f"no labelled entry of {file.name} matches the flags, and it holds {held}; leave them out")
     if rankings:
-        return partial(fitting.fit_rankings, sampled(rankings, study.data.sample, study.data.seed))
+        return fitting.fit_rankings(sampled(rankings, study.data.sample, study.data.seed), options.target_precision)
     decisions = sampled(decisions, study.data.sample, study.data.seed)
-    return partial(fitting.fit_decisions, decisions, embedder=_embedder(study, decisions) if options.learn else None)
+    embedder = _embedder(study, decisions) if options.learn else None
+    return fitting.fit_decisions(decisions, options.target_precision, embedder)
 
 
 def _conclude(fitted: dict[str, Any], plot: str | None) -> None:

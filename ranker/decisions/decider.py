@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from ranker.base.errors import InputError, ReplyError
 from ranker.base.judgment import Provider
+from ranker.decisions.answers import Answer
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import TYPES, Choice, Noul, Question, Request, outcomes
 from ranker.decisions.reading import read_answers, unusable_answer
@@ -43,6 +44,11 @@ class Decider(Provider, Protocol):
     def decide(self, request: Request) -> Decision:
         """Answer every question or raise. The request is within `limits`."""
         ...
+
+
+def decision_by(decider: Provider, answers: Mapping[str, Answer], **more: Any) -> Decision:
+    """Return the answers under a decider's own name, and its model and scale unless `more` gives others."""
+    return Decision(provider=decider.name, answers=answers, **{"model": decider.model, "scale": decider.scale} | more)
 
 
 def check_supported(decider: Decider, questions: Mapping[str, Question]) -> None:

@@ -1,13 +1,14 @@
 """Choose an option by the words that it shares with the state."""
 
 import logging
+from collections.abc import Mapping
 from typing import Any
 
 from ranker.base.judgment import Scale
 from ranker.decisions.answers import ChoiceAnswer
-from ranker.decisions.decider import Limits
+from ranker.decisions.decider import Limits, decision_by
 from ranker.decisions.decision import Decision
-from ranker.decisions.questions import Choice, Request, as_text
+from ranker.decisions.questions import Choice, Request, as_text, outcomes
 from ranker.retrieval.bm25 import Bm25
 
 
@@ -25,16 +26,12 @@ class Bm25Decider:
     def decide(self, request: Request) -> Decision:
         """Return relative scores, and no probabilities."""
         query = _words(request.state)
-        answers = {
-            name: self._choose(name, question, query)
-            for name, question in request.questions.items()
-            if isinstance(question, Choice)
-        }
-        return Decision(provider=self.name, model=None, scale=self.scale, answers=answers)
+        answers = {name: self._choose(name, outcomes(question), query) for name, question in request.questions.items()}
+        return decision_by(self, answers)
 
-    def _choose(self, name: str, question: Choice, query: str) -> ChoiceAnswer:
-        texts = [f"{option.replace('_', ' ')}\n{_words(about)}" for option, about in question.options.items()]
-        scores = dict(zip(question.options, Bm25(texts, self._language).scores(query), strict=True))
+    def _choose(self, name: str, options: Mapping[str, Any], query: str) -> ChoiceAnswer:
+        texts = [f"{option.replace('_', ' ')}\n{_words(about)}" for option, about in options.items()]
+        scores = dict(zip(options, Bm25(texts, self._language).scores(query), strict=True))
         answer = ChoiceAnswer(relative_scores=scores, matched=any(scores.values()))
         if not answer.matched:
             logging.getLogger("ranker").warning(

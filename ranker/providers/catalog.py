@@ -4,7 +4,6 @@ import dataclasses
 import importlib
 import os
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ranker.base.errors import InputError
@@ -96,10 +95,7 @@ class Providers:
 
     def decider(self, language: str = "en") -> Decider:
         """Return the decider. `language` is for bm25's stems."""
-        from ranker.providers.bm25 import Bm25Decider
-
-        opened = partial(Bm25Decider, language) if self._checked() == "bm25" else self._decider
-        return cast(Decider, self._kept(("decider", language), lambda: self._recorded(opened())))
+        return cast(Decider, self._kept(("decider", language), lambda: self._recorded(self._decider(language))))
 
     def embedder(self) -> "Embedder":
         """Return what makes a state's vector for a learned head: the decider's own embedder, or else the small one."""
@@ -107,8 +103,8 @@ class Providers:
         from ranker.models.loader import ModelLoader
 
         if self._options.provider in EMBEDDING:
-            return cast(Embedder, self._kept("for judges", self._decider).embedder)
-        return Embedder(embedder_of("fast"), ModelLoader(threads=self._options.threads))
+            return cast(Embedder, self._kept("shared", self._decider).embedder)
+        return self._kept("embedder", lambda: Embedder(embedder_of("fast"), ModelLoader(threads=self._options.threads)))
 
     def _kept(self, key: object, opened: Callable[[], T]) -> T:
         value: T = self._opened.get(key) or opened()
@@ -129,7 +125,7 @@ class Providers:
         elif not isinstance(judge, Judge):
             from ranker.providers.adapter import DeciderJudge
 
-            decider = decider or self._kept("for judges", self._decider)
+            decider = decider or self._kept("shared", self._decider)
             judge = DeciderJudge(decider, window_blocks=options.window_blocks)
         traits = getattr(judge, "traits", None)
         return self._recorded(judge), traits if isinstance(traits, Traits) else Traits()
@@ -146,7 +142,7 @@ class Providers:
             raise InputError(f"{name} only orders blocks, so it cannot tell yes from no; pass --provider local")
         from ranker.providers.adapter import ChoosingJudge
 
-        decider = self._kept("for judges", self._decider)
+        decider = self._kept("shared", self._decider)
         judge, traits = self._for_ranking(decider) if "noul" in decider.limits.types else (None, Traits())
         return ChoosingJudge(judge, self._recorded(decider)), traits
 
@@ -159,12 +155,15 @@ class Providers:
 
         return ChatCascade(self._options, self._dry_run, self._recent, verdicts=verdicts)
 
-    def _decider(self) -> Any:
-        options, provider = self._options, self._options.provider
+    def _decider(self, language: str = "en") -> Any:
+        options, provider = self._options, self._checked()
         if options.chat_reader is not None:
-            raise InputError(
-                "--reader chat:MODEL reads passages; for typed questions pass --provider chat --model MODEL"
-            )
+            remedy = "for typed questions pass --provider chat --model MODEL"
+            raise InputError(f"--reader chat:MODEL reads passages; {remedy}")
+        if provider == "bm25":
+            from ranker.providers.bm25 import Bm25Decider
+
+            return Bm25Decider(language)
         if isinstance(provider, Decider):
             return provider
         if isinstance(provider, str) and provider in _DECIDERS:
@@ -174,9 +173,8 @@ class Providers:
             raise InputError(f"{name} only ranks and answers no typed question; pass --provider local")
         if callable(provider):
             return CallableDecider(provider, (options.model and os.fspath(options.model)) or None)
-        raise InputError(
-            f"the provider must be a name, a Judge, a Decider or a callable, not a {type(provider).__name__}"
-        )
+        kind = type(provider).__name__
+        raise InputError(f"the provider must be a name, a Judge, a Decider or a callable, not a {kind}")
 
     def _checked(self) -> Any:
         """Return the provider as it was given, if the other options suit it."""

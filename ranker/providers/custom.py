@@ -5,7 +5,7 @@ from typing import Any
 
 from ranker.base.errors import ProviderError, RankerError
 from ranker.base.judgment import Scale
-from ranker.decisions.decider import Limits
+from ranker.decisions.decider import Limits, decision_by
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request
 from ranker.decisions.reading import read_answers
@@ -31,5 +31,4 @@ class CallableDecider:
             raise ProviderError(f"the custom provider raised {type(error).__name__}: {error}") from error
         if isinstance(values, Decision):
             return values
-        answers = read_answers(self.name, request.questions, values)
-        return Decision(provider=self.name, model=self.model, scale=self.scale, answers=answers)
+        return decision_by(self, read_answers(self.name, request.questions, values))

@@ -1,10 +1,10 @@
 """Run requests side by side, and stop the rest once nobody waits for them."""
 
-import contextvars
-import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import as_completed
 from typing import TypeVar
 
+from ranker.base.background import in_background
 from ranker.base.waiting import check_wanted, waiting
 
 T = TypeVar("T")
@@ -15,31 +15,15 @@ def side_by_side(work: Callable[[T], R], items: Sequence[T], width: int) -> list
     """Return `work` of each item, in order, with up to `width` under way. The first failure is raised."""
     if width == 1 or len(items) < 2:
         return [work(item) for item in items]
-    import queue
-
-    pending, lock = enumerate(items), threading.Lock()
-    finished: queue.SimpleQueue[tuple[int, R] | BaseException] = queue.SimpleQueue()
+    pending, results = iter(list(enumerate(items))), {}
 
     def serve() -> None:
-        try:
-            while True:
-                with lock:
-                    task = next(pending, None)
-                if task is None:
-                    return
-                check_wanted()
-                finished.put((task[0], work(task[1])))
-        except BaseException as error:
-            finished.put(error)
+        for index, item in pending:
+            check_wanted()
+            results[index] = work(item)
 
-    results: dict[int, R] = {}
+    # Not an executor, which would make a failure or Ctrl-C wait for stalled requests.
     with waiting():
-        # Daemon threads, because an executor would make a failure or Ctrl-C wait for stalled requests.
-        for _ in range(min(width, len(items))):
-            threading.Thread(target=contextvars.copy_context().run, args=(serve,), daemon=True).start()
-        while len(results) < len(items):
-            outcome = finished.get()
-            if isinstance(outcome, BaseException):
-                raise outcome
-            results[outcome[0]] = outcome[1]
+        for worker in as_completed([in_background(serve) for _ in items[:width]]):
+            worker.result()
     return [results[index] for index in range(len(items))]

@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ranker.decisions.answers import Answer, softmax
+from ranker.decisions.decider import Limits
 from ranker.decisions.questions import Choice, Noul, Question, Request, as_text, outcomes
 from ranker.decisions.reading import answer_from
 
 LETTERS = string.ascii_uppercase
+LIMITS = Limits(max_options=len(LETTERS), max_levels=len(LETTERS))
 #: How the answer is begun for the model, so that its next token is a letter.
 CUE = "Answer:"
 #: With less of the probability than this, the letters' shares are those of replies that the model would not give.

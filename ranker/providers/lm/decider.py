@@ -3,14 +3,15 @@
 import importlib.util
 import os
 import re
+from dataclasses import replace
 
 from ranker.base.errors import InputError, missing_extra
 from ranker.base.judgment import Scale
-from ranker.decisions.decider import Limits
+from ranker.decisions.decider import decision_by
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Request, as_text
 from ranker.models.cores import allowed_cores
-from ranker.providers.lm.ballot import LETTERS, Poll
+from ranker.providers.lm.ballot import LIMITS, Poll
 from ranker.providers.lm.prompts import Prompts
 from ranker.providers.local.presets import PRESETS
 from ranker.providers.options import ProviderOptions
@@ -26,7 +27,7 @@ class LanguageModelDecider:
     name = "lm"
     scale: Scale = "estimate"
     # A model's length is unknown until it loads, so a ranking's questions are cut to fit the shortest in use.
-    limits = Limits(max_options=len(LETTERS), max_levels=len(LETTERS), question_tokens=1024)
+    limits = replace(LIMITS, question_tokens=1024)
 
     def __init__(self, options: ProviderOptions) -> None:
         self._options = options
@@ -45,26 +46,21 @@ class LanguageModelDecider:
         from ranker.providers.lm.runtime import load
 
         options, state = self._options, as_text(request.state)
-        model, poll = (
-            load(self.model, self._revision, options.device, self._precision),
-            Poll(request, options.permutations),
-        )
+        model = load(self.model, self._revision, options.device, self._precision)
+        poll = Poll(request, options.permutations)
         prompts = Prompts(self.model, model.tokenizer, options.chat_template)
         letters = prompts.letters(max(len(turn.order) for turn in poll.turns))
         encoded = [prompts.fitting(state, turn, model.window_tokens) for turn in poll.turns]
         rows, usage = model.next_token(prompts.head(state), encoded, letters, options.threads or allowed_cores())
         answers, explanations = poll.count(rows)
-        details = {"revision": model.revision, "chat_template": prompts.chat, "precision": self._precision}
-        return Decision(
-            provider=self.name,
-            model=self.model,
-            scale=self.scale,
-            answers=answers,
-            usage=usage,
-            # A calibration replaces the first two.
-            details=details | {"temperature": 1.0, "calibration": None, "permutations": options.permutations},
-            explanations=explanations,
-        )
+        details: dict[str, object] = {
+            "revision": model.revision,
+            "chat_template": prompts.chat,
+            "precision": self._precision,
+        }
+        # A calibration replaces the first two.
+        details |= {"temperature": 1.0, "calibration": None, "permutations": options.permutations}
+        return decision_by(self, answers, usage=usage, details=details, explanations=explanations)
 
 
 def _check_model(name: str, revision: str | None) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from ranker.base.errors import InputError, ProviderError
 from ranker.base.judgment import Scale, Usage
 from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer, ScoreAnswer, softmax
-from ranker.decisions.decider import Limits
+from ranker.decisions.decider import Limits, decision_by
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Choice, Noul, Request, Score, as_text
 from ranker.models import published
@@ -98,15 +98,9 @@ class LocalDecider:
         tokens: list[int] = []
         ways: dict[str, Any] = {"choice": self._choice, "score": self._score, "noul": self._noul}
         answered = {name: ways[question.type](state, question, tokens) for name, question in request.questions.items()}
-        return Decision(
-            provider=self.name,
-            model=self.model,
-            scale=self.scale,
-            answers={name: answer for name, (answer, _) in answered.items()},
-            usage=Usage(sum(tokens)),
-            details={"revision": revision},
-            explanations={name: signals for name, (_, signals) in answered.items() if request.explain},
-        )
+        answers = {name: answer for name, (answer, _) in answered.items()}
+        shown = {name: signals for name, (_, signals) in answered.items() if request.explain}
+        return decision_by(self, answers, usage=Usage(sum(tokens)), details={"revision": revision}, explanations=shown)
 
     def _revision(self, spec: ModelSpec) -> str:
         """Return which weights answer. A model that is not pinned is loaded to tell."""

@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ranker.base.errors import ReplyError
 from ranker.base.judgment import Scale
-from ranker.decisions.decider import Limits
+from ranker.decisions.decider import decision_by
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Request, as_text
 from ranker.decisions.reading import unusable_answer
-from ranker.providers.lm.ballot import LETTERS, Poll
+from ranker.providers.lm.ballot import LIMITS, Poll
 from ranker.providers.options import ProviderOptions
 from ranker.providers.parallel import side_by_side
 from ranker.providers.remote.cache import Replies
@@ -27,9 +28,7 @@ class ChatDecider:
     def __init__(self, options: ProviderOptions, dry_run: Estimate | None = None) -> None:
         self._options, self.model = options, os.fspath(options.model) if options.model else None
         # Ollama reads 4,096 tokens unless told otherwise.
-        self.limits = Limits(
-            max_options=len(LETTERS), max_levels=len(LETTERS), question_tokens=2048, concurrency=options.concurrency
-        )
+        self.limits = replace(LIMITS, question_tokens=2048, concurrency=options.concurrency)
         self._server = ChatServer("--provider chat", self.model, options, dry_run)
 
     def check_affordable(self, requests: Sequence[Request]) -> int:
@@ -56,16 +55,8 @@ class ChatDecider:
         readings = [replies.known[at] for at in range(len(poll.turns))]
         notes = [{"unlisted": reading.unlisted} for reading in readings]
         answers, explanations = poll.count([reading.log_probabilities for reading in readings], notes)
-        return Decision(
-            provider=self.name,
-            model=replies.model,
-            scale=self.scale,
-            answers=answers,
-            usage=replies.usage,
-            details={"permutations": self._options.permutations},
-            explanations=explanations,
-            requests=len(payloads),
-        )
+        more = {"details": {"permutations": self._options.permutations}, "explanations": explanations}
+        return decision_by(self, answers, model=replies.model, usage=replies.usage, requests=len(payloads), **more)
 
     def _plan(self, request: Request) -> tuple[Poll, Replies[Letters], dict[int, Payload]]:
         """Return the turns, what the cache has of them, and a payload for each that it lacks."""

@@ -7,7 +7,7 @@ from typing import Any
 from ranker.base.errors import ReplyError
 from ranker.base.judgment import Scale
 from ranker.decisions.answers import Answer
-from ranker.decisions.decider import Limits
+from ranker.decisions.decider import Limits, decision_by
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Noul, Question, Request, as_text, outcomes
 from ranker.decisions.reading import answer_from, read_answer, read_answers
@@ -58,13 +58,10 @@ class RemoteDecider(ABC):
             even = [Answered(self.model, _even(question).to_dict(), False) for question in unknown.values()]
             replies.add(replies.missing, *self._service.exchange(payload, lambda r: self._read(r, unknown), even))
         asked = enumerate(request.questions.items())
-        return Decision(
-            provider=self.name,
-            model=replies.model,
-            scale="probability" if all(entry.calibrated for entry in replies.known.values()) else "estimate",
-            answers={name: read_answer(question, replies.known[at].answer) for at, (name, question) in asked},
-            usage=replies.usage,
-            requests=len(replies.spent),
+        answers = {name: read_answer(question, replies.known[at].answer) for at, (name, question) in asked}
+        scale = "probability" if all(entry.calibrated for entry in replies.known.values()) else "estimate"
+        return decision_by(
+            self, answers, model=replies.model, scale=scale, usage=replies.usage, requests=len(replies.spent)
         )
 
     def _plan(self, request: Request) -> tuple[Replies[Answered], dict[str, Question], Any]:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ranker.base.errors import ReplyError
@@ -21,6 +22,8 @@ _HOSTED = {
     "openrouter.ai": "OPENROUTER_API_KEY",
     "ai-gateway.vercel.sh": "AI_GATEWAY_API_KEY",
 }
+# Ollama and vLLM take 64 questions. Jev takes 64k tokens, and 32k for the state and one question.
+_LIMITS = Limits(max_options=255, max_levels=10, window_questions=64, window_tokens=56_000, question_tokens=28_000)
 _JEV_MODEL = re.compile(r"(~?typesafe(-ai)?/)?jev($|[-:@])", re.IGNORECASE)
 
 
@@ -33,15 +36,7 @@ class JevDecider(RemoteDecider):
         self.model = os.fspath(options.model or environment("TYPESAFE_DEFAULT_MODEL") or "jev-latest")
         self._is_jev = bool(_JEV_MODEL.match(self.model))
         self.scale = "probability" if self._is_jev else "estimate"
-        self.limits = Limits(
-            max_options=255,
-            max_levels=10,
-            # Ollama and vLLM take 64 questions. Jev takes 64k tokens, and 32k for the state and one question.
-            window_questions=64,
-            window_tokens=56_000,
-            question_tokens=28_000,
-            concurrency=options.concurrency,
-        )
+        self.limits = replace(_LIMITS, concurrency=options.concurrency)
         self._service = Service(self.name, self.model, _endpoint(options), options, dry_run)
 
     def _payload(self, state: Any, questions: Mapping[str, Question]) -> Any:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ranker.base.errors import InputError, ReplyError
@@ -16,6 +17,8 @@ from ranker.providers.remote.service import Service
 from ranker.providers.spending import Estimate
 
 _KEY = "OPENAI_API_KEY"
+# No context size is published. These are modest, and a request that overflows is halved.
+_LIMITS = Limits(max_questions=400, max_options=255, window_tokens=56_000, question_tokens=28_000)
 _TYPES = {"noul": "predicate", "choice": "choice", "score": "score"}
 
 
@@ -27,14 +30,7 @@ class OpenAiDecider(RemoteDecider):
 
     def __init__(self, options: ProviderOptions, dry_run: Estimate | None = None) -> None:
         self.model = os.fspath(options.model or "gpt-6-luna")
-        # No context size is published. These are modest, and a request that overflows is halved.
-        self.limits = Limits(
-            max_questions=400,
-            max_options=255,
-            window_tokens=56_000,
-            question_tokens=28_000,
-            concurrency=options.concurrency,
-        )
+        self.limits = replace(_LIMITS, concurrency=options.concurrency)
         if options.broker_url and options.base_url is None:
             raise InputError("--brokerUrl is for --provider jev; give openai a proxy's address as --baseUrl")
         address = chosen_address(options.base_url, "OPENAI_BASE_URL", "https://api.openai.com/v1")
