@@ -8,7 +8,7 @@ import pytest
 
 import ranker
 from ranker.pipeline.grounding.clauses import clauses
-from ranker.pipeline.grounding.pleasantries import is_pleasantry
+from ranker.pipeline.grounding.statements import is_pleasantry
 from tests.verdicts.literal import literal
 
 ANSWER = """# Summary

@@ -8,8 +8,7 @@ import splitters
 from ranker.base.errors import InputError
 from ranker.base.support import Unchecked
 from ranker.pipeline.claims import asks_yes_or_no
-from ranker.pipeline.grounding.clauses import Clause, clauses, has_verb, is_negated, is_open_ended
-from ranker.pipeline.grounding.pleasantries import is_announcement, is_pleasantry
+from ranker.pipeline.grounding.clauses import Clause, clauses, has_verb, is_negated, is_open_ended, listed, words_in
 from ranker.pipeline.options import Settings
 from splitters.block import Block, Document
 from splitters.clauses import number_of
@@ -22,6 +21,33 @@ _TRUE = re.compile(r"\b(?:true|correct|accurate|the case)\b", re.I)
 _FALSE = re.compile(r"\b(?:are|is)(?: all)? (?:false|untrue|incorrect|wrong)\b|\b(?:myth|misconception)s?\W*$", re.I)
 _YES_OR_NO = re.compile(r"(?:yes|no)\b", re.I)
 _ASKING = re.compile(r"(?:how|what|why|when|where|who|which)\b", re.I)
+
+# A claim that is skipped goes unchecked, so a courtesy must be a known phrase with only words that state no fact.
+_OPENINGS = (
+    "hi|hello|hey|thanks|thank you|cheers|good luck|you're welcome|sorry|i'm sorry"
+    "|i apologi[sz]e|(?:best |kind )?regards|(?:that's |what )?(?:an? )?(?:great|good|excellent) question"
+    "|(?:i )?hope(?:fully)?|(?:i'm |i'd be |i am )?(?:happy|glad) (?:to|i could) (?:help|assist)"
+    "|(?:i|we) appreciate|good (?:morning|afternoon|evening)"
+    "|(?:just )?let (?:me|us) know|feel free|(?:don't|do not) hesitate|if you (?:have|need|want)|if you'd like"
+    "|have a (?:great|good|nice) day"
+)
+_EMPTY_WORDS = (
+    "a about again and answers any anything ask asking assistance back can clarification clears concern concerns "
+    "confusion contact contacting delay details else email explain for further getting have hear help helpful helps i "
+    "if in inconvenience information inquiry interest is know let like me message more much need or other out patience "
+    "question questions reach reaching so that the there there's things this to today touch trouble understanding up "
+    "us useful very want was we with would writing you you'd your"
+)
+# With more words these would answer a question, as "Of course you can" does.
+_ALONE = "sure|certainly|of course|please"
+_COURTESY = re.compile(rf"{_ALONE}|(?:and )?(?:please )?(?:{_OPENINGS})(?: (?:{_EMPTY_WORDS.replace(' ', '|')}))*")
+_ANNOUNCING = listed(
+    """a according all also an and answer are as based below brief details documents example facts few find findings
+    follow following follows for found here here's i important in information instance is keep key know main mind more
+    namely need note notes on overview please points quick references remember see short should so some source sources
+    specifically summarize summary that the these things this to what you your"""
+)
+_BETWEEN_CLAUSES = re.compile(r"[,.;!…—–]| - ")
 
 
 class Statement(NamedTuple):
@@ -70,6 +96,17 @@ def statements_in(document: Document, settings: Settings) -> tuple[list[Statemen
     return found, left_out
 
 
+def is_pleasantry(sentence: str) -> bool:
+    """Tell whether a sentence is nothing but courtesy, such as "Hope this helps!"."""
+    clauses = [" ".join(words) for words in map(words_in, _BETWEEN_CLAUSES.split(sentence)) if words]
+    return bool(clauses) and all(map(_COURTESY.fullmatch, clauses))
+
+
+def _is_announcement(lead_in: str) -> bool:
+    """Tell whether a lead-in says only that something follows, as "Here is what I found:" does."""
+    return _ANNOUNCING.issuperset(words_in(lead_in)) or is_pleasantry(lead_in)
+
+
 def is_denial(lead: str) -> bool:
     """Tell whether a lead-in says that what follows is false."""
     return bool(_TRUE.search(lead) if is_negated(lead) else _FALSE.search(lead))
@@ -79,10 +116,10 @@ def _lead(block: Block) -> str:
     """Return what a block completes. The sentence before a list is a claim of its own, unless it ends in a colon."""
     lines = [line.removeprefix(number_of(line)) for line in (block.lead or "").splitlines()]
     lasts = (clauses(line)[-1].text for line in lines if line and not line.endswith((".", "!", "?", "？", "。")))
-    leads = [last.rstrip(":： ") + ":" for last in lasts if is_denial(last) or not is_announcement(last)]
+    leads = [last.rstrip(":： ") + ":" for last in lasts if is_denial(last) or not _is_announcement(last)]
     if not lines and block.headings and block.kind != "heading":
         title = block.headings[-1]
-        is_bare = block.kind == "item" and not has_verb(block.plain) and not is_announcement(title)
+        is_bare = block.kind == "item" and not has_verb(block.plain) and not _is_announcement(title)
         return f"{title}:" if is_bare or is_denial(title) else ""
     return " ".join(leads)
 
@@ -90,9 +127,9 @@ def _lead(block: Block) -> str:
 def _claimed_by(part: Clause, following: Block | None) -> list[Clause]:
     """Return what the end of a lead-in claims by itself, beyond what is read with the block that follows."""
     said = part.whole.rstrip(":： ")
-    if is_announcement(said) or is_denial(said):
+    if _is_announcement(said) or is_denial(said):
         return []
-    if is_announcement((rest := said.rpartition(", "))[2]) and has_verb(rest[0]):
+    if _is_announcement((rest := said.rpartition(", "))[2]) and has_verb(rest[0]):
         said = rest[0]
     is_completed = following is not None and following.lead is not None and following.kind != "heading"
     return [] if is_completed and is_open_ended(said) else [Clause(part.text, said + ".")]

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, takewhile
 
@@ -23,19 +23,19 @@ _LEADER = re.compile(r"(?<![ .])(?: ?\.){4,}+$")
 
 def written(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer) -> Extracted:
     """Return the text, with a form feed after all that starts on each page."""
-    spelling = Spelling("\n\n".join(text for paragraph in paragraphs for text in _texts(paragraph)))
+    texts = list(map(_text, paragraphs))
+    spelling, page = Spelling("\n\n".join(texts)), 1
     # Each offset from which the text is on another page, and that page.
     starts, pages = [0], [1]
-    page = 1
     # The items that the next one may lie inside, each with its place on the page.
     holders: list[tuple[float, Span]] = []
     section: Span | None = None
-    for paragraph in paragraphs:
+    for paragraph, text in zip(paragraphs, texts, strict=True):
         if paragraph.page > page:
             composer.add_parsed("\f" * (paragraph.page - page), ())
             page = paragraph.page
         first = paragraph.lines[0]
-        text = "" if first.table else spelling.mended(next(_texts(paragraph)))
+        text = "" if first.table else spelling.mended(text)
         if not (spans := _rows(first.table, spelling, composer) if first.table else _block(paragraph, text, composer)):
             continue
         if first.table:
@@ -65,13 +65,12 @@ def written(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer
     return replace(composer.finished(), finish=with_pages)
 
 
-def _texts(paragraph: Paragraph) -> Iterator[str]:
-    """Yield a table's cells, or else the lines as one text, with a form feed where the page turns."""
+def _text(paragraph: Paragraph) -> str:
+    """Return a table's cells, or else the lines, with a form feed where the page turns."""
     if table := paragraph.lines[0].table:
-        yield from chain(table.names, *table.rows)
-    else:
-        ends = ("\f" if at in paragraph.turns else "\n" for at in range(1, len(paragraph.lines) + 1))
-        yield _merged("".join(line.marked + end for line, end in zip(paragraph.lines, ends, strict=True))[:-1])
+        return "\n\n".join(chain(table.names, *table.rows))
+    lines = (("\f" if at in paragraph.turns else "\n") + line.marked for at, line in enumerate(paragraph.lines))
+    return _merged("".join(lines)[1:])
 
 
 def _merged(text: str) -> str:
@@ -99,6 +98,5 @@ def _rows(table: Table, spelling: Spelling, composer: Composer) -> list[Span]:
         # The dots that lead the eye to the next column stay in the text, but are not read.
         cells = [_LEADER.sub("", cell) for cell in row]
         placed.append(composer.row(row)._replace(cells=cells, is_wide=cells[0] in sections and not any(cells[1:])))
-    spans = list(headed_rows(placed, has_header, names))
-    composer.spans += spans
+    composer.spans += (spans := list(headed_rows(placed, has_header, names)))
     return spans

@@ -10,9 +10,11 @@ from tests.extras.pdf.files import PICTURE, PROSE, blocks, lines, pdf, text
 
 
 def scan(*pages):
-    """Return the pages as pictures, with no text."""
+    """Return the tops of the pages as pictures, with no text."""
     with pypdfium2.PdfDocument(pdf(*pages)) as document:
-        first, *rest = (page.render(scale=200 / 72, grayscale=True).to_pil() for page in document)
+        first, *rest = (
+            page.render(scale=200 / 72, crop=(0, 580, 100, 0), grayscale=True).to_pil() for page in document
+        )
     first.save(file := io.BytesIO(), "PDF", resolution=200, save_all=True, append_images=rest)
     return file.getvalue()
 

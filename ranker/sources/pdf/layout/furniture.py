@@ -69,8 +69,10 @@ def set_apart(sheets: Sequence[Sheet], body_size: float) -> None:
                 found[sheet].append(edge)
         taken = {run for edge in found[sheet] for run in edge.runs}
         sheet.furniture += [edge.line.marked for edge in sorted(found[sheet], key=lambda edge: edge.line.y)]
+        for numbers in _line_numbers([run for run in sheet.runs if not (run.table or run in taken)]):
+            sheet.furniture.append(" ".join(run.text for run in numbers))
+            taken.update(numbers)
         sheet.runs = [run for run in sheet.runs if run not in taken]
-        _take_line_numbers(sheet)
 
 
 def _edges(sheet: Sheet, side: int) -> Iterator[_Edge]:
@@ -101,24 +103,17 @@ def _keys(edge: _Edge, page: int, slack: Sequence[int]) -> Iterator[Hashable]:
                 yield slot, int(run.text) - page
 
 
-def _take_line_numbers(sheet: Sheet) -> None:
-    """Take the numbers that count the lines of prose, beside a manuscript, a bill or a patent."""
-    words = [run for run in sheet.runs if not (run.table or _DIGITS.fullmatch(run.text))]
+def _line_numbers(runs: Sequence[Run]) -> Iterator[list[Run]]:
+    """Yield the numbers that count every line of prose, or every fifth, beside a manuscript, a bill or a patent."""
+    words = [run for run in runs if not _DIGITS.fullmatch(run.text)]
     if sum(len(run.text) > 30 and run.text[0].islower() for run in words) <= 0.2 * len(words):
         return
-    figures = sorted((run for run in sheet.runs if _DIGITS.fullmatch(run.text)), key=lambda run: (STYLE(run), run.left))
-    stacks = chained(figures, lambda stack, run: STYLE(run) == STYLE(stack[-1]) and run.left <= stack[-1].right)
-    for numbers in (sorted(stack, key=BY_HEIGHT) for stack in stacks):
-        if _counts_lines([int(run.text) for run in numbers]):
-            middle = numbers[-1].middle.left
-            if sum(run.left < middle < run.right for run in words) <= 0.1 * len(words):
-                sheet.furniture.append(" ".join(run.text for run in numbers))
-                sheet.runs = [run for run in sheet.runs if run not in numbers]
-
-
-def _counts_lines(numbers: Sequence[int]) -> bool:
-    """Tell whether the numbers count every line, or every fifth."""
-    steps = Counter(number - above for above, number in pairwise(numbers))
-    if steps[5] >= max(1, 0.6 * steps.total()):
-        return all(number % 5 == 0 or number == 1 for number in numbers)
-    return steps[1] >= max(_FEWEST_LINE_NUMBERS - 1, 0.8 * len(numbers))
+    figures = sorted((run for run in runs if _DIGITS.fullmatch(run.text)), key=lambda run: (STYLE(run), run.left))
+    for stack in chained(figures, lambda stack, run: STYLE(run) == STYLE(stack[-1]) and run.left <= stack[-1].right):
+        stack.sort(key=BY_HEIGHT)
+        numbers, middle = [int(run.text) for run in stack], stack[-1].middle.left
+        steps = Counter(number - above for above, number in pairwise(numbers))
+        by_ones = steps[1] >= max(_FEWEST_LINE_NUMBERS - 1, 0.8 * len(numbers))
+        by_fives = steps[5] >= max(1, 0.6 * steps.total()) and all(one % 5 == 0 or one == 1 for one in numbers)
+        if (by_ones or by_fives) and sum(run.left < middle < run.right for run in words) <= 0.1 * len(words):
+            yield stack

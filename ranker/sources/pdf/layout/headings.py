@@ -127,8 +127,7 @@ def _is_text(one: Paragraph) -> bool:
 
 
 def _set_levels(headings: Sequence[Paragraph]) -> None:
-    above: list[_Look] = []
-    has_begun = False
+    above, has_begun = list[_Look](), False
     for heading in headings:
         look = _look(heading)
         if not has_begun and (look.bookmark or look.depth):

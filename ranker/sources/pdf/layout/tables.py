@@ -38,7 +38,7 @@ def table_of(cells: Cells, ruled_off: int = 0) -> Table:
         rows = rows[1:]
     # A column goes if it has no cell of its own.
     columns = pairwise([[None] * len(rows), *zip(*rows, strict=True)])
-    kept = [column for before, column in columns if any(map(_is_own, column, before))]
+    kept = [column for before, column in columns if set(column) - {None, *before}]
     rows = list(zip(*kept, strict=True))
     count, doubtful = _header_rows(rows, ruled_off - len(titles))
     for at in reversed(range(count - 1)):
@@ -57,10 +57,6 @@ def table_of(cells: Cells, ruled_off: int = 0) -> Table:
         if first and (set(rest) == {first} or (not any(rest) and (first.bold or first.italic))):
             sections.add(first.marked)
     return Table(titles, names, body, doubtful, size, sections)
-
-
-def _is_own(cell: Run | None, before: Run | None) -> bool:
-    return cell is not None and cell is not before
 
 
 def _spread(groups: Sequence[Run | None], names: Sequence[Run | None]) -> Sequence[Run | None]:

@@ -39,11 +39,10 @@ def spaced_table(rows: Rows, rules: Sequence[Box]) -> Table | None:
         return None
     sections = {at for at in range(1, len(rows) - 1) if _is_section(rows, at)}
     rows, walls = fitted(rows, walls)
-    lines: list[_Line] = []
+    lines: list[_Line] = [{} for _ in rows]
     for at, row in enumerate(rows):
-        lines.append({})
         for run in row:
-            lines[-1].setdefault(0 if at in sections else columns_under(run, walls)[0], []).append(run)
+            lines[at].setdefault(0 if at in sections else columns_under(run, walls)[0], []).append(run)
     heights = [rule.top for rule in rules]
     gaps = [rules[bisect_left(heights, one[0].y) : bisect_right(heights, row[0].y)] for one, row in pairwise(rows)]
     stub = (min(row[0].left for row in rows) + walls[0]) / 2
@@ -94,8 +93,7 @@ def _has_cells(row: Sequence[Run]) -> bool:
         return len(row) > 2 and is_figure(row[-1]) and is_figure(row[-2])
     gaps = [run.left - before.right for before, run in pairwise(row)]
     # A justified line that is very loose has equal gaps, between words that are not capitalised.
-    is_loose = len(gaps) > 1 and max(gaps) - min(gaps) < 0.5 and sum(run.text.islower() for run in row) > 1
-    return not is_loose
+    return not (len(gaps) > 1 and max(gaps) - min(gaps) < 0.5 and sum(run.text.islower() for run in row) > 1)
 
 
 def _gaps(row: Sequence[Run]) -> list[Gap]:
@@ -130,8 +128,7 @@ def _end(rows: Rows, start: int) -> int:
             if is_header or not _has_cells(row):
                 break
             # A header's cell may span several of the columns below it.
-            own = _gaps(row)
-            gaps = own if len(own) > len(kept) else kept
+            gaps = max(kept, _gaps(row), key=len)
             end, has_body = at + 1, has_body or not is_bold
         elif row[0].size > 1.15 * rows[start][0].size or (len(kept) < len(gaps) and step > 1.5 * size):
             break
@@ -149,13 +146,10 @@ def _is_tabular(rows: Rows, is_typed: bool) -> bool:
     is_formula = 3 * sum(len(run.text) < 3 and not run.text.isalnum() for run in runs) > len(runs) and len(full) < 4
     if len(full) < 2 or is_code or is_formula:
         return False
-    lined = 0
-    for above, row in pairwise(full):
-        edges = near_edges(above)
-        lined += sum(not edges.isdisjoint(edges_of(run)) for run in row[1:])
+    below = zip(map(near_edges, full), full[1:], strict=False)
+    lined = [not edges.isdisjoint(edges_of(run)) for edges, row in below for run in row[1:]]
     widest = min(max(right - left for left, right in _gaps(row) or [(0, 0)]) for row in full)
-    is_clear = len(full) > 2 or widest > 1.5 * runs[0].size
-    return is_clear and lined >= 0.4 * sum(len(row) - 1 for row in full[1:])
+    return (len(full) > 2 or widest > 1.5 * runs[0].size) and sum(lined) >= 0.4 * len(lined)
 
 
 def _row_starts(lines: Sequence[_Line], firsts: Sequence[Run], ruled: Sequence[bool]) -> Iterator[int]:

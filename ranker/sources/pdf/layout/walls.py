@@ -104,13 +104,11 @@ def _cells(run: Run, walls: Sequence[float], edges: Sequence[set[tuple[int, int]
 def widen_groups(row: list[Run | None], rules: Sequence[Box], walls: Sequence[float]) -> None:
     """Let each name in a header's row stand over all of the columns that the rule beneath it takes in."""
     for rule in rules:
-        slack = min(5.0, (rule.right - rule.left) / 2)
-        ends = [rule.left, *walls, rule.right]
-        under = [
-            (column, (max(left, rule.left) + min(right, rule.right)) / 2)
-            for column, (left, right) in enumerate(pairwise(ends))
-            if min(right, rule.right) - max(left, rule.left) > max(slack, (right - left) / 3)
-        ]
-        names = [name for column, _ in under if (name := row[column])]
-        for column, middle in under if names else ():
+        middles = {}
+        for column, (left, right) in enumerate(pairwise([rule.left, *walls, rule.right])):
+            start, end = max(left, rule.left), min(right, rule.right)
+            if end - start > max(min(5.0, (rule.right - rule.left) / 2), (right - left) / 3):
+                middles[column] = (start + end) / 2
+        names = [name for column in middles if (name := row[column])]
+        for column, middle in middles.items() if names else ():
             row[column] = row[column] or min(names, key=lambda name: abs(name.left + name.right - 2 * middle))
