@@ -8,22 +8,24 @@ ON_LIBRARIES := tests/splitters tests/lexical tests/sources/test_urls.py tests/s
 	tests/local/test_judge.py tests/index/test_updates.py tests/remote/test_transport.py tests/verdicts/test_values.py \
 	tests/extras/server/test_guards.py tests/extras/server/test_connections.py
 
-.PHONY: demo test test-extras test-server test-lowest lint
+# A test file stays on one worker, since its fixtures load models and start servers.
+PYTEST := -m pytest -q -n auto --dist loadfile
+# Without bytecode, each command that a test starts would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-extras test-lowest lint
 
 demo: $(BASE)/.installed
 	$(BASE)/bin/ranker rank "Must I pay for my puppy?" corpora --include "*.md" --provider local --top 1 --format pretty
 
 test: $(BASE)/.installed
-	$(BASE)/bin/python -m pytest -q --ignore tests/extras
+	$(BASE)/bin/python $(PYTEST) --ignore tests/extras
 
 test-extras: $(FULL)/.installed
-	$(FULL)/bin/python -m pytest -q tests/extras --ignore tests/extras/server
-
-test-server: $(FULL)/.installed
-	$(FULL)/bin/python -m pytest -q tests/extras/server
+	$(FULL)/bin/python $(PYTEST) tests/extras
 
 test-lowest: $(LOWEST)/.installed
-	$(LOWEST)/bin/python -m pytest -q $(ON_LIBRARIES)
+	$(LOWEST)/bin/python $(PYTEST) $(ON_LIBRARIES)
 
 lint: $(FULL)/.installed
 	$(FULL)/bin/ruff check .
@@ -33,12 +35,14 @@ lint: $(FULL)/.installed
 
 $(BASE)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(BASE)
-	$(BASE)/bin/python -m pip install -q -e ".[test]"
+	$(BASE)/bin/python -m pip install -q --no-compile -e ".[test]"
 	touch $@
 
+# uv is several times as fast, but only pip follows a configuration that points to a CPU build of PyTorch.
 $(FULL)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(FULL)
-	$(FULL)/bin/python -m pip install -q -c constraints.txt -e ".[dev]"
+	$(FULL)/bin/python -m pip install -q --no-compile --no-deps -c constraints.txt torch uv
+	$(FULL)/bin/uv pip install -q -p $(FULL) -c constraints.txt -e ".[dev]"
 	touch $@
 
 # The oldest versions that pyproject.toml admits, which pip has no way to ask for.
