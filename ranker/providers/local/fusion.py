@@ -19,6 +19,9 @@ Signals = Mapping[str, Numbers]
 #: A weight for each named signal, and optionally a "bias".
 Weights = Mapping[str, float]
 
+#: Raised whenever the same signals would give other scores, since a calibration holds for those it was fitted on.
+SCORES_VERSION = 2
+
 FITS_FILE = Path(__file__).with_name("fits.json")
 
 
@@ -74,13 +77,18 @@ def standing(merit: Numbers, pointers: Flags) -> Signals:
 
 
 def nouls(fit: Fit, signals: Signals, pointers: Flags) -> tuple[Numbers, float]:
-    """Return each block's score and `answered`. A score is P(the text answers) x P(this block is right, if so)."""
+    """Return each block's score and `answered`.
+
+    `answered` is read off the best block, which therefore scores just that. Another gets as much of it as it is
+    likely to be right beside the best. The sentences of judged blocks share out their best block's score.
+    """
     merit = weigh(fit.merit[-1], signals)
+    best, shares = best_first(merit, pointers)[0], sigmoid(weigh(fit.share, standing(merit, pointers)))
     if fit.answered is None:
         answered = float(np.exp(signals["parent"].max()))
-    else:
-        answered = float(sigmoid(weigh(fit.answered, settled(signals)))[best_first(merit, pointers)[0]])
-    return answered * sigmoid(weigh(fit.share, standing(merit, pointers))), answered
+        return answered * shares, answered
+    answered = float(sigmoid(weigh(fit.answered, settled(signals)))[best])
+    return answered * (shares / shares[best]), answered
 
 
 def chances(fit: Fit, signals: Signals, pointers: Flags) -> tuple[dict[int, Chances], Chances | None]:

@@ -96,6 +96,7 @@ class LocalJudge:
         fits = self._fits or fusion.shipped_fits()[preset.name or _UNTUNED]
         described: dict[str, object] = {
             "shortlist": SHORTLIST_VERSION,
+            "scores": fusion.SCORES_VERSION,
             "stages": {
                 unit: [(s.signal, s.blocks, s.margin, s.bare, s.ceiling) for s in chain]
                 for unit, chain in preset.stages.items()

@@ -108,10 +108,10 @@ def _fast() -> Preset:
     return Preset("fast", {**stages, "collection": collection}, english_only=True)
 
 
-def _with_reader(name: str, embedder: ModelSpec, scored: int, verdict: Stage) -> Preset:
+def _with_reader(name: str, embedder: ModelSpec, relevance: Stage, verdict: Stage) -> Preset:
     similarity = Stage("similarity", embedder)
     stages = {
-        "block": (similarity, Stage("relevance", _CROSS_ENCODER, scored, margin=7), verdict),
+        "block": (similarity, relevance, verdict),
         "sentence": (
             similarity,
             Stage("relevance", _CROSS_ENCODER, 32, margin=7),
@@ -130,11 +130,18 @@ def _with_reader(name: str, embedder: ModelSpec, scored: int, verdict: Stage) ->
 
 PRESETS = {
     "fast": _fast(),
+    # A ceiling of 3 has the reader read a sixth more, for another first block once in 60. Fewer than 24 lowers Hit@5.
     "balanced": _with_reader(
-        "balanced", published.EMBEDDER, 24, Stage("verdict", tuned(published.READER), 8, margin=5, ceiling=3)
+        "balanced",
+        published.EMBEDDER,
+        Stage("relevance", _CROSS_ENCODER, 24, margin=7),
+        Stage("verdict", tuned(published.READER), 8, margin=5, ceiling=2),
     ),
     "best": _with_reader(
-        "best", published.LARGE_EMBEDDER, 16, Stage("verdict", tuned(published.LARGE_READER), 6, margin=3.5, ceiling=4)
+        "best",
+        published.LARGE_EMBEDDER,
+        Stage("relevance", _CROSS_ENCODER, 16, margin=7),
+        Stage("verdict", tuned(published.LARGE_READER), 6, margin=3.5, ceiling=4),
     ),
     "multilingual": _one_model("multilingual", published.MULTILINGUAL_CROSS_ENCODER),
 }
