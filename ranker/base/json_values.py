@@ -69,12 +69,13 @@ def loads(text: str | bytes, *, max_depth: int = 200) -> Any:
 
 def dumps(value: Any, *, indent: bool = False) -> bytes:
     """Return the value as UTF-8 JSON, on one line unless `indent`, with no control character left raw."""
+    # orjson is seven times as fast, but refuses typed numbers and lone surrogates, and writes NaN as null.
     try:
         text = orjson.dumps(value, option=_PLAIN_ONLY | (orjson.OPT_INDENT_2 if indent else 0)).decode()
+        is_exact = "null" not in text or orjson.loads(text) == value
     except TypeError:
-        text = "null"
-    # orjson is seven times as fast, but writes NaN as null, and refuses typed numbers and lone surrogates.
-    if "null" in text:
+        is_exact = False
+    if not is_exact:
         try:
             text = (_INDENTED if indent else _COMPACT).encode(_plain(value))
         except (TypeError, ValueError, RecursionError) as error:

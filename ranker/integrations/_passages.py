@@ -48,7 +48,8 @@ def reranked(
     ranking, kept = ranker.rank(query, blocks, **options), []
     for hit in ranking.blocks:
         place = int(hit.block or hit.id)
-        metadata = copy.deepcopy(dict(passages[place][1])) | {"answered": ranking.answered, "scale": ranking.scale}
+        metadata = copy.deepcopy(dict(passages[place][1]))
+        metadata.update(answered=ranking.answered, scale=ranking.scale)
         if hit.sentence_offset is not None:
             if offset_key and isinstance(metadata.get(offset_key), int) and metadata[offset_key] >= 0:
                 metadata[offset_key] += hit.sentence_offset

@@ -194,8 +194,9 @@ def _with_columns(lines: Lines, name: str, required: Columns, options: ReadOptio
 
     table = _Table(lines, name, lambda cells: not missing(cells), options)
     if not table.headings:
-        fewest = ", ".join(min(map(missing, table.above), key=len, default=list(required)))
-        raise InputError(f"{name} has no column for {fewest}; start it with a header row: {','.join(required)}")
+        fewest = min(map(missing, table.above), key=len, default=list(required))
+        remedy = f"start it with a header row: {','.join(required)}"
+        raise InputError(f"{name} has no column for {', '.join(fewest)}; {remedy}")
     for column in required:
         if _named(table.headings, required).count(column) > 1:
             raise InputError(f"{name}, line {table.line}, has two {column} columns; rename one")
