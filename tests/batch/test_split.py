@@ -117,6 +117,7 @@ def test_an_output_that_workers_do_not_share_is_a_failure(cli, corpora):
         ("split pipe --output out", "more than once"),
         ("split a.md --output a.md", "is a file"),
         ("split a.md --output out --top 3", "--top is for batch rank"),
+        ("split a.md --output out --index i", "--index is for batch rank or table"),
         ("split a.md --output out --workers 0", "at least 1"),
         ("split a.md --output out --address 127.0.0.1:1", "--executor ray"),
         ("split nowhere://x --output out", "cannot be opened"),
