@@ -67,7 +67,8 @@ class Embedding(contextlib.ExitStack):
 
     def _add(self, key: int, text: str) -> None:
         self._filling[key] = text
-        if len(self._filling) == _BATCH:
+        # A small first batch sets the cores to work sooner.
+        if len(self._filling) >= (_BATCH if self._begun else _BATCH // 4):
             self._begin()
 
     def _begin(self) -> None:

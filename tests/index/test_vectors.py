@@ -149,7 +149,7 @@ def test_a_killed_run_keeps_what_it_had_embedded(index, embedded, caplog):
         assert "embedding: 0 of 302 texts" in writer.stderr.read()
     info = index.info()
     done, left = info["unfinished"]["embedded"], info["unfinished"]["left"]
-    assert (info["blocks"], info["embedder"], done, left) == (302, None, 128, 174)
+    assert (info["blocks"], info["embedder"], done, left) == (302, None, 32, 270)
     index.add()
     index.add(embed=True)
     assert (len(embedded), index.info()["vectors"], index.info()["unfinished"]) == (left, 302, None)
