@@ -89,15 +89,16 @@ class LabelledState:
     """The right answer to one typed question."""
 
     document: str | None
-    #: Equal for equal states.
-    state_key: str
+    state: Any
     question: Question
     #: The right option's name, the right level's number, "true" or "false". None when no option applies.
     outcome: str | None
-    #: Only a head needs it, for its vector.
-    state: Any = None
     #: True where every row brings its own instructions, so that only the type and outcomes are in common.
     any_instructions: bool = False
+
+    @property
+    def form(self) -> dict[str, Any]:
+        return question_form(self.question, any_instructions=self.any_instructions)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -12,7 +12,7 @@ import numpy as np
 from ranker.base.errors import InputError
 from ranker.base.judgment import OUTCOMES
 from ranker.calibration.artifact import FORMAT, VERSION
-from ranker.calibration.cases import DecisionCase, LabelledState, RankingCase, VerdictCase, one_origin, question_form
+from ranker.calibration.cases import DecisionCase, LabelledState, RankingCase, VerdictCase, digest, one_origin
 from ranker.calibration.curve import fit_curve
 from ranker.calibration.head import Learner, comparison, vector_maker
 from ranker.calibration.held_out import FOLDS, assign_folds, balanced_folds, held_out, report
@@ -102,8 +102,7 @@ def fit_decisions(cases: Sequence[LabelledState], precision: float, embedder: "E
     by_question: dict[str, list[LabelledState]] = {}
     for case in cases:
         if case.outcome is not None:
-            form = question_form(case.question, any_instructions=case.any_instructions)
-            by_question.setdefault(as_text(form), []).append(case)
+            by_question.setdefault(digest(case.form), []).append(case)
     usable, refusals = [], []
     for group in sorted(by_question.values(), key=len, reverse=True) or [[]]:
         try:
@@ -130,14 +129,14 @@ def _fit_question(cases: Sequence[LabelledState], precision: float, embedder: "E
     raw = np.array([[scores[name] for name in names] for scores in map(outcome_scores, answers)])
     logs = np.array([log_scores(answer, names) for answer in answers])
     every_label = np.array([names.index(str(case.outcome)) for case in cases])
-    unit, groups = _groups([case.document for case in cases], [case.state_key for case in cases], "state")
+    unit, groups = _groups([case.document for case in cases], [digest(case.state) for case in cases], "state")
     labels, folds = every_label[: len(answers)], assign_folds(groups[: len(answers)])
     # Only --learn comes this far with so few labels, which would make the provider's own numbers worse.
     too_few = len(cases) < _LEAST_LABELS
     fit = (lambda *_: Scaling(temperature=1.0)) if too_few else Scaling.for_noul if noul else Scaling.fitted
     scaled = held_out(folds, lambda seen, unseen: fit(logs[seen], labels[seen])(logs[unseen]))
-    part: _Json = {"question": question_form(question, any_instructions=cases[0].any_instructions)}
-    part |= {"scaling": asdict(fit(logs, labels)), "heldOutBy": unit, "groups": len(set(groups))}
+    part: _Json = {"question": cases[0].form, "scaling": asdict(fit(logs, labels))}
+    part |= {"heldOutBy": unit, "groups": len(set(groups))}
     part |= report(raw, scaled, labels, folds, precision, binary=noul, relative=is_relative(answers[0]))
     if embedder:
         folds = assign_folds(groups) if unit == "document" else balanced_folds(groups, every_label)

@@ -1,6 +1,5 @@
 """Decide, on cases that a fit did not see, whether its numbers may be called probabilities."""
 
-import dataclasses
 import math
 import zlib
 from collections import Counter
@@ -74,7 +73,7 @@ def _figures(scores: Floats, came_true: Mask, *, relative: bool) -> dict[str, An
         "auroc": auroc(scores, came_true),
         "brier": None if relative else brier(scores, came_true),
         "ece": None if relative else ece(scores, came_true),
-        "reliability": None if relative else list(map(dataclasses.asdict, reliability_table(scores, came_true))),
+        "reliability": None if relative else reliability_table(scores, came_true),
     }
 
 
@@ -103,11 +102,9 @@ def _threshold(probabilities: Floats, came_true: Mask, precision: float) -> dict
     The precision must be both observed and predicted. Going by the observed alone would pick a lucky threshold.
     """
     for cut in threshold_table(probabilities, came_true, [step / 100 for step in range(100)]):
-        if cut.precision is None or cut.kept < _LEAST_KEPT:
-            break
-        if min(cut.precision, probabilities[probabilities >= cut.threshold].mean()) >= precision:
-            found = {"value": cut.threshold, "precision": cut.precision, "coverage": cut.coverage, "recall": cut.recall}
-            return found | {"precisionInterval": _wilson(cut.precision, cut.kept)}
+        value, kept = cut.pop("threshold"), cut.pop("kept")
+        if kept >= _LEAST_KEPT and min(cut["precision"], probabilities[probabilities >= value].mean()) >= precision:
+            return {"value": value, **cut, "precisionInterval": _wilson(cut["precision"], kept)}
     return None
 
 

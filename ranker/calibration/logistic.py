@@ -33,7 +33,7 @@ def fit_signals(signals: Floats, truth: Floats, prior: Floats, firmness: Floats 
         (value, errors), away = _log_loss(signals @ weights, truth), weights - prior
         return value + float((firmness * away**2).sum()) / 2, np.tensordot(errors, signals, 2) + firmness * away
 
-    return _minimise(loss, prior, settled=1e-14)
+    return _minimise(loss, prior, settled=1e-12)
 
 
 def fit_logistic(
@@ -62,9 +62,10 @@ def fit_softmax(features: Floats, labels: Places, outcomes: int, *, l2: float) -
 
 def _log_loss(logits: Floats, truth: NDArray[np.floating]) -> tuple[float, Floats]:
     """Return the loss, and its gradient in the logits."""
-    logs = logits - logits.max(axis=1, keepdims=True)
-    logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
-    return -float((truth * logs).sum(dtype=float)), np.exp(logs) * truth.sum(axis=1, keepdims=True) - truth
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    totals = (weights := np.exp(shifted)).sum(axis=1, keepdims=True)
+    loss = (truth * (np.log(totals) - shifted)).sum(dtype=float)
+    return float(loss), weights * (truth.sum(axis=1, keepdims=True) / totals) - truth
 
 
 def _minimise(loss: Callable[[Floats], tuple[float, Floats]], point: NDArray[Any], settled: float) -> Floats:

@@ -1,7 +1,7 @@
 """How well scores separate outcomes, and whether they can be read as probabilities."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,31 +12,6 @@ Mask = NDArray[np.bool_]
 
 BINS = 10
 THRESHOLDS = tuple(step / 10 for step in range(1, 10))
-
-
-@dataclass(frozen=True, slots=True)
-class Bin:
-    """The scores from `low` up to `high`: their count, their mean, and the share that came true."""
-
-    low: float
-    high: float
-    count: int
-    predicted: float
-    observed: float
-
-
-@dataclass(frozen=True, slots=True)
-class Cut:
-    """What keeping scores at or above `threshold` gives. A share of nothing is None."""
-
-    threshold: float
-    kept: int
-    #: The share of all cases that is kept.
-    coverage: float
-    #: The share of the kept that is true.
-    precision: float | None
-    #: The share of the true that is kept.
-    recall: float | None
 
 
 def auroc(scores: ArrayLike, labels: ArrayLike) -> float | None:
@@ -66,26 +41,28 @@ def ece(probabilities: ArrayLike, labels: ArrayLike) -> float:
     return float(np.abs(np.bincount(_bins(values), values - truth)).sum() / len(values))
 
 
-def reliability_table(probabilities: ArrayLike, labels: ArrayLike) -> list[Bin]:
-    """Return the bins of `ece` that are not empty, lowest first."""
+def reliability_table(probabilities: ArrayLike, labels: ArrayLike) -> list[dict[str, Any]]:
+    """Return the bins of `ece` that are not empty, lowest first, as reports give them."""
     values, truth = _paired(probabilities, labels)
-    bins = {number: inside for number in range(BINS) if (inside := _bins(values) == number).any()}
-    return [
-        Bin(n / BINS, (n + 1) / BINS, int(inside.sum()), float(values[inside].mean()), float(truth[inside].mean()))
-        for n, inside in bins.items()
-    ]
+    table = []
+    for number in np.unique(bins := _bins(values)).tolist():
+        inside = bins == number
+        means = {"predicted": float(values[inside].mean()), "observed": float(truth[inside].mean())}
+        table.append({"low": number / BINS, "high": (number + 1) / BINS, "count": int(inside.sum()), **means})
+    return table
 
 
-def threshold_table(scores: ArrayLike, labels: ArrayLike, thresholds: Sequence[float] = THRESHOLDS) -> list[Cut]:
-    """Return the precision, coverage and recall at each threshold."""
+def threshold_table(scores: ArrayLike, labels: ArrayLike, at: Sequence[float] = THRESHOLDS) -> list[dict[str, Any]]:
+    """Return what keeping the scores at or above each threshold gives. A share of nothing is None."""
     values, truth = _paired(scores, labels)
-    cuts = []
-    for threshold in thresholds:
+    table = []
+    for threshold in at:
         kept = truth[values >= threshold]
+        cut = {"threshold": threshold, "kept": len(kept), "coverage": len(kept) / len(truth)}
         precision = float(kept.mean()) if len(kept) else None
         recall = float(kept.sum() / truth.sum()) if truth.any() else None
-        cuts.append(Cut(threshold, len(kept), len(kept) / len(truth), precision, recall))
-    return cuts
+        table.append({**cut, "precision": precision, "recall": recall})
+    return table
 
 
 def _bins(values: Floats) -> Places:

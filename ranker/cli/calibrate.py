@@ -12,9 +12,8 @@ from ranker.base.errors import InputError
 from ranker.base.json_values import dumps
 from ranker.base.publishing import publish
 from ranker.calibration import fitting
-from ranker.calibration.cases import DecisionCase, LabelledState, Origin, digest, one_origin
-from ranker.calibration.outcomes import is_log, read_log
-from ranker.calibration.reliability import Bin
+from ranker.calibration.cases import DecisionCase, LabelledState, Origin, one_origin
+from ranker.calibration.log import is_log, read_log
 from ranker.cli import estimate, flags, labelled_data, report_view
 from ranker.cli.labelled_data import RANKING_ONLY, Study
 from ranker.cli.terminal import write_line
@@ -75,14 +74,14 @@ def run(arguments: argparse.Namespace) -> int:
     if study.dry_run:
         estimate.print_estimate(study.dry_run)
         return 0
+    pretty = study.data.format == "pretty"
     if options.output is not None:
         publish(options.output, dumps(fitted, indent=True) + b"\n")
         # A head's weights say nothing to a reader. Without --output they stay, so that the report can be kept.
         for part in fitted.get("questions", ()):
             part.pop("head", None)
-    elif study.data.format == "pretty":
+    elif pretty:
         _log.warning("nothing is saved; add --output FILE to keep this calibration")
-    pretty = study.data.format == "pretty"
     for line in report_view.calibration_lines(fitted) if pretty else [dumps(fitted, indent=True)]:
         write_line(line)
     _conclude(fitted, study.data.plot)
@@ -99,9 +98,7 @@ def _from_labels(study: Study, options: CalibrateOptions, file: DataFile) -> dic
         return {} if study.dry_run else fitting.fit_verdicts(verdicts, options.target_precision)
     if study.holds_decisions(file):
         study.refuse(RANKING_ONLY, "typed decisions")
-        return _from_examples(
-            study, options, sampled(study.labelled_examples(file), study.data.sample, study.data.seed)
-        )
+        return _from_examples(study, options, file)
     documents = study.question_set(file)
     fitting.check_answerable([question.answerable for document in documents for question in document.questions])
     trials = study.trials(documents, with_sentences=False)
@@ -109,11 +106,12 @@ def _from_labels(study: Study, options: CalibrateOptions, file: DataFile) -> dic
     return {} if study.dry_run else fitting.fit_rankings(rankings, options.target_precision)
 
 
-def _from_examples(study: Study, options: CalibrateOptions, examples: list[Example]) -> dict[str, Any]:
+def _from_examples(study: Study, options: CalibrateOptions, file: DataFile) -> dict[str, Any]:
     def asked(some: list[Example]) -> list[DecisionCase]:
         decided = zip(some, study.decisions([example.request for example in some]), strict=True)
         return [case for example, result in decided for _, case in labelled_cases(example, *result)]
 
+    examples = sampled(study.labelled_examples(file), study.data.sample, study.data.seed)
     known = [outcome for example in examples for outcome in example.outcomes.values() if outcome is not None]
     fitting.check_labels(known, "these questions", learning=options.learn)
     sparing = options.learn and _vectors_will_do(study, examples)
@@ -124,9 +122,7 @@ def _from_examples(study: Study, options: CalibrateOptions, examples: list[Examp
     if sparing:
         rest = [example for example in examples if example not in first]
         unasked = [
-            LabelledState(
-                one.document, digest(one.request.state), one.request.questions[name], label, one.request.state
-            )
+            LabelledState(one.document, one.request.state, one.request.questions[name], label)
             for one in rest
             for name, label in one.outcomes.items()
         ]
@@ -206,7 +202,7 @@ def _conclude(fitted: dict[str, Any], plot: str | None) -> None:
         for fault in part["check"]["faults"]:
             _log.warning("the held-out check failed for %s, so the scale will stay estimate: %s", name, fault)
         for stage in ("before", "after"):
-            if bins := part[stage]["reliability"]:
-                series[f"{name}, {stage}"] = [Bin(**bin) for bin in bins]
+            if part[stage]["reliability"]:
+                series[f"{name}, {stage}"] = part[stage]["reliability"]
     if plot is not None:
         plot_reliability(series, plot, title=f"{fitted['provider']}, held out")

@@ -10,8 +10,7 @@ from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.base.json_values import dumps
 from ranker.base.publishing import publish
-from ranker.calibration.outcomes import is_log
-from ranker.calibration.reliability import Bin
+from ranker.calibration.log import is_log
 from ranker.cli import estimate, flags, labelled_data, report_view
 from ranker.cli.labelled_data import RANKING_ONLY, Study
 from ranker.cli.progress import all_asked
@@ -110,7 +109,7 @@ def _plot(report: dict[str, Any], path: str) -> None:
         parts = {"verdicts": report["scores"]}
     else:
         parts = {question["name"]: question["scores"] for question in report["questions"]}
-    series = {name: [Bin(**bin) for bin in part["reliability"]] for name, part in parts.items() if part["reliability"]}
+    series = {name: part["reliability"] for name, part in parts.items() if part["reliability"]}
     if series:
         plot_reliability(series, path, title=report["provider"])
     else:

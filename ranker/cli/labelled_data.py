@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.base.publishing import check_writable
-from ranker.calibration.outcomes import is_log
+from ranker.calibration.log import is_log
 from ranker.cli import estimate, flags
 from ranker.cli.progress import all_asked, asking
 from ranker.decisions.questions import Request

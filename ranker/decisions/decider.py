@@ -48,7 +48,8 @@ class Decider(Provider, Protocol):
 
 def decision_by(decider: Provider, answers: Mapping[str, Answer], **more: Any) -> Decision:
     """Return the answers under a decider's own name, and its model and scale unless `more` gives others."""
-    return Decision(provider=decider.name, answers=answers, **{"model": decider.model, "scale": decider.scale} | more)
+    own: dict[str, Any] = {"provider": decider.name, "model": decider.model, "scale": decider.scale}
+    return Decision(answers=answers, **own | more)
 
 
 def check_supported(decider: Decider, questions: Mapping[str, Question]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ranker.base.errors import InputError
-from ranker.calibration.cases import DecisionCase, Origin, digest
+from ranker.calibration.cases import DecisionCase, Origin
 from ranker.calibration.reliability import auroc
 from ranker.calibration.temperature import is_relative, outcome_scores
 from ranker.decisions.answers import ChoiceAnswer, NoulAnswer, ScoreAnswer
@@ -43,7 +43,6 @@ def labelled_cases(example: Example, origin: Origin, decision: Decision) -> Iter
         case = DecisionCase(
             origin=origin,
             document=example.document,
-            state_key=digest(example.request.state),
             state=example.request.state,
             question=example.request.questions[name],
             any_instructions=example.any_instructions,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ranker.base.errors import InputError
 from ranker.calibration.cases import read_outcome
-from ranker.calibration.outcomes import is_log, labels_by_question
+from ranker.calibration.log import is_log, labels_by_question
 from ranker.decisions.documents import json_or_file
 from ranker.decisions.questions import Choice, Noul, Question, Request, Score, as_text, read_questions
 from ranker.evaluation.rows import DataFile, Row

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ranker.base.errors import InputError, missing_extra
 from ranker.base.publishing import publish
-from ranker.calibration.reliability import Bin
 
+_Table = Sequence[Mapping[str, float]]
 _FORMATS = ("png", "svg", "pdf")
 _MARKERS = "osD^vP<>X"
 # Without a date, the same figures give the same file.
@@ -27,7 +27,7 @@ def check_plot(path: str | os.PathLike[str]) -> str:
     return format
 
 
-def plot_reliability(series: Mapping[str, Sequence[Bin]], path: str | os.PathLike[str], *, title: str = "") -> None:
+def plot_reliability(series: Mapping[str, _Table], path: str | os.PathLike[str], *, title: str = "") -> None:
     """Draw each named `reliability_table` against the diagonal, above the share of its cases in each bin."""
     format = check_plot(path)
     from matplotlib import rc_context
@@ -39,14 +39,14 @@ def plot_reliability(series: Mapping[str, Sequence[Bin]], path: str | os.PathLik
         curves.plot([0, 1], [0, 1], linestyle="--", linewidth=1, color="0.6")
         lines, names = [], []
         for number, (name, bins) in enumerate(series.items()):
-            total = sum(bin.count for bin in bins)
-            error = sum(bin.count * abs(bin.predicted - bin.observed) for bin in bins) / total
-            points = [bin.predicted for bin in bins], [bin.observed for bin in bins]
+            total = sum(bin["count"] for bin in bins)
+            error = sum(bin["count"] * abs(bin["predicted"] - bin["observed"]) for bin in bins) / total
+            points = [bin["predicted"] for bin in bins], [bin["observed"] for bin in bins]
             lines += curves.plot(*points, marker=_MARKERS[number % len(_MARKERS)], markersize=5, clip_on=False)
             names.append(f"{name} (ECE {error:.3f}, n = {total:,})")
             width = 0.9 * (bins[0].high - bins[0].low) / len(series)
-            lefts = [bin.low + 0.005 + number * width for bin in bins]
-            shares.bar(lefts, [bin.count / total for bin in bins], width, align="edge", color=lines[-1].get_color())
+            lefts = [bin["low"] + 0.005 + number * width for bin in bins]
+            shares.bar(lefts, [bin["count"] / total for bin in bins], width, align="edge", color=lines[-1].get_color())
         curves.set(xlim=(0, 1), ylim=(0, 1), ylabel="Share that came true", title=title)
         shares.set(xlabel="Score", ylabel="Share of cases")
         curves.grid(alpha=0.25)

@@ -1,6 +1,5 @@
 """What all reports share: who was measured and at what cost, figures with 95% bootstrap intervals, and misses."""
 
-import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -101,6 +100,6 @@ def score_figures(groups: Sequence[str], scores: ArrayLike, labels: ArrayLike, *
         "auroc": figure(auroc, groups, scores, labels),
         "brier": figure(brier, groups, scores, labels) if probabilities else None,
         "ece": figure(ece, groups, scores, labels, recentred=True) if probabilities else None,
-        "thresholds": list(map(dataclasses.asdict, threshold_table(scores, labels))) if probabilities else None,
-        "reliability": list(map(dataclasses.asdict, reliability_table(scores, labels))) if probabilities else None,
+        "thresholds": threshold_table(scores, labels) if probabilities else None,
+        "reliability": reliability_table(scores, labels) if probabilities else None,
     }

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from ranker.base.errors import InputError
-from ranker.calibration.outcomes import read_entries
+from ranker.calibration.log import read_entries
 from ranker.sources.formats import FORMATS
 from ranker.sources.given import checked_id, checked_text, described
 from ranker.sources.json_blocks import parse_line

@@ -67,7 +67,7 @@ def choices(sharpness, informed=True, count=400):
         yield DecisionCase(
             origin=Origin(provider="local", model="m", revision="r1"),
             document=None,
-            state_key=str(n),
+            state=str(n),
             question=Choice(TEAM.instructions, names),
             answer=ChoiceAnswer(probabilities=dict(zip(names, said.tolist(), strict=True))),
             outcome=str(random.choice(names, p=truth if informed else None)),
@@ -79,7 +79,7 @@ def test_figures_equal_those_worked_out_on_paper():
     assert auroc(scores, labels) == 3.5 / 4
     assert brier(scores, labels) == pytest.approx((0.01 + 0.16 + 0.36) / 4)
     assert ece(scores, labels) == pytest.approx((0.1 + 2 * 0.1) / 4)
-    assert [(bin.low, bin.count, bin.observed) for bin in reliability_table(scores, labels)] == [
+    assert [(bin["low"], bin["count"], bin["observed"]) for bin in reliability_table(scores, labels)] == [
         (0.1, 1, 0),
         (0.4, 2, 0.5),
         (0.9, 1, 1),
@@ -183,7 +183,7 @@ def test_a_noul_also_moves_to_its_base_rate():
         DecisionCase(
             origin=ORIGIN,
             document=None,
-            state_key=str(n),
+            state=str(n),
             question=Noul("Late?"),
             answer=NoulAnswer(float(score)),
             outcome="true" if random.random() < chance else "false",

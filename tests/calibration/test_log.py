@@ -7,7 +7,7 @@ import pytest
 
 import ranker
 from ranker.base.errors import InputError, StorageError
-from ranker.calibration.outcomes import read_log
+from ranker.calibration.log import read_log
 from ranker.evaluation.rows import DataFile
 from ranker.sources.options import ReadOptions
 from tests.calibration.test_applying import BLOCKS, DECISIONS, HERE, RANKINGS, TEAM, StoredJudge, decided

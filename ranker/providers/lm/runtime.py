@@ -1,7 +1,8 @@
-"""A loaded causal language model."""
+"""Fetch, load and run a causal language model."""
 
 import copy
 import functools
+import hashlib
 import inspect
 import logging
 import time
@@ -18,8 +19,9 @@ from ranker.base.errors import InputError, ProviderError
 from ranker.base.judgment import Usage
 from ranker.base.waiting import check_wanted
 from ranker.models.backends.pytorch import OWN_FILES_ONLY, cores, quiet, turn
+from ranker.models.hub import TOKENIZER_FILES, VOCABULARIES, WEIGHTS, ModelFiles
 from ranker.providers.lm.ballot import LEAST_MASS
-from ranker.providers.lm.files import locate
+from splitters.hub import sha256
 
 # Transformers 5 renamed this argument along the way.
 _CACHE_NAMES = ("cache", "past_key_values")
@@ -40,7 +42,7 @@ class LanguageModel:
         if device == "cuda" and precision == "bfloat16" and not torch.cuda.is_bf16_supported():
             raise InputError("this CUDA device cannot run in bfloat16; use --precision float16 or float32")
         self.name, self._device = name, device
-        folder, self.revision = locate(name, revision)
+        folder, self.revision = _locate(name, revision)
         _log.info("loading %s in %s", name, precision)
         with self._translating("loaded"), quiet():
             self._network = self._load_network(folder, precision).to(device).eval()
@@ -138,6 +140,30 @@ class LanguageModel:
                 f"{self.name} could not be {action} ({reason}); check its files and the free memory, "
                 "or choose another --model"
             ) from error
+
+
+def _locate(name: str, revision: str | None) -> tuple[Path, str]:
+    """Return a model's folder, and its hub commit or else a hash of its weights. What is cached needs no network."""
+    files = ModelFiles(name, revision, cached_only=True)
+    if Path(name).is_dir():
+        digests = "".join(map(sha256, _gather(ModelFiles(name, None))))
+        return Path(name), hashlib.sha256(digests.encode()).hexdigest()[:16]
+    weights = files.weights() if files.find("config.json") and any(map(files.find, VOCABULARIES)) else []
+    if not weights:
+        _log.info("first use: downloading %s", name)
+        weights = _gather(ModelFiles(name, revision))
+    return weights[0].parent, weights[0].parent.name
+
+
+def _gather(files: ModelFiles) -> list[Path]:
+    remedy = "check --model and --revision, and choose a model in the hub's layout, saved as safetensors"
+    if files.find("config.json") is None:
+        raise ProviderError(f"{files.name} has no config.json; {remedy}")
+    for file in TOKENIZER_FILES:
+        files.find(file)
+    if weights := files.weights():
+        return weights
+    raise ProviderError(f"{files.name} has no {WEIGHTS} (pickled weights are never loaded); {remedy}")
 
 
 _loaded = functools.cache(LanguageModel)

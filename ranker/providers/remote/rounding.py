@@ -6,34 +6,32 @@ from typing import Any
 
 from ranker.base.checks import chance, finite
 from ranker.base.errors import ReplyError
-from ranker.decisions.answers import ChoiceAnswer, ScoreAnswer
-from ranker.decisions.questions import Choice, Score
-from ranker.decisions.reading import in_order
+from ranker.decisions.answers import Answer, ScoreAnswer
+from ranker.decisions.questions import Choice, Score, outcomes
+from ranker.decisions.reading import in_order, read_answer
 
 _HALF_STEP = 0.005
 # However few the outcomes, services are known to miss a sum of 1 by this much.
 _LEAST_SLACK = 0.05 + 1e-9
 
 
-def distributed(question: Choice | Score, probabilities: Any, stated: Mapping[str, Any]) -> ChoiceAnswer | ScoreAnswer:
+def distributed(question: Choice | Score, probabilities: Any, stated: Mapping[str, Any]) -> Answer:
     """Return the answer for a distribution. The `choice` or `score` that the service stated must agree."""
     given = [chance(value, "a probability") for value in in_order(question, probabilities)]
     error = _HALF_STEP if all(abs(value - round(value, 2)) < 1e-7 for value in given) else _HALF_STEP / 100
-    exact, confidence = absorb(given, error), stated.get("confidence")
-    if isinstance(question, Score):
-        answer = ScoreAnswer.of(question.levels, exact, confidence)
+    exact = {"type": question.type, "probabilities": absorb(given, error)}
+    answer = read_answer(question, exact | {"providerConfidence": stated.get("confidence")})
+    if isinstance(answer, ScoreAnswer):
         top = len(given) - 1
         slack = _LEAST_SLACK + top * (error * len(given) / 2 + abs(math.fsum(given) - 1))
         if stated.get("score") is not None and abs(finite(stated["score"], "the score") - answer.score) > slack:
             raise ReplyError("its score is not what its probabilities give")
-        return answer
-    if (choice := stated.get("choice")) is not None:
-        if not isinstance(choice, str) or choice not in question.options:
+    elif (choice := stated.get("choice")) is not None:
+        if not isinstance(choice, str) or choice not in outcomes(question):
             raise ReplyError("its choice is not one of the options offered")
-        if max(given) - given[list(question.options).index(choice)] > 2 * error + 1e-9:
+        if max(given) - given[list(outcomes(question)).index(choice)] > 2 * error + 1e-9:
             raise ReplyError("its choice is not the option with the highest probability")
-    by_name = dict(zip(question.options, exact, strict=True))
-    return ChoiceAnswer(probabilities=by_name, provider_confidence=confidence)
+    return answer
 
 
 def absorb(given: Sequence[float], error: float) -> Sequence[float]:
