@@ -44,7 +44,7 @@ def plot_reliability(series: Mapping[str, _Table], path: str | os.PathLike[str],
             points = [bin["predicted"] for bin in bins], [bin["observed"] for bin in bins]
             lines += curves.plot(*points, marker=_MARKERS[number % len(_MARKERS)], markersize=5, clip_on=False)
             names.append(f"{name} (ECE {error:.3f}, n = {total:,})")
-            width = 0.9 * (bins[0].high - bins[0].low) / len(series)
+            width = 0.9 * (bins[0]["high"] - bins[0]["low"]) / len(series)
             lefts = [bin["low"] + 0.005 + number * width for bin in bins]
             shares.bar(lefts, [bin["count"] / total for bin in bins], width, align="edge", color=lines[-1].get_color())
         curves.set(xlim=(0, 1), ylim=(0, 1), ylabel="Share that came true", title=title)
