@@ -8,8 +8,9 @@ from ranker.sources.pdf.layout.lines import INITIAL
 
 _WORD = re.compile(r"[^\W\d_]++(?:[-‐][^\W\d_]++)*+")
 _DIVIDED = re.compile(r"(?<![\w‐-])([\w‐-]*\w)([-‐])([\n\f])(\w[\w‐-]*+)([^\s]*+ ?)")
-_BREAK = re.compile(r"\w[-‐][\n\f]\w")
-_UNSPACED_BREAK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])|(?<=\w[–—])\n(?=\w)")
+_BREAK = re.compile(r"[-‐][\n\f]\w")
+_UNSPACED = "[\u3000-\u9fff\uff00-\uffef]"
+_UNSPACED_BREAK = re.compile(rf"\n(?:(?<={_UNSPACED}\n)(?={_UNSPACED})|(?<=\w[–—]\n)(?=\w))")
 _DIVIDED_ADDRESS = re.compile(r"(https?:\S*[/._])\n(?=[a-z0-9]\S*[/.]\w)|(?<=\bhttp:)\n|(?<=\bhttps:)\n")
 _INITIAL = re.compile(rf"(\w){INITIAL}(\w*)")
 # English words that make compounds with a hyphen, and that seldom start or end a word without one.
@@ -27,8 +28,8 @@ _CONJUNCTIONS = frozenset(("and", "und", "oder", "bzw"))
 class Spelling:
     """The words of one document."""
 
-    def __init__(self, text: str) -> None:
-        whole = _DIVIDED.sub(" ", text) if _BREAK.search(text) else text
+    def __init__(self, texts: list[str]) -> None:
+        whole = " ".join(_DIVIDED.sub(" ", one) if _BREAK.search(one) else one for one in texts)
         self._counts = Counter(_WORD.findall(whole.lower().replace("‐", "-")))
         for word in [word for word in self._counts if word.count("-") > 1]:
             parts = word.split("-")
@@ -42,7 +43,7 @@ class Spelling:
             text = _DIVIDED_ADDRESS.sub(r"\1", text)
         if INITIAL in text:
             text = _INITIAL.sub(self._with_initial, text).replace(INITIAL, "")
-        return text if text.isascii() else _UNSPACED_BREAK.sub("", text)
+        return _UNSPACED_BREAK.sub("", text)
 
     def _undivided(self, found: re.Match[str]) -> str:
         head, hyphen, line_end, tail, rest = found.groups()

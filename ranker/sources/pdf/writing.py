@@ -24,7 +24,7 @@ _LEADER = re.compile(r"(?<![ .])(?: ?\.){4,}+$")
 def written(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer) -> Extracted:
     """Return the text, with a form feed after all that starts on each page."""
     texts = list(map(_text, paragraphs))
-    spelling, page = Spelling("\n\n".join(texts)), 1
+    spelling, page = Spelling(texts), 1
     # Each offset from which the text is on another page, and that page.
     starts, pages = [0], [1]
     # The items that the next one may lie inside, each with its place on the page.

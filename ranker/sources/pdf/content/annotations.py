@@ -8,7 +8,7 @@ from pypdfium2 import raw
 
 from ranker.sources.pdf.content import calls
 from ranker.sources.pdf.content.drawings import Drawings, Drawn, is_stroke
-from ranker.sources.pdf.page import Field, Page
+from ranker.sources.pdf.page import NOWHERE, Field, Page
 from splitters import in_force
 
 _COVERING = (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_INK, raw.FPDF_ANNOT_FREETEXT)
@@ -31,7 +31,7 @@ def read_annotations(source: Any, form: Any, page: Page, drawings: Drawings) -> 
             elif kind == raw.FPDF_ANNOT_STRIKEOUT:
                 areas = map(c_size_t, range(raw.FPDFAnnot_CountAttachmentPoints(note)))
                 drawings.struck += [calls.around(*calls.note_area(note, area)) for area in areas] or [box]
-            if value := _value(note, kind, form):
+            if box is not NOWHERE and (value := _value(note, kind, form)):
                 name = _text(raw.FPDFAnnot_GetFormFieldAlternateName, form, note)
                 name = name or _text(raw.FPDFAnnot_GetFormFieldName, form, note).rpartition(".")[2]
                 page.fields.append(Field(box, value, name))

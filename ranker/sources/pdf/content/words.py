@@ -143,7 +143,7 @@ class Text:
             # Upright characters that run down the page, in lines from right to left.
             look, start, end = look._replace(turn=3, is_plain=False), start.turned(3), end.turned(3)
             y, left = start.bottom, start.left
-        if word and abs(y) < 1e7:
+        if word and abs(y) < 1e7 and NOWHERE not in (start, end):
             spaced = self._text[first - 1].isspace() and self._text[first - 1] != "\n"
             self._words[look].append(Run(word, left, max(start.right, end.right, left), y, first, spaced))
 

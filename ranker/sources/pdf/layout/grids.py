@@ -47,7 +47,7 @@ def ruled_tables(words: list[Run], across: list[Box], rules: list[Box]) -> tuple
             size, order, y = inside[0].size, inside[0].order, box.top + inside[0].size
             tables.append(Run("table", box.left, box.right, y, order, size=size, words=inside, table=table))
             taken.update(inside)
-    return tables, [word for word in words if word not in taken]
+    return tables, [word for word in words if word not in taken] if taken else words
 
 
 def _middle(word: Run) -> float:

@@ -127,8 +127,8 @@ def _adjoins(before: Run, run: Run) -> bool:
         return False
     # Columns of figures stand closer than words do in a loose line, and so may two columns of text.
     is_apart = min(before.right - before.left, run.right - run.left) > 8 * size and abs(run.order - before.order) > 200
-    is_apart = is_apart or bool(NUMBER.fullmatch(run.text) and NUMBER.fullmatch(before.text))
-    return gap < 0.42 * size or (gap < 0.8 * small and not is_apart)
+    is_loose = 0.42 * size <= gap < 0.8 * small and not is_apart
+    return gap < 0.42 * size or (is_loose and not (NUMBER.fullmatch(run.text) and NUMBER.fullmatch(before.text)))
 
 
 def _takes_bullet(run: Run, left: float, right: float) -> bool:
