@@ -5,6 +5,7 @@ import math
 import types
 import typing
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -44,6 +45,7 @@ def flag(name: str) -> str:
     return "--" + first + "".join(word.capitalize() for word in rest)
 
 
+@cache
 def accepted_types(field: "dataclasses.Field[Any]") -> tuple[Any, ...]:
     """Return the classes that a field's annotation allows."""
     union = typing.get_origin(field.type) in (types.UnionType, typing.Union)

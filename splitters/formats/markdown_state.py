@@ -4,7 +4,8 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice, pairwise, repeat
+from operator import sub
 from typing import Literal, cast
 
 from markdown_it import MarkdownIt
@@ -17,7 +18,7 @@ from splitters.span import Span, trimmed
 #: Deeper marks are read as text, which keeps recursion and the cost of a line bounded.
 _MOST_DEPTH = 32
 _CONTAINER_TAGS = {"li": "item", "blockquote": "quote"}
-_INDENT = re.compile(r"^[ \t]++", re.M)
+_INDENT = re.compile(r"\n([ \t]++)")
 
 
 @dataclass(slots=True)
@@ -30,7 +31,7 @@ class Container:
     empty: bool = True
     #: True for a Quarto callout or tabset, in which a heading is the title of the box or of a tab.
     is_box: bool = False
-    #: For an item, the token in which markdown-it puts its number.
+    #: For an item of an ordered list, the token in which markdown-it puts its number.
     token: Token | None = None
     #: The box's open titles, each with the level of its heading.
     titles: list[tuple[int, Span]] = field(default_factory=list)
@@ -41,9 +42,9 @@ class MarkdownState(StateBlock):
 
     def __init__(self, text: str, start: int, parser: MarkdownIt, *, mdx: bool, as_typed: bool = False) -> None:
         super().__init__("", parser, {"references": {}}, [])
-        self._mark_lines(with_line_feeds(text[start:]))
         self.text = text
         self.starts = line_starts(text, start)
+        self._mark_lines(with_line_feeds(text[start:]))
         self.starts.append(len(text))
         self.mdx, self.as_typed = mdx, as_typed
         self.spans: list[Span] = []
@@ -62,18 +63,18 @@ class MarkdownState(StateBlock):
 
     def _mark_lines(self, source: str) -> None:
         """Fill in markdown-it's five tables of lines as arrays. Its own lists take over 100 bytes a line."""
-        begins = line_starts(source)
+        begins = self.starts[:] if len(source) == len(self.text) else line_starts(source)
         # The tables end with an entry for the end of the text, which replaces a last line that is blank.
-        ends = offsets(source, (begin - 1 for begin in islice(begins, 1, None)))
+        ends = offsets(source, map(sub, islice(begins, 1, None), repeat(1)))
         if source[begins[-1] :].strip(" \t"):
             begins.append(len(source))
             ends.append(len(source))
         begins[-1] = len(source)
         ends.append(len(source))
         shifts, columns, hidden_columns = (offsets(source, [0]) * len(begins) for _ in range(3))
-        for indent in _INDENT.finditer(source):
+        for indent in _INDENT.finditer(f"\n{source}"):
             if begins[line := bisect_left(begins, indent.start())] == indent.start():
-                shifts[line], columns[line] = len(indent[0]), len(indent[0].expandtabs(4))
+                shifts[line], columns[line] = len(indent[1]), len(indent[1].expandtabs(4))
         tables = cast("list[list[int]]", [begins, ends, shifts, columns, hidden_columns])
         self.bMarks, self.eMarks, self.tShift, self.sCount, self.bsCount = tables
         self.src, self.lineMax = source, len(begins) - 1
@@ -89,11 +90,15 @@ class MarkdownState(StateBlock):
         self.level += nesting
         if ttype == "ordered_list_open":
             self._counts[self.level + 1] = -1
+        elif ttype == "ordered_list_close":
+            del self._counts[self.level + 2]
         elif tag in _CONTAINER_TAGS and nesting < 0:
             self.close(_CONTAINER_TAGS[tag])
         elif tag in _CONTAINER_TAGS:
-            self.open(_CONTAINER_TAGS[tag]).token = token = Token(ttype, tag, nesting, level=self.level)
-            return token
+            container = self.open(_CONTAINER_TAGS[tag])
+            if self.level in self._counts:
+                container.token = Token(ttype, tag, nesting, level=self.level)
+                return container.token
         return self.last
 
     def is_code_block(self, line: int) -> bool:
@@ -138,7 +143,7 @@ class MarkdownState(StateBlock):
             span.kind = container.kind
         elif kind == "paragraph" and container.kind == "item" and container.empty:
             span.kind, container.parent = "item", span
-            if (token := container.token) and token.info:
+            if token := container.token:
                 self._counts[token.level] = max(int(token.info), 0 if self.as_typed else self._counts[token.level] + 1)
                 self.numbers[span] = f"{self._counts[token.level]}{token.markup} "
         container.empty = False

@@ -13,6 +13,8 @@ LABEL_CHARS = 80
 _TITLE_CHARS = 300
 _SENTENCE_CHARS = 200
 _LEAD_CHARS = 320
+#: A number and a run-in title have no more, which spares most paragraphs the test for one.
+_TITLE_SPACES = 8
 
 _SENTENCE_START = re.compile(r"(?<!\b[A-Z][a-z]\.)(?<=[\w)\"”]{2}[.!?])\s++(?=[^a-z])|[。！？](?=.)")
 _PROSE = ("paragraph", "quote")
@@ -82,7 +84,8 @@ def _lead_in(span: Span, previous: Span, previous_lead_in: str | None) -> str | 
     if previous.kind not in _PROSE or previous.pointer or not previous.plain:
         return None
     said = previous.plain
-    announces = previous.bold or said.endswith((":", "：")) or (" " in said and run_in_title(said) == said)
+    is_title = 0 < said.count(" ") <= _TITLE_SPACES and run_in_title(said) == said
+    announces = previous.bold or said.endswith((":", "：")) or is_title
     asks = said.endswith(("?", "？")) and len(said) <= _SENTENCE_CHARS
     if span.kind not in ("item", "code") and (span.bold or not (announces or asks)):
         return None

@@ -1,6 +1,7 @@
 """Read reStructuredText, Sphinx's included, by line rules that keep exact offsets."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -208,7 +209,7 @@ class RstSpans(LineSpans):
                 if "=" in words and (self.after_gap[end] or rules == 3):
                     break
                 continue
-            parts = [words[left:right] for left, right in pairwise([*edges, len(words)]) if left < len(words)]
+            parts = [words[left:right] for left, right in pairwise([*edges[: bisect_left(edges, len(words))], None])]
             if not found or end - 2 not in found[-1] or parts[0].strip():
                 found.append({})
             found[-1][end - 1] = parts
