@@ -103,13 +103,16 @@ def suffix(source: str | None) -> str:
 def _numbered(
     text: str, spans: Iterable[Span], source: str | None, title: str | None, metadata: Mapping[str, Any] | None
 ) -> tuple[list[Block], list[Skipped]]:
-    blocks, skipped, starts, seen = [], [], line_starts(text), dict[str, int]()
+    blocks, skipped = [], []
+    starts = line_starts(text)
+    seen: dict[str, int] = {}
     for number, span in enumerate(spans):
         start, end, name = span.start, span.end, f"b{number}"
         line, end_line = bisect_right(starts, start), bisect_right(starts, end - 1)
-        if why := span.skip:
-            gap = Skipped(id=name, reason=why, start=start, end=end, line=line, end_line=end_line, source=source)
-            skipped.append(gap)
+        if span.skip:
+            skipped.append(
+                Skipped(id=name, reason=span.skip, start=start, end=end, line=line, end_line=end_line, source=source)
+            )
             continue
         words, heading = text[start:end], joined_path(span.headings)
         # The text is hashed under its heading path, so that a copy in another section cannot renumber it.
@@ -156,11 +159,11 @@ def given_block(text: str, *, id: str, fields: Mapping[str, Any]) -> Block:
     html = (is_ours and plain is not None) or looks_like_html(text)
     if not is_ours or kind is None:
         kind, plain, context = "paragraph", None, None
-    lead, pointer = None, kind in ("heading", "label", "definition", "markup")
+    title = lead = None
+    pointer = kind in ("heading", "label", "definition", "markup")
     if plain is None:
         plain, only_links = _read_given(text, html)
         pointer = pointer or (is_ours and only_links)
-    title = None
     if context and heading and (path := context.partition("\n")[0]).endswith(f" > {heading}"):
         title = path.removesuffix(f" > {heading}")
         context = context.removeprefix(f"{title} > ")

@@ -165,7 +165,7 @@ class _Reader:
                 self.in_row, row.table.passed = True, row.table.opened
             return
         # Any tag but a paragraph's ends a heading.
-        while name != "p" if self.stack[-1].level else self.stack[-1].name in ("p", *_CLOSES.get(name, ())):
+        while (name != "p") if self.stack[-1].level else (self.stack[-1].name in ("p", *_CLOSES.get(name, ()))):
             self._pop()
         if name != "hr":
             self._push(token)

@@ -1,6 +1,7 @@
 """What a store is promised of merged blocks."""
 
 import logging
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
@@ -38,11 +39,16 @@ def real():
     return str(files.cached("tokenizer.json") or files.find("tokenizer.json"))
 
 
-def sizes(blocks, path):
+@cache
+def unbounded(path):
     tokenizer = Tokenizer.from_file(path)
     tokenizer.no_truncation()
     tokenizer.no_padding()
-    return [len(tokenizer.encode(without_surrogates(block.context))) for block in blocks]
+    return tokenizer
+
+
+def sizes(blocks, path):
+    return [len(unbounded(path).encode(without_surrogates(block.context))) for block in blocks]
 
 
 @pytest.mark.parametrize("mode", MODES)

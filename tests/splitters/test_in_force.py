@@ -195,3 +195,7 @@ def test_a_box_in_a_cell_answers_its_column():
         plains(page)[1] == plains("Job|Done\n-|-\nTyres|[ ]")[-1] == "Job: It is not true that Tyres; Done: not ticked"
     )
     assert plains("Van|Insured\n-|-\nFord|[ ]")[-1] == "Van: Ford; Insured: not ticked"
+
+
+def test_a_striking_tag_counts_when_its_attributes_start_on_the_next_line():
+    assert [block.plain for block in split('<p>Pay <s\nclass="old">900</s> 650.</p>')] == ["Pay 650."]

@@ -87,8 +87,9 @@ def test_stress_inputs_keep_the_laws(name):
         ("> <!-- a\n>\n" * 3000 + "\nEnd.", {}),
         ("<p>&#" + "9" * 5000 + ";</p>", {}),
         ("<p><rt>one</p><p><ruby><rt>two</ruby></p>", {}),
+        ("= " * 100_000 + "=\n" + "a\n" * 2000, {"input_format": "rst"}),
     ],
-    ids=["tags between passages", "run of stops", "run of backticks", "comments in a quote", "long number", "ruby"],
+    ids=["tags between passages", "stops", "backticks", "comments in a quote", "long number", "ruby", "wide rule"],
 )
 def test_past_findings(text, changes):
     assert list(broken_laws(text, SplitOptions(**changes))) == []

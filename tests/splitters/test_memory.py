@@ -39,7 +39,8 @@ def test_three_million_blank_lines_split_in_under_250_megabytes():
     ],
 )
 def test_a_blank_line_costs_a_few_dozen_bytes(around, input_format, mode):
-    lines = 30_000
+    # One batch of lines is a fixed cost, which takes more of them to spread.
+    lines = 30_000 if "<pre>" in around else 12_000
     split(around.format("\n"), input_format=input_format)
     text = around.format("  \r\n" * lines)
     tracemalloc.start()
