@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from ranker.retrieval.index import Index
+from tests.decisions.conftest import command  # noqa: F401
 
 
 @pytest.fixture

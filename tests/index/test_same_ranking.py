@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import tempfile
 import zlib
 from pathlib import Path
@@ -13,6 +14,8 @@ from hypothesis import strategies as st
 import ranker
 from ranker.retrieval import shortlist
 
+# On a disk, most of the time would go to waiting for each commit to reach it.
+IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 SENTENCES = [
     "Dogs stay free.",
     "The deposit is forty euros.",
@@ -67,7 +70,7 @@ def shallow_searches():
 @contextlib.contextmanager
 def indexed(before, files, **options):
     """Yield an index that has reached `files` through an update, so that it also holds removed rows."""
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    with tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder, contextlib.chdir(folder):
         for state in (before, files):
             for old in Path().glob("docs/**/*.md"):
                 old.unlink()

@@ -231,14 +231,14 @@ def test_a_full_disk_is_a_clear_error_and_damages_nothing(index, room):
     assert index.add("docs") == changes(added=1, unchanged=2, removed=1)
 
 
-def test_the_command_adds_describes_and_ranks(index, cli):
-    assert json.loads(cli("index", "add", "other", "docs", "--split", "line").stdout) == changes(added=3)
-    info = json.loads(cli("index", "info", "other").stdout)
+def test_the_command_adds_describes_and_ranks(index, command):
+    assert json.loads(command("index", "add", "other", "docs", "--split", "line").stdout) == changes(added=3)
+    info = json.loads(command("index", "info", "other").stdout)
     assert (info["files"], info["blocks"], info["settings"]["split"]) == (3, 2, "line")
-    (hit,) = json.loads(cli("rank", "banana", "--index", "other").stdout)["blocks"]
+    (hit,) = json.loads(command("rank", "banana", "--index", "other").stdout)["blocks"]
     assert (hit["source"], hit["text"]) == ("docs/b.md", "Bananas are long.")
-    assert json.loads(cli("index", "add", "other").stdout) == changes(unchanged=3)
-    assert cli("index", "add", "nowhere").returncode == 2
+    assert json.loads(command("index", "add", "other").stdout) == changes(unchanged=3)
+    assert command("index", "add", "nowhere").returncode == 2
 
 
 def test_an_index_in_the_first_format_still_opens_and_takes_updates(index):

@@ -205,10 +205,10 @@ def test_a_disk_that_fills_while_embedding_damages_nothing(index):
     assert nearest(index, PUPPY, top=0) == before
 
 
-def test_the_command_embeds_and_ranks(index, cli):
+def test_the_command_embeds_and_ranks(index, command):
     write({"docs/c.md": "Dogs stay free."})
-    assert cli("index", "add", "index", "--embed", "--model", "fast").returncode == 0
-    ranking = json.loads(cli("rank", PUPPY, "--index", "index", "--provider", "hybrid").stdout)
+    assert command("index", "add", "index", "--embed", "--model", "fast").returncode == 0
+    ranking = json.loads(command("rank", PUPPY, "--index", "index", "--provider", "hybrid").stdout)
     assert (ranking["model"], ranking["blocks"][0]["source"]) == (published.EMBEDDER.name, "docs/c.md")
 
 
