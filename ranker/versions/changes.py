@@ -41,15 +41,9 @@ class Change:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the JSON form."""
-        return {
-            "op": self.op,
-            "reworded": self.reworded,
-            "renumbered": self.renumbered,
-            "moved": self.moved,
-            "old": self.old.to_dict() if self.old else None,
-            "new": self.new.to_dict() if self.new else None,
-            "words": [run._asdict() for run in self.words],
-        }
+        facts = {name: getattr(self, name) for name in ("op", "reworded", "renumbered", "moved")}
+        blocks = {"old": self.old and self.old.to_dict(), "new": self.new and self.new.to_dict()}
+        return facts | blocks | {"words": [run._asdict() for run in self.words]}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

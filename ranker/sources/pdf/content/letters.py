@@ -10,6 +10,7 @@ _PRIVATE = re.compile(r"[\uf020-\uf0ff]")
 _PICTORIAL = re.compile(r"dings|dingbats", re.I)
 _SYMBOLIC = re.compile(r"symbol|wingdings[ -]?[23]?|webdings", re.I)
 _WINGDINGS_MARKS = frozenset("\uf076\uf0a7\uf0a8\uf0d8\uf0fb\uf0fc\uf0fd\uf0fe")
+_LIGATURES = ("ff", "fi", "fl", "ffi", "ffl")
 _CONTROLS = [*range(0x20), *range(0x7F, 0xA0)]
 _LETTERS: dict[int, str] = {
     # A sign that is not known keeps its place, or "−5" and "50 µg" would say something else.
@@ -20,17 +21,8 @@ _LETTERS: dict[int, str] = {
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
 }
 # TeX's bitmap fonts have no names and no map to Unicode. These are codes of its two encodings.
-_TEX_LETTERS = {
-    **_LETTERS,
-    **{
-        start + step: letters for start in (0x0B, 0x1B) for step, letters in enumerate(("ff", "fi", "fl", "ffi", "ffl"))
-    },
-    0x10: "“",
-    0x11: "”",
-    0x15: "–",
-    0x16: "—",
-    0x88: "•",
-}
+_TEX_LETTERS = _LETTERS | {0x10: "“", 0x11: "”", 0x15: "–", 0x16: "—", 0x88: "•"}
+_TEX_LETTERS |= {code: text for start in (0x0B, 0x1B) for code, text in enumerate(_LIGATURES, start)}
 # The pieces of TeX's tall brackets say nothing.
 _BRACKET_PIECES = _LETTERS | dict.fromkeys(_CONTROLS, "")
 

@@ -54,9 +54,8 @@ def _stretches(rows: Rows, gutter: float) -> Iterator[tuple[int, int]]:
     end = 0
     for crossed, group in groupby(any(run.left < gutter < run.right for run in row) for row in rows):
         start, end = end, end + len(list(group))
-        if crossed or end - start < 2 or min(map(len, _sides(rows[start:end], gutter))) < 2:
+        if crossed or len(stretch := rows[start:end]) < 2 or min(map(len, _sides(stretch, gutter))) < 2:
             continue
-        stretch = rows[start:end]
         found = list(_drawn_as_columns(stretch, gutter))
         if not found and _read_as_columns(stretch, gutter):
             found = [(0, _before_what_follows(stretch, gutter) if end < len(rows) else len(stretch))]
@@ -147,7 +146,5 @@ def _starts(rows: Rows) -> set[int]:
 def _before_what_follows(rows: Rows, gutter: float) -> int:
     """Return how many rows the columns have, without a heading below them that is too short to cross the gutter."""
     last = max(at for at, row in enumerate(rows) if row[-1].left >= gutter)
-    for at in range(last + 1, len(rows)):
-        if rows[at][0].y - rows[at - 1][0].y > 2 * rows[at][0].size and len(rows) - at <= 2:
-            return at
-    return len(rows)
+    below = range(max(last + 1, len(rows) - 2), len(rows))
+    return next((at for at in below if rows[at][0].y - rows[at - 1][0].y > 2 * rows[at][0].size), len(rows))
