@@ -1,6 +1,7 @@
 """One attempt at an HTTP request, bounded in time and size."""
 
 import os
+import ssl
 import threading
 import time
 from contextlib import closing
@@ -96,8 +97,11 @@ def _line(endpoint: Endpoint, url: httpx.URL, concurrency: int) -> tuple[httpx.C
         if name not in _lines:
             limits = httpx.Limits(max_connections=None, max_keepalive_connections=concurrency)
             try:
+                # Loading certificates takes 30 ms, so a line that has no use for them believes none.
+                plain = endpoint.loopback and url.scheme == "http"
+                context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if plain else trusted_context()
                 # A proxy cannot reach this machine's own servers, and should not see their traffic.
-                client = httpx.Client(verify=trusted_context(), limits=limits, trust_env=not endpoint.loopback)
+                client = httpx.Client(verify=context, limits=limits, trust_env=not endpoint.loopback)
             except (ImportError, OSError, ValueError, httpx.InvalidURL):
                 raise TransportError(
                     "the proxy or certificate settings cannot be used; check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE"
