@@ -38,24 +38,27 @@ def read_vectors(folder: Folder, vectors: Vectors) -> Stored:
 
 def write_vectors(folder: Folder, chunks: Iterable[Chunk]) -> tuple[str, int, int]:
     """Write a new file, and return its name, and the count and width of its vectors."""
-    name, width, written, total = f"vectors-{uuid.uuid4().hex[:16]}.bin", 0, [], np.zeros(1, np.float32)
+    name, width, written, sums = f"vectors-{uuid.uuid4().hex[:16]}.bin", 0, [], []
     # Plain writes: a full disk is then an error, where a write through a map would kill the process.
     with open(folder.data / name, "w+b") as file:
         for rows, keys, codes in chunks:
             if len(rows):
-                written.append((rows, keys, sizes := lengths(codes)))
-                total, width = total + (1 / sizes) @ codes.astype(np.float32), codes.shape[1]
+                sizes, width = lengths(codes), codes.shape[1]
+                written.append((rows, keys, sizes))
+                sums.append((1 / sizes) @ codes.astype(np.float32))
                 file.write(codes.tobytes())
         if count := sum(len(rows) for rows, _, _ in written):
+            # The signs are taken from the centre, which is known only now.
             file.seek(0)
-            centre, signs = total / count, []
+            centre, signs = sum(sums) / count, []
             for _, _, sizes in written:
                 codes = np.frombuffer(file.read(len(sizes) * width), np.int8).reshape(-1, width)
                 signs.append(sign_words(codes / sizes[:, None] - centre))
-            arrays = None, *map(np.concatenate, zip(*written, strict=True)), centre, np.concatenate(signs).T
-            for array, (kind, _) in zip(arrays, _layout(count, width).values(), strict=True):
-                file.write(b"" if array is None else array.astype(kind).tobytes())
-                file.write(bytes(-file.tell() % _ALIGNMENT))
+            _, *after_codes = _layout(count, width).values()
+            arrays = *map(np.concatenate, zip(*written, strict=True)), centre, np.concatenate(signs).T
+            for array, (kind, _) in zip(arrays, after_codes, strict=True):
+                file.write(bytes(-file.tell() % _ALIGNMENT) + np.asarray(array, kind).tobytes())
+            file.write(bytes(-file.tell() % _ALIGNMENT))
         file.flush()
         os.fsync(file.fileno())
     return name, count, width
