@@ -1,14 +1,11 @@
 """BM25 with Lucene's k1 = 1.2 and b = 0.75, and its scores over texts in memory."""
 
-import itertools
 import math
-from array import array
-from collections import defaultdict
 from collections.abc import Iterable
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from rank_bm25 import BM25Okapi
 
 from ranker.base.errors import as_input_error
 from ranker.retrieval.terms import question_terms, terms
@@ -18,8 +15,6 @@ from splitters.languages import language_code
 #: What a word in a sentence's neighbourhood counts for, beside one of its own.
 LEAD_WEIGHT = 0.3
 _K1, _B = 1.2, 0.75
-
-N = TypeVar("N", float, NDArray[np.float64])
 
 
 def searched_texts(block: Block) -> tuple[str, str]:
@@ -35,7 +30,7 @@ def rarity(holders: int, texts: int) -> float:
     return math.log1p((texts - holders + 0.5) / (holders + 0.5))
 
 
-def saturation(count: N, length: N, mean_length: float) -> N:
+def saturation(count: int, length: int, mean_length: float) -> float:
     """Return what a term's rarity is multiplied by, in a text of `length` terms that holds it `count` times."""
     return count * (_K1 + 1) / (count + _K1 * (1 - _B + _B * length / mean_length))
 
@@ -46,9 +41,9 @@ class Bm25:
     def __init__(self, texts: Iterable[str], language: str) -> None:
         with as_input_error():
             self._language = language_code(language)
-        self._numbers = defaultdict[str, int](itertools.count().__next__)
-        numbered = [array("i", map(self._numbers.__getitem__, terms(text, self._language))) for text in texts]
-        self._terms, self._lengths = np.frombuffer(b"".join(numbered), np.intc), np.fromiter(map(len, numbered), float)
+        held = [terms(text, self._language) for text in texts]
+        # The library divides by the number of texts, and by that of distinct terms.
+        self._size, self._okapi = len(held), BM25Okapi(held if any(held) else [[""]], k1=_K1, b=_B)
         self._postings: dict[str, tuple[NDArray[np.intp], NDArray[np.float64]]] = {}
 
     def scores(self, question: str) -> list[float]:
@@ -57,16 +52,15 @@ class Bm25:
 
     def score_array(self, question: str) -> NDArray[np.float64]:
         """Return `scores` as an array."""
-        total = np.zeros(len(self._lengths))
+        total = np.zeros(self._size)
         for term in question_terms(question, self._language):
-            if term in self._numbers:
+            if term in self._okapi.idf:
                 holders, gains = self._postings.get(term) or self._postings.setdefault(term, self._posting(term))
                 total[holders] += gains
         return total
 
     def _posting(self, term: str) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         # Built on first use: one question pays for its own terms only, and many questions pay once.
-        lengths, places = self._lengths, np.flatnonzero(self._terms == self._numbers[term])
-        holders, counts = np.unique(lengths.cumsum().searchsorted(places, "right"), return_counts=True)
-        gains = saturation(counts.astype(float), lengths[holders], lengths.mean())
-        return holders, rarity(len(holders), len(lengths)) * gains
+        holders = [place for place, counts in enumerate(self._okapi.doc_freqs) if term in counts]
+        self._okapi.idf[term] = rarity(len(holders), self._size)
+        return np.array(holders), np.array(self._okapi.get_batch_scores([term], holders))
