@@ -16,11 +16,12 @@ import uvicorn
 
 import ranker
 from ranker.cli import asking, flags
-from ranker.cli import serve as command
+from ranker.cli.serve import configure
 from ranker.server.app import create_app
 from ranker.server.connections import TimedProtocol
 from ranker.server.options import ServerOptions
 from ranker.server.service import Service
+from tests.decisions.conftest import command  # noqa: F401
 
 
 class Server:
@@ -49,7 +50,7 @@ class InThread(Server):
     """The server for some flags, in this process, where it shares the models with all the others."""
 
     def __init__(self, *words):
-        command.configure(parser := argparse.ArgumentParser())
+        configure(parser := argparse.ArgumentParser())
         arguments = parser.parse_intermixed_args(["--port", "0", *map(str, words)])
         options = flags.read(arguments, ServerOptions)
         (service := Service(options, asking.settings(arguments), arguments.paths)).warm_up()

@@ -41,6 +41,6 @@ def test_a_decision_is_calibrated_only_for_the_questions_that_were_fitted(serve,
 
 
 @pytest.mark.parametrize("name", ["rankings-v1.json", "decisions-v1.json"])
-def test_a_calibration_for_another_model_is_refused_at_the_start(cli, name):
-    done = cli("serve", "--port", 0, "--model", "fast", "--calibration", STORED / name)
+def test_a_calibration_for_another_model_is_refused_at_the_start(command, name):
+    done = command("serve", "--port", 0, "--model", "fast", "--calibration", STORED / name)
     assert (done.returncode, "was fitted for" in done.stderr) == (2, True)

@@ -174,13 +174,13 @@ def test_a_folder_is_searched_as_it_is_now(tmp_path):
         assert [(hit["source"], hit["text"]) for hit in found] == [("a.md", text)]
 
 
-def test_paths_that_cannot_be_served_are_refused_at_the_start(cli, indexed, tmp_path):
+def test_paths_that_cannot_be_served_are_refused_at_the_start(command, indexed, tmp_path):
     for arguments, said in (
         ([tmp_path / "nowhere"], "does not exist"),
         ([indexed.index], "pass it as --index"),
         ([tmp_path, "--index", indexed.index], "one or the other"),
     ):
-        done = cli("serve", "--port", 0, "--provider", "bm25", *arguments)
+        done = command("serve", "--port", 0, "--provider", "bm25", *arguments)
         assert (done.returncode, said in done.stderr) == (2, True)
 
 
@@ -230,18 +230,18 @@ def test_the_key_and_the_rule_for_other_sites_guard_the_pages_routes(keyed, bm25
     assert {keyed.client.get(path).status_code for path in ("/page/offer", "/page/progress")} == {401}
 
 
-def test_cells_are_those_of_the_command(served, cli, tmp_path):
+def test_cells_are_those_of_the_command(served, command, tmp_path):
     questions = ["Can I bring a dog?", samples.DOG, "Who painted the Mona Lisa?"]
     (tmp_path / "questions.txt").write_text("\n".join(questions))
     flags = ("--provider", "local", "--model", "fast")
-    row = json.loads(cli("table", tmp_path / "questions.txt", "guests.md", *flags, cwd=served.folder).stdout)
+    row = json.loads(command("table", tmp_path / "questions.txt", served.folder / "guests.md", *flags).stdout)
     for question, wanted in zip(questions, row["cells"], strict=True):
         cell = served.ask("/page/cell", question=question, source="guests.md")
         assert (cell["answer"], cell.get("miss", cell)["quote"]) == (wanted["answer"], wanted["quote"])
         assert cell["probability"] == pytest.approx(wanted["probability"], abs=1e-6)
 
 
-def test_calibrate_reads_both_kinds_of_label(served, cli, tmp_path):
+def test_calibrate_reads_both_kinds_of_label(served, command, tmp_path):
     def download(type, label):
         lines = []
         for week in range(15):
@@ -267,7 +267,7 @@ def test_calibrate_reads_both_kinds_of_label(served, cli, tmp_path):
     ]
     for path in paths:
         output = path.with_suffix(".calibration.json")
-        done = cli("calibrate", path, "--provider", "local", "--model", "fast", "--output", output)
+        done = command("calibrate", path, "--provider", "local", "--model", "fast", "--output", output)
         assert output.exists(), done.stderr
 
 

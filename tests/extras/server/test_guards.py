@@ -49,8 +49,9 @@ def head(length):
         (("--threshold", 0.5), "relative"),
     ],
 )
-def test_it_does_not_start_with_unsafe_or_unusable_flags(cli, flags, said):
-    done = cli("serve", "--port", 0, "--provider", "bm25", *flags, env={"RANKER_SERVER_KEY": ""})
+def test_it_does_not_start_with_unsafe_or_unusable_flags(command, monkeypatch, flags, said):
+    monkeypatch.setenv("RANKER_SERVER_KEY", "")
+    done = command("serve", "--port", 0, "--provider", "bm25", *flags)
     assert done.returncode == 2
     assert said in done.stderr
     assert "listening" not in done.stderr

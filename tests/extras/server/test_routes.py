@@ -12,11 +12,11 @@ from splitters.declared import flag
 DOG = "Can I bring my dog?"
 
 
-@pytest.mark.parametrize("command", ["rank", "locate"])
-def test_a_ranking_is_the_commands_json(fast, cli, hotel, command):
+@pytest.mark.parametrize("name", ["rank", "locate"])
+def test_a_ranking_is_the_commands_json(fast, command, hotel, name):
     flags = ("--provider", "local", "--model", "fast", "--top", 3, "--shortlist", 20, "--neighbours", 1, "--explain")
-    printed = json.loads(cli(command, DOG, *flags, stdin=hotel).stdout)
-    served = fast.ask(f"/v1/{command}", question=DOG, text=hotel, top=3, shortlist=20, neighbours=1, explain=True)
+    printed = json.loads(command(name, DOG, *flags, stdin=hotel).stdout)
+    served = fast.ask(f"/v1/{name}", question=DOG, text=hotel, top=3, shortlist=20, neighbours=1, explain=True)
     assert served == printed
     assert (served["provider"], len(served["blocks"])) == ("local", 3)
 
@@ -28,9 +28,9 @@ def test_a_verdict_is_the_librarys_json(fast):
     assert fast.post("/v1/check", claim="When is breakfast?", text=text).status_code in (400, 422)
 
 
-def test_split_gives_the_commands_lines(bm25, cli, hotel):
+def test_split_gives_the_commands_lines(bm25, command, hotel):
     text = hotel + '\n\n<script>var a = {"b": 1};</script>\n'
-    lines = cli("split", "--maxBlockChars", 200, stdin=text).stdout.splitlines()
+    lines = command("split", "--maxBlockChars", 200, stdin=text).stdout.splitlines()
     served = bm25.ask("/v1/split", text=text, maxBlockChars=200)
     assert served["blocks"] == list(map(json.loads, lines))
     last = served["skippedSpans"][-1]

@@ -21,6 +21,14 @@ QUIET = (
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
+# Fewer processes and threads, which halves the work of drawing a page.
+LEAN = (
+    "--in-process-gpu",
+    "--disable-software-rasterizer",
+    "--disable-threaded-compositing",
+    "--disable-smooth-scrolling",
+    "--enable-features=NetworkServiceInProcess2",
+)
 SCREENS = {
     "desktop-keyboard": {"viewport": {"width": 1280, "height": 800}},
     "phone-touch": {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True},
@@ -34,7 +42,9 @@ class User:
 
     def __init__(self, browser, screen):
         self.on_phone = screen == "phone-touch"
-        self.context = browser.new_context(**SCREENS[screen], permissions=["clipboard-read", "clipboard-write"])
+        # A spinner would be drawn sixty times a second for as long as a test waits.
+        settings = {"permissions": ["clipboard-read", "clipboard-write"], "reduced_motion": "reduce"}
+        self.context = browser.new_context(**SCREENS[screen], **settings)
         self.faults, self.fetched = [], []
         self.context.on("request", lambda request: self.fetched.append(request.url))
         self._open_tab()
@@ -167,10 +177,11 @@ class User:
 # Playwright runs an event loop in this thread, which must end before other tests start their own.
 @pytest.fixture(scope="package")
 def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The shell is the same engine without a window's toolbars, which cost more than the page does.
+    path = next(filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))), None)
     assert path, "these tests need Chromium on PATH"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(executable_path=path, args=QUIET + LEAN)
 
 
 @pytest.fixture(scope="package")

@@ -3,6 +3,7 @@
 import threading
 
 from playwright.sync_api import expect
+from starlette.requests import Request
 
 from tests.extras.pdf.files import pdf
 from tests.extras.server.page.test_keeping import LEAVE, LENGTH, PAID
@@ -58,7 +59,7 @@ def test_a_row_is_shown_and_copied_with_its_column_names_where_the_header_has_pl
     assert copied.startswith("“Service: Veterans; Engineers: $120k; Analysts: $100k”")
 
 
-def test_a_failed_request_leaves_the_document_and_cancel_stops_the_servers_work(typist, desk):
+def test_a_failed_request_leaves_the_document_and_cancel_stops_the_servers_work(typist, desk, monkeypatch):
     (desk.folder / "a.md").write_text(LEAVE)
     typist.visit(desk, "#only=a.md&doc=a.md")
     typist.page.route("**/page/*", lambda route: route.abort())
@@ -67,8 +68,14 @@ def test_a_failed_request_leaves_the_document_and_cancel_stops_the_servers_work(
     expect(typist.find("article")).to_contain_text("Leave is paid.")
     typist.page.unroute_all()
 
+    async def watched(request, is_disconnected=Request.is_disconnected):
+        if (gone := await is_disconnected(request)) and request.url.path == "/page/cell":
+            noticed.set()
+        return gone
+
+    monkeypatch.setattr(Request, "is_disconnected", watched)
     # A cell takes one request for the blocks, and then one for their sentences.
-    reached, release = threading.Event(), threading.Event()
+    reached, noticed, release = (threading.Event() for _ in range(3))
     desk.service.answer = lambda request: (reached.set(), release.wait(60), literal_service(request))[-1]
     typist.visit(desk, "#view=table")
     typist.find("#questions").fill(LENGTH)
@@ -76,8 +83,8 @@ def test_a_failed_request_leaves_the_document_and_cancel_stops_the_servers_work(
     expect(typist.cell("a.md", 0)).to_have_text("Reading…")
     assert reached.wait(60)
     typist.press("Cancel")
-    # The server looks for its client four times a second.
-    typist.page.wait_for_timeout(1500)
+    assert noticed.wait(60)
+    desk.client.get("/health")
     release.set()
     desk.await_under_way(0)
     assert len(desk.service.received) == 1

@@ -98,10 +98,10 @@ def test_an_address_that_leads_nowhere_says_so(typist, served):
         expect(typist.find(".notice:visible")).to_have_text(re.compile(said))
 
 
-def test_a_file_that_changed_after_it_was_indexed_says_so(typist, serve, cli, tmp_path):
+def test_a_file_that_changed_after_it_was_indexed_says_so(typist, serve, command, tmp_path):
     (tmp_path / "gate.md").write_text("The gate opens at six.")
     (tmp_path / "shed.md").write_text("The shed is behind the gate.")
-    assert cli("index", "add", "index", "gate.md", "shed.md", cwd=tmp_path).returncode == 0
+    assert command("index", "add", "index", "gate.md", "shed.md").returncode == 0
     server = serve("--model", "fast", "--index", tmp_path / "index")
     (tmp_path / "gate.md").write_text("The gate opens at half past nine.")
     typist.visit(server)

@@ -14,7 +14,7 @@ ALLOWED = "Can I bring a dog?"
 FILES = {"guests.md": GUESTS.encode(), "=inn.md": b"# Inn\n\nA dog is not allowed.\n\nThe bar closes at ten."}
 
 
-def test_a_table_is_filled_corrected_and_downloaded(user, desk, cli, tmp_path):
+def test_a_table_is_filled_corrected_and_downloaded(user, desk, command, tmp_path):
     user.visit(desk)
     user.use(user.named("link", "Table"))
     user.add(FILES)
@@ -63,7 +63,7 @@ def test_a_table_is_filled_corrected_and_downloaded(user, desk, cli, tmp_path):
     assert [*filter(str.isalpha, document["text"][start:end])][-4:] == [*filter(str.isalpha, block["text"])][-4:]
     if not user.on_phone:
         for path, kind in ((verdicts, "verdict"), (answers, "ranking")):
-            done = cli("eval", path, *desk.flags)
+            done = command("eval", path, *desk.flags)
             assert (done.returncode, json.loads(done.stdout)["kind"]) == (0, kind)
 
 
