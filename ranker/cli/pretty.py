@@ -5,7 +5,7 @@ import html
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import splitters
@@ -13,7 +13,7 @@ from ranker.base.context import LEAST_ANSWERED, lead_in, place, unread_lines
 from ranker.base.findings import Findings
 from ranker.base.ranking import Hit, Ranking
 from ranker.base.support import Support
-from ranker.base.verdict import Evidence, Verdict
+from ranker.base.verdict import Verdict
 from ranker.cli.terminal import printable
 from ranker.retrieval.terms import matched_terms, matching_spans
 from ranker.tables import layout
@@ -34,11 +34,10 @@ _SCALES = {
 def lines(ranking: Ranking, language: str) -> Iterator[str]:
     """Yield the lines of the view. Colour is used on a terminal, and follows NO_COLOR and FORCE_COLOR."""
     if ranking.answered is None:
-        if ranking.provider == "local":
-            yield _styled("this reader only orders blocks; without --reader you also learn whether they answer", _DIM)
-        else:
-            hint = "--provider local also says whether they answer"
-            yield _styled(f"{ranking.provider} only orders blocks; {hint}", _DIM)
+        is_local = ranking.provider == "local"
+        hint = "without --reader you also learn" if is_local else "--provider local also says"
+        who = "this reader" if is_local else ranking.provider
+        yield _styled(f"{who} only orders blocks; {hint} whether they answer", _DIM)
     else:
         yield _styled(f"answered {ranking.answered:.2f}", _BOLD) + _styled(f"  ({_SCALES[ranking.scale]})", _DIM)
         if ranking.answered < LEAST_ANSWERED and ranking.blocks:
@@ -47,8 +46,7 @@ def lines(ranking: Ranking, language: str) -> Iterator[str]:
     if not ranking.blocks:
         yield from ("", "There is no block to show." if ranking.candidates else "There is no text to search.")
     for hit in ranking.blocks:
-        yield ""
-        yield from _hit_lines(hit, ranking.question, language)
+        yield from ("", *_hit_lines(hit, ranking.question, language))
     if documents := [document for document in ranking.documents or () if document.answered is not None]:
         yield from ("", _styled("answered by each document alone", _DIM))
         yield from (f"{_styled(f'{one.answered:.2f}', _BOLD)}  {printable(one.source or 'input')}" for one in documents)
@@ -68,23 +66,18 @@ def verdict_lines(verdict: Verdict, language: str) -> Iterator[str]:
         yield _styled("The text disagrees with itself, as a rule and its exception do. Read both.", _MARK)
     elif verdict.verdict == "unstated":
         yield _styled("The nearest miss:" if verdict.blocks else "There is no text to show.", _DIM)
-    shown: list[Block] = []
-    for place_in_order, block in enumerate(verdict.blocks):
-        if not place_in_order or block.verdict != "unstated":
-            label = f"{block.verdict} {block.probabilities[block.verdict]:.2f}"
-            if not (place_in_order or block.before or block.after or verdict.conflict):
-                block = _among(block, verdict.rests_on)
-            if not any(block.id == one.id and block.source == one.source for one in shown):
-                yield ""
-                yield from _hit_lines(block, verdict.claim, language, label, verdict.sentence)
-                shown += block.passage
-
-
-def _among(hit: Evidence, blocks: Sequence[Block]) -> Evidence:
-    """Return a hit between the blocks of its section that the verdict also rests on."""
-    near = [block for block in blocks if block.heading == hit.heading and block.fields is None]
-    before, after = (b for b in near if b.end <= hit.start), (b for b in near if b.start >= hit.end)
-    return dataclasses.replace(hit, before=tuple(before), after=tuple(after))
+    shown: set[tuple[str | None, str]] = set()
+    for block in verdict.blocks:
+        if shown and (block.verdict == "unstated" or (block.source, block.id) in shown):
+            continue
+        if not (shown or block.before or block.after or verdict.conflict):
+            # The deciding block stands between those of its section that the verdict also rests on.
+            near = [one for one in verdict.rests_on if one.heading == block.heading and one.fields is None]
+            before, after = (b for b in near if b.end <= block.start), (b for b in near if b.start >= block.end)
+            block = dataclasses.replace(block, before=tuple(before), after=tuple(after))
+        label = f"{block.verdict} {block.probabilities[block.verdict]:.2f}"
+        yield from ("", *_hit_lines(block, verdict.claim, language, label, verdict.sentence))
+        shown |= {(one.source, one.id) for one in block.passage}
 
 
 def support_lines(support: Support) -> Iterator[str]:
@@ -98,7 +91,7 @@ def support_lines(support: Support) -> Iterator[str]:
         for block in claim.quoted:
             words = f"{lead_in(block)} {_shown(block)}".split()
             yield _styled(f"{'':15}{place(block, block)}  {' '.join(words)}", _DIM)
-    yield from (_styled(line, _MARK) for line in unread_lines(support.unread))
+    yield from _unread_lines(support.unread)
     yield from ("", _styled(support.summary, _BOLD))
 
 
@@ -186,10 +179,7 @@ def _hit_lines(
 ) -> Iterator[str]:
     title = [_styled(label or f"{hit.score:.2f}", _BOLD), printable(place(hit, hit)), _styled(hit.heading or "", _DIM)]
     yield "  ".join(title).rstrip()
-    if hit.link:
-        yield "      " + _styled(hit.link, _DIM)
-    if lead := lead_in(hit, hit.passage):
-        yield "      " + _styled(lead, _DIM)
+    yield from ("      " + _styled(line, _DIM) for line in (hit.link, lead_in(hit, hit.passage)) if line)
     for block in hit.passage:
         text = _shown(block)
         if block is hit:

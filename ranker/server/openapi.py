@@ -37,12 +37,12 @@ def document(routes: Mapping[str, Callable[..., Any]], keyed: Collection[str]) -
     paths = {}
     for path, answer in routes.items():
         responses = {"200": contents[answer.__annotations__["return"]] | {"description": "The answer."}, **_ERRORS}
-        operation = {"summary": answer.__doc__, "operationId": path[1:].replace("/", "_"), "responses": responses}
+        operation: dict[str, Any] = {"summary": answer.__doc__, "operationId": path[1:].replace("/", "_")}
         if path in keyed:
             operation["security"] = [{"HTTPBearer": []}]
         if body := answer.__annotations__.get("body"):
             operation["requestBody"] = {"required": True, **contents[body]}
-        paths[path] = {"post" if body else "get": operation}
+        paths[path] = {"post" if body else "get": operation | {"responses": responses}}
     parts = {"schemas": shared["$defs"], "securitySchemes": {"HTTPBearer": {"type": "http", "scheme": "bearer"}}}
     return {"openapi": "3.1.0", "info": {"title": "noulrank", "version": VERSION}, "paths": paths, "components": parts}
 
@@ -60,7 +60,8 @@ def shape(kind: Any) -> Any:
     hints, fields = typing.get_type_hints(kind), dict[str, Any]()
     if is_block := issubclass(kind, Block):
         # Much of a block is only for judges to read, so its JSON form goes by one that is made here.
-        fields = {name: (type(value), None) for name, value in split("# [a](b)")[0].to_dict().items()}
+        sample = dataclasses.replace(split("# [a](b)")[0], source="a", link="a", page=1, place="a")
+        fields = {name: (type(value), None) for name, value in sample.to_dict().items()}
     for field in dataclasses.fields(kind):
         if not is_block or field.name in ("score", "verdict", "probabilities", "span"):
             # `usage` is spelt as services spell it.

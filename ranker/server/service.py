@@ -69,7 +69,9 @@ class Service(Offer):
         self.check_hits(ranking.blocks)
         return ranking
 
-    def find(self, question: str, store: Store, options: Mapping[str, Any], wordings: Sequence[str] = ()) -> Findings:
+    def find(
+        self, question: str, store: Store, options: Mapping[str, Any] = {}, wordings: Sequence[str] = ()
+    ) -> Findings:
         """Return every block that answers, of the first `max_judged` that are read."""
         ranker, most = self.ranker.finding_with(options), self.options.max_judged
         # Each hit's neighbours are fetched before the hits can be counted.

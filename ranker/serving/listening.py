@@ -4,6 +4,7 @@ import logging
 import signal
 import socket
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 
 import uvicorn
@@ -16,6 +17,11 @@ from ranker.serving.access import ListenOptions
 def listen(app: Any, options: ListenOptions, warm_up: Callable[[], None], path: str = "", **settings: Any) -> None:
     """Answer until SIGINT or SIGTERM, or raise what `warm_up` does. Call it from the main thread."""
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none", **settings))
+
+    def stop_if_failed(work: Future[None]) -> None:
+        if work.exception():
+            server.should_exit = True
+
     # uvicorn ends by passing a signal on to the handler from before, whose default would fail the exit status.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
@@ -24,8 +30,7 @@ def listen(app: Any, options: ListenOptions, warm_up: Callable[[], None], path: 
         logging.getLogger("ranker").info(
             "listening on http://%s:%s%s", f"[{host}]" if ":" in host else host, port, path
         )
-        warming = in_background(warm_up)
-        warming.add_done_callback(lambda _: warming.exception() and setattr(server, "should_exit", True))
+        (warming := in_background(warm_up)).add_done_callback(stop_if_failed)
         server.run([listener])
     if warming.done():
         warming.result()

@@ -3,10 +3,11 @@
 import functools
 import os
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ranker.base.errors import InputError
+from ranker.base.findings import Findings
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.index.snapshot import Snapshot
 from ranker.retrieval.memory import Corpus, KnownCodes
@@ -35,7 +36,7 @@ class Desk:
         # A table asks one document its questions in turn, and a reader asks the same files again.
         self.corpus = functools.lru_cache(_STORES_KEPT)(self._new_corpus)
         #: What is downloaded is then what was shown, and is not paid for again.
-        self.findings = functools.lru_cache(_STORES_KEPT)(lambda question, store: service.find(question, store, {}))
+        self.findings: Callable[..., Findings] = functools.lru_cache(_STORES_KEPT)(service.find)
 
     def digests(self, store: Store) -> tuple[str, dict[str, str]]:
         """Return the digest of a whole store, and of those of its documents for which that costs nothing more."""
@@ -111,7 +112,7 @@ class Scope:
 
     def searched(self) -> dict[str, Any]:
         """Return what every answer says of its text: the digest that stands for it, and what went unread."""
-        mark = self.desk.digests(self.store)[0] if self.source is None else text_digest(self.blocks)
+        mark = self.desk.digests(self.store)[0] if self.handles or self.source is None else text_digest(self.blocks)
         return {"digest": mark, "unread": self.unread()}
 
     def passage(self, block: Block, **more: Any) -> dict[str, Any]:

@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from ranker.server.desk.emphasis import runs
 from ranker.server.desk.passages import reference
 from ranker.server.desk.rows import cells_of
 from splitters.assemble import split_document
 from splitters.block import Block, under
+from splitters.formats.inline import new_parser
 from splitters.formats.outline import head
+from splitters.formats.tags import decoded, tokens
 from splitters.options import SplitOptions
+from splitters.span import collapsed
 from splitters.structure import GROUPS
 
 Piece = dict[str, Any]
@@ -21,6 +23,12 @@ _NUMBER = re.compile(r"[\s>]*+(\d{1,9})[.)]\s+")
 # Word's clause numbers and letters stay in the text, and need no bullet beside them.
 _OWN_LABEL = re.compile(r"(?:\d{1,4}(?:\.\d{1,4})+\.?|\(\w{1,5}\)|[a-zA-Z][.)])\s")
 _UNSEEN = ("definition", "markup")
+_STYLES = {"b": "strong", "strong": "strong", "i": "em", "em": "em", "code": "code", "kbd": "code", "tt": "code"}
+# Some of the parser's rules are quadratic, and a caller's own block may have any length.
+_MOST_PARSED_CHARS = 10_000
+_MARKDOWN = new_parser()
+# The parser builds its rules on first use, which two threads must not do at once.
+_MARKDOWN.parseInline("*a*")
 
 
 def pieces(blocks: Sequence[Block]) -> Iterator[Piece]:
@@ -83,4 +91,25 @@ def _content(block: Block) -> Piece:
         plain, more = _unnumbered(plain) if _NUMBER.match(plain) else plain, {"number": number[1]}
     elif block.kind == "item":
         more = {"labelled": _OWN_LABEL.match(plain) is not None}
-    return {"runs": runs(block.text, plain, html=block.html), **more}
+    return {"runs": _runs(block, plain), **more}
+
+
+def _runs(block: Block, plain: str) -> list[str | tuple[str, str]]:
+    """Return `plain` in runs: words, or words with their style. Markup whose words are not there is passed over."""
+    html = block.text if block.html else ""
+    if not block.html and len(block.text) <= _MOST_PARSED_CHARS and re.search("[*_`]", block.text):
+        html = _MARKDOWN.renderInline(block.text)
+    runs: list[str | tuple[str, str]] = []
+    styles: list[str] = []
+    done = seen = 0
+    for token in tokens(html):
+        if token.kind != "text":
+            if token.name in _STYLES:
+                styles = [*styles[-8:], _STYLES[token.name]] if token.kind == "open" else styles[:-1]
+        elif (words := collapsed(decoded(html[token.start : token.end]))) and (start := plain.find(words, seen)) >= 0:
+            seen = start + len(words)
+            # In a format that is not Markdown, the marks are still among the words.
+            if styles and (block.html or not plain.endswith(tuple("*_`"), done, start)):
+                runs += plain[done:start], (words, styles[-1])
+                done = seen
+    return [run for run in (*runs, plain[done:]) if run]

@@ -91,6 +91,11 @@ def test_emphasis_falls_on_the_right_one_of_two_equal_words():
     assert markdown["runs"] == html["runs"] == ["fee, ", ("fee", "strong"), " and ", ("*x*", "code")]
 
 
+def test_marks_that_stay_among_the_words_are_no_emphasis_and_nested_ones_are():
+    [text], [nested] = pieces(blocks_of("a.txt", "a *b* c", input_format="text")), pieces(split("**a `b`** c"))
+    assert (text["runs"], nested["runs"]) == (["a *b* c"], [("a", "strong"), " ", ("b", "code"), " c"])
+
+
 @pytest.mark.parametrize("options", [{"split": "heading"}, {"merge": 500}])
 def test_a_block_of_several_paragraphs_keeps_its_structure(options):
     def kinds(blocks):

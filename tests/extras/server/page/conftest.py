@@ -25,7 +25,6 @@ QUIET = (
 LEAN = (
     "--in-process-gpu",
     "--disable-software-rasterizer",
-    "--disable-threaded-compositing",
     "--disable-smooth-scrolling",
     "--enable-features=NetworkServiceInProcess2",
 )
