@@ -1,16 +1,18 @@
-"""Put a file's text together piece by piece, for formats whose structure is known before there is any text."""
+"""Put a file's text together piece by piece, with all that its reader knows of it."""
 
 import dataclasses
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
-from ranker.sources.extracted import Extracted
 from ranker.sources.options import ReadOptions
-from splitters.block import Block, Document
+from splitters.assemble import syntax_of
+from splitters.block import Block
 from splitters.clauses import with_number
+from splitters.formats.front_matter import read_front_matter
 from splitters.formats.grid import GridRow, headed_rows
 from splitters.formats.html import html_spans
 from splitters.formats.html_looks import masked
@@ -18,7 +20,9 @@ from splitters.formats.inline import bare_url
 from splitters.formats.rows import cell_starts, row_text
 from splitters.formats.tags import read_html
 from splitters.in_force import in_force, struck
+from splitters.options import SplitOptions
 from splitters.span import Span
+from splitters.structure import spans_of
 
 _BOX = re.compile("<input|aria-checked|[☐☑☒]|&#(?:974[456]|x261[012]);", re.I)
 
@@ -51,26 +55,44 @@ def _marked(span: Span, shown: str, source: str) -> str:
     return row_text(span.columns, cells) if span.kind == "row" else with_number(cells[0], span.plain)
 
 
-class Composer:
-    """The text so far, with its spans and places. Nothing in it needs escaping, since it is never parsed."""
+class _Attached(NamedTuple):
+    start: int
+    end: int
+    name: str
+    #: Where the file's own text starts, to which its composer's places refer.
+    base: int
+    composer: "Composer"
 
-    def __init__(self, name: str, read_options: ReadOptions) -> None:
+
+class Composer:
+    """A file's text so far, with its spans and places. Nothing in it needs escaping, since it is never parsed."""
+
+    def __init__(self, name: str, options: ReadOptions) -> None:
+        """`name` is what messages call the file."""
+        self.name, self.options = name, options
+        #: How the text is split: an `--inputFormat` that the splitters know.
+        self.syntax = "text"
         self.spans: list[Span] = []
-        self._name, self._options = name, read_options
+        #: For each part that may hold text and gave none: what it is, why, and the remedy, as one sentence.
+        self.unread: list[str] = []
         self._parts: list[str] = []
         self._length = 0
-        self._starts: list[int] = []
-        self._places: list[Place] = []
+        self._places: list[tuple[int, Place]] = []
+        self._attached: list[_Attached] = []
+
+    @property
+    def text(self) -> str:
+        """What the blocks' offsets refer to."""
+        return "".join(self._parts)
 
     @property
     def room(self) -> int:
         """How many more characters the size limit allows."""
-        return self._options.max_document_bytes - self._length
+        return self.options.max_document_bytes - self._length
 
-    def move_to(self, place: Place) -> None:
-        """Say where the text that follows stands."""
-        self._starts.append(self._length)
-        self._places.append(place)
+    def move_to(self, place: Place, start: int | None = None) -> None:
+        """Say where the text stands that follows, or that from `start` on."""
+        self._places.append((self._length if start is None else start, place))
 
     def add(self, text: str, kind: str = "paragraph", *, level: int = 0, parent: Span | None = None) -> Span | None:
         """Add one paragraph, heading, item or listing, and return its span unless it is blank."""
@@ -113,26 +135,53 @@ class Composer:
         for rows in tables:
             self.spans += headed_rows(map(self.row, rows), 1)
 
-    def finished(self, unread: Sequence[str] = ()) -> Extracted:
-        return Extracted("".join(self._parts), "text", self._with_places if self._places else None, self.spans, unread)
+    def attach(self, file: "Composer", name: str, level: int, *, is_parsed: bool) -> None:
+        """Add another file's text under a heading of this level. Unless it `is_parsed`, its spans are yet to find."""
+        heading, text, base = self.add(name, "heading", level=level), file.text, 0
+        named = "text" if file.syntax == "blocks" or name.lower().endswith(".txt") else file.syntax
+        syntax = syntax_of(text, SplitOptions(input_format=named), None)
+        if not is_parsed and syntax == "html":
+            spans = self.add_html(text)
+        else:
+            start = int(text.startswith("\ufeff"))
+            start = read_front_matter(text, start)[0] if syntax == "markdown" else start
+            spans = file.spans if is_parsed else spans_of(text, start, syntax)[0]
+            base = self.add_parsed(text, spans)
+        for span in spans:
+            span.level += level if span.level else 0
+        self.unread += file.unread
+        if heading and spans:
+            self._attached.append(_Attached(heading.start, spans[-1].end, name, base, file))
+
+    def placed(self, blocks: tuple[Block, ...]) -> tuple[Block, ...]:
+        """Return the text's blocks with their pages and places."""
+        return tuple(map(self._placed, blocks)) if self._places or self._attached else blocks
 
     def _write(self, text: str) -> int:
         gap = "\n\n" if self._parts else ""
         self._parts += gap, text
         self._length += len(gap) + len(text)
-        if self._length > self._options.max_document_bytes:
-            raise self._options.too_large(f"the text of {self._name}")
+        if self._length > self.options.max_document_bytes:
+            raise self.options.too_large(f"the text of {self.name}")
         return self._length - len(text)
 
-    def _with_places(self, document: Document) -> Document:
-        return dataclasses.replace(document, blocks=tuple(map(self._with_place, document.blocks)))
+    def _placed(self, block: Block) -> Block:
+        page, place = self._located(block.start, block.end)
+        steps, at = [place], bisect_right(self._attached, block.start, key=itemgetter(0))
+        if at and block.start < (file := self._attached[at - 1]).end:
+            steps.append(f"attachment {file.name}")
+            # A page of one file is none of the message.
+            if block.end > file.base:
+                own_page, own_place = file.composer._located(max(0, block.start - file.base), block.end - file.base)
+                steps.append(own_place or (f"page {own_page}" if own_page else ""))
+        return dataclasses.replace(block, page=page, place=", ".join(filter(None, [*steps, block.place])) or None)
 
-    def _with_place(self, block: Block) -> Block:
-        first, last = (bisect_right(self._starts, offset) - 1 for offset in (block.start, block.end - 1))
+    def _located(self, start: int, end: int) -> tuple[int | None, str]:
+        """Return the page on which a range starts, and its place if a page does not say all."""
+        first, last = (bisect_right(self._places, offset, key=itemgetter(0)) - 1 for offset in (start, end - 1))
         if first < 0:
-            return block
-        place = self._places[first]
+            return None, ""
+        place = self._places[first][1]
         # A slide is a deck's page, for whatever goes by pages.
-        page = int(place.name) if place.unit == "slide" else None
-        where = ", ".join(filter(None, (place.up_to(self._places[last]), block.place)))
-        return dataclasses.replace(block, place=where, page=page)
+        page = int(place.name) if place.unit in ("page", "slide") else None
+        return page, "" if place.unit == "page" else place.up_to(self._places[last][1])

@@ -5,8 +5,6 @@ import re
 from ranker.base.errors import InputError
 from ranker.sources.composing import Composer, Place
 from ranker.sources.decoding import decode
-from ranker.sources.extracted import Extracted
-from ranker.sources.options import ReadOptions
 from ranker.sources.zipped import Package, linked, opened
 from splitters.formats.outline import LABEL_CHARS
 from splitters.formats.tags import attributes, read_html
@@ -19,16 +17,15 @@ _HEADING = re.compile(r"<h[1-6]\b|\brole=.heading", re.I)
 _LINK = re.compile(r"<a(\s[^<>]*+)>((?:[^<]++|<(?!/?a\b))*+)", re.I)
 
 
-def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    composer = Composer(name, read_options)
-    with opened(data, name, "an EPUB", read_options) as package:
+def read(data: bytes, composer: Composer) -> None:
+    with opened(data, composer.name, "an EPUB", composer.options) as package:
         chapters, titles = _contents(package)
         # Many a book that anyone can read has its fonts listed here.
         locked = package.xml("META-INF/encryption.xml").iter("{*}CipherReference")
         if {linked("", one.get("URI", "")) for one in locked}.intersection(chapters):
-            raise InputError(f"{name} is encrypted with DRM; get a copy without it from its publisher")
+            raise InputError(f"{composer.name} is encrypted with DRM; get a copy without it from its publisher")
         for path in chapters:
-            page = decode(package.read(path), f"{path} in {name}")
+            page = decode(package.read(path), f"{path} in {composer.name}")
             body = _EMPTY.sub("", page[found.start() :] if (found := _BODY.search(page)) else page)
             # A long chapter may go on in further files, which the contents do not name.
             if title := titles.get(path):
@@ -36,7 +33,6 @@ def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
                 if not _HEADING.search(body):
                     composer.add(title, "heading", level=1)
             composer.add_html(body)
-    return composer.finished()
 
 
 def _contents(package: Package) -> tuple[list[str], dict[str, str]]:

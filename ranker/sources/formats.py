@@ -42,7 +42,7 @@ class Format:
     #: names no versions counts as 1 of each, so a new format starts at 2.
     version: int
     suffixes: tuple[str, ...] = ()
-    #: A module of this package and its Reader. None for text that is only decoded, and then split as it stands.
+    #: The module of this package whose `read` adds a file's bytes to a Composer. None for text that is only decoded.
     reader: str | None = None
     #: The formats that its text is read through, whose versions count too.
     through: tuple[str, ...] = ()
@@ -75,20 +75,20 @@ _ROWS: tuple[Format, ...] = (
     Format("html", 5, SUFFIXES["html"]),
     Format("text", 4),
     Format("blocks", 3, ("jsonl", "ndjson"), through=("markdown", "html")),
-    Format("pdf", 4, ("pdf",), "pdf.reader:read_pdf", mark=rb"%PDF-\d\.\d"),
-    Format("docx", 3, ("docx",), "docx.package:read_docx", through=("markdown", "html"), member="word/document"),
+    Format("pdf", 4, ("pdf",), "pdf.reader", mark=rb"%PDF-\d\.\d"),
+    Format("docx", 3, ("docx",), "docx.package", through=("markdown", "html"), member="word/document"),
     Format("csv", 3, SUFFIXES["csv"]),
     Format("tsv", 3, SUFFIXES["tsv"]),
     Format("rst", 3, SUFFIXES["rst"]),
     Format("asciidoc", 4, SUFFIXES["asciidoc"]),
-    Format("notebook", 3, ("ipynb",), "notebook:read", through=("markdown",), opening=_NOTEBOOK),
-    Format("xlsx", 6, ("xlsx", "xlsm", "xltx"), "office.xlsx:read", member="xl/workbook.xml"),
-    Format("pptx", 5, ("pptx", "pptm", "ppsx", "potx"), "office.pptx:read", member="ppt/presentation"),
-    Format("odt", 5, ("odt", "ott"), "office.odt:read", mark=_TYPED_ZIP + rb"vnd\.oasis\.opendocument\.text"),
-    Format("epub", 3, ("epub",), "epub:read", through=("html",), mark=_TYPED_ZIP + rb"epub\+zip"),
+    Format("notebook", 3, ("ipynb",), "notebook", through=("markdown",), opening=_NOTEBOOK),
+    Format("xlsx", 6, ("xlsx", "xlsm", "xltx"), "office.xlsx", member="xl/workbook.xml"),
+    Format("pptx", 5, ("pptx", "pptm", "ppsx", "potx"), "office.pptx", member="ppt/presentation"),
+    Format("odt", 5, ("odt", "ott"), "office.odt", mark=_TYPED_ZIP + rb"vnd\.oasis\.opendocument\.text"),
+    Format("epub", 3, ("epub",), "epub", through=("html",), mark=_TYPED_ZIP + rb"epub\+zip"),
 )
 # A message may have a file of any other format attached.
-_ROWS += (Format("mail", 4, ("eml", "mbox"), "mail:read", tuple(row.name for row in _ROWS), opening=_MAIL_HEADER),)
+_ROWS += (Format("mail", 4, ("eml", "mbox"), "mail", tuple(row.name for row in _ROWS), opening=_MAIL_HEADER),)
 FORMATS = {row.name: row for row in _ROWS}
 _BY_SUFFIX = {suffix: row for row in _ROWS for suffix in row.suffixes}
 

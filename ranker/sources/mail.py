@@ -1,8 +1,10 @@
 """Read a message, or a mailbox of them: the subject as the heading, who wrote to whom, the body and its files."""
 
 import codecs
+import dataclasses
 import email
 import email.policy
+import io
 import mimetypes
 import re
 from collections.abc import Iterator
@@ -11,12 +13,12 @@ from email.message import Message
 from itertools import groupby
 
 from ranker.base.errors import InputError
-from ranker.sources.attachments import MOST_ATTACHMENTS, MOST_DEPTH, Attachments
-from ranker.sources.composing import Place
+from ranker.sources.composing import Composer, Place
 from ranker.sources.decoding import HEAD_BYTES, decode, is_wide
-from ranker.sources.extracted import Extracted
-from ranker.sources.options import ReadOptions
+from ranker.sources.formats import format_of
+from ranker.sources.reading import extracted_from, unpacked
 from ranker.sources.replies import parted_at_headers, quote_earlier
+from splitters.assemble import suffix
 from splitters.formats.html_looks import masked
 from splitters.formats.plain import plain_spans
 from splitters.formats.tags import STRUCK_OUT, read_html
@@ -31,23 +33,25 @@ _SHOWN_HEADERS = ("From", "To", "Cc", "Date")
 # The standard library's parser of headers is quadratic.
 _HEADER_CHARS = 2000
 _NAME_CHARS = 200
+#: Each attachment may unpack to the size limit before it is refused, so their number bounds a message's time.
+_MOST_FILES = 100
+#: How deep attached messages lie in one another.
+_MOST_DEPTH = 10
 _QUOTE_MARKS = re.compile(r"^(?:> ?)++", re.M)
 _HEAD = re.compile(r"<title\b[^<>]*+>[^<>]*+</title>", re.I)
 _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932"}
 
 
-def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    files, data = Attachments(name, read_options), _normalised(data, name)
-    if not _SEPARATOR.match(data):
-        _Letter(files, name).add(data)
-        return files.finished()
+def read(data: bytes, composer: Composer) -> None:
+    if not _SEPARATOR.match(data := _normalised(data, composer.name)):
+        _Letter(composer, composer.name).add(data)
+        return
     for number, message in enumerate(_messages(data), 1):
-        files.composer.move_to(Place("message", number))
+        composer.move_to(Place("message", number))
         try:
-            _Letter(files, f"message {number} of {name}").add(message)
+            _Letter(composer, f"message {number} of {composer.name}").add(message)
         except _UnreadableError as error:
-            files.unread.append(f"passed over: {error}")
-    return files.finished()
+            composer.unread.append(f"passed over: {error}")
 
 
 def _normalised(data: bytes, name: str) -> bytes:
@@ -71,8 +75,8 @@ class _ShortHeaders(email.policy.Compat32):
 
 
 class _Letter:
-    def __init__(self, files: Attachments, name: str) -> None:
-        self._files, self._composer, self._name, self._attached = files, files.composer, name, 0
+    def __init__(self, composer: Composer, name: str) -> None:
+        self._composer, self._name, self._attached = composer, name, 0
 
     def add(self, data: bytes, level: int = 1) -> None:
         try:
@@ -83,7 +87,7 @@ class _Letter:
         except RecursionError as error:
             raise _UnreadableError(f"{self._name} has parts nested too deeply; save its text alone") from error
         if any("Boundary" in type(defect).__name__ for defect in message.defects):
-            self._files.unread.append(
+            self._composer.unread.append(
                 f"{self._name} is cut short or damaged, so some of it may be missing; save it again"
             )
 
@@ -120,21 +124,38 @@ class _Letter:
         is_media = part.get_content_maintype() in ("image", "audio", "video")
         faults = {
             "is a picture or a recording, which is not read; save its words as text or PDF": is_media,
-            f"lies over {MOST_DEPTH} messages deep, and was not read; save it apart": level > MOST_DEPTH,
-            f"follows {MOST_ATTACHMENTS} others, and was not read; save it apart": self._attached > MOST_ATTACHMENTS,
+            f"lies over {_MOST_DEPTH} messages deep, and was not read; save it apart": level > _MOST_DEPTH,
+            f"follows {_MOST_FILES} others, and was not read; save it apart": self._attached > _MOST_FILES,
         }
         if fault := next((fault for fault, holds in faults.items() if holds), None):
-            self._files.unread.append(f"{called} {fault}")
+            self._composer.unread.append(f"{called} {fault}")
             return
         if part.get_content_maintype() == "text" and part.get_content_charset():
             with suppress(InputError):
                 content, encoding = self._text(part).encode(errors="replace"), "utf-8"
-        if inner := self._files.add(content, name, called, level, encoding):
-            try:
-                for message in _messages(_normalised(inner, called)):
-                    self.add(message, level)
-            except _UnreadableError as error:
-                self._files.unread.append(f"{called} was not read: {error}")
+        self._attach(content, name, called, level, encoding)
+
+    def _attach(self, content: bytes, name: str, called: str, level: int, encoding: str | None) -> None:
+        """Add a file by the reader of its own format, or note why not."""
+        options = dataclasses.replace(self._composer.options, encoding=encoding)
+        try:
+            content = unpacked(content, called, options)
+            found = format_of(io.BytesIO(content), called, "auto", claimed=suffix(name))
+            file = None if found.name == "mail" else extracted_from(found, content, called, options)
+            # Half of the room is left for the messages that follow.
+            if file and len(file.text) > self._composer.room // 2:
+                raise options.too_large(f"with the text before it, {called}")
+        except InputError as error:
+            self._composer.unread.append(str(error))
+            return
+        if file:
+            self._composer.attach(file, name, level, is_parsed=bool(found.reader))
+            return
+        try:
+            for message in _messages(_normalised(content, called)):
+                self.add(message, level)
+        except _UnreadableError as error:
+            self._composer.unread.append(f"{called} was not read: {error}")
 
     def _parts(self, part: Message) -> Iterator[Message]:
         """Yield the parts in order, and of several forms of the same text only one."""
@@ -185,7 +206,7 @@ class _Letter:
 
     def _decoded(self, content: bytes, declared: str | None) -> str:
         try:
-            encoding = codecs.lookup(self._files.options.encoding or declared or "utf-8").name
+            encoding = codecs.lookup(self._composer.options.encoding or declared or "utf-8").name
             return content.decode(_SUPERSETS.get(encoding, encoding))
         except (LookupError, ValueError):
             # Mail programs often declare what they do not send.

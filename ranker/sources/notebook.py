@@ -7,8 +7,6 @@ from ranker.base.errors import InputError
 from ranker.base.json_values import loads
 from ranker.sources.composing import Composer, Place
 from ranker.sources.decoding import decode
-from ranker.sources.extracted import Extracted
-from ranker.sources.options import ReadOptions
 from splitters.formats.markdown import markdown_spans
 
 # Colours, and whatever a progress bar wrote over.
@@ -16,21 +14,19 @@ _UNSEEN = re.compile(r"\x1b\[[\d;?]*+[A-Za-z]|(?<![^\r\n])[^\r\n]*+\r(?!\n|\Z)")
 _OBJECT = re.compile(r"\[?<[^\n]*>\]?")
 
 
-def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    text = decode(data, name, read_options.encoding)
+def read(data: bytes, composer: Composer) -> None:
+    text = decode(data, composer.name, composer.options.encoding)
     try:
-        notebook = loads(text, max_depth=read_options.max_json_depth)
+        notebook = loads(text, max_depth=composer.options.max_json_depth)
     except InputError as error:
-        raise InputError(f"{name} is a damaged notebook: {error}") from error
-    composer = Composer(name, read_options)
+        raise InputError(f"{composer.name} is a damaged notebook: {error}") from error
     try:
         # Before version 4 of the format, the cells were in worksheets.
         sheets = [notebook] if "cells" in notebook else notebook["worksheets"]
         for number, cell in enumerate((cell for sheet in sheets for cell in sheet["cells"]), 1):
             _add_cell(composer, number, cell)
     except (KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{name} is damaged or is not a notebook; save it again from Jupyter") from error
-    return composer.finished()
+        raise InputError(f"{composer.name} is damaged or is not a notebook; save it again from Jupyter") from error
 
 
 def _add_cell(composer: Composer, number: int, cell: Any) -> None:

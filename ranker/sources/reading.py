@@ -2,18 +2,18 @@
 
 import dataclasses
 import gzip
+import importlib
 import io
 import logging
 import os
-import pkgutil
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
 from ranker.base.errors import InputError, missing_extra
+from ranker.sources.composing import Composer
 from ranker.sources.decoding import decode
-from ranker.sources.extracted import Extracted, Reader
 from ranker.sources.formats import FORMATS, GZIP_MARK, Format, format_of
 from ranker.sources.given import given_document
 from ranker.sources.json_blocks import json_blocks
@@ -50,17 +50,17 @@ def read_bytes(
     shown = called or name or _UNNAMED
     data = unpacked(data, shown, read_options)
     found = found or format_of(io.BytesIO(data), shown, split_options.input_format)
-    extracted = extracted_from(found, data, shown, read_options)
-    if extracted.syntax == "blocks" or (split_options.input_format == "auto" and found.name in ("auto", "html")):
-        expected = extracted.syntax == "blocks"
-        items = json_blocks(extracted.text, shown, expected=expected, max_depth=read_options.max_json_depth)
+    composer = extracted_from(found, data, shown, read_options)
+    text, expected = composer.text, found.name == "blocks"
+    if expected or (split_options.input_format == "auto" and found.name in ("auto", "html")):
+        items = json_blocks(text, shown, expected=expected, max_depth=read_options.max_json_depth)
         if items is not None:
             return given_document(items, split_options, source=name)
-    document = split_text(extracted.text, split_options, name, extracted.syntax, extracted.spans)
-    for reason in extracted.unread:
+    document = split_text(text, split_options, name, composer.syntax, composer.spans if found.reader else None)
+    for reason in composer.unread:
         logging.getLogger("ranker").warning("%s", reason)
-        document = dataclasses.replace(document, unread=(*document.unread, Unread(name, reason)))
-    return extracted.finish(document) if extracted.finish else document
+    unread = tuple(Unread(name, reason) for reason in composer.unread)
+    return dataclasses.replace(document, blocks=composer.placed(document.blocks), unread=unread)
 
 
 def extracted_text(data: bytes, name: str | None, split_options: SplitOptions, read_options: ReadOptions) -> str:
@@ -136,14 +136,17 @@ def damaged_gzip(name: str) -> InputError:
     return InputError(f"{name} is a damaged or incomplete gzip file; fetch it again")
 
 
-def extracted_from(found: Format, data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    """Return the text of gunzipped content in a known format."""
+def extracted_from(found: Format, data: bytes, name: str, read_options: ReadOptions) -> Composer:
+    """Return the text of gunzipped content in a known format. Only a format with a reader has its spans yet."""
+    composer = Composer(name, read_options)
     if not found.reader:
-        return Extracted(decode(data, name, read_options.encoding, keep_mark=True), found.name)
+        composer.syntax = found.name
+        composer.add_parsed(decode(data, name, read_options.encoding, keep_mark=True), ())
+        return composer
     try:
-        reader: Reader = pkgutil.resolve_name(f"ranker.sources.{found.reader}")
-        return reader(data, name, read_options)
+        importlib.import_module(f"ranker.sources.{found.reader}").read(data, composer)
     except ModuleNotFoundError as error:
         if not found.extra:
             raise
         raise missing_extra(f"reading {name}", found.extra, error.name) from error
+    return composer

@@ -1,6 +1,7 @@
 """A message's own words, those that it only carries, and its files."""
 
 import gzip
+import json
 
 import pytest
 
@@ -112,3 +113,10 @@ def test_an_index_of_the_last_release_reads_these_formats_again():
     released = {"markdown": 4, "html": 4, "text": 3, "csv": 2, "tsv": 2, "rst": 2, "asciidoc": 3, "epub": 2, "mail": 3}
     assert [name for name, version in released.items() if FORMATS[name].version <= version] == []
     assert f"pdf {FORMATS['pdf'].version}" in FORMATS["mail"].versions
+
+
+def test_a_passage_that_opens_with_a_files_name_is_placed_only_in_what_it_holds():
+    cells = [{"cell_type": "markdown", "source": source} for source in ("Rain fell.", "# Wind\n\nNone.")]
+    message = carrying(("weather.ipynb", json.dumps({"cells": cells}).encode()))
+    *_, rain, _ = read_bytes(bytes(message), "a.eml", SplitOptions(merge=100), ReadOptions()).blocks
+    assert (rain.text, rain.place) == ("weather.ipynb\n\nRain fell.", "attachment weather.ipynb, cell 1")

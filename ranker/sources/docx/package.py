@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from ranker.base.errors import InputError
+from ranker.sources.composing import Composer
 from ranker.sources.docx.embedded import content_types, embedded_parts
 from ranker.sources.docx.headings import with_levels
 from ranker.sources.docx.inline import Inline
@@ -13,9 +14,7 @@ from ranker.sources.docx.markdown import Part, escaped, flat, labelled, link, se
 from ranker.sources.docx.numbering import Number, Numbering
 from ranker.sources.docx.styles import Styles, W, child, has, outermost, whole
 from ranker.sources.docx.tables import table_parts
-from ranker.sources.extracted import Extracted
 from ranker.sources.office.shapes import PAGE_NUMBER, comment_label, unread_parts
-from ranker.sources.options import ReadOptions
 from ranker.sources.zipped import Member, Package, attribute, opened
 from splitters.formats.markdown import markdown_spans
 from splitters.in_force import struck
@@ -27,24 +26,22 @@ _NEVER_HEADS = re.compile(r"toc |caption|subtitle|quote|author|date\b|signature|
 _MOST_EMBEDDING_DEPTH = 8
 
 
-def read_docx(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    """Return the document's body, notes, page headers and footers as Markdown, with tracked changes accepted."""
-    with opened(data, name, "a DOCX file", read_options) as package:
+def read(data: bytes, composer: Composer) -> None:
+    """Add the document's body, notes, page headers and footers as Markdown, with tracked changes accepted."""
+    with opened(data, composer.name, "a DOCX file", composer.options) as package:
         document = _Document(package, unread := unread_parts(package))
         try:
             body = "".join(written(with_levels([part for part in document.parts() if part.text])))
             margins = {one.text: one.source for one in document.margins() if not PAGE_NUMBER.fullmatch(one.text)}
         except RecursionError as error:
-            reason = f"{name} has documents embedded too deeply in one another; save it again from Word"
+            reason = f"{composer.name} has documents embedded too deeply in one another; save it again from Word"
             raise InputError(reason) from error
-    text = body + "".join(written(map(Part, margins, margins.values())))
-    if len(text) > read_options.max_document_bytes:
-        raise read_options.too_large(f"the text of {name}")
-    spans = markdown_spans(text, as_typed=True)[0]
-    for span in spans:
+    composer.add_parsed(text := body + "".join(written(map(Part, margins, margins.values()))), ())
+    composer.syntax, composer.spans = "markdown", markdown_spans(text, as_typed=True)[0]
+    composer.unread += dict.fromkeys(unread)
+    for span in composer.spans:
         if span.start >= len(body):
             span.furniture = span.pointer = True
-    return Extracted(text, "markdown", spans=spans, unread=list(dict.fromkeys(unread)))
 
 
 class _Document:

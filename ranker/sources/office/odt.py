@@ -9,13 +9,11 @@ from lxml import etree
 from ranker.sources.composing import Composer
 from ranker.sources.docx.headings import with_levels
 from ranker.sources.docx.markdown import Look, Part
-from ranker.sources.extracted import Extracted
 from ranker.sources.office import odt_objects
 from ranker.sources.office.converting import LEVEL_MARK, Writer, converted, words
 from ranker.sources.office.odt_objects import HEADING, PARAGRAPH
 from ranker.sources.office.odt_styles import DRAW, TABLE, TEXT, Style, Styles
 from ranker.sources.office.shapes import EMBEDS_FILES, PAGE_NUMBER
-from ranker.sources.options import ReadOptions
 from ranker.sources.zipped import opened
 
 _MANIFEST = "META-INF/manifest.xml"
@@ -25,15 +23,14 @@ _MARGINS = "\ue000margins\ue000"
 _UNNUMBERED = f"{TEXT}is-list-header"
 
 
-def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    composer = Composer(name, read_options)
-    with opened(data, name, "an OpenDocument text", read_options) as package:
+def read(data: bytes, composer: Composer) -> None:
+    with opened(data, composer.name, "an OpenDocument text", composer.options) as package:
         if _MANIFEST in package and b"encryption-data" in package.read(_MANIFEST):
             raise package.encrypted()
         roots = {path: package.xml(path) for path in ("styles.xml", "content.xml") if path in package}
         # A template may hold nothing but styles.
         if list(roots) == ["styles.xml"]:
-            return composer.finished()
+            return
         styles = Styles(roots.values())
         for body in roots["content.xml"].iterfind("{*}body/{*}text"):
             odt_objects.insert_charts(body, package)
@@ -52,8 +49,8 @@ def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
         writer.add(one for text, one in margins.items() if not (one.content and PAGE_NUMBER.fullmatch(str(text))))
         for span in composer.spans[count:]:
             span.furniture, span.pointer, span.level = True, True, 0
-    has_files = any(re.fullmatch(r"Object \d+", path) for path in package.paths)
-    return composer.finished([f"{name} {EMBEDS_FILES}"] if has_files else [])
+    if any(re.fullmatch(r"Object \d+", path) for path in package.paths):
+        composer.unread.append(f"{composer.name} {EMBEDS_FILES}")
 
 
 def _repeated_bytes(body: Any) -> int:

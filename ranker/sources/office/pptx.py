@@ -8,11 +8,9 @@ from anydoc import Block
 from lxml import etree
 
 from ranker.sources.composing import Composer, Place
-from ranker.sources.extracted import Extracted
 from ranker.sources.office.charts import Rows, chart_tables, chart_title
 from ranker.sources.office.converting import Writer, converted, words
 from ranker.sources.office.shapes import BOXES, TRUE, comment_label, drop_hidden, lines, spelled, unread_parts
-from ranker.sources.options import ReadOptions
 from ranker.sources.zipped import Member, attribute, opened
 
 # anydoc runs the slides together, and reads no points with an x and a y. These paragraphs mark where both stand.
@@ -25,13 +23,12 @@ _GROUPS = ("}spTree", "}grpSp")
 _LONGEST_TITLE = 100
 
 
-def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    composer = Composer(name, read_options)
-    with opened(data, name, "a PPTX presentation", read_options) as package:
+def read(data: bytes, composer: Composer) -> None:
+    with opened(data, composer.name, "a PPTX presentation", composer.options) as package:
         deck = package.main()
         slides = [deck.related(attribute(one, "id")) for one in deck.xml().iterfind("{*}sldIdLst/{*}sldId")]
         if not slides:
-            return composer.finished()
+            return
         charts: dict[str, list[Rows]] = {}
         document = converted(package, "pptx", (pair for slide in slides for pair in _prepared(slide, charts)))
         blocks = [one for one in document.blocks if one.content is None or words(one.content).strip()]
@@ -48,7 +45,7 @@ def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
                     typed = (line for body in one.iterfind("{*}txBody") for line in lines(body))
                     if text := one.findtext("{*}text") or " ".join(typed):
                         composer.add(f"{comment_label(authors.get(one.get('authorId')))} {text}")
-        return composer.finished(unread_parts(package))
+        composer.unread += unread_parts(package)
 
 
 def _add_slide(composer: Composer, to: Writer, number: int, blocks: list[Block], charts: dict[str, list[Rows]]) -> None:

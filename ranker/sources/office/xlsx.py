@@ -6,12 +6,10 @@ from operator import itemgetter
 from typing import Any
 
 from ranker.sources.composing import Composer, Place
-from ranker.sources.extracted import Extracted
 from ranker.sources.office.cells import REPEATED_CHARS
 from ranker.sources.office.charts import Rows, chart_tables, chart_title
 from ranker.sources.office.shapes import DIAGRAM_TEXTS, TRUE, drop_hidden, lines, unread_parts
 from ranker.sources.office.xlsx_book import KIND, Sheet, Unsaved, Value, Workbook
-from ranker.sources.options import ReadOptions
 from ranker.sources.zipped import attribute, opened
 from splitters.formats.grid import GridRow, grid_spans
 from splitters.in_force import box
@@ -20,11 +18,10 @@ from splitters.span import collapsed
 _SHEET = re.compile(r"\(?(?:'((?:[^']|'')++)'|([^'!]++))!")
 
 
-def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    composer = Composer(name, read_options)
-    with opened(data, name, KIND, read_options) as package:
+def read(data: bytes, composer: Composer) -> None:
+    with opened(data, composer.name, KIND, composer.options) as package:
         book = Workbook(package)
-        unread = [*unread_parts(package), *filter(None, map(Sheet.unsaved, book.sheets))]
+        composer.unread += [*unread_parts(package), *filter(None, map(Sheet.unsaved, book.sheets))]
         titles = {sheet.title for sheet in book.sheets}
         for sheet in book.sheets:
             before = len(composer.spans)
@@ -36,7 +33,6 @@ def read(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
                 if span := composer.add(text):
                     span.bold = bool(tables)
                 composer.add_tables(tables)
-    return composer.finished(unread)
 
 
 def _add_title(composer: Composer, sheet: Sheet) -> None:

@@ -9,12 +9,11 @@ from itertools import groupby, pairwise
 
 from ranker.base.errors import InputError, missing_extra
 from ranker.sources.composing import Composer
-from ranker.sources.extracted import Extracted
 from ranker.sources.options import ReadOptions
 from ranker.sources.pdf.content.document import DAMAGED, Pdf
 from ranker.sources.pdf.layout.flow import lay_out, sheets_of
 from ranker.sources.pdf.page import Page, Sheet
-from ranker.sources.pdf.writing import written
+from ranker.sources.pdf.writing import write
 
 _DEFLATED = re.compile(rb"stream(?<!endstream)\r?\n(?=[\x08\x18\x28\x38\x48\x58\x68\x78])")
 _UNREAD = {
@@ -25,8 +24,9 @@ _UNREAD = {
 _SCRIPTED = "{name} is a dynamic XFA form, whose content was not read; print it to a new PDF"
 
 
-def read_pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
-    """Return the file's text and structure, with the means to give each block its page."""
+def read(data: bytes, composer: Composer) -> None:
+    """Add the file's text and structure, and the page that each part stands on."""
+    name, read_options = composer.name, composer.options
     has_broken_stream = _check_streams(data, name, read_options)
     sheets: list[Sheet] = []
     faults: dict[str, list[int]] = defaultdict(list)
@@ -45,11 +45,11 @@ def read_pdf(data: bytes, name: str, read_options: ReadOptions) -> Extracted:
                 faults[fault].append(number)
             sheets += sheets_of(page, number)
         bookmarks = pdf.bookmarks()
-    unread = [_SCRIPTED.format(name=name)] if pdf.is_scripted else []
+    composer.unread += [_SCRIPTED.format(name=name)] if pdf.is_scripted else []
     if not size:
-        raise InputError(unread[0] if unread else _why_no_text(name, set(faults), read_options))
-    unread += [_UNREAD[fault].format(name=name, pages=_ranges(numbers)) for fault, numbers in faults.items()]
-    return replace(written(lay_out(sheets, bookmarks), pdf.size, Composer(name, read_options)), unread=unread)
+        raise InputError(composer.unread[0] if pdf.is_scripted else _why_no_text(name, set(faults), read_options))
+    composer.unread += [_UNREAD[fault].format(name=name, pages=_ranges(numbers)) for fault, numbers in faults.items()]
+    write(lay_out(sheets, bookmarks), pdf.size, composer)
 
 
 def _why_no_text(name: str, faults: set[str], read_options: ReadOptions) -> str:

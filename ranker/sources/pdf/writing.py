@@ -1,18 +1,14 @@
 """Write a PDF's paragraphs out as one text, and remember the page that each part came from."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain, takewhile
 
-from ranker.sources.composing import Composer
-from ranker.sources.extracted import Extracted
+from ranker.sources.composing import Composer, Place
 from ranker.sources.pdf.layout.lines import BULLETS
 from ranker.sources.pdf.layout.paragraphs import Paragraph
 from ranker.sources.pdf.page import Table
 from ranker.sources.pdf.spelling import Spelling
-from splitters.block import Document
 from splitters.formats.grid import headed_rows
 from splitters.span import Span, collapsed
 
@@ -21,12 +17,10 @@ _BETWEEN_STRUCK = re.compile(r"(?<=[^\s~])~~(\s?)~~(?=[^\s~])")
 _LEADER = re.compile(r"(?<![ .])(?: ?\.){4,}+$")
 
 
-def written(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer) -> Extracted:
-    """Return the text, with a form feed after all that starts on each page."""
+def write(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer) -> None:
+    """Add the text, with a form feed after all that starts on each page."""
     texts = list(map(_text, paragraphs))
     spelling, page = Spelling(texts), 1
-    # Each offset from which the text is on another page, and that page.
-    starts, pages = [0], [1]
     # The items that the next one may lie inside, each with its place on the page.
     holders: list[tuple[float, Span]] = []
     section: Span | None = None
@@ -44,8 +38,9 @@ def written(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer
             for row in takewhile(lambda row: not row.is_wide, spans):
                 row.parent = None if row.pointer else section
             section = next((row for row in reversed(spans) if row.is_wide), section)
-        starts += [spans[0].start, *(spans[0].start + turn.end() for turn in re.finditer("\f", text))]
-        pages += [page, *paragraph.turns.values()]
+        composer.move_to(Place("page", page), spans[0].start)
+        for turn, number in zip(re.finditer("\f", text), paragraph.turns.values(), strict=False):
+            composer.move_to(Place("page", number), spans[0].start + turn.end())
         for span in spans:
             span.pointer = span.pointer or paragraph.kind in ("furniture", "contents")
             span.furniture = paragraph.kind == "furniture"
@@ -57,12 +52,6 @@ def written(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer
         elif paragraph.kind not in ("furniture", "aside"):
             holders.clear()
     composer.add_parsed("\f" * (page_count - page + 1), ())
-
-    def with_pages(document: Document) -> Document:
-        blocks = (replace(block, page=pages[bisect_right(starts, block.start) - 1]) for block in document.blocks)
-        return replace(document, blocks=tuple(blocks))
-
-    return replace(composer.finished(), finish=with_pages)
 
 
 def _text(paragraph: Paragraph) -> str:
