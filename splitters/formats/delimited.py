@@ -18,6 +18,7 @@ _SNIFFED_ROWS, _SNIFFED_CHARS = 200, 500_000
 # Excel's way of naming the delimiter.
 _NAMED = re.compile(r'"?sep=([^\w\r\n" ])"?[,;\t]*+(?![^\r\n])', re.I)
 _FILLED = re.compile(r"(?<![^\r\n\ufeff])[^\S\r\n]*+[^\s\ufeff\x1a]")
+_DECIMAL = re.compile(r"[^,]*+(?<=\d),\d[^,]*+")
 # How exports stop Excel from reading 007 as a number.
 _KEPT_AS_TEXT = re.compile(r'="([^"]*+)"')
 
@@ -38,7 +39,7 @@ def sniffed(
     if named := _NAMED.match(text, start):
         return named.end(), named[1]
 
-    def merit(delimiter: str) -> tuple[bool, float, int]:
+    def merit(delimiter: str) -> tuple[bool, float, bool, int]:
         rows = delimited_rows(text, start, min(len(text), start + _SNIFFED_CHARS), delimiter)
         cells = [row.cells for row in islice(rows, _SNIFFED_ROWS)]
         widths = Counter(len(row) for row in cells if len(row) > 1)
@@ -46,8 +47,11 @@ def sniffed(
         # The share of the rows that are divided, plus the share of the commonest width.
         regularity = (widths.total() + count) / (len(cells) or 1)
         has_header = is_header is not None and any(map(is_header, cells))
+        # `1,5;2,5` is as regular under commas, and wider.
+        with_commas = [cell for row in cells for cell in row if "," in cell]
+        has_decimals = bool(with_commas) and all(map(_DECIMAL.fullmatch, with_commas))
         # Only some of the lines in a list of one column hold a comma.
-        return has_header, *((0.6, 1) if delimiter == NO_DELIMITER else (regularity, width))
+        return has_header, *((0.6, False, 1) if delimiter == NO_DELIMITER else (regularity, has_decimals, width))
 
     return start, max(_DELIMITERS + NO_DELIMITER, key=merit)
 

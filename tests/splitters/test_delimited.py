@@ -92,3 +92,14 @@ def test_cells_are_those_that_the_csv_module_wrote(rows, delimiter):
         "; ".join(f"{name}: {' '.join(cell.split())}" for name, cell in zip("ABC", row, strict=True)) for row in rows
     ]
     assert rows_of(saved(["ABC", *rows], delimiter=delimiter)) == wanted
+
+
+@pytest.mark.parametrize("delimiter", ";\t|")
+@pytest.mark.parametrize("rows", [[["1,5", "2,5"]], [["1.200,5", "-4,0", "0,5"]] * 2, [["0,5 l", "2,50"]] * 2])
+def test_decimal_commas_divide_nothing_though_no_header_shows_it(rows, delimiter):
+    assert rows_of(saved(rows, delimiter=delimiter)) == ["; ".join(row) for row in rows]
+
+
+def test_a_semicolon_in_every_row_of_figures_is_no_decimal_mark():
+    assert rows_of("7,1;2,9,4\n8,3;4,6,5\n") == ["7; 1;2; 9; 4", "8; 3;4; 6; 5"]
+    assert rows_of("id,codes\n1,5;7\n2,4;6\n") == ["id: 1; codes: 5;7", "id: 2; codes: 4;6"]

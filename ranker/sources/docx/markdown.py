@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 from ranker.sources.composing import piped
@@ -57,9 +56,13 @@ def escaped(text: str) -> str:
 
 
 def joined(pieces: Iterable[str]) -> str:
-    """Return pieces of inline Markdown as one, so that a `!` does not make a picture of the link after it."""
-    pairs = pairwise([*filter(None, pieces), ""])
-    return "".join(f"{one[:-1]}\\!" if one[-1] == "!" and after[:1] == "[" else one for one, after in pairs)
+    """Return pieces of inline Markdown as one, so that no picture or link is made where two of them meet."""
+    parts = [""]
+    for piece in filter(None, pieces):
+        if parts[-1].endswith("!") and piece[0] == "[":
+            parts[-1] = f"{parts[-1][:-1]}\\!"
+        parts.append(f"\\{piece}" if parts[-1].endswith("]") and piece[0] == "(" else piece)
+    return "".join(parts)
 
 
 def link(label: str, target: str) -> str:

@@ -123,3 +123,10 @@ def test_formatting_that_changes_the_meaning_is_kept(runs, expected):
 def test_a_drop_cap_and_a_paragraph_whose_end_was_deleted_join_the_next(layout):
     start = paragraph("B", layout=layout)
     assert plain(start, paragraph("oats sail."), start) == ["Boats sail.", "B"]
+
+
+def test_brackets_after_a_notes_mark_are_no_link():
+    body = paragraph("See clause 4", '<w:r><w:footnoteReference w:id="2"/></w:r>', "(b).")
+    notes = f'<w:footnote w:id="2">{paragraph("As amended.")}</w:footnote>'
+    block, _ = read(body, footnotes=notes)
+    assert (block.plain, block.url) == ("See clause 4(b).", None)
