@@ -60,22 +60,23 @@ def mark_items(body: Any, styles: Styles) -> None:
     levels = {(style.get(_NAME), one.get(f"{TEXT}level", "1")): one for style in list_styles for one in style}
 
     def mark(listed: Any, style: str, depth: int, counts: list[int]) -> None:
-        level = levels.get((style, str(depth + 1)), {})
         for item in listed.iterchildren(f"{TEXT}list-item"):
             if len(counts) <= depth:
-                counts.append(int(level.get(_START, 1)))
+                counts.append(int(levels.get((style, str(depth + 1)), {}).get(_START, 1)))
             elif not len(item) or item[0].tag != _LIST:
                 counts[depth:] = [counts[depth] + 1]
             counts[depth] = int(item.get(_START, counts[depth]))
             item.set(_START, str(counts[depth]))
-            if (bullet := level.get(f"{TEXT}bullet-char")) in BOXES and (first := item.find(PARAGRAPH)) is not None:
-                first.text = f"{bullet} {first.text or ''}"
             for inner in item.iterchildren(_LIST):
                 mark(inner, inner.get(f"{TEXT}style-name", style), depth + 1, counts)
 
     by_id: dict[str, list[int]] = {}
     by_style: dict[str, list[int]] = {}
     for listed in body.iter(_LIST):
+        names = [one.get(f"{TEXT}style-name") for one in (listed, *listed.iterancestors(_LIST))]
+        bullet = levels.get((next(filter(None, names), None), str(len(names))), {}).get(f"{TEXT}bullet-char")
+        for first in listed.iterfind(f"{TEXT}list-item/{PARAGRAPH}[1]") if bullet in BOXES else ():
+            first.text = f"{bullet} {first.text or ''}"
         if listed.getparent().tag not in (f"{TEXT}list-item", f"{TEXT}list-header"):
             style, earlier = listed.get(f"{TEXT}style-name", ""), listed.get(f"{TEXT}continue-list")
             goes_on = listed.get(f"{TEXT}continue-numbering") == "true"

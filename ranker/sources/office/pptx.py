@@ -71,10 +71,12 @@ def _prepared(slide: Member, charts: dict[str, list[Rows]]) -> Iterator[tuple[st
         if root.get("show", "1") not in TRUE:
             shapes.clear()
             notes.clear()
-        while (link := shapes.find(".//{*}chart")) is not None:
-            frame = next(one for one in (link, *link.iterancestors()) if one.getparent().tag.endswith(_GROUPS))
-            chart = slide.related(attribute(link, "id")).xml()
-            frame.addprevious(_text_shape(chart_title(chart)))
+        for link in list(shapes.iter("{*}chart")):
+            frames = (one for one, outer in pairwise([link, *link.iterancestors()]) if outer.tag.endswith(_GROUPS))
+            # A link has no frame once that has been replaced for an earlier one.
+            if (frame := next(frames, None)) is None or not (member := slide.related(attribute(link, "id"))):
+                continue
+            frame.addprevious(_text_shape(chart_title(chart := member.xml())))
             if tables := chart_tables(chart):
                 charts[mark := f"{_CHART}{len(charts)}"] = tables
                 frame.addprevious(_text_shape(mark))

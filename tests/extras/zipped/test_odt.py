@@ -145,3 +145,11 @@ def test_charts_and_page_headers_are_read():
     body = p('<draw:frame><draw:object xmlns:x="urn:xlink" x:href="./Object 1"/></draw:frame>')
     found = blocks(odt(body, **{"Object 1/content.xml": chart, "styles.xml": styles}), "a.odt")
     assert [(one.plain, one.pointer) for one in found[1:]] == [("Year: 2026; Sold: 4", False), ("AV-2291", True)]
+
+
+def test_a_checklist_under_an_entry_without_a_number_keeps_its_boxes():
+    bullet = '<text:list-level-style-bullet text:level="2" text:bullet-char="☐"/>'
+    entry = f"<text:list-header>{p('Car')}{listed(p('Tyres replaced'))}</text:list-header>"
+    body = f'<text:list text:style-name="L">{entry}</text:list>'
+    found = said(odt(body, f'<text:list-style style:name="L">{bullet}</text:list-style>'), "a.odt")
+    assert found == ["Car", in_force("☐ Tyres replaced")]

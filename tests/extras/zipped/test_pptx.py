@@ -91,3 +91,10 @@ def test_a_slides_comments_are_read_as_comments():
     data = edited(saved(deck(("Fees", "Four."))), "ppt/slides/_rels/slide1.xml.rels", "</Relationships>", link)
     data = zipped(members(data) | {"ppt/c.xml": "<cmLst><cm><text>Too low.</text></cm></cmLst>"})
     assert said(data, "a.pptx", "place")[-1] == ("Comment: Too low.", "slide 1, comments")
+
+
+def test_a_frame_that_links_to_its_chart_many_times_gives_it_once():
+    found = deck(("Braking", ""))
+    found.slides[0].shapes.add_chart(XL_CHART_TYPE.XY_SCATTER, *BOX, points())
+    data = edited(saved(found), "ppt/slides/slide1.xml", "<c:chart [^>]*>", r"\g<0>" * 3)
+    assert said(data, "a.pptx") == ["x: 30; Wet: 19", "x: 50; Wet: 44"]
