@@ -47,13 +47,13 @@ class Server:
 
 
 class InThread(Server):
-    """The server for some flags, in this process, where it shares the models with all the others."""
+    """The server for some flags and keywords, in this process, where it shares the models with all the others."""
 
-    def __init__(self, *words):
+    def __init__(self, *words, **keywords):
         configure(parser := argparse.ArgumentParser())
         arguments = parser.parse_intermixed_args(["--port", "0", *map(str, words)])
         options = flags.read(arguments, ServerOptions)
-        (service := Service(options, asking.settings(arguments), arguments.paths)).warm_up()
+        (service := Service(options, asking.settings(arguments) | keywords, arguments.paths)).warm_up()
         protocol = functools.partial(TimedProtocol, options.body_timeout)
         config = uvicorn.Config(create_app(service), http=protocol, log_config=None, lifespan="off", ws="none")
         listener, self._server = socket.create_server((options.host, options.port)), uvicorn.Server(config)
@@ -192,6 +192,6 @@ def served(serve_for_all, corpora, tmp_path_factory):
         (folder / name).write_bytes(content)
     (folder.parent / "outside.md").write_text("Words from outside.")
     (folder / "link.md").symlink_to(folder.parent / "outside.md")
-    server = serve_for_all(folder, "--model", "fast")
+    server = serve_for_all(folder, "--model", "fast", "--shortlist", 20)
     server.folder = folder
     return server

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import zlib
 
 import cohere
 import pytest
@@ -24,6 +25,23 @@ def run(module, *arguments, cwd):
     environment = {**os.environ, "NO_PROXY": "127.0.0.1"}
     command = [sys.executable, "-c", f"import sys; from {module[0]} import {module[1]} as f; sys.exit(f())"]
     return subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True, cwd=cwd, env=environment)
+
+
+def by_checksum(state, questions):
+    """A provider for tests of a format. Any change in what it is asked changes its answer."""
+
+    def chances(question, count):
+        weights = [1 + zlib.crc32(f"{at} {state!a} {question!a}".encode()) % 100 for at in range(count)]
+        return [weight / sum(weights) for weight in weights]
+
+    def answer(question):
+        if isinstance(question, ranker.Choice):
+            return dict(zip(question.options, chances(question, len(question.options)), strict=True))
+        return (
+            chances(question, len(question.levels)) if isinstance(question, ranker.Score) else chances(question, 2)[0]
+        )
+
+    return {name: answer(question) for name, question in questions.items()}
 
 
 @pytest.mark.parametrize("client", [cohere.Client, cohere.ClientV2])
@@ -102,7 +120,7 @@ def test_the_typesafe_client_works_with_a_compressed_body(balanced):
 
 
 def test_jevcompat_finds_it_conformant(serve, tmp_path):
-    server = serve("--serverKey", "open-sesame")
+    server = serve("--serverKey", "open-sesame", provider=by_checksum)
     done = run(("jevcompat.cli", "main"), "test", server.url, "--key", "open-sesame", "--json", "r.json", cwd=tmp_path)
     assert done.returncode == 0, done.stdout
     report = json.loads((tmp_path / "r.json").read_text())
@@ -110,10 +128,11 @@ def test_jevcompat_finds_it_conformant(serve, tmp_path):
     assert {item["id"] for item in report["results"] if item["status"] == "fail"} == {"response.extensions"}
 
 
-def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(indexed, tmp_path):
+def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(serve, indexed, tmp_path):
+    server = serve("--index", indexed.index, "--shortlist", 20, "--maxJudged", 30, provider=by_checksum)
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     flags = ("--checks", checks, "--max-examples", 25, "--seed", 1, "--phases", "examples,fuzzing")
-    done = run(("schemathesis.cli", "schemathesis"), "run", f"{indexed.url}/openapi.json", *flags, cwd=tmp_path)
+    done = run(("schemathesis.cli", "schemathesis"), "run", f"{server.url}/openapi.json", *flags, cwd=tmp_path)
     assert done.returncode == 0, done.stdout
     assert "Tested: 12" in done.stdout
 

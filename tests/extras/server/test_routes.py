@@ -8,6 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 import ranker
 from ranker.pipeline.options import GROUPS
 from splitters.declared import flag
+from tests.extras.server.test_service import check_shape
 
 DOG = "Can I bring my dog?"
 
@@ -18,6 +19,7 @@ def test_a_ranking_is_the_commands_json(fast, command, hotel, name):
     printed = json.loads(command(name, DOG, *flags, stdin=hotel).stdout)
     served = fast.ask(f"/v1/{name}", question=DOG, text=hotel, top=3, shortlist=20, neighbours=1, explain=True)
     assert served == printed
+    check_shape(fast.client, name, served)
     assert (served["provider"], len(served["blocks"])) == ("local", 3)
 
 
@@ -25,6 +27,7 @@ def test_a_verdict_is_the_librarys_json(fast):
     claim, text = "Dogs cost extra.", "Dogs stay free.\n\nBreakfast is at seven."
     expected = ranker.check(claim, text, provider="local", model="fast", top=1).to_dict()
     assert fast.ask("/v1/check", claim=claim, text=text, top=1) == expected
+    check_shape(fast.client, "check", expected)
     assert fast.post("/v1/check", claim="When is breakfast?", text=text).status_code in (400, 422)
 
 

@@ -19,6 +19,17 @@ def started(*paths, provider=literal, **options):
     return TestClient(create_app(service), base_url="http://localhost")
 
 
+def check_shape(client, route, reply):
+    """The reply is as the OpenAPI document says. The first of check's two shapes is a verdict's."""
+    document = client.get("/openapi.json").json()
+    schema = document["paths"][f"/v1/{route}"]["post"]["responses"]["200"]["content"]["application/json"]["schema"]
+    schema = schema["anyOf"][0] if "verdict" in reply else schema
+    jsonschema.validate(reply, schema | {"components": document["components"]})
+    # A caller's block may stand for ours, so ours is checked apart.
+    for block in reply.get("blocks", ()):
+        jsonschema.validate(block, {"$ref": "#/components/schemas/Hit", "components": document["components"]})
+
+
 def test_a_whole_text_is_checked_as_in_python_and_within_the_limits():
     client, text, source = started(max_judged=3), "Thanks! The inn has a sauna and a pool.", "There is a pool."
     reply = client.post("/v1/check", json={"claim": text, "each": True, "text": source}).json()
@@ -59,10 +70,7 @@ def test_a_reply_names_what_went_unread_but_not_where_it_lies(tmp_path, route, b
     (tmp_path / "broken.pdf").write_text("%PDF-1.4")
     reply = (client := started(tmp_path)).post(f"/v1/{route}", json=body)
     assert [one["source"] for one in reply.json()["unread"]] == ["broken.pdf"] and str(tmp_path) not in reply.text
-    document = client.get("/openapi.json").json()
-    schema = document["paths"][f"/v1/{route}"]["post"]["responses"]["200"]["content"]["application/json"]["schema"]
-    # The first of check's two shapes is a verdict's.
-    jsonschema.validate(reply.json(), document | (schema if "each" in body else schema.get("anyOf", [schema])[0]))
+    check_shape(client, route, reply.json())
 
 
 def test_a_rerank_reply_names_the_fields_that_it_ignored():

@@ -1,5 +1,6 @@
 import copy
 import csv
+import functools
 import json
 import shutil
 
@@ -21,8 +22,9 @@ QUIET = (
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
-# Fewer processes and threads, which halves the work of drawing a page.
+# Fewer processes and threads, so that fonts are loaded and scripts compiled once.
 LEAN = (
+    "--process-per-site",
     "--in-process-gpu",
     "--disable-software-rasterizer",
     "--disable-smooth-scrolling",
@@ -39,18 +41,15 @@ expect.set_options(timeout=60_000)
 class User:
     """Someone at a desktop who has only a keyboard, or someone who touches a phone."""
 
-    def __init__(self, browser, screen):
-        self.on_phone = screen == "phone-touch"
-        # A spinner would be drawn sixty times a second for as long as a test waits.
-        settings = {"permissions": ["clipboard-read", "clipboard-write"], "reduced_motion": "reduce"}
-        self.context = browser.new_context(**SCREENS[screen], **settings)
-        self.faults, self.fetched = [], []
-        self.context.on("request", lambda request: self.fetched.append(request.url))
+    def __init__(self, context, screen):
+        self.context, self.on_phone = context, screen == "phone-touch"
+        self.faults, self.fetched, self._origins = [], [], set()
         self._open_tab()
 
     def _open_tab(self):
         self.page = self.context.new_page()
         self.find = self.page.locator
+        self.page.on("request", lambda request: self.fetched.append(request.url))
         self.page.on("pageerror", lambda error: self.faults.append(error))
         self.page.on("console", lambda line: "Content Security" in line.text and self.faults.append(line.text))
 
@@ -66,6 +65,7 @@ class User:
 
     def visit(self, server, address=""):
         self.origin = server.url
+        self._origins.add(server.url)
         self.page.goto(f"{server.url}/{address}")
         self.wait()
 
@@ -168,7 +168,14 @@ class User:
             assert [(one["id"], [node["html"] for node in one["nodes"]]) for one in serious] == []
 
     def leave(self):
-        self.context.close()
+        """Close every tab but the first, and forget what was stored."""
+        first, *others = self.context.pages
+        for page in others:
+            page.close()
+        session = self.context.new_cdp_session(first)
+        for origin in self._origins:
+            session.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"})
+        session.detach()
         assert self.faults == []
         assert [url for url in self.fetched if not url.removeprefix("blob:").startswith(f"{self.origin}/")] == []
 
@@ -202,14 +209,35 @@ def desk(literal_server):
     return literal_server
 
 
+@pytest.fixture(scope="package")
+def profile(browser, bm25):
+    """Each person's own profile in the browser. Its first tab stays open, which keeps its process for all tests."""
+
+    @functools.cache
+    def of(person, screen):
+        # A spinner would be drawn sixty times a second for as long as a test waits.
+        settings = {"permissions": ["clipboard-read", "clipboard-write"], "reduced_motion": "reduce"}
+        context = browser.new_context(**SCREENS[screen], **settings)
+        context.new_page().goto(f"{bm25.url}/health")
+        return context
+
+    return of
+
+
 @pytest.fixture(params=SCREENS)
-def user(browser, request):
-    yield (made := User(browser, request.param))
+def user(profile, request):
+    yield (made := User(profile("user", request.param), request.param))
     made.leave()
 
 
 @pytest.fixture
-def typist(browser):
+def typist(profile):
     """The desktop's user alone, for what is the same on every screen."""
-    yield (made := User(browser, "desktop-keyboard"))
+    yield (made := User(profile("typist", "desktop-keyboard"), "desktop-keyboard"))
     made.leave()
+
+
+@pytest.fixture(scope="package")
+def fast(serve_for_all):
+    """No test looks further down the order, so the model need not read more."""
+    return serve_for_all("--model", "fast", "--shortlist", 20)

@@ -94,7 +94,7 @@ def test_passages_that_disagree_are_both_shown_and_the_number_names_its_side(use
 
 @pytest.fixture(scope="module")
 def strict(serve_for_all):
-    return serve_for_all("--model", "fast", "--threshold", 1)
+    return serve_for_all("--model", "fast", "--shortlist", 20, "--threshold", 1)
 
 
 def test_no_sure_verdict_stands_over_nothing_lit(user, strict, hotel, by_state):
