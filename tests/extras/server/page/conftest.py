@@ -162,7 +162,7 @@ class User:
             self.page.evaluate(Axe().axe_script)
         for scheme, rules in (("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}), ("light", {})):
             self.page.emulate_media(color_scheme=scheme)
-            options = {"resultTypes": ["violations"], **rules}
+            options = {"resultTypes": ["violations"], "selectors": False, **rules}
             found = self.page.evaluate("async options => (await axe.run(options)).violations", options)
             serious = [one for one in found if one["impact"] in ("serious", "critical")]
             assert [(one["id"], [node["html"] for node in one["nodes"]]) for one in serious] == []
