@@ -54,3 +54,11 @@ def cli():
         return done
 
     return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """A log may name a file that is not UTF-8, and xdist cannot send a lone surrogate between processes."""
+    report = yield
+    report.sections = [(title, text.encode(errors="backslashreplace").decode()) for title, text in report.sections]
+    return report
