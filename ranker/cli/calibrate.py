@@ -14,9 +14,8 @@ from ranker.base.publishing import publish
 from ranker.calibration import fitting
 from ranker.calibration.cases import DecisionCase, LabelledState, Origin, one_origin
 from ranker.calibration.log import is_log, read_log
-from ranker.cli import estimate, flags, labelled_data, report_view
+from ranker.cli import asking, flags, labelled_data, report_view
 from ranker.cli.labelled_data import RANKING_ONLY, Study
-from ranker.cli.terminal import write_line
 from ranker.decisions.questions import outcomes
 from ranker.evaluation.deciding import labelled_cases
 from ranker.evaluation.examples import Example
@@ -60,8 +59,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     labelled_data.configure(parser, [])
 
 
-def run(arguments: argparse.Namespace) -> int:
-    options = CalibrateOptions(**flags.keywords(arguments, CalibrateOptions))
+def run(arguments: argparse.Namespace) -> None:
+    options = flags.read(arguments, CalibrateOptions)
     study = Study(arguments, [options.output])
     if os.path.isdir(study.path):
         raise InputError(f"{study.path} is a folder; give a file of labelled data, or a log with outcomes")
@@ -72,20 +71,17 @@ def run(arguments: argparse.Namespace) -> int:
         options = dataclasses.replace(options, kind="decision")
     fitted = (_from_log if is_log(file.lines) else _from_labels)(study, options, file)
     if study.dry_run:
-        estimate.print_estimate(study.dry_run)
-        return 0
-    pretty = study.data.format == "pretty"
+        asking.show(arguments)
+        return
     if options.output is not None:
         publish(options.output, dumps(fitted, indent=True) + b"\n")
         # A head's weights say nothing to a reader. Without --output they stay, so that the report can be kept.
         for part in fitted.get("questions", ()):
             part.pop("head", None)
-    elif pretty:
+    elif study.data.format == "pretty":
         _log.warning("nothing is saved; add --output FILE to keep this calibration")
-    for line in report_view.calibration_lines(fitted) if pretty else [dumps(fitted, indent=True)]:
-        write_line(line)
+    asking.show(arguments, fitted, report_view.calibration_lines(fitted))
     _conclude(fitted, study.data.plot)
-    return 0
 
 
 def _from_labels(study: Study, options: CalibrateOptions, file: DataFile) -> dict[str, Any]:

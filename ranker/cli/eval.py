@@ -8,13 +8,11 @@ from typing import Any
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
-from ranker.base.json_values import dumps
 from ranker.base.publishing import publish
 from ranker.calibration.log import is_log
-from ranker.cli import estimate, flags, labelled_data, report_view
+from ranker.cli import asking, flags, labelled_data, report_view
 from ranker.cli.labelled_data import RANKING_ONLY, Study
 from ranker.cli.progress import all_asked
-from ranker.cli.terminal import write_line
 from ranker.evaluation import beir
 from ranker.evaluation.asking import question_report
 from ranker.evaluation.deciding import decision_report, reordered
@@ -52,18 +50,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     labelled_data.configure(parser, ["calibration"])
 
 
-def run(arguments: argparse.Namespace) -> int:
-    options = EvalOptions(**flags.keywords(arguments, EvalOptions))
+def run(arguments: argparse.Namespace) -> None:
+    options = flags.read(arguments, EvalOptions)
     study = Study(arguments, [options.run])
     report = _measure(study, options)
-    if study.dry_run:
-        estimate.print_estimate(study.dry_run)
-        return 0
-    for line in report_view.eval_lines(report) if study.data.format == "pretty" else [dumps(report, indent=True)]:
-        write_line(line)
-    if study.data.plot is not None:
+    asking.show(arguments, report, report_view.eval_lines(report))
+    if study.data.plot is not None and not study.dry_run:
         _plot(report, study.data.plot)
-    return 0
 
 
 def _measure(study: Study, options: EvalOptions) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from ranker.base.checks import Options
 from ranker.base.errors import InputError
 from ranker.base.publishing import check_writable
 from ranker.calibration.log import is_log
-from ranker.cli import estimate, flags
-from ranker.cli.progress import all_asked, asking
+from ranker.cli import asking, flags
+from ranker.cli.progress import all_asked, question_bar
 from ranker.decisions.questions import Request
 from ranker.evaluation import claims, examples, questions
 from ranker.evaluation.asking import Trial, ask_questions
@@ -18,11 +18,9 @@ from ranker.evaluation.deciding import Decided, decide_all
 from ranker.evaluation.plots import check_plot
 from ranker.evaluation.rows import DataFile, sampled
 from ranker.evaluation.verdict_report import CheckedClaim, check_claims
-from ranker.pipeline.options import GROUPS, DecideOptions, RankOptions
-from ranker.pipeline.ranker import Ranker
-from ranker.providers.options import ProviderOptions
-from ranker.sources.options import FETCHING, ReadOptions
-from splitters.declared import declared, flag, option
+from ranker.pipeline.options import DecideOptions, RankOptions
+from ranker.sources.options import FETCHING
+from splitters.declared import declared, option
 from splitters.options import SplitOptions
 
 _log = logging.getLogger("ranker")
@@ -54,20 +52,11 @@ class DataOptions(Options):
 def configure(parser: argparse.ArgumentParser, ranking: Collection[str]) -> None:
     """Add the flags that both commands take, and those of a ranking that `ranking` names."""
     flags.add_options(parser, "data and report", DataOptions)
-    kept = ("shortlist", "locate_blocks", "max_question_chars", *ranking)
-    flags.add_options(parser, "ranking", RankOptions, without=declared(RankOptions).keys() - kept)
-    flags.add_flag(
-        parser,
-        "top",
-        type=int,
-        metavar="N",
-        default=argparse.SUPPRESS,
-        help="how many of each question's best blocks count as block scores; 0 means all (default: 5)",
-    )
-    flags.add_options(parser, "splitting", SplitOptions)
-    flags.add_options(parser, "reading", ReadOptions, without=("include", "exclude", "no_ignore", *FETCHING))
-    flags.add_options(parser, "provider", ProviderOptions)
-    estimate.add_estimate(parser)
+    kept = ("top", "shortlist", "locate_blocks", "max_question_chars", *ranking)
+    unused = {*declared(RankOptions).keys() - kept, "include", "exclude", "no_ignore", *FETCHING}
+    help = "how many of each question's best blocks count as block scores; 0 means all (default: 5)"
+    asking.add_estimate(parser)
+    asking.add_settings(parser, without=unused, helps={"top": help})
 
 
 class Study:
@@ -75,10 +64,9 @@ class Study:
 
     def __init__(self, arguments: argparse.Namespace, outputs: Sequence[str | None]) -> None:
         self.arguments, self.path = arguments, str(arguments.data)
-        self.data = DataOptions(**flags.keywords(arguments, DataOptions))
-        self.options = flags.keywords(arguments, *GROUPS)
-        self.dry_run = estimate.dry_run(arguments)
-        self.ranker = Ranker.of(self.options, self.dry_run, one_budget=True)
+        self.data = flags.read(arguments, DataOptions)
+        self.options, self.dry_run = asking.settings(arguments), arguments.estimate
+        self.ranker = asking.ranker_of(arguments, one_budget=True)
         self.settings = self.ranker.settings
         if self.data.plot is not None:
             check_plot(self.data.plot)
@@ -90,9 +78,7 @@ class Study:
 
     def refuse(self, names: Collection[str], what: str) -> None:
         """Raise InputError if any of these flags was given, since it would be ignored without a word."""
-        for name in names:
-            if name in self.arguments:
-                raise InputError(f"{flag(name)} does not apply to {what}; leave it out")
+        flags.refuse((name for name in names if name in self.arguments), f"does not apply to {what}; leave it out")
 
     def open(self) -> DataFile:
         """Read the data."""
@@ -156,5 +142,5 @@ class Study:
 
     def decisions(self, requests: Sequence[Request]) -> Decided:
         """Answer every request."""
-        with asking(len(requests)) as advance:
+        with question_bar(len(requests)) as advance:
             return decide_all(requests, self.ranker, advance)

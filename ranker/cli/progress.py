@@ -60,7 +60,7 @@ def each_warning_once() -> Iterator[None]:
 
 
 @contextmanager
-def asking(total: int) -> Iterator[Callable[..., object]]:
+def question_bar(total: int) -> Iterator[Callable[..., object]]:
     """Like `progress_bar`, for questions whose repeated warnings would bury the report."""
     with each_warning_once(), progress_bar(desc="asking", total=total, unit="", leave=False, in_logs=False) as advance:
         yield advance
@@ -69,7 +69,7 @@ def asking(total: int) -> Iterator[Callable[..., object]]:
 def all_asked(total: int, results: Iterable[T]) -> list[T]:
     """Return all the results, with a bar while they come."""
     done = []
-    with asking(total) as advance:
+    with question_bar(total) as advance:
         for result in results:
             done.append(result)
             advance()

@@ -31,7 +31,7 @@ def eval_lines(report: _Report) -> Iterator[str]:
     """Yield the lines of a report of `ranker eval`."""
     views = {"ranking": _questions, "collection": _collection, "decision": _decisions, "verdict": _verdicts}
     head = f"{Origin.from_dict(report)}; in brackets, 95% intervals"
-    return (printable(line).rstrip() for line in (head, *views[report["kind"]](report)))
+    yield from (printable(line).rstrip() for line in (head, *views[report["kind"]](report)))
 
 
 def calibration_lines(fitted: _Report) -> Iterator[str]:
@@ -51,7 +51,7 @@ def calibration_lines(fitted: _Report) -> Iterator[str]:
         lines.append(f"  Check: {'; '.join(check['faults']) or 'passed'} (ECE limit {check['eceLimit']:.3f})")
         lines.append(f"  For precision {fitted['targetPrecision']}: {_threshold(part['threshold'])}")
     verdict = "passed, so the scale is probability" if fitted["passed"] else "failed, so the scale is estimate"
-    return (printable(line).rstrip() for line in (*lines, "", f"The held-out check {verdict}."))
+    yield from (printable(line).rstrip() for line in (*lines, "", f"The held-out check {verdict}."))
 
 
 def fitted_parts(fitted: _Report) -> dict[str, _Report]:
