@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from splitters.span import Range, collapsed, has_words
 
 EMPTY_BOX, TICKED_BOX = "☐", "☒"
+#: These are bullets, unless a box stands in the same line.
+SQUARES = "□◻❏❐❑❒"
 #: A pattern for struck words. More than two tildes are a rule or a fence.
 STRUCK = r"~~(?<![~\\]~~)(?![\s~])(?:[^~\\]++|\\.|~(?!~)|~~~~(?![\s~]))++(?<!\s)~~(?!~)"
 #: A pattern for a code span, which is its first group. Whatever marks it holds are text.
@@ -27,8 +29,7 @@ _BRACKETS = re.compile(r"`[^`]++`|(?<!\S)\[([ xX✓✔])\](?![^\s,;.])")
 _TICKED, _UNTICKED = "yes, ticked", "not ticked"
 _ONLY_STATE = re.compile(r"\W*+(?:done|status|state|complete|completed|ok|check|checked|tick|ticked|x)?\W*+", re.I)
 _BOX = re.compile("([☐☑☒🗹🗷])[\ufe0e\ufe0f]?")
-#: These are bullets, unless a box stands in the same line.
-_SQUARES = str.maketrans(dict.fromkeys("□◻❏❐❑❒", EMPTY_BOX))
+AS_BOXES = str.maketrans(dict.fromkeys(SQUARES, EMPTY_BOX))
 
 
 def struck(text: str) -> str:
@@ -93,7 +94,7 @@ def spelled(plain: str) -> str:
     """Say each box's state in words, since to a model the characters are all alike."""
     if plain.isascii() or not _BOX.search(plain):
         return plain
-    opening, *rest = (part.strip(" ,;/|") for part in _BOX.split(plain.translate(_SQUARES)))
+    opening, *rest = (part.strip(" ,;/|") for part in _BOX.split(plain.translate(AS_BOXES)))
     ticks, labels = [mark != EMPTY_BOX for mark in rest[::2]], rest[1::2]
     if len(set(ticks)) == 1 and _is_in_sentence(opening, " ".join(labels)):
         return plain

@@ -18,7 +18,7 @@ from ranker.batch.plan import Plan
 from ranker.batch.ray_executor import ray_executor
 from ranker.batch.shard import Outcome
 from ranker.providers.spending import Estimate
-from ranker.sources.unread import shortened
+from ranker.sources.skipping import shortened
 
 # After this many shards in a row have used up their retries, the rest would fail too.
 _FAILURES_IN_A_ROW = 3

@@ -15,7 +15,7 @@ from ranker.retrieval.filters import Filter
 from ranker.retrieval.reading import as_read, recorded_as
 from ranker.retrieval.store import EVERYWHERE, Among, Match, Search, substance
 from ranker.retrieval.vectors import Codes, Meaning, VectorTable, encoded, highest, text_key
-from ranker.sources.unread import shortened
+from ranker.sources.skipping import shortened
 from splitters.block import Block, Document, Skipped, Unread
 from splitters.options import SplitOptions
 

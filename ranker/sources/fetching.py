@@ -13,7 +13,6 @@ from ranker.base.background import within
 from ranker.base.certificates import trusted_context
 from ranker.base.errors import InputError
 from ranker.sources.detours import Glance
-from ranker.sources.hosts import is_allowed
 from ranker.sources.options import ReadOptions
 from ranker.sources.reading import unpacked
 from ranker.sources.signed import shown
@@ -138,8 +137,7 @@ def _check(url: httpx.URL, prefix: str, options: ReadOptions) -> None:
         raise InputError(f"{prefix}only http and https URLs with a valid host and port are fetched; check the URL")
     if url.userinfo:
         raise InputError(f"{prefix}a URL with a password in it would show in every citation; download the file first")
-    spellings = {url.host, url.raw_host.decode()}
-    if options.allow_host and not any(is_allowed(host, url.port, options.allow_host) for host in spellings):
+    if not any(options.allows(spelling, url.port) for spelling in (url.host, url.raw_host.decode())):
         host = f"{url.netloc.decode():.260}"
         raise InputError(f"{prefix}{host} is not an allowed host; to fetch from it, start with --allowHost {host}")
 

@@ -1,15 +1,16 @@
 """How files and folders are read."""
 
 import codecs
+import re
 from dataclasses import dataclass
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError
-from ranker.sources.hosts import check_hosts
 from splitters.declared import option
 
 #: The options that apply only to URLs.
 FETCHING = ("fetch_timeout", "allow_host")
+_HOST = re.compile(r"(?P<below>\*\.)?(?P<host>[\w.-]+|\[[0-9a-f:.]+\])(?::(?P<port>\d{1,5}))?")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,9 +35,19 @@ class ReadOptions(Options):
         Options.__post_init__(self)
         if not all(isinstance(glob, str) and glob.strip() for glob in self.include + self.exclude):
             raise InputError("--include and --exclude take globs, such as '*.md'")
-        check_hosts(self.allow_host)
+        if not all(isinstance(host, str) and _HOST.fullmatch(host.lower()) for host in self.allow_host):
+            raise InputError("--allowHost takes a host alone, such as example.com, '*.example.com' or localhost:8080")
         if self.encoding is not None:
             check_encoding(self.encoding)
+
+    def allows(self, host: str, port: int | None) -> bool:
+        """Tell whether a host may be fetched from. A pattern without a port covers only the scheme's own, or None."""
+        for found in filter(None, (_HOST.fullmatch(pattern.lower()) for pattern in self.allow_host)):
+            wanted, named = found["host"].strip("[]").rstrip("."), host.lower().rstrip(".")
+            at_port = int(found["port"]) in ((port,) if port else (80, 443)) if found["port"] else port is None
+            if at_port and (named.endswith(f".{wanted}") if found["below"] else named == wanted):
+                return True
+        return not self.allow_host
 
     def too_large(self, name: str) -> InputError:
         """Return the error for something that is past `max_document_bytes`."""

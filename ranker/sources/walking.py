@@ -13,8 +13,7 @@ from ranker.base.errors import InputError
 from ranker.sources.decoding import HEAD_BYTES, is_binary
 from ranker.sources.formats import format_by_suffix, format_of
 from ranker.sources.options import ReadOptions
-from ranker.sources.skipping import EXCLUDED, FAULTY, IGNORED, LINKED, NOT_READ, SPECIAL, Skips
-from ranker.sources.unread import why_not_read
+from ranker.sources.skipping import EXCLUDED, FAULTY, IGNORED, LINKED, NOT_READ, SPECIAL, Skips, why_not_read
 
 OnFault = Callable[[Path, InputError], object]
 #: The ignore files in force, nearest first, each with the whole path of its folder.

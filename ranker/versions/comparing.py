@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ranker.pipeline.ranker import Ranker
 from ranker.retrieval.memory import Corpus
 from ranker.sources.loading import Source, load
-from ranker.sources.unread import shortened
+from ranker.sources.skipping import shortened
 from ranker.versions.blocks import compare_blocks
 from ranker.versions.changes import Comparison
 from ranker.versions.wording import words_of

@@ -30,6 +30,7 @@ _LETTERS = re.compile(r"\w")
 _FILLED_LINE = re.compile(r"\S[^\r\n]*+")
 #: A caller's fields that describe the whole block, and would be wrong for a part of it.
 _OWN_FIELDS = ("id", "text", "context", "digest", "plain", "block", "sentence", "sentenceOffset")
+_checked = lru_cache(maxsize=16)(SplitOptions)
 
 
 def sentences(block: Block, *, language: str = "en", segmenter: str = "auto") -> list[Block]:
@@ -39,12 +40,7 @@ def sentences(block: Block, *, language: str = "en", segmenter: str = "auto") ->
     """
     if not isinstance(block, Block):
         raise SplitError(f"sentences takes a Block, not {type(block).__name__}; for text, use split's granularity")
-    return sentences_of(block, _checked(language, segmenter))
-
-
-@lru_cache(maxsize=16)
-def _checked(language: str, segmenter: str) -> SplitOptions:
-    return SplitOptions(language=language, segmenter=segmenter)
+    return sentences_of(block, _checked(language=language, segmenter=segmenter))
 
 
 def sentences_of(block: Block, options: SplitOptions) -> list[Block]:

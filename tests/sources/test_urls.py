@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import ranker
-from ranker.sources.hosts import is_allowed
 from ranker.sources.options import ReadOptions
 from ranker.sources.web import open_url
 from splitters.options import SplitOptions
@@ -142,9 +141,23 @@ def test_every_redirect_must_lead_to_an_allowed_host(site):
 
 def test_a_pattern_covers_whole_names_only():
     hosts = ["inn.test", "INN.test.", "www.inn.test", "badinn.test", "inn.test.other.test"]
-    assert [is_allowed(host, None, ["Inn.test"]) for host in hosts] == [True, True, False, False, False]
-    assert [is_allowed(host, None, ["*.inn.test"]) for host in hosts] == [False, False, True, False, False]
-    assert is_allowed("::1", 81, ["[::1]:81"]) and not is_allowed("inn.test", None, ["inn.test:81"])
+    own, below = ReadOptions(allow_host="Inn.test"), ReadOptions(allow_host="*.inn.test")
+    assert [own.allows(host, None) for host in hosts] == [
+        True,
+        True,
+        False,
+        False,
+        False,
+    ]
+    assert [below.allows(host, None) for host in hosts] == [
+        False,
+        False,
+        True,
+        False,
+        False,
+    ]
+    assert ReadOptions(allow_host="[::1]:81").allows("::1", 81)
+    assert not ReadOptions(allow_host="inn.test:81").allows("inn.test", None)
     with pytest.raises(ranker.InputError, match="takes a host alone"):
         ReadOptions(allow_host="https://inn.test/")
 

@@ -18,7 +18,7 @@ from ranker.retrieval.reading import recorded_as
 from ranker.retrieval.store import EVERYWHERE, Among, Match
 from ranker.retrieval.terms import question_terms, stemmer_version, terms
 from ranker.retrieval.vectors import Meaning, VectorTable
-from ranker.sources.unread import shortened
+from ranker.sources.skipping import shortened
 from splitters.block import Block, Skipped, Unread
 from splitters.options import SplitOptions
 

@@ -11,14 +11,12 @@ from pypdfium2 import raw
 from ranker.sources.pdf.content.drawings import Drawings, Drawn, segments
 from ranker.sources.pdf.content.words import Text
 from ranker.sources.pdf.page import BY_HEIGHT, Box, Field, Page, Run, between
-from splitters.in_force import EMPTY_BOX, TICKED_BOX, box
+from splitters.in_force import AS_BOXES, SQUARES, TICKED_BOX, box
 
 # In ems: how far from the middle of the small letters a strike may run, and how far past its words.
 _OFF_MIDDLE, _OVERSHOOT = 0.19, 1.5
 _LARGEST_TYPE, _SMALLEST_BOX = 60, 6.5
 _TICKS = frozenset("xX×✓✔✕✖✗✘√•●■")
-# These are also bullets.
-_SQUARES = "□◻❏❐❑❒"
 # A page of more small shapes is a plot.
 _MOST_FIGURES = 600
 
@@ -87,7 +85,7 @@ def read_ticks(page: Page, figures: Sequence[Drawn]) -> None:
     by_height = sorted((word for word in words if word not in ticks), key=BY_HEIGHT) if figures else []
     labelled = [one for one in figures if one.box not in slanted and _is_labelled_square(one.box, by_height)]
     frames = _add_boxes(page, labelled, figures, marks)
-    typed = [word for word in words if word.text[0] in f"{_SQUARES}☐☑☒"]
+    typed = [word for word in words if word.text[0] in f"{SQUARES}☐☑☒"]
     for word in typed[:_MOST_FIGURES]:
         right = min(word.right, word.left + word.size)
         frame = Box(word.left, word.y - 0.9 * word.size, right, word.y + 0.2 * word.size)
@@ -97,7 +95,7 @@ def read_ticks(page: Page, figures: Sequence[Drawn]) -> None:
     # Squares are boxes beside one that is ticked, and where a line offers several.
     offers = any(one.y == other.y and 0 < other.left - one.left < 12 * one.size for one, other in pairwise(typed))
     for word in typed if offers or any(word.text[0] in "☑☒" for word in typed) else ():
-        word.text = word.text.translate(dict.fromkeys(map(ord, _SQUARES), EMPTY_BOX))
+        word.text = word.text.translate(AS_BOXES)
     if frames:
         words[:] = [word for word in words if not (word in ticks and any(one.holds(ticks[word]) for one in frames))]
 
