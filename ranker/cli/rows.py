@@ -41,10 +41,12 @@ def answer_each(
         asking.check_output(arguments, options.rows)
     name, is_json, records = _read(arguments.rows, options.column, ranker.settings.read)
     headings = headings_of(records, name, options.column, ranker.settings.read)
-    job = {"settings": ranker.settings, "options": JobOptions(column=options.column), "dry_run": arguments.estimate}
-    decider = DecideJob(questions=questions, headings=headings, lone=lone, **job)
+    job, counted = JobOptions(column=options.column), arguments.estimate
+    decider = DecideJob(
+        settings=ranker.settings, options=job, dry_run=counted, questions=questions, headings=headings, lone=lone
+    )
     done: list[Decided] = []
-    if arguments.estimate:
+    if counted:
         list(map(decider.decided, records))
         asking.show(arguments)
     elif options.output is None:

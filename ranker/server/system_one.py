@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import functools
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -59,6 +60,7 @@ class SystemOneRequest(Body):
     assets: dict[str, Any] | None = Field(None, description="refused unless empty, since no model here sees images")
 
 
+@functools.lru_cache(1)
 def models(service: Service) -> dict[str, Any]:
     """List the models, in System One's format."""
     ranks, decides = service.scorer.model or service.scorer.name, None
