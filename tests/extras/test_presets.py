@@ -59,7 +59,7 @@ def test_order_and_earlier_questions_change_nothing():
     )
     assert {hit.text: hit.score for hit in first.blocks} == {hit.text: hit.score for hit in second.blocks}
     assert (first.answered, first.usage) == (second.answered, second.usage)
-    assert all(hit.score <= first.answered for hit in first.blocks)
+    assert max(hit.score for hit in first.blocks) == first.answered
 
 
 @pytest.mark.parametrize("ask", [ranker.locate, lambda *a, **k: ranker.rank(*a, granularity="sentence", **k)])

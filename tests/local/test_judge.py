@@ -38,6 +38,11 @@ def test_the_answering_block_comes_first_and_an_unrelated_question_is_not_answer
     assert ranker.rank("How do I bake sourdough bread?", hotel, **FAST).answered < 0.3 < found.answered
 
 
+def test_the_best_block_scores_what_answered_does_even_beside_its_equal():
+    found = ranker.rank("Do dogs stay free?", [*BLOCKS, "Dogs stay free, and so do cats."], **FAST)
+    assert found.answered == found.blocks[0].score >= found.blocks[1].score > 0.5 > found.blocks[-1].score
+
+
 def test_locate_picks_the_sentence():
     text = "# Inn\n\n" + " ".join(BLOCKS)
     assert ranker.locate("When do I have to check out?", text, **FAST).blocks[0].text == "Checkout is at eleven."
