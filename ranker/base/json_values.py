@@ -88,13 +88,17 @@ def dumps(value: Any, *, indent: bool = False) -> bytes:
 def _plain(value: Any) -> Any:
     """Return a value in the types that the encoder knows, such as a list for NumPy's array or text for YAML's date."""
     if isinstance(value, Mapping):
-        return dict(zip(map(_plain, value), map(_plain, value.values()), strict=True))
+        keys = (key if isinstance(key, float) else _plain(key) for key in value)
+        return dict(zip(keys, map(_plain, value.values()), strict=True))
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
     if isinstance(value, TypedNumber):
         return f"{_MARK}{value.typed}{_MARK}"
+    if isinstance(value, float) and "e" in str(value):
+        # Caches and recordings are looked up by these bytes, so both writers must spell an exponent alike.
+        return f"{_MARK}{orjson.dumps(float(value)).decode()}{_MARK}"
     if hasattr(value, "tolist"):
-        return value.tolist()
+        return _plain(value.tolist())
     return value.isoformat() if hasattr(value, "isoformat") else value
 
 

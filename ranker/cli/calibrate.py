@@ -139,7 +139,7 @@ def _vectors_will_do(study: Study, examples: list[Example]) -> bool:
             return False
     # A recording must hold every row, to be replayed.
     reads = options.provider in EMBEDDING and options.model != "fast" and options.record is None
-    return reads and all(example.request.questions == questions for example in examples)
+    return reads and all(one.request.questions == questions and not one.any_instructions for one in examples)
 
 
 def _embedder(study: Study, cases: list[DecisionCase]) -> "Embedder":

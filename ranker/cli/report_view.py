@@ -47,6 +47,8 @@ def calibration_lines(fitted: _Report) -> Iterator[str]:
         if learning := part.get("learning"):
             rows.insert(0, ["Accuracy", learning["accuracy"]["before"], learning["accuracy"]["after"]])
         lines += _table([["", "before", "after"], *rows])
+        if learning and learning["asked"] < part["labels"]:
+            lines.append(f"  Before, and the head's Brier scores, are from the {learning['asked']} rows that were read")
         lines += _learning(learning) if learning else ()
         lines.append(f"  Check: {'; '.join(check['faults']) or 'passed'} (ECE limit {check['eceLimit']:.3f})")
         lines.append(f"  For precision {fitted['targetPrecision']}: {_threshold(part['threshold'])}")

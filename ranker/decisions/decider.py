@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from ranker.base.errors import InputError, ReplyError
 from ranker.base.judgment import Provider
-from ranker.decisions.answers import Answer
+from ranker.decisions.answers import Answer, ScoreAnswer
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import TYPES, Choice, Noul, Question, Request, outcomes
 from ranker.decisions.reading import read_answers, unusable_answer
@@ -78,7 +78,7 @@ def ask(decider: Decider, request: Request) -> Decision:
     if not isinstance(decision, Decision):
         raise ReplyError(f"{decider.name} returned a {type(decision).__name__}; it must return a Decision")
     answers = read_answers(decider.name, request.questions, decision.answers)
-    for name, answer in answers.items():
-        if answer.to_dict() != decision.answers[name].to_dict():
+    for name, answer in decision.answers.items():
+        if isinstance(answer, ScoreAnswer) and answer.legend != outcomes(request.questions[name]):
             raise unusable_answer(decider.name, name, "it does not cover exactly the levels offered")
     return replace(decision, answers=answers)

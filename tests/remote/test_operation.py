@@ -51,6 +51,9 @@ def test_a_damaged_entry_is_asked_again_and_a_newer_one_is_refused(server, jev, 
     for entry, damage in zip(entries, ['{"vers', "[]", '{"version": 1, "answer": 7}'], strict=True):
         entry.write_text(damage)
     assert decide(STATE, QUESTIONS, **jev, cache=tmp_path) == first
+    entries[0].write_bytes(entries[0].read_bytes().replace(b"jev", b"j\xffv"))
+    entries[1].write_text("[" * 100_000)
+    assert decide(STATE, QUESTIONS, **jev, cache=tmp_path).answers == first.answers
     entries[0].write_text('{"version": 2}')
     with pytest.raises(StorageError, match="newer release"):
         decide(STATE, QUESTIONS, **jev, cache=tmp_path)

@@ -222,6 +222,22 @@ def test_escalation_sends_what_the_local_reader_is_unsure_of(server, options, mo
     assert (found.usage.passages_sent, found.blocks[0].text) == (len(sent), BLOCKS[best])
 
 
+def test_a_near_rival_does_not_keep_the_score_of_a_block_that_the_server_overruled(server, options, monkeypatch):
+    def judge(self, question, blocks):
+        first, second = (next(at for at, block in enumerate(blocks) if block.text == text) for text in BLOCKS[:2])
+        said = {first: (0.7, 0.1, 0.2), second: SILENT}
+        return ranker.Judgment(
+            scores=[0.8 if at == first else 0.7 for at in range(len(blocks))],
+            answered=0.8,
+            chances={at: dict(zip(("yes", "no", "unstated"), own, strict=True)) for at, own in said.items()},
+        )
+
+    monkeypatch.setattr(LocalJudge, "judge", judge)
+    found = ranker.rank(QUESTION, BLOCKS, **options, escalate=True)
+    assert list(map(passage_in, server.received)) == BLOCKS[:1]
+    assert found.answered < 0.2 and found.blocks[0].score == pytest.approx(found.answered)
+
+
 def test_labels_are_shown_to_a_person_as_no_probabilities(server, flags, command):
     server.answer = LABELS_ONLY["no log-probabilities"]
     checked, ranked = (

@@ -3,6 +3,7 @@ import datetime
 import json
 
 import numpy as np
+import orjson
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -20,6 +21,12 @@ def test_numbers_come_back_as_typed(typed, beside):
     text = f'{{"n":[{typed},{beside}]}}'
     assert dumps(loads(text)).decode() == text
     assert dumps(copy.deepcopy(loads(text))).decode() == text
+
+
+@pytest.mark.parametrize("number", [1e-7, 2.5e-5, 1e16, np.float64(1e-7), np.array([1e-7])])
+def test_a_number_is_spelt_the_same_whatever_stands_beside_it(number):
+    alone = orjson.dumps(np.asarray(number).tolist())
+    assert dumps([("jev", None), {1e-7: number}]) == b'[["jev",null],{"1e-07":%s}]' % alone
 
 
 def test_numbers_stay_usable():

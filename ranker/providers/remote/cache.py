@@ -46,7 +46,7 @@ class Replies(Generic[E]):
     def load(self, kind: type[E], check: Callable[[int, E], object]) -> None:
         """Read the folder. An entry that is damaged, or for which `check` raises ReplyError, counts as absent."""
         for position, path in enumerate(self._paths):
-            with suppress(OSError, ArithmeticError, LookupError, ReplyError, TypeError, msgspec.DecodeError):
+            with suppress(OSError, ArithmeticError, LookupError, RecursionError, ReplyError, TypeError, ValueError):
                 stored = msgspec.json.decode(path.read_bytes())
                 if stored["version"] > _VERSION:
                     raise StorageError(

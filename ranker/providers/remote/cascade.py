@@ -99,7 +99,10 @@ class ChatCascade:
 
     def _of_unsent(self, local: Judgment, readings: Sequence[Said]) -> list[float]:
         if self._escalates:
-            return list(local.scores)
+            # A local score is a share of the best block's reading, which the server may just have overruled.
+            own = {at: 1 - chances["unstated"] for at, chances in local.chances.items()}
+            least = min(own.values())
+            return [min(score, own.get(at, least)) for at, score in enumerate(local.scores)]
         # A block that was passed over looked worse than all that were read.
         return [min(reading.stated for reading in readings) * score / 4 for score in local.scores]
 
