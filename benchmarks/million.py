@@ -21,7 +21,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from ranker.retrieval.index import Index
+from ranker.retrieval.filters import Filter
+from ranker.retrieval.index import Index, store_of
 from ranker.retrieval.terms import question_terms, terms
 
 FILES, BLOCKS_A_RECORD, SHORTLIST, QUESTIONS = 100, 10, 150, 200
@@ -112,7 +113,8 @@ def query(scifact: Path, work: Path) -> None:
     shared = []
     for question in questions(scifact) * 2:
         started = time.perf_counter()
-        ours = index.search(question, limit=SHORTLIST, spare=False, where={}).matches
+        found = store_of(index).query(question, Filter.of({})).matching(SHORTLIST)
+        ours = sorted(found, key=lambda match: (-match.bm25, match.place))[:SHORTLIST]
         between = time.perf_counter()
         theirs = peer.retrieve([question_terms(question, "en")], k=SHORTLIST, show_progress=False).documents[0]
         times["bm25s"].append(time.perf_counter() - between)

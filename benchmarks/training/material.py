@@ -9,7 +9,7 @@ from pathlib import Path
 
 import ranker
 import splitters
-from ranker.base.passage import Passage
+from ranker.base.judgment import Passage
 from ranker.tuning.examples import RIGHT, Example
 
 WRITTEN = Path(__file__).with_name("examples.jsonl")

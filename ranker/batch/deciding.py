@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+from ranker.base.background import side_by_side
 from ranker.base.errors import InputError, RankerError, ReplyError
 from ranker.base.json_values import dumps
 from ranker.base.judgment import Usage
@@ -22,7 +23,6 @@ from ranker.decisions.questions import Question, Request, read_questions
 from ranker.decisions.reading import read_answers
 from ranker.pipeline.deciding import Answerer
 from ranker.pipeline.ranker import Ranker
-from ranker.providers.parallel import side_by_side
 from ranker.providers.spending import Metered
 from ranker.providers.windows import Overflow
 from ranker.sources.skipping import Skips

@@ -16,7 +16,7 @@ from ranker.batch.records import Shard
 from ranker.batch.shard import Outcome, run_shard
 from ranker.batch.worker import Worker, WorkerLost
 from ranker.models.cores import allowed_cores
-from ranker.providers.catalog import REMOTE
+from ranker.providers.options import REMOTE
 
 # A model's threads run sequences side by side, so fewer and wider workers keep the cores as busy with fewer
 # copies of the model in memory.

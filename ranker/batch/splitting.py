@@ -14,7 +14,7 @@ from ranker.batch.job import Job, Rows
 from ranker.batch.records import Record, line_records
 from ranker.models.naming import embedder_of
 from ranker.pipeline.options import Settings
-from ranker.retrieval.reading import as_read
+from ranker.retrieval.passages import as_read
 from ranker.sources.reading import read_bytes
 from ranker.sources.records import is_document, record_document, record_id
 from splitters.block import Block, Document

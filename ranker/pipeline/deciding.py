@@ -6,12 +6,12 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ranker.base.background import side_by_side
 from ranker.base.errors import InputError
 from ranker.calibration.log import LOG, append_decision
 from ranker.decisions.decider import Decider, ask, check_supported
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request, read_questions
-from ranker.providers.parallel import side_by_side
 from ranker.providers.spending import Metered
 
 if TYPE_CHECKING:

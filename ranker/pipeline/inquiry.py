@@ -16,9 +16,8 @@ from ranker.providers.earlier import paired, replayed
 from ranker.retrieval import shortlist
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.memory import Corpus
-from ranker.retrieval.passages import passages_of
+from ranker.retrieval.passages import as_read, passages_of
 from ranker.retrieval.pointers import demote_pointers
-from ranker.retrieval.reading import as_read
 from ranker.retrieval.shortlist import Demand, Pick
 from ranker.retrieval.store import Store
 from splitters.block import Block, Document

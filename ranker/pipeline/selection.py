@@ -12,7 +12,7 @@ from ranker.base.errors import as_input_error
 from ranker.base.ranking import DocumentHit, Explanation, Hit
 from ranker.pipeline.inquiry import Reading
 from ranker.pipeline.options import Settings
-from ranker.retrieval.reading import as_read, is_cut
+from ranker.retrieval.passages import as_read, is_cut
 from ranker.retrieval.shortlist import document_of
 from ranker.retrieval.store import Store
 from ranker.retrieval.terms import matched_terms

@@ -13,7 +13,7 @@ from ranker.base.ranking import Hit, Span, origin_of
 from ranker.models import published
 from ranker.pipeline.claims import asks_yes_or_no
 from ranker.pipeline.options import Settings
-from ranker.retrieval.reading import as_read
+from ranker.retrieval.passages import as_read
 from splitters.in_force import struck_ranges
 
 if TYPE_CHECKING:

@@ -11,8 +11,7 @@ from ranker.base.judgment import Judge
 from ranker.decisions.decider import Decider
 from ranker.models.naming import embedder_of
 from ranker.providers.custom import CallableDecider
-from ranker.providers.options import REMOTE as REMOTE
-from ranker.providers.options import ProviderOptions
+from ranker.providers.options import REMOTE, ProviderOptions
 from ranker.providers.spending import Estimate
 from ranker.providers.static import Recorder
 from ranker.providers.traits import Traits
@@ -83,8 +82,7 @@ class Providers:
             return *self.judge(), None
         if options.record is not None:
             raise InputError("what the local reader finds cannot be recorded; leave out --record")
-        from ranker.providers.local.alone import LocalAlone
-        from ranker.providers.local.judge import LocalJudge
+        from ranker.providers.local.judge import LocalAlone, LocalJudge
 
         quick = LocalJudge(dataclasses.replace(options, reader=None, escalate=False, adapter=None), reads=False)
         if options.chat_reader is None:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
+from ranker.base.background import side_by_side
 from ranker.base.errors import TransportError
 from ranker.decisions.decider import Decider, ask
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request, as_text
-from ranker.providers.parallel import side_by_side
 from ranker.providers.spending import Metered
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from ranker.models.spec import ModelSpec
 from ranker.retrieval.bm25 import LEAD_WEIGHT, Bm25, searched_texts
 from ranker.retrieval.embedding import Embedding
 from ranker.retrieval.filters import Filter
-from ranker.retrieval.reading import as_read, recorded_as
+from ranker.retrieval.passages import as_read, recorded_as
 from ranker.retrieval.store import EVERYWHERE, Among, Match, Search, substance
 from ranker.retrieval.vectors import Codes, Meaning, VectorTable, encoded, highest, text_key
 from ranker.sources.skipping import shortened

@@ -1,9 +1,9 @@
-"""Say which blocks are read together."""
+"""What a model is given to read: how much of a block, and which blocks together."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import replace
 
-from ranker.base.judgment import Candidate
-from ranker.base.passage import Passage
+from ranker.base.judgment import Candidate, Passage
 from splitters.block import Block
 from splitters.clauses import is_clause, number_of
 
@@ -39,3 +39,19 @@ def joined(first: Passage, second: Passage) -> Passage | None:
     blocks = sorted({*first.blocks, *second.blocks}, key=lambda block: (block.line, block.start, block.context))
     fits = len({block.source for block in blocks}) == 1 and sum(len(b.plain) for b in blocks) <= _JOINED_CHARS
     return Passage(tuple(blocks)) if fits else None
+
+
+def is_cut(block: Block, max_block_chars: int) -> bool:
+    """Say whether only the start of a block is read. Only a caller's own block can be too long."""
+    return block.fields is not None and len(block.plain) > max_block_chars
+
+
+def as_read(block: Block, max_block_chars: int) -> Block:
+    """Return a block as a judge or an embedder reads it."""
+    return replace(block, plain=block.plain[:max_block_chars]) if is_cut(block, max_block_chars) else block
+
+
+def recorded_as(block: Block, max_block_chars: int, texts: Collection[str]) -> str:
+    """Return a block as it is read if a recording's `texts` hold that, and else as it was read before titles were."""
+    block = as_read(block, max_block_chars)
+    return block.context if block.context in texts else replace(block, title=None).context

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from ranker.retrieval.passages import recorded_as
 from ranker.retrieval.pointers import demote_pointers
-from ranker.retrieval.reading import recorded_as
 from ranker.retrieval.store import EVERYWHERE, Among, Match, Search, substance
 from splitters.block import Block
 

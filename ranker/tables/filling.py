@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ranker.base.background import side_by_side
 from ranker.base.errors import InputError
 from ranker.base.judgment import Usage
 from ranker.base.ranking import Hit
@@ -13,7 +14,6 @@ from ranker.pipeline.opening import Source, open_store
 from ranker.pipeline.options import RANKING_ONLY, View
 from ranker.pipeline.ranker import Ranker
 from ranker.pipeline.selection import select
-from ranker.providers.parallel import side_by_side
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.store import Store
 from ranker.tables import layout, values

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from ranker.base.errors import InputError, ProviderError, ReplyError, StorageError
-from ranker.decisions.answers import ChoiceAnswer, NoulAnswer
+from ranker.decisions.answers import ChoiceAnswer, NoulAnswer, ScoreAnswer
 from ranker.decisions.decider import Limits
 from ranker.decisions.decision import Decision
-from ranker.decisions.questions import Choice, Noul
+from ranker.decisions.questions import Choice, Noul, Score
 from ranker.pipeline.calls import decide, locate, rank
 from tests.decisions.contract import QUESTION, QUESTIONS, STATE, TEXTS
 from tests.decisions.several import decide_each
@@ -35,6 +35,14 @@ class Fixed:
 def test_bm25_reads_names_descriptions_and_json_states(state):
     answer = decide(state, TEAM).to_dict()["answers"]["team"]
     assert (answer["choice"], answer["matched"], answer["scores"]["shipping"]) == ("billing_desk", True, 0)
+
+
+def test_a_deciders_options_are_put_in_the_order_offered_and_other_levels_are_refused():
+    tie = ChoiceAnswer(probabilities={"billing_desk": 0.5, "shipping": 0.5})
+    assert decide(STATE, TEAM, provider=Fixed({"team": tie})).choice("team").choice == "shipping"
+    reversed_levels = Fixed({"risk": ScoreAnswer.of(["high", "low"], [0.9, 0.1])})
+    with pytest.raises(ReplyError, match="exactly the levels offered"):
+        decide(STATE, {"risk": Score("How risky?", ["low", "high"])}, provider=reversed_levels)
 
 
 def test_bm25_says_when_nothing_matches(caplog):

@@ -3,6 +3,9 @@
 import json
 from pathlib import Path
 
+from ranker.retrieval.filters import Filter
+from ranker.retrieval.index import store_of
+
 SAMPLE = Path(__file__).parent / "sample-1"
 
 
@@ -10,12 +13,22 @@ def changes(**counts):
     return {"added": 0, "updated": 0, "unchanged": 0, "removed": 0} | counts
 
 
+def blocks_in(index):
+    every = store_of(index).query("", Filter.of({})).unmatched(0)
+    return [match.block for match in sorted(every, key=lambda match: match.place)]
+
+
+def matches(index, question, **where):
+    found = store_of(index).query(question, Filter.of(where)).matching(0)
+    return sorted(found, key=lambda match: (-match.bm25, match.place))
+
+
 def texts(index):
-    return sorted(block.text for block in index.search("", limit=0, spare=True, where={}).others)
+    return sorted(block.text for block in blocks_in(index))
 
 
 def sources(index, question):
-    return sorted(match.block.source for match in index.search(question, limit=0, spare=False, where={}).matches)
+    return sorted(match.block.source for match in matches(index, question))
 
 
 def write(files):

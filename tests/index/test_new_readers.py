@@ -4,12 +4,13 @@ import shutil
 from pathlib import Path
 
 import ranker
+from tests.index.looking import blocks_in
 
 SAMPLE = Path(__file__).parent / "sample-1-formats"
 
 
 def held(index):
-    blocks = index.search("", limit=0, spare=True, where={}).others
+    blocks = blocks_in(index)
     return {source: [one.context for one in blocks if one.source == source] for source in {b.source for b in blocks}}
 
 

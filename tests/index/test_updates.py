@@ -13,7 +13,7 @@ import pytest
 
 from ranker.base.errors import InputError, StorageError
 from ranker.retrieval.index import Index
-from tests.index.looking import SAMPLE, changes, sources, texts, write_corpus
+from tests.index.looking import SAMPLE, changes, matches, sources, texts, write_corpus
 
 
 def test_only_what_changed_is_read_again(index):
@@ -101,7 +101,7 @@ def test_files_are_removed_by_path_folder_or_glob(index):
 def test_a_corpus_gives_a_document_for_each_record(index):
     Path("corpus.jsonl").write_text('{"_id": "d1", "title": "Tides", "text": "They turn.", "metadata": {"year": 1}}\n')
     index.add("corpus.jsonl")
-    (match,) = index.search("tide", limit=5, spare=False, where={"year": "1"}).matches
+    (match,) = matches(index, "tide", year="1")
     assert (match.block.source, match.block.heading, match.block.text) == ("d1", "Tides", "They turn.")
 
 
@@ -244,8 +244,8 @@ def test_the_command_adds_describes_and_ranks(index, command):
 def test_an_index_in_the_first_format_still_opens_and_takes_updates(index):
     shutil.copytree(SAMPLE, "sample")
     sample = Index("sample")
-    (match,) = sample.search("refundable crèche maxGuestCount 押金", limit=1, spare=False, where={"year": 2031}).matches
+    match = matches(sample, "refundable crèche maxGuestCount 押金", year=2031)[0]
     assert (match.block.source, match.block.heading, match.block.start) == ("inn.md", "Inn", 27)
     for word in ("refundable", "creche", "guests", "押金"):
-        assert sample.search(word, limit=1, spare=False, where={}).matches[0].block == match.block
+        assert matches(sample, word)[0].block == match.block
     assert sample.add("docs") == changes(added=3)

@@ -62,16 +62,15 @@ class _Checker:
     def __init__(self, ranker: "Ranker", store: Store) -> None:
         # All that was read is looked at, so that `top` changes no verdict.
         self._ranker, self._shown = ranker.overridden({"top": 0}), ranker.settings.rank.most_hits
-        self._store, self._usage, self._before, self._before_holds = store, Usage(), "", False
+        self._store, self._usage = store, Usage()
+        self._before, self._before_holds = "", False
 
     def claim(self, statement: Statement) -> Claim:
         self._usage = Usage()
         parts = [self._part(statement, *clause) for clause in statement.parts]
         worst = min((part.verdict for part in parts), key=lambda v: (_WORST_FIRST[v.verdict], v.probabilities["yes"]))
-        verdict = replace(
-            worst, claim=statement.claim, blocks=worst.blocks[: self._shown], usage=self._usage, unread=()
-        )
-        unit = statement.unit
+        unit, blocks = statement.unit, worst.blocks[: self._shown]
+        verdict = replace(worst, claim=statement.claim, blocks=blocks, usage=self._usage, unread=())
         return Claim(text=unit.text, start=unit.start, end=unit.end, line=unit.line, verdict=verdict, parts=(*parts,))
 
     def _part(self, statement: Statement, text: str, whole: str) -> Part:

@@ -13,7 +13,9 @@ def listed(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_MODALS = listed("am is are was were has have had do does did can cannot could may might must shall should will would")
+_AUXILIARIES = listed(
+    "am is are was were has have had do does did can cannot could may might must shall should will would"
+)
 _VERBS = listed(
     """accept accrue add allow apply approve arrive ask award become begin belong bring build call cancel carry charge
     check choose close collect come comply contain continue cost count cover create decide default delete depend earn
@@ -147,7 +149,7 @@ def _verb_at(words: Sequence[str]) -> int | None:
 
 
 def _is_auxiliary(word: str) -> bool:
-    return word in _MODALS or word.endswith("n't")
+    return word in _AUXILIARIES or word.endswith("n't")
 
 
 def _is_verb(word: str) -> bool:

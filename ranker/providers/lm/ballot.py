@@ -12,6 +12,7 @@ from ranker.decisions.reading import answer_from
 
 LETTERS = string.ascii_uppercase
 LIMITS = Limits(max_options=len(LETTERS), max_levels=len(LETTERS))
+ASKING = "Answer with the letter of the best option."
 #: How the answer is begun for the model, so that its next token is a letter.
 CUE = "Answer:"
 #: With less of the probability than this, the letters' shares are those of replies that the model would not give.
@@ -38,13 +39,8 @@ class Poll:
             listed, count = list(texts), min(permutations or len(texts), len(texts))
             for shift in (turn * len(texts) // count for turn in range(count)):
                 order = listed[shift:] + listed[:shift]
-                lines = "".join(
-                    f"{letter}. {texts[outcome]}\n" for letter, outcome in zip(LETTERS, order, strict=False)
-                )
-                rendering = (
-                    f"Question: {as_text(question.instructions)}\n{lines}Answer with the letter of the best option."
-                )
-                self.turns.append(Turn(name, order, rendering))
+                lines = "".join(f"{LETTERS[at]}. {texts[outcome]}\n" for at, outcome in enumerate(order))
+                self.turns.append(Turn(name, order, f"Question: {as_text(question.instructions)}\n{lines}{ASKING}"))
 
     def count(
         self, rows: Sequence[Sequence[float]], notes: Sequence[Mapping[str, Any]] = ()

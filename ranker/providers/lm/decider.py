@@ -53,13 +53,15 @@ class LanguageModelDecider:
         encoded = [prompts.fitting(state, turn, model.window_tokens) for turn in poll.turns]
         rows, usage = model.next_token(prompts.head(state), encoded, letters, options.threads or allowed_cores())
         answers, explanations = poll.count(rows)
-        details: dict[str, object] = {
+        details = {
             "revision": model.revision,
             "chat_template": prompts.chat,
             "precision": self._precision,
+            # A calibration replaces these two.
+            "temperature": 1.0,
+            "calibration": None,
+            "permutations": options.permutations,
         }
-        # A calibration replaces the first two.
-        details |= {"temperature": 1.0, "calibration": None, "permutations": options.permutations}
         return decision_by(self, answers, usage=usage, details=details, explanations=explanations)
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ranker.base.context import follows
-from ranker.base.judgment import Candidate
-from ranker.base.passage import Passage
+from ranker.base.judgment import Candidate, Passage
 from ranker.base.wordings import wordings_of
 from ranker.calibration.logistic import sigmoid
 from ranker.models import cross_encoder, reader

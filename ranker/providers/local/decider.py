@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
+from ranker.base.background import side_by_side
 from ranker.base.errors import InputError, ProviderError
 from ranker.base.judgment import Scale, Usage
 from ranker.decisions.answers import Answer, ChoiceAnswer, NoulAnswer, ScoreAnswer, softmax
@@ -22,7 +23,6 @@ from ranker.models.runtime import Model
 from ranker.models.spec import ModelSpec
 from ranker.providers.local.scripts import in_another_script
 from ranker.providers.options import ProviderOptions
-from ranker.providers.parallel import side_by_side
 
 #: Log-odds for a unit of each signal, as printed by `python -m benchmarks.fit_decisions`.
 WEIGHTS: dict[str, dict[str, dict[str, float]]] = {

@@ -10,6 +10,7 @@ import numpy as np
 
 from ranker.base.judgment import Candidate, Judgment, Scale, Usage
 from ranker.base.notices import say_once
+from ranker.calibration.logistic import sigmoid
 from ranker.models import published, reader
 from ranker.models.adapter import digest_of
 from ranker.models.naming import name_of
@@ -47,9 +48,8 @@ class LocalJudge:
     ) -> None:
         preset, self._loader, self._fits = preset_for(options), options.model_loader(), fits
         self._others, self._verdicts = preset.replacements(options), verdicts
-        preset = (preset.with_a_reader() if verdicts else preset if reads else preset.without_a_reader()).on(
-            self._others
-        )
+        preset = preset.with_a_reader() if verdicts else preset if reads else preset.without_a_reader()
+        preset = preset.on(self._others)
         self._preset = preset if options.adapter is None else preset.adapted(options.adapter)
         self.model, self.models = self._preset.model, self._preset.specs
         if "read" in self._others and not verdicts:
@@ -84,9 +84,8 @@ class LocalJudge:
         signals, tokens = gather(question, blocks, stages, fit.merit, loader)
         if stages[-1].model.task != "read":
             return signals, tokens
-        signals, more = read_together(
-            question, blocks, signals, fit.merit, loader.load(stages[-1].model), loader.threads
-        )
+        model = loader.load(stages[-1].model)
+        signals, more = read_together(question, blocks, signals, fit.merit, model, loader.threads)
         return signals, tokens + more
 
     @functools.cached_property
@@ -164,3 +163,26 @@ class LocalJudge:
             return fusion.Fit(fit.merit[:-1], fusion.shipped_fits()["fast"][unit].answered, fit.share)
         last = fusion.shipped_fits()[_BORROWED]["block"]
         return dataclasses.replace(last, merit=(*fit.merit, {**fit.merit[-1], **last.merit[-1]}), share=fit.share)
+
+
+class LocalAlone(LocalJudge):
+    """A block's score is the chance that it is not silent. A preset with no reader borrows one, as for verdicts."""
+
+    def __init__(self, options: ProviderOptions) -> None:
+        super().__init__(options, verdicts=True)
+
+    def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
+        """Return scores that do not depend on which other blocks are given."""
+        self._check_script(question, blocks)
+        model = self._loader.load(self._preset.specs[-1])
+        texts = [by_itself(block).context for block in blocks]
+        odds, tokens = reader.read(model, question, texts, self._loader.threads)
+        # As `answered` is for a text of this one block.
+        stated = fusion.weigh(self._fit("block").answered or {}, {"verdict": np.array([one.stated for one in odds])})
+        scores = sigmoid(stated).tolist()
+        return Judgment(scores=scores, answered=max(scores), revision=model.prepared.revision, usage=Usage(tokens))
+
+
+def by_itself(block: Candidate) -> Candidate:
+    """Return a block without the neighbours whose answer it would be credited with. A list's lead-in stays."""
+    return dataclasses.replace(block, lead=block.lead if block.sentence is None else None)

@@ -6,8 +6,7 @@ import hashlib
 from collections.abc import Sequence
 
 from ranker.base.judgment import Candidate, Chances, Judgment, Scale, Usage
-from ranker.providers.local.alone import LocalAlone, by_itself
-from ranker.providers.local.judge import LocalJudge
+from ranker.providers.local.judge import LocalAlone, LocalJudge, by_itself
 from ranker.providers.options import ProviderOptions
 from ranker.providers.remote.reader import PROMPT, ChatReader, Recent, Said
 from ranker.providers.spending import Estimate

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from ranker.base.background import side_by_side
 from ranker.base.errors import ReplyError
 from ranker.base.judgment import Scale
 from ranker.decisions.decider import decision_by
@@ -13,7 +14,6 @@ from ranker.decisions.questions import Request, as_text
 from ranker.decisions.reading import unusable_answer
 from ranker.providers.lm.ballot import LIMITS, Poll
 from ranker.providers.options import ProviderOptions
-from ranker.providers.parallel import side_by_side
 from ranker.providers.remote.cache import Replies
 from ranker.providers.remote.chat_server import ChatServer, Letters, Payload
 from ranker.providers.spending import Estimate

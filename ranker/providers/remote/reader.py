@@ -7,13 +7,13 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from ranker.base.background import side_by_side
 from ranker.base.errors import ReplyError
 from ranker.base.judgment import OUTCOMES, Outcome, Usage
 from ranker.decisions.answers import softmax
 from ranker.providers.adapter import quoted
-from ranker.providers.lm.ballot import LETTERS
+from ranker.providers.lm.ballot import ASKING, LETTERS
 from ranker.providers.options import ProviderOptions
-from ranker.providers.parallel import side_by_side
 from ranker.providers.remote.cache import Entry
 from ranker.providers.remote.chat_server import ChatServer, NoLetter
 from ranker.providers.spending import Estimate
@@ -32,7 +32,6 @@ MOST_REQUESTS = 8
 
 _MOST_RECENT = 1000
 _LABELS = ("yes", "no", "silent")
-_FOR_A_LETTER = "Answer with the letter of the best option."
 _FOR_A_LABEL = (
     'Answer in JSON. "quote" is the few words of the passage that settle the query, copied exactly, or "" if none do. '
     '"answer" is "yes", "no" or "silent".'
@@ -86,7 +85,7 @@ class ChatReader:
         if len(self._recent) > _MOST_RECENT:
             self._recent.clear()
         missing = replies.missing
-        prompts = (_prompt(question, texts[at], _FOR_A_LETTER) for at in missing)
+        prompts = (_prompt(question, texts[at], ASKING) for at in missing)
         service.check_affordable(map(self._server.for_a_letter, prompts))
 
         def one(at: int) -> Said:
@@ -120,7 +119,7 @@ class ChatReader:
 
     def _by_letter(self, question: str, text: str, spent: list[Usage]) -> Said | None:
         try:
-            reply = self._sent(self._server.for_a_letter(_prompt(question, text, _FOR_A_LETTER)), spent)
+            reply = self._sent(self._server.for_a_letter(_prompt(question, text, ASKING)), spent)
             if reply is None:
                 return Said(self._server.model, _EVEN)
             letters = self._server.letters(reply, len(_LABELS), _LABELS)

@@ -3,20 +3,17 @@
 import contextlib
 import dataclasses
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ranker.base.checks import Options
 from ranker.base.errors import InputError, StorageError, as_input_error
 from ranker.models.naming import embedder_of
 from ranker.models.published import EMBEDDERS
 from ranker.models.spec import ModelSpec
-from ranker.retrieval.filters import Filter
-from ranker.retrieval.store import Match
 from ranker.sources.options import FETCHING, ReadOptions
 from ranker.sources.signed import without_fragment
-from splitters.block import Block, Skipped
 from splitters.declared import declared, flag, option
 from splitters.links import is_url
 from splitters.options import SplitOptions
@@ -41,18 +38,6 @@ class AddOptions(Options):
     embedder: str | None = option(None, "with --embed: a hub name or a folder, in place of a preset", metavar="NAME")
     threads: int | None = option(None, "texts that are embedded side by side; all cores by default", least=1)
     purge: bool = option(False, "take replaced text off the disk, even if a large index must be written anew")
-
-
-class Found(NamedTuple):
-    """The outcome of `Index.search`."""
-
-    #: Blocks that share a term with the question: best first, then in document order.
-    matches: Sequence[Match]
-    #: Blocks that share none, in document order.
-    others: Sequence[Block]
-    candidates: int
-    skipped: int
-    skipped_spans: Sequence[Skipped] = ()
 
 
 class Index:
@@ -142,19 +127,6 @@ class Index:
     def info(self) -> dict[str, Any]:
         """Return the index's size and settings: exactly the JSON of `ranker index info`."""
         return store_of(self).info()
-
-    def search(self, question: str, *, limit: int, spare: bool, where: Mapping[str, Any]) -> Found:
-        """Return the best `limit` matches (0 means all) that pass `where`; with `spare`, others up to `limit`."""
-        search = store_of(self).query(question, Filter.of(where))
-        matches = sorted(search.matching(limit), key=lambda match: (-match.bm25, match.place))[: limit or None]
-        room = (limit or search.candidates) - len(matches)
-        others = sorted(search.unmatched(room), key=lambda match: match.place)[:room] if spare and room else []
-        matches = [Match(match.block, match.bm25) for match in matches]
-        return Found(matches, [match.block for match in others], search.candidates, search.skipped)
-
-    def around(self, block: Block, count: int) -> tuple[Sequence[Block], Sequence[Block]]:
-        """Return up to `count` blocks of the same document before `block`, and as many after it."""
-        return store_of(self).around(block, count)
 
     @property
     def _folder(self) -> "Folder":

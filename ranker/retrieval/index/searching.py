@@ -14,7 +14,7 @@ from ranker.retrieval.bm25 import LEAD_WEIGHT, rarity, saturation, searched_text
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.index.commit import Commit, any_of, blocks_in, having, in_range, stored_order, without
 from ranker.retrieval.index.rows import BLANK, PARTLY_READ, SCHEMA, SUBSTANCE, label_term, row_term, source_term
-from ranker.retrieval.reading import recorded_as
+from ranker.retrieval.passages import recorded_as
 from ranker.retrieval.store import EVERYWHERE, Among, Match
 from ranker.retrieval.terms import question_terms, stemmer_version, terms
 from ranker.retrieval.vectors import Meaning, VectorTable

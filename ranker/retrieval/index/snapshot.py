@@ -64,9 +64,8 @@ class Snapshot:
 
     def around(self, block: Block, count: int) -> tuple[Sequence[Block], Sequence[Block]]:
         commit, source, count = self.commit, having(source=source_term(block.source or "")), min(count, 2**24)
-        for address in commit.addresses(
-            having(source, id=[hashed(id) for id in (block.id, block.block) if id is not None])
-        ):
+        names = [hashed(name) for name in (block.id, block.block) if name is not None]
+        for address in commit.addresses(having(source, id=names)):
             if count and block.text in commit.block(address).text:
                 [place] = commit.numbers([address])
                 near = having(source, commit.file_of(address), in_range("place", max(place - count, 0), place + count))

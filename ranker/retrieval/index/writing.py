@@ -17,7 +17,7 @@ from ranker.retrieval.index.places import Places
 from ranker.retrieval.index.rows import BLANK, FILE, PARTLY_READ, SCHEMA, STATE, Part, Row, file_term, rows, with_record
 from ranker.retrieval.index.state import Entry, State
 from ranker.retrieval.index.vector_file import sweep_vectors
-from ranker.retrieval.reading import as_read
+from ranker.retrieval.passages import as_read
 from ranker.retrieval.terms import stemmer_version
 from splitters.options import SplitOptions
 
