@@ -1,6 +1,7 @@
 """Measure `calibrate --learn` on rows that it did not see, beside scikit-learn on the same vectors.
 
 python -m benchmarks.learning DATA [--remember FILE] [--sets clinc150 agnews sst5 sst2] [--model fast]
+python -m benchmarks.learning DATA --time
 
 Each set is shuffled and dealt into rounds of one row an outcome. The first rounds are labels and the next are the test.
 The method was settled on later rounds. DATA is as for benchmarks.decisions.
@@ -12,6 +13,7 @@ import io
 import json
 import random
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -88,6 +90,17 @@ def measure(folder: Path, name: str, options: dict[str, Any], scratch: Path) -> 
             report(f"{title}: scikit-learn, C={strength}", np.mean, theirs)
 
 
+def time_many_options(folder: Path, options: dict[str, Any], scratch: Path) -> None:
+    """Print the CPU time of learning 77 of CLINC150's intents from ten rows each."""
+    question, rounds = labelled(folder, "clinc150")
+    labels = dict(list(question.options.items())[:77])
+    rows = [row for dealt in rounds[:10] for row in dealt if row["label"] in labels]
+    started = time.process_time()
+    part = learn(ranker.Choice(question.instructions, labels), rows, options, scratch / "many.json")
+    print(f"{len(rows)} rows of {len(labels)} options: {time.process_time() - started:.0f} s of CPU")
+    print(part["learning"]["accuracy"])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
@@ -95,11 +108,15 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--remember", type=Path, help="keep the models' outputs in this file")
+    parser.add_argument("--time", action="store_true", help="only time a question with many options")
     arguments = parser.parse_args()
+    options = {"provider": "local", "model": arguments.model, "threads": arguments.threads}
     with tempfile.TemporaryDirectory() as scratch:
+        if arguments.time:
+            time_many_options(arguments.data, options, Path(scratch))
+            return
         # The same states are asked again at each size.
         remember_outputs(arguments.remember or Path(scratch, "outputs.sqlite"))
-        options = {"provider": "local", "model": arguments.model, "threads": arguments.threads}
         for name in arguments.sets:
             measure(arguments.data, name, options, Path(scratch))
 
