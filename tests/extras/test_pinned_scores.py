@@ -18,21 +18,25 @@ BLOCKS = [
 ]
 # An answer, a paraphrase, a near miss and a question on another subject, so that the scores span the scale.
 QUESTIONS = ["What time is checkout?", "Is my puppy welcome?", "When does the pool close?", "How do I bake bread?"]
-# Processors round differently, and int8 magnifies that.
-TOLERANCE = 0.03
 
 
-def scores(preset, question):
-    ranking = ranker.rank(question, BLOCKS, provider="local", model=preset, top=0)
+def scores(preset, question, precision="float32"):
+    ranking = ranker.rank(question, BLOCKS, provider="local", model=preset, precision=precision, top=0)
     return {"answered": ranking.answered} | {hit.id: hit.score for hit in ranking.blocks}
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_a_preset_gives_its_pinned_scores(preset):
+# Processors round differently, and int8 magnifies that, so the pins are in float32. Through the 48 layers of `best`'s
+# reader, int8 differs between processors by more than any bound that would still catch a changed fit.
+@pytest.mark.parametrize(
+    ("preset", "precision", "tolerance"),
+    [(preset, "float32", 0.002) for preset in PRESETS]
+    + [(preset, "int8", 0.03) for preset in PRESETS if preset != "best"],
+)
+def test_a_preset_gives_its_pinned_scores(preset, precision, tolerance):
     pinned = json.loads(PINS.read_text()).get(preset)
     assert pinned, __doc__
     for question in QUESTIONS:
-        assert scores(preset, question) == pytest.approx(pinned[question], abs=TOLERANCE), __doc__
+        assert scores(preset, question, precision) == pytest.approx(pinned[question], abs=tolerance), __doc__
 
 
 if __name__ == "__main__":
