@@ -87,8 +87,12 @@ def check_input(location: str, instead_of_folder: str | None = None) -> None:
 def opened(name: str) -> Iterator[IO[bytes]]:
     """Open a path or URL. A failure to open or read it is a StorageError, and no fault of its content."""
     try:
-        system, path = (None, here) if (here := local_path(name)) is not None else file_system(name)
-        with open(path, "rb") if system is None else system.open(path, "rb") as stream:
+        if (path := local_path(name)) is None:
+            system, path = file_system(name)
+            stream = system.open(path, "rb")
+        else:
+            stream = open(path, "rb")  # noqa: SIM115
+        with stream:
             yield stream
     except RankerError:
         raise

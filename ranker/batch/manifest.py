@@ -41,9 +41,12 @@ class Manifest:
 
 def recorded(job: Job) -> tuple[dict[str, Any], dict[str, str]]:
     """Return the options that decide a job's rows, by flag, and the fingerprints of the files that they name."""
-    options = list(_options(job))
-    files = {field.name: local_fingerprint(value) for field, value in options if field.name in _MAY_BE_FILES and value}
-    return {_key(field): _as_stored(value) for field, value in options}, {n: one for n, one in files.items() if one}
+    settings, files = {}, {}
+    for field, value in _options(job):
+        settings[_key(field)] = _as_stored(value)
+        if field.name in _MAY_BE_FILES and value and (fingerprint := local_fingerprint(value)):
+            files[field.name] = fingerprint
+    return settings, files
 
 
 def read_manifest(data: bytes, name: str) -> Manifest:

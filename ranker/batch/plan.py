@@ -97,8 +97,9 @@ def _planned(job: Job, paths: Sequence[str], output: Output, progress: Callable[
     def unwanted(name: str) -> bool:
         return output.owns(name) or _same(name, job.options.questions)
 
-    (model, method), files, skips = job.model(), [], Skips()
+    model, method = job.model()
     check_splitting(job.settings.split)
+    files, skips = [], Skips()
     for file in job.files_at(paths, unwanted, skips):
         files.append(file)
         progress(file.size_bytes)

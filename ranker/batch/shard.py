@@ -1,6 +1,5 @@
 """Run one shard and publish its files. Every executor calls this same function."""
 
-import contextlib
 import logging
 import operator
 from collections.abc import Callable, Iterator
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ranker.base.errors import StorageError
+from ranker.base.notices import hearing
 from ranker.batch.files import digest
 from ranker.batch.job import Job, Rows, Tally
 from ranker.batch.output import MANIFEST, Output
@@ -23,6 +23,12 @@ class Outcome(Tally):
     """What a published shard gave, and the library's warnings, for the process that faces the user to show."""
 
     warnings: list[str] = field(default_factory=list)
+
+    def note(self, record: logging.LogRecord) -> bool:
+        """Keep a message, which the worker then need not print too."""
+        if len(self.warnings) < _MOST_WARNINGS:
+            self.warnings.append(record.getMessage())
+        return False
 
 
 def run_shard(job: Job, shard: Shard, isolated: bool = False) -> Outcome:
@@ -42,7 +48,7 @@ def run_shard(job: Job, shard: Shard, isolated: bool = False) -> Outcome:
             errors.extend(rows.errors)
             yield from rows.results
 
-    with _collecting(outcome.warnings), output.publishing(output.name("results", shard.number)) as file:
+    with hearing(outcome.note), output.publishing(output.name("results", shard.number)) as file:
         if job.options.format == "parquet":
             from ranker.batch.parquet import write_parquet
 
@@ -82,18 +88,3 @@ def _begin(job: Job, number: int, isolated: bool) -> Rows:
         # The model loads first, because a child that dies of that proves nothing about a record.
         job.check_provider()
     return rows
-
-
-@contextlib.contextmanager
-def _collecting(warnings: list[str]) -> Iterator[None]:
-    class Collector(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            if len(warnings) < _MOST_WARNINGS:
-                warnings.append(record.getMessage())
-
-    logger, handler = logging.getLogger("ranker"), Collector()
-    logger.addHandler(handler)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)

@@ -68,12 +68,11 @@ def _content(path: str) -> Any:
         raise InputError(f"cannot read the config file {path} ({error.strerror}); check --configFile") from error
     if len(data) > _MOST_BYTES:
         raise InputError(f"the config file {path} is larger than 1 MiB; pass long texts as input instead")
+    text = decode(data, path)
     if path.lower().endswith(".json"):
-        return read_json(decode(data, path), path)
+        return read_json(text, path)
     try:
-        return YamlReader(typed=_typed, max_depth=200, max_values=200_000, refuses_repeats=True).read(
-            decode(data, path)
-        )
+        return YamlReader(typed=_typed, max_depth=200, max_values=200_000, refuses_repeats=True).read(text)
     except YamlError as error:
         raise InputError(f"{path} {error}") from None
 
@@ -83,7 +82,8 @@ def _typed(spelling: str) -> Any:
 
 
 def _section(path: str, name: str | None) -> dict[str, Any]:
-    section = content.get("config") if isinstance(content := _content(path), dict) else None
+    content = _content(path)
+    section = content.get("config") if isinstance(content, dict) else None
     if not isinstance(section, dict):
         raise InputError(f"{path} has no top-level `config` key with sections under it; add one")
     for step in () if name is None else [name] if name in section else name.split("/"):

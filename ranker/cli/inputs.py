@@ -90,6 +90,8 @@ def read_extracted(arguments: argparse.Namespace, split: SplitOptions, read: Rea
     if is_url(path):
         return open_url(without_fragment(path), split, read).text()
     name = None if path == "-" else existing(path).as_posix()
+    if name and is_own_output(name):
+        raise InputError(f"{name} is where this command's output goes; send the text to another file")
     return extracted_text(_content(name or "-", read), name, split, read)
 
 

@@ -33,11 +33,10 @@ _SCALES = {
 
 def lines(ranking: Ranking, language: str) -> Iterator[str]:
     """Yield the lines of the view. Colour is used on a terminal, and follows NO_COLOR and FORCE_COLOR."""
-    if ranking.answered is None:
-        is_local = ranking.provider == "local"
-        hint = "without --reader you also learn" if is_local else "--provider local also says"
-        who = "this reader" if is_local else ranking.provider
-        yield _styled(f"{who} only orders blocks; {hint} whether they answer", _DIM)
+    if ranking.answered is None and ranking.provider == "local":
+        yield _styled("this reader only orders blocks; without --reader you also learn whether they answer", _DIM)
+    elif ranking.answered is None:
+        yield _styled(f"{ranking.provider} only orders blocks; --provider local also says whether they answer", _DIM)
     else:
         yield _styled(f"answered {ranking.answered:.2f}", _BOLD) + _styled(f"  ({_SCALES[ranking.scale]})", _DIM)
         if ranking.answered < LEAST_ANSWERED and ranking.blocks:

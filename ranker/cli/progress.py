@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-T = TypeVar("T")
+from ranker.base.notices import hearing
 
-_log = logging.getLogger("ranker")
+T = TypeVar("T")
 
 
 @contextmanager
@@ -33,11 +33,8 @@ def progress_bar(*, delay: float = 0, in_logs: bool = True, **settings: Any) -> 
                 bar.clear()
             return True
 
-        _log.addFilter(make_room)
-        try:
+        with hearing(make_room):
             yield bar.update
-        finally:
-            _log.removeFilter(make_room)
 
 
 @contextmanager
@@ -50,13 +47,10 @@ def each_warning_once() -> Iterator[None]:
         seen[wording] += 1
         return seen[wording] == 1
 
-    _log.addFilter(is_fresh)
-    try:
+    with hearing(is_fresh):
         yield
-    finally:
-        _log.removeFilter(is_fresh)
     if repeats := seen.total() - len(seen):
-        _log.warning("warnings like the above that are not shown: %d", repeats)
+        logging.getLogger("ranker").warning("warnings like the above that are not shown: %d", repeats)
 
 
 @contextmanager

@@ -46,7 +46,8 @@ def run(arguments: argparse.Namespace) -> None:
         answer_each(arguments, questions, lone=False)
         return
     decisions = states.decisions(arguments, questions)
-    whole, *others = responses = [_response(decision, top) for decision in decisions]
+    responses = [_response(decision, top) for decision in decisions]
+    whole, *others = responses
     if others:
         shared = ("provider", "model", "scale", "calibrated")
         agreed = {name: whole[name] for name in shared if all(other[name] == whole[name] for other in others)}

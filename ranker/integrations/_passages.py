@@ -38,14 +38,15 @@ def passage_ranker(options: Mapping[str, Any]) -> Ranker:
 
 
 def reranked(
-    ranker: Ranker, query: str, passages: Sequence[Passage], offset_key: str | None = None, **options: Any
+    ranker: Ranker, query: str, passages: Sequence[Passage], offset_key: str | None = None, top: int | None = None
 ) -> tuple[list[tuple[int, Hit, dict[str, Any]]], float | None]:
     """Return each hit with its passage's position and a copy of its metadata, best first, and then `answered`.
 
     A sentence's offset, under `offset_key`, is moved to it.
     """
     blocks = [_block(text, metadata) | {"id": str(place)} for place, (text, metadata) in enumerate(passages)]
-    ranking, kept = ranker.rank(query, blocks, **options), []
+    ranking = ranker.rank(query, blocks) if top is None else ranker.rank(query, blocks, top=top)
+    kept = []
     for hit in ranking.blocks:
         place = int(hit.block or hit.id)
         metadata = copy.deepcopy(dict(passages[place][1]))

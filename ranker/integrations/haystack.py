@@ -80,8 +80,9 @@ class NoulrankRanker(_Saved):
         As in Haystack's own rankers, documents with one id count once, and the one with the highest score is kept.
         """
         documents = list(map(_as_block, _distinct(documents)))
-        passages, top = [(item.content or "", item.meta) for item in documents], {} if top_k is None else {"top": top_k}
-        (hits, answered), kept = reranked(self._ranker, query, passages, "split_idx_start", **top), []
+        passages = [(item.content or "", item.meta) for item in documents]
+        hits, answered = reranked(self._ranker, query, passages, "split_idx_start", top_k)
+        kept = []
         for place, hit, meta in hits:
             given = documents[place]
             if hit.sentence is None:

@@ -11,6 +11,7 @@ from typing import Any
 from ranker.base.checks import Options
 from ranker.base.context import LEAST_ANSWERED
 from ranker.base.errors import InputError
+from ranker.base.notices import hearing
 from ranker.base.waiting import check_wanted
 from ranker.mcp import replies
 from ranker.pipeline.ranker import Ranker
@@ -141,14 +142,12 @@ class Service(Offer):
     @contextlib.contextmanager
     def _turn(self, status: str) -> Iterator[None]:
         """Wait for the work before, since each piece uses every core. A call that was cancelled meanwhile ends here."""
-        with self._working:
+        with self._working, hearing(self._hear):
             check_wanted()
             self.status = status
-            _log.addFilter(self._hear)
             try:
                 yield
             finally:
-                _log.removeFilter(self._hear)
                 self.status = None
 
     def _hear(self, record: logging.LogRecord) -> bool:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from ranker.base.background import side_by_side
 from ranker.base.errors import InputError
-from ranker.calibration.log import LOG, append_decision
 from ranker.decisions.decider import Decider, ask, check_supported
 from ranker.decisions.decision import Decision
 from ranker.decisions.questions import Question, Request, read_questions
@@ -71,6 +70,8 @@ class Answerer:
         if isinstance(decider, Metered):
             decider.check_affordable(requests)
         if log is not None:
+            from ranker.calibration.log import LOG, append_decision
+
             LOG.check(log)
 
         def one(request: Request) -> Decision:

@@ -10,20 +10,24 @@ from importlib import resources
 from typing import Any
 
 from prometheus_client import generate_latest
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
 from ranker.base.errors import InputError, ProviderError, RankerError
+from ranker.base.findings import Findings
 from ranker.base.json_values import dumps, loads
+from ranker.base.ranking import Ranking
+from ranker.base.verdict import Verdict
 from ranker.server import cohere, fields, native, openapi, system_one
 from ranker.server.bodies import Arrival, draining
 from ranker.server.connections import TimedProtocol
 from ranker.server.desk import routes as page
 from ranker.server.desk.documents import Desk
 from ranker.server.metrics import Metrics
+from ranker.server.openapi import Route
 from ranker.server.options import Limit
 from ranker.server.service import Service
 from ranker.server.workers import Workers
@@ -31,20 +35,19 @@ from ranker.serving.access import Refusal
 from ranker.serving.listening import listen
 from splitters.errors import SplitError
 
-#: Each takes the service. One that also takes a `body` is posted to.
-PUBLIC: dict[str, Callable[..., Any]] = {
-    "/v1/rank": native.rank,
-    "/v1/locate": native.locate,
-    "/v1/find": native.find,
-    "/v1/check": native.check,
-    "/v1/split": native.split,
-    "/v1/rerank": cohere.rerank,
-    "/v2/rerank": cohere.rerank,
-    "/v1/systemone": system_one.decide,
-    "/v1/models": system_one.models,
-    "/v1/info": native.info,
-    "/health": native.health,
-    "/ready": native.ready,
+PUBLIC = {
+    "/v1/rank": Route(native.rank, Ranking, native.RankRequest),
+    "/v1/locate": Route(native.locate, Ranking, native.RankRequest),
+    "/v1/find": Route(native.find, Findings, native.RankRequest),
+    "/v1/check": Route(native.check, Verdict | openapi.Support, native.CheckRequest),
+    "/v1/split": Route(native.split, openapi.Split, native.SplitRequest),
+    "/v1/rerank": Route(cohere.rerank, openapi.Reranking, cohere.RerankRequest),
+    "/v2/rerank": Route(cohere.rerank, openapi.Reranking, cohere.RerankRequest),
+    "/v1/systemone": Route(system_one.decide, openapi.Decision, system_one.SystemOneRequest),
+    "/v1/models": Route(system_one.models, openapi.Models),
+    "/v1/info": Route(native.info, openapi.Info),
+    "/health": Route(native.health, openapi.Status),
+    "/ready": Route(native.ready, openapi.Status),
 }
 
 _PROMETHEUS = "text/plain; version=0.0.4"
@@ -69,10 +72,11 @@ def serve(service: Service) -> None:
 
 def create_app(service: Service) -> Starlette:
     """Return the application."""
-    routes, desk, guarded = _Routes(service), Desk(service), PUBLIC.keys() - {"/health", "/ready"}
-    for path, answer in PUBLIC.items():
-        if "body" in answer.__annotations__:
-            routes.post(path, partial(_translated, service, answer), service.body_limit)
+    routes, desk = _Routes(service), Desk(service)
+    guarded = PUBLIC.keys() - {"/health", "/ready"}
+    for path, (answer, _, body) in PUBLIC.items():
+        if body:
+            routes.post(path, partial(_translated, partial(answer, service), body), service.body_limit)
         else:
             routes.get(path, partial(answer, service), guarded=path in guarded)
     described = partial(openapi.document, PUBLIC, guarded if service.options.server_key else ())
@@ -149,8 +153,8 @@ class _Routes:
         return Response(dumps(reply), 200, _HEADERS, "application/json")
 
 
-def _translated(service: Service, answer: Callable[..., Any], data: bytes, query: Any) -> Any:
-    return answer(service, answer.__annotations__["body"].model_validate(loads(data)))
+def _translated(answer: Callable[[Any], Any], body: type[BaseModel], data: bytes, query: Any) -> Any:
+    return answer(body.model_validate(loads(data)))
 
 
 def _refused(error: Exception) -> Response:

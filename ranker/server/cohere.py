@@ -45,9 +45,10 @@ def rerank(service: Service, body: RerankRequest) -> dict[str, Any]:
     # BM25 leaves out what shares no term with the query.
     scores |= {index: 0.0 for index in range(len(blocks)) if index not in scores}
     results: list[dict[str, Any]] = [{"index": index, "relevance_score": score} for index, score in scores.items()]
-    for result in results if body.return_documents else ():
-        item = body.documents[result["index"]]
-        result["document"] = {"text": item} if isinstance(item, str) else item
+    if body.return_documents:
+        for result in results:
+            item = body.documents[result["index"]]
+            result["document"] = {"text": item} if isinstance(item, str) else item
     meta: dict[str, Any] = {"tokens": {"input_tokens": ranking.usage.input_tokens, "output_tokens": 0}}
     if cut := sum(hit.truncated for hit in ranking.blocks):
         meta["warnings"] = [f"only the first {most_chars} characters of {cut} documents were read"]

@@ -11,6 +11,7 @@ from ranker.base.findings import Findings
 from ranker.base.ranking import Ranking
 from ranker.base.verdict import Verdict
 from ranker.base.wordings import MOST_WORDINGS
+from ranker.pipeline.claims import check_claim
 from ranker.pipeline.options import RANKING_ONLY, Settings
 from ranker.retrieval.memory import Corpus
 from ranker.retrieval.store import Store
@@ -83,6 +84,11 @@ class RankRequest(with_options(_Asking, *RANK_FIELDS)):  # type: ignore[misc]
     question: str = Field(description="what you want to know", examples=["Can I bring a dog?"])
     wordings: list[str] | None = Field(None, max_length=MOST_WORDINGS, description="other ways to put the question")
 
+    def store(self, service: Service) -> Any:
+        # Nothing is fetched or split for a question that cannot be asked.
+        service.settings.check_question(self.question)
+        return super().store(service)
+
 
 class CheckRequest(with_options(_Asking, *(name for name in RANK_FIELDS if name not in RANKING_ONLY))):  # type: ignore[misc]
     """A claim about text, blocks or, with neither, the server's index."""
@@ -109,11 +115,11 @@ def find(service: Service, body: RankRequest) -> Findings:
 def check(service: Service, body: CheckRequest) -> Verdict | dict[str, Any]:
     """Say whether the text confirms a claim. With `each`, the reply has a verdict for each of its `claims`."""
     if not body.each:
+        check_claim(body.claim, service.settings)
         return service.check(body.claim, body.store(service), body.options)
     claims = service.claims_in(body.claim)
-    service.judged_limit.check(
-        sum(len(one.parts) for one in claims.statements), "the text's claims", "send it in parts"
-    )
+    count = sum(len(statement.parts) for statement in claims.statements)
+    service.judged_limit.check(count, "the text's claims", "send it in parts")
     store = body.store(service)
     support = claims.checked(service.bounded(store, body.options | RANKING_ONLY), store)
     service.check_hits(hit for claim in support.claims for hit in claim.verdict.blocks)

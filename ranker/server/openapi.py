@@ -1,4 +1,4 @@
-"""The OpenAPI document. Each route's part follows from its function: the docstring, the `body` and what it returns."""
+"""The OpenAPI document. The replies that mirror a command follow from their dataclasses, and tests compare the two."""
 
 import dataclasses
 import functools
@@ -6,66 +6,104 @@ import operator
 import types
 import typing
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, create_model
 
+from ranker.base.judgment import Scale, Usage
+from ranker.base.verdict import Verdict
 from ranker.server.native import VERSION
-from splitters import Block, split
+from splitters.block import Block, Skipped, Unread
 from splitters.declared import flag
 
-_ERROR = {"content": {"application/json": {"schema": {"type": "object", "required": ["message", "detail"]}}}}
-_ERRORS = {
-    "4XX": _ERROR | {"description": "The request was refused. 413 and 429 come with Retry-After."},
-    "5XX": _ERROR | {"description": "The server or its provider failed, or is not ready."},
-}
+# mypy takes whatever stands in brackets for a type, and these are made at run time.
+_List: Any = list
+_Dict: Any = dict
 
 
-class GivenBlock(BaseModel, extra="allow"):
-    """A caller's own block, whose other fields come back untouched."""
+class Route(NamedTuple):
+    """`answer` takes the service, and the body too if there is one. Its docstring is the route's summary."""
 
-    id: str | float
-    text: str
+    answer: Callable[..., Any]
+    reply: Any
+    body: type[BaseModel] | None = None
 
 
-def document(routes: Mapping[str, Callable[..., Any]], keyed: Collection[str]) -> dict[str, Any]:
+def document(routes: Mapping[str, Route], keyed: Collection[str]) -> dict[str, Any]:
     """Return the document. `keyed` are the paths that need the server's key."""
-    kinds = {kind for answer in routes.values() for name, kind in answer.__annotations__.items() if name != "service"}
-    wanted: list[Any] = [(kind, "validation", TypeAdapter(shape(kind))) for kind in kinds]
+    kinds = [_Error, *(kind for route in routes.values() for kind in (route.body, route.reply) if kind)]
+    wanted: list[Any] = [(kind, "validation", TypeAdapter(_shape(kind))) for kind in dict.fromkeys(kinds)]
     schemas, shared = TypeAdapter.json_schemas(wanted, ref_template="#/components/schemas/{model}")
     contents = {kind: {"content": {"application/json": {"schema": schema}}} for (kind, _), schema in schemas.items()}
+    errors = {
+        "4XX": contents[_Error] | {"description": "The request was refused. 413 and 429 come with Retry-After."},
+        "5XX": contents[_Error] | {"description": "The server or its provider failed, or is not ready."},
+    }
     paths = {}
-    for path, answer in routes.items():
-        responses = {"200": contents[answer.__annotations__["return"]] | {"description": "The answer."}, **_ERRORS}
+    for path, (answer, reply, body) in routes.items():
         operation: dict[str, Any] = {"summary": answer.__doc__, "operationId": path[1:].replace("/", "_")}
+        operation["responses"] = {"200": contents[reply] | {"description": "The answer."}, **errors}
         if path in keyed:
             operation["security"] = [{"HTTPBearer": []}]
-        if body := answer.__annotations__.get("body"):
+        if body:
             operation["requestBody"] = {"required": True, **contents[body]}
-        paths[path] = {"post" if body else "get": operation | {"responses": responses}}
+        paths[path] = {"post" if body else "get": operation}
     parts = {"schemas": shared["$defs"], "securitySchemes": {"HTTPBearer": {"type": "http", "scheme": "bearer"}}}
     return {"openapi": "3.1.0", "info": {"title": "noulrank", "version": VERSION}, "paths": paths, "components": parts}
 
 
+def _model(title: str, optional: Mapping[str, Any] = {}, /, **required: Any) -> Any:
+    """Return the shape of an object, which admits further fields."""
+    fields: dict[str, Any] = {name: (_shape(kind), ...) for name, kind in required.items()}
+    fields |= {name: (_shape(kind), None) for name, kind in optional.items()}
+    return create_model(title, __config__=ConfigDict(extra="allow"), **fields)
+
+
 @functools.cache
-def shape(kind: Any) -> Any:
-    """Return the type of a value's JSON form, which admits further fields."""
+def _shape(kind: Any) -> Any:
+    """Return the type of a value's JSON form. A caller's own block may stand for any of ours."""
     origin, members = typing.get_origin(kind), typing.get_args(kind)
     if origin in (types.UnionType, typing.Union):
-        return functools.reduce(operator.or_, map(shape, members))
-    if origin is tuple:
-        return types.GenericAlias(list, shape(members[0]))
+        return functools.reduce(operator.or_, map(_shape, members))
+    if origin in (tuple, list):
+        return _List[_shape(members[0])]
     if not (isinstance(kind, type) and dataclasses.is_dataclass(kind)):
         return kind
-    hints, fields = typing.get_type_hints(kind), dict[str, Any]()
-    if is_block := issubclass(kind, Block):
-        # Much of a block is only for judges to read, so its JSON form goes by one that is made here.
-        sample = dataclasses.replace(split("# [a](b)")[0], source="a", link="a", page=1, place="a")
-        fields = {name: (type(value), None) for name, value in sample.to_dict().items()}
+    hints, is_block = typing.get_type_hints(kind), issubclass(kind, Block)
+    # Much of a block is only for judges to read, and is no part of its JSON form.
+    required, optional = (dict(_IN_EVERY_BLOCK), dict(_IN_SOME_BLOCKS)) if is_block else ({}, {})
     for field in dataclasses.fields(kind):
         if not is_block or field.name in ("score", "verdict", "probabilities", "span"):
             # `usage` is spelt as services spell it.
-            name = field.name if kind.__name__ == "Usage" else flag(field.name).removeprefix("--")
-            fields[name] = (shape(hints[field.name]), ... if field.default is dataclasses.MISSING else None)
-    model = create_model(kind.__name__, __config__=ConfigDict(extra="allow"), **fields)
-    return model | GivenBlock if is_block else model
+            name = field.name if kind is Usage else flag(field.name).removeprefix("--")
+            (required if field.default is dataclasses.MISSING else optional)[name] = hints[field.name]
+    model = _model(kind.__name__, optional, **required)
+    model.__doc__ = kind.__doc__
+    return model | _GivenBlock if is_block else model
+
+
+_IN_EVERY_BLOCK = {
+    **dict.fromkeys(("id", "text", "kind", "digest"), str),
+    **dict.fromkeys(("offset", "start", "end", "line", "endLine"), int),
+    "pointer": bool,
+}
+_IN_SOME_BLOCKS = {**dict.fromkeys(("heading", "url", "source", "anchor", "link", "place", "key"), str), "page": int}
+_GivenBlock = _model("GivenBlock", id=str | float, text=str)
+
+_UNREAD = {"unread": list[Unread]}
+Split = _model("Split", _UNREAD, blocks=list[Block], skipped=int, skippedSpans=list[Skipped])
+Support = _model("Support", _UNREAD, supported=float, counts=dict[str, int], claims=list[Verdict], usage=Usage)
+_LIMITS = dict.fromkeys(("maxBodyBytes", "maxBlocks", "maxJudged"), int)
+Info = _model("Info", version=str, provider=str, model=str | None, index=bool, **_LIMITS)
+Status = _model("Status", status=Literal["ok"])
+_Fault = _model("Fault", loc=list[str | int], msg=str, type=str)
+_Error = _model("Error", message=str, detail=_List[_Fault] | _model("Cause", error_type=str, message=str))
+
+_Place = _model("RerankResult", {"document": dict}, index=int, relevance_score=float)
+Reranking = _model("Reranking", id=str, results=_List[_Place], meta=dict, model=str, scale=Scale, answered=float | None)
+
+_NUMBERS = dict.fromkeys(("noul", "score", "confidence"), float)
+_BY_TYPE = {**_NUMBERS, "choice": str, "probabilities": dict[str, float], "legend": dict}
+_Answer = _model("Answer", _BY_TYPE, type=Literal["noul", "choice", "score"])
+Decision = _model("Decision", model=str, answers=_Dict[str, _Answer], usage=Usage, calibrated=bool)
+Models = _model("Models", models=_List[_model("Model", name=str, description=str, release_date=str)])

@@ -130,8 +130,9 @@ def _delimiter(lines: _Lines, *, is_table: bool) -> str:
     # Typed by hand, a CSV file has a space before a cell too.
     prose = re.compile(_PROSE.format("|[A-Z][a-z]" * is_table))
     bare = [prose.sub("", _QUOTED.sub('"a"', line.lstrip().rstrip(" "))) for line in asking]
-    # A question may hold a comma, but hardly a bar.
-    _, found = sniffed("\n".join(bare), is_header=lambda cells: "|" not in "".join(cells))
+    # A question may hold a comma, but hardly a bar, and never a tab.
+    surest = "\t" if any("\t" in line for line in bare) else "|"
+    _, found = sniffed("\n".join(bare), is_header=lambda cells: surest not in "".join(cells))
     return found if 2 * sum(found in line for line in bare) > len(bare) else NO_DELIMITER
 
 

@@ -35,6 +35,11 @@ def test_the_command_does_not_read_its_own_output(shell, tmp_path, line):
     assert [json.loads(row)["source"] for row in (tmp_path / "z.jsonl").read_text().splitlines()] == ["a.md"]
 
 
+def test_a_files_text_is_not_appended_to_that_file(shell, tmp_path):
+    done = shell("split a.md --extractedText >> a.md")
+    assert (done.returncode, "a.md is where" in done.stderr, (tmp_path / "a.md").read_text()) == (2, True, TEXT)
+
+
 def test_a_job_does_not_read_its_own_log(shell, tmp_path):
     (tmp_path / "z.log").write_text("An earlier run.\n")
     assert json.loads(shell("batch split . --output out 2>> z.log").stdout)["records"] == 1
@@ -63,3 +68,9 @@ def test_output_that_is_cut_short_exits_3(shell, line, unbuffered):
 def test_the_status_tells_even_when_no_message_can(shell, line, unbuffered, status):
     done = shell(line, unbuffered=unbuffered)
     assert done.returncode == status and "Traceback" not in done.stderr
+
+
+def test_a_decision_without_a_log_does_not_import_what_writes_one():
+    code = "import sys; from ranker.cli.main import main; main(sys.argv[1:]); print('msgspec' in sys.modules)"
+    words = ["ask", "Which?", "--type", "choice", "--options", "a=tea", "--options", "b=cake", "--state", "tea"]
+    assert subprocess.check_output([sys.executable, "-c", code, *words], text=True).split() == ["a", "False"]

@@ -126,3 +126,8 @@ def test_each_shipped_set_is_listed_and_gives_the_same_columns_once_printed(comm
         assert read_columns("mine.txt", ReadOptions()) == read_columns(name, ReadOptions())
         assert json.loads(command("table", name, "inns/c.md", *service, "--estimate").stdout)["requests"] > 15
     assert "or one of nda" in command("table", "ndas", "inns", *service).stderr
+
+
+def test_a_bar_in_a_question_does_not_part_a_row_that_has_tabs(tmp_path):
+    (tmp_path / "q.tsv").write_text("Plan\tIs it Pro | Team?\n")
+    assert read_columns(tmp_path / "q.tsv", ReadOptions()) == (Column("Plan", "Is it Pro | Team?", "verdict"),)

@@ -28,13 +28,13 @@ class _Quote(Body):
 def digests(scope: Scope, sources: _Sources) -> dict[str, Any]:
     """Return the digest of the whole collection, and of each source: "" if it cannot be read, None if it is gone."""
     whole, known = scope.desk.digests(scope.collection.store())
-    listed, read = functools.cache(lambda: set(scope.collection.sources())), {}
-    for source in set(sources) - known.keys():
+    unknown, read = set(sources) - known.keys(), {}
+    for source in unknown.intersection(scope.collection.sources()) if unknown else ():
         try:
-            read[source] = text_digest(Scope(scope.desk, source=source).blocks) if source in listed() else None
+            read[source] = text_digest(Scope(scope.desk, source=source).blocks)
         except (InputError, Refusal):
             read[source] = ""
-    return {"whole": whole, "digests": [known.get(source) or read[source] for source in sources]}
+    return {"whole": whole, "digests": [known.get(source, read.get(source)) for source in sources]}
 
 
 def quotes(scope: Scope, quotes: Annotated[list[_Quote], Field(max_length=4 * MOST_COLUMNS)]) -> dict[str, Any]:

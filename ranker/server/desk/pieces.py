@@ -94,12 +94,12 @@ def _content(block: Block) -> Piece:
     return {"runs": _runs(block, plain), **more}
 
 
-def _runs(block: Block, plain: str) -> list[str | tuple[str, str]]:
-    """Return `plain` in runs: words, or words with their style. Markup whose words are not there is passed over."""
+def _runs(block: Block, plain: str) -> list[str | tuple[str, ...]]:
+    """Return `plain` in runs: words, or words with their styles. Markup whose words are not there is passed over."""
     html = block.text if block.html else ""
     if not block.html and len(block.text) <= _MOST_PARSED_CHARS and re.search("[*_`]", block.text):
         html = _MARKDOWN.renderInline(block.text)
-    runs: list[str | tuple[str, str]] = []
+    runs: list[str | tuple[str, ...]] = []
     styles: list[str] = []
     done = seen = 0
     for token in tokens(html):
@@ -110,6 +110,6 @@ def _runs(block: Block, plain: str) -> list[str | tuple[str, str]]:
             seen = start + len(words)
             # In a format that is not Markdown, the marks are still among the words.
             if styles and (block.html or not plain.endswith(tuple("*_`"), done, start)):
-                runs += plain[done:start], (words, styles[-1])
+                runs += plain[done:start], (words, *dict.fromkeys(styles))
                 done = seen
     return [run for run in (*runs, plain[done:]) if run]

@@ -31,7 +31,8 @@ export function typeset(pieces) {
 }
 
 function words({ runs = [] }) {
-  return runs.map((run) => (typeof run === "string" ? run : element(STYLES[run[1]], {}, run[0])));
+  const styled = ([text, ...styles]) => styles.reduceRight((inner, style) => element(STYLES[style], {}, inner), text);
+  return runs.map((run) => (typeof run === "string" ? run : styled(run)));
 }
 
 function prose(piece, parent) {

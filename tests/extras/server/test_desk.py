@@ -93,7 +93,7 @@ def test_emphasis_falls_on_the_right_one_of_two_equal_words():
 
 def test_marks_that_stay_among_the_words_are_no_emphasis_and_nested_ones_are():
     [text], [nested] = pieces(blocks_of("a.txt", "a *b* c", input_format="text")), pieces(split("**a `b`** c"))
-    assert (text["runs"], nested["runs"]) == (["a *b* c"], [("a", "strong"), " ", ("b", "code"), " c"])
+    assert (text["runs"], nested["runs"]) == (["a *b* c"], [("a", "strong"), " ", ("b", "strong", "code"), " c"])
 
 
 @pytest.mark.parametrize("options", [{"split": "heading"}, {"merge": 500}])

@@ -19,15 +19,54 @@ def started(*paths, provider=literal, **options):
     return TestClient(create_app(service), base_url="http://localhost")
 
 
-def check_shape(client, route, reply):
-    """The reply is as the OpenAPI document says. The first of check's two shapes is a verdict's."""
+def schema_of(client, route, status="200"):
     document = client.get("/openapi.json").json()
-    schema = document["paths"][f"/v1/{route}"]["post"]["responses"]["200"]["content"]["application/json"]["schema"]
-    schema = schema["anyOf"][0] if "verdict" in reply else schema
-    jsonschema.validate(reply, schema | {"components": document["components"]})
+    [operation] = document["paths"][f"/v1/{route}"].values()
+    schema = operation["responses"][status]["content"]["application/json"]["schema"]
+    return schema | {"components": document["components"]}
+
+
+def check_shape(client, route, reply):
+    """The reply is as the OpenAPI document says."""
+    jsonschema.validate(reply, schema := schema_of(client, route))
     # A caller's block may stand for ours, so ours is checked apart.
     for block in reply.get("blocks", ()):
-        jsonschema.validate(block, {"$ref": "#/components/schemas/Hit", "components": document["components"]})
+        jsonschema.validate(block, {"$ref": "#/components/schemas/Hit", "components": schema["components"]})
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "fields"),
+    [
+        ("split", {"text": "Tea."}, "blocks skipped skippedSpans"),
+        ("check", {"claim": "There is tea.", "text": "There is tea."}, "verdict probabilities blocks"),
+        ("check", {"claim": "There is tea.", "text": "There is tea.", "each": True}, "supported counts claims"),
+        ("rerank", {"query": "tea", "documents": ["Tea."]}, "id results meta model scale answered"),
+        ("systemone", {"state": "a", "questions": {"q": {"type": "score", "criteria": ["b"]}}}, "answers calibrated"),
+        ("models", None, "models"),
+        ("info", None, "version provider model index maxBodyBytes maxBlocks maxJudged"),
+        ("rank", {"question": 1}, "message detail"),
+        ("rank", {"question": "tea", "blocks": ["Tea."] * 4}, "message detail"),
+    ],
+)
+def test_the_schema_holds_each_reply_and_no_reply_that_lacks_a_field(route, body, fields):
+    client = started(max_blocks=3)
+    reply = client.request("POST" if body else "GET", f"/v1/{route}", json=body)
+    validator = jsonschema.Draft202012Validator(schema_of(client, route, "200" if reply.is_success else "4XX"))
+    validator.validate(whole := reply.json())
+    for field in fields.split():
+        assert not validator.is_valid({name: value for name, value in whole.items() if name != field}), field
+        assert not validator.is_valid(whole | {field: [[]]}), field
+
+
+def test_the_schema_says_which_fields_every_block_has():
+    schemas = schema_of(started(), "split")["components"]["schemas"]
+    assert {"id", "text", "offset", "start", "end", "line", "endLine", "kind"} <= set(schemas["Block"]["required"])
+
+
+@pytest.mark.parametrize(("route", "field"), [("rank", "question"), ("find", "question"), ("check", "claim")])
+def test_a_bad_question_is_refused_before_its_text_is_read(route, field):
+    reply = started(max_blocks=1).post(f"/v1/{route}", json={field: " ", "text": "Tea.\n\nCake."})
+    assert (reply.status_code, "empty" in reply.json()["message"]) == (422, True)
 
 
 def test_a_whole_text_is_checked_as_in_python_and_within_the_limits():

@@ -25,6 +25,12 @@ def test_a_document_is_set_as_one_with_the_answer_lit_above_the_fold(user, fast)
     expect(shown.locator("mark")).to_be_in_viewport(ratio=1)
 
 
+def test_nested_emphasis_has_each_of_its_styles(user, fast):
+    user.visit(fast)
+    user.ask(DOG, "**No dogs in the *old* wing.**")
+    expect(user.find("article").locator("strong > em")).to_have_text("old")
+
+
 def test_files_of_any_format_are_read_several_at_a_time(user, fast):
     user.visit(fast)
     user.add(samples.files() | {"broken.pdf": b"%PDF-1.7\n"})
