@@ -137,7 +137,7 @@ class LocalJudge:
         if len(self._preset.specs) == 1 or not missing:
             return None
         size = sum(published.MEGABYTES[spec.name] for spec in missing) / 1000
-        return f"first use: {self._preset.name} downloads up to {size:.1f} GB; --model fast needs 0.1 GB"
+        return f"first use: {self._preset.name} downloads up to {size:.1f} GB; --model fast up to 0.2 GB"
 
     def _fit(self, unit: str) -> fusion.Fit:
         name = self._preset.name
