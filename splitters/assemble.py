@@ -70,7 +70,8 @@ def split_document(
         structure.spans.insert(0, Span(*trimmed(text, start, body), "data", "markdown", skip="unreadable front matter"))
     for span in structure.spans if options.keep_machine_data else ():
         if span.skip:
-            span.plain, span.skip = text[span.start : span.end], None
+            span.plain = text[span.start : span.end]
+            span.skip = None
     spans: Iterable[Span] = filter(structure.shows, units(structure, options))
     title = title_of(structure.spans, metadata, source)
     if limit := Limit(options, title) if options.merge else None:
@@ -114,7 +115,8 @@ def _numbered(
                 Skipped(id=name, reason=span.skip, start=start, end=end, line=line, end_line=end_line, source=source)
             )
             continue
-        words, heading = text[start:end], joined_path(span.headings)
+        words = text[start:end]
+        heading = joined_path(span.headings)
         # The text is hashed under its heading path, so that a copy in another section cannot renumber it.
         content = f"{heading or ''}\n{with_line_feeds(words)}".encode(errors="surrogatepass")
         key = blake2b(content, digest_size=8).hexdigest()

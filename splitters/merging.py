@@ -112,7 +112,8 @@ class Passages:
         """Yield each lead-in with all that it leads if they fit, and otherwise with the first thing it leads."""
         starts = [at for at, unit in enumerate(run) if not at or not (unit.follows or unit.kind == "heading")]
         for cluster in (run[start:end] for start, end in pairwise([*starts, len(run)])):
-            is_whole, group = len(cluster) > 1 and self._fits(cluster[0], cluster[-1]), cluster[:1]
+            is_whole = len(cluster) > 1 and self._fits(cluster[0], cluster[-1])
+            group = cluster[:1]
             for previous, unit in pairwise(cluster):
                 is_led = unit.kind == "heading" or (unit.lead != previous.lead and previous.kind not in ("code", "row"))
                 if not is_whole and not (is_led and self._fits(group[0], unit)):
@@ -123,10 +124,13 @@ class Passages:
 
     def _last_that_fits(self, groups: list[list[Span]], first: int) -> int:
         """Tokens do not add up across a join, so whole slices are measured: doubling, then halving."""
-        last, step, growing = first, 1, True
+        last = first
+        step = 1
+        growing = True
         while step:
             if last + step < len(groups) and self._fits(groups[first][0], groups[last + step][-1]):
-                last, step = last + step, step * 2 if growing else step // 2
+                last = last + step
+                step = step * 2 if growing else step // 2
             else:
                 step, growing = step // 2, False
         return last

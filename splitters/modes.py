@@ -25,7 +25,8 @@ _NOT_SPACE = re.compile(r"\S")
 
 def units(structure: Structure, options: SplitOptions) -> Iterator[Span]:
     """Yield what may become blocks and skipped spans, in order."""
-    text, is_page = structure.text, structure.syntax == "html"
+    text = structure.text
+    is_page = structure.syntax == "html"
     # A page's blank lines say nothing about its paragraphs.
     mode = "auto" if is_page and options.split == "paragraph" else options.split
     is_by_span = mode == "auto" or (is_page and mode == "line")

@@ -67,8 +67,10 @@ class Structure:
         whole = replace(read[0], start=start, end=end, pointer=all(one.pointer or not one.plain for one in read))
         if len(read) > 1:
             said = [one for one in read if one.kind != "definition"] or read
-            whole.kind, whole.syntax = _GROUP_KINDS.get(frozenset(one.kind for one in read), "passage"), self.syntax
-            whole.plain, whole.is_struck = stacked(*(one.plain for one in said)), any(one.is_struck for one in read)
+            whole.kind = _GROUP_KINDS.get(frozenset(one.kind for one in read), "passage")
+            whole.syntax = self.syntax
+            whole.plain = stacked(*(one.plain for one in said))
+            whole.is_struck = any(one.is_struck for one in read)
             whole.place = whole.place if all(_lies_in(one.place, whole.place) for one in read) else None
         whole.url = next((one.url for one in read if one.url), None)
         return whole
@@ -109,7 +111,8 @@ class Structure:
     def _layout(self, span: Span) -> tuple[str, list[Range], list[int]]:
         """Return a span's source, masked if it is HTML, and where the text has its tags or struck words and cells."""
         if span not in self._cut_last:
-            base, source = span.start, self.text[span.start : span.end]
+            base = span.start
+            source = self.text[span.start : span.end]
             if span.syntax == "html":
                 # The tags that strike or hide a part of a page may stand outside the span.
                 source = self._masked_page[span.start : span.end] or masked(source)[0]

@@ -37,7 +37,8 @@ def side_by_side(work: Callable[[T], R], items: Sequence[T], width: int) -> list
     """Return `work` of each item, in order, with up to `width` under way. The first failure is raised."""
     if width == 1 or len(items) < 2:
         return [work(item) for item in items]
-    pending, results = iter(list(enumerate(items))), {}
+    pending = iter(list(enumerate(items)))
+    results = {}
 
     def serve() -> None:
         for index, item in pending:

@@ -47,7 +47,9 @@ class Decided(NamedTuple):
 class DecideJob(Job):
     """Each record is a row, and one that fails keeps its row."""
 
-    action, records_name, shard_size = "decide", "rows", 100
+    action = "decide"
+    records_name = "rows"
+    shard_size = 100
 
     questions: Mapping[str, Question] = field(default_factory=dict)
     #: Every column of its rows.
@@ -66,7 +68,8 @@ class DecideJob(Job):
         return Layout(self.headings, self.questions, relative=relative, fit=decider.name == "local", lone=self.lone)
 
     def prepared(self, paths: Sequence[str]) -> Self:
-        read, column = self.settings.read, self.options.column
+        read = self.settings.read
+        column = self.options.column
         if self.options.questions is None or not paths:
             raise InputError("batch decide needs rows and questions; run ranker batch decide FILE --questions FILE")
         for path in paths:

@@ -82,7 +82,8 @@ def local_executor(job: Job, shards: int, options: RunOptions) -> Iterator[Execu
     size, threads = share_cores(job, options.workers, shards, cores := allowed_cores())
     if size * threads > cores and job.settings.provider.provider not in REMOTE:
         logging.getLogger("ranker").warning(f"{size * threads} threads will share {cores} cores; lower --workers")
-    job, latest = job.with_settings(threads=threads), dict[Worker, Future[Outcome] | None]()
+    job = job.with_settings(threads=threads)
+    latest: dict[Worker, Future[Outcome] | None] = {}
 
     def submit(shard: Shard, isolated: bool) -> Future[Outcome]:
         worker = next(worker for worker, future in latest.items() if future is None or future.done())

@@ -192,7 +192,8 @@ def _stored_files(url: str, options: ReadOptions) -> list[File]:
 
 
 def _wanted(names: Iterable[str], options: ReadOptions) -> Iterator[str]:
-    include, exclude = compiled(options.include, "--include"), compiled(options.exclude, "--exclude")
+    include = compiled(options.include, "--include")
+    exclude = compiled(options.exclude, "--exclude")
     for name in sorted(names, key=lambda name: name.split("/")):
         hidden = not options.no_ignore and "/." in f"/{name}"
         # Some stores keep an empty object for each folder.

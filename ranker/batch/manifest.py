@@ -41,7 +41,8 @@ class Manifest:
 
 def recorded(job: Job) -> tuple[dict[str, Any], dict[str, str]]:
     """Return the options that decide a job's rows, by flag, and the fingerprints of the files that they name."""
-    settings, files = {}, {}
+    settings = {}
+    files = {}
     for field, value in _options(job):
         settings[_key(field)] = _as_stored(value)
         if field.name in _MAY_BE_FILES and value and (fingerprint := local_fingerprint(value)):

@@ -79,10 +79,12 @@ def plan_job(
             raise InputError(f"{flag(name)} is for batch {' or '.join(actions)}; leave it out")
     kind: type[Job] = pkgutil.resolve_name(_KINDS[action])
     size = options.shard_size or (100 if (action, settings.provider.provider) == ("rank", "bm25") else kind.shard_size)
-    paths, output = list(map(named, paths)), Output(options.output, options.format)
+    paths = list(map(named, paths))
+    output = Output(options.output, options.format)
     options = dataclasses.replace(options, questions=options.questions and named(options.questions), shard_size=size)
     job = kind(settings=settings, options=options).prepared(paths)
-    plan, stored = _planned(job, paths, output, progress), None
+    plan = _planned(job, paths, output, progress)
+    stored = None
     # What is wrong with a stored manifest is said when the job is run.
     with contextlib.suppress(RankerError):
         stored = read_manifest(output.read(MANIFEST) or b"", MANIFEST) if resuming else None
@@ -99,7 +101,8 @@ def _planned(job: Job, paths: Sequence[str], output: Output, progress: Callable[
 
     model, method = job.model()
     check_splitting(job.settings.split)
-    files, skips = [], Skips()
+    files = []
+    skips = Skips()
     for file in job.files_at(paths, unwanted, skips):
         files.append(file)
         progress(file.size_bytes)

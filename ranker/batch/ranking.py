@@ -24,7 +24,9 @@ from splitters.block import Document, Unread
 class RankJob(Job):
     """Its records are questions, which search its files, its index, or what they bring."""
 
-    action, records_name, shard_size = "rank", "questions", 20
+    action = "rank"
+    records_name = "questions"
+    shard_size = 20
 
     def prepared(self, paths: Sequence[str]) -> Self:
         if self.options.questions is None:
@@ -96,7 +98,8 @@ class RankJob(Job):
         """The collection, and the error rows of the files that were left out of it."""
         if not self.files:
             return None if self.options.index is None else Index(self.options.index), []
-        documents, faults = [], {}
+        documents = []
+        faults = {}
         for record in (Record(file.name, file=file) for file in self.files):
             try:
                 documents.append(read_document(record, self.settings))

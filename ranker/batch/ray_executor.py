@@ -41,7 +41,8 @@ def ray_executor(job: Job, shards: int, options: RunOptions) -> Iterator[Executo
             # By default a worker with a GPU ends after each task, and its model with it.
             max_calls=0,
         )(_run)
-        shared, folder = ray.put(job.with_settings(threads=threads)), os.getcwd()
+        shared = ray.put(job.with_settings(threads=threads))
+        folder = os.getcwd()
 
         def result(future: Future[Outcome]) -> Outcome:
             try:

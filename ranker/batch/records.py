@@ -104,12 +104,15 @@ def json_record(name: str, line: int | None, value: Any, fault: str | None = Non
 
 def whole_json(lines: Iterable[Record], name: str, options: ReadOptions, max_depth: int) -> Any:
     """Return the one value that all of a file's lines hold."""
-    parts, size, last = [], 0, 1
+    parts = []
+    size = 0
+    last = 1
     for record in lines:
         if record.json is None or record.line is None:
             raise InputError(str(record.fault))
         parts.append("\n" * (record.line - last) + record.json)
-        size, last = size + len(record.json), record.line
+        size = size + len(record.json)
+        last = record.line
         if size > options.max_document_bytes:
             raise options.too_large(name)
     return parse_line("".join(parts), name, max_depth)

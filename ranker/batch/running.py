@@ -126,10 +126,12 @@ def _adopt(plan: Plan, options: RunOptions) -> str:
 
 def _published(outcomes: Iterator[tuple[int, Outcome | ProviderError]], summary: Summary) -> Iterator[int]:
     """Add each outcome to the summary, and yield the numbers of the shards that were published."""
-    in_a_row, shown = 0, list[str]()
+    in_a_row = 0
+    shown: list[str] = []
     for number, outcome in outcomes:
         if isinstance(outcome, ProviderError):
-            summary.failure, in_a_row = str(outcome), in_a_row + 1
+            summary.failure = str(outcome)
+            in_a_row = in_a_row + 1
             if in_a_row == _FAILURES_IN_A_ROW:
                 return
             continue

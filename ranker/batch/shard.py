@@ -40,7 +40,8 @@ def run_shard(job: Job, shard: Shard, isolated: bool = False) -> Outcome:
     output = Output(job.options.output or "", job.options.format)
     if digest([output.read(MANIFEST)]) != job.id:
         raise StorageError(f"a worker does not find this job in {output.location}; every worker must share --output")
-    outcome, errors = Outcome(), list[bytes]()
+    outcome = Outcome()
+    errors: list[bytes] = []
 
     def results() -> Iterator[bytes]:
         for rows in _rows(job, shard, isolated):

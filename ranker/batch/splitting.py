@@ -31,7 +31,8 @@ _EMBEDDED_TOGETHER = 256
 class SplitJob(Job):
     """Gives the rows that `ranker split` prints, with `embed` each with its vector."""
 
-    action, shard_size = "split", 500
+    action = "split"
+    shard_size = 500
 
     def prepared(self, paths: Sequence[str]) -> Self:
         if not paths:
@@ -41,7 +42,8 @@ class SplitJob(Job):
     def model(self) -> tuple[str | None, None]:
         if not self.options.embed:
             return None, None
-        spec, version = self._embedder.spec, self._embedder.version
+        spec = self._embedder.spec
+        version = self._embedder.version
         name = f"{spec.name}@{self._embedder.fingerprint or spec.revision}"
         return f"{name}, version {version}" if version > 1 else name, None
 

@@ -35,7 +35,8 @@ from ranker.tables.sheets import encoded
 class TableJob(Job):
     """Each record is a row, and one that fails keeps its row."""
 
-    action, shard_size = "table", 5
+    action = "table"
+    shard_size = 5
 
     columns: tuple[Column, ...] = ()
 

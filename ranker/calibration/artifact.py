@@ -33,9 +33,12 @@ class Calibration:
     """Curves for rankings, a scaling for verdicts, or a scaling or a head for each of some typed questions."""
 
     def __init__(self, name: str, stored: Mapping[str, Any]) -> None:
-        self.name, self.origin, self._passed = name, Origin.from_dict(stored), stored["passed"] is True
+        self.name = name
+        self.origin = Origin.from_dict(stored)
+        self._passed = stored["passed"] is True
         self._kind = kind = stored["kind"]
-        self._subject, self._vectors = _SUBJECTS[kind], stored.get("vectors")
+        self._subject = _SUBJECTS[kind]
+        self._vectors = stored.get("vectors")
         #: Each question's form with its fit, by the form's digest.
         self.questions: dict[str, tuple[Mapping[str, Any], Scaling | Head]] = {}
         if kind == "ranking":
@@ -60,7 +63,8 @@ class Calibration:
         With no scores, `answered` is 0, unless there were `candidates` that BM25 did not match. If the judge's
         `method` is no longer the one that was fitted on, they are only estimates.
         """
-        outdated, verdicts = method != self.origin.method, self._kind == "verdict"
+        outdated = method != self.origin.method
+        verdicts = self._kind == "verdict"
         # Earlier verdicts named the revision of the reader alone.
         self._check_answerer(judgment.model, None if outdated and verdicts else judgment.revision)
         if outdated:
@@ -92,14 +96,16 @@ class Calibration:
         """Return the decision with each answer put through its own question's temperature or head."""
         self._check_answerer(decision.model, decision.details.get("revision"))
         temperatures: dict[str, float] = {}
-        answers, details = {}, {**decision.details, "temperature": temperatures, "calibration": self.name}
+        answers = {}
+        details = {**decision.details, "temperature": temperatures, "calibration": self.name}
         for name, answer in decision.answers.items():
             if isinstance(fit := self._fit_for(request.questions[name]), Scaling):
                 answers[name], temperatures[name] = fit.apply(answer), fit.temperature
                 continue
             if (vectors := vector_maker(embedder())) != self._vectors:
                 raise self._refusal("vectors of", self._vectors, vectors)
-            answers[name], temperatures[name] = fit.apply(answer, state_vector(embedder(), request.state)), 1.0
+            answers[name] = fit.apply(answer, state_vector(embedder(), request.state))
+            temperatures[name] = 1.0
             details.setdefault("learned", []).append(name)
         if len(shared := set(temperatures.values())) == 1:
             details["temperature"] = shared.pop()

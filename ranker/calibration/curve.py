@@ -74,5 +74,6 @@ def _fit(scores: Floats, targets: Floats, reading: str) -> Curve:
     slope = float(coefficients[0])
     if slope < LEAST_SLOPE:
         # Scores that point the wrong way earn the base rate. Turning them round would turn the ranking round.
-        slope, intercept = LEAST_SLOPE, math.log(targets.mean() / (1 - targets.mean()))
+        slope = LEAST_SLOPE
+        intercept = math.log(targets.mean() / (1 - targets.mean()))
     return Curve(reading=reading, slope=slope / spread, intercept=intercept - slope * centre / spread)

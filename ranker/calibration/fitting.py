@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger("ranker")
 
-_LEAST_LABELS, _LEAST_OF_A_CLASS = 30, 5
+_LEAST_LABELS = 30
+_LEAST_OF_A_CLASS = 5
 _Json = dict[str, Any]
 
 
@@ -55,7 +56,8 @@ def fit_rankings(cases: Sequence[RankingCase], precision: float) -> _Json:
     check_answerable([case.answerable for case in cases])
     opening = _opening("ranking", cases, precision)
     unit, groups = _groups([case.document for case in cases], [case.question for case in cases], "question")
-    pairs, relative = [(case.score, case.answerable) for case in cases], cases[0].relative
+    pairs = [(case.score, case.answerable) for case in cases]
+    relative = cases[0].relative
     block_pairs = [pair for case in cases for pair in case.blocks or ()]
     block_groups = [group for case, group in zip(cases, groups, strict=True) for _ in case.blocks or ()]
     # Some rerankers' scores lie from 0 to 1. BM25's have no upper bound, whatever these happen to be.
@@ -63,9 +65,11 @@ def fit_rankings(cases: Sequence[RankingCase], precision: float) -> _Json:
     readings = ("asinh" if relative and not bounded else "logit", "linear")
 
     def fit(labelled: Sequence[tuple[float, bool]], groups: Sequence[str]) -> _Json:
-        (scores, truth), folds = np.array(labelled, dtype=float).T, assign_folds(groups)
+        scores, truth = np.array(labelled, dtype=float).T
+        folds = assign_folds(groups)
         after = held_out(folds, lambda seen, unseen: fit_curve(scores[seen], truth[seen], readings)(scores[unseen]))
-        raw, predicted = np.column_stack([-scores, scores]), np.column_stack([1 - after, after])
+        raw = np.column_stack([-scores, scores])
+        predicted = np.column_stack([1 - after, after])
         part = {"curve": asdict(fit_curve(scores, truth, readings)), "groups": len(set(groups))}
         measured = report(raw, predicted, truth.astype(np.intp), folds, precision, binary=True, relative=relative)
         return {**part, "positives": int(truth.sum()), **measured}
@@ -123,14 +127,17 @@ def fit_decisions(cases: Sequence[LabelledState], precision: float, embedder: "E
 
 
 def _fit_question(cases: Sequence[LabelledState], precision: float, embedder: "Embedder | None") -> _Json:
-    question, answers = cases[0].question, [case.answer for case in cases if isinstance(case, DecisionCase)]
+    question = cases[0].question
+    answers = [case.answer for case in cases if isinstance(case, DecisionCase)]
     # Options may have been offered in different orders.
-    names, noul = list(outcomes(question)), isinstance(question, Noul)
+    names = list(outcomes(question))
+    noul = isinstance(question, Noul)
     raw = np.array([[scores[name] for name in names] for scores in map(outcome_scores, answers)])
     logs = np.array([log_scores(answer, names) for answer in answers])
     every_label = np.array([names.index(str(case.outcome)) for case in cases])
     unit, groups = _groups([case.document for case in cases], [digest(case.state) for case in cases], "state")
-    labels, folds = every_label[: len(answers)], assign_folds(groups[: len(answers)])
+    labels = every_label[: len(answers)]
+    folds = assign_folds(groups[: len(answers)])
     # Only --learn comes this far with so few labels, which would make the provider's own numbers worse.
     too_few = len(cases) < _LEAST_LABELS
     fit = (lambda *_: Scaling(temperature=1.0)) if too_few else Scaling.for_noul if noul else Scaling.fitted

@@ -89,9 +89,11 @@ class Learner:
     """
 
     def __init__(self, embedder: "Embedder", cases: Sequence[LabelledState], log_scores: Floats, folds: Places) -> None:
-        self._outcomes, described = list(outcomes(cases[0].question)), _descriptions(cases[0].question)
+        self._outcomes = list(outcomes(cases[0].question))
+        described = _descriptions(cases[0].question)
         self._labels = np.array([self._outcomes.index(str(case.outcome)) for case in cases])
-        self._folds, self._alone = folds, len(log_scores) < len(cases)
+        self._folds = folds
+        self._alone = len(log_scores) < len(cases)
         self._log_scores = np.zeros((len(cases), len(self._outcomes))) if self._alone else log_scores
         self._vectors = np.array([state_vector(embedder, case.state) for case in cases])
         self._described = np.array([self._outcomes.index(outcome) for outcome in described], dtype=np.intp)

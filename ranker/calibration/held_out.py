@@ -13,7 +13,8 @@ from ranker.calibration.reliability import Floats, Mask, Places, auroc, brier, e
 
 FOLDS = 5
 
-_SIMULATIONS, _NOISE_QUANTILE = 400, 0.99
+_SIMULATIONS = 400
+_NOISE_QUANTILE = 0.99
 # The miscalibration that is put up with however many labels there are.
 _TOLERATED_ECE = 0.05
 # Where chance alone can give more than this, passing would prove little.
@@ -80,7 +81,8 @@ def _figures(scores: Floats, came_true: Mask, *, relative: bool) -> dict[str, An
 def _check(raw: Floats, predicted: Floats, labels: Places, folds: Places, said: tuple[Floats, Mask]) -> dict[str, Any]:
     """A constant at the base rate is perfectly calibrated, so the scores must also be shown to carry information."""
     separation, z = _separation(raw, labels)
-    error, noise = ece(*said), _noise(said[0])
+    error = ece(*said)
+    noise = _noise(said[0])
     limit = math.hypot(noise, _TOLERATED_ECE)
     truth = np.eye(predicted.shape[1])[labels]
     base_rates = held_out(folds, lambda seen, unseen: np.tile(truth[seen].mean(axis=0), (unseen.sum(), 1)))
@@ -102,7 +104,8 @@ def _threshold(probabilities: Floats, came_true: Mask, precision: float) -> dict
     The precision must be both observed and predicted. Going by the observed alone would pick a lucky threshold.
     """
     for cut in threshold_table(probabilities, came_true, [step / 100 for step in range(100)]):
-        value, kept = cut.pop("threshold"), cut.pop("kept")
+        value = cut.pop("threshold")
+        kept = cut.pop("kept")
         if kept >= _LEAST_KEPT and min(cut["precision"], probabilities[probabilities >= value].mean()) >= precision:
             return {"value": value, **cut, "precisionInterval": _wilson(cut["precision"], kept)}
     return None

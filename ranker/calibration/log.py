@@ -44,7 +44,8 @@ def append_ranking(path: str | os.PathLike[str], ranking: Ranking, origin: Origi
     }
     if own := judgment.uncalibrated:
         before = dict(zip(judgment.scores, own.scores, strict=True))
-        scores, best = [before[hit.score] for hit in ranking.blocks], max(own.scores, default=0.0)
+        scores = [before[hit.score] for hit in ranking.blocks]
+        best = max(own.scores, default=0.0)
         entry["uncalibrated"] = {"answered": own.answered, "best": best, "scores": scores}
     _append(path, "ranking", origin, entry)
 

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ranker.calibration.reliability import Floats, Places
 
-_MOST_STEPS, _REMEMBERED_STEPS = 200, 8
+_MOST_STEPS = 200
+_REMEMBERED_STEPS = 8
 
 
 def sigmoid(values: ArrayLike) -> Floats:
@@ -30,7 +31,8 @@ def fit_signals(signals: Floats, truth: Floats, prior: Floats, firmness: Floats 
     """
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        (value, errors), away = _log_loss(signals @ weights, truth), weights - prior
+        value, errors = _log_loss(signals @ weights, truth)
+        away = weights - prior
         return value + float((firmness * away**2).sum()) / 2, np.tensordot(errors, signals, 2) + firmness * away
 
     return _minimise(loss, prior, settled=1e-12)
@@ -41,7 +43,8 @@ def fit_logistic(
 ) -> tuple[Floats, float]:
     """Return the coefficients and intercept for a row of features a case. Labels may be fractions."""
     true = np.asarray(labels, dtype=float)
-    rows, truth = np.column_stack([features, np.ones(len(true))]), np.array([1 - true, true]) * np.asarray(weights)
+    rows = np.column_stack([features, np.ones(len(true))])
+    truth = np.array([1 - true, true]) * np.asarray(weights)
     # The intercept is not penalised.
     firmness = np.append(np.full(rows.shape[1] - 1, l2), 0.0)
     fitted = fit_signals(np.stack([0 * rows, rows], axis=1), truth.T, 0 * firmness, firmness)
@@ -50,7 +53,8 @@ def fit_logistic(
 
 def fit_softmax(features: Floats, labels: Places, outcomes: int, *, l2: float) -> Floats:
     """Return the weights, a row an outcome, that minimise Σ log loss + l2 × |weights|² / 2."""
-    rows, truth = features.astype(np.float32), np.eye(outcomes, dtype=np.float32)[labels]
+    rows = features.astype(np.float32)
+    truth = np.eye(outcomes, dtype=np.float32)[labels]
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         value, errors = _log_loss(rows @ weights.T, truth)

@@ -101,11 +101,13 @@ def log_scores(answer: Answer, outcomes: Sequence[str]) -> Floats:
 
 def fit_scaling(probabilities: Floats, labels: Places) -> VerdictScaling:
     """Return the scaling of verdicts under which the labels, each a column of its row, are likeliest."""
-    truth, biased = _doubted(labels, 3), np.broadcast_to(np.eye(3)[:, :2], (len(labels), 3, 2))
+    truth = _doubted(labels, 3)
+    biased = np.broadcast_to(np.eye(3)[:, :2], (len(labels), 3, 2))
     slope, yes, no = fit_signals(np.dstack([np.log(probabilities + FLOOR), biased]), truth, np.zeros(3)).tolist()
     if slope < LEAST_SLOPE:
         # The scores point the wrong way or none, so only the share of each outcome is left.
-        slope, (yes, no) = LEAST_SLOPE, np.log(truth[:, :2].sum(axis=0) / truth[:, 2].sum()).tolist()
+        slope = LEAST_SLOPE
+        yes, no = np.log(truth[:, :2].sum(axis=0) / truth[:, 2].sum()).tolist()
     return VerdictScaling(temperature=1 / slope, yes=yes, no=no)
 
 

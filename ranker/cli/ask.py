@@ -42,7 +42,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> bool:
-    options, are_rows = flags.read(arguments, AskOptions), states.are_rows(arguments)
+    options = flags.read(arguments, AskOptions)
+    are_rows = states.are_rows(arguments)
     if options.threshold is not None and options.type != "noul":
         raise InputError(f"--threshold applies to a noul, not a {options.type}; leave it out, or use --top")
     # Named by its own words, so that messages and a log of several questions say which is meant.

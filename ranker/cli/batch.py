@@ -45,7 +45,8 @@ def configure(parser: flags.Parser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     _check_flags(arguments, action := arguments.action)
-    settings, options = Settings.from_keywords(asking.settings(arguments)), flags.read(arguments, JobOptions)
+    settings = Settings.from_keywords(asking.settings(arguments))
+    options = flags.read(arguments, JobOptions)
     running = flags.read(arguments, RunOptions)
     with progress_bar(desc="checking the input", unit="B", unit_scale=True, delay=2, leave=False) as advance:
         plan = plan_job(action, arguments.paths, settings, options, advance, resuming=not running.restart)
@@ -66,7 +67,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _check_flags(arguments: argparse.Namespace, action: str) -> None:
-    for_rank, given = "is for batch rank; leave it out", flags.keywords(arguments, RankOptions, ProviderOptions).keys()
+    for_rank = "is for batch rank; leave it out"
+    given = flags.keywords(arguments, RankOptions, ProviderOptions).keys()
     if action == "split":
         flags.refuse(sorted(given - {*_FOR_EMBEDDING, "link_base"}) + ["estimate"] * bool(arguments.estimate), for_rank)
         if "embed" not in arguments:

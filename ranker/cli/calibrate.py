@@ -38,7 +38,10 @@ examples:
 
 # With this many outcomes and labels, the local reader adds nothing to a head (0.970 of 770 rows of CLINC150 right with
 # it, 0.973 without) and takes most of the time. So it reads only a sample, which the head must then beat.
-_MANY_OUTCOMES, _MANY_ROWS, _ROWS_AN_OUTCOME, _SAMPLE = 10, 300, 5, 60
+_MANY_OUTCOMES = 10
+_MANY_ROWS = 300
+_ROWS_AN_OUTCOME = 5
+_SAMPLE = 60
 
 _log = logging.getLogger("ranker")
 
@@ -131,9 +134,11 @@ def _from_examples(study: Study, options: CalibrateOptions, file: DataFile) -> d
 
 def _vectors_will_do(study: Study, examples: list[Example]) -> bool:
     """Tell whether heads are likely to gain nothing from the local reader."""
-    questions, options = examples[0].request.questions, study.settings.provider
+    questions = examples[0].request.questions
+    options = study.settings.provider
     for name, question in questions.items():
-        labels, count = [label for one in examples if (label := one.outcomes.get(name))], len(outcomes(question))
+        labels = [label for one in examples if (label := one.outcomes.get(name))]
+        count = len(outcomes(question))
         enough = max(_MANY_ROWS, _ROWS_AN_OUTCOME * count, len(examples) / 2)
         if count < _MANY_OUTCOMES or len(set(labels)) < count or len(labels) < enough:
             return False

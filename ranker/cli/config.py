@@ -49,7 +49,8 @@ def apply_config(parser: Parser, arguments: argparse.Namespace) -> None:
         # With the question in the file, the first word on the command line is already an input.
         word = arguments.question
         if "paths" in arguments and word is not None and (word == "-" or os.path.exists(expanded(word)[0])):
-            arguments.paths, arguments.question = [*expanded(word), *arguments.paths], None
+            arguments.paths = [*expanded(word), *arguments.paths]
+            arguments.question = None
         if arguments.question is None and not settings["question"].strip():
             raise InputError(f"the question in {path} is empty; write it there, in quotes if it starts with #")
     given = {name for name, value in vars(arguments).items() if not (value is None or value is False or value == [])}

@@ -39,7 +39,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    ranker, output = Ranker.of({}, arguments.estimate).finding_with(asking.settings(arguments)), arguments.output
+    ranker = Ranker.of({}, arguments.estimate).finding_with(asking.settings(arguments))
+    output = arguments.output
     # Checked here too, so that a mistake is reported before standard input is waited for.
     ranker.settings.check_question(arguments.question)
     if output is not None:

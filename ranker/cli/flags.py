@@ -59,7 +59,8 @@ def refuse(names: Iterable[str], reason: str) -> None:
 
 
 def _settings(field: "dataclasses.Field[Any]", help: str | None) -> dict[str, Any]:
-    kind, rules = accepted_types(field)[0], field.metadata
+    kind = accepted_types(field)[0]
+    rules = field.metadata
     if kind is bool:
         return {"action": "store_true", "help": help or rules["help"]}
     help = help or rules["help"] + ("" if field.default in (None, ()) else f" (default: {field.default})")

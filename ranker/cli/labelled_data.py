@@ -65,7 +65,8 @@ class Study:
     def __init__(self, arguments: argparse.Namespace, outputs: Sequence[str | None]) -> None:
         self.arguments, self.path = arguments, str(arguments.data)
         self.data = flags.read(arguments, DataOptions)
-        self.options, self.dry_run = asking.settings(arguments), arguments.estimate
+        self.options = asking.settings(arguments)
+        self.dry_run = arguments.estimate
         self.ranker = asking.ranker_of(arguments, one_budget=True)
         self.settings = self.ranker.settings
         if self.data.plot is not None:

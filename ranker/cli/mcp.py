@@ -26,7 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options, listening = flags.read(arguments, McpOptions), flags.keywords(arguments, ListenOptions)
+    options = flags.read(arguments, McpOptions)
+    listening = flags.keywords(arguments, ListenOptions)
     if "port" not in listening:
         flags.refuse(listening, "applies only over HTTP; add --port, or leave it out")
     http = ListenOptions.of(listening) if listening else None

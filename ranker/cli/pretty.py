@@ -72,7 +72,8 @@ def verdict_lines(verdict: Verdict, language: str) -> Iterator[str]:
         if not (shown or block.before or block.after or verdict.conflict):
             # The deciding block stands between those of its section that the verdict also rests on.
             near = [one for one in verdict.rests_on if one.heading == block.heading and one.fields is None]
-            before, after = (b for b in near if b.end <= block.start), (b for b in near if b.start >= block.end)
+            before = (b for b in near if b.end <= block.start)
+            after = (b for b in near if b.start >= block.end)
             block = dataclasses.replace(block, before=tuple(before), after=tuple(after))
         label = f"{block.verdict} {block.probabilities[block.verdict]:.2f}"
         yield from ("", *_hit_lines(block, verdict.claim, language, label, verdict.sentence))

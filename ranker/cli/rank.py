@@ -40,10 +40,12 @@ def configure(parser: flags.Parser) -> None:
 
 
 def run(arguments: argparse.Namespace, view: View = "rank") -> bool:
-    output, ranker = flags.read(arguments, OutputOptions), asking.ranker_of(arguments)
+    output = flags.read(arguments, OutputOptions)
+    ranker = asking.ranker_of(arguments)
     # Checked here too, so that a mistake is reported before standard input is waited for.
     ranker.settings.check_question(arguments.question)
-    index, least = named_index(arguments), output.min_answered
+    index = named_index(arguments)
+    least = output.min_answered
     ranker = ranker if index is None else ranker.over(index)
     if (scorer := ranker.scorer(view)).relative and least is not None:
         raise InputError(f"--minAnswered needs `answered`, which {scorer.name} does not give; use --provider local")

@@ -34,14 +34,16 @@ def answer_each(
     arguments: argparse.Namespace, questions: Mapping[str, Question], *, lone: bool
 ) -> list[Mapping[str, Answer]]:
     """Write every row with its answers, and return those. If any row lacks one, raise InputError after that."""
-    options, ranker = flags.read(arguments, states.RowOptions), asking.ranker_of(arguments, without=states.UNUSED)
+    options = flags.read(arguments, states.RowOptions)
+    ranker = asking.ranker_of(arguments, without=states.UNUSED)
     ranker.answerer().check(questions)
     if options.output is not None:
         check_format(options.output)
         asking.check_output(arguments, options.rows)
     name, is_json, records = _read(arguments.rows, options.column, ranker.settings.read)
     headings = headings_of(records, name, options.column, ranker.settings.read)
-    job, counted = JobOptions(column=options.column), arguments.estimate
+    job = JobOptions(column=options.column)
+    counted = arguments.estimate
     decider = DecideJob(
         settings=ranker.settings, options=job, dry_run=counted, questions=questions, headings=headings, lone=lone
     )

@@ -38,7 +38,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    top, are_rows = flags.read(arguments, OutputOptions).top, states.are_rows(arguments)
+    top = flags.read(arguments, OutputOptions).top
+    are_rows = states.are_rows(arguments)
     questions = _questions(arguments.questions)
     if are_rows:
         from ranker.cli.rows import answer_each

@@ -38,7 +38,8 @@ def configure(parser: flags.Parser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    split, read = flags.read(arguments, SplitOptions), flags.read(arguments, ReadOptions)
+    split = flags.read(arguments, SplitOptions)
+    read = flags.read(arguments, ReadOptions)
     check_link_base(arguments.link_base)
     unread: list[str] = []
 

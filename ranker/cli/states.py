@@ -67,7 +67,8 @@ def are_rows(arguments: argparse.Namespace) -> bool:
 
 def decisions(arguments: argparse.Namespace, questions: Mapping[str, Question]) -> list[Decision]:
     """Return one decision a state, with a warning for a state that is probably not what was meant."""
-    ranker, states = asking.ranker_of(arguments, without=UNUSED), arguments.state
+    ranker = asking.ranker_of(arguments, without=UNUSED)
+    states = arguments.state
     answerer = ranker.answerer()
     if not states:
         # A mistake is reported before standard input is waited for.

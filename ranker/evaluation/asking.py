@@ -37,9 +37,13 @@ class Trial:
         def is_right(block: Block) -> bool:
             return question.is_answered_by(*document.span_of(block))
 
-        scored, last = asked.readings(), asked.sentences if locates else asked.blocks
-        ranked, shortlist = scored.best_first(), sorted(asked.blocks.picks, key=lambda pick: -pick.merit)
-        self.document, self.question, self.candidates = document.id, question, asked.search.candidates
+        scored = asked.readings()
+        last = asked.sentences if locates else asked.blocks
+        ranked = scored.best_first()
+        shortlist = sorted(asked.blocks.picks, key=lambda pick: -pick.merit)
+        self.document = document.id
+        self.question = question
+        self.candidates = asked.search.candidates
         self.run = Run(asked.origin(), last.judgment.usage, scored.judgment.scale, bool(self.candidates))
         self.answered = scored.judgment.answered
         self.blocks = tuple(reading.pick.block for reading in ranked)
@@ -99,7 +103,8 @@ def ask_questions(
     for document in documents:
         has_language = document.language and "language" not in options
         own = ranker.overridden({"language": document.language} if has_language else {})
-        corpus, split = _corpus(document, own.settings), own.settings.split
+        corpus = _corpus(document, own.settings)
+        split = own.settings.split
         for question in document.questions:
             units = [block for block in corpus.blocks if question.is_answered_by(*document.span_of(block))]
             if locating and split.granularity != "sentence":
@@ -110,9 +115,12 @@ def ask_questions(
 
 def question_report(trials: Sequence[Trial], *, top: int | None = 5, misses: int = 5) -> dict[str, Any]:
     """Return the JSON of `ranker eval`. Block scores are those of each question's best `top` units."""
-    documents, labels = [trial.document for trial in trials], [trial.question.answerable for trial in trials]
-    groups, relative = resampling_groups(documents), any(trial.run.scale == "relative" for trial in trials)
-    answerable, their_groups = list(compress(trials, labels)), list(compress(groups, labels))
+    documents = [trial.document for trial in trials]
+    labels = [trial.question.answerable for trial in trials]
+    groups = resampling_groups(documents)
+    relative = any(trial.run.scale == "relative" for trial in trials)
+    answerable = list(compress(trials, labels))
+    their_groups = list(compress(groups, labels))
     figures = {
         "documents": len(set(documents)),
         "questions": len(trials),
@@ -147,7 +155,8 @@ def _corpus(document: LabelledDocument, settings: Settings) -> Corpus:
 
 def _kind(kind: str, trials: Sequence[Trial]) -> dict[str, Any]:
     own = [trial for trial in trials if trial.question.kind == kind]
-    answerable, classes = [t for t in own if t.question.answerable], {t.question.answerable for t in own}
+    answerable = [t for t in own if t.question.answerable]
+    classes = {t.question.answerable for t in own}
     # A kind often has one class, as near misses do, and is then set against all of the other.
     compared = own + [trial for trial in trials if trial.question.answerable not in classes]
     return {

@@ -86,9 +86,11 @@ def retrieve(folder: Path, queries: Sequence[Query], ranker: Ranker, index: Inde
 
 def retrieval_report(retrievals: Sequence[Retrieval], depth: int | None) -> dict[str, Any]:
     """Return the JSON of `ranker eval`. Recall is given only as deep as documents were asked for."""
-    cuts, values = [cut for cut in (10, 100, 1000) if cut <= (depth or cut)], []
+    cuts = [cut for cut in (10, 100, 1000) if cut <= (depth or cut)]
+    values = []
     for query, documents, _ in retrievals:
-        gains, judged = [query.judged.get(id, 0) for id in documents], query.judged.values()
+        gains = [query.judged.get(id, 0) for id in documents]
+        judged = query.judged.values()
         found = {"ndcg@10": measures.ndcg(gains, judged, 10)}
         found |= {f"recall@{cut}": measures.recall(gains, judged, cut) for cut in cuts}
         values.append(

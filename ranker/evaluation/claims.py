@@ -64,7 +64,8 @@ def holds_claims(file: DataFile) -> bool:
 def read_claims(file: DataFile, questions: str | None) -> list[LabelledClaim]:
     """Return the claims that have a label. `questions` is the file that a table's named columns came from."""
     named = {} if questions is None else {c.name: c for c in read_columns(questions, file.read_options)}
-    rows, folder = list(_rows(file, named)), Path(file.name).parent
+    rows = list(_rows(file, named))
+    folder = Path(file.name).parent
     labelled = (row for row in rows if row.fields.get("verdict") is not None and str(row.fields["verdict"]).strip())
     claims = [_claim(row, folder) for row in labelled]
     if not claims:
@@ -114,7 +115,8 @@ def _claim(row: Row, folder: Path) -> LabelledClaim:
 
 
 def _document(row: Row, folder: Path) -> Path | str:
-    given, is_table = row.text("document"), row.fields.get("is_file")
+    given = row.text("document")
+    is_table = row.fields.get("is_file")
     try:
         path = row.path(folder)
     except InputError:

@@ -54,7 +54,8 @@ def labelled_cases(example: Example, origin: Origin, decision: Decision) -> Iter
 
 def reordered(examples: Sequence[Example], seed: int) -> list[Request]:
     """Return each example's request with every choice's options in another order."""
-    requests, chance = [example.request for example in examples], random.Random(seed)
+    requests = [example.request for example in examples]
+    chance = random.Random(seed)
     if not any(isinstance(question, Choice) for request in requests for question in request.questions.values()):
         raise InputError(
             "--reorder shuffles the options of a choice, and there is none; nouls and levels have no order to vary"

@@ -108,7 +108,10 @@ def _from_spans(rows: Sequence[Row]) -> Iterator[LabelledDocument]:
 
 
 def _joined_files(row: Row) -> tuple[str, dict[str, Span]]:
-    documents, texts, files, start = row.fields["documents"], [], {}, 0
+    documents = row.fields["documents"]
+    texts = []
+    files = {}
+    start = 0
     if not (isinstance(documents, list) and documents and all(isinstance(item, Mapping) for item in documents)):
         raise InputError(f'{row.place}: "documents" must be a list of objects, each with a "path" and a "text"')
     for number, item in enumerate(documents, 1):
@@ -140,7 +143,8 @@ def _span(span: Any, place: str, whole: LabelledDocument) -> Span:
     if whole.files:
         if not isinstance(span, Mapping) or not isinstance(span.get("path"), str) or span["path"] not in whole.files:
             raise InputError(f'{place}: {span!r:.60} names none of the documents; give its "path", "start" and "end"')
-        (first, last), span = whole.files[span["path"]], [span.get("start"), span.get("end")]
+        first, last = whole.files[span["path"]]
+        span = [span.get("start"), span.get("end")]
     if isinstance(span, list) and [*map(type, span)] == [int, int] and 0 <= span[0] < span[1] <= last - first:
         return first + span[0], first + span[1]
     raise InputError(f"{place}: {span!r:.40} is not a span of the text; give [start, end] from 0 to {last - first}")
@@ -151,18 +155,22 @@ def _from_quotes(rows: Sequence[Row], file: DataFile, split: SplitOptions | None
         raise InputError(f'{rows[0].place} has no "quote"; quote the answer, or give null where there is none')
     documents: dict[Path | str, tuple[LabelledDocument, list[LabelledQuestion]]] = {}
     for number, row in enumerate(rows, 1):
-        path, given = row.path(Path(file.name).parent), row.text("document")
+        path = row.path(Path(file.name).parent)
+        given = row.text("document")
         if (key := path.resolve() if path else given) not in documents:
             id = given.strip() if path else f"text {len(documents) + 1}"
             text = text_of(path or given, split or SplitOptions(), file.read_options)
             documents[key] = LabelledDocument(id=id, text=text, language=row.name("language"), path=path), []
-        (document, questions), quotes = documents[key], given_quotes(row.fields.get("quote"), row.place)
+        document, questions = documents[key]
+        quotes = given_quotes(row.fields.get("quote"), row.place)
         evidence = evidence_of(quotes, document.text, row.place, document.id if path else "the row's text")
         questions.append(_question(row, f"q{number}", evidence))
     return [replace(document, questions=tuple(questions)) for document, questions in documents.values()]
 
 
 def _question(row: Row, default_id: str, evidence: tuple[Span, ...]) -> LabelledQuestion:
-    question, id, kind = row.wording("question"), row.name("id") or default_id, row.name("kind")
+    question = row.wording("question")
+    id = row.name("id") or default_id
+    kind = row.name("kind")
     kind = kind and unicodedata.normalize("NFKC", kind).lower().rstrip(".")
     return LabelledQuestion(id=id, question=question, evidence=evidence, kind=kind)

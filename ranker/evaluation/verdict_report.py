@@ -21,7 +21,9 @@ class CheckedClaim:
     """A labelled claim and its verdict."""
 
     def __init__(self, labelled: LabelledClaim, document: str, evidence: Sequence[Span], asked: Asked) -> None:
-        self.labelled, self.document, self.verdict = labelled, document, asked.verdict()
+        self.labelled = labelled
+        self.document = document
+        self.verdict = asked.verdict()
         self.run = Run(asked.origin(), self.verdict.usage, self.verdict.scale, bool(self.verdict.blocks))
         #: The shortlist, best first, and whether each of its blocks overlaps the evidence, if that was given.
         self.blocks = tuple(reading.pick.block for reading in asked.blocks.best_first())

@@ -73,7 +73,8 @@ class IndexSearch:
         The index is ranked as it is now. An option that is None stays as it was.
         """
         given = {name: value for name, value in options.items() if value is not None}
-        ranking, found = self._ranker.rank(question, self._index, **given), []
+        ranking = self._ranker.rank(question, self._index, **given)
+        found = []
         shared: dict[str, Any] = {"answered": ranking.answered, "scale": ranking.scale}
         shared |= {"unread": [one.reason for one in ranking.unread]} if ranking.unread else {}
         for hit in ranking.blocks:

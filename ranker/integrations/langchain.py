@@ -57,9 +57,11 @@ class NoulrankCompressor(BaseDocumentCompressor):
         self, documents: Sequence[Document], query: str, callbacks: Callbacks | None = None
     ) -> Sequence[Document]:
         """Return copies, best first, with `relevance_score`, `answered` and `scale` in their metadata."""
-        passages, kept = [(item.page_content, item.metadata) for item in documents], []
+        passages = [(item.page_content, item.metadata) for item in documents]
+        kept = []
         for place, hit, metadata in reranked(self._ranker, query, passages, "start_index")[0]:
-            given, metadata = documents[place], metadata | {"relevance_score": hit.score}
+            given = documents[place]
+            metadata = metadata | {"relevance_score": hit.score}
             name = given.id if given.id is None or hit.sentence is None else f"{given.id}.s{hit.sentence}"
             kept.append(given.model_copy(update={"id": name, "page_content": hit.text, "metadata": metadata}))
         return kept

@@ -50,8 +50,11 @@ class Service(Offer):
         super().__init__(paths, options.index, keywords)
         if (collection := self.collection) is None:
             raise InputError("name the files and folders to offer, or an --index, which may hold URLs")
-        self._options, self._collection, self._shelf = options, collection, collection.shelf
-        self.settings, self._working = replace(self.settings, split=collection.split), threading.Lock()
+        self._options = options
+        self._collection = collection
+        self._shelf = collection.shelf
+        self.settings = replace(self.settings, split=collection.split)
+        self._working = threading.Lock()
         self.described = f"{'files named from' if collection.is_files else 'the index'} {collection.home}"
         #: What the models are doing, if anything.
         self.status: str | None = None

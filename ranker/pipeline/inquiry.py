@@ -55,12 +55,16 @@ class Inquiry:
     """A search that has begun. It has an `embedder` if it is by meaning too."""
 
     def __init__(self, question: str, store: Store, settings: Settings, scorer: Scorer) -> None:
-        self.question, self.store, self.settings, self.scorer = question, store, settings, scorer
+        self.question = question
+        self.store = store
+        self.settings = settings
+        self.scorer = scorer
         wanted = Filter.of(settings.rank.conditions)
         if scorer.traits.notice and store.count(wanted):
             say_once(scorer.traits.notice, logging.INFO)
         self.embedder = self._embedder(wanted)
-        self.search, self.unread = store.query(question, wanted, self.embedder), store.unread(wanted)
+        self.search = store.query(question, wanted, self.embedder)
+        self.unread = store.unread(wanted)
         if settings.rank.conditions and not self.search.candidates:
             logging.getLogger("ranker").warning(
                 "no block passes --where, so nothing was searched; check its names and values"
@@ -86,7 +90,9 @@ class Inquiry:
 
     def choose(self) -> list[Pick]:
         """Return the blocks to be scored. For a judge they do not depend on how many are to be returned."""
-        options, search, traits = self.settings.rank, self.search, self.scorer.traits
+        options = self.settings.rank
+        search = self.search
+        traits = self.scorer.traits
         if self.scorer.judge is None:
             # A budget is spent on passages of any size, each of which takes at least a few tokens.
             hits = options.most_hits or (None if options.top == 0 else 500 + (options.budget or 0) // 8)
@@ -105,7 +111,8 @@ class Inquiry:
 
     def read(self, picks: Sequence[Pick], parents: Parents | None = None) -> Readings:
         """Let the judge read the blocks, or else take their merit as it is."""
-        judge, judgment = self.scorer.judge, None
+        judge = self.scorer.judge
+        judgment = None
         if judge and picks and (earlier := self.scorer.traits.earlier_shortlists.get(self.question)):
             judgment = replayed(judge, self.question, self.as_read(picks), earlier)
         if judgment is None:
@@ -164,7 +171,10 @@ class Inquiry:
         return judgment
 
     def _embedder(self, wanted: Filter) -> "Embedder | None":
-        store, judge, traits, options = self.store, self.scorer.judge, self.scorer.traits, self.settings.provider
+        store = self.store
+        judge = self.scorer.judge
+        traits = self.scorer.traits
+        options = self.settings.provider
         if self.scorer.name == "static" or not (judge or traits.embedder):
             return None
         if (spec := store.embedder(traits.embedder, wanted)) is None:

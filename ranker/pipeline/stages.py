@@ -69,7 +69,8 @@ class Asked(Inquiry):
 
     def verdict(self) -> Verdict:
         """Return what the passages that were read say of the claim."""
-        readings, link_base = self.readings(), self.settings.rank.link_base
+        readings = self.readings()
+        link_base = self.settings.rank.link_base
         chances = readings.judgment.together or _SILENCE
         verdict, ranked = likeliest(chances), readings.best_first()
         ordered, conflict = deciding_first(ranked, verdict)
@@ -90,8 +91,11 @@ class Asked(Inquiry):
 
     def ranking(self, *, order_only: bool = False) -> Ranking:
         """Return the result, and add it to any log. With `order_only` there is no span, nor documents' `answered`."""
-        scored, options, judged = self.readings(), self.settings.rank, self.scorer.judge is not None
-        judgment, usage = scored.judgment, scored.judgment.usage
+        scored = self.readings()
+        options = self.settings.rank
+        judged = self.scorer.judge is not None
+        judgment = scored.judgment
+        usage = scored.judgment.usage
         if options.threshold is not None and judgment.scale == "relative":
             raise InputError(
                 f"--threshold cannot apply to the relative scores that {self.scorer.model} gave; use --top"
@@ -163,16 +167,21 @@ class Asked(Inquiry):
         A local judge's scores fall when another document has a better block, so it reads these again by themselves.
         A service is not paid twice: its score for the best block stands for the document.
         """
-        ranked, whole, traits = self.blocks.best_first(), self.blocks.judgment, self.scorer.traits
+        ranked = self.blocks.best_first()
+        whole = self.blocks.judgment
+        traits = self.scorer.traits
         own = [reading for reading in ranked if document_of(reading.pick.block) == source][:_DOCUMENT_BLOCKS]
         picks, scores = [reading.pick for reading in own], [reading.relevance for reading in own]
         judgment = dataclasses.replace(whole, scores=scores, windows=0, usage=Usage())
         if whole.answered is None or own[0] is ranked[0]:
             return judgment
-        answered, usage, texts = scores[0], Usage(), sorted(block.context for block in self.as_read(picks))
+        answered = scores[0]
+        usage = Usage()
+        texts = sorted(block.context for block in self.as_read(picks))
         if traits.scores_compete or texts in map(sorted, traits.shortlists.get(self.question, ())):
             alone = self.read(picks).judgment
-            answered, usage = alone.answered or 0.0, alone.usage
+            answered = alone.answered or 0.0
+            usage = alone.usage
         # A part cannot be likelier to answer than the whole.
         return dataclasses.replace(judgment, answered=min(answered, whole.answered), usage=usage)
 

@@ -56,7 +56,8 @@ class Sweep(Inquiry):
         )
 
     def _read_on(self) -> Stop:
-        waiting, size = self._likeliest_first(), self.settings.rank.shortlist or None
+        waiting = self._likeliest_first()
+        size = self.settings.rank.shortlist or None
         is_wet, passed_over = True, False
         while page := list(islice(waiting, size)):
             if not is_wet:
@@ -75,7 +76,9 @@ class Sweep(Inquiry):
 
     def _likeliest_first(self) -> Iterator[Pick]:
         """Yield every block that states something, searching deeper only when more are asked for."""
-        search, depth, seen = self.search, self.settings.rank.shortlist, set()
+        search = self.search
+        depth = self.settings.rank.shortlist
+        seen = set()
         while search.candidates:
             picks = for_judge(search, depth, None, self.stretch)
             for pick in sorted(picks, key=lambda pick: -pick.merit):

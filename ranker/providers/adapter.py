@@ -17,7 +17,8 @@ from ranker.providers.windows import Overflow, Windows
 from ranker.retrieval.bm25 import searched_texts
 from splitters.block import Block
 
-_WHOLE_SET, _TOGETHER = "answered", "the blocks together"
+_WHOLE_SET = "answered"
+_TOGETHER = "the blocks together"
 # An answer that is in the set at all is almost surely among this many of its best blocks.
 _BEST_BLOCKS = 10
 _VERDICTS = {
@@ -33,15 +34,18 @@ class DeciderJudge:
     def __init__(self, decider: Decider, *, window_blocks: int | None = None) -> None:
         if Noul.type not in decider.limits.types:
             raise InputError(f"{decider.name} answers no nouls, so it cannot rank; choose another provider")
-        self._decider, self._window_blocks = decider, window_blocks
+        self._decider = decider
+        self._window_blocks = window_blocks
         self.name, self.model, self.scale = decider.name, decider.model, decider.scale
 
     def judge(self, question: str, blocks: Sequence[Block]) -> Judgment:
         """Score each block. If any window fails, so does the ranking."""
-        windows, most = Windows(self._decider, f"Question: {question}"), self._window_blocks
+        windows = Windows(self._decider, f"Question: {question}")
+        most = self._window_blocks
         texts = dict(zip(_names(blocks), (block.context for block in blocks), strict=True))
         nouls = dict(zip(texts, map(_about_block, blocks), strict=True))
-        everything, decisions = nouls | {_WHOLE_SET: _about_set([*texts.values()])}, []
+        everything = nouls | {_WHOLE_SET: _about_set([*texts.values()])}
+        decisions = []
         if len(windows.cut(everything, most and most + 1)) == 1 and windows.fits(everything[_WHOLE_SET]):
             with suppress(Overflow):
                 decisions = [windows.ask(everything)]
@@ -62,7 +66,8 @@ class ChoosingJudge:
         if decider.scale == "relative":
             raise InputError(f"{decider.name} gives no probabilities, so it cannot check a claim; use --provider local")
         check_supported(decider, {"verdict": _about_claim([])})
-        self._judge, self._decider = judge, decider
+        self._judge = judge
+        self._decider = decider
         self.name, self.model, self.scale = decider.name, decider.model, decider.scale
 
     def judge(self, question: str, blocks: Sequence[Candidate]) -> Judgment:
@@ -72,7 +77,8 @@ class ChoosingJudge:
         order = sorted(range(len(blocks)), key=lambda at: -merit[at])
         # Bare headings state nothing. A decider that answers no nouls cannot rank, so it reads further down.
         best = ([at for at in order if not blocks[at].pointer] or order)[: 5 if first else 20]
-        windows, texts = Windows(self._decider, f"Claim: {question}"), [blocks[at].context for at in best]
+        windows = Windows(self._decider, f"Claim: {question}")
+        texts = [blocks[at].context for at in best]
         names = _names([blocks[at] for at in best])
         questions = {name: _about_claim([text]) for name, text in zip(names, texts, strict=True)}
         if len(fitting := windows.that_fit(texts, _about_claim)) > 1:

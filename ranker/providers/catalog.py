@@ -111,7 +111,8 @@ class Providers:
         return value
 
     def _for_ranking(self, decider: Decider | None = None) -> tuple[Judge | None, Traits]:
-        options, judge = self._options, self._checked()
+        options = self._options
+        judge = self._checked()
         if judge in ("bm25", "hybrid"):
             if options.record is not None:
                 raise InputError(f"{judge} ranks with no judge, so there is nothing to record; leave out --record")
@@ -129,7 +130,8 @@ class Providers:
         return self._recorded(judge), traits if isinstance(traits, Traits) else Traits()
 
     def _for_verdicts(self) -> tuple[Judge | None, Traits]:
-        options, provider = self._options, self._checked()
+        options = self._options
+        provider = self._checked()
         if provider == "local":
             if options.record is not None:
                 raise InputError("local verdicts cannot be recorded; leave out --record")
@@ -154,7 +156,8 @@ class Providers:
         return ChatCascade(self._options, self._dry_run, self._recent, verdicts=verdicts)
 
     def _decider(self, language: str = "en") -> Any:
-        options, provider = self._options, self._checked()
+        options = self._options
+        provider = self._checked()
         if options.chat_reader is not None:
             remedy = "for typed questions pass --provider chat --model MODEL"
             raise InputError(f"--reader chat:MODEL reads passages; {remedy}")
@@ -176,7 +179,8 @@ class Providers:
 
     def _checked(self) -> Any:
         """Return the provider as it was given, if the other options suit it."""
-        options, provider = self._options, self._options.provider
+        options = self._options
+        provider = self._options.provider
         if provider == "custom":
             raise InputError("the custom provider is for Python; pass the callable itself as provider")
         if isinstance(provider, str) and provider not in NAMES:

@@ -29,7 +29,8 @@ class Recorder:
     """Stands for a judge or a decider, and adds each request with its answer to a file."""
 
     def __init__(self, provider: Any, path: str | os.PathLike[str]) -> None:
-        self._provider, self._path = provider, path
+        self._provider = provider
+        self._path = path
         self.name, self.model, self.scale = provider.name, provider.model, provider.scale
         self.limits = getattr(provider, "limits", Limits())
 
@@ -139,7 +140,9 @@ class StaticJudge(_Replay):
 
     def _read(self, entry: Any) -> tuple[bytes, Judgment]:
         """The judgment's scores are held in the sorted order of their texts."""
-        question, texts, recorded = entry["question"], entry["blocks"], entry["judgment"]
+        question = entry["question"]
+        texts = entry["blocks"]
+        recorded = entry["judgment"]
         self._shortlists.setdefault(question, []).insert(0, texts)
         if entry.get("reading", 1) < _READING:
             self._earlier.setdefault(question, []).insert(0, texts)

@@ -65,7 +65,9 @@ class Windows:
     """Puts questions about one state to a decider, within its limits."""
 
     def __init__(self, decider: Decider, state: str) -> None:
-        self._decider, self._limits, self._state = decider, decider.limits, state
+        self._decider = decider
+        self._limits = decider.limits
+        self._state = state
 
     def fits(self, question: Question) -> bool:
         """Tell whether there is room for one question beside the state."""
@@ -88,7 +90,8 @@ class Windows:
         self, questions: Mapping[str, Question], most: int | None = None, then: Question | None = None
     ) -> list[Decision]:
         """Return the decisions of as many requests as it takes. The budget must also last for the question `then`."""
-        windows, decider = self.cut(questions, most), self._decider
+        windows = self.cut(questions, most)
+        decider = self._decider
         plan = [Request(self._state, {name: questions[name] for name in window}) for window in windows]
         if isinstance(decider, Metered) and decider.check_affordable(plan) and then:
             decider.check_affordable([*plan, Request(self._state, {"then": then})])

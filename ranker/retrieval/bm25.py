@@ -43,7 +43,8 @@ class Bm25:
             self._language = language_code(language)
         held = [terms(text, self._language) for text in texts]
         # The library divides by the number of texts, and by that of distinct terms.
-        self._size, self._okapi = len(held), BM25Okapi(held if any(held) else [[""]], k1=_K1, b=_B)
+        self._size = len(held)
+        self._okapi = BM25Okapi(held if any(held) else [[""]], k1=_K1, b=_B)
         self._postings: dict[str, tuple[NDArray[np.intp], NDArray[np.float64]]] = {}
 
     def scores(self, question: str) -> list[float]:

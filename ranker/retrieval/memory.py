@@ -44,7 +44,9 @@ class Corpus:
         from_files: bool = False,
         codes: KnownCodes | None = None,
     ) -> None:
-        self.split_options, self._from_files, self._documents = split_options, from_files, tuple(documents)
+        self.split_options = split_options
+        self._from_files = from_files
+        self._documents = tuple(documents)
         self.blocks = tuple(block for document in self._documents for block in document.blocks)
         texts = [searched_texts(block) for block in self.blocks]
         leads = [lead for _, lead in texts]
@@ -141,8 +143,11 @@ class _Scope:
 class _Search:
     def __init__(self, corpus: Corpus, scope: _Scope, scores: NDArray[np.float64], meaning: Meaning | None) -> None:
         self._blocks, self._limit = corpus.blocks, corpus.split_options.max_block_chars
-        self._places, self._scores, self._meaning = scope.places, scores, meaning
-        self.candidates, self.skipped = len(scope.places), len(scope.skipped)
+        self._places = scope.places
+        self._scores = scores
+        self._meaning = meaning
+        self.candidates = len(scope.places)
+        self.skipped = len(scope.skipped)
         self.skipped_spans: Sequence[Skipped] = scope.skipped
 
     def matching(self, count: int, among: Among = EVERYWHERE) -> list[Match]:

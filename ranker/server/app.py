@@ -72,7 +72,8 @@ def serve(service: Service) -> None:
 
 def create_app(service: Service) -> Starlette:
     """Return the application."""
-    routes, desk = _Routes(service), Desk(service)
+    routes = _Routes(service)
+    desk = Desk(service)
     guarded = PUBLIC.keys() - {"/health", "/ready"}
     for path, (answer, _, body) in PUBLIC.items():
         if body:
@@ -101,7 +102,8 @@ class _Routes:
         self.app = Starlette(exception_handlers={HTTPException: lambda request, error: _refused(error)})
         self.app.router.redirect_slashes = False
         self.app.add_middleware(draining, service.options.body_timeout)
-        self._service, self.metrics = service, Metrics()
+        self._service = service
+        self.metrics = Metrics()
         self._workers = Workers(service.options.workers, service.options.max_queue)
         self.metrics.under_way.set_function(lambda: self._workers.admitted)
 

@@ -28,7 +28,9 @@ class Arrival:
     """A body on its way. Making one refuses what the headers alone rule out."""
 
     def __init__(self, request: Request, limit: Limit) -> None:
-        self._request, self._limit, self._sent = request, limit, bytearray()
+        self._request = request
+        self._limit = limit
+        self._sent = bytearray()
         self._encoding = ", ".join(request.headers.getlist("content-encoding")).strip().lower() or "identity"
         if self._encoding not in ("identity", "gzip", "zstd"):
             message = f"the Content-Encoding {self._encoding!r:.40} is not supported; use gzip, zstd or none"

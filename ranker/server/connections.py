@@ -11,7 +11,8 @@ class TimedProtocol(H11Protocol):
 
     def __init__(self, seconds: float, **settings: Any) -> None:
         super().__init__(**settings)
-        self._seconds, self._stopping = seconds, False
+        self._seconds = seconds
+        self._stopping = False
         self._timers: dict[str, asyncio.TimerHandle] = {}
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]

@@ -131,7 +131,8 @@ def split(service: Service, body: SplitRequest) -> dict[str, Any]:
     if not (document := body.document(service, service.ranker.settings.overridden(body.options))):
         raise InputError("there is nothing to split; give text or blocks")
     service.check_reply(document.blocks)
-    rows, spans = [block.to_row() for block in document.blocks], [span.to_dict() for span in document.skipped]
+    rows = [block.to_row() for block in document.blocks]
+    spans = [span.to_dict() for span in document.skipped]
     unread = {"unread": [one.to_dict() for one in document.unread]} if document.unread else {}
     return {"blocks": rows, "skipped": len(spans), "skippedSpans": spans, **unread}
 
@@ -139,7 +140,8 @@ def split(service: Service, body: SplitRequest) -> dict[str, Any]:
 def info(service: Service) -> dict[str, Any]:
     """Show the provider and the limits."""
     limits = {limit.flag[2:]: limit.most for limit in (service.body_limit, service.block_limit, service.judged_limit)}
-    scorer, has_index = service.scorer, service.collection is not None
+    scorer = service.scorer
+    has_index = service.collection is not None
     return {"version": VERSION, "provider": scorer.name, "model": scorer.model, "index": has_index, **limits}
 
 

@@ -69,7 +69,8 @@ def _shape(kind: Any) -> Any:
         return _List[_shape(members[0])]
     if not (isinstance(kind, type) and dataclasses.is_dataclass(kind)):
         return kind
-    hints, is_block = typing.get_type_hints(kind), issubclass(kind, Block)
+    hints = typing.get_type_hints(kind)
+    is_block = issubclass(kind, Block)
     # Much of a block is only for judges to read, and is no part of its JSON form.
     required, optional = (dict(_IN_EVERY_BLOCK), dict(_IN_SOME_BLOCKS)) if is_block else ({}, {})
     for field in dataclasses.fields(kind):

@@ -35,7 +35,9 @@ class Service(Offer):
     """Answers requests with the operator's settings. Making one checks them and loads no model. Threads share it."""
 
     def __init__(self, options: ServerOptions, keywords: Mapping[str, Any], paths: Sequence[str] = ()) -> None:
-        self.options, self.progress, self.is_ready = options, Progress(), False
+        self.options = options
+        self.progress = Progress()
+        self.is_ready = False
         self.body_limit = Limit(options.max_body_bytes, "--maxBodyBytes")
         self.reply_limit = Limit(_REPLY_TO_BODY * options.max_body_bytes, "--maxBodyBytes")
         # A PDF is many times the size of its text.
@@ -73,7 +75,8 @@ class Service(Offer):
         self, question: str, store: Store, options: Mapping[str, Any] = {}, wordings: Sequence[str] = ()
     ) -> Findings:
         """Return every block that answers, of the first `max_judged` that are read."""
-        ranker, most = self.ranker.finding_with(options), self.options.max_judged
+        ranker = self.ranker.finding_with(options)
+        most = self.options.max_judged
         # Each hit's neighbours are fetched before the hits can be counted.
         if neighbours := ranker.settings.rank.neighbours:
             self.block_limit.check((1 + 2 * neighbours) * most, "the blocks to return", "lower neighbours")
@@ -90,9 +93,11 @@ class Service(Offer):
     def bounded(self, store: Store, options: Mapping[str, Any]) -> Ranker:
         """Return the ranker for a request, or refuse one for which a judge or the reply would get too many blocks."""
         ranker = self.ranker.overridden(options).over(store)
-        asked, shortlist = ranker.settings.rank, ranker.settings.rank.shortlist
+        asked = ranker.settings.rank
+        shortlist = ranker.settings.rank.shortlist
         candidates = functools.cache(lambda: store.count(Filter.of(asked.conditions)))
-        hits, passage = asked.most_hits or asked.budget or candidates(), 1 + 2 * asked.neighbours
+        hits = asked.most_hits or asked.budget or candidates()
+        passage = 1 + 2 * asked.neighbours
         if asked.by == "document":
             hits *= asked.per_source or _BLOCKS_A_DOCUMENT
         if self.scorer.judge:

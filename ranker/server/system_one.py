@@ -63,7 +63,8 @@ class SystemOneRequest(Body):
 @functools.lru_cache(1)
 def models(service: Service) -> dict[str, Any]:
     """List the models, in System One's format."""
-    ranks, decides = service.scorer.model or service.scorer.name, None
+    ranks = service.scorer.model or service.scorer.name
+    decides = None
     with contextlib.suppress(InputError):
         decides = service.ranker.answerer().decider.model
     uses = {decides: "Answers typed questions."} if decides else {}

@@ -23,8 +23,11 @@ class Workers:
     """First come, first served. Use it from one event loop."""
 
     def __init__(self, count: int, max_queue: int) -> None:
-        self._count, self._places, self._usual_seconds = count, count + max_queue, 0.0
-        self._threads, self._idle = ThreadPoolExecutor(count, thread_name_prefix="ranker"), asyncio.Semaphore(count)
+        self._count = count
+        self._places = count + max_queue
+        self._usual_seconds = 0.0
+        self._threads = ThreadPoolExecutor(count, thread_name_prefix="ranker")
+        self._idle = asyncio.Semaphore(count)
         #: Requests that are arriving, waiting or being worked on.
         self.admitted = 0
 

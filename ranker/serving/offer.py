@@ -39,7 +39,9 @@ class Collection:
         else:
             self.shelf = files = FileShelf(paths, settings.split, settings.read)
             self.home = files.home
-        self.is_files, self.split, self._reading = index is None, settings.split, threading.Lock()
+        self.is_files = index is None
+        self.split = settings.split
+        self._reading = threading.Lock()
 
     def readable(self) -> Store:
         """Return all the blocks as they are now, or raise InputError for the operator."""

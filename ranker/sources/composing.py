@@ -69,7 +69,8 @@ class Composer:
 
     def __init__(self, name: str, options: ReadOptions) -> None:
         """`name` is what messages call the file."""
-        self.name, self.options = name, options
+        self.name = name
+        self.options = options
         #: How the text is split: an `--inputFormat` that the splitters know.
         self.syntax = "text"
         self.spans: list[Span] = []
@@ -137,7 +138,9 @@ class Composer:
 
     def attach(self, file: "Composer", name: str, level: int, *, is_parsed: bool) -> None:
         """Add another file's text under a heading of this level. Unless it `is_parsed`, its spans are yet to find."""
-        heading, text, base = self.add(name, "heading", level=level), file.text, 0
+        heading = self.add(name, "heading", level=level)
+        text = file.text
+        base = 0
         named = "text" if file.syntax == "blocks" or name.lower().endswith(".txt") else file.syntax
         syntax = syntax_of(text, SplitOptions(input_format=named), None)
         if not is_parsed and syntax == "html":
@@ -167,7 +170,8 @@ class Composer:
 
     def _placed(self, block: Block) -> Block:
         page, place = self._located(block.start, block.end)
-        steps, at = [place], bisect_right(self._attached, block.start, key=itemgetter(0))
+        steps = [place]
+        at = bisect_right(self._attached, block.start, key=itemgetter(0))
         if at and block.start < (file := self._attached[at - 1]).end:
             steps.append(f"attachment {file.name}")
             # A page of one file is none of the message.

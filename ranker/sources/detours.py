@@ -17,13 +17,18 @@ class Glance:
     """What the start of an HTML page shows. `refresh` is the header of that name, which a meta element stands for."""
 
     def __init__(self, data: bytes, refresh: str = "") -> None:
-        self._refresh, self._is_fallback, self._chars, self.has_password = refresh, False, 0, False
-        in_noscript, html = False, data[:_GLANCED_BYTES].decode(errors="replace")
+        self._refresh = refresh
+        self._is_fallback = False
+        self._chars = 0
+        self.has_password = False
+        in_noscript = False
+        html = data[:_GLANCED_BYTES].decode(errors="replace")
         for token in tokens(html):
             given = attributes(token.attributes) if token.name in ("meta", "input") else {}
             self.has_password |= given.get("type", "").lower() == "password"
             if given.get("http-equiv", "").strip().lower() == "refresh" and not self._refresh:
-                self._refresh, self._is_fallback = given.get("content", ""), in_noscript
+                self._refresh = given.get("content", "")
+                self._is_fallback = in_noscript
             elif token.name == "noscript":
                 in_noscript = token.kind == "open"
             elif token.kind == "text" and not in_noscript:

@@ -113,7 +113,8 @@ def _follow(url: httpx.URL, name: str, known: Known | None, options: ReadOptions
 def _page(reply: httpx.Response, data: bytes, first: str, name: str) -> Fetched | httpx.URL:
     """Return what a reply holds, or the URL to which its page sends a browser on."""
     said = {key.decode("latin-1").lower(): value.decode("latin-1") for key, value in reply.headers.raw}
-    media_type, url = said.get("content-type", "").partition(";")[0].strip().lower(), reply.url
+    media_type = said.get("content-type", "").partition(";")[0].strip().lower()
+    url = reply.url
     may_be_html = "html" in media_type or not media_type
     page = Glance(data, reply.headers.get("refresh", "")) if may_be_html else Glance(b"")
     if (onward := url.join(page.moved_to or "").copy_with(fragment=None)) != url.copy_with(fragment=None):

@@ -76,7 +76,9 @@ class _ShortHeaders(email.policy.Compat32):
 
 class _Letter:
     def __init__(self, composer: Composer, name: str) -> None:
-        self._composer, self._name, self._attached = composer, name, 0
+        self._composer = composer
+        self._name = name
+        self._attached = 0
 
     def add(self, data: bytes, level: int = 1) -> None:
         try:

@@ -51,7 +51,8 @@ def read_bytes(
     data = unpacked(data, shown, read_options)
     found = found or format_of(io.BytesIO(data), shown, split_options.input_format)
     composer = extracted_from(found, data, shown, read_options)
-    text, expected = composer.text, found.name == "blocks"
+    text = composer.text
+    expected = found.name == "blocks"
     if expected or (split_options.input_format == "auto" and found.name in ("auto", "html")):
         items = json_blocks(text, shown, expected=expected, max_depth=read_options.max_json_depth)
         if items is not None:

@@ -116,11 +116,13 @@ def stream_lines_or_faults(
     stream: IO[bytes], name: str, read_options: ReadOptions
 ) -> Iterator[tuple[int, str | InputError]]:
     """Like `stream_lines`, but a line that is too long or cannot be decoded gives its error, and reading goes on."""
-    limit, number = read_options.max_document_bytes, 0
+    limit = read_options.max_document_bytes
+    number = 0
     try:
         reader: Any = io.BufferedReader(stream, _SAMPLE_BYTES)
         if (head := reader.peek()).startswith(GZIP_MARK):
-            reader, head = gzip.GzipFile(fileobj=reader), zlib.decompressobj(31).decompress(head, _SAMPLE_BYTES)
+            reader = gzip.GzipFile(fileobj=reader)
+            head = zlib.decompressobj(31).decompress(head, _SAMPLE_BYTES)
         whole_lines = head if len(head) < _SAMPLE_BYTES else head.rpartition(b"\n")[0]
         encoding = read_options.encoding or encoding_of(whole_lines, name)
         text = io.TextIOWrapper(reader, encoding, "surrogateescape")

@@ -11,7 +11,8 @@ from ranker.base.errors import InputError
 from ranker.sources.options import ReadOptions
 from splitters.formats.delimited import NO_DELIMITER, sniffed
 
-_LINES_BEFORE_HEADER, _SEARCHED_CHARS = 50, 20_000
+_LINES_BEFORE_HEADER = 50
+_SEARCHED_CHARS = 20_000
 # The rule under a Markdown table's header, and the fence around a pasted one.
 _RULE = re.compile(r":?[-=]{3,}:?|```")
 _UNCLOSED = "a quotation mark opens a cell and is not closed; close it, and double any inside the cell"
@@ -43,7 +44,8 @@ def table_rows(lines: Lines, name: str, required: Columns, read_options: ReadOpt
     Other columns keep their headings, in lower case with `_` between words.
     """
     table = _with_columns(lines, name, required, read_options)
-    columns, plain = _named(table.headings, required), list(map(plain_heading, table.headings))
+    columns = _named(table.headings, required)
+    plain = list(map(plain_heading, table.headings))
     for line, cells, fault in table.rows():
         if list(map(plain_heading, cells)) != plain:
             named = {column: cell.strip() for column, cell in zip(columns, cells, strict=True) if column}
@@ -121,12 +123,14 @@ class _Table:
         starts = [line[:_SEARCHED_CHARS] for _, line in opening]
         # The header ",text" passes under any separator, and must be parted by its own.
         _, delimiter = sniffed("\n".join(starts), is_header=lambda row: is_header(row) and not _is_unparted(row))
-        self._name, self._delimiter = name, delimiter
+        self._name = name
+        self._delimiter = delimiter
         self.above = [[cell.strip() for cell in self._lenient(line)] for line in starts]
         self.headings: list[str] = []
         if (at := next((at for at, cells in enumerate(self.above) if is_header(cells)), None)) is not None:
             self.headings = [cell.strip() for cell in self._lenient(opening[at][1])]
-            self.line, self._lines = opening[at][0], chain(opening[at + 1 :], lines)
+            self.line = opening[at][0]
+            self._lines = chain(opening[at + 1 :], lines)
             # Nobody quotes the commas in a list of one column.
             self._delimiter = self._delimiter if len(self.headings) > 1 else NO_DELIMITER
 
@@ -135,12 +139,16 @@ class _Table:
 
         With `recover`, the lines that a stray quotation mark swallowed are read again as rows.
         """
-        width, delimiter = len(self.headings), self._delimiter
+        width = len(self.headings)
+        delimiter = self._delimiter
         for taken, cells in self._records(recover):
-            (line, text), last, fault = taken[0], taken[-1][0], None
+            line, text = taken[0]
+            last = taken[-1][0]
+            fault = None
             if cells is None:
                 swallowed = "" if recover or last == line else f" (nothing from line {line} to line {last} was read)"
-                cells, fault = text.split(delimiter, width - 1), f"{self._name}, line {line}: {_UNCLOSED}{swallowed}"
+                cells = text.split(delimiter, width - 1)
+                fault = f"{self._name}, line {line}: {_UNCLOSED}{swallowed}"
             bare = [cell.strip() for cell in cells]
             if any(bare[width:]):
                 remedy = f"put quotation marks around a cell that holds {delimiter!r}"

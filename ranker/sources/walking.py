@@ -137,7 +137,8 @@ def _walk(
         if real in seen:
             continue
         seen.add(real)
-        path, children = top / relative, []
+        path = top / relative
+        children = []
         try:
             if relative and not relative.endswith("/"):
                 yield from [path] if _admits(path, skips) else []
@@ -207,7 +208,8 @@ def _is_ignored(path: str, rules: _Rules) -> bool:
 
 def _inherited_rules(top: Path) -> _Rules:
     """Return the rules that reach `top` from the rest of its repository."""
-    folders, whole = [top, *top.parents], _as_folder(top)
+    folders = [top, *top.parents]
+    whole = _as_folder(top)
     if (root := next((folder for folder in folders if os.path.exists(folder / ".git")), None)) is None:
         return ()
     files = [*((folder, ".gitignore") for folder in folders[1 : folders.index(root) + 1]), (root, ".git/info/exclude")]

@@ -65,7 +65,8 @@ class WebPage(NamedTuple):
     def document(self) -> Document:
         """Return the blocks, with the URL, less its keys, as their `source`, and a `link` to their place in it."""
         read = read_bytes(self.fetched.data, self.url, self.split, self.read, called=self.called, found=self.format)
-        unread, is_bare = read.unread, sum(len(block.plain) for block in read.blocks) < _LEAST_CHARS
+        unread = read.unread
+        is_bare = sum(len(block.plain) for block in read.blocks) < _LEAST_CHARS
         if is_bare and self.format.name in ("html", "auto") and _FILLED_LATER.search(self.fetched.data):
             reason = f"{self.called} leaves its text to scripts or frames; save it from a browser, and name the file"
             logging.getLogger("ranker").warning("%s", reason)

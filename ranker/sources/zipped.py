@@ -27,7 +27,10 @@ class Package:
     """A zip whose members share one size limit, with any `outer` zip too. A member counts each time that it is read."""
 
     def __init__(self, data: bytes, name: str, options: ReadOptions, outer: "Package | None" = None) -> None:
-        self.name, self.options, self._room, self._outer = name, options, options.max_document_bytes, outer
+        self.name = name
+        self.options = options
+        self._room = options.max_document_bytes
+        self._outer = outer
         self._zip = zipfile.ZipFile(io.BytesIO(data))
         # Some programs write names in another case than they link to, or with backslashes.
         self._members = {_key(member.filename): member for member in self._zip.infolist()}

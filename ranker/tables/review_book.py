@@ -46,7 +46,8 @@ def of_review(names: Sequence[str], rows: Sequence[_Json], own: Sequence[str]) -
 
 
 def _answers(names: Sequence[str], rows: Sequence[_Json], own: Sequence[str]) -> Sheet:
-    widths, evidence_rows = {"document": 28}, itertools.count(2)
+    widths = {"document": 28}
+    evidence_rows = itertools.count(2)
     for at, name in enumerate(names):
         longest = max((len(str(row["cells"][at]["answer"])) for row in rows if row["cells"]), default=0)
         widths[name] = min(60, max(16, longest + 2, len(name) // 3))
@@ -113,7 +114,8 @@ def _value(cell: _Json) -> Cell | None:
             return Cell(datetime.date.fromisoformat(value), format="yyyy-mm-dd")
     if kind == "duration" and re.fullmatch(r"P(?:\d+(?:\.\d+)?[YMWD])*(?:T(?:\d+(?:\.\d+)?[HMS])+)?", str(value)):
         # It counts days. One other unit is shown as it is, until someone types another number.
-        days, own = round(values.days(value), 6), ""
+        days = round(values.days(value), 6)
+        own = ""
         if (one := re.fullmatch(r"P(T?)([\d.]+)(\D)", value)) and (one[3] != "D" or one[2] == "1"):
             own = f'[={days:f}]"{one[2]} {_UNITS[one[1] + one[3]]}{"s" * (one[2] != "1")}";'
         return Cell(days, format=f'{own}General" days"')

@@ -49,8 +49,11 @@ def workbook(*sheets: Sheet) -> bytes:
     from openpyxl import Workbook
     from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
 
-    book, line, formats = Workbook(write_only=True), Side("thin", "BFBFBF"), set[str]()
-    border, alignment = Border(line, line, line, line), Alignment("left", "top", wrap_text=True)
+    book = Workbook(write_only=True)
+    line = Side("thin", "BFBFBF")
+    formats: set[str] = set()
+    border = Border(line, line, line, line)
+    alignment = Alignment("left", "top", wrap_text=True)
     for look in ("plain", *_COLOURS):
         # Doubt shows in print, and to the colour-blind, too.
         font = Font("Calibri", 11, b=look == "heading", i=look == NEEDS_REVIEW)
@@ -68,14 +71,20 @@ def workbook(*sheets: Sheet) -> bytes:
 def _write(page: Any, sheet: Sheet, formats: set[str]) -> None:
     from openpyxl.utils import get_column_letter
 
-    page.freeze_panes, page.print_title_rows = "B2", "1:1"
-    page.sheet_properties.pageSetUpPr.fitToPage, page.page_setup.orientation = True, "landscape"
+    page.freeze_panes = "B2"
+    page.print_title_rows = "1:1"
+    page.sheet_properties.pageSetUpPr.fitToPage = True
+    page.page_setup.orientation = "landscape"
     # A page takes about this many characters at a size that can be read.
-    page.page_setup.fitToWidth, page.page_setup.fitToHeight = 1 + sum(sheet.widths.values()) // 360, 0
+    page.page_setup.fitToWidth = 1 + sum(sheet.widths.values()) // 360
+    page.page_setup.fitToHeight = 0
     page.page_margins.left = page.page_margins.right = page.page_margins.top = page.page_margins.bottom = 0.4
     for number, (heading, width) in enumerate(sheet.widths.items(), 1):
-        column, is_folded = page.column_dimensions[get_column_letter(number)], heading in sheet.folded
-        column.width, column.hidden, column.outlineLevel = width, is_folded, int(is_folded)
+        column = page.column_dimensions[get_column_letter(number)]
+        is_folded = heading in sheet.folded
+        column.width = width
+        column.hidden = is_folded
+        column.outlineLevel = int(is_folded)
     widths = [math.inf if heading in sheet.folded else width for heading, width in sheet.widths.items()]
     for row, cells in enumerate(chain([[Cell(heading, "heading") for heading in sheet.widths]], sheet.rows), 1):
         texts = ((one.value, width) for one, width in zip(cells, widths, strict=True) if isinstance(one.value, str))
@@ -99,7 +108,8 @@ def _made(page: Any, cell: Cell, row: int, column: int, formats: set[str]) -> An
             logging.getLogger("ranker").warning(_CUT, row, _MOST_CELL_CHARS)
         made.value = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", cell.value)
         # The prefix keeps it text when the cell is edited, too.
-        made.data_type, made.quotePrefix = "s", bool(FORMULA.match(made.value))
+        made.data_type = "s"
+        made.quotePrefix = bool(FORMULA.match(made.value))
     else:
         made.value = cell.value
     if cell.format:

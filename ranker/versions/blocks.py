@@ -14,7 +14,8 @@ def compare_blocks(old_blocks: Iterable[Block], new_blocks: Iterable[Block]) -> 
     """Return what differs. Blocks are given in reading order, and those with one `source` are a document."""
     old, new = Side(old_blocks), Side(new_blocks)
     pairing = Pairing(old, new)
-    unmoved, backward = dict[int, int](), {j: i for i, j in pairing.forward.items()}
+    unmoved: dict[int, int] = {}
+    backward = {j: i for i, j in pairing.forward.items()}
     # A removed block is shown where it would stand in the new version, and a removed document last.
     removed: dict[int, list[Change]] = defaultdict(list)
     for document, places in enumerate(old.documents):

@@ -63,7 +63,8 @@ class Pairing(Pairs):
                 follows = before + 1
             for j in (follows, openings.get(self.old.whole(i)[:_OPENING_CHARS], right.stop)):
                 if j in right and (ends := self._same_words(range(i, left.stop), range(j, right.stop))):
-                    self.forward[i], follows = j, ends[1]
+                    self.forward[i] = j
+                    follows = ends[1]
                     self.recut.add(j)
                     self.free[0].difference_update(range(i, ends[0]))
                     self.free[1].difference_update(range(j, ends[1]))
@@ -71,12 +72,14 @@ class Pairing(Pairs):
 
     def _same_words(self, left: range, right: range) -> list[int] | None:
         """Return where two runs of free blocks first end together, if they have the same words until then."""
-        next_at, ahead = [left.start, right.start], ["", ""]
+        next_at = [left.start, right.start]
+        ahead = ["", ""]
         for _ in range(_MOST_PIECES):
             side = int(bool(ahead[0]))
             if (at := next_at[side]) not in (left, right)[side] or at not in self.free[side]:
                 break
-            ahead[side], next_at[side] = (self.old, self.new)[side].whole(at) + " ", at + 1
+            ahead[side] = (self.old, self.new)[side].whole(at) + " "
+            next_at[side] = at + 1
             shared = min(ahead, key=len)
             if not all(text.startswith(shared) for text in ahead):
                 break

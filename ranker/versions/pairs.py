@@ -20,7 +20,9 @@ class Pairs:
     def __init__(
         self, old: Side, new: Side, ours: range, theirs: range, features: Callable[[Side, int], Features]
     ) -> None:
-        self.old, self.new, self._features = old, new, functools.cache(features)
+        self.old = old
+        self.new = new
+        self._features = functools.cache(features)
         self.forward: dict[int, int] = {}
         self.free = set(ours), set(theirs)
 
@@ -39,14 +41,17 @@ class Pairs:
 
     def equal(self, ours: Iterable[int], theirs: Iterable[int], key: Callable[[Side, int], Hashable]) -> list[Pair]:
         """Return pairs with the same key. Where several have one, the first goes with the first."""
-        (ours, theirs), waiting = self.left(ours, theirs), defaultdict(list)
+        ours, theirs = self.left(ours, theirs)
+        waiting = defaultdict(list)
         for j in reversed(theirs):
             waiting[key(self.new, j)].append(j)
         return [(i, found.pop()) for i in ours if (found := waiting[key(self.old, i)])]
 
     def alike(self, ours: Iterable[int], theirs: Iterable[int], also: Iterable[Pair] = ()) -> dict[Pair, float]:
         """Score each old text with the few new ones that share most of its rare features, by Dice's coefficient."""
-        (ours, theirs), holders, pairs = self.left(ours, theirs), defaultdict(list), set(also)
+        ours, theirs = self.left(ours, theirs)
+        holders = defaultdict(list)
+        pairs = set(also)
         for j in theirs if ours else ():
             for feature in self._features(self.new, j):
                 holders[feature].append(j)

@@ -21,13 +21,15 @@ def matching(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Pair]:
 def in_order(pairs: Sequence[Pair], weights: Sequence[int] = ()) -> list[Pair]:
     """Return the heaviest choice of pairs that rises on both sides. They are given rising on the first."""
     # The chains that no other beats, each as its end, its weight and its last pair. Ends and weights both rise.
-    chains, before = [(-1, 0, -1)], []
+    chains = [(-1, 0, -1)]
+    before = []
     for at, (_, end) in enumerate(pairs):
         _, weight, last = chains[(place := bisect_left(chains, (end,))) - 1]
         weight += weights[at] if weights else 1
         chains[place : bisect_right(chains, weight, key=itemgetter(1))] = [(end, weight, at)]
         before.append(last)
-    chosen, at = [], chains[-1][2]
+    chosen = []
+    at = chains[-1][2]
     while at >= 0:
         chosen.append(pairs[at])
         at = before[at]

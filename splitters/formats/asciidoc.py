@@ -105,7 +105,8 @@ class AsciiDocSpans(LineSpans):
         return line + 1
 
     def _heading(self, line: int) -> int | None:
-        words, rule = self.words(line), self.words(line + 1)
+        words = self.words(line)
+        rule = self.words(line + 1)
         if self._blocks:
             return None
         if found := _HEADING.fullmatch(words):
@@ -207,7 +208,8 @@ class AsciiDocSpans(LineSpans):
 
     def _rows(self, first: int, after: int, wall: str) -> list[GridRow]:
         """Return a table's rows. Cells fill them in order, whatever lines they stand on."""
-        text, (start, end) = self.text, self.extent(first, after)
+        text = self.text
+        start, end = self.extent(first, after)
         walls = list(_CELL.finditer(text, start, end))
         if wall == "," or "format=csv" in self._settings or not walls or walls[0].start() > start:
             return list(delimited_rows(text, start, end, ","))

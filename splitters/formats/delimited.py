@@ -14,7 +14,8 @@ from splitters.span import Span, collapsed, trimmed
 _DELIMITERS = "\t;,|"
 #: No text holds this, so it leaves every row whole.
 NO_DELIMITER = "\x1f"
-_SNIFFED_ROWS, _SNIFFED_CHARS = 200, 500_000
+_SNIFFED_ROWS = 200
+_SNIFFED_CHARS = 500_000
 # Excel's way of naming the delimiter.
 _NAMED = re.compile(r'"?sep=([^\w\r\n" ])"?[,;\t]*+(?![^\r\n])', re.I)
 _FILLED = re.compile(r"(?<![^\r\n\ufeff])[^\S\r\n]*+[^\s\ufeff\x1a]")

@@ -135,7 +135,8 @@ def _whole_tag(state: MarkdownState, line: int, end: int) -> str | None:
         if number > line and (not text or (text[0] == "<" and state.sCount[number] <= state.sCount[line])):
             return None
         lines.append(text)
-        tag, depth = "\n".join(lines) if text.endswith(">") else "", 0
+        tag = "\n".join(lines) if text.endswith(">") else ""
+        depth = 0
         for part in _TAG_PART.finditer(tag, 1):
             depth += (part[0] == "{") - (part[0] == "}")
             if depth <= 0 and part[0] in "<>":

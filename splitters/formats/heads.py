@@ -106,7 +106,8 @@ def _put_under_sections(rows: list[Span], title: Span | None) -> None:
         row.plain, row.columns = row.alone, ()
         row.pointer = row.pointer or len(row.alone.split()) <= _MOST_POINTER_WORDS
         row.parent = (title if below in sections else outer) or row.parent
-        outer, inner = row if below in sections else outer, row
+        outer = row if below in sections else outer
+        inner = row
 
 
 def _are_sections(lone: set[Span], rows: list[Span]) -> bool:

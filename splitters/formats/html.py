@@ -173,7 +173,9 @@ class _Reader:
                 self._extend(token.start, token.end)
 
     def _push(self, token: Token) -> None:
-        name, outer, given = token.name, self.stack[-1], attributes(token.attributes)
+        name = token.name
+        outer = self.stack[-1]
+        given = attributes(token.attributes)
         element = outer.inner(token, given)
         if name in ("ol", "ul", "menu"):
             element.count = Count(given, self.html, token.end) if name == "ol" else None

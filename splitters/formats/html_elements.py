@@ -47,14 +47,16 @@ class Count:
     """Counts the items of an `ol` with these attributes, as a browser does."""
 
     def __init__(self, given: Mapping[str, str], html: str, after_tag: int) -> None:
-        self._style, self._step = _style(given, "1"), -1 if "reversed" in given else 1
+        self._style = _style(given, "1")
+        self._step = -1 if "reversed" in given else 1
         start = _WHOLE_NUMBER.fullmatch(given.get("start", ""))
         self._next = int(start[1]) if start else _items(html, after_tag) if "reversed" in given else 1
 
     def take(self, given: Mapping[str, str]) -> str:
         """Return what is shown beside the next item, which has these attributes."""
         value = _WHOLE_NUMBER.fullmatch(given.get("value", ""))
-        number, style = int(value[1]) if value else self._next, _style(given, self._style)
+        number = int(value[1]) if value else self._next
+        style = _style(given, self._style)
         self._next = number + self._step
         return style and f"{counted(number, style)}."
 
@@ -88,22 +90,29 @@ class Element:
 
     def inner(self, token: Token, given: Mapping[str, str]) -> "Element":
         """Return the element that a tag with these attributes opens inside this one."""
-        name, element = token.name, Element(**vars(self))
-        element.name, element.kind, element.namesakes = name, _KINDS.get(name, self.kind), 0
-        element.parent, element.classes = (self.item or self).parent, given.get("class", "")
+        name = token.name
+        element = Element(**vars(self))
+        element.name = name
+        element.kind = _KINDS.get(name, self.kind)
+        element.namesakes = 0
+        element.parent = (self.item or self).parent
+        element.classes = given.get("class", "")
         if name in HEADINGS or (given and role(given) == "heading"):
-            element.kind, element.heading_tag = "heading", token
+            element.kind = "heading"
+            element.heading_tag = token
             element.level = _LEVELS.get(given.get("aria-level", "").strip(), HEADINGS.get(name, 2))
         elif given:
             element._follow_tabs(given, self.classes)
         if name in ("main", "article") or given.get("role") == "main":
             # A wrapper called "sidebar" may hold the whole page.
-            element.in_content, element.furniture = True, self.furniture and name == "article"
+            element.in_content = True
+            element.furniture = self.furniture and name == "article"
         elif name not in ("html", "body") and element.kind != "heading":
             element.furniture = self.furniture or _is_furniture(name, given, self.in_content)
             element.in_content = self.in_content or name == "section"
         if name == "li" and not element.level:
-            element.item, element.number = element, self.count.take(given) if self.count else ""
+            element.item = element
+            element.number = self.count.take(given) if self.count else ""
         return element
 
     def is_namesake(self, token: Token) -> bool:
@@ -114,7 +123,8 @@ class Element:
 
     def _follow_tabs(self, given: Mapping[str, str], outer_classes: str) -> None:
         """Note whether it is a tab or a panel. They are matched by the ids that they give, and otherwise in order."""
-        tab, classes = None, self.classes.split()
+        tab = None
+        classes = self.classes.split()
         if role(given) == "tablist":
             self.waiting.clear()
         elif is_tab(self.name, given, outer_classes):
@@ -128,7 +138,10 @@ class Element:
         elif len(self.waiting) == 1 and self.waiting[0].is_radio and not _PANELS_OR_WRAPPERS.isdisjoint(classes):
             tab = self.waiting.popleft()
         if tab:
-            self.parent, self.item, self.tab, self.waiting = tab.label or self.parent, None, None, deque()
+            self.parent = tab.label or self.parent
+            self.item = None
+            self.tab = None
+            self.waiting = deque()
             self.kind = "paragraph" if self.kind == "item" else self.kind
 
     def _new_tab(self, given: Mapping[str, str]) -> Tab:

@@ -199,7 +199,8 @@ def _shown(mark: re.Match[str]) -> str:
 
 
 def _inline_tokens(content: str, references: References) -> Iterator["Token"]:
-    start, parser = 0, _parser()
+    start = 0
+    parser = _parser()
     while start < len(content):
         end = start + _PARSED_CHARS
         if end < len(content):

@@ -42,7 +42,8 @@ def markdown_spans(
             tables.setdefault(state.headers[span], []).append(span)
         else:
             if (span.level or span.kind == "label") and (mark := _ANCHOR.search(content)):
-                content, span.anchor = content[: mark.start()], next(iter(_ID.findall(mark[0])), None)
+                content = content[: mark.start()]
+                span.anchor = next(iter(_ID.findall(mark[0])), None)
             if span.level and _READ_OTHERWISE.search(content := content.strip()):
                 span.shown = text_nodes(content, references)
             span.plain, span.url, only_links = read_inline(content, references)

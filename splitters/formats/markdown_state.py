@@ -46,7 +46,8 @@ class MarkdownState(StateBlock):
         self.starts = line_starts(text, start)
         self._mark_lines(with_line_feeds(text[start:]))
         self.starts.append(len(text))
-        self.mdx, self.as_typed = mdx, as_typed
+        self.mdx = mdx
+        self.as_typed = as_typed
         self.spans: list[Span] = []
         self.containers = [Container("paragraph", None)]
         #: For each span whose words are read once all link definitions are known: its inline source.
@@ -74,7 +75,8 @@ class MarkdownState(StateBlock):
         shifts, columns, hidden_columns = (offsets(source, [0]) * len(begins) for _ in range(3))
         for indent in _INDENT.finditer(f"\n{source}"):
             if begins[line := bisect_left(begins, indent.start())] == indent.start():
-                shifts[line], columns[line] = len(indent[1]), len(indent[1].expandtabs(4))
+                shifts[line] = len(indent[1])
+                columns[line] = len(indent[1].expandtabs(4))
         tables = cast("list[list[int]]", [begins, ends, shifts, columns, hidden_columns])
         self.bMarks, self.eMarks, self.tShift, self.sCount, self.bsCount = tables
         self.src, self.lineMax = source, len(begins) - 1

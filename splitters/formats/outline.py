@@ -46,7 +46,8 @@ def outline(spans: Sequence[Span]) -> None:
     """Set each span's `headings`, `anchor`, `lead` and `follows`, and mark headings and lead-ins as pointers."""
     open_headings: list[Span] = []
     path: tuple[str, ...] = ()
-    slugs, anchor = dict[str, int](), None
+    slugs: dict[str, int] = {}
+    anchor = None
     # For each parent, the span just before among its children, and the lead-in that that one had.
     before: dict[Span | None, tuple[Span, str | None]] = {}
     trails: dict[Span, str] = {}
@@ -74,7 +75,8 @@ def outline(spans: Sequence[Span]) -> None:
             if parent and parent not in trails:
                 trails[parent] = tail(stacked(parent.lead, head(parent.plain)), _LEAD_CHARS)
             lead = tail(stacked(trails[parent], lead_in), _LEAD_CHARS) if parent else lead_in
-            span.lead, span.follows = lead if lead and span.plain else None, bool(lead)
+            span.lead = lead if lead and span.plain else None
+            span.follows = bool(lead)
         span.headings, span.anchor = path, anchor
 
 

@@ -92,7 +92,8 @@ class RstSpans(LineSpans):
     def _title(self, line: int) -> int | None:
         over = _ADORNMENT.fullmatch(self.words(line)) is not None
         under = line + 1 + over
-        rule, words = self.words(under), self.words(under - 1)
+        rule = self.words(under)
+        words = self.words(under - 1)
         if not _ADORNMENT.fullmatch(rule) or self.indents[line] or self.indents[under]:
             return None
         if any(self.after_gap[line + 1 : under + 1]) or (over and self.words(line)[0] != rule[0]):
@@ -149,7 +150,8 @@ class RstSpans(LineSpans):
         return self._code(after, after, end) if end > after else after
 
     def _explicit(self, line: int) -> int:
-        indent, words = self.indents[line], self.words(line)
+        indent = self.indents[line]
+        words = self.words(line)
         head = self.until_gap(line, lambda n: self.indents[n] <= indent)
         if note := _NOTE.match(words):
             self._holders.append((indent, self._add(line, head, "paragraph", self.source(line, head)[note.end() :])))
@@ -203,7 +205,8 @@ class RstSpans(LineSpans):
         found: list[dict[int, list[str]]] = []
         end, rules = line + 1, 1
         while end < len(self.starts) and self.indents[end] >= margin:
-            words, end = " " * self.indents[end] + self.words(end), end + 1
+            words = " " * self.indents[end] + self.words(end)
+            end = end + 1
             if not words.strip("=- "):
                 rules += "=" in words
                 if "=" in words and (self.after_gap[end] or rules == 3):

@@ -60,7 +60,9 @@ _new = tuple.__new__
 
 def tokens(html: str) -> Iterator[Token]:
     """Yield tokens that cover the HTML. A script, style, drawing or comment is one opaque token."""
-    done, never_closed, tags = 0, set[str](), _TAG.finditer(html)
+    done = 0
+    never_closed: set[str] = set()
+    tags = _TAG.finditer(html)
     while found := next(tags, None):
         start, position = found.span()
         slash, name, attributes, bracket, comment = found.groups()
@@ -79,7 +81,9 @@ def tokens(html: str) -> Iterator[Token]:
                 resumes = _RESUMES.search(html, position)
                 position = resumes.start() if resumes else len(html)
             tags = _TAG.finditer(html, position)
-            kind, name, attributes = "opaque", _OPAQUE.get(name, "comment"), ""
+            kind = "opaque"
+            name = _OPAQUE.get(name, "comment")
+            attributes = ""
         if done < start:
             yield _new(Token, ("text", done, start, "", ""))
         yield _new(Token, (kind, start, position, name, attributes or ""))

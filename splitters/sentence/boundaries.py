@@ -38,7 +38,9 @@ def may_hold_sentences(text: str) -> bool:
 
 def sentence_ends(source: str, prose: Prose, language: str, segmenter: str) -> list[int]:
     """Return the offsets inside the source at which one sentence ends and another follows."""
-    text, previous, ends = prose.text, 0, list[int]()
+    text = prose.text
+    previous = 0
+    ends: list[int] = []
     last_word = next((index for index in range(len(text) - 1, -1, -1) if text[index].isalnum()), 0)
     for end in _ends(text, language, segmenters.chosen(segmenter, language)):
         if end <= previous or end > last_word or not _WORD_CHARACTER.search(text, previous, end):
@@ -68,7 +70,8 @@ def _is_abbreviation(text: str, end: int) -> bool:
 
 def _ends(text: str, language: str, library: str) -> Iterator[int]:
     """Take the stops that leave no doubt, and ask the library about the stretches between them."""
-    start, doubtful = 0, list[int]()
+    start = 0
+    doubtful: list[int] = []
     for stop in (_GREEK_CANDIDATE if language == "el" else _CANDIDATE).finditer(text):
         if stop.end() < 12 and _ITEM_NUMBER.fullmatch(text, 0, stop.end()):
             continue

@@ -47,9 +47,13 @@ def sentences_of(block: Block, options: SplitOptions) -> list[Block]:
     """Return the block's sentences, given options that are already checked."""
     if block.sentence is not None:
         return [block]
-    found, text, above, done = [], block.text, 0, 0
+    found = []
+    text = block.text
+    above = 0
+    done = 0
     for index, span in enumerate(_sentence_spans(block, options)):
-        above, done = above + len(LINE_END.findall(text, done, span.start)), span.start
+        above = above + len(LINE_END.findall(text, done, span.start))
+        done = span.start
         lines = above, above + len(LINE_END.findall(text, span.start, span.end))
         # The lines of a caller's block are its place in their list.
         line, end_line = (block.line + at for at in lines) if block.fields is None else (block.line, block.end_line)
@@ -91,7 +95,9 @@ def _divided(span: Span, source: str, options: SplitOptions) -> list[Span]:
         return []
     ends = sentence_ends(source, Prose(source, span.syntax), options.language, options.segmenter)
     ends = ends[1:] if ends and _runs_in(span, source[: ends[0]]) else ends
-    before, parts, title = "", list[Span](), run_in_title(span.plain)
+    before = ""
+    parts: list[Span] = []
+    title = run_in_title(span.plain)
     for left, right in between(source, [0, *ends, len(source)] if ends else ()):
         plain = _read(source[left:right], span)
         plain = with_number(plain, span.plain) if plain and not parts and span.kind == "item" else plain
@@ -109,7 +115,8 @@ def _read(source: str, span: Span) -> str:
 
 def _runs_in(span: Span, first: str) -> bool:
     """Say whether the first sentence is only a clause's number, or its title, which says nothing by itself."""
-    words, number = _read(first, span), number_of(span.plain)
+    words = _read(first, span)
+    number = number_of(span.plain)
     is_stressed = _STRESSED.fullmatch(first.strip()) and len(words.split()) <= _TITLE_WORDS
     is_clause = words.endswith(".") and (number or len(span.plain.split()) - len(words.split()) >= _CLAUSE_WORDS)
     return bool(is_clause and (is_stressed or run_in_title(span.plain).endswith(words) or number.strip() == words))

@@ -69,7 +69,8 @@ class _Checker:
         self._usage = Usage()
         parts = [self._part(statement, *clause) for clause in statement.parts]
         worst = min((part.verdict for part in parts), key=lambda v: (_WORST_FIRST[v.verdict], v.probabilities["yes"]))
-        unit, blocks = statement.unit, worst.blocks[: self._shown]
+        unit = statement.unit
+        blocks = worst.blocks[: self._shown]
         verdict = replace(worst, claim=statement.claim, blocks=blocks, usage=self._usage, unread=())
         return Claim(text=unit.text, start=unit.start, end=unit.end, line=unit.line, verdict=verdict, parts=(*parts,))
 

@@ -49,7 +49,9 @@ def clauses(sentence: str) -> list[Clause]:
     """Return the parts of a sentence that must all hold. An opening condition goes with each."""
     masked = _ASIDE.sub(lambda aside: "_" * len(aside[0]), sentence)
     start = len(_opening(masked))
-    opening, found, shared = sentence[:start], list[Clause](), ""
+    opening = sentence[:start]
+    found: list[Clause] = []
+    shared = ""
     for joint in _JOINT.finditer(masked, start):
         right = _JOINT.split(masked[joint.end() :], 1)[0]
         if (taken := _shared(shared + masked[start : joint.start()], joint[0], right)) is not None:
@@ -86,7 +88,8 @@ def with_subject(text: str, before: str) -> str | None:
     """Return a sentence with the subject of the one before in place of its opening pronoun, if it has one."""
     before, opening = before.rpartition(": ")[2], _opening(text)
     before = before[len(_opening(before)) :]
-    words, pronoun = words_in(before), _SUBJECT_PRONOUN.match(text, len(opening))
+    words = words_in(before)
+    pronoun = _SUBJECT_PRONOUN.match(text, len(opening))
     if pronoun is None or not (at := _verb_at(words)) or at > 8 or words[0] in _PERSONS:
         return None
     ending = "'s" if pronoun["owner"] else {"s": " is", "re": " are", "ll": " will"}.get(pronoun["short"], "")
@@ -159,7 +162,8 @@ def _is_verb(word: str) -> bool:
 
 def _opening(text: str) -> str:
     """Return a condition or a place that comes before the subject, with its comma."""
-    words, (head, comma, _) = words_in(text), text.partition(", ")
+    words = words_in(text)
+    head, comma, _ = text.partition(", ")
     opens = words and (words[0] in _PREPOSITIONS or words[0] in _SUBORDINATORS - {"that"} or " " not in head)
     return head + comma if opens and comma else ""
 

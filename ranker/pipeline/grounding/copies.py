@@ -14,7 +14,8 @@ _LOOKED_AT = 20
 
 def without_copies(store: Store, text: Sequence[Block]) -> Store:
     """Return the store without the text's own file, in any version, and without files that hold just that text."""
-    whole, paths = _squeezed(text), {os.path.realpath(block.source) for block in text[:1] if block.source}
+    whole = _squeezed(text)
+    paths = {os.path.realpath(block.source) for block in text[:1] if block.source}
     is_copy: dict[str, bool] = {}
     for match in (match for block in text for match in store.query(block.plain, Filter.of({})).matching(_LOOKED_AT)):
         if (source := match.block.source) is None or source in is_copy:
@@ -38,7 +39,8 @@ class _Without:
     """A store, or one of its searches, that passes over some sources."""
 
     def __init__(self, inner: Any, sources: frozenset[str | None]) -> None:
-        self._inner, self._sources = inner, sources
+        self._inner = inner
+        self._sources = sources
         # Assigned, and not forwarded, since that is what `isinstance` looks for in a protocol.
         for name in (name for name in dir(Store) if name[0] != "_" and name != "query" and hasattr(inner, name)):
             setattr(self, name, getattr(inner, name))

@@ -143,7 +143,10 @@ def _quantities(text: str, *, articles: bool = False) -> Iterator[_Quantity]:
     written, at = _TOKEN.findall(text), 0
     words = [*(word.casefold() for word in written), "", "", "", ""]
     while at < len(written):
-        start, word, at, suffix = at, words[at], at + 1, ""
+        start = at
+        word = words[at]
+        at = at + 1
+        suffix = ""
         if digits := _NUMBER.fullmatch(word):
             number, suffix = _value(digits[1]), digits[2]
         elif _SPELT.get(word, 0) >= 20 and _SPELT.get(words[at], 10) < 10:
@@ -156,7 +159,8 @@ def _quantities(text: str, *, articles: bool = False) -> Iterator[_Quantity]:
             number, at = number * _TIMES[words[at]], at + 1
         following = [re.sub("(?<!s)s$", "", one) for one in (suffix, *words[at : at + 3]) if one] or [""]
         unit = _CURRENCIES.get(words[start - 1]) or _MEASURES.get(following[0])
-        values, lengths = {number}, set[Hashable]()
+        values = {number}
+        lengths: set[Hashable] = set()
         if not isinstance(number, str):
             values.add(number * {"k": 10**3, "m": 10**6}.get(suffix, 1))
             # A word or two may come before a unit of time: "thirty (30) working days".

@@ -65,7 +65,10 @@ class Statement(NamedTuple):
 
 def statements_in(document: Document, settings: Settings) -> tuple[list[Statement], list[Unchecked]]:
     """Return each sentence that claims something, and those that do not, with the reason."""
-    found, left_out, split, before = list[Statement](), list[Unchecked](), settings.split, ""
+    found: list[Statement] = []
+    left_out: list[Unchecked] = []
+    split = settings.split
+    before = ""
     for block, following in zip_longest(document.blocks, document.blocks[1:]):
         units = splitters.sentences(block, language=split.language, segmenter=split.segmenter)
         for unit in [block] if len(units) == 1 else units:

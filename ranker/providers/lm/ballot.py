@@ -36,7 +36,8 @@ class Poll:
         self.turns: list[Turn] = []
         for name, question in request.questions.items():
             texts = listing(question)
-            listed, count = list(texts), min(permutations or len(texts), len(texts))
+            listed = list(texts)
+            count = min(permutations or len(texts), len(texts))
             for shift in (turn * len(texts) // count for turn in range(count)):
                 order = listed[shift:] + listed[:shift]
                 lines = "".join(f"{LETTERS[at]}. {texts[outcome]}\n" for at, outcome in enumerate(order))

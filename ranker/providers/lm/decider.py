@@ -45,7 +45,8 @@ class LanguageModelDecider:
         """Answer every question. Every rendering is checked before any is run."""
         from ranker.providers.lm.runtime import load
 
-        options, state = self._options, as_text(request.state)
+        options = self._options
+        state = as_text(request.state)
         model = load(self.model, self._revision, options.device, self._precision)
         poll = Poll(request, options.permutations)
         prompts = Prompts(self.model, model.tokenizer, options.chat_template)

@@ -33,7 +33,9 @@ class Replies(Generic[E]):
     """
 
     def __init__(self, folder: Path | None, subject: Any, items: Sequence[Any], *, read_only: bool) -> None:
-        self._folder, self._count, self._read_only = folder, len(items), read_only
+        self._folder = folder
+        self._count = len(items)
+        self._read_only = read_only
         self._paths: list[Path] = []
         if folder is not None:
             start = hashlib.sha256(dumps(subject)).digest()

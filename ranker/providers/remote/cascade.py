@@ -125,7 +125,8 @@ class ChatAlone:
         """Return scores that do not depend on which other blocks are given. `usage` counts only the server's."""
         scores = list(self._local.judge(question, blocks).scores) if self._local else [0.5] * len(blocks)
         waiting = [at for at, score in enumerate(scores) if max(score, 1 - score) < SURE]
-        windows, usage = 0, _NOTHING_SENT
+        windows = 0
+        usage = _NOTHING_SENT
         while waiting:
             readings, requests, used = self._reader.read(question, [by_itself(blocks[at]).context for at in waiting])
             for at, reading in zip(waiting, readings, strict=False):

@@ -60,7 +60,9 @@ class ChatDecider:
 
     def _plan(self, request: Request) -> tuple[Poll, Replies[Letters], dict[int, Payload]]:
         """Return the turns, what the cache has of them, and a payload for each that it lacks."""
-        poll, server, state = Poll(request, self._options.permutations), self._server, as_text(request.state)
+        poll = Poll(request, self._options.permutations)
+        server = self._server
+        state = as_text(request.state)
         turns = poll.turns
         items = [[turn.rendering, self._options.no_prefill] for turn in turns]
         replies = server.service.replies(

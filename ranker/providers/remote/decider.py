@@ -78,7 +78,8 @@ class RemoteDecider(ABC):
     def _read(self, reply: Any, questions: Mapping[str, Question]) -> list[Answered]:
         if not isinstance(reply, dict) or "answers" not in reply:
             raise self._service.malformed("has no answers")
-        stated, model = self._by_name(reply["answers"]), self._service.model_in(reply) or self.model
+        stated = self._by_name(reply["answers"])
+        model = self._service.model_in(reply) or self.model
 
         def read(question: Question, value: Any) -> Answer:
             if not isinstance(value, dict):

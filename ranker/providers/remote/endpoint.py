@@ -34,7 +34,8 @@ class Endpoint:
         parts = _parsed(address, flags[0])
         self._parts = parts = parts._replace(path=route(parts.path.rstrip("/")), fragment="")
         self._own = own = hosted.get(parts.hostname or "") if parts.scheme == "https" else None
-        self.address_from, self.key_from = flags[0], " or ".join(filter(None, (own or variable, flags[1])))
+        self.address_from = flags[0]
+        self.key_from = " or ".join(filter(None, (own or variable, flags[1])))
         key = environment(own) if key is None else key
         self._withheld = key is None and isinstance(address, FoundAddress) and environment(variable) and variable
         key = environment(variable) if key is None and not self._withheld else key

@@ -102,7 +102,8 @@ class ChatReader:
         return readings, len(replies.spent), replies.usage + Usage(passages_sent=sum(at < count for at in missing))
 
     def _ask(self, question: str, text: str, spent: list[Usage]) -> Said:
-        server, habits = self._server, self._server.habits
+        server = self._server
+        habits = self._server.habits
         if not habits.labels_only:
             if said := self._by_letter(question, text, spent):
                 return said

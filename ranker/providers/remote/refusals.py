@@ -45,7 +45,8 @@ class Passing(TransportError):
 
     def __init__(self, message: str, hint: float | None = None, *, charged: bool = False) -> None:
         super().__init__(message)
-        self._hint, self.charged = hint, charged
+        self._hint = hint
+        self.charged = charged
 
     def delay_seconds(self, attempt: int, retries: int) -> float:
         """Return the wait after an attempt, counted from 0, or raise TransportError if there is to be no other."""

@@ -66,7 +66,8 @@ class RerankJudge:
             return {**model, "query": question, "documents": documents}
 
         def send(window: Sequence[int]) -> None:
-            owners, zeros = [blocks[pieces[at][0]] for at in window], [_Scored(None, 0.0)] * len(window)
+            owners = [blocks[pieces[at][0]] for at in window]
+            zeros = [_Scored(None, 0.0)] * len(window)
             replies.add(window, *self._service.exchange(payload(window), lambda r: self._read(r, owners), zeros))
 
         self._service.check_affordable(map(payload, windows))
@@ -74,7 +75,8 @@ class RerankJudge:
         scores = [-math.inf] * len(blocks)
         for position, (at, _) in enumerate(pieces):
             scores[at] = max(scores[at], replies.known[position].score)
-        model, usage = replies.model, replies.usage
+        model = replies.model
+        usage = replies.usage
         return Judgment(scores=scores, answered=None, scale=self.scale, model=model, windows=sent, usage=usage)
 
     def _read(self, reply: Any, blocks: Sequence[Block]) -> list[_Scored]:
@@ -86,7 +88,8 @@ class RerankJudge:
             raise self._service.malformed("has a result whose index is missing, repeated or out of range")
         scored, model = [], self._service.model_in(reply)
         for index, block in enumerate(blocks):
-            result, what = by_index.get(index, {}), f"rerank's score for block {block.id!r:.60}"
+            result = by_index.get(index, {})
+            what = f"rerank's score for block {block.id!r:.60}"
             score = finite(result.get("relevance_score", result.get("score")), what)
             if score == _FAILED_SCORE:
                 raise ReplyError(f"{what} is the server's mark for a failure; see its log")

@@ -33,13 +33,19 @@ class Service:
     def __init__(
         self, name: str, model: str | None, endpoint: Endpoint, options: ProviderOptions, dry_run: Estimate | None
     ) -> None:
-        self._name, self._model, self._endpoint, self._options, self._dry_run = name, model, endpoint, options, dry_run
+        self._name = name
+        self._model = model
+        self._endpoint = endpoint
+        self._options = options
+        self._dry_run = dry_run
         if dry_run:
             dry_run.provider, dry_run.model = name, model
         self._cache = None if options.cache is None else Path(options.cache)
-        self._prepared, self._lock = False, threading.Lock()
+        self._prepared = False
+        self._lock = threading.Lock()
         # The rate grows when the service counts more tokens than were estimated.
-        self._spent, self._rate = 0, 1.0
+        self._spent = 0
+        self._rate = 1.0
 
     def replies(
         self, subject: Any, items: Sequence[Any], kind: type[E], check: Callable[[int, E], object] = lambda *_: None
@@ -101,7 +107,8 @@ class Service:
 
     def _send(self, body: bytes, estimate: int) -> tuple[bytes, int]:
         """Return a successful response's body and the tokens reserved for it."""
-        options, attempts = self._options, itertools.count()
+        options = self._options
+        attempts = itertools.count()
         while True:
             with self._lock:
                 self._spent += (reserved := self._price(estimate))
@@ -115,7 +122,8 @@ class Service:
 
     def _price(self, estimate: int) -> int:
         """Return the tokens that `estimate` stands for, or raise InputError if they are too many."""
-        tokens, most = math.ceil(estimate * self._rate), self._options.max_input_tokens
+        tokens = math.ceil(estimate * self._rate)
+        most = self._options.max_input_tokens
         if most is not None and self._spent + tokens > most:
             raise InputError(
                 f"sending about {tokens} input tokens after {self._spent} so far would pass "

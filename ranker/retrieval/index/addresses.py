@@ -29,7 +29,8 @@ def update_url(
     from ranker.sources.fetching import Known, Unchanged, fetch
 
     name = public_url(url)
-    old, reading = writer.entries.get(name), reading_of(split, read)
+    old = writer.entries.get(name)
+    reading = reading_of(split, read)
     # Blocks that would now be made in another way need the content again.
     reusable = old if old and old.reading == reading and old.reader in {f.versions for f in FORMATS.values()} else None
     known = Known(reusable.landed, json.loads(reusable.stamp)) if reusable and reusable.stamp else None

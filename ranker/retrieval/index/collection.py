@@ -92,7 +92,8 @@ class Index:
 
         named, folder = None if paths is None else _paths(paths), self._folder
         reading = {name: options.pop(name) for name in declared(ReadOptions) if name in options}
-        read, replaces = ReadOptions(**reading), model is not None or embedder is not None
+        read = ReadOptions(**reading)
+        replaces = model is not None or embedder is not None
         _split_options(None, options)
         if replaces and not embed:
             chooses = "--embedder chooses the model" if model is None else "--model chooses the preset"

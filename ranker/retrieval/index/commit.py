@@ -27,7 +27,8 @@ class Commit:
     """The index as it is when this is made. Later updates do not change what it sees, and threads may share it."""
 
     def __init__(self, folder: Folder) -> None:
-        self.folder, self._guarded = folder, functools.partial(folder.failures, "read")
+        self.folder = folder
+        self._guarded = functools.partial(folder.failures, "read")
         with self._guarded():
             self.mark = folder.state()
             self._mapped = {path: status for path, status in folder.files().items() if _MAPPED.search(path)}
@@ -117,7 +118,8 @@ class Commit:
     def parts(self, entry: Entry) -> Iterator[Part]:
         """Yield a file's documents as they were stored, so that they can be stored anew without the file."""
         file = having(file=file_term(entry))
-        firsts, placed = self.addresses(having(file, mark=DOCUMENT)), self.placed(blocks_in(file))
+        firsts = self.addresses(having(file, mark=DOCUMENT))
+        placed = self.placed(blocks_in(file))
         skipped = dict(sorted(zip(self.numbers(firsts), self.numbers(firsts, "skipped"), strict=True)))
         starts = [bisect.bisect_left(placed, first, key=lambda pair: pair[0]) for first in skipped]
         for count, start, end in zip(skipped.values(), starts, [*starts[1:], len(placed)], strict=True):

@@ -35,7 +35,8 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         #: `data` is the folder of tantivy's files and the vectors.
-        self.path, self.data = path, path / _BLOCKS
+        self.path = path
+        self.data = path / _BLOCKS
 
     def exists(self) -> bool:
         return os.path.exists(self.path / _SETTINGS)

@@ -34,7 +34,8 @@ class Pending(Embedding):
     """The rows that need vectors from one model. A text that the index or an earlier run has embedded is not again."""
 
     def __init__(self, folder: Folder, embedder: "Embedder", held: Vectors | None) -> None:
-        self._folder, self._made_by = folder, (embedder.spec.revision, embedder.version, embedder.fingerprint)
+        self._folder = folder
+        self._made_by = (embedder.spec.revision, embedder.version, embedder.fingerprint)
         named = f"{embedder.spec.name} {embedder.fingerprint or embedder.spec.revision} {embedder.version}"
         self._path = folder.data / _PATTERN.replace("*", hashed(named))
         #: The index's vectors, if they are this model's.
@@ -107,7 +108,8 @@ class Pending(Embedding):
     def _old_codes(self, key: int) -> Codes | None:
         if not self.old:
             return None
-        (table, keys), order = self.old, self._old_order
+        table, keys = self.old
+        order = self._old_order
         if (at := keys.searchsorted(key, sorter=order)) == len(keys) or keys[first := order[at]] != key:
             return None
         return table.codes[first : table.rows.searchsorted(table.rows[first], "right")]

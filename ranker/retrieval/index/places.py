@@ -77,7 +77,8 @@ class Held:
     """Finds which of the files that an update began with are still among its `entries`, by a caller's paths."""
 
     def __init__(self, entries: Mapping[str, Entry], places: Places) -> None:
-        self._entries, self._places = entries, places
+        self._entries = entries
+        self._places = places
         self._files = [entry for entry in entries.values() if not is_url(entry.path)]
         ways = {(key, entry.path) for entry in self._files for key in (entry.path, entry.link or entry.path)}
         self._sorted = sorted((os.path.join(places.place(key), ""), path) for key, path in ways)
@@ -104,7 +105,9 @@ class Held:
         A folder has moved if it is gone, most of its files' names are in the new one, and one of them is unchanged.
         Equal names alone prove nothing: two folders may each have a README.
         """
-        by_content, moves, moved = defaultdict(list), set(), []
+        by_content = defaultdict(list)
+        moves = set()
+        moved = []
         for entry in self._files:
             by_content[os.path.basename(entry.path), entry.digest].append(entry)
         for key, entry in found.items():

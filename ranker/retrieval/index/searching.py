@@ -37,10 +37,12 @@ class Scope:
     """The rows that pass a filter."""
 
     def __init__(self, commit: Commit, wanted: Filter) -> None:
-        self._commit, clauses = commit, [having(label=map(label_term, labels)) for labels in wanted.conditions]
+        self._commit = commit
+        clauses = [having(label=map(label_term, labels)) for labels in wanted.conditions]
         if wanted.sources is not None:
             clauses.append(having(source=self._sources(wanted.sources)))
-        self.is_whole, self.query = not clauses, having(*clauses) if clauses else Query.all_query()
+        self.is_whole = not clauses
+        self.query = having(*clauses) if clauses else Query.all_query()
         rows = commit.rows if self.is_whole else commit.count(self.query)
         self.candidates = rows - commit.count(having(self.query, mark=BLANK))
         self.skipped = commit.total(having(self.query, in_range("skipped", 1, None)), "skipped")
@@ -65,7 +67,9 @@ class Lexicon:
     """The terms of a commit's blocks, in each of the searched fields."""
 
     def __init__(self, commit: Commit, split: SplitOptions, blocks: int) -> None:
-        self.commit, self.split, self.blocks = commit, split, blocks
+        self.commit = commit
+        self.split = split
+        self.blocks = blocks
         self.read = functools.lru_cache(maxsize=_REMEMBERED_BLOCKS)(self._read)
         if commit.state is None:
             sample = [self.read(*stored_order(at))[1] for at in commit.addresses(blocks_in(None), _SAMPLED_BLOCKS)]
@@ -93,7 +97,10 @@ class IndexSearch:
     skipped_spans: Sequence[Skipped] = ()
 
     def __init__(self, question: str, scope: Scope, lexicon: Lexicon, meaning: Meaning | None) -> None:
-        self._commit, self._scope, self._lexicon, self._meaning = lexicon.commit, scope, lexicon, meaning
+        self._commit = lexicon.commit
+        self._scope = scope
+        self._lexicon = lexicon
+        self._meaning = meaning
         self.candidates, self.skipped = scope.candidates, scope.skipped
         self._rarities: tuple[dict[str, float], dict[str, float]] = {}, {}
         self._read: dict[tuple[int, int], Match] = {}
@@ -108,7 +115,8 @@ class IndexSearch:
         self._sharing = any_of(queries)
 
     def matching(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
-        query, count = self._sharing, min(count or self.candidates, self.candidates)
+        query = self._sharing
+        count = min(count or self.candidates, self.candidates)
         if among != EVERYWHERE or not self._scope.is_whole:
             query = having(query, Query.const_score_query(self._narrowed(among), 0.0))
         proposed, limit, matches, cut = [], 0, list[Match](), 0.0
@@ -139,7 +147,8 @@ class IndexSearch:
         return self._matches(self._commit.addresses(having(id=map(row_term, rows)), len(rows)))
 
     def unmatched(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
-        commit, rest = self._commit, without(blocks_in(self._narrowed(among)), self._sharing)
+        commit = self._commit
+        rest = without(blocks_in(self._narrowed(among)), self._sharing)
         # The first format has no sizes, and gives any blocks.
         if not (sizes := sorted(commit.terms_from("mark", SUBSTANCE), reverse=True) if count else []):
             return self._matches(commit.addresses(rest, count + _MOST_TIES if count else None))
@@ -155,7 +164,8 @@ class IndexSearch:
             words = sorted(set(terms(context.rpartition(" ")[0], self._lexicon.split.language)), key=len)[-8:]
             query = having(blocks_in(self._scope.query), *(any_of([having(terms=w), having(lead=w)]) for w in words))
             found |= {stored_order(address): address for address in self._commit.addresses(query)}
-        matches, limit = self._matches(list(found.values())), self._lexicon.split.max_block_chars
+        matches = self._matches(list(found.values()))
+        limit = self._lexicon.split.max_block_chars
         return [match for match in matches if recorded_as(match.block, limit, contexts) in contexts]
 
     def _narrowed(self, among: Among) -> Query:

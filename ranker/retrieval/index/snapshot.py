@@ -30,7 +30,9 @@ class Snapshot:
     """Threads may share it. Later updates do not change what it sees."""
 
     def __init__(self, commit: Commit, split_options: SplitOptions) -> None:
-        self.commit, self.split_options, self.vectors = commit, split_options, commit.vectors
+        self.commit = commit
+        self.split_options = split_options
+        self.vectors = commit.vectors
         with commit.folder.failures("read"):
             # Mapped at once, since the next commit deletes the file.
             self._table = read_vectors(commit.folder, self.vectors).table if self.vectors else None
@@ -63,7 +65,9 @@ class Snapshot:
         return IndexSearch(question, self._scope(wanted), self._lexicon, meaning)
 
     def around(self, block: Block, count: int) -> tuple[Sequence[Block], Sequence[Block]]:
-        commit, source, count = self.commit, having(source=source_term(block.source or "")), min(count, 2**24)
+        commit = self.commit
+        source = having(source=source_term(block.source or ""))
+        count = min(count, 2**24)
         names = [hashed(name) for name in (block.id, block.block) if name is not None]
         for address in commit.addresses(having(source, id=names)):
             if count and block.text in commit.block(address).text:
@@ -80,7 +84,8 @@ class Snapshot:
     @functools.cached_property
     def sources(self) -> list[str]:
         """The names of the documents, in order."""
-        commit, held = self.commit, self.commit.terms_from("source", "")
+        commit = self.commit
+        held = self.commit.terms_from("source", "")
         if commit.rows != commit.stored_rows:
             held = [name for name in held if commit.count(having(source=name))]
         # A source is indexed as a path, which leaves a URL one slash short.
@@ -93,7 +98,9 @@ class Snapshot:
 
     def info(self) -> dict[str, Any]:
         """Return the JSON of `ranker index info`."""
-        folder, state, scope = self.commit.folder, self.commit.state, self._scope(Filter.of({}))
+        folder = self.commit.folder
+        state = self.commit.state
+        scope = self._scope(Filter.of({}))
         settings = dataclasses.asdict(self.split_options)
         del settings["input_format"]
         with folder.failures("read"):

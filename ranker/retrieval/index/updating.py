@@ -44,19 +44,26 @@ class Update:
 
     def __init__(self, writer: Writer, progress: Callable[[int], object] | None = None) -> None:
         hide_keys(writer)
-        self._writer, self._state, self._entries, self._places = writer, writer.state, writer.entries, writer.places
-        self._held, self._progress = Held(writer.entries, writer.places), progress or (lambda blocks: None)
+        self._writer = writer
+        self._state = writer.state
+        self._entries = writer.entries
+        self._places = writer.places
+        self._held = Held(writer.entries, writer.places)
+        self._progress = progress or (lambda blocks: None)
         self.counts = Counter({"added": 0, "updated": 0, "unchanged": 0, "removed": 0})
         #: What is wrong with each file or folder whose old blocks stay because it cannot be read now.
         self.kept: list[InputError] = []
         self._spared: set[str] = set()
-        self._passed_over, self._skips = 0, Skips()
+        self._passed_over = 0
+        self._skips = Skips()
         #: The files that were found, by their keys.
         self._found: dict[str, tuple[Path, Entry, _Scan]] = {}
 
     def add(self, urls: Sequence[str], paths: Sequence[Path], split: SplitOptions, reading: Mapping[str, Any]) -> None:
         """Read what is new or changed under the paths, drop what is no longer there, and remember the folders."""
-        state, places, read = self._state, self._places, ReadOptions(**reading)
+        state = self._state
+        places = self._places
+        read = ReadOptions(**reading)
         for url in dict.fromkeys(urls):
             self.counts[update_url(self._writer, url, split, read, self._progress)] += 1
         self._run([_Scan(split, read, dict.fromkeys(paths))], refreshing=False)
@@ -71,11 +78,13 @@ class Update:
             root = Root(path=key, name=path.as_posix(), input_format=split.input_format, options=options)
             same = [old for old in state.roots if replace(old, name=root.name) == root]
             roots = [*(old for old in roots if old not in same), (same or [root])[0]]
-        state.roots, state.removed = roots, [key for key in state.removed if not places.is_under(key, tops)]
+        state.roots = roots
+        state.removed = [key for key in state.removed if not places.is_under(key, tops)]
 
     def refresh(self, fetching: ReadOptions) -> None:
         """Read again the folders that were added, as they were then, and the files and URLs outside them."""
-        split, scans = self._writer.settings, []
+        split = self._writer.settings
+        scans = []
         for entry in [entry for entry in self._entries.values() if is_url(entry.path)]:
             if entry.needs_key:
                 logging.getLogger("ranker").warning(f"the key of {entry.name} is not stored; to refresh it, name it")
@@ -94,13 +103,17 @@ class Update:
 
     def remove(self, urls: Sequence[str], paths: Sequence[Path]) -> int:
         """Drop URLs, and the files that the paths name, hold or match as globs. Return how many."""
-        state, places, chosen, forgotten = self._state, self._places, dict[str, Entry](), set[str]()
+        state = self._state
+        places = self._places
+        chosen: dict[str, Entry] = {}
+        forgotten: set[str] = set()
         for url in map(public_url, urls):
             if url not in self._entries:
                 raise InputError(f"the index does not hold {shown(url)}; name the URL as it was added")
             chosen[url] = self._entries[url]
         for path in paths:
-            held, top = self._held.under(path), [os.path.realpath(path)]
+            held = self._held.under(path)
+            top = [os.path.realpath(path)]
             unread = {key for key in state.unread if places.is_under(key, top)}
             if not (held or unread):
                 names = matching(path, {one.source or "" for one in state.unread.values()})
@@ -164,7 +177,8 @@ class Update:
                 self.kept.append(InputError(f"{place} is not there; {_REMEDY}"))
 
     def _find(self, path: Path, name: str, key: str, scan: _Scan) -> None:
-        old, link = self._entries.get(key), self._places.key(os.path.abspath(path))
+        old = self._entries.get(key)
+        link = self._places.key(os.path.abspath(path))
         try:
             stamp, digest = described(path, old)
         except InputError as error:
@@ -185,7 +199,8 @@ class Update:
 
     def _gone(self, scans: list[_Scan], tops: set[str], refreshing: bool) -> Iterator[Entry]:
         """Yield the files that are to be dropped unless the scans found them."""
-        is_under, links = self._places.is_under, {os.path.abspath(link) for link in self._skips.links}
+        is_under = self._places.is_under
+        links = {os.path.abspath(link) for link in self._skips.links}
         others = {real for real in map(self._real, self._state.roots) if not is_under(real, tops)}
         for scan in scans:
             for entry in (entry for path in scan.paths for entry in self._held.under(path)):
@@ -238,7 +253,8 @@ class Update:
 
     def _note_unread(self, scans: list[_Scan], removed: set[str]) -> None:
         """Note what the walk could not read, beside what is still unread elsewhere."""
-        places, names = self._places, {path: entry.name for path, entry, _ in self._found.values()}
+        places = self._places
+        names = {path: entry.name for path, entry, _ in self._found.values()}
         # --include says nothing of the files that fail it.
         tops = {os.path.realpath(path) for scan in scans if not scan.read.include for path in scan.paths}
         unread = {

@@ -27,10 +27,12 @@ class Stored(NamedTuple):
 def read_vectors(folder: Folder, vectors: Vectors) -> Stored:
     """Return the vectors without reading them. A file that is cut short is a ValueError."""
     data = np.memmap(folder.data / vectors.file, np.uint8, "r").view(np.ndarray) if vectors.count else np.empty(0, "u1")
-    arrays, start = {}, 0
+    arrays = {}
+    start = 0
     for name, (kind, shape) in _layout(vectors.count, vectors.width).items():
         end = start + np.dtype(kind).itemsize * math.prod(shape)
-        arrays[name], start = data[start:end].view(kind).reshape(shape), end + -end % _ALIGNMENT
+        arrays[name] = data[start:end].view(kind).reshape(shape)
+        start = end + -end % _ALIGNMENT
     if start != len(data):
         raise ValueError(f"{vectors.file} is cut short")
     return Stored(keys=arrays.pop("keys"), table=VectorTable(**arrays))
@@ -38,7 +40,10 @@ def read_vectors(folder: Folder, vectors: Vectors) -> Stored:
 
 def write_vectors(folder: Folder, chunks: Iterable[Chunk]) -> tuple[str, int, int]:
     """Write a new file, and return its name, and the count and width of its vectors."""
-    name, width, written, sums = f"vectors-{uuid.uuid4().hex[:16]}.bin", 0, [], []
+    name = f"vectors-{uuid.uuid4().hex[:16]}.bin"
+    width = 0
+    written = []
+    sums = []
     # Plain writes: a full disk is then an error, where a write through a map would kill the process.
     with open(folder.data / name, "w+b") as file:
         for rows, keys, codes in chunks:
@@ -50,7 +55,8 @@ def write_vectors(folder: Folder, chunks: Iterable[Chunk]) -> tuple[str, int, in
         if count := sum(len(rows) for rows, _, _ in written):
             # The signs are taken from the centre, which is known only now.
             file.seek(0)
-            centre, signs = sum(sums) / count, []
+            centre = sum(sums) / count
+            signs = []
             for _, _, sizes in written:
                 codes = np.frombuffer(file.read(len(sizes) * width), np.int8).reshape(-1, width)
                 signs.append(sign_words(codes / sizes[:, None] - centre))

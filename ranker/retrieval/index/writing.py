@@ -38,7 +38,9 @@ class Writer:
     """
 
     def __init__(self, base: Commit, settings: SplitOptions, embedder: "Embedder | None", *, purges: bool) -> None:
-        self.base, self._folder, self.places = base, base.folder, Places(base)
+        self.base = base
+        self._folder = base.folder
+        self.places = Places(base)
         # The format belongs to the files of one update, and not to the index.
         self.settings = dataclasses.replace(settings, input_format="auto")
         #: Whether dropped text is to leave the disk, whatever that takes.
@@ -49,12 +51,17 @@ class Writer:
         self._opened: tantivy.IndexWriter | None = None
         self._process = os.getpid()
         self._dropped: list[Entry] = []
-        self._has_remains, self._makes_remains = self._before.has_remains and base.rows != base.stored_rows, False
+        self._has_remains = self._before.has_remains and base.rows != base.stored_rows
+        self._makes_remains = False
         self._pending = Pending(self._folder, embedder, base.vectors) if embedder else None
 
     def write(self, entry: Entry, parts: Iterable[Part], progress: Callable[[int], object] = lambda _: None) -> None:
         """Put a file's documents in place of its old ones, which stay if `parts` raises."""
-        first, last, terms, lead_terms, unread = self.state.next_row, None, 0, 0, list(entry.unread)
+        first = self.state.next_row
+        last = None
+        terms = 0
+        lead_terms = 0
+        unread = list(entry.unread)
         entry = replace(entry, first_row=first)
         try:
             for part in parts:
@@ -63,7 +70,9 @@ class Writer:
                     # The last row waits, since it carries the entry, whose counts are not known before.
                     if last:
                         self._add(last, file_term(entry))
-                    last, terms, lead_terms = row, terms + own, lead_terms + lead
+                    last = row
+                    terms = terms + own
+                    lead_terms = lead_terms + lead
                     self.state.next_row += 1
                 unread += part.unread
                 progress(len(part.blocks))
@@ -87,7 +96,9 @@ class Writer:
 
     def commit(self, *, ends_other_runs: bool = False) -> None:
         """Bring the untouched files up to this release's terms and this embedder, and publish it all."""
-        state, pending, is_dropping = self.state, self._pending, bool(self._dropped)
+        state = self.state
+        pending = self._pending
+        is_dropping = bool(self._dropped)
         kept = [entry for entry in self.entries.values() if not self._is_new(entry)]
         rewritten = self._to_purge(kept) if self._before.stemmer == state.stemmer else {entry.path for entry in kept}
         for entry in kept:

@@ -31,9 +31,11 @@ def ask(scope: Scope, question: str, early: bool = False) -> dict[str, Any]:
 
     With `early`, rather than wait for a long document's vectors, look at the blocks that share most words.
     """
-    service, threshold = scope.service, scope.service.settings.rank.threshold
+    service = scope.service
+    threshold = scope.service.settings.rank.threshold
     service.settings.check_question(question)
-    store, options = scope.store, PLAIN_BLOCKS | {"top": min(_MOST_PASSAGES, service.options.max_blocks)}
+    store = scope.store
+    options = PLAIN_BLOCKS | {"top": min(_MOST_PASSAGES, service.options.max_blocks)}
     # A served folder was embedded at the start.
     if early := early and (bool(scope.handles) or scope.source is not None) and not scope.desk.preparer.is_ready(store):
         matches = store.query(question, Filter.of({}), None).matching(_MOST_PASSAGES)

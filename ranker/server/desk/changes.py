@@ -28,7 +28,8 @@ class _Quote(Body):
 def digests(scope: Scope, sources: _Sources) -> dict[str, Any]:
     """Return the digest of the whole collection, and of each source: "" if it cannot be read, None if it is gone."""
     whole, known = scope.desk.digests(scope.collection.store())
-    unknown, read = set(sources) - known.keys(), {}
+    unknown = set(sources) - known.keys()
+    read = {}
     for source in unknown.intersection(scope.collection.sources()) if unknown else ():
         try:
             read[source] = text_digest(Scope(scope.desk, source=source).blocks)

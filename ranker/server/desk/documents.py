@@ -30,7 +30,9 @@ class Desk:
     """What is kept from one of the page's requests to the next. Threads share it."""
 
     def __init__(self, service: Service) -> None:
-        self.service, self.uploads, self.preparer = service, Uploads(service), Preparer(service)
+        self.service = service
+        self.uploads = Uploads(service)
+        self.preparer = Preparer(service)
         self._codes: KnownCodes = {}
         self._digests: weakref.WeakKeyDictionary[Store, tuple[str, dict[str, str]]] = weakref.WeakKeyDictionary()
         # A table asks one document its questions in turn, and a reader asks the same files again.
@@ -62,7 +64,10 @@ class Scope:
     """Dropped files by their handles, one document of the collection, or with neither, all of the collection."""
 
     def __init__(self, desk: Desk, handles: Sequence[str] = (), source: str | None = None) -> None:
-        self.desk, self.service, self.handles, self.source = desk, desk.service, handles, source
+        self.desk = desk
+        self.service = desk.service
+        self.handles = handles
+        self.source = source
 
     @property
     def collection(self) -> Collection:

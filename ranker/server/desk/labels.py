@@ -28,7 +28,8 @@ class _Label(Body):
 
 def labels(scope: Scope, type: Literal["verdict", "answer"], labels: list[_Label]) -> bytes:
     """Return one document's labels as JSON Lines: a line for each verdict, or one for all its open questions."""
-    (text, spans), name = as_markdown(scope.blocks), scope.name
+    text, spans = as_markdown(scope.blocks)
+    name = scope.name
     if any(ref not in spans for label in labels for ref in label.evidence):
         raise InputError(f"{name} has changed, and no longer holds a quoted passage; review its cells again")
     given = [(label, [spans[ref] for ref in label.evidence]) for label in labels]

@@ -84,7 +84,8 @@ def _content(block: Block) -> Piece:
         return {"cells": [list(cell) for cell in cells], "header": block.pointer and not any(c.column for c in cells)}
     if block.kind in ("code", "data"):
         return {"kind": "code", "runs": [block.plain]}
-    plain, more = block.plain, Piece()
+    plain = block.plain
+    more = Piece()
     if block.kind == "heading":
         more = {"level": level(block)}
     elif block.kind == "item" and (number := _NUMBER.match(plain) or _NUMBER.match(block.text)):

@@ -21,7 +21,8 @@ class Preparer:
     """One store at a time, on a thread that is not one of the workers. Threads share it."""
 
     def __init__(self, service: Service) -> None:
-        self._service, self._busy = service, threading.Lock()
+        self._service = service
+        self._busy = threading.Lock()
         self._done: weakref.WeakSet[Store] = weakref.WeakSet()
         self._asked: weakref.WeakKeyDictionary[Store, float] = weakref.WeakKeyDictionary()
 

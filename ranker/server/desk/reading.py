@@ -22,7 +22,8 @@ _Words = Annotated[str, Field(max_length=1000)]
 
 def listing(scope: Scope, named: _Words = "", start: Start = 0, count: Count = 50) -> dict[str, Any]:
     """Return some of the collection's names that hold the words `named`, with how many do and how many there are."""
-    names, words = scope.collection.sources(), _folded(named).split()
+    names = scope.collection.sources()
+    words = _folded(named).split()
     found = [name for name in names if all(word in _folded(name) for word in words)]
     return {"names": found[start : start + count], "found": len(found), "total": len(names)}
 

@@ -69,7 +69,8 @@ def cell(scope: Scope, question: str, type: Kind | None = None, options: Sequenc
     """Return the cell that `ranker table` gives, with its quotes as passages. A nearest miss is kept apart."""
     ranker = scope.service.bounded(scope.store, RANKING_ONLY | {"top": 2, "neighbours": 0})
     row = Table(ranker, [Column.of(question, None, type, options)]).row("", scope.store)
-    [filled], blocks = row["cells"], {block.id: block for block in scope.blocks}
+    [filled] = row["cells"]
+    blocks = {block.id: block for block in scope.blocks}
     # An answer quotes a sentence, and the page opens the block that holds it.
     cited = [*filled["blocks"], *([] if filled.get("conflict") else filled.get("restsOn", ()))]
     holders = (blocks.get(str(hit["id"])) or blocks.get(str(hit.get("block"))) for hit in cited)

@@ -34,7 +34,9 @@ class Uploads:
     """The files used last. The page keeps its own copies, and sends again one that has gone. Threads share it."""
 
     def __init__(self, service: Service) -> None:
-        self._service, self._secret, self._lock = service, secrets.token_bytes(32), threading.Lock()
+        self._service = service
+        self._secret = secrets.token_bytes(32)
+        self._lock = threading.Lock()
         self._limit = Limit(_BLOCKS_A_BLOCK * service.options.max_blocks, "--maxBlocks")
         self._held: OrderedDict[str, Upload] = OrderedDict()
 

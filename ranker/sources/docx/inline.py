@@ -33,7 +33,8 @@ class Inline:
         """Several `paragraphs` are read as one, in the style of the last."""
         self._styles, self._member = styles, member
         self._word_fonts: set[Font] = set()
-        self.style, self.own_settings = styles.of(paragraphs[-1]), dict(settings(child(paragraphs[-1], "pPr")))
+        self.style = styles.of(paragraphs[-1])
+        self.own_settings = dict(settings(child(paragraphs[-1], "pPr")))
         #: The text boxes that are anchored in it.
         self.boxes: list[Any] = []
         #: Its SmartArt diagrams and charts.

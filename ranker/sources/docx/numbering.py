@@ -63,7 +63,8 @@ class _List(NamedTuple):
     restarts: set[int]
 
     def overridden(self, element: Any) -> "_List":
-        levels, restarts = dict(self.levels), set()
+        levels = dict(self.levels)
+        restarts = set()
         for override in element.iterchildren(f"{W}lvlOverride"):
             levels |= _levels(override)
             depth, start = whole(override.get(f"{W}ilvl")), value(override, "startOverride")
@@ -73,7 +74,9 @@ class _List(NamedTuple):
         return _List(levels, self.counts, restarts)
 
     def next_label(self, depth: int) -> str:
-        own, counts, shown = self.levels[depth], self.counts, {}
+        own = self.levels[depth]
+        counts = self.counts
+        shown = {}
         counts[depth] = own.start if depth in self.restarts else counts.get(depth, own.start - 1) + 1
         self.restarts.discard(depth)
         for other, level in self.levels.items():

@@ -37,7 +37,8 @@ def read(data: bytes, composer: Composer) -> None:
             reason = f"{composer.name} has documents embedded too deeply in one another; save it again from Word"
             raise InputError(reason) from error
     composer.add_parsed(text := body + "".join(written(map(Part, margins, margins.values()))), ())
-    composer.syntax, composer.spans = "markdown", markdown_spans(text, as_typed=True)[0]
+    composer.syntax = "markdown"
+    composer.spans = markdown_spans(text, as_typed=True)[0]
     composer.unread += dict.fromkeys(unread)
     for span in composer.spans:
         if span.start >= len(body):
@@ -48,8 +49,12 @@ class _Document:
     """Reads a document, which is embedded `depth` deep, in order: each numbered paragraph counts on from the last."""
 
     def __init__(self, package: Package, unread: list[str], depth: int = 0) -> None:
-        self._main, self._types, self._unread, self._depth = package.main(), content_types(package), unread, depth
-        self._root, self._comments = self._main.xml(), self._main.related("comments")
+        self._main = package.main()
+        self._types = content_types(package)
+        self._unread = unread
+        self._depth = depth
+        self._root = self._main.xml()
+        self._comments = self._main.related("comments")
         if self._root.tag != f"{W}document":
             raise ValueError("the package holds no Word document")
         self._styles = Styles(self._main.related("styles").xml())
@@ -121,7 +126,8 @@ class _Document:
         number = self._numbering.count(inline.style, inline.own_settings) if is_counted else None
         if number and " " in number.label and not inline.text:
             # "Article 4" may be the whole line.
-            inline.text, number = escaped(number.label), None
+            inline.text = escaped(number.label)
+            number = None
         # An empty one counts only in a cell, where it numbers the row or lines up its neighbours.
         yield _described(inline, number) if inline.text else Part("", number=number)
         for box in inline.boxes:
@@ -135,7 +141,8 @@ class _Document:
         return not (is_bare_break or is_hidden or _runs_on(paragraph))
 
     def _embedded(self, member: Member) -> Iterator[Part]:
-        outer, path = member.package, member.path.lower()
+        outer = member.package
+        path = member.path.lower()
         data = outer.read(path) if member else b""
         if data.startswith(b"PK\x03\x04"):
             if self._depth == _MOST_EMBEDDING_DEPTH:
@@ -147,11 +154,13 @@ class _Document:
 
 
 def _described(inline: Inline, number: Number | None) -> Part:
-    name, layout = next(iter(inline.style.names), ""), inline.style.settings | inline.own_settings
+    name = next(iter(inline.style.names), "")
+    layout = inline.style.settings | inline.own_settings
     part = Part(inline.text, number=number, look=inline.look(is_centred=layout.get("jc") == "center"))
     part.may_head = not _NEVER_HEADS.search(name)
     if styled := next(filter(_HEADING_STYLE.fullmatch, inline.style.names), None):
-        part.level, part.is_title = whole(styled[-1], 1), styled == "title"
+        part.level = whole(styled[-1], 1)
+        part.is_title = styled == "title"
     elif 0 <= (outline := whole(layout.get("outlineLvl"), 9)) < 9:
         part.level = outline + 1
     elif name.startswith("toc ") and "](" not in part.text:
@@ -166,6 +175,7 @@ def _described(inline: Inline, number: Number | None) -> Part:
 
 def _runs_on(paragraph: Any) -> bool:
     """Say whether a paragraph is only the start of the next: a drop cap, or one whose end was deleted."""
-    frame, mark = child(layout := child(paragraph, "pPr"), "framePr"), child(layout, "rPr")
+    frame = child(layout := child(paragraph, "pPr"), "framePr")
+    mark = child(layout, "rPr")
     is_drop_cap = frame is not None and frame.get(f"{W}dropCap") in ("drop", "margin")
     return is_drop_cap or has(mark, "del") or has(mark, "moveFrom")

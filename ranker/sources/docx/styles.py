@@ -45,7 +45,8 @@ class Styles:
         self._usual = next((one.get(f"{W}styleId") for one in usual), None)
         self._defaults = dict(settings(child(styles, "docDefaults", "rPrDefault", "rPr")))
         # A document has few styles and fonts, and asks about them for every run.
-        self.named, self._font = cache(self._inherited), cache(self._combined)
+        self.named = cache(self._inherited)
+        self._font = cache(self._combined)
 
     def of(self, paragraph: Any) -> Style:
         name = value(paragraph, "pPr", "pStyle")
@@ -64,7 +65,8 @@ class Styles:
         return Style(name, [(value(style, "name") or "").lower(), *base.names], base.settings | own)
 
     def _combined(self, style: str | None, own: tuple[tuple[str, str], ...]) -> Font:
-        of_paragraph, of_run = self.named(style).settings, self.named(dict(own).get("rStyle")).settings
+        of_paragraph = self.named(style).settings
+        of_run = self.named(dict(own).get("rStyle")).settings
         found = self._defaults | of_paragraph | of_run
         for name in _SWITCHES & of_paragraph.keys() & of_run.keys():
             found[name] = "on" if of_paragraph[name] != of_run[name] else "off"

@@ -77,7 +77,8 @@ def _prepare(body: Any, styles: Styles) -> None:
             # A bookmark gives its level in the path. Its outline level stays, since chapters are numbered by that.
             etree.SubElement(element, f"{TEXT}bookmark", {f"{TEXT}name": f"{LEVEL_MARK}{part.level}"})
             if element.tag != HEADING:
-                element.tag, element.attrib[_UNNUMBERED] = HEADING, "true"
+                element.tag = HEADING
+                element.attrib[_UNNUMBERED] = "true"
     # A line of the contents is made one link, so that it counts as a pointer.
     for line in body.findall(f".//{TEXT}table-of-content//{PARAGRAPH}"):
         link = etree.Element(f"{TEXT}a", {"{http://www.w3.org/1999/xlink}href": "#contents"})

@@ -11,7 +11,9 @@ from ranker.sources.zipped import Package, attribute, linked
 from splitters.in_force import box
 
 PARAGRAPH, HEADING = f"{TEXT}p", f"{TEXT}h"
-_LIST, _START, _NAME = f"{TEXT}list", f"{TEXT}start-value", f"{STYLE}name"
+_LIST = f"{TEXT}list"
+_START = f"{TEXT}start-value"
+_NAME = f"{STYLE}name"
 
 
 def margins(styles: Styles) -> Iterator[Any]:
@@ -78,7 +80,8 @@ def mark_items(body: Any, styles: Styles) -> None:
         for first in listed.iterfind(f"{TEXT}list-item/{PARAGRAPH}[1]") if bullet in BOXES else ():
             first.text = f"{bullet} {first.text or ''}"
         if listed.getparent().tag not in (f"{TEXT}list-item", f"{TEXT}list-header"):
-            style, earlier = listed.get(f"{TEXT}style-name", ""), listed.get(f"{TEXT}continue-list")
+            style = listed.get(f"{TEXT}style-name", "")
+            earlier = listed.get(f"{TEXT}continue-list")
             goes_on = listed.get(f"{TEXT}continue-numbering") == "true"
             counts = by_id.get(earlier, []) if earlier else by_style.get(style, []) if goes_on else []
             by_id[attribute(listed, "id")] = by_style[style] = counts
@@ -87,7 +90,8 @@ def mark_items(body: Any, styles: Styles) -> None:
 
 def comments_as_notes(body: Any) -> None:
     for number, comment in enumerate(list(body.iter("{*}annotation"))):
-        label, words = comment_label(comment.findtext("{*}creator")), _words(comment.iter(PARAGRAPH))
+        label = comment_label(comment.findtext("{*}creator"))
+        words = _words(comment.iter(PARAGRAPH))
         _blank(comment)
         if words:
             comment.tag = f"{TEXT}note"
@@ -98,7 +102,8 @@ def comments_as_notes(body: Any) -> None:
 def insert_charts(body: Any, package: Package) -> None:
     """Put each chart's title and table of data after the paragraph that holds it."""
     for shape in list(body.iter(f"{DRAW}object")):
-        anchor, path = _line_of(shape, shape.getparent()), linked("", f"{attribute(shape, 'href')}/content.xml")
+        anchor = _line_of(shape, shape.getparent())
+        path = linked("", f"{attribute(shape, 'href')}/content.xml")
         for chart in package.xml(path).iterfind("{*}body/{*}chart/{*}chart"):
             for table in chart.findall(f"{TABLE}table"):
                 # These say again where a value came from, and what the levels of a category are.
@@ -124,4 +129,5 @@ def _line_of(element: Any, default: Any = None) -> Any:
 def _blank(element: Any, text: str = "") -> None:
     """Leave only this text in an element's place."""
     element.clear(keep_tail=True)
-    element.tag, element.text = PARAGRAPH if _line_of(element) is None else f"{TEXT}span", text
+    element.tag = PARAGRAPH if _line_of(element) is None else f"{TEXT}span"
+    element.text = text

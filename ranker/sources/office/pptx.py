@@ -14,7 +14,8 @@ from ranker.sources.office.shapes import BOXES, TRUE, comment_label, drop_hidden
 from ranker.sources.zipped import Member, attribute, opened
 
 # anydoc runs the slides together, and reads no points with an x and a y. These paragraphs mark where both stand.
-_START, _CHART = "\ue000slide\ue000", "\ue000chart\ue000"
+_START = "\ue000slide\ue000"
+_CHART = "\ue000chart\ue000"
 _TEXT_SHAPE = (
     '<p:sp xmlns:p="{0}/presentationml/2006/main" xmlns="{0}/drawingml/2006/main">'
     '<p:txBody><p><r><rPr b="1"/><t/></r></p></p:txBody></p:sp>'
@@ -36,7 +37,8 @@ def read(data: bytes, composer: Composer) -> None:
         if len(starts) != len(slides):
             raise ValueError("anydoc passed over a slide that it cannot read")
         people = (one for kind in ("commentAuthors", "authors") for one in deck.related(kind).xml())
-        authors, writer = {one.get("id"): one.get("name") for one in people}, Writer(composer, document)
+        authors = {one.get("id"): one.get("name") for one in people}
+        writer = Writer(composer, document)
         for number, (start, end) in enumerate(pairwise([*starts, len(blocks)]), 1):
             if said := blocks[start + 1 : end]:
                 _add_slide(composer, writer, number, said, charts)
@@ -66,7 +68,8 @@ def _add_slide(composer: Composer, to: Writer, number: int, blocks: list[Block],
 
 def _prepared(slide: Member, charts: dict[str, list[Rows]]) -> Iterator[tuple[str, Any]]:
     """Yield a slide and its notes as they are shown, with the title first. Each chart's data goes into `charts`."""
-    root, notes = _as_shown(slide), _as_shown(slide.related("notesSlide"))
+    root = _as_shown(slide)
+    notes = _as_shown(slide.related("notesSlide"))
     for shapes in root.iterfind("{*}cSld/{*}spTree"):
         if root.get("show", "1") not in TRUE:
             shapes.clear()

@@ -64,7 +64,8 @@ def _laid_over(sheet: Sheet, titles: Collection[str]) -> Iterator[tuple[int, str
     for fallback in list(root.iter("{*}Fallback")):
         fallback.clear()
     for anchor in root:
-        row, bodies = int(anchor.findtext(".//{*}from/{*}row") or 0) + 1, []
+        row = int(anchor.findtext(".//{*}from/{*}row") or 0) + 1
+        bodies = []
         for shape in anchor.iter("{*}sp"):
             if all(one.get("id") not in sheet.controls for one in shape.iter("{*}cNvPr")):
                 bodies += shape.findall("{*}txBody")

@@ -20,7 +20,8 @@ _READ = ("col", "row", "mergeCell", "filterColumn", "tablePart", "legacyDrawing"
 #: A cell's own XML, which has been counted against the size limit, is about this long.
 _CELL_BYTES = 50
 _ROW_PIXELS = 20
-_BOXES, _PLAIN = ("checkbox", "radio"), Font()
+_BOXES = ("checkbox", "radio")
+_PLAIN = Font()
 
 Value = str | Stored
 T = TypeVar("T")
@@ -32,8 +33,11 @@ class Unsaved(str):
 
 class Workbook:
     def __init__(self, package: Package, *, with_hidden: bool = False) -> None:
-        main, self.with_hidden = package.main(), with_hidden
-        book, styles, shared = main.xml(), main.related("styles").xml(), main.related("sharedStrings")
+        main = package.main()
+        self.with_hidden = with_hidden
+        book = main.xml()
+        styles = main.related("styles").xml()
+        shared = main.related("sharedStrings")
         self.strings = list(map(runs, package.elements(shared.path, "si"))) if shared else []
         faces = {str(at): font(one) for at, one in enumerate(styles.iterfind("{*}fonts/{*}font"))}
         forms = {str(at): one for at, one in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))}
@@ -64,7 +68,8 @@ class Workbook:
 
 class Sheet:
     def __init__(self, book: Workbook, member: Member, title: str) -> None:
-        self.member, self.title = member, title
+        self.member = member
+        self.title = title
         self.values: dict[int, dict[int, Value]] = {}
         #: The member with the settings of each form control, by the id of its shape.
         self.controls: dict[str, Member] = {}
@@ -75,7 +80,8 @@ class Sheet:
         self._columns_left_out: set[int] = set()
         # Some programs save 0 for every formula. This is None once a formula has shown that this one did not.
         self._zeros: dict[tuple[int, int], Unsaved] | None = {} if book.is_stale else None
-        number, self._legacy = 0, ""
+        number = 0
+        self._legacy = ""
         for element in member.package.elements(member.path, *_READ):
             # A closed group or a filter hides cells only for a while.
             hides = not book.with_hidden and element.get("hidden") in TRUE and element.get("outlineLevel", "0") == "0"
@@ -161,8 +167,10 @@ class Sheet:
                 self._columns_left_out.add(column)
                 continue
             parts = {one.tag.removeprefix(space): one for one in cell}
-            kind, style = cell.get("t", "n"), cell.get("s", "0")
-            value, look = (parts["v"].text or "") if "v" in parts else "", book.fonts.get(style, _PLAIN)
+            kind = cell.get("t", "n")
+            style = cell.get("s", "0")
+            value = (parts["v"].text or "") if "v" in parts else ""
+            look = book.fonts.get(style, _PLAIN)
             formula = Unsaved(f"={parts['f'].text or '…'}") if "f" in parts else None
             if formula and value and self._zeros is not None:
                 if value == "0" and kind == "n":

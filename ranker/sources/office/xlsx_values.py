@@ -72,7 +72,8 @@ def written(pieces: Runs, usual: Font) -> str:
     """Return the pieces as a cell in the `usual` font shows them. Nothing but white space is empty."""
     shown = []
     for stored, own in pieces:
-        text, look = _ESCAPED.sub(lambda one: chr(int(one[1], 16)), stored) if "_x" in stored else stored, own or usual
+        text = _ESCAPED.sub(lambda one: chr(int(one[1], 16)), stored) if "_x" in stored else stored
+        look = own or usual
         shown.append((as_shown(raised(text) if own and own.is_raised else text, look.name), look.is_struck))
     live = "".join(text for text, is_struck in shown if not is_struck)
     if not any(is_struck and text.strip() for text, is_struck in shown):

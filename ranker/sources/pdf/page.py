@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from splitters.in_force import struck
 
-BY_HEIGHT, BY_ORDER, STYLE = attrgetter("y"), attrgetter("order"), attrgetter("size", "bold", "italic", "mono")
+BY_HEIGHT = attrgetter("y")
+BY_ORDER = attrgetter("order")
+STYLE = attrgetter("size", "bold", "italic", "mono")
 
 
 class Box(NamedTuple):

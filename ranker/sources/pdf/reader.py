@@ -26,7 +26,8 @@ _SCRIPTED = "{name} is a dynamic XFA form, whose content was not read; print it 
 
 def read(data: bytes, composer: Composer) -> None:
     """Add the file's text and structure, and the page that each part stands on."""
-    name, read_options = composer.name, composer.options
+    name = composer.name
+    read_options = composer.options
     has_broken_stream = _check_streams(data, name, read_options)
     sheets: list[Sheet] = []
     faults: dict[str, list[int]] = defaultdict(list)
@@ -70,7 +71,8 @@ def _ranges(numbers: list[int]) -> str:
 
 def _check_streams(data: bytes, name: str, read_options: ReadOptions) -> bool:
     """Measure the deflated streams, pictures apart, as PDFium has no limit. Return whether one is broken."""
-    room, is_broken = read_options.max_document_bytes, False
+    room = read_options.max_document_bytes
+    is_broken = False
     for start, end in pairwise([*(match.end() for match in _DEFLATED.finditer(data)), len(data)]):
         head = data[max(0, start - 400) : start].rpartition(b" obj")[2]
         if b"/Image" in head.partition(b"/ProcSet")[0]:

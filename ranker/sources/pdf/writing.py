@@ -20,7 +20,8 @@ _LEADER = re.compile(r"(?<![ .])(?: ?\.){4,}+$")
 def write(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer) -> None:
     """Add the text, with a form feed after all that starts on each page."""
     texts = list(map(_text, paragraphs))
-    spelling, page = Spelling(texts), 1
+    spelling = Spelling(texts)
+    page = 1
     # The items that the next one may lie inside, each with its place on the page.
     holders: list[tuple[float, Span]] = []
     section: Span | None = None
@@ -82,7 +83,8 @@ def _block(paragraph: Paragraph, text: str, composer: Composer) -> list[Span]:
 def _rows(table: Table, spelling: Spelling, composer: Composer) -> list[Span]:
     names, *rows = ([collapsed(spelling.mended(_merged(cell))) for cell in row] for row in (table.names, *table.rows))
     has_header = bool(names) and not table.is_continued
-    sections, placed = set(map(collapsed, table.sections)), []
+    sections = set(map(collapsed, table.sections))
+    placed = []
     for row in [names, *rows] if has_header else rows:
         # The dots that lead the eye to the next column stay in the text, but are not read.
         cells = [_LEADER.sub("", cell) for cell in row]

@@ -24,8 +24,10 @@ def __getattr__(name: str) -> Any:
 def _getter(name: str, kind: Any, count: int, pointers: int, unknown: Sequence[int] = ()) -> Callable[..., list[Any]]:
     """Return a function that returns the numbers which PDFium's writes through its last `pointers` arguments."""
     # One buffer serves all, as one thread calls at a time.
-    function, values = cast(getattr(raw, name), PYFUNCTYPE(c_int)), (kind * count)()
-    places, failed = [byref(values, at * sizeof(values) // pointers) for at in range(pointers)], unknown or [0] * count
+    function = cast(getattr(raw, name), PYFUNCTYPE(c_int))
+    values = (kind * count)()
+    places = [byref(values, at * sizeof(values) // pointers) for at in range(pointers)]
+    failed = unknown or [0] * count
     if len(getattr(raw, name).argtypes) == pointers + 1:
         return lambda handle: values[:] if function(c_void_p(handle), *places) else [*failed]
     return lambda pointer, index: values[:] if function(pointer, index, *places) else [*failed]

@@ -29,7 +29,9 @@ class Pdf:
             except ImportError as error:
                 raise missing_extra(f"reading {name}", "documents") from error
             try:
-                self._document, self._raw, self._error = PdfDocument(data), raw, PdfiumError
+                self._document = PdfDocument(data)
+                self._raw = raw
+                self._error = PdfiumError
             except PdfiumError as error:
                 if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
                     raise InputError(f"{name} is an encrypted PDF; save a copy without its password") from error

@@ -11,9 +11,13 @@ from pypdfium2 import PdfMatrix, raw
 from ranker.sources.pdf.content import calls
 from ranker.sources.pdf.page import Box, Page
 
-_THICKEST_RULE, _SMALLEST_DOT, _LARGEST_DOT, _LARGEST_FIGURE = 3.0, 1.5, 9.0, 22.0
+_THICKEST_RULE = 3.0
+_SMALLEST_DOT = 1.5
+_LARGEST_DOT = 9.0
+_LARGEST_FIGURE = 22.0
 # A path of more segments is a picture, and a page of more paths is a map or a plot.
-_MOST_SEGMENTS, _MOST_PATHS = 2000, 20_000
+_MOST_SEGMENTS = 2000
+_MOST_PATHS = 20_000
 _MOST_DEPTH = 8
 _FEWEST_OUTLINED_LETTERS = 100
 
@@ -46,7 +50,8 @@ class Drawings:
         self.lines: list[Box] = []
         #: The areas that an annotation says are struck out.
         self.struck: list[Box] = []
-        paths, kept = 0, {raw.FPDF_PAGEOBJ_TEXT: self.texts, raw.FPDF_PAGEOBJ_IMAGE: self.pictures}
+        paths = 0
+        kept = {raw.FPDF_PAGEOBJ_TEXT: self.texts, raw.FPDF_PAGEOBJ_IMAGE: self.pictures}
         top = map(partial(calls.page_object, source), range(raw.FPDFPage_CountObjects(source)))
         for order, (drawn, kind, outer) in enumerate(_objects(top, None, 0)):
             if kind == raw.FPDF_PAGEOBJ_PATH and (paths := paths + 1) > _MOST_PATHS:
@@ -64,10 +69,13 @@ class Drawings:
         self.is_outlined = paths >= _FEWEST_OUTLINED_LETTERS
 
     def _add_path(self, path: Drawn, outer: Any, page: Page) -> None:
-        drawn, box, (short, long) = path.handle, path.box, path.box.sides
+        drawn = path.handle
+        box = path.box
+        short, long = path.box.sides
         if long < _SMALLEST_DOT:
             return
-        (is_filled, is_stroked), count = calls.path_mode(drawn), calls.FPDFPath_CountSegments(drawn)
+        is_filled, is_stroked = calls.path_mode(drawn)
+        count = calls.FPDFPath_CountSegments(drawn)
         is_dot = long <= _LARGEST_DOT and short > 0.75 * long
         if short > _THICKEST_RULE:
             if is_filled:

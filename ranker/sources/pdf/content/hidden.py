@@ -41,10 +41,14 @@ def doubts_of(drawings: Drawings, page: Box) -> dict[int, Doubt]:
         for band in range(_band(patch.box.top, page), _band(patch.box.bottom, page) + 1):
             bands[band].append(patch)
     doubts: dict[int, Doubt] = {}
-    pictures, layer, line = set(drawings.pictures), [], Box(0, 0, 0, -1)
+    pictures = set(drawings.pictures)
+    layer = []
+    line = Box(0, 0, 0, -1)
     for text in drawings.texts:
-        drawn, box = text.handle, text.box
-        ink, colour = calls.FPDFTextObj_GetTextRenderMode(drawn), calls.colour(drawn)
+        drawn = text.handle
+        box = text.box
+        ink = calls.FPDFTextObj_GetTextRenderMode(drawn)
+        colour = calls.colour(drawn)
         met = [one for one in bands[_band((box.top + box.bottom) / 2, page)] if one.box.meets(box)] if bands else []
         if ink == raw.FPDF_TEXTRENDERMODE_INVISIBLE or (ink == raw.FPDF_TEXTRENDERMODE_FILL and not colour[3]):
             behind = [one.box.area for one in met if one in pictures]
@@ -138,7 +142,8 @@ def _sight(source: Any, page: Box, texts: Sequence[Drawn]) -> Callable[[Box], bo
     scale = min(_DOTS_A_POINT, _MOST_DOTS / max(*page.sides, 1))
     if min(bottom - top, page.right - page.left) * scale < 4:
         return lambda _: False
-    crop, pictures = (0, page.bottom - bottom, 0, top - page.top), []
+    crop = (0, page.bottom - bottom, 0, top - page.top)
+    pictures = []
     for is_active in (False, True):
         for text in texts:
             calls.FPDFPageObj_SetIsActive(text.handle, is_active)

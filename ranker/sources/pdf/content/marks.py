@@ -15,7 +15,8 @@ from splitters.in_force import AS_BOXES, SQUARES, TICKED_BOX, box
 
 # In ems: how far from the middle of the small letters a strike may run, and how far past its words.
 _OFF_MIDDLE, _OVERSHOOT = 0.19, 1.5
-_LARGEST_TYPE, _SMALLEST_BOX = 60, 6.5
+_LARGEST_TYPE = 60
+_SMALLEST_BOX = 6.5
 _TICKS = frozenset("xX×✓✔✕✖✗✘√•●■")
 # A page of more small shapes is a plot.
 _MOST_FIGURES = 600
@@ -78,7 +79,8 @@ def _parts(text: Text, word: Run, turn: int, strikes: Sequence[Box]) -> list[Run
 
 def read_ticks(page: Page, figures: Sequence[Drawn]) -> None:
     """Add each drawn box to the page's fields, and take away the letter that ticks it."""
-    words, figures = page.words.get(0, []), figures if len(figures) <= _MOST_FIGURES else ()
+    words = page.words.get(0, [])
+    figures = figures if len(figures) <= _MOST_FIGURES else ()
     ticks = {word: word.middle for word in words if word.text in _TICKS}
     slanted = {one.box for one in figures if _has_slant(one.handle)}
     marks = [*ticks.values(), *(mark.middle for mark in slanted)]

@@ -55,7 +55,8 @@ class Text:
     """A page's characters, by PDFium's indices."""
 
     def __init__(self, handle: Any) -> None:
-        self.handle, self.drawn = handle, functools.partial(calls.char_object, handle)
+        self.handle = handle
+        self.drawn = functools.partial(calls.char_object, handle)
         self._looks: dict[object, _Look] = {}
         self._words: dict[_Look, list[Run]] = defaultdict(list)
         count = max(calls.FPDFText_CountChars(handle), 0)
@@ -67,9 +68,13 @@ class Text:
 
     def read(self, page: Page, doubts: Container[int]) -> None:
         """Add the words to the page. One ends where text that may be hidden, by `doubts`, meets other text."""
-        handle, text, drawn, looks = self.handle, self._text, self.drawn, self._looks
+        handle = self.handle
+        text = self._text
+        drawn = self.drawn
+        looks = self._looks
         for found in _WORD.finditer(text):
-            first, word = found.start(), found[0]
+            first = found.start()
+            word = found[0]
             last = first + len(word.rstrip("\0")) - 1
             opening, closing = drawn(first), drawn(last)
             look = looks.get(opening) or self._look(first)
@@ -78,7 +83,8 @@ class Text:
                     if indices := [index for index in group if text[index] != "\0"]:
                         self._add(indices[0], indices[-1])
                 continue
-            (x, y), (_, top, right, _) = char_origin(handle, first), char_room(handle, last)
+            x, y = char_origin(handle, first)
+            _, top, right, _ = char_room(handle, last)
             # Nearly every word is upright and ordinary, and needs no more calls.
             if look.is_plain and x < right < 1e6 and y - 1 < top < 1e6 and not _UNUSUAL.search(word):
                 self._words[look].append(Run(word, x, right, -y, first, text[first - 1] not in "\n\0"))
@@ -96,10 +102,12 @@ class Text:
         """Divide a word where its letters' marks change, and return each piece with its mark."""
         if len(set(marks)) == 1 or _RIGHT_TO_LEFT.search(word.text):
             return [(word, 2 * sum(marks) >= len(marks))]
-        found, end = [], 0
+        found = []
+        end = 0
         for mark, group in groupby(marks):
             start, end = end, end + len(list(group))
-            left, right = self.box(word.order + start, turn).left, self.box(word.order + end - 1, turn).right
+            left = self.box(word.order + start, turn).left
+            right = self.box(word.order + end - 1, turn).right
             piece = replace(word, text=word.text[start:end], left=left, right=right, order=word.order + start)
             found.append((replace(piece, spaced=False) if start else piece, mark))
         return found
@@ -112,7 +120,8 @@ class Text:
         """Merge each accent that is drawn over a letter into that letter."""
         characters = list(text) if _ACCENT.search(text) else [text]
         for found in _ACCENT.finditer(text):
-            at, mark = found.start(), self.box(found.start())
+            at = found.start()
+            mark = self.box(found.start())
             line = mark._replace(left=mark.middle.left, right=mark.middle.left)
             after, before = text[at + 1 : at + 4], text[max(0, at - 3) : at]
             for other in (at + 1 + len(after) - len(after.lstrip()), at - 1 - len(before) + len(before.rstrip())):
@@ -128,11 +137,14 @@ class Text:
         """Tell whether a word that is drawn in several pieces stays on its line, in one size."""
         if (look := self._look(first)) != self._look(last) or _DIGIT.search(self._text, first, last):
             return False
-        start, end, size = self._origin(first, look.turn), self._origin(last, look.turn), look.size
+        start = self._origin(first, look.turn)
+        end = self._origin(last, look.turn)
+        size = look.size
         return abs(end.top - start.top) < 0.1 * size and abs(end.left - start.left) <= 1.1 * size * (last - first)
 
     def _add(self, first: int, last: int) -> None:
-        look, word = self._look(first), self._text[first : last + 1]
+        look = self._look(first)
+        word = self._text[first : last + 1]
         if _RIGHT_TO_LEFT.search(word):
             word = _from_the_right(word, [self._origin(index, look.turn).left for index in range(first, last + 1)])
         # Where a character takes two of the indices, they are the halves of a surrogate pair.
@@ -141,7 +153,9 @@ class Text:
         y, left = self._origin(first, look.turn).top, min(start.left, end.left)
         if look.turn == 0 and end.top > y and abs(end.left - start.left) < look.size / 2:
             # Upright characters that run down the page, in lines from right to left.
-            look, start, end = look._replace(turn=3, is_plain=False), start.turned(3), end.turned(3)
+            look = look._replace(turn=3, is_plain=False)
+            start = start.turned(3)
+            end = end.turned(3)
             y, left = start.bottom, start.left
         if word and abs(y) < 1e7 and NOWHERE not in (start, end):
             spaced = self._text[first - 1].isspace() and self._text[first - 1] != "\n"
@@ -152,7 +166,8 @@ class Text:
         if (drawn := self.drawn(index)) in self._looks:
             return self._looks[drawn]
         a, b, c, d, _, _ = calls.char_matrix(self.handle, index)
-        size, ink = calls.char_size(self.handle, index), calls.FPDFTextObj_GetTextRenderMode(drawn)
+        size = calls.char_size(self.handle, index)
+        ink = calls.FPDFTextObj_GetTextRenderMode(drawn)
         if (setting := (calls.FPDFTextObj_GetFont(drawn), size, ink, a, b, c, d)) not in self._looks:
             name, flags = create_string_buffer(128), c_int()
             calls.FPDFText_GetFontInfo(self.handle, index, name, len(name), byref(flags))
@@ -164,7 +179,8 @@ class Text:
             *colour, opacity = calls.colour(drawn)
             # White type is a title on a dark ground, and a scan's text is often a few degrees askew.
             is_stamp = abs(angle - round(angle)) > 0.1 or (size >= 36 and (150 < min(colour) < 245 or opacity < 160))
-            turn, is_recognised = _SLANTED if is_stamp else round(angle) % 4, ink == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+            turn = _SLANTED if is_stamp else round(angle) % 4
+            is_recognised = ink == raw.FPDF_TEXTRENDERMODE_INVISIBLE
             self._looks[setting] = _Look(font, size, bold, turn, is_recognised, not turn and is_plain(font))
         return self._looks.setdefault(drawn, self._looks[setting])
 

@@ -8,7 +8,8 @@ from statistics import median
 from ranker.sources.pdf.layout.lines import LABEL, NUMBER, Rows, rows_of
 from ranker.sources.pdf.page import BY_ORDER, Run
 
-_MOST_DEPTH, _MOST_EDGES = 6, 4
+_MOST_DEPTH = 6
+_MOST_EDGES = 4
 
 
 def columns_of(runs: Sequence[Run], depth: int = 0) -> Iterator[Rows]:

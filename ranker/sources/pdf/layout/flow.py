@@ -37,7 +37,8 @@ def sheets_of(page: Page, number: int) -> Iterator[Sheet]:
 
 def lay_out(sheets: Sequence[Sheet], bookmarks: Sequence[Bookmark]) -> list[Paragraph]:
     """Return the paragraphs in reading order. A page's furniture follows its text."""
-    usual, marks = Setting(sheets), defaultdict(list)
+    usual = Setting(sheets)
+    marks = defaultdict(list)
     set_apart(sheets, usual.size)
     for bookmark in bookmarks:
         marks[bookmark.page].append(bookmark)
@@ -71,7 +72,8 @@ def _gathered(flow: Sequence[Paragraph]) -> list[Paragraph]:
         is_scrap = one.kind == "paragraph" and not any(line.entered or _SAYING.search(line.text) for line in one.lines)
         if is_scrap and scraps and scraps.page == one.page:
             scraps.lines += one.lines
-            scraps.edges, one.lines = one.edges, []
+            scraps.edges = one.edges
+            one.lines = []
         else:
             scraps = one if is_scrap else None
     return [one for one in flow if one.lines]
@@ -80,7 +82,8 @@ def _gathered(flow: Sequence[Paragraph]) -> list[Paragraph]:
 def _carry_names(flow: Sequence[Paragraph]) -> None:
     """Give a table's column names to the rest of it on the next page."""
     for before, paragraph in pairwise(flow):
-        earlier, table = before.lines[0].table if before.page < paragraph.page else None, paragraph.lines[0].table
+        earlier = before.lines[0].table if before.page < paragraph.page else None
+        table = paragraph.lines[0].table
         if table and earlier and table.rows and len(earlier.names) == len(table.rows[0]):
             if table.doubtful and table.names != earlier.names:
                 table.names, table.rows = [], [table.names, *table.rows]
@@ -92,7 +95,8 @@ def _carry_on(flow: Sequence[Paragraph], usual: Setting) -> None:
     """Make whole the paragraphs that a column's end cut in two. The second half is left without lines."""
     prose = [one for one in flow if one.kind == "paragraph" and len(one.lines) > 2]
     indents = sum(one.lines[0].left - one.lines[1].left > 0.7 * usual.size for one in prose) > 0.4 * len(prose)
-    last, past_float = None, False
+    last = None
+    past_float = False
     for one in flow:
         first = one.lines[0]
         is_float = one.kind == "table" or CAPTION.match(first.text) is not None
@@ -101,19 +105,24 @@ def _carry_on(flow: Sequence[Paragraph], usual: Setting) -> None:
             if has_turned and _goes_on(last, one, indents and not past_float, past_float):
                 last.turns |= {len(last.lines): one.page} if one.page != page else {}
                 last.lines += one.lines
-                last.edges, one.lines, past_float = one.edges, [], False
+                last.edges = one.edges
+                one.lines = []
+                past_float = False
                 continue
             # Footnotes, figures and tables may stand between the two halves.
             is_note = first.size < 0.95 * last.lines[-1].size and not is_ended(last.lines[-1])
             if one.kind != "heading" and (is_float or is_note):
                 past_float = past_float or is_float or has_turned
                 continue
-        last, past_float = one if one.kind in ("paragraph", "item") and not is_float else None, False
+        last = one if one.kind in ("paragraph", "item") and not is_float else None
+        past_float = False
 
 
 def _goes_on(last: Paragraph, paragraph: Paragraph, indents: bool, past_float: bool) -> bool:
     """`indents` is true when a new paragraph would show itself by an indent."""
-    above, line, margin = last.lines[-1], paragraph.lines[0], last.edges.right
+    above = last.lines[-1]
+    line = paragraph.lines[0]
+    margin = last.edges.right
     # A sentence may go on with what looks like a list's marker, such as "x." or "(b)".
     is_unmarked = paragraph.kind == "item" and last.kind == "paragraph" and above.text[-1].islower() and not line.hangs
     if not (paragraph.kind == "paragraph" or (is_unmarked and line.text[0] not in BULLETS)):
@@ -121,7 +130,8 @@ def _goes_on(last: Paragraph, paragraph: Paragraph, indents: bool, past_float: b
     is_caption = CAPTION.match(line.text) and (is_ended(above) or past_float)
     if is_caption or abs(line.size - above.size) > 0.05 * above.size or above.entered or line.entered:
         return False
-    is_long, has_lines = above.right - above.left > 10 * above.size, len(last.lines) > 1
+    is_long = above.right - above.left > 10 * above.size
+    has_lines = len(last.lines) > 1
     full = is_long and is_full(above, line, margin)
     if is_ended(above):
         is_flush = line.left - paragraph.edges.left < 0.5 * above.size and last.kind == "paragraph" and has_lines

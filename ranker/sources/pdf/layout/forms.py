@@ -11,13 +11,15 @@ from ranker.sources.pdf.page import BY_HEIGHT, Box, Field, Run, between
 def with_values(words: Sequence[Run], fields: Sequence[Field], rules: Sequence[Box]) -> list[Run]:
     """Return the words in their order of drawing, with each field's value after its label."""
     size = median(word.size for word in words) if words else 10.0
-    by_height, last = sorted(words, key=BY_HEIGHT), max((word.order for word in words), default=0)
+    by_height = sorted(words, key=BY_HEIGHT)
+    last = max((word.order for word in words), default=0)
     # The fields come from the top down, so only the rules that reach their height need be looked at.
     waiting = sorted(rules, key=lambda rule: -rule.top)
     reached: list[Box] = []
     values: dict[Run | None, list[Run]] = {}
     for box, text, name in sorted(fields, key=lambda field: (round(field.box.top), field.box.left)):
-        high, low = box.top - 1.5 * size, min(box.bottom + 0.3 * size, box.top + 2.5 * size)
+        high = box.top - 1.5 * size
+        low = min(box.bottom + 0.3 * size, box.top + 2.5 * size)
         near = between(by_height, high, low)
         level = [word for word in near if word.y > box.top + 0.3 * size]
         while waiting and waiting[-1].top < low:
@@ -27,7 +29,9 @@ def with_values(words: Sequence[Run], fields: Sequence[Field], rules: Sequence[B
         if text in BOXES:
             label = min(level, key=lambda word: max(word.left - box.right, box.left - word.right), default=None)
             if label and label.left > box.left and label.left - box.right < 2 * size:
-                label.text, label.hangs, label.left = f"{text} {label.text}", True, box.left
+                label.text = f"{text} {label.text}"
+                label.hangs = True
+                label.left = box.left
                 continue
             label = label if label and box.left - label.right <= 3 * size else None
         else:

@@ -14,7 +14,8 @@ _PAGE_NUMBER = re.compile(
     r"[-–— ]*+(?:(?:page|seite|página|pagina|p\.) ?)?(?:\d{1,4}|[ivx]{1,6})(?: ?(?:of|von|de|sur|di|/) ?\d+)?[-–— ]*+",
     re.I,
 )
-_MOST_ROWS, _FEWEST_LINE_NUMBERS = 4, 10
+_MOST_ROWS = 4
+_FEWEST_LINE_NUMBERS = 10
 # The share of the page's height, at each end, that they may stand in.
 _MARGIN = 0.2
 
@@ -63,7 +64,8 @@ def set_apart(sheets: Sequence[Sheet], body_size: float) -> None:
     slots = Counter((edge.slot, edge.line.size) for edges in found.values() for edge in edges)
     for sheet, sides in ends.items():
         for edge in (side[0] for side in sides if side and side[0] not in found[sheet]):
-            size, is_number = edge.line.size, edge.is_distinct and _PAGE_NUMBER.fullmatch(edge.line.text)
+            size = edge.line.size
+            is_number = edge.is_distinct and _PAGE_NUMBER.fullmatch(edge.line.text)
             is_usual = slots[edge.slot, size] >= max(needed, 0.3 * pages) and edge.clearance > 1.7
             if (is_usual and size < 1.12 * body_size) or (is_number and size < 1.3 * body_size):
                 found[sheet].append(edge)
@@ -77,7 +79,9 @@ def set_apart(sheets: Sequence[Sheet], body_size: float) -> None:
 
 def _edges(sheet: Sheet, side: int) -> Iterator[_Edge]:
     """Yield the rows in one margin, from the outside in."""
-    rows, top, bottom = rows_of(sheet.runs)[::side], sheet.box.top, sheet.box.bottom
+    rows = rows_of(sheet.runs)[::side]
+    top = sheet.box.top
+    bottom = sheet.box.bottom
     for at, row in enumerate(rows[:_MOST_ROWS]):
         depth = row[0].y - top if side > 0 else bottom - row[0].y
         if depth > _MARGIN * (bottom - top) or any(run.table for run in row):
@@ -111,7 +115,8 @@ def _line_numbers(runs: Sequence[Run]) -> Iterator[list[Run]]:
     figures = sorted((run for run in runs if _DIGITS.fullmatch(run.text)), key=lambda run: (STYLE(run), run.left))
     for stack in chained(figures, lambda stack, run: STYLE(run) == STYLE(stack[-1]) and run.left <= stack[-1].right):
         stack.sort(key=BY_HEIGHT)
-        numbers, middle = [int(run.text) for run in stack], stack[-1].middle.left
+        numbers = [int(run.text) for run in stack]
+        middle = stack[-1].middle.left
         steps = Counter(number - above for above, number in pairwise(numbers))
         by_ones = steps[1] >= max(_FEWEST_LINE_NUMBERS - 1, 0.8 * len(numbers))
         by_fives = steps[5] >= max(1, 0.6 * steps.total()) and all(one % 5 == 0 or one == 1 for one in numbers)

@@ -21,7 +21,8 @@ _Place = tuple[int, int]
 
 def horizontal(rules: Iterable[Box]) -> list[Box]:
     """Return the horizontal rules from the top down, with those that continue one another made one."""
-    level, levelled = -math.inf, []
+    level = -math.inf
+    levelled = []
     for y, left, right in sorted((rule.middle.top, rule.left, rule.right) for rule in rules if rule.is_flat):
         level = level if y - level < _NEAR else y
         levelled.append((level, left, right))
@@ -35,7 +36,8 @@ def horizontal(rules: Iterable[Box]) -> list[Box]:
 
 def ruled_tables(words: list[Run], across: list[Box], rules: list[Box]) -> tuple[list[Run], list[Run]]:
     """Return a run for each table, and the words that are in none. `across` are the `horizontal` rules."""
-    tables, taken = [], set[Run]()
+    tables = []
+    taken: set[Run] = set()
     down = [rule.turned(1) for rule in horizontal(rule.turned(-1) for rule in rules if not rule.is_flat)]
     by_height = sorted(words, key=_middle) if across and down else []
     heights = list(map(_middle, by_height))
@@ -44,7 +46,9 @@ def ruled_tables(words: list[Run], across: list[Box], rules: list[Box]) -> tuple
         inside = [word for word in level if box.left < (word.left + word.right) / 2 < box.right and word not in taken]
         inside.sort(key=BY_ORDER)
         if len(inside) >= 4 and (table := _table(inside, box, grid)):
-            size, order, y = inside[0].size, inside[0].order, box.top + inside[0].size
+            size = inside[0].size
+            order = inside[0].order
+            y = box.top + inside[0].size
             tables.append(Run("table", box.left, box.right, y, order, size=size, words=inside, table=table))
             taken.update(inside)
     return tables, [word for word in words if word not in taken] if taken else words
@@ -56,7 +60,8 @@ def _middle(word: Run) -> float:
 
 def _grids(across: Sequence[Box], down: Sequence[Box]) -> Iterator[tuple[Box, list[Box]]]:
     """Yield each set of rules that touch one another, from the top down, with the box around it."""
-    heights, linked = [rule.top for rule in across], defaultdict(set)
+    heights = [rule.top for rule in across]
+    linked = defaultdict(set)
     for wall in down:
         level = across[bisect_left(heights, wall.top - _NEAR) : bisect_right(heights, wall.bottom + _NEAR)]
         met = [rule for rule in level if rule.left - _NEAR < wall.left < rule.right + _NEAR]
@@ -124,7 +129,9 @@ def _part_stubs(owners: list[list[_Place]], places: dict[Run, _Place]) -> None:
 def _hides_cells(runs: dict[_Place, list[Run]]) -> bool:
     """Tell whether the rules enclose whole groups of rows or columns, which only space parts further."""
     stacks: dict[int, list[Sequence[Run]]] = defaultdict(list)
-    crowded, total, bands = 0, sum(map(len, runs.values())), len({row for row, _ in runs})
+    crowded = 0
+    total = sum(map(len, runs.values()))
+    bands = len({row for row, _ in runs})
     for (row, _), inside in runs.items():
         if (figures := sum(map(is_figure, inside))) > max(1, len(inside) / 3):
             crowded += figures

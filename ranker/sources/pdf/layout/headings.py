@@ -22,7 +22,8 @@ _TITLE_END = re.compile(r"(?:[.:?] |\.?[—–] ?)(?=\S)")
 _ENDS_IN_PAGE = re.compile(r"\s\d{1,4}$")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _LONGEST, _LONGEST_PLAIN, _MOST_LINES, _DEEPEST = 200, 80, 3, 6
-_LONGEST_NUMBER, _MOST_COVER_CHARS = 16, 600
+_LONGEST_NUMBER = 16
+_MOST_COVER_CHARS = 600
 
 
 class _Look(NamedTuple):
@@ -39,7 +40,8 @@ class _Look(NamedTuple):
 
 def mark_bookmarked(lines: Sequence[Run], bookmarks: Sequence[Bookmark]) -> list[Bookmark]:
     """Mark the lines that spell a bookmark, the first with its depth and the rest with -1. Return those unmet."""
-    missing, spellings = [], defaultdict(list)
+    missing = []
+    spellings = defaultdict(list)
     keys = [_key(line.text) for line in lines] if bookmarks else []
     for first in range(len(keys)):
         for end in range(first + 1, min(first + _MOST_LINES, len(lines)) + 1):
@@ -98,7 +100,8 @@ def mark_headings(flow: Sequence[Paragraph], usual: Setting) -> list[Paragraph]:
     for label, title in pairwise(flow):
         is_pair = label.kind == title.kind == "heading" and label.page == title.page and not label.lines[0].bookmark
         if is_pair and _NUMBERED.fullmatch(label.text) and not _NUMBERED.match(title.text):
-            title.lines, label.lines = label.lines + title.lines, []
+            title.lines = label.lines + title.lines
+            label.lines = []
     _set_levels([one for one in flow if one.kind == "heading" and one.lines])
     return [one for one in flow if one.lines]
 
@@ -127,7 +130,8 @@ def _is_text(one: Paragraph) -> bool:
 
 
 def _set_levels(headings: Sequence[Paragraph]) -> None:
-    above, has_begun = list[_Look](), False
+    above: list[_Look] = []
+    has_begun = False
     for heading in headings:
         look = _look(heading)
         if not has_begun and (look.bookmark or look.depth):
@@ -158,7 +162,8 @@ def _is_heading(one: Paragraph, before: Paragraph | None, after: Paragraph | Non
         return True
     if one.kind not in ("paragraph", "item", "code") or len(one.lines) > _MOST_LINES or first.entered:
         return False
-    text, size = one.text, first.size
+    text = one.text
+    size = first.size
     if len(text) > _LONGEST or text[0] in BULLETS + BOXES or not _WORD.search(text):
         return False
     if after and (table := after.lines[0].table) and first.bold and size > 1.25 * table.size and size >= body:
@@ -198,7 +203,9 @@ def _depth(number: re.Match[str]) -> int:
 
 
 def _look(heading: Paragraph) -> _Look:
-    text, last, number = heading.text, heading.lines[-1], _NUMBERED.match(heading.text)
+    text = heading.text
+    last = heading.lines[-1]
+    number = _NUMBERED.match(heading.text)
     scheme, depth, bookmark = "", 0, max(line.bookmark for line in heading.lines)
     if number:
         mark, depth = number["number"], _depth(number)

@@ -32,7 +32,8 @@ _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff]")
 _NOTE_LETTER = re.compile(r"[a-z](?:,[a-z])*")
 _CLOSES_FIRST = re.compile(r"[^()]*+\)[^()]*+\(")
 _MOST_CELL_WORDS = 8
-_LEFT, _RIGHT = attrgetter("left"), attrgetter("right")
+_LEFT = attrgetter("left")
+_RIGHT = attrgetter("right")
 
 
 def runs_of(words: Sequence[Run], dots: Sequence[Box] = ()) -> list[Run]:
@@ -51,7 +52,8 @@ def runs_of(words: Sequence[Run], dots: Sequence[Box] = ()) -> list[Run]:
         runs += map(joined, chains)
     runs.sort(key=BY_HEIGHT)
     for dot in dots:
-        near, middle = between(runs, dot.top, dot.bottom + 12)[:50], dot.middle.top
+        near = between(runs, dot.top, dot.bottom + 12)[:50]
+        middle = dot.middle.top
         beside = [run for run in near if 0 < run.y - middle < 0.6 * run.size and run.right > dot.left - run.size / 2]
         if beside and any(map(str.isalpha, (run := min(beside, key=_LEFT)).text)):
             _takes_bullet(run, dot.left, dot.right)
@@ -96,12 +98,15 @@ def joined(runs: Sequence[Run]) -> Run:
             all(one.mono for one in worded),
         )
     line = Run("", min(map(_LEFT, runs)), max(map(_RIGHT, runs)), main.y, first.order, first.spaced, *style)
-    line.hangs, line.entered = first.hangs or first.text in BULLETS, any(run.entered for run in runs)
+    line.hangs = first.hangs or first.text in BULLETS
+    line.entered = any(run.entered for run in runs)
     line.struck = first.struck and all(run.struck for run in runs)
     marked = runs if line.struck else [replace(run, text=run.marked) if run.struck else run for run in runs]
-    line.text, line.words = _spelled(marked, main), runs if len(runs) <= _MOST_CELL_WORDS else ()
+    line.text = _spelled(marked, main)
+    line.words = runs if len(runs) <= _MOST_CELL_WORDS else ()
     if not line.text.isascii() and _RIGHT_TO_LEFT.search(line.text):
-        line.text, line.words = _from_the_right(marked) or line.text, runs
+        line.text = _from_the_right(marked) or line.text
+        line.words = runs
     return line
 
 
@@ -134,7 +139,9 @@ def _adjoins(before: Run, run: Run) -> bool:
 def _takes_bullet(run: Run, left: float, right: float) -> bool:
     """If a mark between these places is the run's bullet, put it before the text, and return True."""
     if is_marked := 0 < run.left - right < 3 * run.size and run.text[0] not in BULLETS:
-        run.text, run.hangs, run.left = f"• {run.text}", True, left
+        run.text = f"• {run.text}"
+        run.hangs = True
+        run.left = left
     return is_marked
 
 
@@ -155,16 +162,20 @@ def _lend_initial(initial: Run, runs: list[Run]) -> bool:
 
 def _spelled(runs: Sequence[Run], main: Run) -> str:
     """Return the text of a line's runs, with their spaces, superscripts and fractions. `main` gives the baseline."""
-    size, y, first = main.size, main.y, runs[0]
+    size = main.size
+    y = main.y
+    first = runs[0]
     parts = [raised(first.text) if first.size < 0.9 * size and y - first.y > 0.2 * size else first.text]
     for before, run, after in zip(runs, runs[1:], [*runs[2:], main], strict=False):
-        text, gap = run.text, run.left - before.right
+        text = run.text
+        gap = run.left - before.right
         # A space in the file stands after the text that was drawn before, which may be elsewhere.
         is_spaced = run.spaced and (abs(gap) > 0.1 or run.order - before.order < len(before.text) + 3)
         is_apart = is_spaced or gap > 0.15 * size
         if run.size < 0.9 * size:
             if _is_fraction(before, run, y) and (len(parts) == 1 or not parts[-2][-1].isalpha()):
-                parts[-1], is_apart = f"{' ' * (len(parts) > 1)}{before.text}/", False
+                parts[-1] = f"{' ' * (len(parts) > 1)}{before.text}/"
+                is_apart = False
             elif y - run.y > 0.2 * size:
                 # Otherwise 10² would read as 102, and tin with a footnote's letter as Sna.
                 is_note = before.y != run.y != after.y and not is_apart and before.text[-1].isalnum()

@@ -51,13 +51,15 @@ class Setting:
                 # Tables and code may outweigh the prose, in smaller type.
                 weight = len(run.text) * (4 if len(run.text) > 45 and not (run.mono or run.bold) else 1)
                 sizes[run.size] += weight
-                bold, mono = bold + weight * run.bold, mono + weight * run.mono
+                bold = bold + weight * run.bold
+                mono = mono + weight * run.mono
                 # A step inside a sentence is the spacing of lines, and not that of paragraphs.
                 is_next = above.size == run.size and 0.8 < (step := (run.y - above.y) / run.size) < 3
                 if is_next and len(above.text) > 20 and runs_on(run) and not is_ended(above):
                     steps[run.size][round(step, 2)] += 1
         self.size = max(sizes, key=sizes.__getitem__, default=10.0)
-        self.bold, self.mono = bold > 0.6 * sizes.total(), mono > 0.6 * sizes.total()
+        self.bold = bold > 0.6 * sizes.total()
+        self.mono = mono > 0.6 * sizes.total()
         #: The distance between a paragraph's lines, in ems, for each size of type that shows it.
         self.leading = {size: found.most_common(1)[0][0] for size, found in steps.items()}
 
@@ -108,7 +110,8 @@ def _kind(line: Run, usual: Setting) -> Kind:
 
 
 def _continues(paragraph: Paragraph, line: Run, after: Run | None, usual: Setting) -> bool:
-    above, size = paragraph.lines[-1], line.size
+    above = paragraph.lines[-1]
+    size = line.size
     if above.bookmark or line.bookmark or above.entered or line.entered or paragraph.kind in ("contents", "table"):
         return line.bookmark < 0 and not above.table
     step = (line.y - above.y) / max(size, above.size)
@@ -155,7 +158,9 @@ def _is_new_item(paragraph: Paragraph, line: Run, is_closed: bool) -> bool:
 
 def _is_new_paragraph(paragraph: Paragraph, line: Run, ended: bool, margin: float) -> bool:
     """Tell it by an indent, or by a line above that stopped short, when there is no space between them."""
-    above, size, is_first = paragraph.lines[-1], line.size, len(paragraph.lines) == 1
+    above = paragraph.lines[-1]
+    size = line.size
+    is_first = len(paragraph.lines) == 1
     shift = (line.left - above.left) / size
     is_short = not is_full(above, line, margin, 2.0)
     if abs(line.left + line.right - above.left - above.right) < size and abs(shift) > 0.5 and not ended:

@@ -22,7 +22,8 @@ _LONGEST_REPEATED = 80
 def cell_of(runs: Sequence[Run]) -> Run:
     """Return one run for a cell's lines, with line feeds between them."""
     lines = [joined(row) for row in rows_of(runs)]
-    text, bold = "\n".join(line.marked for line in lines), all(line.bold for line in lines)
+    text = "\n".join(line.marked for line in lines)
+    bold = all(line.bold for line in lines)
     return replace(lines[0], text=text, bold=bold, struck=False) if lines[1:] else lines[0]
 
 
@@ -49,7 +50,9 @@ def table_of(cells: Cells, ruled_off: int = 0) -> Table:
     if not count and titles and titles[-1].size < 1.12 * size:
         # With no header under it, it labels a section of a table that may have begun on the page before.
         rows.insert(0, [titles.pop()] * len(kept))
-    body, sections, seen = [], set(), set[Run | None]()
+    body = []
+    sections = set()
+    seen: set[Run | None] = set()
     for first, *rest in rows[count:]:
         told = [None if cell is before or cell in seen else cell for before, cell in pairwise([None, first, *rest])]
         body.append([cell.marked if cell else "" for cell in told])

@@ -15,7 +15,8 @@ Gap = tuple[float, float]
 #: A line's runs, by the first column that each touches.
 _Line = dict[int, list[Run]]
 
-_MOST_GROUP_ROWS, _LONGEST_LABEL = 3, 60
+_MOST_GROUP_ROWS = 3
+_LONGEST_LABEL = 60
 
 
 def lines_and_tables(column: Rows, rules: Sequence[Box], is_typed: bool) -> Iterator[Run]:
@@ -23,10 +24,12 @@ def lines_and_tables(column: Rows, rules: Sequence[Box], is_typed: bool) -> Iter
 
     `is_typed` is true where the prose too is in a font of fixed width, so that this does not mark code.
     """
-    rows, start = list(map(with_marker, column)), 0
+    rows = list(map(with_marker, column))
+    start = 0
     while start < len(rows):
         end = _end(rows, start) if _has_cells(rows[start]) and not CAPTION.match(rows[start][0].text) else start + 1
-        found, start = rows[start:end], end
+        found = rows[start:end]
+        start = end
         table = spaced_table(found, rules) if len(found) > 1 and _is_tabular(found, is_typed) else None
         yield from [replace(found[0][0], table=table)] if table else map(joined, found)
 
@@ -76,7 +79,9 @@ def _is_section(rows: Rows, at: int) -> bool:
     """Tell whether a line labels the rows below it, and is not the next line of a cell above."""
     if len(rows[at]) > 1 or at + 1 == len(rows) or len(rows[at + 1]) < 2 or len(rows[at - 1]) < 2:
         return False
-    label, text, below = rows[at][0], rows[at][0].text, rows[at + 1]
+    label = rows[at][0]
+    text = rows[at][0].text
+    below = rows[at + 1]
     if len(text) > _LONGEST_LABEL or not text[0].isupper() or text[-1] in ".," or CAPTION.match(text):
         return False
     if label.size > 1.15 * below[0].size or all(run.bold for run in below) or below[0].y - label.y > 3 * label.size:
@@ -103,7 +108,9 @@ def _gaps(row: Sequence[Run]) -> list[Gap]:
 def _left_open(gaps: Sequence[Gap], row: Sequence[Run]) -> list[Gap]:
     """Return what the row leaves of each gap that it does not close."""
     free = [(-1e9, row[0].left), *_gaps(row), (row[-1].right, 1e9)]
-    ends, least, kept = [end for _, end in free], 0.3 * row[0].size, []
+    ends = [end for _, end in free]
+    least = 0.3 * row[0].size
+    kept = []
     for left, right in gaps:
         first = bisect_right(ends, left)
         parts = [(max(left, start), min(right, end)) for start, end in free[first : bisect_left(ends, right) + 1]]
@@ -116,7 +123,8 @@ def _end(rows: Rows, start: int) -> int:
     gaps, end, has_body = _gaps(rows[start]), start + 1, False
     for at in range(start + 1, len(rows)):
         row, above = rows[at], rows[at - 1]
-        size, step = max(row[0].size, above[0].size), row[0].y - above[0].y
+        size = max(row[0].size, above[0].size)
+        step = row[0].y - above[0].y
         if step <= 3.5 * size and _is_section(rows, at) and len(_left_open(gaps, rows[at + 1])) >= len(gaps):
             continue
         kept = _left_open(gaps, row)

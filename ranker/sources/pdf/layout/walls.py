@@ -83,7 +83,8 @@ def _cells(run: Run, walls: Sequence[float], edges: Sequence[set[tuple[int, int]
     # A name that is wider than its column sticks out on the side that it is not set against.
     if (_RIGHT, round(run.right / 2)) in edges[last] and walls[last - 1] < 0.7 * run.left + 0.3 * run.right:
         return [replace(run, left=walls[last - 1])]
-    cells, rest = [], run.all_words()
+    cells = []
+    rest = run.all_words()
     is_whole = "".join(word.text for word in rest) == run.text.replace(" ", "")
     for column in range(first, last):
         cuts = [
