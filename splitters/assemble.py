@@ -68,10 +68,11 @@ def split_document(
     structure = Structure(text, body, syntax, mdx=suffix(source) == "mdx", spans=composed)
     if metadata is None:
         structure.spans.insert(0, Span(*trimmed(text, start, body), "data", "markdown", skip="unreadable front matter"))
-    for span in structure.spans if options.keep_machine_data else ():
-        if span.skip:
-            span.plain = text[span.start : span.end]
-            span.skip = None
+    if options.keep_machine_data:
+        for span in structure.spans:
+            if span.skip:
+                span.plain = text[span.start : span.end]
+                span.skip = None
     spans: Iterable[Span] = filter(structure.shows, units(structure, options))
     title = title_of(structure.spans, metadata, source)
     if limit := Limit(options, title) if options.merge else None:

@@ -87,7 +87,8 @@ def number_clauses(spans: Sequence[Span]) -> None:
             path = section = [_Level("1", cited[1], cited[1], None)] if cited else []
             signs.update(level.sign for level in section)
         elif found and not span.furniture and _is_meant(span, found, signs):
-            path = paths[span] = _path(span, found, paths.get(span.parent), path, section)
+            path = _path(span, found, paths.get(span.parent), path, section)
+            paths[span] = path
             span.place = f"item {path[-1].cited}" if path[-1].cited.isalnum() else path[-1].cited
             holder = path[-2].span if len(path) > 1 else None
             if holder and not span.parent and len(holder.plain) <= _LEADING_CHARS:

@@ -67,7 +67,7 @@ def find(text: str, *, code: bool = False) -> list[Found]:
         if b"A" * 60 in text.encode("ascii", "replace").translate(_ALL_AS_A):
             found += _base64(text)
     kept: list[Found] = []
-    for start, end, why in sorted(found, key=lambda one: (one[0], -one[1])) if found else ():
+    for start, end, why in sorted(found, key=lambda one: (one[0], -one[1])):
         if not kept or start >= kept[-1][1]:
             kept.append((start, end, why))
         elif end > kept[-1][1]:
@@ -129,7 +129,8 @@ def _json_objects(text: str, code: bool) -> Iterator[Found]:
             is_payload = size >= (_LINE_CHARS if size > 80 * line_count else _EXAMPLE_LINE_CHARS)
         if is_payload and len(_JSON_KEY.findall(text, start, min(position, start + 100_000))) >= 3:
             assignment = _ASSIGNMENT.search(text, max(0, start - 60), start)
-            end = position + len(after := text[position : position + 2]) - len(after.lstrip(");"))
+            after = text[position : position + 2]
+            end = position + len(after) - len(after.lstrip(");"))
             yield assignment.start() if assignment else start, end, "JSON payload"
 
 

@@ -129,7 +129,7 @@ class Passages:
         growing = True
         while step:
             if last + step < len(groups) and self._fits(groups[first][0], groups[last + step][-1]):
-                last = last + step
+                last += step
                 step = step * 2 if growing else step // 2
             else:
                 step, growing = step // 2, False

@@ -30,7 +30,8 @@ def units(structure: Structure, options: SplitOptions) -> Iterator[Span]:
     # A page's blank lines say nothing about its paragraphs.
     mode = "auto" if is_page and options.split == "paragraph" else options.split
     is_by_span = mode == "auto" or (is_page and mode == "line")
-    for run in ([span] for span in structure.spans) if is_by_span else _runs(structure.spans, mode == "heading"):
+    runs = ([span] for span in structure.spans) if is_by_span else _runs(structure.spans, mode == "heading")
+    for run in runs:
         first, start, end = run[0], run[0].start, run[-1].end
         if first.skip:
             yield first
@@ -78,7 +79,8 @@ def capped(structure: Structure, start: int, end: int, options: SplitOptions) ->
     for span in structure.within(start, end):
         whole = trimmed(structure.text, max(start, span.start), min(end, span.end))
         is_cut = not span.skip and whole[1] - whole[0] > most
-        for left, right in _cut(structure.text, *whole, span, options) if is_cut else [whole]:
+        pieces = _cut(structure.text, *whole, span, options) if is_cut else [whole]
+        for left, right in pieces:
             if pending and right - pending[0] > most:
                 yield structure.describe(*pending)
                 pending = None
@@ -120,7 +122,8 @@ def _word_end(source: str, first: int, limit: int, prose: Prose | None) -> int:
     """Return the last place up to `limit` that breaks no word and no markup, or else the least harmful."""
     end = limit
     while space := _LAST_SPACE.match(source, first, end + 1):
-        if not (mark := prose and prose.mark_at(space.end() - 1)):
+        mark = prose.mark_at(space.end() - 1) if prose else None
+        if not mark:
             return space.end() - 1
         end = mark[0]
     if prose and (mark := prose.mark_at(limit)) and mark[0] > first:

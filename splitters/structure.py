@@ -71,7 +71,8 @@ class Structure:
             whole.syntax = self.syntax
             whole.plain = stacked(*(one.plain for one in said))
             whole.is_struck = any(one.is_struck for one in read)
-            whole.place = whole.place if all(_lies_in(one.place, whole.place) for one in read) else None
+            if not all(_lies_in(one.place, whole.place) for one in read):
+                whole.place = None
         whole.url = next((one.url for one in read if one.url), None)
         return whole
 
@@ -96,7 +97,8 @@ class Structure:
             if span.syntax == "text":
                 cells = [cell.strip(f'{span.delimiter or "|"} "') for cell in cells]
             plain = row_text(span.columns[column : column + len(cells)], cells)
-            lead = stacked(lead, head(span.plain).partition("; ")[0]) if column else lead
+            if column:
+                lead = stacked(lead, head(span.plain).partition("; ")[0])
         elif not span.plain and span.kind != "data":
             plain = ""
         elif start > span.start and span.kind != "code":
@@ -141,7 +143,8 @@ class Structure:
             start, end = span.start + start, span.start + end
             left, right = trimmed(self.text, done, start)
             if left < right:
-                if has_words((beside := self._part(span, left, right)).plain):
+                beside = self._part(span, left, right)
+                if has_words(beside.plain):
                     pieces.append(beside)
                 elif why:
                     start = left

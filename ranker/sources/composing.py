@@ -172,7 +172,8 @@ class Composer:
         page, place = self._located(block.start, block.end)
         steps = [place]
         at = bisect_right(self._attached, block.start, key=itemgetter(0))
-        if at and block.start < (file := self._attached[at - 1]).end:
+        file = self._attached[at - 1] if at else None
+        if file and block.start < file.end:
             steps.append(f"attachment {file.name}")
             # A page of one file is none of the message.
             if block.end > file.base:

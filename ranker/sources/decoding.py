@@ -34,7 +34,8 @@ def decode(data: bytes, name: str, encoding: str | None = None, *, keep_mark: bo
     elif is_binary(data[:HEAD_BYTES]):
         raise InputError(f"{name} is not text, nor in a format that is read; convert it, or give its --encoding")
     try:
-        text = data.decode(found := encoding or encoding_of(data, name))
+        found = encoding or encoding_of(data, name)
+        text = data.decode(found)
     except UnicodeError as error:
         fault = f"{name} is not valid {found} at byte {getattr(error, 'start', 0)}"
         if encoding or is_wide(data[:HEAD_BYTES]):
@@ -56,7 +57,8 @@ def encoding_of(data: bytes, name: str) -> str:
             return "utf-8"
         encoding, confidence = _detected(b"\n".join(found[0] for found in islice(_TELLING.finditer(data), 5000)))
         # One or two odd bytes could be anything.
-        encoding = encoding if damaged > 2 or confidence >= _CERTAIN else "cp1252"
+        if damaged <= 2 and confidence < _CERTAIN:
+            encoding = "cp1252"
     if confidence < _CERTAIN or encoding.endswith(("-le", "-be")):
         called = encoding.upper().replace("CP125", "Windows-125")
         _log.warning(f"{name} is not UTF-8 and was read as {called}, a guess; if it is wrong, use --encoding")

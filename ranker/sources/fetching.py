@@ -100,9 +100,10 @@ def _follow(url: httpx.URL, name: str, known: Known | None, options: ReadOptions
                     raise Unchanged
                 if reply.next_request:
                     url = reply.next_request.url
-                elif isinstance(found := _page(reply, _content(reply, name, options, deadline), first, name), Fetched):
-                    return found._replace(landed=landed)
                 else:
+                    found = _page(reply, _content(reply, name, options, deadline), first, name)
+                    if isinstance(found, Fetched):
+                        return found._replace(landed=landed)
                     url = found
             _check(url, f"{name} redirects, and ", options)
             if time.monotonic() > deadline:

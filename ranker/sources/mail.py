@@ -43,7 +43,8 @@ _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "euc
 
 
 def read(data: bytes, composer: Composer) -> None:
-    if not _SEPARATOR.match(data := _normalised(data, composer.name)):
+    data = _normalised(data, composer.name)
+    if not _SEPARATOR.match(data):
         _Letter(composer, composer.name).add(data)
         return
     for number, message in enumerate(_messages(data), 1):

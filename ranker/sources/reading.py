@@ -66,7 +66,8 @@ def read_bytes(
 
 def extracted_text(data: bytes, name: str | None, split_options: SplitOptions, read_options: ReadOptions) -> str:
     """Return the text that the offsets of the content's blocks refer to."""
-    data = unpacked(data, name := name or _UNNAMED, read_options)
+    name = name or _UNNAMED
+    data = unpacked(data, name, read_options)
     return extracted_from(format_of(io.BytesIO(data), name, split_options.input_format), data, name, read_options).text
 
 
@@ -88,7 +89,8 @@ def split_text(
 ) -> Document:
     """Split decoded text, and report what goes wrong as an InputError that names the source."""
     try:
-        options = dataclasses.replace(options, input_format=syntax) if syntax else options
+        if syntax:
+            options = dataclasses.replace(options, input_format=syntax)
         return split_document(text, options, source=source, composed=spans)
     except SplitError as error:
         raise InputError(f"{source}: {error}" if source else str(error)) from error

@@ -120,7 +120,8 @@ def stream_lines_or_faults(
     number = 0
     try:
         reader: Any = io.BufferedReader(stream, _SAMPLE_BYTES)
-        if (head := reader.peek()).startswith(GZIP_MARK):
+        head = reader.peek()
+        if head.startswith(GZIP_MARK):
             reader = gzip.GzipFile(fileobj=reader)
             head = zlib.decompressobj(31).decompress(head, _SAMPLE_BYTES)
         whole_lines = head if len(head) < _SAMPLE_BYTES else head.rpartition(b"\n")[0]

@@ -119,7 +119,8 @@ class _Table:
         self, lines: Lines, name: str, is_header: Callable[[Sequence[str]], bool], options: ReadOptions
     ) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), min(options.max_document_bytes, 2**31 - 1)))
-        opening = list(islice(lines := iter(lines), _LINES_BEFORE_HEADER))
+        lines = iter(lines)
+        opening = list(islice(lines, _LINES_BEFORE_HEADER))
         starts = [line[:_SEARCHED_CHARS] for _, line in opening]
         # The header ",text" passes under any separator, and must be parted by its own.
         _, delimiter = sniffed("\n".join(starts), is_header=lambda row: is_header(row) and not _is_unparted(row))
@@ -127,12 +128,14 @@ class _Table:
         self._delimiter = delimiter
         self.above = [[cell.strip() for cell in self._lenient(line)] for line in starts]
         self.headings: list[str] = []
-        if (at := next((at for at, cells in enumerate(self.above) if is_header(cells)), None)) is not None:
+        at = next((at for at, cells in enumerate(self.above) if is_header(cells)), None)
+        if at is not None:
             self.headings = [cell.strip() for cell in self._lenient(opening[at][1])]
             self.line = opening[at][0]
             self._lines = chain(opening[at + 1 :], lines)
             # Nobody quotes the commas in a list of one column.
-            self._delimiter = self._delimiter if len(self.headings) > 1 else NO_DELIMITER
+            if len(self.headings) <= 1:
+                self._delimiter = NO_DELIMITER
 
     def rows(self, *, recover: bool = False) -> Iterator[tuple[int, list[str], str | None]]:
         """Yield each row's line, one cell a heading, and its fault. Blank rows and repeats of the header are left out.
@@ -213,7 +216,8 @@ def _with_columns(lines: Lines, name: str, required: Columns, options: ReadOptio
 
 def _named(cells: Sequence[str], required: Columns) -> list[str]:
     """Return the plain headings, with the first synonym present standing for each required column."""
-    columns = headings = list(map(plain_heading, cells))
+    headings = list(map(plain_heading, cells))
+    columns = headings
     for column, synonyms in required.items():
         if found := next((name for name in (column, *synonyms) if name in headings), None):
             columns = [column if name == found else name for name in columns]

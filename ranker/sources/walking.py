@@ -141,7 +141,8 @@ def _walk(
         children = []
         try:
             if relative and not relative.endswith("/"):
-                yield from [path] if _admits(path, skips) else []
+                if _admits(path, skips):
+                    yield path
                 continue
             with os.scandir(path) as listing:
                 # Word leaves ~$ files beside open documents.
@@ -149,7 +150,8 @@ def _walk(
         except OSError as error:
             if not relative:
                 raise unreadable(str(path), error) from error
-            on_fault(path, fault := unreadable(str(path), error))
+            fault = unreadable(str(path), error)
+            on_fault(path, fault)
             skips.add(path, FAULTY, fault, is_folder=relative.endswith("/"))
             continue
         if not options.no_ignore and (spec := _read_rules(path / ".gitignore")):
@@ -210,7 +212,8 @@ def _inherited_rules(top: Path) -> _Rules:
     """Return the rules that reach `top` from the rest of its repository."""
     folders = [top, *top.parents]
     whole = _as_folder(top)
-    if (root := next((folder for folder in folders if os.path.exists(folder / ".git")), None)) is None:
+    root = next((folder for folder in folders if os.path.exists(folder / ".git")), None)
+    if root is None:
         return ()
     files = [*((folder, ".gitignore") for folder in folders[1 : folders.index(root) + 1]), (root, ".git/info/exclude")]
     found = [(_as_folder(folder), spec) for folder, name in files if (spec := _read_rules(folder / name))]

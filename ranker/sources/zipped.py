@@ -99,7 +99,8 @@ class Member:
 
     def address(self, link: str) -> str:
         """Return where a link leads. It counts against the size limit, since one address may be used without end."""
-        self.package.spend(len(target := self._targets.get(link, "")))
+        target = self._targets.get(link, "")
+        self.package.spend(len(target))
         return target
 
     def related(self, link: str) -> "Member":

@@ -248,7 +248,8 @@ class AsciiDocSpans(LineSpans):
 
     def _add(self, first: int, after: int, kind: str, source: str, *, keep_settings: bool = False) -> Span:
         plain, url, _ = read_asciidoc(source, self._attributes)
-        self.spans.append(span := Span(*self.extent(first, after), kind, "text", plain, url, self._holder()))
+        span = Span(*self.extent(first, after), kind, "text", plain, url, self._holder())
+        self.spans.append(span)
         if not keep_settings:
             if not self._attached:
                 self._items.clear()

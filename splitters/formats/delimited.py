@@ -52,7 +52,9 @@ def sniffed(
         with_commas = [cell for row in cells for cell in row if "," in cell]
         has_decimals = bool(with_commas) and all(map(_DECIMAL.fullmatch, with_commas))
         # Only some of the lines in a list of one column hold a comma.
-        return has_header, *((0.6, False, 1) if delimiter == NO_DELIMITER else (regularity, has_decimals, width))
+        if delimiter == NO_DELIMITER:
+            return has_header, 0.6, False, 1
+        return has_header, regularity, has_decimals, width
 
     return start, max(_DELIMITERS + NO_DELIMITER, key=merit)
 

@@ -79,7 +79,9 @@ def section_rows(spans: Sequence[Span]) -> None:
     tables: dict[tuple[int, Span | None], list[Span]] = {}
     runs = groupby((span for span in spans if span.kind != "markup"), lambda span: span.kind == "row")
     for number, (is_row, run) in enumerate(runs):
-        for row in run if is_row else ():
+        if not is_row:
+            continue
+        for row in run:
             tables.setdefault((number, row.parent), []).append(row)
     for rows in (rows for rows in tables.values() if any(row.alone for row in rows)):
         # A header ends the sections above it, and only a title that stands right over it leads what follows.
@@ -106,7 +108,8 @@ def _put_under_sections(rows: list[Span], title: Span | None) -> None:
         row.plain, row.columns = row.alone, ()
         row.pointer = row.pointer or len(row.alone.split()) <= _MOST_POINTER_WORDS
         row.parent = (title if below in sections else outer) or row.parent
-        outer = row if below in sections else outer
+        if below in sections:
+            outer = row
         inner = row
 
 

@@ -157,7 +157,8 @@ class _Reader:
             self.flush()
         self.in_row = False
         if not opens:
-            name = top.name if name in HEADINGS and top.kind == "heading" else name
+            if name in HEADINGS and top.kind == "heading":
+                name = top.name
             while self.open_names[name] and self._pop() != name:
                 pass
             row = self.stack[-1]

@@ -49,8 +49,12 @@ class Count:
     def __init__(self, given: Mapping[str, str], html: str, after_tag: int) -> None:
         self._style = _style(given, "1")
         self._step = -1 if "reversed" in given else 1
-        start = _WHOLE_NUMBER.fullmatch(given.get("start", ""))
-        self._next = int(start[1]) if start else _items(html, after_tag) if "reversed" in given else 1
+        if start := _WHOLE_NUMBER.fullmatch(given.get("start", "")):
+            self._next = int(start[1])
+        elif "reversed" in given:
+            self._next = _items(html, after_tag)
+        else:
+            self._next = 1
 
     def take(self, given: Mapping[str, str]) -> str:
         """Return what is shown beside the next item, which has these attributes."""
@@ -145,7 +149,8 @@ class Element:
             self.kind = "paragraph" if self.kind == "item" else self.kind
 
     def _new_tab(self, given: Mapping[str, str]) -> Tab:
-        self.waiting.append(tab := Tab(is_radio=self.name == "label"))
+        tab = Tab(is_radio=self.name == "label")
+        self.waiting.append(tab)
         if own := given.get("id"):
             self.named_tabs["aria-labelledby", own] = tab
         for attribute in ("aria-controls", "data-bs-target", "data-target", "href"):

@@ -113,7 +113,8 @@ class Table:
         if self.is_layout or self.columns or len(rows) < 2:
             return
         head = head_of([row.words for row in rows[: 2 * MOST_HEAD_ROWS + 1]])
-        if _reads_as_header(rows[head[-1]], sample := rows[head.stop : head.stop + _SAMPLED_ROWS]):
+        sample = rows[head.stop : head.stop + _SAMPLED_ROWS]
+        if _reads_as_header(rows[head[-1]], sample):
             columns = _spread(column_names([rows[at].words for at in head]), rows[head[-1]].places)
             for row in rows[head.stop :]:
                 _name(row, columns)

@@ -206,7 +206,7 @@ class RstSpans(LineSpans):
         end, rules = line + 1, 1
         while end < len(self.starts) and self.indents[end] >= margin:
             words = " " * self.indents[end] + self.words(end)
-            end = end + 1
+            end += 1
             if not words.strip("=- "):
                 rules += "=" in words
                 if "=" in words and (self.after_gap[end] or rules == 3):
@@ -234,7 +234,8 @@ class RstSpans(LineSpans):
                 cells = [[self.words(top)[1:].strip().removeprefix("-")]]
                 for n in range(top + 1, bottom):
                     if self.words(n)[:2].strip() in ("-", "*") and self.indents[n] <= self.indents[top + 1]:
-                        cells += [[self.words(n)[1:]]] if self.words(top)[1:] or n > top + 1 else []
+                        if self.words(top)[1:] or n > top + 1:
+                            cells.append([self.words(n)[1:]])
                         cells[-1] = [self.words(n)[1:]]
                     else:
                         cells[-1].append(self.words(n))
@@ -264,7 +265,8 @@ class RstSpans(LineSpans):
     def _add(self, first: int, after: int, kind: str, source: str) -> Span:
         plain, url, _ = read_rst(source)
         parent = self._holders[-1][1] if self._holders else None
-        self.spans.append(span := Span(*self.extent(first, after), kind, "text", plain, url, parent))
+        span = Span(*self.extent(first, after), kind, "text", plain, url, parent)
+        self.spans.append(span)
         return span
 
 

@@ -52,7 +52,7 @@ def sentences_of(block: Block, options: SplitOptions) -> list[Block]:
     above = 0
     done = 0
     for index, span in enumerate(_sentence_spans(block, options)):
-        above = above + len(LINE_END.findall(text, done, span.start))
+        above += len(LINE_END.findall(text, done, span.start))
         done = span.start
         lines = above, above + len(LINE_END.findall(text, span.start, span.end))
         # The lines of a caller's block are its place in their list.

@@ -30,19 +30,23 @@ def content_types(package: Package) -> dict[str, str]:
 
 def embedded_parts(member: Member, data: bytes, kind: str, unread: list[str]) -> Iterator[Part]:
     """Yield the parts of a member with this content and media type, or else add to `unread`."""
-    name = f"a file embedded in {(outer := member.package.name)}"
+    outer = member.package.name
+    name = f"a file embedded in {outer}"
     if "diagramdata" in kind:
         shapes = (" ".join(lines(shape)) for shape in member.xml().iterfind(DIAGRAM_TEXTS))
         yield from (Part(escaped(words).replace("\\~~", "~~"), number=Number(0)) for words in shapes if words)
     elif "chart" in kind:
-        yield Part(escaped(chart_title(chart := member.xml())), look=Look(is_bold=True))
+        chart = member.xml()
+        yield Part(escaped(chart_title(chart)), look=Look(is_bold=True))
         for head, *rows in chart_tables(chart):
             yield table(list(map(escaped, head)), [list(map(escaped, row)) for row in rows])
     elif kind == "text/plain":
         yield from (Part(escaped(words)) for line in decode(data, name).splitlines() if (words := line.strip()))
     elif _ARCHIVE.match(data):
         pages = (one for one in email.message_from_bytes(data.lstrip()).walk() if one.get_content_type() == "text/html")
-        if (page := next(pages, None)) and isinstance(content := page.get_payload(decode=True), bytes):
+        page = next(pages, None)
+        content = page.get_payload(decode=True) if page else None
+        if page and isinstance(content, bytes):
             yield from _html_parts(decode(content, name, page.get_content_charset()))
     elif "html" in kind:
         yield from _html_parts(decode(data, name))

@@ -32,13 +32,16 @@ def equation(element: Any, read_run: Callable[[Any], str]) -> str:
         return with_gaps_closed("".join(text for tag, text in parts if tag == M + role)).strip()
 
     def term(role: str) -> str:
-        return text if _ONE_TERM.fullmatch(text := part(role)) else f"({text})"
+        text = part(role)
+        return text if _ONE_TERM.fullmatch(text) else f"({text})"
 
     def script(sign: str, role: str) -> str:
-        return (text := part(role)) and sign + (text if _NUMBER.fullmatch(text) else term(role))
+        text = part(role)
+        return text and sign + (text if _NUMBER.fullmatch(text) else term(role))
 
     def setting(role: str, default: str = "") -> str:
-        return default if (found := element.find(f"{M}{name}Pr/{M}{role}")) is None else found.get(f"{M}val", "")[:20]
+        found = element.find(f"{M}{name}Pr/{M}{role}")
+        return default if found is None else found.get(f"{M}val", "")[:20]
 
     match name:
         case "f":

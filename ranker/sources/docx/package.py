@@ -29,14 +29,16 @@ _MOST_EMBEDDING_DEPTH = 8
 def read(data: bytes, composer: Composer) -> None:
     """Add the document's body, notes, page headers and footers as Markdown, with tracked changes accepted."""
     with opened(data, composer.name, "a DOCX file", composer.options) as package:
-        document = _Document(package, unread := unread_parts(package))
+        unread = unread_parts(package)
+        document = _Document(package, unread)
         try:
             body = "".join(written(with_levels([part for part in document.parts() if part.text])))
             margins = {one.text: one.source for one in document.margins() if not PAGE_NUMBER.fullmatch(one.text)}
         except RecursionError as error:
             reason = f"{composer.name} has documents embedded too deeply in one another; save it again from Word"
             raise InputError(reason) from error
-    composer.add_parsed(text := body + "".join(written(map(Part, margins, margins.values()))), ())
+    text = body + "".join(written(map(Part, margins, margins.values())))
+    composer.add_parsed(text, ())
     composer.syntax = "markdown"
     composer.spans = markdown_spans(text, as_typed=True)[0]
     composer.unread += dict.fromkeys(unread)
@@ -93,10 +95,12 @@ class _Document:
                 yield from self._parts(member.xml(), member)
 
     def _notes(self, kind: str) -> Iterator[Part]:
-        for note in (member := self._main.related(kind)).xml():
+        member = self._main.related(kind)
+        for note in member.xml():
             name = f"{kind[0]}{note.get(f'{W}id')}"
             if name in self._cited and (text := flat(self._parts(note, member))):
-                text = struck(text) if self._cited[name] else text
+                if self._cited[name]:
+                    text = struck(text)
                 yield Part(text, f"[^{name}]: {text}")
 
     def _comment(self, comment: Any) -> Part:
@@ -175,7 +179,8 @@ def _described(inline: Inline, number: Number | None) -> Part:
 
 def _runs_on(paragraph: Any) -> bool:
     """Say whether a paragraph is only the start of the next: a drop cap, or one whose end was deleted."""
-    frame = child(layout := child(paragraph, "pPr"), "framePr")
+    layout = child(paragraph, "pPr")
+    frame = child(layout, "framePr")
     mark = child(layout, "rPr")
     is_drop_cap = frame is not None and frame.get(f"{W}dropCap") in ("drop", "margin")
     return is_drop_cap or has(mark, "del") or has(mark, "moveFrom")

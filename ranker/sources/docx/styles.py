@@ -86,7 +86,9 @@ class Styles:
 
 def settings(holder: Any) -> Iterator[tuple[str, str]]:
     """Yield the settings in a `pPr` or an `rPr` that bear on what is read."""
-    for element in () if holder is None else holder.iterchildren(f"{W}*"):
+    if holder is None:
+        return
+    for element in holder.iterchildren(f"{W}*"):
         if (tag := element.tag) in _VALUES:
             yield _VALUES[tag], element.get(VALUE, "")
         elif (name := tag.removeprefix(W)) in _SWITCHES:
@@ -116,12 +118,14 @@ def child(element: Any, *path: str) -> Any:
 
 def value(element: Any, *path: str) -> str | None:
     """Return the value of the element at the path."""
-    return None if (found := child(element, *path)) is None else found.get(VALUE)
+    found = child(element, *path)
+    return None if found is None else found.get(VALUE)
 
 
 def has(element: Any, *path: str) -> bool:
     """Say whether there is a switch at the path, and it is on."""
-    return (switch := child(element, *path)) is not None and is_on(switch.get(VALUE))
+    switch = child(element, *path)
+    return switch is not None and is_on(switch.get(VALUE))
 
 
 def whole(text: str | None, default: int = 0) -> int:

@@ -87,7 +87,8 @@ def _prepare(body: Any, styles: Styles) -> None:
         line.append(link)
     # anydoc reads a box only inside a paragraph, and one that is fixed to a page is in none.
     for shape in list(body.iterchildren(f"{DRAW}*")):
-        shape.addprevious(paragraph := odt_objects.paragraph())
+        paragraph = odt_objects.paragraph()
+        shape.addprevious(paragraph)
         paragraph.append(shape)
     body.append(odt_objects.paragraph(_MARGINS))
     for margin in list(odt_objects.margins(styles)):

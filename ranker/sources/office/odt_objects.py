@@ -77,14 +77,20 @@ def mark_items(body: Any, styles: Styles) -> None:
     for listed in body.iter(_LIST):
         names = [one.get(f"{TEXT}style-name") for one in (listed, *listed.iterancestors(_LIST))]
         bullet = levels.get((next(filter(None, names), None), str(len(names))), {}).get(f"{TEXT}bullet-char")
-        for first in listed.iterfind(f"{TEXT}list-item/{PARAGRAPH}[1]") if bullet in BOXES else ():
-            first.text = f"{bullet} {first.text or ''}"
+        if bullet in BOXES:
+            for first in listed.iterfind(f"{TEXT}list-item/{PARAGRAPH}[1]"):
+                first.text = f"{bullet} {first.text or ''}"
         if listed.getparent().tag not in (f"{TEXT}list-item", f"{TEXT}list-header"):
             style = listed.get(f"{TEXT}style-name", "")
             earlier = listed.get(f"{TEXT}continue-list")
-            goes_on = listed.get(f"{TEXT}continue-numbering") == "true"
-            counts = by_id.get(earlier, []) if earlier else by_style.get(style, []) if goes_on else []
-            by_id[attribute(listed, "id")] = by_style[style] = counts
+            if earlier:
+                counts = by_id.get(earlier, [])
+            elif listed.get(f"{TEXT}continue-numbering") == "true":
+                counts = by_style.get(style, [])
+            else:
+                counts = []
+            by_id[attribute(listed, "id")] = counts
+            by_style[style] = counts
             mark(listed, style, 0, counts)
 
 

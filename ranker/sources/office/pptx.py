@@ -76,12 +76,18 @@ def _prepared(slide: Member, charts: dict[str, list[Rows]]) -> Iterator[tuple[st
             notes.clear()
         for link in list(shapes.iter("{*}chart")):
             frames = (one for one, outer in pairwise([link, *link.iterancestors()]) if outer.tag.endswith(_GROUPS))
+            frame = next(frames, None)
             # A link has no frame once that has been replaced for an earlier one.
-            if (frame := next(frames, None)) is None or not (member := slide.related(attribute(link, "id"))):
+            if frame is None:
                 continue
-            frame.addprevious(_text_shape(chart_title(chart := member.xml())))
+            member = slide.related(attribute(link, "id"))
+            if not member:
+                continue
+            chart = member.xml()
+            frame.addprevious(_text_shape(chart_title(chart)))
             if tables := chart_tables(chart):
-                charts[mark := f"{_CHART}{len(charts)}"] = tables
+                mark = f"{_CHART}{len(charts)}"
+                charts[mark] = tables
                 frame.addprevious(_text_shape(mark))
             frame.getparent().remove(frame)
         texts = ((one, "".join(one.itertext("{*}t", with_tail=False))) for one in shapes.iter("{*}sp"))
@@ -107,7 +113,8 @@ def _text_shape(text: str) -> Any:
 
 
 def _as_shown(member: Member) -> Any:
-    drop_hidden(root := member.xml())
+    root = member.xml()
+    drop_hidden(root)
     for text in root.iter("{*}t"):
         text.text = spelled(text)
     for bullet in root.iterfind(".//{*}pPr/{*}buChar"):

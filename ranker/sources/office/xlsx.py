@@ -60,7 +60,9 @@ def _laid_over(sheet: Sheet, titles: Collection[str]) -> Iterator[tuple[int, str
 
     A chart's title has its tables, unless they stand in the sheets with these `titles`, whose rows are read anyway.
     """
-    drop_hidden(root := (drawing := sheet.member.related("drawing")).xml())
+    drawing = sheet.member.related("drawing")
+    root = drawing.xml()
+    drop_hidden(root)
     for fallback in list(root.iter("{*}Fallback")):
         fallback.clear()
     for anchor in root:

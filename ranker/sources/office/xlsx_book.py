@@ -95,8 +95,10 @@ class Sheet:
                         self._hidden_rows.add(number)
                     if cells := dict(self._cells(book, element, number)):
                         self.values.setdefault(number, {}).update(cells)
-                case "mergeCell" if len(corners := _REFERENCE.findall(element.get("ref", ""))) == 2:
-                    self.merges.append(corners)
+                case "mergeCell":
+                    corners = _REFERENCE.findall(element.get("ref", ""))
+                    if len(corners) == 2:
+                        self.merges.append(corners)
                 case "filterColumn" | "tablePart":
                     self._hidden_rows.clear()
                 case "legacyDrawing":
@@ -143,7 +145,8 @@ class Sheet:
             self.values[number][column] = " ".join([words, *boxes] if len(boxes[0]) > 1 else [*boxes, words]).strip()
         rows: dict[int, dict[int, Any]] = {}
         for number in sorted(self.values.keys() - self._hidden_rows):
-            if cells := {at: cell for at, one in self.values.pop(number).items() if (cell := shown(one)) != ""}:
+            cells = {at: cell for at, one in self.values.pop(number).items() if (cell := shown(one)) != ""}
+            if cells:
                 rows[number] = cells
         numbers = list(rows)
         for (letters, top), (_, bottom) in self.merges:

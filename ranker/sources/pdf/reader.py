@@ -46,7 +46,8 @@ def read(data: bytes, composer: Composer) -> None:
                 faults[fault].append(number)
             sheets += sheets_of(page, number)
         bookmarks = pdf.bookmarks()
-    composer.unread += [_SCRIPTED.format(name=name)] if pdf.is_scripted else []
+    if pdf.is_scripted:
+        composer.unread.append(_SCRIPTED.format(name=name))
     if not size:
         raise InputError(composer.unread[0] if pdf.is_scripted else _why_no_text(name, set(faults), read_options))
     composer.unread += [_UNREAD[fault].format(name=name, pages=_ranges(numbers)) for fault, numbers in faults.items()]

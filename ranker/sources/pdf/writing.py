@@ -31,11 +31,13 @@ def write(paragraphs: Sequence[Paragraph], page_count: int, composer: Composer) 
             page = paragraph.page
         first = paragraph.lines[0]
         text = "" if first.table else spelling.mended(text)
-        if not (spans := _rows(first.table, spelling, composer) if first.table else _block(paragraph, text, composer)):
+        spans = _rows(first.table, spelling, composer) if first.table else _block(paragraph, text, composer)
+        if not spans:
             continue
         if first.table:
             # The first rows lie in the section that the page before left open.
-            section = section if first.table.goes_on else None
+            if not first.table.goes_on:
+                section = None
             for row in takewhile(lambda row: not row.is_wide, spans):
                 row.parent = None if row.pointer else section
             section = next((row for row in reversed(spans) if row.is_wide), section)
@@ -89,5 +91,6 @@ def _rows(table: Table, spelling: Spelling, composer: Composer) -> list[Span]:
         # The dots that lead the eye to the next column stay in the text, but are not read.
         cells = [_LEADER.sub("", cell) for cell in row]
         placed.append(composer.row(row)._replace(cells=cells, is_wide=cells[0] in sections and not any(cells[1:])))
-    composer.spans += (spans := list(headed_rows(placed, has_header, names)))
+    spans = list(headed_rows(placed, has_header, names))
+    composer.spans += spans
     return spans

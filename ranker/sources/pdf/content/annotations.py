@@ -22,7 +22,8 @@ def read_annotations(source: Any, form: Any, page: Page, drawings: Drawings) -> 
         note = raw.FPDFPage_GetAnnot(source, index)
         kind = raw.FPDFAnnot_GetSubtype(note)
         if kind != raw.FPDF_ANNOT_LINK and not raw.FPDFAnnot_GetFlags(note) & _UNSEEN:
-            box = calls.around(*calls.note_corners(handle := cast(note, c_void_p).value))
+            handle = cast(note, c_void_p).value
+            box = calls.around(*calls.note_corners(handle))
             line = calls.around(*calls.note_line(handle)) if kind == raw.FPDF_ANNOT_LINE else box
             if kind in (raw.FPDF_ANNOT_LINE, raw.FPDF_ANNOT_INK) and is_stroke(line):
                 drawings.lines.append(line)
@@ -62,5 +63,6 @@ def _value(note: Any, kind: int, form: Any) -> str:
 
 def _text(function: Any, *arguments: Any) -> str:
     size = function(*arguments, None, 0)
-    function(*arguments, units := (c_ushort * (size // 2 + 1))(), size)
+    units = (c_ushort * (size // 2 + 1))()
+    function(*arguments, units, size)
     return " ".join(bytes(units).decode("utf-16-le", "replace").replace("\0", " ").split())

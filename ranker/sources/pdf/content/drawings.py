@@ -93,10 +93,13 @@ class Drawings:
             self.lines += [box] if is_whole else _rules(drawn, outer, is_stroked) or [box]
         # One filled rectangle is shading, which Word draws behind each line of a cell, so its edges mean nothing.
         elif count <= _MOST_SEGMENTS and (is_stroked or count > 5):
-            page.rules += (rules := _rules(drawn, outer, is_stroked))
-            self.lines += [box] if count == 2 and not rules and is_stroke(box) else ()
+            rules = _rules(drawn, outer, is_stroked)
+            page.rules += rules
+            if count == 2 and not rules and is_stroke(box):
+                self.lines.append(box)
             # The edge of a frame strikes nothing out.
-            self.lines += rules if all(rule.is_flat == rules[0].is_flat for rule in rules) else ()
+            if all(rule.is_flat == rules[0].is_flat for rule in rules):
+                self.lines += rules
 
 
 def is_stroke(box: Box) -> bool:

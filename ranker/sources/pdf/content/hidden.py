@@ -53,13 +53,15 @@ def doubts_of(drawings: Drawings, page: Box) -> dict[int, Doubt]:
         if ink == raw.FPDF_TEXTRENDERMODE_INVISIBLE or (ink == raw.FPDF_TEXTRENDERMODE_FILL and not colour[3]):
             behind = [one.box.area for one in met if one in pictures]
             doubts[drawn] = "recognised" if behind and min(behind) < 0.8 * page.area else "invisible"
-            layer += [drawn] if behind or drawings.is_outlined else []
+            if behind or drawings.is_outlined:
+                layer.append(drawn)
         elif ink == raw.FPDF_TEXTRENDERMODE_CLIP:
             continue
         elif met and met[-1].order > text.order:
             doubts[drawn] = "covered"
             is_under_scan = drawings.pictured > 0.5 and any(one in pictures and one.order > text.order for one in met)
-            layer += [drawn] if is_under_scan else []
+            if is_under_scan:
+                layer.append(drawn)
         elif (met or colour != calls.BLACK) and _is_faint(colour, box, met):
             doubts[drawn] = "faint"
         elif not page.meets(box):
@@ -68,7 +70,8 @@ def doubts_of(drawings: Drawings, page: Box) -> dict[int, Doubt]:
                 doubts[drawn] = "invisible"
         elif calls.FPDFClipPath_CountPaths(calls.FPDFPageObj_GetClipPath(drawn)) > 0 or _is_optional(drawn):
             doubts[drawn] = "cut off"
-        line = line if drawn in doubts else box
+        if drawn not in doubts:
+            line = box
     return doubts | dict.fromkeys(layer if 2 * len(layer) > len(drawings.texts) else (), "recognised")
 
 
@@ -102,7 +105,8 @@ def leave_out_hidden(source: Any, text: Text, page: Page, drawings: Drawings, do
     sight = functools.cache(lambda doubt: _sight(source, page.box, [*_with_repeats(text, drawings, doubts, doubt)]))
 
     def shown(word: Run, turn: int) -> list[Run]:
-        doubt = doubts.get(drawn := text.drawn(word.order))
+        drawn = text.drawn(word.order)
+        doubt = doubts.get(drawn)
         if doubt == "recognised":
             return [] if any(blot.holds(word.middle.turned(-turn)) for blot in blots) else [word]
         if doubt == "invisible":

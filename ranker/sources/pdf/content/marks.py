@@ -24,8 +24,10 @@ _MOST_FIGURES = 600
 
 def mark_struck(text: Text, page: Page, drawings: Drawings) -> None:
     """Mark the words that a line or an annotation strikes out. Such a line is no rule."""
+    if not (drawings.lines or drawings.struck):
+        return
     used = set()
-    for turn, words in page.words.items() if drawings.lines or drawings.struck else ():
+    for turn, words in page.words.items():
         by_height = sorted(words, key=BY_HEIGHT)
         lines = (line.turned(turn) for line in drawings.lines)
         crossed = {line: _crossed(line, by_height, 0) for line in lines if line.is_flat}
@@ -96,8 +98,9 @@ def read_ticks(page: Page, figures: Sequence[Drawn]) -> None:
             frames.append(frame)
     # Squares are boxes beside one that is ticked, and where a line offers several.
     offers = any(one.y == other.y and 0 < other.left - one.left < 12 * one.size for one, other in pairwise(typed))
-    for word in typed if offers or any(word.text[0] in "☑☒" for word in typed) else ():
-        word.text = word.text.translate(AS_BOXES)
+    if offers or any(word.text[0] in "☑☒" for word in typed):
+        for word in typed:
+            word.text = word.text.translate(AS_BOXES)
     if frames:
         words[:] = [word for word in words if not (word in ticks and any(one.holds(ticks[word]) for one in frames))]
 
@@ -119,7 +122,8 @@ def _add_boxes(page: Page, squares: Sequence[Drawn], figures: Sequence[Drawn], m
             if sum(kind == raw.FPDF_SEGMENT_LINETO for kind, _ in segments(square.handle)) < 3:
                 rings.add(frame)
     # Rings are bullets too, unless some are chosen and some not.
-    if frames := [frame for frame in ticked if frame not in rings or len({ticked[ring] for ring in rings}) > 1]:
+    frames = [frame for frame in ticked if frame not in rings or len({ticked[ring] for ring in rings}) > 1]
+    if frames:
         page.fields += [Field(frame, box(ticked[frame])) for frame in frames]
         page.dots = [dot for dot in page.dots if not any(frame.holds(dot.middle) for frame in frames)]
         page.rules = [rule for rule in page.rules if not any(frame.holds(rule) for frame in frames)]

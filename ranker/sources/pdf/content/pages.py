@@ -31,7 +31,8 @@ def read_page(source: Any, form: Any, is_recognised: bool) -> Page:
         leave_out_hidden(source, text, page, drawings, doubts)
         mark_struck(text, page, drawings)
     read_ticks(page, drawings.figures)
-    page.fault = "scanned" if _is_scanned(source, page, drawings) else page.fault
+    if _is_scanned(source, page, drawings):
+        page.fault = "scanned"
     return page
 
 

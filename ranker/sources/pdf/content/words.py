@@ -60,7 +60,8 @@ class Text:
         self._looks: dict[object, _Look] = {}
         self._words: dict[_Look, list[Run]] = defaultdict(list)
         count = max(calls.FPDFText_CountChars(handle), 0)
-        written = calls.FPDFText_GetText(handle, 0, count, units := (c_ushort * (2 * count + 1))())
+        units = (c_ushort * (2 * count + 1))()
+        written = calls.FPDFText_GetText(handle, 0, count, units)
         text = bytes(units)[: 2 * count].decode("utf-16-le", "surrogatepass")
         if written != count + 1 or len(text) != count:
             text = "".join([chr(calls.char_code(handle, index) % 0x110000) for index in range(count)])
@@ -168,7 +169,8 @@ class Text:
         a, b, c, d, _, _ = calls.char_matrix(self.handle, index)
         size = calls.char_size(self.handle, index)
         ink = calls.FPDFTextObj_GetTextRenderMode(drawn)
-        if (setting := (calls.FPDFTextObj_GetFont(drawn), size, ink, a, b, c, d)) not in self._looks:
+        setting = (calls.FPDFTextObj_GetFont(drawn), size, ink, a, b, c, d)
+        if setting not in self._looks:
             name, flags = create_string_buffer(128), c_int()
             calls.FPDFText_GetFontInfo(self.handle, index, name, len(name), byref(flags))
             font = name.value.decode("latin-1").rpartition("+")[2]
@@ -192,7 +194,8 @@ class Text:
             if turn != _SLANTED and width > 0.5 and not 0.1 < width / size < (2.5 if font else 1.2):
                 size = round(2 * width)
             # OCR guesses each line's size afresh.
-            size = usual if is_recognised and 0.75 * usual < size < 1.25 * usual else size
+            if is_recognised and 0.75 * usual < size < 1.25 * usual:
+                size = usual
             style = size, bold, bool(_ITALIC.search(font)), bool(_MONO.search(font))
             for run in runs:
                 run.size, run.bold, run.italic, run.mono = style

@@ -55,7 +55,8 @@ def _stretches(rows: Rows, gutter: float) -> Iterator[tuple[int, int]]:
     end = 0
     for crossed, group in groupby(any(run.left < gutter < run.right for run in row) for row in rows):
         start, end = end, end + len(list(group))
-        if crossed or len(stretch := rows[start:end]) < 2 or min(map(len, _sides(stretch, gutter))) < 2:
+        stretch = rows[start:end]
+        if crossed or len(stretch) < 2 or min(map(len, _sides(stretch, gutter))) < 2:
             continue
         found = list(_drawn_as_columns(stretch, gutter))
         if not found and _read_as_columns(stretch, gutter):

@@ -28,7 +28,8 @@ def sheets_of(page: Page, number: int) -> Iterator[Sheet]:
         words, rules = page.words.get(turn, []), [rule.turned(turn) for rule in page.rules]
         if page.fields and not place:
             words = with_values(words, [one._replace(box=one.box.turned(turn)) for one in page.fields], rules)
-        tables, words = ruled_tables(words, across := horizontal(rules), rules)
+        across = horizontal(rules)
+        tables, words = ruled_tables(words, across, rules)
         runs = runs_of(words, [dot.turned(turn) for dot in page.dots]) + tables
         stamp = "" if place else "".join(" " * word.spaced + word.text for word in page.stamps).strip()
         is_aside = place > 0 and sizes[turn] < _FEWEST_TURNED_CHARS
@@ -86,8 +87,10 @@ def _carry_names(flow: Sequence[Paragraph]) -> None:
         table = paragraph.lines[0].table
         if table and earlier and table.rows and len(earlier.names) == len(table.rows[0]):
             if table.doubtful and table.names != earlier.names:
-                table.names, table.rows = [], [table.names, *table.rows]
-            table.names, table.is_continued = table.names or earlier.names, not table.names
+                table.rows = [table.names, *table.rows]
+                table.names = []
+            table.is_continued = not table.names
+            table.names = table.names or earlier.names
             table.goes_on = table.names == earlier.names
 
 
@@ -100,10 +103,12 @@ def _carry_on(flow: Sequence[Paragraph], usual: Setting) -> None:
     for one in flow:
         first = one.lines[0]
         is_float = one.kind == "table" or CAPTION.match(first.text) is not None
-        if last and one.page <= (page := max([last.page, *last.turns.values()])) + 2:
+        page = max([last.page, *last.turns.values()]) if last else 0
+        if last and one.page <= page + 2:
             has_turned = one.edges is not last.edges
             if has_turned and _goes_on(last, one, indents and not past_float, past_float):
-                last.turns |= {len(last.lines): one.page} if one.page != page else {}
+                if one.page != page:
+                    last.turns[len(last.lines)] = one.page
                 last.lines += one.lines
                 last.edges = one.edges
                 one.lines = []

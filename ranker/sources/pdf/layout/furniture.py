@@ -56,7 +56,8 @@ def set_apart(sheets: Sequence[Sheet], body_size: float) -> None:
             is_rare = repeats < needed or (repeats < 0.3 * pages and (place > 1 or edge.clearance < 1.7))
             if is_heading or (is_rare and not _PAGE_NUMBER.fullmatch(edge.line.text)):
                 break
-            count = place if edge.is_distinct and repeats >= needed else count
+            if edge.is_distinct and repeats >= needed:
+                count = place
         return side[:count]
 
     found = {sheet: [edge for side in sides for edge in repeated(side, sheet.page)] for sheet, sides in ends.items()}

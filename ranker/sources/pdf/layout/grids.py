@@ -29,7 +29,8 @@ def horizontal(rules: Iterable[Box]) -> list[Box]:
     merged: list[Box] = []
     for y, left, right in sorted(levelled):
         if merged and merged[-1].top == y and left < merged[-1].right + _NEAR:
-            left, right = merged[-1].left, max(right, merged.pop().right)
+            previous = merged.pop()
+            left, right = previous.left, max(right, previous.right)
         merged.append(Box(left, y, right, y))
     return [rule for rule in merged if rule.right - rule.left > 2 * _NEAR]
 

@@ -166,7 +166,8 @@ def _is_heading(one: Paragraph, before: Paragraph | None, after: Paragraph | Non
     size = first.size
     if len(text) > _LONGEST or text[0] in BULLETS + BOXES or not _WORD.search(text):
         return False
-    if after and (table := after.lines[0].table) and first.bold and size > 1.25 * table.size and size >= body:
+    table = after.lines[0].table if after else None
+    if table and first.bold and size > 1.25 * table.size and size >= body:
         return True
     if CAPTION.match(text) or text[-1] in ",;":
         return False
@@ -203,7 +204,6 @@ def _depth(number: re.Match[str]) -> int:
 
 
 def _look(heading: Paragraph) -> _Look:
-    text = heading.text
     last = heading.lines[-1]
     number = _NUMBERED.match(heading.text)
     scheme, depth, bookmark = "", 0, max(line.bookmark for line in heading.lines)
@@ -211,7 +211,7 @@ def _look(heading: Paragraph) -> _Look:
         mark, depth = number["number"], _depth(number)
         scheme = number["part"][:3].lower() if not mark else "1" if mark.isdigit() or depth > 1 else "A"
         scheme = "I" if scheme == "A" and mark[0] in "IVX" else scheme
-    return _Look(last.size, last.bold, text.isupper(), not last.italic, scheme, depth, bookmark)
+    return _Look(last.size, last.bold, heading.text.isupper(), not last.italic, scheme, depth, bookmark)
 
 
 def _outranks(above: _Look, look: _Look) -> bool:

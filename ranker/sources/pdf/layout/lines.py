@@ -138,7 +138,8 @@ def _adjoins(before: Run, run: Run) -> bool:
 
 def _takes_bullet(run: Run, left: float, right: float) -> bool:
     """If a mark between these places is the run's bullet, put it before the text, and return True."""
-    if is_marked := 0 < run.left - right < 3 * run.size and run.text[0] not in BULLETS:
+    is_marked = 0 < run.left - right < 3 * run.size and run.text[0] not in BULLETS
+    if is_marked:
         run.text = f"• {run.text}"
         run.hangs = True
         run.left = left
@@ -201,7 +202,7 @@ def _from_the_right(runs: Sequence[Run]) -> str | None:
     words = sorted((word for run in runs for word in run.all_words()), key=lambda word: -word.left)
     if sum(len(word.text) if _RIGHT_TO_LEFT.search(word.text) else -len(word.text) for word in words) < 0:
         return None
-    spaces = {word: " " * (before.left - word.right > 0.12 * word.size) for before, word in pairwise(words)}
+    spaces = {word: " " for before, word in pairwise(words) if before.left - word.right > 0.12 * word.size}
     text = ""
     for is_turned, stretch in groupby(words, lambda word: _RIGHT_TO_LEFT.search(word.text) is not None):
         pieces = [piece for word in stretch for piece in (spaces.get(word, ""), word.text)]

@@ -51,11 +51,15 @@ class Setting:
                 # Tables and code may outweigh the prose, in smaller type.
                 weight = len(run.text) * (4 if len(run.text) > 45 and not (run.mono or run.bold) else 1)
                 sizes[run.size] += weight
-                bold = bold + weight * run.bold
-                mono = mono + weight * run.mono
+                if run.bold:
+                    bold += weight
+                if run.mono:
+                    mono += weight
+                if above.size != run.size:
+                    continue
+                step = (run.y - above.y) / run.size
                 # A step inside a sentence is the spacing of lines, and not that of paragraphs.
-                is_next = above.size == run.size and 0.8 < (step := (run.y - above.y) / run.size) < 3
-                if is_next and len(above.text) > 20 and runs_on(run) and not is_ended(above):
+                if 0.8 < step < 3 and len(above.text) > 20 and runs_on(run) and not is_ended(above):
                     steps[run.size][round(step, 2)] += 1
         self.size = max(sizes, key=sizes.__getitem__, default=10.0)
         self.bold = bold > 0.6 * sizes.total()
@@ -91,9 +95,11 @@ def paragraphs_of(lines: Sequence[Run], sheet: Sheet, usual: Setting) -> list[Pa
             found += [Paragraph("paragraph", sheet.page, [title], edges) for title in line.table.titles]
             found.append(Paragraph("table", sheet.page, [line], edges))
             continue
-        if found and _continues(last := found[-1], line, after, usual):
+        if found and _continues(found[-1], line, after, usual):
+            last = found[-1]
             last.lines.append(line)
-            last.kind = "paragraph" if last.kind == "code" and not line.mono else last.kind
+            if last.kind == "code" and not line.mono:
+                last.kind = "paragraph"
         else:
             found.append(Paragraph(_kind(line, usual), sheet.page, [line], edges))
         if CONTENTS_LINE.search(line.text[-40:]):

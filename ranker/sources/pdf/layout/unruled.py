@@ -31,7 +31,10 @@ def lines_and_tables(column: Rows, rules: Sequence[Box], is_typed: bool) -> Iter
         found = rows[start:end]
         start = end
         table = spaced_table(found, rules) if len(found) > 1 and _is_tabular(found, is_typed) else None
-        yield from [replace(found[0][0], table=table)] if table else map(joined, found)
+        if table:
+            yield replace(found[0][0], table=table)
+        else:
+            yield from map(joined, found)
 
 
 def spaced_table(rows: Rows, rules: Sequence[Box]) -> Table | None:
@@ -52,7 +55,8 @@ def spaced_table(rows: Rows, rules: Sequence[Box]) -> Table | None:
     ruled = [False, *(any(rule.left < stub and rule.right > walls[-1] for rule in some) for some in gaps)]
     crossing = [[one for one in some if bisect_left(walls, one.left) < bisect_left(walls, one.right)] for some in gaps]
     found = _row_starts(lines, [row[0] for row in rows], [False, *map(bool, crossing)])
-    starts = sorted({*found, *range(head := _grouped_lines(rows)), *sections, *(at + 1 for at in sections)})
+    head = _grouped_lines(rows)
+    starts = sorted({*found, *range(head), *sections, *(at + 1 for at in sections)})
     cells: list[list[Run | None]] = []
     for start, end in pairwise([*starts, len(rows)]):
         cells.append([None] * (len(walls) + 1))

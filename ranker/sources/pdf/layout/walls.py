@@ -58,7 +58,8 @@ def fitted(rows: Rows, walls: list[float]) -> tuple[Rows, list[float]]:
         if has_figures(names) or not body:
             break
         is_last = has_figures(body[0]) or (names[0].bold and not body[0][-1].bold)
-        if not (own := walls_of(body) if is_last else []):
+        own = walls_of(body) if is_last else []
+        if not own:
             continue
         if len(names) == len(own) + 1:
             # Names may be centred where their cells are not.
@@ -95,7 +96,8 @@ def _cells(run: Run, walls: Sequence[float], edges: Sequence[set[tuple[int, int]
         ]
         if not (cuts and is_whole):
             return [run]
-        cells.append(joined(rest[: (cut := max(cuts)[1])]))
+        cut = max(cuts)[1]
+        cells.append(joined(rest[:cut]))
         rest = rest[cut:]
     cells.append(joined(rest))
     is_lined_up = all(edges_of(cell) & edges[column] for column, cell in enumerate(cells, first))
@@ -111,5 +113,7 @@ def widen_groups(row: list[Run | None], rules: Sequence[Box], walls: Sequence[fl
             if end - start > max(min(5.0, (rule.right - rule.left) / 2), (right - left) / 3):
                 middles[column] = (start + end) / 2
         names = [name for column in middles if (name := row[column])]
-        for column, middle in middles.items() if names else ():
+        if not names:
+            continue
+        for column, middle in middles.items():
             row[column] = row[column] or min(names, key=lambda name: abs(name.left + name.right - 2 * middle))
