@@ -79,7 +79,8 @@ def share_cores(job: Job, workers: int | None, shards: int, cores: int) -> tuple
 @contextlib.contextmanager
 def local_executor(job: Job, shards: int, options: RunOptions) -> Iterator[Executor]:
     """Start workers for this many shards, and stop them when the block ends."""
-    size, threads = share_cores(job, options.workers, shards, cores := allowed_cores())
+    cores = allowed_cores()
+    size, threads = share_cores(job, options.workers, shards, cores)
     if size * threads > cores and job.settings.provider.provider not in REMOTE:
         logging.getLogger("ranker").warning(f"{size * threads} threads will share {cores} cores; lower --workers")
     job = job.with_settings(threads=threads)
@@ -88,7 +89,8 @@ def local_executor(job: Job, shards: int, options: RunOptions) -> Iterator[Execu
     def submit(shard: Shard, isolated: bool) -> Future[Outcome]:
         worker = next(worker for worker, future in latest.items() if future is None or future.done())
         worker.send(run_shard, job, shard, isolated)
-        latest[worker] = future = in_background(worker.receive)
+        future = in_background(worker.receive)
+        latest[worker] = future
         return future
 
     try:

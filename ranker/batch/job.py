@@ -145,7 +145,8 @@ class Job:
                     raise
                 return error
 
-        if not isinstance(outcome := attempt(), Exception):
+        outcome = attempt()
+        if not isinstance(outcome, Exception):
             return outcome
         self.check_provider()
         return attempt()

@@ -117,7 +117,8 @@ def _planned(job: Job, paths: Sequence[str], output: Output, progress: Callable[
         records += len(shard.records)
         progress(sum(len(record.json or "") for record in shard.records))
     settings, named_files = recorded(job)
-    settings = {"method": method, **settings} if method else settings
+    if method:
+        settings = {"method": method, **settings}
     inputs = {job.records_name: digest(fingerprints), **job.other_inputs(), **named_files}
     manifest = Manifest(job.action, model, settings, inputs, len(fingerprints), records)
     return Plan(job, manifest, output, files, fingerprints, weights)

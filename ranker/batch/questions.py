@@ -29,7 +29,8 @@ def question_records(name: str, options: ReadOptions) -> Iterator[Record]:
     elif form == "json lines":
         yield from lines
     elif form == "json":
-        if not isinstance(items := whole_json(lines, name, options, options.max_json_depth), list):
+        items = whole_json(lines, name, options, options.max_json_depth)
+        if not isinstance(items, list):
             raise InputError(f"{name} holds {described(items)}; give an array of questions, or one a line")
         yield from (json_record(name, number, item) for number, item in enumerate(items, 1))
     else:

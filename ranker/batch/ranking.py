@@ -68,10 +68,12 @@ class RankJob(Job):
             return self.failed_rows(record, record.fault)
         id: Any = None
         try:
-            id = read_id(value := record.value(self.settings.read.max_json_depth), record)
+            value = record.value(self.settings.read.max_json_depth)
+            id = read_id(value, record)
             question, source = read_question(value, record.place)
             self.settings.check_question(question)
-            if (collection := self._opened[0] if source is None else open_store(source, self.settings)) is None:
+            collection = self._opened[0] if source is None else open_store(source, self.settings)
+            if collection is None:
                 raise InputError('there is nothing to search; give the question "text" or "blocks"')
         except Exception as error:
             return Rows(errors=[record.error_row(record.blamed(error), id)])
@@ -82,7 +84,8 @@ class RankJob(Job):
 
     def end(self) -> None:
         # Rows from two states of an index must not mix.
-        if isinstance(index := self._opened[0], Index) and index.info()["fingerprint"] != self.index_fingerprint:
+        index = self._opened[0]
+        if isinstance(index, Index) and index.info()["fingerprint"] != self.index_fingerprint:
             raise changed(f"the index {self.options.index}")
 
     @property

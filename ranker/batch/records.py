@@ -111,7 +111,7 @@ def whole_json(lines: Iterable[Record], name: str, options: ReadOptions, max_dep
         if record.json is None or record.line is None:
             raise InputError(str(record.fault))
         parts.append("\n" * (record.line - last) + record.json)
-        size = size + len(record.json)
+        size += len(record.json)
         last = record.line
         if size > options.max_document_bytes:
             raise options.too_large(name)

@@ -87,7 +87,8 @@ def run_job(plan: Plan, options: RunOptions, progress: Progress) -> Summary:
 
 def estimate(plan: Plan, *, without: Container[int] = ()) -> Estimate:
     """Count what the shards would send to a service, and send nothing."""
-    job = dataclasses.replace(plan.job, dry_run=(counted := Estimate())).with_settings(max_input_tokens=None)
+    counted = Estimate()
+    job = dataclasses.replace(plan.job, dry_run=counted).with_settings(max_input_tokens=None)
     job.begin(0)
     for shard in plan.shards(without=without):
         for record in shard.records:
@@ -131,7 +132,7 @@ def _published(outcomes: Iterator[tuple[int, Outcome | ProviderError]], summary:
     for number, outcome in outcomes:
         if isinstance(outcome, ProviderError):
             summary.failure = str(outcome)
-            in_a_row = in_a_row + 1
+            in_a_row += 1
             if in_a_row == _FAILURES_IN_A_ROW:
                 return
             continue

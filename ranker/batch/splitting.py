@@ -95,7 +95,8 @@ def document_records(file: File, settings: Settings) -> Iterable[Record]:
     if not file.fault and file.is_json_lines and settings.split.input_format != "blocks":
         for record in islice(line_records(file.name, settings.read), _OPENING_LINES):
             with suppress(InputError):
-                if is_document(first := record.value(settings.read.max_json_depth)):
+                first = record.value(settings.read.max_json_depth)
+                if is_document(first):
                     return line_records(file.name, settings.read)
                 if isinstance(first, dict):
                     break

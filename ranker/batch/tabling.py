@@ -64,7 +64,10 @@ class TableJob(Job):
     def records(self, files: Iterable[File]) -> Iterator[Record]:
         for file in files:
             is_whole = file.parts or self.options.index is not None
-            yield from [Record(file.name, file=file)] if is_whole else document_records(file, self.settings)
+            if is_whole:
+                yield Record(file.name, file=file)
+            else:
+                yield from document_records(file, self.settings)
 
     def other_inputs(self) -> dict[str, str]:
         return {"questions": digest(map(_as_first_released, self.columns) if self.as_first_released else self.columns)}
@@ -91,7 +94,8 @@ class TableJob(Job):
     def fill(self, records: Sequence[Record], progress: Progress | None) -> Iterator[Json]:
         """Yield each record's row, in order. A row that failed is not kept, so that the next run tries it again."""
         for record in records:
-            if (row := progress.get(record) if progress else None) is None:
+            row = progress.get(record) if progress else None
+            if row is None:
                 row = self._row(record)
                 if progress and "error" not in row:
                     progress.add(record, row)

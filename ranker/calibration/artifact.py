@@ -36,7 +36,8 @@ class Calibration:
         self.name = name
         self.origin = Origin.from_dict(stored)
         self._passed = stored["passed"] is True
-        self._kind = kind = stored["kind"]
+        kind = stored["kind"]
+        self._kind = kind
         self._subject = _SUBJECTS[kind]
         self._vectors = stored.get("vectors")
         #: Each question's form with its fit, by the form's digest.
@@ -99,7 +100,8 @@ class Calibration:
         answers = {}
         details = {**decision.details, "temperature": temperatures, "calibration": self.name}
         for name, answer in decision.answers.items():
-            if isinstance(fit := self._fit_for(request.questions[name]), Scaling):
+            fit = self._fit_for(request.questions[name])
+            if isinstance(fit, Scaling):
                 answers[name], temperatures[name] = fit.apply(answer), fit.temperature
                 continue
             if (vectors := vector_maker(embedder())) != self._vectors:
@@ -107,7 +109,8 @@ class Calibration:
             answers[name] = fit.apply(answer, state_vector(embedder(), request.state))
             temperatures[name] = 1.0
             details.setdefault("learned", []).append(name)
-        if len(shared := set(temperatures.values())) == 1:
+        shared = set(temperatures.values())
+        if len(shared) == 1:
             details["temperature"] = shared.pop()
         return replace(decision, answers=answers, scale=self._scale(), details=details, uncalibrated=decision.answers)
 

@@ -16,6 +16,7 @@ from ranker.calibration.cases import DecisionCase, LabelledState, RankingCase, V
 from ranker.calibration.curve import fit_curve
 from ranker.calibration.head import Learner, comparison, vector_maker
 from ranker.calibration.held_out import FOLDS, assign_folds, balanced_folds, held_out, report
+from ranker.calibration.reliability import Floats, Places
 from ranker.calibration.temperature import Scaling, fit_scaling, is_relative, log_scores, outcome_scores
 from ranker.decisions.questions import Noul, as_text, outcomes
 
@@ -140,7 +141,12 @@ def _fit_question(cases: Sequence[LabelledState], precision: float, embedder: "E
     folds = assign_folds(groups[: len(answers)])
     # Only --learn comes this far with so few labels, which would make the provider's own numbers worse.
     too_few = len(cases) < _LEAST_LABELS
-    fit = (lambda *_: Scaling(temperature=1.0)) if too_few else Scaling.for_noul if noul else Scaling.fitted
+
+    def fit(logs: Floats, labels: Places) -> Scaling:
+        if too_few:
+            return Scaling(temperature=1.0)
+        return Scaling.for_noul(logs, labels) if noul else Scaling.fitted(logs, labels)
+
     scaled = held_out(folds, lambda seen, unseen: fit(logs[seen], labels[seen])(logs[unseen]))
     part: _Json = {"question": cases[0].form, "scaling": asdict(fit(logs, labels))}
     part |= {"heldOutBy": unit, "groups": len(set(groups))}

@@ -67,7 +67,8 @@ def fit_softmax(features: Floats, labels: Places, outcomes: int, *, l2: float) -
 def _log_loss(logits: Floats, truth: NDArray[np.floating]) -> tuple[float, Floats]:
     """Return the loss, and its gradient in the logits."""
     shifted = logits - logits.max(axis=1, keepdims=True)
-    totals = (weights := np.exp(shifted)).sum(axis=1, keepdims=True)
+    weights = np.exp(shifted)
+    totals = weights.sum(axis=1, keepdims=True)
     loss = (truth * (np.log(totals) - shifted)).sum(dtype=float)
     return float(loss), weights * (truth.sum(axis=1, keepdims=True) / totals) - truth
 

@@ -45,7 +45,8 @@ def reliability_table(probabilities: ArrayLike, labels: ArrayLike) -> list[dict[
     """Return the bins of `ece` that are not empty, lowest first, as reports give them."""
     values, truth = _paired(probabilities, labels)
     table = []
-    for number in np.unique(bins := _bins(values)).tolist():
+    bins = _bins(values)
+    for number in np.unique(bins).tolist():
         inside = bins == number
         means = {"predicted": float(values[inside].mean()), "observed": float(truth[inside].mean())}
         table.append({"low": number / BINS, "high": (number + 1) / BINS, "count": int(inside.sum()), **means})

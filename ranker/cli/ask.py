@@ -47,7 +47,8 @@ def run(arguments: argparse.Namespace) -> bool:
     if options.threshold is not None and options.type != "noul":
         raise InputError(f"--threshold applies to a noul, not a {options.type}; leave it out, or use --top")
     # Named by its own words, so that messages and a log of several questions say which is meant.
-    questions = {(name := arguments.question): _question(options.type, arguments)}
+    name = arguments.question
+    questions = {name: _question(options.type, arguments)}
     if options.type != "choice" and getattr(arguments, "provider", "bm25") == "bm25":
         raise InputError(
             f"bm25, the default provider, cannot answer the {options.type} question {name!r:.60}; "

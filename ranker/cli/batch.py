@@ -44,7 +44,8 @@ def configure(parser: flags.Parser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    _check_flags(arguments, action := arguments.action)
+    action = arguments.action
+    _check_flags(arguments, action)
     settings = Settings.from_keywords(asking.settings(arguments))
     options = flags.read(arguments, JobOptions)
     running = flags.read(arguments, RunOptions)
@@ -70,7 +71,10 @@ def _check_flags(arguments: argparse.Namespace, action: str) -> None:
     for_rank = "is for batch rank; leave it out"
     given = flags.keywords(arguments, RankOptions, ProviderOptions).keys()
     if action == "split":
-        flags.refuse(sorted(given - {*_FOR_EMBEDDING, "link_base"}) + ["estimate"] * bool(arguments.estimate), for_rank)
+        misplaced = sorted(given - {*_FOR_EMBEDDING, "link_base"})
+        if arguments.estimate:
+            misplaced.append("estimate")
+        flags.refuse(misplaced, for_rank)
         if "embed" not in arguments:
             flags.refuse(sorted(given & _FOR_EMBEDDING), "is for batch rank, or for batch split --embed; add --embed")
     elif action == "table":

@@ -72,7 +72,8 @@ def run(arguments: argparse.Namespace) -> None:
         if options.kind == "ranking" or study.holds_claims(file) or not study.holds_decisions(file):
             raise InputError("--learn is for typed decisions; give states with labels and --questions, or leave it out")
         options = dataclasses.replace(options, kind="decision")
-    fitted = (_from_log if is_log(file.lines) else _from_labels)(study, options, file)
+    fit = _from_log if is_log(file.lines) else _from_labels
+    fitted = fit(study, options, file)
     if study.dry_run:
         asking.show(arguments)
         return
@@ -114,7 +115,8 @@ def _from_examples(study: Study, options: CalibrateOptions, file: DataFile) -> d
     known = [outcome for example in examples for outcome in example.outcomes.values() if outcome is not None]
     fitting.check_labels(known, "these questions", learning=options.learn)
     sparing = options.learn and _vectors_will_do(study, examples)
-    cases = asked(first := sampled(examples, _SAMPLE, study.data.seed) if sparing else examples)
+    first = sampled(examples, _SAMPLE, study.data.seed) if sparing else examples
+    cases = asked(first)
     if study.dry_run:
         return {}
     embedder = _embedder(study, cases) if options.learn else None

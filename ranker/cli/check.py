@@ -43,7 +43,8 @@ def run(arguments: argparse.Namespace) -> bool:
     text = None if arguments.each is None else _text_to_check(arguments, ranker.settings)
     source = index or rank.opened_inputs(arguments, ranker.settings, without=arguments.each)
     if text is None:
-        verdicts = [verdict := ranker.check(arguments.claim, source)]
+        verdict = ranker.check(arguments.claim, source)
+        verdicts = [verdict]
         asking.show(arguments, verdict.to_dict(), pretty.verdict_lines(verdict, ranker.settings.split.language))
     else:
         support = text.checked(ranker, source)

@@ -35,7 +35,8 @@ def apply_config(parser: Parser, arguments: argparse.Namespace) -> None:
     """Set each argument that was not given and that the chosen section holds."""
     refuse_workbooks(arguments)
     found = arguments.config_file is None
-    if (path := next(filter(os.path.isfile, CONFIG_FILES), None) if found else arguments.config_file) is None:
+    path = next(filter(os.path.isfile, CONFIG_FILES), None) if found else arguments.config_file
+    if path is None:
         raise InputError(
             f"--config needs a file, and this folder has no {' or '.join(CONFIG_FILES)}; pass --configFile"
         )
@@ -128,7 +129,8 @@ def _is_section(value: Any, enough: Callable[[Iterable[bool]], bool]) -> bool:
 def _commands_by_key() -> dict[str, str]:
     commands: dict[str, str] = {}
     for command in ("rank", "run", "ask"):
-        importlib.import_module(f"ranker.cli.{command}").configure(parser := Parser())
+        parser = Parser()
+        importlib.import_module(f"ranker.cli.{command}").configure(parser)
         commands |= dict.fromkeys(_actions(parser), command)
     return commands
 

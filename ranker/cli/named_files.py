@@ -36,7 +36,8 @@ def refuse_workbooks(arguments: argparse.Namespace) -> None:
     takes_xlsx = ("data", "rows", "questions") if of_a_table else ("rows",)
     for argument, formats in _TEXT_FILES.items():
         # A pipe can be read only once. A file that cannot be opened is reported by whatever reads it.
-        if isinstance(name := getattr(arguments, argument, None), str) and os.path.isfile(name):
+        name = getattr(arguments, argument, None)
+        if isinstance(name, str) and os.path.isfile(name):
             with contextlib.suppress(OSError), open(name, "rb") as file:
                 if file.read(4) not in _OFFICE_MARKS:
                     continue

@@ -47,7 +47,8 @@ def run(arguments: argparse.Namespace, view: View = "rank") -> bool:
     index = named_index(arguments)
     least = output.min_answered
     ranker = ranker if index is None else ranker.over(index)
-    if (scorer := ranker.scorer(view)).relative and least is not None:
+    scorer = ranker.scorer(view)
+    if scorer.relative and least is not None:
         raise InputError(f"--minAnswered needs `answered`, which {scorer.name} does not give; use --provider local")
     ranking = ranker.ask(arguments.question, index or opened_inputs(arguments, ranker.settings), view).ranking()
     if least is not None and ranking.answered is None and not arguments.estimate:

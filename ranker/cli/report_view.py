@@ -141,7 +141,8 @@ def _verdicts(report: _Report) -> Iterator[str]:
 
 
 def _wrong_guesses(misses: Sequence[_Report], subject: str) -> Iterator[str]:
-    yield from ("", "Worst misses") if misses else ()
+    if misses:
+        yield from ("", "Worst misses")
     for miss in misses:
         yield f"  {_short(miss[subject])}"
         yield f"    wanted {miss['expected']}, got {miss['got']} at {miss['score']:.2f}  ({miss['place']})"

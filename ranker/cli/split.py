@@ -60,7 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
     elif arguments.since is None:
         write_lines(map(dumps, rows()))
     else:
-        refuse_unmounted(state := read_state(arguments.since, read), arguments.paths)
+        state = read_state(arguments.since, read)
+        refuse_unmounted(state, arguments.paths)
         write_lines(changes(state, rows(), unread))
 
 

@@ -59,7 +59,8 @@ class Choice:
         given = _either((), options=options, criteria=criteria)
         if not isinstance(given, Mapping | list | tuple):
             raise InputError("a choice's options must be a list of names, or an object from name to description")
-        for name, description in given.items() if isinstance(given, Mapping) else map(_named_option, given):
+        pairs = given.items() if isinstance(given, Mapping) else map(_named_option, given)
+        for name, description in pairs:
             _check_name(name, "the option name", "an option's name is empty; give every option a name")
             if name in described:
                 raise InputError(f"the option name {name!r:.60} is repeated; give every option its own name")

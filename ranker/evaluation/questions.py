@@ -71,7 +71,8 @@ def read_question_set(
     file = data if isinstance(data, DataFile) else DataFile(data, ReadOptions())
     rows = list(file.rows(COLUMNS))
     has_spans = rows and "questions" in rows[0].fields
-    if not (documents := list(_from_spans(rows)) if has_spans else _from_quotes(rows, file, split_options)):
+    documents = list(_from_spans(rows)) if has_spans else _from_quotes(rows, file, split_options)
+    if not documents:
         raise InputError(f"{file.name} holds no questions; add rows with a question, a document and a quote")
     return documents
 
@@ -92,7 +93,8 @@ def _from_spans(rows: Sequence[Row]) -> Iterator[LabelledDocument]:
         whole = LabelledDocument(
             id=row.name("id") or f"d{number}", text=text, language=row.name("language"), files=files
         )
-        if not isinstance(items := row.fields.get("questions"), list):
+        items = row.fields.get("questions")
+        if not isinstance(items, list):
             raise InputError(f'{row.place} has no list of "questions"; give each document one')
         inner = (Row(f"{row.place}, question {n}", item) for n, item in enumerate(items, 1))
         read.append((whole, [_scoped_question(one, f"{whole.id}-{n}", whole) for n, one in enumerate(inner, 1)]))
@@ -129,7 +131,9 @@ def _scoped_question(row: Row, default_id: str, whole: LabelledDocument) -> tupl
     if not isinstance(item, Mapping):
         raise InputError(f'{place} is {described(item)}; give an object with "question" and "evidence"')
     spans = item.get("evidence") or []
-    evidence = tuple(_span(span, place, whole) for span in (spans if isinstance(spans, list) else [spans]))
+    if not isinstance(spans, list):
+        spans = [spans]
+    evidence = tuple(_span(span, place, whole) for span in spans)
     if item.get("answerable", bool(evidence)) != bool(evidence):
         raise InputError(f'{place}: "answerable" must be true with evidence and false without; correct one of them')
     scope = None if whole.files or item.get("scope") is None else _span(item["scope"], place, whole)
@@ -157,7 +161,8 @@ def _from_quotes(rows: Sequence[Row], file: DataFile, split: SplitOptions | None
     for number, row in enumerate(rows, 1):
         path = row.path(Path(file.name).parent)
         given = row.text("document")
-        if (key := path.resolve() if path else given) not in documents:
+        key = path.resolve() if path else given
+        if key not in documents:
             id = given.strip() if path else f"text {len(documents) + 1}"
             text = text_of(path or given, split or SplitOptions(), file.read_options)
             documents[key] = LabelledDocument(id=id, text=text, language=row.name("language"), path=path), []

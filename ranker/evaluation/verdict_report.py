@@ -43,7 +43,8 @@ class CheckedClaim:
 
 def check_claims(claims: Sequence[LabelledClaim], ranker: Ranker) -> Iterator[CheckedClaim]:
     """Yield each claim's result, document by document. Claims and quotes are checked before any model loads."""
-    ranker, settings = ranker.overridden({"top": 1}), ranker.settings
+    settings = ranker.settings
+    ranker = ranker.overridden({"top": 1})
     ranker.scorer("check")
     text = functools.cache(lambda document: text_of(document, settings.split, settings.read))
     by_document: dict[Path | str, list[tuple[LabelledClaim, tuple[Span, ...]]]] = {}

@@ -76,7 +76,8 @@ class IndexSearch:
         ranking = self._ranker.rank(question, self._index, **given)
         found = []
         shared: dict[str, Any] = {"answered": ranking.answered, "scale": ranking.scale}
-        shared |= {"unread": [one.reason for one in ranking.unread]} if ranking.unread else {}
+        if ranking.unread:
+            shared["unread"] = [one.reason for one in ranking.unread]
         for hit in ranking.blocks:
             fields = {name: value for name, value in hit.to_dict().items() if name not in ("text", "score", "plain")}
             document = fields.pop("metadata") if hit.fields is None and hit.metadata else {}

@@ -64,9 +64,12 @@ class Budget:
             return head if isinstance(head, str) else head(shown)
 
         def reply(shown: Sequence[str]) -> str:
-            left = len(entries) - len(shown)
-            tail = left and (rest(len(shown)) if rest else f"{left} more did not fit the budget.")
-            return gap.join([opening(len(shown)), *shown, *([tail] if tail else [])])
+            parts = [opening(len(shown)), *shown]
+            if left := len(entries) - len(shown):
+                tail = rest(len(shown)) if rest else f"{left} more did not fit the budget."
+                if tail:
+                    parts.append(tail)
+            return gap.join(parts)
 
         def longest(sizes: range, text: Callable[[int], str]) -> int:
             return bisect_right(sizes, False, key=lambda size: not self.fits(text(size)))

@@ -169,7 +169,8 @@ class Service(Offer):
                 return
             store = self._collection.store()
             where = {"source": public_url(source) if is_url(source) else self._named(source)} if source else {}
-            if not store.count(wanted := Filter.of(where)):
+            wanted = Filter.of(where)
+            if not store.count(wanted):
                 why = "; ".join(one.reason for one in store.unread(wanted)[:3]) or "list shows what there is"
                 raise InputError(f"there is no text in {where.get('source', 'the collection'):.200}; {why}")
             yield self.ranker.overridden({"where": where}), store

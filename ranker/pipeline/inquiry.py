@@ -107,7 +107,8 @@ class Inquiry:
         # No store can look blocks up by what an earlier release called them.
         matches = [*search.matching(search.candidates), *search.unmatched(search.candidates)]
         matches.sort(key=lambda match: (-match.bm25, match.place))
-        return self._chosen_then([Pick(one, one.bm25, ("bm25",) * (one.bm25 > 0)) for one in matches], earlier) or picks
+        everything = [Pick(one, one.bm25, ("bm25",) if one.bm25 > 0 else ()) for one in matches]
+        return self._chosen_then(everything, earlier) or picks
 
     def read(self, picks: Sequence[Pick], parents: Parents | None = None) -> Readings:
         """Let the judge read the blocks, or else take their merit as it is."""

@@ -154,7 +154,8 @@ class Asked(Inquiry):
     def _deciding_sentence(self, reading: Reading) -> tuple[Block, Usage]:
         """Return the best sentence of a block. A service is not paid for it, so there shared words choose."""
         block = reading.pick.block
-        if len(own := [block] if block.sentence is not None else self._split(block)) < 2:
+        own = [block] if block.sentence is not None else self._split(block)
+        if len(own) < 2:
             return own[0] if own else block, Usage()
         asked = self.by(self.scorer if self.scorer.name == "local" else Scorer(None, Traits()))
         asked.embedder = None

@@ -81,7 +81,8 @@ class ChoosingJudge:
         texts = [blocks[at].context for at in best]
         names = _names([blocks[at] for at in best])
         questions = {name: _about_claim([text]) for name, text in zip(names, texts, strict=True)}
-        if len(fitting := windows.that_fit(texts, _about_claim)) > 1:
+        fitting = windows.that_fit(texts, _about_claim)
+        if len(fitting) > 1:
             questions[_TOGETHER] = _about_claim(fitting)
         decisions = windows.ask_all(questions)
         said = {name: _chances(decision, name) for decision in decisions for name in decision.answers}

@@ -130,12 +130,12 @@ class Providers:
         return self._recorded(judge), traits if isinstance(traits, Traits) else Traits()
 
     def _for_verdicts(self) -> tuple[Judge | None, Traits]:
-        options = self._options
         provider = self._checked()
         if provider == "local":
-            if options.record is not None:
+            if self._options.record is not None:
                 raise InputError("local verdicts cannot be recorded; leave out --record")
-            return (local := self._local(verdicts=True)), local.traits
+            local = self._local(verdicts=True)
+            return local, local.traits
         only_judges = isinstance(provider, Judge) and not isinstance(provider, Decider)
         if only_judges or provider in ("bm25", "hybrid", "rerank"):
             name = getattr(provider, "name", provider)

@@ -68,7 +68,8 @@ class _Replay:
     def __init__(self, options: ProviderOptions, kind: str, read: Callable[[Any], tuple[bytes, Any]]) -> None:
         if options.recording is None:
             raise InputError("static replays a file; write one with --record FILE, then pass --recording FILE")
-        self._path = path = os.fspath(options.recording)
+        path = os.fspath(options.recording)
+        self._path = path
         try:
             with open(path, "rb") as file:
                 lines = [(number, line) for number, line in enumerate(file, 1) if line.strip()]

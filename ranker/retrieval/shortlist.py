@@ -118,7 +118,8 @@ def recorded(search: Search, shortlists: Sequence[Sequence[str]], own: list[Pick
     for wanted in [] if ours in alike else sorted(alike, key=lambda texts: -(texts & ours).total()):
         found = []
         for match in sorted(search.holding(wanted), key=lambda match: match.place):
-            if wanted[text := recorded_as(match.block, max_block_chars, known)] > 0:
+            text = recorded_as(match.block, max_block_chars, known)
+            if wanted[text] > 0:
                 wanted[text] -= 1
                 found.append(Pick(match, match.bm25, ("bm25",) * (match.bm25 > 0)))
         if not wanted.total():

@@ -72,6 +72,7 @@ def _unit_scores(ranking: Ranking) -> list[float]:
 def _text(document: str | dict[str, Any], fields: dict[str, None], index: int) -> str:
     if isinstance(document, str):
         return document
-    if not (values := [as_text(value) for name in fields if (value := document.get(name)) is not None]):
+    values = [as_text(document[name]) for name in fields if document.get(name) is not None]
+    if not values:
         raise InputError(f"document {index} has no {' or '.join(fields):.100}; add it, or set rank_fields")
     return "\n".join(values)

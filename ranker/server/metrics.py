@@ -14,7 +14,8 @@ class Metrics:
     """One server's figures. No label holds anything that a client chose."""
 
     def __init__(self) -> None:
-        registry = self.registry = CollectorRegistry()
+        registry = CollectorRegistry()
+        self.registry = registry
         ProcessCollector(registry=registry)
         self.under_way = Gauge("ranker_requests_under_way", "Requests waiting or being worked on.", registry=registry)
         self.tokens = Counter("ranker_input_tokens", "Tokens that the provider read.", registry=registry)

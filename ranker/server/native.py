@@ -47,8 +47,10 @@ class _Input(Body, extra="forbid"):
         service.check_pieces(self.text or "", settings)
         if self.url is not None:
             document = _fetched(service, self.url, settings)
-        elif (given := self.blocks if self.text is None else self.text) is not None:
-            [document] = load(given, settings.split, settings.read)
+        elif self.text is not None:
+            [document] = load(self.text, settings.split, settings.read)
+        elif self.blocks is not None:
+            [document] = load(self.blocks, settings.split, settings.read)
         else:
             return None
         service.block_limit.check(len(document.blocks) + len(document.skipped), "the blocks", remedy)

@@ -30,7 +30,8 @@ def listen(app: Any, options: ListenOptions, warm_up: Callable[[], None], path: 
         logging.getLogger("ranker").info(
             "listening on http://%s:%s%s", f"[{host}]" if ":" in host else host, port, path
         )
-        (warming := in_background(warm_up)).add_done_callback(stop_if_failed)
+        warming = in_background(warm_up)
+        warming.add_done_callback(stop_if_failed)
         server.run([listener])
     if warming.done():
         warming.result()

@@ -33,7 +33,8 @@ def values(row: Mapping[str, Any], names: Sequence[str], own: Sequence[str], val
     marks: list[str] = []
     for name, cell in zip_longest(names, row["cells"]):
         filled += map((shown(cell) if cell else {}).get, ("answer", *_details(name, valued)))
-        marks += digest(name, cell, cell["quote"], cell.get("value")).split()[1:] if cell else ()
+        if cell:
+            marks += digest(name, cell, cell["quote"], cell.get("value")).split()[1:]
     mine = map(row.get("own", {}).get, own)
     return [row["source"], *filled, error(row), *mine, " ".join([f"v{VERSION}", *marks]) if marks else None]
 

@@ -128,7 +128,7 @@ def _delimiter(lines: _Lines, *, is_table: bool) -> str:
     """Return what parts the cells of most lines that ask something."""
     asking = [line for _, line in lines if "?" in line] or [line for _, line in lines]
     # Typed by hand, a CSV file has a space before a cell too.
-    prose = re.compile(_PROSE.format("|[A-Z][a-z]" * is_table))
+    prose = re.compile(_PROSE.format("|[A-Z][a-z]" if is_table else ""))
     bare = [prose.sub("", _QUOTED.sub('"a"', line.lstrip().rstrip(" "))) for line in asking]
     # A question may hold a comma, but hardly a bar, and never a tab.
     surest = "\t" if any("\t" in line for line in bare) else "|"

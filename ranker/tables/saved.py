@@ -209,8 +209,11 @@ def _wide(at: str, record: Mapping[str, Any], names: Collection[str]) -> SavedRo
 
 
 def _evidenced(at: str, name: str, record: Mapping[str, Any], shown: Any) -> SavedCell:
-    answers = [record["correction"]] if (is_corrected := record["correction"] != "") else []
-    cell = _cell(at, name, [*answers, *([] if shown is None else [shown]), record["answer"]], record)
+    is_corrected = record["correction"] != ""
+    answers = [record["correction"]] if is_corrected else []
+    if shown is not None:
+        answers.append(shown)
+    cell = _cell(at, name, [*answers, record["answer"]], record)
     own = {heading: v for heading, v in record.items() if (heading == "note" or heading not in EVIDENCE) and v != ""}
     return replace(cell, own=own, by="reviewer", needs_review=False) if is_corrected else replace(cell, own=own)
 

@@ -83,7 +83,8 @@ def workbook_sheets(
                     raise InputError(reason)
                 _log.warning("%s", reason)
             if rows := {number: cells for number, cells, _ in sheet.rows(typed)}:
-                package.spend((width := max(map(len, rows.values()))) * len(rows))
+                width = max(map(len, rows.values()))
+                package.spend(width * len(rows))
                 rows = {number: cells + [""] * (width - len(cells)) for number, cells in rows.items()}
                 lines = [(number, csv_line(cells).rstrip("\r\n")) for number, cells in rows.items()]
                 found.append(DataSheet(f"{path}, sheet {sheet.title}", lines, sheet.title, rows))

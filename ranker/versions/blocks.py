@@ -21,7 +21,8 @@ def compare_blocks(old_blocks: Iterable[Block], new_blocks: Iterable[Block]) -> 
     for document, places in enumerate(old.documents):
         j = len(new.blocks)
         if document in pairing.documents:
-            unmoved.update(pairing.unmoved(places, theirs := new.documents[pairing.documents[document]]))
+            theirs = new.documents[pairing.documents[document]]
+            unmoved.update(pairing.unmoved(places, theirs))
             j = theirs.start
         for i in places:
             j = unmoved.get(i, j - 1) + 1

@@ -83,7 +83,8 @@ class Pairing(Pairs):
             shared = min(ahead, key=len)
             if not all(text.startswith(shared) for text in ahead):
                 break
-            if not any(ahead := [text.removeprefix(shared) for text in ahead]):
+            ahead = [text.removeprefix(shared) for text in ahead]
+            if not any(ahead):
                 return next_at
         return None
 

@@ -52,13 +52,14 @@ class Pairs:
         ours, theirs = self.left(ours, theirs)
         holders = defaultdict(list)
         pairs = set(also)
-        for j in theirs if ours else ():
-            for feature in self._features(self.new, j):
-                holders[feature].append(j)
-        for i in ours if theirs else ():
-            lists = (holders.get(feature, ()) for feature in self._features(self.old, i))
-            votes = Counter(chain.from_iterable(found for found in lists if len(found) <= _MOST_SHARING))
-            pairs.update((i, j) for j in sorted(votes, key=lambda j: (-votes[j], j))[:_MOST_CANDIDATES])
+        if ours and theirs:
+            for j in theirs:
+                for feature in self._features(self.new, j):
+                    holders[feature].append(j)
+            for i in ours:
+                lists = (holders.get(feature, ()) for feature in self._features(self.old, i))
+                votes = Counter(chain.from_iterable(found for found in lists if len(found) <= _MOST_SHARING))
+                pairs.update((i, j) for j in sorted(votes, key=lambda j: (-votes[j], j))[:_MOST_CANDIDATES])
         return {(i, j): _dice(self._features(self.old, i), self._features(self.new, j)) for i, j in pairs}
 
 

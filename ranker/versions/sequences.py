@@ -24,7 +24,8 @@ def in_order(pairs: Sequence[Pair], weights: Sequence[int] = ()) -> list[Pair]:
     chains = [(-1, 0, -1)]
     before = []
     for at, (_, end) in enumerate(pairs):
-        _, weight, last = chains[(place := bisect_left(chains, (end,))) - 1]
+        place = bisect_left(chains, (end,))
+        _, weight, last = chains[place - 1]
         weight += weights[at] if weights else 1
         chains[place : bisect_right(chains, weight, key=itemgetter(1))] = [(end, weight, at)]
         before.append(last)

@@ -145,7 +145,7 @@ def _quantities(text: str, *, articles: bool = False) -> Iterator[_Quantity]:
     while at < len(written):
         start = at
         word = words[at]
-        at = at + 1
+        at += 1
         suffix = ""
         if digits := _NUMBER.fullmatch(word):
             number, suffix = _value(digits[1]), digits[2]

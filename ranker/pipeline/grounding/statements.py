@@ -76,7 +76,8 @@ def statements_in(document: Document, settings: Settings) -> tuple[list[Statemen
             claim = _CITATION.sub("", " ".join(words.split())).strip()
             # A short reply says nothing without its question.
             question, before = before if _is_question(before) and len(claim.split()) < 4 else "", claim
-            denied = is_denial(lead := _lead(block))
+            lead = _lead(block)
+            denied = is_denial(lead)
             if is_denial(opening := claim.partition(": ")[0]) and opening != claim:
                 denied, claim = True, claim.partition(": ")[2]
             lead = "" if denied or (unit.sentence and not is_negated(lead)) else lead

@@ -39,7 +39,8 @@ class Prompts:
         """Return a turn's whole prompt, or raise InputError if it is too long."""
         size = f"{len(state) + len(turn.rendering):,} characters"
         if len(state) + len(turn.rendering) <= most_tokens * _MOST_CHARS_A_TOKEN:
-            if len(ids := self.whole(state, turn.rendering)) <= most_tokens:
+            ids = self.whole(state, turn.rendering)
+            if len(ids) <= most_tokens:
                 return ids
             size = f"{len(ids):,} tokens"
         raise InputError(

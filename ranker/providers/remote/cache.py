@@ -55,15 +55,18 @@ class Replies(Generic[E]):
                         f"the cache in {self._folder} was written by a newer release of noulrank; "
                         "upgrade, or give --cache another folder"
                     )
-                check(position, entry := msgspec.convert(stored, kind))
+                entry = msgspec.convert(stored, kind)
+                check(position, entry)
                 self.known[position] = entry
 
     def add(self, positions: Sequence[int], entries: Sequence[E], *spent: Usage) -> None:
         """Keep entries, with what they cost. A failure to write only warns, since they are already paid for."""
         self.known.update(zip(positions, entries, strict=True))
         self.spent += spent
+        if not self._paths or self._read_only:
+            return
         try:
-            for at in positions if self._paths and not self._read_only else ():
+            for at in positions:
                 self._paths[at].parent.mkdir(exist_ok=True)
                 publish(self._paths[at], dumps({"version": _VERSION, **msgspec.structs.asdict(self.known[at])}))
         except (OSError, RankerError) as error:

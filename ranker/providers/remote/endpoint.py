@@ -32,17 +32,22 @@ class Endpoint:
         flags: tuple[str, str] = ("--baseUrl", "--apiKey"),
     ) -> None:
         parts = _parsed(address, flags[0])
-        self._parts = parts = parts._replace(path=route(parts.path.rstrip("/")), fragment="")
-        self._own = own = hosted.get(parts.hostname or "") if parts.scheme == "https" else None
+        parts = parts._replace(path=route(parts.path.rstrip("/")), fragment="")
+        own = hosted.get(parts.hostname or "") if parts.scheme == "https" else None
+        self._parts = parts
+        self._own = own
         self.address_from = flags[0]
         self.key_from = " or ".join(filter(None, (own or variable, flags[1])))
-        key = environment(own) if key is None else key
+        if key is None:
+            key = environment(own)
         self._withheld = key is None and isinstance(address, FoundAddress) and environment(variable) and variable
-        key = environment(variable) if key is None and not self._withheld else key
+        if key is None and not self._withheld:
+            key = environment(variable)
         self.key = (key or "").strip() or None
         if self.key and not re.fullmatch("[!-~]+", self.key):
             raise InputError(f"the key holds a space or a character that no key has; check {self.key_from}")
-        self.url, self.shown = parts.geturl(), self.scrub(parts._replace(query="").geturl())
+        self.url = parts.geturl()
+        self.shown = self.scrub(parts._replace(query="").geturl())
         try:
             self.loopback = parts.hostname == "localhost" or ipaddress.ip_address(parts.hostname or "").is_loopback
         except ValueError:

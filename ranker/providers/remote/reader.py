@@ -90,7 +90,8 @@ class ChatReader:
 
         def one(at: int) -> Said:
             if at in missing:
-                said = self._recent[question, texts[at]] = self._ask(question, texts[at], replies.spent)
+                said = self._ask(question, texts[at], replies.spent)
+                self._recent[question, texts[at]] = said
                 replies.add([at], [said])
             return replies.known[at]
 

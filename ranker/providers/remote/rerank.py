@@ -76,8 +76,7 @@ class RerankJudge:
         for position, (at, _) in enumerate(pieces):
             scores[at] = max(scores[at], replies.known[position].score)
         model = replies.model
-        usage = replies.usage
-        return Judgment(scores=scores, answered=None, scale=self.scale, model=model, windows=sent, usage=usage)
+        return Judgment(scores=scores, answered=None, scale=self.scale, model=model, windows=sent, usage=replies.usage)
 
     def _read(self, reply: Any, blocks: Sequence[Block]) -> list[_Scored]:
         results = reply.get("results", reply.get("data")) if isinstance(reply, dict) else reply

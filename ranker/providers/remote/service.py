@@ -111,7 +111,8 @@ class Service:
         attempts = itertools.count()
         while True:
             with self._lock:
-                self._spent += (reserved := self._price(estimate))
+                reserved = self._price(estimate)
+                self._spent += reserved
             try:
                 return post(self._endpoint, body, options.timeout, options.concurrency), reserved
             except TransportError as error:

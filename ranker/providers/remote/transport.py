@@ -62,7 +62,8 @@ def _send(
     client: httpx.Client, url: httpx.URL, endpoint: Endpoint, body: bytes, deadline: float
 ) -> tuple[httpx.Response, bytes]:
     headers = {"Content-Type": "application/json", **_HEADERS}
-    headers |= {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+    if endpoint.key:
+        headers["Authorization"] = f"Bearer {endpoint.key}"
     timeout = httpx.Timeout(max(deadline - time.monotonic(), 0.001))
     # Not built by the client, which is shared and would add one caller's cookies to another's request.
     request = httpx.Request("POST", url, headers=headers, content=body, extensions={"timeout": timeout.as_dict()})

@@ -196,7 +196,9 @@ def _split_options(stored: SplitOptions | None, given: Mapping[str, Any]) -> Spl
         raise InputError(f"{name} is not an option of splitting or reading; see ranker index --help")
     with as_input_error():
         asked = dataclasses.replace(stored or SplitOptions(), **given)
-    for name in declared(SplitOptions) if stored else ():
+    if stored is None:
+        return asked
+    for name in declared(SplitOptions):
         if name != "input_format" and (built := getattr(stored, name)) != getattr(asked, name):
             raise InputError(
                 f"the index was built with {flag(name)} {built}, not {getattr(asked, name)}; "

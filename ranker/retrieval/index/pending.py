@@ -110,8 +110,10 @@ class Pending(Embedding):
             return None
         table, keys = self.old
         order = self._old_order
-        if (at := keys.searchsorted(key, sorter=order)) == len(keys) or keys[first := order[at]] != key:
+        at = keys.searchsorted(key, sorter=order)
+        if at == len(keys) or keys[order[at]] != key:
             return None
+        first = order[at]
         return table.codes[first : table.rows.searchsorted(table.rows[first], "right")]
 
 

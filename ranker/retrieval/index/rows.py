@@ -74,11 +74,14 @@ def rows(first: int, part: Part, language: str) -> Iterator[tuple[Row, int, int]
     for number, block in enumerate(part.blocks, first):
         own, lead = (terms(text, language) for text in searched_texts(block))
         refers = shares and number != first and (block.metadata is shared or block.metadata == shared)
+        marks = [f"{SUBSTANCE}{substance(block):04}"]
+        if number == first:
+            marks.append(DOCUMENT)
         row = {
             "place": number,
             "id": [row_term(number), hashed(block.id)],
             "source": source_term(block.source or ""),
-            "mark": [f"{SUBSTANCE}{substance(block):04}", *([DOCUMENT] if number == first else [])],
+            "mark": marks,
             "label": list(map(label_term, labels(block.metadata, block.fields))) if block.fields else whole["label"],
             "terms": " ".join(own),
             "lead": " ".join(lead) or [],

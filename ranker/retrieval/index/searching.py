@@ -106,7 +106,9 @@ class IndexSearch:
         self._read: dict[tuple[int, int], Match] = {}
         queries = []
         for (field, weight), rarities, mean in zip(_FIELDS.items(), self._rarities, lexicon.mean_lengths, strict=True):
-            for word in question_terms(question, lexicon.split.language) if mean else ():
+            if not mean:
+                continue
+            for word in question_terms(question, lexicon.split.language):
                 holders, stored = self._commit.holders(field, word)
                 if holders:
                     rarities[word] = rarity(holders, lexicon.blocks)
@@ -149,8 +151,9 @@ class IndexSearch:
     def unmatched(self, count: int, among: Among = EVERYWHERE) -> list[Match]:
         commit = self._commit
         rest = without(blocks_in(self._narrowed(among)), self._sharing)
+        sizes = sorted(commit.terms_from("mark", SUBSTANCE), reverse=True) if count else []
         # The first format has no sizes, and gives any blocks.
-        if not (sizes := sorted(commit.terms_from("mark", SUBSTANCE), reverse=True) if count else []):
+        if not sizes:
             return self._matches(commit.addresses(rest, count + _MOST_TIES if count else None))
         # The largest size down to which there are enough blocks.
         last = bisect.bisect_left(range(1, len(sizes)), count, key=lambda n: commit.count(having(rest, mark=sizes[:n])))
@@ -171,7 +174,8 @@ class IndexSearch:
     def _narrowed(self, among: Among) -> Query:
         if among == EVERYWHERE:
             return self._scope.query
-        return (having if among.inside else without)(self._scope.query, _sources(among))
+        narrow = having if among.inside else without
+        return narrow(self._scope.query, _sources(among))
 
     def _matches(self, addresses: list[DocAddress]) -> list[Match]:
         keys = list(map(stored_order, addresses))

@@ -94,7 +94,8 @@ class Update:
             except InputError as error:
                 self.kept.append(error)
         for root in self._state.roots:
-            if os.path.isdir(place := Path(self._places.place(root.path))):
+            place = Path(self._places.place(root.path))
+            if os.path.isdir(place):
                 as_then = dataclasses.replace(split, input_format=root.input_format)
                 scans.append(_Scan(as_then, ReadOptions(**root.options), [place], root.name))
             elif self._held.under(place):
@@ -118,7 +119,8 @@ class Update:
             if not (held or unread):
                 names = matching(path, {one.source or "" for one in state.unread.values()})
                 unread = {key for key, one in state.unread.items() if one.source in names}
-            if not ((held := held or self._held.named_like(path)) or unread):
+            held = held or self._held.named_like(path)
+            if not (held or unread):
                 raise InputError(f"the index holds no file at {path}; name a file or folder that was added")
             chosen |= {entry.path: entry for entry in held}
             forgotten |= unread
@@ -151,7 +153,8 @@ class Update:
         self._skips.report()
         self._note_unread(scans, removed)
         self._note_mounts()
-        if (failed := self._passed_over) and not self.kept and self.counts.total() == self.counts["removed"]:
+        failed = self._passed_over
+        if failed and not self.kept and self.counts.total() == self.counts["removed"]:
             raise InputError(f"none of the {failed} files found could be read; see the warnings for the causes")
 
     def _walk(self, scan: _Scan, removed: set[str]) -> None:

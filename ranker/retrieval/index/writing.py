@@ -71,8 +71,8 @@ class Writer:
                     if last:
                         self._add(last, file_term(entry))
                     last = row
-                    terms = terms + own
-                    lead_terms = lead_terms + lead
+                    terms += own
+                    lead_terms += lead
                     self.state.next_row += 1
                 unread += part.unread
                 progress(len(part.blocks))
@@ -87,7 +87,8 @@ class Writer:
         if last:
             count = self.state.next_row - first
             entry = replace(entry, rows=count, terms=terms, lead_terms=lead_terms, unread=tuple(unread))
-            self._add(with_record(last, entry, FILE, *[PARTLY_READ] * bool(unread)), file_term(entry))
+            marks = [FILE, PARTLY_READ] if unread else [FILE]
+            self._add(with_record(last, entry, *marks), file_term(entry))
             self.entries[entry.path] = entry
 
     def drop(self, entry: Entry) -> None:

@@ -37,7 +37,9 @@ def ask(scope: Scope, question: str, early: bool = False) -> dict[str, Any]:
     store = scope.store
     options = PLAIN_BLOCKS | {"top": min(_MOST_PASSAGES, service.options.max_blocks)}
     # A served folder was embedded at the start.
-    if early := early and (bool(scope.handles) or scope.source is not None) and not scope.desk.preparer.is_ready(store):
+    is_narrowed = bool(scope.handles) or scope.source is not None
+    early = early and is_narrowed and not scope.desk.preparer.is_ready(store)
+    if early:
         matches = store.query(question, Filter.of({}), None).matching(_MOST_PASSAGES)
         best = sorted(matches, key=lambda match: -match.bm25)[:_MOST_PASSAGES]
         store = Corpus([Document(tuple(match.block for match in best))], store.split_options)
@@ -103,7 +105,8 @@ def find(scope: Scope, question: str) -> dict[str, Any]:
 
 def found(scope: Scope, question: str, format: Literal["csv", "xlsx"]) -> bytes:
     """Return the file that `ranker find --output` writes."""
-    sheets.check_format(name := f"found.{format}")
+    name = f"found.{format}"
+    sheets.check_format(name)
     return findings.encoded(name, scope.desk.findings(question, scope.store))
 
 

@@ -30,7 +30,8 @@ def digests(scope: Scope, sources: _Sources) -> dict[str, Any]:
     whole, known = scope.desk.digests(scope.collection.store())
     unknown = set(sources) - known.keys()
     read = {}
-    for source in unknown.intersection(scope.collection.sources()) if unknown else ():
+    served = unknown.intersection(scope.collection.sources()) if unknown else set()
+    for source in served:
         try:
             read[source] = text_digest(Scope(scope.desk, source=source).blocks)
         except (InputError, Refusal):

@@ -107,7 +107,10 @@ def _runs(block: Block, plain: str) -> list[str | tuple[str, ...]]:
         if token.kind != "text":
             if token.name in _STYLES:
                 styles = [*styles[-8:], _STYLES[token.name]] if token.kind == "open" else styles[:-1]
-        elif (words := collapsed(decoded(html[token.start : token.end]))) and (start := plain.find(words, seen)) >= 0:
+            continue
+        words = collapsed(decoded(html[token.start : token.end]))
+        start = plain.find(words, seen)
+        if words and start >= 0:
             seen = start + len(words)
             # In a format that is not Markdown, the marks are still among the words.
             if styles and (block.html or not plain.endswith(tuple("*_`"), done, start)):

@@ -102,7 +102,8 @@ def sheet(scope: Scope, format: Literal["csv", "xlsx"], names: _Headings, rows: 
     """Return the table as the file that `ranker table --output` writes."""
     if any(len(row.cells) not in (0, len(names)) for row in rows):
         raise InputError("a row has more or fewer cells than there are questions; give one for each")
-    sheets.check_format(name := f"table.{format}")
+    name = f"table.{format}"
+    sheets.check_format(name)
     valued = (row.model_dump() | {"cells": list(map(_valued, row.cells))} for row in rows)
     return b"".join(sheets.encoded(name, names, valued))
 
