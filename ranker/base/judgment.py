@@ -97,6 +97,8 @@ class Judgment:
     #: From a judge that can tell yes from no: what each block that it read says, by position, and what they all do.
     chances: Mapping[int, Chances] = field(default_factory=dict, hash=False)
     together: Chances | None = field(default=None, hash=False)
+    #: From a judge whose best block scores `answered`: the chance that this block, and no rival, is the right one.
+    best_share: float = 1.0
     #: After a calibration: the provider's own judgment, which the next one must be fitted on.
     uncalibrated: "Judgment | None" = field(default=None, compare=False, repr=False)
 

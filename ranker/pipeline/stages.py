@@ -143,7 +143,9 @@ class Asked(Inquiry):
         return splitters.sentences(block, language=split.language, segmenter=split.segmenter)
 
     def _sentences_of(self, readings: Sequence[Reading]) -> Readings:
-        parents: Parents = {(pick.block.source, pick.block.id): score for pick, score, _ in readings}
+        # A table takes a sentence's score for the chance that it is right, so its block's rivals must count.
+        share = self.blocks.judgment.best_share
+        parents: Parents = {(pick.block.source, pick.block.id): share * score for pick, score, _ in readings}
         blocks = sorted((reading.pick.block for reading in readings), key=lambda b: (b.source or "", b.line, b.start))
         inner = self.among([sentence for block in blocks for sentence in self._split(block)])
         if self.scorer.judge:

@@ -109,8 +109,12 @@ class Table:
             ranking = asked.ranking()
             usage = ranking.usage
             if found := values.answer(ranker, asked, ranking.blocks, column.kind, column.options):
+                chance = found.hit.score
+                # Sentences that were ranked directly have not yet been weighed against their rivals.
+                if asked.sentences is asked.blocks and judgment.uncalibrated is None:
+                    chance *= judgment.best_share
                 # No sentence is likelier to be the answer than the document is to hold one.
-                chance = answered if scale == "relative" else min(answered, found.hit.score)
+                chance = answered if scale == "relative" else min(answered, chance)
                 fields = {"doubt" if key == "note" else key: value for key, value in found.fields.items()}
                 return _Filled(
                     fields | {"stated": True, "probability": chance, "scale": scale}, [found.hit], usage + found.usage

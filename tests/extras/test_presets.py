@@ -7,6 +7,8 @@ import subprocess
 import pytest
 
 import ranker
+from ranker.tables.columns import Column
+from ranker.tables.filling import SURE, Table
 from tests.decisions.contract import JudgeContract
 from tests.test_docs import ROOT, examples
 
@@ -107,3 +109,14 @@ def test_a_plain_answer_ends_the_reading():
         for first in ("The checkout time is eleven.", "The checkout desk is small.")
     )
     assert plain < 0.75 * open_
+
+
+@pytest.mark.parametrize("granularity", ["block", "sentence"])
+def test_a_cell_is_less_sure_among_rivals_although_the_text_surely_answers(granularity):
+    plain = ["Checkout time is at eleven.", "The pool is heated all year."]
+    contested = [*plain, "Checkout time is at noon.", "Checkout time is at ten."]
+    asking = ranker.Ranker(provider="local", granularity=granularity, locate_blocks=1)
+    table = Table(asking, [Column.of("What time is checkout?")])
+    [alone], [rivalled] = (table.row("a", blocks)["cells"] for blocks in (plain, contested))
+    assert asking.rank("What time is checkout?", contested).blocks[0].score > SURE
+    assert rivalled["review"] and rivalled["probability"] < alone["probability"] - 0.05

@@ -76,19 +76,20 @@ def standing(merit: Numbers, pointers: Flags) -> Signals:
     return {"gap": gap, "rivals": np.full(len(gap), rivals)}
 
 
-def nouls(fit: Fit, signals: Signals, pointers: Flags) -> tuple[Numbers, float]:
-    """Return each block's score and `answered`.
+def nouls(fit: Fit, signals: Signals, pointers: Flags) -> tuple[Numbers, float, float]:
+    """Return each block's score, `answered`, and the chance that the best block is right if the text answers.
 
     `answered` is read off the best block, which therefore scores just that. Another gets as much of it as it is
     likely to be right beside the best. The sentences of judged blocks share out their best block's score.
     """
     merit = weigh(fit.merit[-1], signals)
-    best, shares = best_first(merit, pointers)[0], sigmoid(weigh(fit.share, standing(merit, pointers)))
+    best = best_first(merit, pointers)[0]
+    shares = sigmoid(weigh(fit.share, standing(merit, pointers)))
     if fit.answered is None:
         answered = float(np.exp(signals["parent"].max()))
-        return answered * shares, answered
+        return answered * shares, answered, 1.0
     answered = float(sigmoid(weigh(fit.answered, settled(signals)))[best])
-    return answered * (shares / shares[best]), answered
+    return answered * (shares / shares[best]), answered, float(shares[best])
 
 
 def chances(fit: Fit, signals: Signals, pointers: Flags) -> tuple[dict[int, Chances], Chances | None]:

@@ -64,7 +64,7 @@ class LocalJudge:
         ordered, unit = [blocks[at] for at in order], unit_of(blocks, self._preset)
         fit = self._fit(unit)
         signals, tokens = self.signals(question, ordered, unit, fit)
-        scores, answered = fusion.nouls(fit, signals, pointers_of(ordered))
+        scores, answered, best_share = fusion.nouls(fit, signals, pointers_of(ordered))
         each, together = fusion.chances(fit, signals, pointers_of(ordered))
         return Judgment(
             scores=scores[np.argsort(order)].tolist(),
@@ -74,6 +74,7 @@ class LocalJudge:
             usage=Usage(tokens),
             chances={order[at]: chances for at, chances in each.items()},
             together=together,
+            best_share=best_share,
         )
 
     def signals(
