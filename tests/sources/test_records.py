@@ -5,7 +5,7 @@ import pytest
 
 from ranker.base.errors import InputError
 from ranker.sources.options import ReadOptions
-from ranker.sources.records import read_records, stream_lines_or_faults
+from ranker.sources.records import read_records, stream_lines, stream_lines_or_faults
 from splitters.options import SplitOptions
 
 CORPUS = (
@@ -76,3 +76,10 @@ def test_a_line_in_another_encoding_than_the_rest_is_named_with_the_remedy():
     stream = io.BytesIO("déjà vu, déjà lu\n".encode() + "café".encode("cp1252"))
     (_, first), (_, second) = stream_lines_or_faults(stream, "a", ReadOptions())
     assert (first, str(second)) == ("déjà vu, déjà lu", "a, line 2, is not valid utf-8; give its --encoding")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_after_a_long_start_in_ascii_the_first_other_line_shows_the_encoding(encoding):
+    lines = ["a" * 2**20] * 5 + ["It costs £50.", "plain", "Ein Café für Müller"]
+    stream = io.BytesIO("\r\n".join(lines).encode(encoding))
+    assert [line for _, line in stream_lines(stream, "a", ReadOptions())][5:] == lines[5:]
