@@ -17,6 +17,7 @@ _PLACE = re.compile(r"item \w++|\w++(?:\.\d++|\(\w++\))++")
 _TITLE = re.compile(r"((?:[^\W\d_][\w'’/-]*+[,;]? |& ){0,7}[^\W\d_][\w'’/-]{2,}+)\.(?=\s|\Z)")
 # A warning may be set in capitals too.
 _VERB = re.compile(r"\b(?:is|are|was|were|be|has|have|do|does|may|must|shall|will|can|not)\b", re.I)
+_SMALL_WORDS = re.compile("&|an?|and|as|at|by|for|from|in|of|on|or|the|to|upon|with")
 _ROMAN = (("m", 1000), ("cm", 900), ("d", 500), ("cd", 400), ("c", 100), ("xc", 90), ("l", 50), ("xl", 40))
 _ROMAN_UNITS = (("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
 #: A longer clause leads its parts by its last sentence, as any paragraph does.
@@ -63,10 +64,14 @@ def is_clause(place: str | None) -> bool:
 
 def run_in_title(plain: str) -> str:
     """Return the number and title that open a clause, as in `8.1 Liability Caps. Neither party…`, if it has one."""
-    found = _TITLE.match(plain, len(number_of(plain)))
-    words = found[1].split() if found else []
-    is_title = words and words[0][0].isupper() and words[-1][0].isupper() and not _VERB.search(" ".join(words))
-    return plain[: found.end()] if found and is_title and all(w[0].isupper() or len(w) < 5 for w in words) else ""
+    number = number_of(plain)
+    found = _TITLE.match(plain, len(number))
+    if not found or _VERB.search(found[1]):
+        return ""
+    words = found[1].split()
+    # Without a number only title case tells a title from a short sentence, so its small words are known ones.
+    is_cased = all(len(word) < 5 if number else _SMALL_WORDS.fullmatch(word) for word in words if not word[0].isupper())
+    return plain[: found.end()] if is_cased and words[0][0].isupper() and words[-1][0].isupper() else ""
 
 
 def number_clauses(spans: Sequence[Span]) -> None:

@@ -73,8 +73,9 @@ def test_a_run_in_title_stays_with_its_clause(title):
     assert title.strip("*") in second.lead
 
 
-def test_a_warning_in_capitals_is_no_title():
-    assert len(split("THE BAR IS CLOSED. Ask at the desk for a packed meal.", granularity="sentence")) == 2
+@pytest.mark.parametrize("first", ["THE BAR IS CLOSED.", "We take Visa and American Express.", "Tours end in Rome."])
+def test_a_warning_in_capitals_or_a_sentence_of_names_is_no_title(first):
+    assert len(split(f"{first} Ask at the desk for a packed meal.", granularity="sentence")) == 2
 
 
 def test_each_piece_of_a_long_clause_has_its_number_and_title():
