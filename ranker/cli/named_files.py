@@ -12,7 +12,7 @@ _TEXT_FILES = {
     "config_file": "YAML or JSON",
     "data": "CSV or JSON Lines",
     "qrels": "tab-separated text",
-    "questions": "JSON, or as CSV for a batch or a table",
+    "questions": "JSON, or as CSV for a batch",
     "request": "JSON",
     "rows": ".xlsx or CSV",
 }

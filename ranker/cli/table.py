@@ -99,7 +99,7 @@ def run(arguments: argparse.Namespace) -> None:
         rows = _written(output, columns, rows, progress)
         doubtful = sum(bool(cell.get("review")) for row in rows for cell in row["cells"])
         unread = f"; {failed} could not be read" if failed else ""
-        _log.info("wrote %d rows to %s, with %d cells that need review%s", len(rows), output, doubtful, unread)
+        _log.info("wrote %s; rows: %d, cells that need review: %d%s", output, len(rows), doubtful, unread)
         # Once the unreadable files are mended, only their rows need to be made.
         if not failed:
             progress.remove()

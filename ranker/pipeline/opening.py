@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import io
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -34,6 +35,9 @@ def open_store(source: Source | Store, settings: Settings, kept: dict[Any, KeptF
     if isinstance(source, Store):
         return source
     split, read = settings.split, settings.read
+    # An open file would otherwise pass for a list of blocks, one to a line.
+    if isinstance(source, io.TextIOBase):
+        source = source.read()
     if isinstance(source, str) and len(source) <= _REMEMBERED_SIZE:
         return _remembered(source, None, split, read)
     if isinstance(source, Path) and (content := _small_file(source)):

@@ -64,6 +64,8 @@ def read_columns(path: str | os.PathLike[str], options: ReadOptions) -> tuple[Co
     # A folder of documents may well be called what the set for them is.
     if name in shipped_sets() and not os.path.isfile(name):
         name, options = str(shipped_sets()[name]), ReadOptions()
+    elif os.path.isdir(name):
+        raise InputError(f"{name:.300} is a folder; name the file of questions first, and then the documents")
     elif not os.path.exists(name):
         raise InputError(f"{name:.300} does not exist; name a file of questions, or one of {', '.join(shipped_sets())}")
     return checked_columns([_column(entry, place) for place, entry in question_files.entries(name, options)], name)

@@ -1,4 +1,5 @@
 import dataclasses
+import io
 import os
 import zlib
 from dataclasses import dataclass, field
@@ -269,3 +270,8 @@ def test_the_best_hit_gives_up_its_neighbours_before_its_place():
     text = f"{'Padding. ' * 100}\n\nDogs and dogs.\n\nEggs.\n\nDogs are seldom seen on the long road.\n\nTea."
     best, second = ranker.rank("dogs", text, budget=80, neighbours=1).blocks
     assert (best.text, best.before, len(second.before)) == ("Dogs and dogs.", (), 1)
+
+
+def test_an_open_file_is_read_as_its_text():
+    text = "# Pets\n\nDogs stay\nfree of charge.\n"
+    assert ranker.rank("dogs", io.StringIO(text)) == ranker.rank("dogs", text)
