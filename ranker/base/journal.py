@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ranker.base.errors import InputError, StorageError
 
 _HEAD_BYTES = 2**20
+_VERSION = re.compile(rb'\{\s*(?:"format"\s*:\s*"[^"]*"\s*,\s*)?"version"\s*:\s*(\d{1,9})')
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +18,8 @@ class Journal:
     noun: str
     flag: str
     mark: re.Pattern[str]
+    #: A file in a later one is not added to. None leaves that to a caller who reads it all first.
+    version: int | None
 
     def check(self, path: str | os.PathLike[str]) -> None:
         """Raise what `append` would, so that a bad path is found before anything is paid for."""
@@ -48,6 +51,11 @@ class Journal:
             head = next(filter(None, (line.removeprefix(codecs.BOM_UTF8).lstrip() for line in lines)), b"")
             if not head:
                 return False
+            # A later release may have added to a file that this one began.
+            file.seek(max(0, os.path.getsize(name) - _HEAD_BYTES))
+            last = file.read().rstrip().rpartition(b"\n")[2]
+            if self._is_newer(head) or self._is_newer(last):
+                raise InputError(f"{name} is in a newer format; upgrade noulrank, or give {self.flag} a new file")
             if not self.mark.search(head.decode(errors="replace")):
                 raise InputError(
                     f"{name} holds something other than a {self.noun}; "
@@ -55,3 +63,7 @@ class Journal:
                 )
             file.seek(-1, os.SEEK_END)
             return file.read(1) != b"\n"
+
+    def _is_newer(self, line: bytes) -> bool:
+        found = _VERSION.match(line)
+        return found is not None and self.version is not None and int(found[1]) > self.version

@@ -1,6 +1,7 @@
 """The rows that a command has finished, kept beside its output until that is whole."""
 
 import contextlib
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -17,7 +18,9 @@ from ranker.batch.output import own_json
 from ranker.batch.records import Record
 
 _VERSION = 1
-_JOURNAL = Journal("table's progress", "--output", re.compile(r'^\{\s*"version"\s*:\s*\d+\s*,\s*"row'))
+_CHANGED = "the questions, the options or the model have changed"
+_FIRST_RELEASE = "an earlier release made them, without typed values or the marks for review"
+_JOURNAL = Journal("table's progress", "--output", re.compile(r'^\{\s*"version"\s*:\s*\d+\s*,\s*"row'), None)
 
 
 class Progress:
@@ -29,7 +32,12 @@ class Progress:
         if restart:
             self.remove()
         _JOURNAL.check(self._path)
-        self._rows = dict(self._stored())
+        stored = list(self._stored())
+        self._rows = {entry["rowKey"]: entry["row"] for entry in stored}
+        makers = [entry.get("madeBy") for entry in stored]
+        if makers and self._made_by not in makers:
+            why = _CHANGED if makers[-1] else _FIRST_RELEASE
+            logging.getLogger("ranker").warning("the finished rows of %s are made again, since %s", output, why)
 
     @staticmethod
     def beside(output: str) -> str:
@@ -42,7 +50,8 @@ class Progress:
         return self._rows.get(self._key(record))
 
     def add(self, record: Record, row: Any) -> None:
-        _JOURNAL.append(self._path, dumps({"version": _VERSION, "rowKey": self._key(record), "row": row}) + b"\n")
+        entry = {"version": _VERSION, "rowKey": self._key(record), "row": row, "madeBy": self._made_by}
+        _JOURNAL.append(self._path, dumps(entry) + b"\n")
 
     def publish(self, content: bytes) -> None:
         """Write the output. If that fails, the error says how to get it without asking anything again."""
@@ -62,7 +71,7 @@ class Progress:
     def _key(self, record: Record) -> str:
         return digest([self._made_by, record.place, record.fingerprint])
 
-    def _stored(self) -> Iterator[tuple[str, Any]]:
+    def _stored(self) -> Iterator[dict[str, Any]]:
         try:
             with open(self._path, "rb") as file:
                 lines = list(file)
@@ -77,4 +86,4 @@ class Progress:
             if newer:
                 raise InputError(f"{self._path} is in a newer format; upgrade noulrank, or start over with --restart")
             if "rowKey" in entry and "row" in entry:
-                yield entry["rowKey"], entry["row"]
+                yield entry

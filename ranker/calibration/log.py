@@ -22,7 +22,7 @@ from ranker.decisions.reading import read_answer
 
 _FORMAT = "noulrank-log"
 VERSION = 1
-LOG = Journal("log", "--log", re.compile(rf'"format"\s*:\s*"{_FORMAT}"'))
+LOG = Journal("log", "--log", re.compile(rf'"format"\s*:\s*"{_FORMAT}"'), VERSION)
 
 _Entry = dict[str, Any]
 _Lines = Sequence[tuple[int, str]]

@@ -14,7 +14,7 @@ from ranker.evaluation.rows import DataFile, Row
 from ranker.sources.tables import typed_rows
 from ranker.tables.columns import Column, read_columns
 from ranker.tables.layout import DETAILS, NEEDS_REVIEW
-from ranker.tables.saved import SavedCell, in_sheets, is_evidence, json_cells
+from ranker.tables.saved import SavedCell, digest_marks, in_sheets, is_evidence, json_cells
 from ranker.tables.sheets import unguarded
 from ranker.tables.workbooks import DataSheet
 
@@ -147,6 +147,9 @@ def _table_headings(file: DataSheet) -> Sequence[str]:
 def _from_sheet(file: DataSheet, named: Mapping[str, Column]) -> Iterator[Row]:
     typed, listed = typed_rows(file.lines, file.name, {"document": ()})
     headings, rows = list(map(unguarded, typed)), list(listed)
+    if "digest" in headings:
+        for place, cells in rows:
+            digest_marks(cells[headings.index("digest")], place)  # Refuses a newer table.
     document = [name.casefold().startswith("document") and not name.endswith("?") for name in headings].index(True)
     for at, heading in enumerate(headings):
         if at == document or not heading or _DETAIL.fullmatch(heading):

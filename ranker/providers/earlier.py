@@ -18,11 +18,45 @@ from splitters.structure import GROUPS
 _WORD = re.compile(r"[^\W_]++")
 _MARKS = re.compile(r"~~|[*`\\]|</?(?:del|ins|s|strike|span|b|i|em|strong|u|a|code|sub)\b[^<>]*+>", re.I)
 _COLUMN = re.compile(r"(?:^|(?<=; ))[^;:\n]{1,80}+: ", re.M)
+_ATTACHED = re.compile(r"(?:^|, )attachment ")
 
 
-def paired(blocks: Sequence[Block], texts: Sequence[str]) -> tuple[dict[int, str], list[str]]:
-    """Return the recorded text of each block that has one, by its position, and the texts that no block has."""
-    left, found = Counter(texts), {}
+def chosen_then(blocks: Sequence[Block], texts: Sequence[str], shortlist: int) -> list[int]:
+    """Return the positions of the blocks that an earlier shortlist holds, or none if it holds other text too."""
+    return sorted({at for at, _ in _paired(blocks, texts, shortlist)})
+
+
+def is_attached(block: Block) -> bool:
+    """Tell whether a block is in a mail's attachment, which was not read then."""
+    return bool(_ATTACHED.search(block.place or ""))
+
+
+def replayed(
+    judge: Judge, question: str, blocks: Sequence[Block], earlier: Sequence[Sequence[str]], shortlist: int
+) -> Judgment | None:
+    """Return the judgment of the earlier shortlist that holds just these blocks, if there is one."""
+    for texts in earlier:
+        pairs = _paired(blocks, texts, shortlist)
+        if len({at for at, _ in pairs}) < len(blocks):
+            continue
+        # The recorded order breaks ties as it did then, and so decides which blocks a verdict was asked about.
+        judgment = judge.judge(question, [_as_then(blocks[at], text) for at, text in pairs])
+        scores = [0.0] * len(blocks)
+        chances = {}
+        # A sentence that was recorded in two parts gets what the better one got.
+        for part in sorted(range(len(pairs)), key=lambda part: judgment.scores[part]):
+            at, _ = pairs[part]
+            scores[at] = judgment.scores[part]
+            if part in judgment.chances:
+                chances[at] = judgment.chances[part]
+        return replace(judgment, scores=scores, chances=chances)
+    return None
+
+
+def _paired(blocks: Sequence[Block], texts: Sequence[str], shortlist: int) -> list[tuple[int, str]]:
+    """Return each recorded text in its order, after the position of its block. Return nothing if one has no block."""
+    left = Counter(texts)
+    found: dict[int, str] = {}
     for at, block in enumerate(blocks):
         if text := next((one.context for one in (block, replace(block, title=None)) if left[one.context]), None):
             found[at] = text
@@ -32,21 +66,25 @@ def paired(blocks: Sequence[Block], texts: Sequence[str]) -> tuple[dict[int, str
         if source and (text := next((text for text in +left if _was_read_as(block, source, text)), None)):
             found[at] = text
             left[text] -= 1
-    return found, list(left.elements())
+    owners: dict[str, list[int]] = {text: [] for text in texts}
+    for at, text in found.items():
+        owners[text].append(at)
+    # Only a full shortlist can hold a title without the sentence after it.
+    others = [at for at in range(len(blocks)) if at not in found and len(texts) == shortlist]
+    for at in [*found, *others]:
+        if text := next((text for text in +left if _was_title_of(blocks[at], text)), None):
+            owners[text].append(at)
+            left[text] -= 1
+    return [] if left.total() else [(owners[text].pop(0), text) for text in texts]
 
 
-def replayed(judge: Judge, question: str, blocks: Sequence[Block], earlier: Sequence[Sequence[str]]) -> Judgment | None:
-    """Return the judgment of the earlier shortlist that holds just these blocks, if there is one."""
-    for texts in earlier:
-        found, rest = paired(blocks, texts)
-        # A title that now opens its clause was a sentence of its own.
-        sentences = [block.plain for block in blocks if block.sentence == 0]
-        if len(found) == len(blocks) and all(any(text.rpartition("\n")[2] in s for s in sentences) for text in rest):
-            pairs = [*((block, found[at]) for at, block in enumerate(blocks)), *((blocks[0], text) for text in rest)]
-            judgment = judge.judge(question, [_as_then(block, text) for block, text in pairs])
-            chances = {at: one for at, one in judgment.chances.items() if at < len(blocks)}
-            return replace(judgment, scores=judgment.scores[: len(blocks)], chances=chances)
-    return None
+def _was_title_of(block: Block, text: str) -> bool:
+    """A title that now opens its clause was a sentence of its own."""
+    if block.sentence is None or (block.heading and f"{block.heading}\n" not in text):
+        return False
+    title = text.rpartition("\n")[2]
+    unnumbered = block.plain.removeprefix(number_of(block.plain))
+    return title.endswith(".") and any(plain.startswith(f"{title} ") for plain in (block.plain, unnumbered))
 
 
 def _as_then(block: Block, text: str) -> Candidate:

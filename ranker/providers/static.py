@@ -22,7 +22,8 @@ from ranker.providers.traits import Traits
 _VERSION = 1
 #: Raised whenever the same source gives another `context`. A recording that names none counts as 1.
 _READING = 2
-_RECORDING = Journal("recording", "--record", re.compile(r'^\{\s*"version"\s*:\s*\d+\s*,\s*"(state|question)"'))
+_MARK = re.compile(r'^\{\s*"version"\s*:\s*\d+\s*,\s*"(state|question)"')
+_RECORDING = Journal("recording", "--record", _MARK, _VERSION)
 
 
 class Recorder:
@@ -76,11 +77,13 @@ class _Replay:
         except OSError as error:
             raise InputError(f"cannot read the recording {path} ({error.strerror}); check --recording") from error
         self._answers: dict[bytes, Any] = {}
+        self._is_earlier = False
         for number, line in lines:
             try:
                 entry = loads(line)
                 if entry["version"] <= _VERSION:
                     self._answers.update([read(entry)] if kind in entry else [])
+                    self._is_earlier |= _was_read_otherwise(entry)
                     continue
             except (RankerError, LookupError, TypeError, ValueError, AttributeError) as error:
                 cause = f" ({error})" if isinstance(error, RankerError) else ""
@@ -93,6 +96,11 @@ class _Replay:
     def _recorded(self, key: bytes, what: str) -> Any:
         if key in self._answers:
             return self._answers[key]
+        if self._is_earlier:
+            raise ProviderError(
+                f"{self._path} holds no recording of {what}; an earlier release made it, and some text is read "
+                "differently since, so record it again with a real provider and --record"
+            )
         raise ProviderError(f"{self._path} holds no recording of {what}; run it once with a real provider and --record")
 
 
@@ -145,11 +153,15 @@ class StaticJudge(_Replay):
         texts = entry["blocks"]
         recorded = entry["judgment"]
         self._shortlists.setdefault(question, []).insert(0, texts)
-        if entry.get("reading", 1) < _READING:
+        if _was_read_otherwise(entry):
             self._earlier.setdefault(question, []).insert(0, texts)
         scores = dict(zip(texts, recorded["scores"], strict=True))
         own = {"scores": [scores[text] for text in sorted(texts)], "usage": Usage(**recorded.get("usage", {}))}
         return _key(question, texts), Judgment(**recorded | own)
+
+
+def _was_read_otherwise(entry: Any) -> bool:
+    return "judgment" in entry and entry.get("reading", 1) < _READING
 
 
 def _content(question: Question) -> str:

@@ -195,7 +195,7 @@ def _wide(at: str, record: Mapping[str, Any], names: Collection[str]) -> SavedRo
     if "document" not in record:
         raise InputError(f"{at} has no column called document")
     detailed = {heading: found[1] for heading in record if (found := _DETAIL.fullmatch(heading)) and found[1] in record}
-    asked, marks = {*names, *detailed.values()}, _marks(record.get("digest"), at)
+    asked, marks = {*names, *detailed.values()}, digest_marks(record.get("digest"), at)
     cells = {
         name: _cell(at, name, [answer], {d: record[h] for d in DETAILS if (h := f"{name} ({d})") in record}, marks)
         for name, answer in record.items()
@@ -218,9 +218,10 @@ def _evidenced(at: str, name: str, record: Mapping[str, Any], shown: Any) -> Sav
     return replace(cell, own=own, by="reviewer", needs_review=False) if is_corrected else replace(cell, own=own)
 
 
-def _marks(digest: object, at: str) -> frozenset[str]:
+def digest_marks(digest: object, at: str) -> frozenset[str]:
+    """Return the marks in a digest, or raise NewerTable if a later release wrote it."""
     version, *marks = str(digest or "v0").split() or ["v0"]
-    if version[1:].isdecimal() and int(version[1:]) > layout.VERSION:
+    if version[0] == "v" and version[1:].isdecimal() and int(version[1:]) > layout.VERSION:
         raise NewerTable(f"{at} is in a newer format; upgrade noulrank, or write to another file")
     return frozenset(marks)
 
@@ -229,7 +230,7 @@ def _cell(
     at: str, name: str, answers: Sequence[Any], details: Mapping[str, Any], marks: frozenset[str] | None = None
 ) -> SavedCell:
     """Return a cell that is shown in several places. The first of `answers` that has changed stands, or the last."""
-    marks = _marks(details.get("digest"), at) if marks is None else marks
+    marks = digest_marks(details.get("digest"), at) if marks is None else marks
     review, quote, chance = (str(details.get(d) or "").strip() for d in ("review", "quote", "probability"))
     texts, flagged = list(map(as_text, answers)), NEEDS_REVIEW in review.casefold()
     if value := as_text(details.get("value")):

@@ -61,6 +61,17 @@ def test_a_line_torn_by_a_crash_costs_only_itself(log, caplog):
     assert "line 1 is cut short" in caplog.text
 
 
+@pytest.mark.parametrize("option", ["log", "record"])
+@pytest.mark.parametrize("versions", [[9], [1, 9], [9, 1]])
+def test_a_newer_log_or_recording_is_never_appended_to(log, option, versions):
+    ranker.rank("owls", BLOCKS, provider=StoredJudge(), **{option: log})
+    write_lines(log, [entries(log)[0] | {"version": version} for version in versions])
+    before = log.read_bytes()
+    with pytest.raises(InputError, match="newer format"):
+        ranker.rank("owls", BLOCKS, provider=StoredJudge(), **{option: log})
+    assert log.read_bytes() == before
+
+
 def test_another_file_is_never_appended_to(log):
     log.write_text("# Notes\n")
     with pytest.raises(InputError, match="something other than a log"):

@@ -51,6 +51,14 @@ def test_a_corrected_table_is_a_set_of_labels(command, service, inns, name, old,
     assert (report["claims"], report["confusion"]["yes"]["no"], report["accuracy"]["value"]) == (3, 1, 2 / 3)
 
 
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl"])
+def test_a_newer_table_is_no_set_of_labels(command, service, inns, name):
+    command("table", "questions.txt", "inns", *service, "--output", name)
+    Path(name).write_bytes(Path(name).read_bytes().replace(b"v2 ", b"v9 "))
+    done = command("eval", name, *service)
+    assert done.returncode == 2 and "newer format" in done.stderr
+
+
 def test_a_table_with_named_columns_needs_its_questions(command, service, inns):
     Path("q.yaml").write_text("Pets: May I bring dogs?")
     command("table", "q.yaml", "inns", *service, "--output", "out.csv")

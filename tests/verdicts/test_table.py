@@ -145,9 +145,18 @@ def test_a_row_is_not_kept_once_what_made_it_has_changed(command, service, inns,
         (inns / "a.md").write_text("Tea is free.")
     elif change == "question":
         Path("questions.txt").write_text(f"{BREAKFAST}\nIs there tea?")
-    command(*words, *["--minAnswered", 0.95] * (change == "option"))
+    done = command(*words, *["--minAnswered", 0.95] * (change == "option"))
+    assert ("made again, since the questions, the options" in done.stderr) == (change != "document")
     first = sheet("out.csv")[0]
     assert first["Is there tea?"] == "yes" if change == "question" else first[BREAKFAST] == "not stated"
+
+
+def test_the_first_releases_rows_are_made_again_with_the_reason_said_once(command, service, inns):
+    (inns / "z.pdf").write_bytes(b"%PDF-1.7 damaged")
+    Path(".out.csv.progress").write_bytes((Path(__file__).parent / "progress-v1.jsonl").read_bytes())
+    words = "table", "questions.txt", "inns", *service, "--output", "out.csv"
+    assert "made again, since an earlier release made them" in command(*words).stderr
+    assert "made again" not in command(*words).stderr
 
 
 def test_the_questions_and_earlier_tables_are_no_documents(command, service, inns):

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ranker.base.errors import InputError
+from ranker.base.errors import InputError, ProviderError
 from ranker.base.judgment import OUTCOMES, Chances, Usage
 from ranker.base.support import Claim, Part, Support
 from ranker.base.verdict import Verdict, likeliest
@@ -66,13 +66,24 @@ class _Checker:
         self._before, self._before_holds = "", False
 
     def claim(self, statement: Statement) -> Claim:
-        self._usage = Usage()
-        parts = [self._part(statement, *clause) for clause in statement.parts]
+        parts = self._parts(statement)
         worst = min((part.verdict for part in parts), key=lambda v: (_WORST_FIRST[v.verdict], v.probabilities["yes"]))
         unit = statement.unit
         blocks = worst.blocks[: self._shown]
         verdict = replace(worst, claim=statement.claim, blocks=blocks, usage=self._usage, unread=())
         return Claim(text=unit.text, start=unit.start, end=unit.end, line=unit.line, verdict=verdict, parts=(*parts,))
+
+    def _parts(self, statement: Statement) -> list[Part]:
+        self._usage = Usage()
+        try:
+            return [self._part(statement, *clause) for clause in statement.parts]
+        except ProviderError:
+            if statement.claim not in self._ranker.scorer("check").traits.earlier_shortlists:
+                raise
+        # An earlier release recorded each sentence whole, and read it after nothing else.
+        self._usage = Usage()
+        self._before = ""
+        return [self._part(statement._replace(lead=""), statement.claim, statement.claim)]
 
     def _part(self, statement: Statement, text: str, whole: str) -> Part:
         own, before = f"{statement.lead} {whole}".lstrip(), self._before if leans(whole) else ""
