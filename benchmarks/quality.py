@@ -41,7 +41,7 @@ SETS = {
     if name.partition("/")[0] not in ("verdicts.dev", "misplaced")
 }
 SETS |= {"wikiqa.dev": 100, "subjqa.dev": 80}
-FEWER = {"best": SAMPLES["best"]["block"]}
+FEWER = dict.fromkeys(("balanced, half", "best"), SAMPLES["best"]["block"])
 DOCUMENT_SETS = tuple(name for name in SETS if name not in SITES)
 TWO_CLASSES = ("sites.dev", "docs.dev", "wikiqa.dev", "squad2.dev", "clapnq.dev", "contractnli.dev", "subjqa.dev")
 _LABELS = 300
@@ -73,6 +73,7 @@ def outcomes(data: Path, method: str, name: str) -> list[Outcome]:
     if name == "sites.dev":
         return [outcome for site in SITES for outcome in outcomes(data, method, site)]
     count = FEWER.get(method, SETS)[name]
+    method = method.removesuffix(", half")
     if method in ("usual", "usual hybrid"):
         documents = sample(data, name, count, narrow=True)
         return list(_recipe(documents, fused=method != "usual"))
@@ -134,7 +135,7 @@ def sites(data: Path) -> None:
         return method, reached, *hits, five, auroc(answered, labels), auroc(*polar), error
 
     header = ["Method", "Reached", "Hit@1", "Literal", "Paraphrase", "Hit@5", "AUROC", "Yes/no", "ECE"]
-    table("Sites", header, map(row, ("bm25", "usual", "usual hybrid", "fast", "balanced", "best")))
+    table("Sites", header, map(row, ("bm25", "usual", "usual hybrid", "fast", "balanced", *FEWER)))
 
 
 def sets(data: Path) -> None:

@@ -18,9 +18,6 @@ from benchmarks.training.material import VERDICTS, contracts, lines, texts
 from ranker.base.judgment import OUTCOMES
 from ranker.pipeline.ranker import Ranker
 
-#: `best` is slow, and is asked half of the claims and fewer contracts.
-CONTRACTS = {"best": 3}
-
 
 def asked(data, model, without, claim, text):
     """Return the verdict on a claim, and `answered` as `rank` gives it."""
@@ -44,8 +41,8 @@ def report(title, results):
         print(f"  labelled {label:<9}", *(f"{got} {pairs[label, got]:<3}" for got in OUTCOMES), flush=True)
 
 
-def claims(data, model):
-    pages = (page for name in CLAIMS for page in sample(data, name, 24 if model == "best" else 48, narrow=True))
+def claims(data, model, per_site=48):
+    pages = (page for name in CLAIMS for page in sample(data, name, per_site, narrow=True))
     rows = ((page, claim) for page in pages for claim in page.questions)
     report("claims", [(c.kind, asked(data, model, page.id, c.question, page.text)[0], c.evidence) for page, c in rows])
 
@@ -76,21 +73,27 @@ def together(data, model):
     print(f"claims that need several blocks: {len(rows)}, right {fmean(right):.3f}", flush=True)
 
 
-def contractnli(data, model):
+def contractnli(data, model, count=8):
     results = [
         (
             VERDICTS.get(row["verdict"], "unstated"),
             asked(data, model, "contractnli.dev", row["hypothesis"], contract["text"])[0],
             row["evidence"],
         )
-        for contract in random.Random(0).sample(contracts(data, held_out=True), CONTRACTS.get(model, 8))
+        for contract in random.Random(0).sample(contracts(data, held_out=True), count)
         for row in contract["questions"]
     ]
     report("ContractNLI", results)
 
 
+def fewer(data, model):
+    """Half of the claims and three contracts, which is what `best` is asked, since it is slow."""
+    claims(data, model, 24)
+    contractnli(data, model, 3)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (claims, misplaced, wordings, together, contractnli)}
+    parts = {part.__name__: part for part in (claims, misplaced, wordings, together, contractnli, fewer)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default="balanced")
