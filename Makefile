@@ -12,6 +12,9 @@ ON_LIBRARIES := tests/splitters tests/lexical tests/sources/test_urls.py tests/s
 PYTEST := -m pytest -q -n auto --dist loadfile
 # Without bytecode, each command that a test starts would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
+# Idle threads of PyTorch and NumPy would spin on the cores that the other workers need.
+test test-extras test-lowest: export OMP_WAIT_POLICY := PASSIVE
+test test-extras test-lowest: export OPENBLAS_NUM_THREADS := 1
 
 .PHONY: demo test test-extras test-lowest lint
 

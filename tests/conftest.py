@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -62,3 +63,14 @@ def pytest_runtest_makereport():
     report = yield
     report.sections = [(title, text.encode(errors="backslashreplace").decode()) for title, text in report.sections]
     return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Spare the collector the millions of objects that the extras' imports make, which live to the end anyway."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
