@@ -4,10 +4,12 @@ import codecs
 import os
 import re
 from dataclasses import dataclass
+from typing import BinaryIO
 
 from ranker.base.errors import InputError, StorageError
 
 _HEAD_BYTES = 2**20
+_USUAL_LINE_BYTES = 2**15
 _VERSION = re.compile(rb'\{\s*(?:"format"\s*:\s*"[^"]*"\s*,\s*)?"version"\s*:\s*(\d{1,9})')
 
 
@@ -52,9 +54,7 @@ class Journal:
             if not head:
                 return False
             # A later release may have added to a file that this one began.
-            file.seek(max(0, os.path.getsize(name) - _HEAD_BYTES))
-            last = file.read().rstrip().rpartition(b"\n")[2]
-            if self._is_newer(head) or self._is_newer(last):
+            if self._is_newer(head) or self._is_newer(_last_line(file)):
                 raise InputError(f"{name} is in a newer format; upgrade noulrank, or give {self.flag} a new file")
             if not self.mark.search(head.decode(errors="replace")):
                 raise InputError(
@@ -67,3 +67,14 @@ class Journal:
     def _is_newer(self, line: bytes) -> bool:
         found = _VERSION.match(line)
         return found is not None and self.version is not None and int(found[1]) > self.version
+
+
+def _last_line(file: BinaryIO) -> bytes:
+    """Return the last line that is not blank. This runs for every line added, so it first tries a short read."""
+    size = file.seek(0, os.SEEK_END)
+    for most in (_USUAL_LINE_BYTES, _HEAD_BYTES):
+        file.seek(max(0, size - most))
+        _, line_end, last = file.read().rstrip().rpartition(b"\n")
+        if line_end:
+            break
+    return last
