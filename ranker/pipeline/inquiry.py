@@ -12,7 +12,7 @@ from ranker.base.notices import say_once
 from ranker.models.naming import name_of
 from ranker.pipeline.options import Settings
 from ranker.pipeline.scorer import Scorer
-from ranker.providers.earlier import chosen_then, is_attached, replayed
+from ranker.providers.earlier import chosen_then, holds_all, replayed, still_earlier
 from ranker.retrieval import shortlist
 from ranker.retrieval.filters import Filter
 from ranker.retrieval.memory import Corpus
@@ -101,14 +101,18 @@ class Inquiry:
         picks = shortlist.for_judge(search, options.shortlist, options.per_document, self.stretch)
         if recorded := traits.shortlists.get(self.question):
             picks = shortlist.recorded(search, recorded, picks, self.settings.split.max_block_chars)
-        return self._chosen_then(picks) or picks
+        if self.question in traits.earlier_shortlists:
+            return self._chosen_then(picks) or picks
+        return picks
 
     def read(self, picks: Sequence[Pick], parents: Parents | None = None) -> Readings:
         """Let the judge read the blocks, or else take their merit as it is."""
         judge = self.scorer.judge
         judgment = None
-        if judge and picks and (earlier := self._earlier_shortlists(picks)):
-            judgment = replayed(judge, self.question, self.as_read(picks), earlier, self.settings.rank.shortlist)
+        if judge and picks and self.question in self.scorer.traits.earlier_shortlists:
+            blocks = self.as_read(picks)
+            earlier = still_earlier(self.scorer.traits, self.question, blocks)
+            judgment = replayed(judge, self.question, blocks, earlier, self.settings.rank.shortlist)
         if judgment is None:
             # A block that is wholly struck out has nothing left to read.
             picks = [pick for pick in picks if pick.block.plain or not pick.block.pointer]
@@ -133,35 +137,19 @@ class Inquiry:
         counts = {"question": str(self.question), "candidates": search.candidates, "skipped": search.skipped}
         return counts | {"skipped_spans": tuple(search.skipped_spans) if listing else None}
 
-    def _earlier_shortlists(self, picks: Sequence[Pick]) -> Sequence[Sequence[str]]:
-        """Return those that an earlier release recorded, unless these blocks have been recorded again since."""
-        traits = self.scorer.traits
-        if not (earlier := traits.earlier_shortlists.get(self.question)):
-            return ()
-        since = [sorted(texts) for texts in traits.shortlists[self.question] if texts not in earlier]
-        return () if sorted(block.context for block in self.as_read(picks)) in since else earlier
-
     def _chosen_then(self, picks: Sequence[Pick]) -> list[Pick]:
         """Return the blocks that an earlier release chose in the place of `picks`, if they are other ones."""
         search = self.search
         size = self.settings.rank.shortlist
-        earlier = self._earlier_shortlists(picks)
-        if not earlier or any(len(chosen_then(self.as_read(picks), texts, size)) == len(picks) for texts in earlier):
+        blocks = self.as_read(picks)
+        earlier = still_earlier(self.scorer.traits, self.question, blocks)
+        if not earlier or any(holds_all(blocks, texts, size) for texts in earlier):
             return []
         # No store can look blocks up by what an earlier release called them.
         matches = [*search.matching(search.candidates), *search.unmatched(search.candidates)]
         matches.sort(key=lambda match: (-match.bm25, match.place))
         everything = [Pick(one, one.bm25, ("bm25",) if one.bm25 > 0 else ()) for one in matches]
-        blocks = self.as_read(everything)
-        read_then = {at for at, block in enumerate(blocks) if not is_attached(block)}
-        for texts in earlier:
-            chosen = chosen_then(blocks, texts, size)
-            was_full = len(texts) == size or len(texts) == len(picks) < len(blocks)
-            if chosen and (was_full or read_then.issubset(chosen)):
-                if len(read_then) < len(blocks):
-                    say_once("attachments are left out, since they were not read when the recording was made")
-                return [everything[at] for at in chosen]
-        return []
+        return [everything[at] for at in chosen_then(self.as_read(everything), earlier, size, len(picks))]
 
     def _unjudged(self, picks: Sequence[Pick]) -> Judgment:
         name, revision = (self.embedder.spec.name, self.embedder.spec.revision) if self.embedder else (None, None)

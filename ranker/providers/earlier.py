@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ranker.base.judgment import Candidate, Judge, Judgment
+from ranker.base.notices import say_once
+from ranker.providers.traits import Traits
 from splitters.block import Block
 from splitters.clauses import number_of
 from splitters.formats.tags import decoded
@@ -21,14 +23,31 @@ _COLUMN = re.compile(r"(?:^|(?<=; ))[^;:\n]{1,80}+: ", re.M)
 _ATTACHED = re.compile(r"(?:^|, )attachment ")
 
 
-def chosen_then(blocks: Sequence[Block], texts: Sequence[str], shortlist: int) -> list[int]:
-    """Return the positions of the blocks that an earlier shortlist holds, or none if it holds other text too."""
-    return sorted({at for at, _ in _paired(blocks, texts, shortlist)})
+def still_earlier(traits: Traits, question: str, blocks: Sequence[Block]) -> Sequence[Sequence[str]]:
+    """Return a question's earlier shortlists, unless these blocks have been recorded again since."""
+    earlier = traits.earlier_shortlists[question]
+    since = [sorted(texts) for texts in traits.shortlists[question] if texts not in earlier]
+    return () if sorted(block.context for block in blocks) in since else earlier
 
 
-def is_attached(block: Block) -> bool:
-    """Tell whether a block is in a mail's attachment, which was not read then."""
-    return bool(_ATTACHED.search(block.place or ""))
+def holds_all(blocks: Sequence[Block], texts: Sequence[str], shortlist: int) -> bool:
+    """Tell whether an earlier shortlist holds just these blocks."""
+    return len({at for at, _ in _paired(blocks, texts, shortlist)}) == len(blocks)
+
+
+def chosen_then(
+    blocks: Sequence[Block], earlier: Sequence[Sequence[str]], shortlist: int, chosen_now: int
+) -> list[int]:
+    """Return which of all a store's blocks an earlier shortlist holds, or none if each holds other text too."""
+    read_then = {at for at, block in enumerate(blocks) if not _ATTACHED.search(block.place or "")}
+    for texts in earlier:
+        chosen = {at for at, _ in _paired(blocks, texts, shortlist)}
+        was_full = len(texts) == shortlist or len(texts) == chosen_now < len(blocks)
+        if chosen and (was_full or read_then <= chosen):
+            if len(read_then) < len(blocks):
+                say_once("attachments are left out, since they were not read when the recording was made")
+            return sorted(chosen)
+    return []
 
 
 def replayed(
