@@ -45,12 +45,11 @@ class _Input(Body, extra="forbid"):
         remedy = "send less text, or ask for larger blocks"
         service.block_limit.check(len(self.blocks or ()), "the blocks", remedy)
         service.check_pieces(self.text or "", settings)
+        given = self.blocks if self.text is None else self.text
         if self.url is not None:
             document = _fetched(service, self.url, settings)
-        elif self.text is not None:
-            [document] = load(self.text, settings.split, settings.read)
-        elif self.blocks is not None:
-            [document] = load(self.blocks, settings.split, settings.read)
+        elif given is not None:
+            [document] = load(given, settings.split, settings.read)
         else:
             return None
         service.block_limit.check(len(document.blocks) + len(document.skipped), "the blocks", remedy)

@@ -128,14 +128,14 @@ def stream_lines_or_faults(
         encoding = read_options.encoding or encoding_of(whole_lines, name)
         text = io.TextIOWrapper(reader, encoding, "surrogateescape")
         # Plain ASCII shows no encoding, so after such a start the first line that is not ASCII does.
-        shown_later = not read_options.encoding and encoding == "utf-8" and whole_lines.isascii()
-        is_known = not shown_later
+        is_open = not read_options.encoding and encoding == "utf-8" and whole_lines.isascii()
         for number, line in enumerate(iter(lambda: text.readline(limit + 1), ""), 1):
-            if shown_later and not line.isascii():
-                data = line.encode(errors="surrogateescape")
-                encoding = encoding if is_known else encoding_of(data, name)
-                is_known = True
-                line = data.decode(encoding, "surrogateescape")
+            if is_open and not line.isascii():
+                encoding = encoding_of(line.encode(errors="surrogateescape"), name)
+                is_open = False
+            # A stream cannot change its encoding once it has been read from.
+            if encoding != text.encoding:
+                line = line.encode(errors="surrogateescape").decode(encoding, "surrogateescape")
             if len(line) > limit and not line.endswith("\n"):
                 yield number, read_options.too_large(f"{name}, line {number},")
                 while line and not line.endswith("\n"):

@@ -138,7 +138,8 @@ class LocalJudge:
         if len(self._preset.specs) == 1 or not missing:
             return None
         size = sum(published.MEGABYTES[spec.name] for spec in missing) / 1000
-        return f"first use: {self._preset.name} downloads up to {size:.1f} GB; --model fast up to 0.2 GB"
+        least = sum(published.MEGABYTES[spec.name] for spec in (published.EMBEDDER, published.CROSS_ENCODER)) / 1000
+        return f"first use: {self._preset.name} downloads up to {size:.1f} GB; --model fast up to {least:.1f} GB"
 
     def _fit(self, unit: str) -> fusion.Fit:
         name = self._preset.name
