@@ -45,6 +45,8 @@ FEWER = dict.fromkeys(("balanced, half", "best"), SAMPLES["best"]["block"])
 DOCUMENT_SETS = tuple(name for name in SETS if name not in SITES)
 TWO_CLASSES = ("sites.dev", "docs.dev", "wikiqa.dev", "squad2.dev", "clapnq.dev", "contractnli.dev", "subjqa.dev")
 _LABELS = 300
+# By their names in docs/quality.md: whether each has vectors.
+_RECIPES = {"the usual recipe": True, "without its vectors": False}
 # How many blocks of a site the recipes rerank, and the usual constant of reciprocal rank fusion.
 _RERANKED, _FUSION = 50, 60
 
@@ -74,9 +76,9 @@ def outcomes(data: Path, method: str, name: str) -> list[Outcome]:
         return [outcome for site in SITES for outcome in outcomes(data, method, site)]
     count = FEWER.get(method, SETS)[name]
     method = method.removesuffix(", half")
-    if method in ("usual", "usual hybrid"):
+    if method in _RECIPES:
         documents = sample(data, name, count, narrow=True)
-        return list(_recipe(documents, fused=method != "usual"))
+        return list(_recipe(documents, fused=_RECIPES[method]))
     asked = trials(data, method, name, count)
     return [Outcome(t.document, t.question, t.right[:5], t.shortlisted, t.signal) for t in asked]
 
@@ -135,7 +137,7 @@ def sites(data: Path) -> None:
         return method, reached, *hits, five, auroc(answered, labels), auroc(*polar), error
 
     header = ["Method", "Reached", "Hit@1", "Literal", "Paraphrase", "Hit@5", "AUROC", "Yes/no", "ECE"]
-    table("Sites", header, map(row, ("bm25", "usual", "usual hybrid", "fast", "balanced", *FEWER)))
+    table("Sites", header, map(row, ("bm25", *_RECIPES, "fast", "balanced", *FEWER)))
 
 
 def sets(data: Path) -> None:
